@@ -1,0 +1,19 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { packageRoot } from './package-files.ts';
+
+export interface Addon {
+  /** Whether the process at the other end of this Unix socket has our uid. */
+  peerIsSelf(fd: number): boolean;
+}
+
+function load(): Addon | null {
+  try {
+    return createRequire(join(packageRoot, 'package.json'))('./build/Release/dory.node') as Addon;
+  } catch {
+    return null;
+  }
+}
+
+/** Null where the install could not compile it: no compiler, or npm blocked install scripts. */
+export const addon: Addon | null = load();

@@ -1,0 +1,39 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { DoryError, systemCode } from '../contract/errors.ts';
+import { packageRoot } from '../platform/package-files.ts';
+
+export interface Statement<Row = unknown> {
+  run(...parameters: unknown[]): { changes: number; lastInsertRowid: number | bigint };
+  get(...parameters: unknown[]): Row | undefined;
+  all(...parameters: unknown[]): Row[];
+  iterate(...parameters: unknown[]): IterableIterator<Row>;
+  pluck(): this;
+  raw(): this;
+}
+
+/** The part of better-sqlite3 that Dory uses, which versions 12 and 13 share. */
+export interface Database {
+  readonly inTransaction: boolean;
+  prepare(sql: string): Statement;
+  exec(sql: string): this;
+  pragma(source: string, options?: { simple: boolean }): unknown;
+  close(): this;
+}
+
+type Driver = new (path: string, options: { timeout: number }) => Database;
+
+// Version 13 comes prebuilt, which npm 12 needs because it runs no install scripts. It crashes Node 20.
+const DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3-prebuilt' : 'better-sqlite3';
+
+export function openSqlite(path: string): Database {
+  try {
+    const Sqlite = createRequire(join(packageRoot, 'package.json'))(DRIVER) as Driver;
+    return new Sqlite(path, { timeout: 0 });
+  } catch (error) {
+    if (systemCode(error).startsWith('SQLITE_')) throw error;
+    throw new DoryError('NATIVE_MODULE_UNUSABLE', `SQLite cannot be loaded in Node ${process.versions.node}.`, {
+      hint: 'Install Dory again with this Node. The store is untouched.',
+    });
+  }
+}
