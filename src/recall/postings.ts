@@ -1,0 +1,89 @@
+import type { Store } from '../store/store.ts';
+
+/** Four bytes each. */
+const CACHED_OCCURRENCES = 8_000_000;
+/** What a cached term costs beyond its occurrences, in the same unit. */
+const TERM_OVERHEAD = 64;
+
+interface Cached {
+  atoms: Uint32Array;
+  length: number;
+}
+
+/** Which atoms hold which terms. FTS5 keeps the lists; those that were asked for lately are in memory too. */
+export class Postings {
+  readonly #store: Store;
+  /** Least recently used first. */
+  readonly #cache = new Map<string, Cached>();
+  #cached = 0;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  add(n: number, terms: readonly string[]): void {
+    this.#store.sql('INSERT INTO postings (rowid, terms) VALUES (?, ?)').run(n, terms.join(' '));
+    this.#store.afterCommit(() => {
+      for (const term of terms) this.#append(term, n);
+    });
+  }
+
+  remove(n: number, terms: readonly string[]): void {
+    this.#store.sql("INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)").run(n, terms.join(' '));
+    this.#store.afterCommit(() => {
+      for (const term of terms) this.#evict(term);
+    });
+  }
+
+  /** The atoms that hold a term, rising, each as many times as it holds it. */
+  of(term: string): Uint32Array {
+    const cached = this.#cache.get(term) ?? this.#read(term);
+    // What an open transaction shows may yet be rolled back, or be appended again when it commits.
+    if (this.#cache.has(term) || this.#isCommitted()) this.#keep(term, cached);
+    return cached.atoms.subarray(0, cached.length);
+  }
+
+  #isCommitted(): boolean {
+    let committed = false;
+    this.#store.afterCommit(() => {
+      committed = true;
+    });
+    return committed;
+  }
+
+  #read(term: string): Cached {
+    // One row of JSON crosses into JavaScript several times faster than a row for each occurrence.
+    const list = this.#store.sql<string>('SELECT json_group_array(doc) FROM occurrences WHERE term = ?').pluck();
+    const atoms = new Uint32Array(JSON.parse(list.get(term) ?? '[]') as number[]);
+    return { atoms, length: atoms.length };
+  }
+
+  #keep(term: string, cached: Cached): void {
+    this.#evict(term);
+    this.#cache.set(term, cached);
+    this.#cached += cached.atoms.length + TERM_OVERHEAD;
+    for (const oldest of this.#cache.keys()) {
+      if (this.#cached <= CACHED_OCCURRENCES) break;
+      this.#evict(oldest);
+    }
+  }
+
+  #append(term: string, n: number): void {
+    const cached = this.#cache.get(term);
+    if (!cached) return;
+    if (cached.length === cached.atoms.length) {
+      const wider = new Uint32Array(Math.ceil(cached.length * 1.25) + 8);
+      wider.set(cached.atoms);
+      this.#cached += wider.length - cached.length;
+      cached.atoms = wider;
+    }
+    cached.atoms[cached.length++] = n;
+  }
+
+  #evict(term: string): void {
+    const cached = this.#cache.get(term);
+    if (!cached) return;
+    this.#cache.delete(term);
+    this.#cached -= cached.atoms.length + TERM_OVERHEAD;
+  }
+}

@@ -1,0 +1,18 @@
+import type { Effort } from '../contract/labels.ts';
+
+export interface Query {
+  question: string;
+  effort: Effort;
+  /** The moment that "last week" counts from. */
+  now: number;
+  limit: number;
+  /** How sure the ranker must be that a line bears on the question. */
+  relevance: 'any' | 'likely' | 'clear';
+  inProject: (place: number) => boolean;
+}
+
+/** Each answers null when its model is not there. */
+export interface RecallLanes {
+  embedQuestion(text: string): Promise<Float32Array | null>;
+  rerank(question: string, passages: string[]): Promise<number[] | null>;
+}

@@ -1,0 +1,59 @@
+import { isStopword, stem } from './english.ts';
+
+const LONGEST_TERM = 64;
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
+const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, 'u');
+/** Characters that are a word alone often enough to be looked up alone. */
+const IDEOGRAPH = /[\p{sc=Han}\p{sc=Hangul}]/u;
+
+/** A word, or several joined as in an identifier, a path or a version. */
+const COMPOUND = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:[-_./\\][\p{L}\p{N}\p{M}]+){0,16}(?:\+\+|#(?!\w))?/gu;
+const JOINT = /[-_./\\]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2})(?=\d)/u;
+const CONTRACTION = /\b[a-z]{2,6}n['’]t\b|(?<=\p{L})['’](?:s|m|d|re|ve|ll)\b/giu;
+const STROKED: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i', ς: 'σ' };
+
+/**
+ * The terms that a text is found by, in order and with repeats. Erasing a text takes the very terms that it was
+ * indexed with, so a change here needs a migration that indexes everything again.
+ */
+export function indexTerms(text: string): string[] {
+  const terms: string[] = [];
+  withoutAccents(text)
+    .replace(CONTRACTION, '')
+    .split(UNSPACED_RUN)
+    .forEach((run, position) => {
+      if (position % 2) addGrams(run, terms);
+      else for (const compound of run.match(COMPOUND) ?? []) addCompound(compound, terms);
+    });
+  return terms;
+}
+
+function withoutAccents(text: string): string {
+  return text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]|[\ufe00-\ufe0f]|\u20e3/g, '')
+    .normalize('NFC');
+}
+
+function addCompound(compound: string, terms: string[]): void {
+  const parts = compound.split(JOINT);
+  for (const part of parts) addWord(part, terms);
+  // Without its joints, so that user_id finds userId and github finds GitHub.
+  if (parts.length > 1) addWord(parts.join(''), terms);
+}
+
+function addWord(written: string, terms: string[]): void {
+  if (written.length > LONGEST_TERM) return;
+  const word = written.toLowerCase().replace(/[ßøłđæœıς]/g, (letter) => STROKED[letter] ?? letter);
+  if (word && !isStopword(word)) terms.push(stem(word));
+}
+
+function addGrams(run: string, terms: string[]): void {
+  const characters = [...run];
+  characters.forEach((character, position) => {
+    if (characters.length === 1 || IDEOGRAPH.test(character)) terms.push(character);
+    const following = characters[position + 1];
+    if (following) terms.push(character + following);
+  });
+}
