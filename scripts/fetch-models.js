@@ -1,0 +1,13 @@
+// Fetches the models that tests and benchmarks need. Run with `node --import tsx`.
+import { join } from 'node:path';
+import { fetchModel } from '../src/lanes/model-files.ts';
+import { EMBEDDING_MODEL, RERANKING_MODEL } from '../src/lanes/models.ts';
+
+const modelsDir = process.env.DORY_MODELS || join(import.meta.dirname, '../.cache/models');
+
+try {
+  for (const model of [EMBEDDING_MODEL, RERANKING_MODEL]) await fetchModel(modelsDir, model);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
