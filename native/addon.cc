@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "peer.h"
+#include "scan.h"
 
 namespace {
 
@@ -11,8 +12,32 @@ Napi::Value PeerIsSelf(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), self);
 }
 
+bool IsArrayOf(const Napi::Value& value, napi_typedarray_type type) {
+  return value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == type;
+}
+
+void Scan(const Napi::CallbackInfo& info) {
+  if (!IsArrayOf(info[0], napi_int8_array) || !IsArrayOf(info[1], napi_int8_array) ||
+      !IsArrayOf(info[2], napi_uint8_array) || !IsArrayOf(info[3], napi_float32_array)) {
+    return Napi::TypeError::New(info.Env(), "scan: wrong kind of array").ThrowAsJavaScriptException();
+  }
+  auto question = info[0].As<Napi::Int8Array>();
+  auto rows = info[1].As<Napi::Int8Array>();
+  auto reach = info[2].As<Napi::Uint8Array>();
+  auto out = info[3].As<Napi::Float32Array>();
+  const size_t row_bytes = question.ElementLength();
+  const size_t count = out.ElementLength();
+  if (row_bytes <= sizeof(float) || rows.ElementLength() / row_bytes < count || reach.ElementLength() * 8 < count) {
+    return Napi::RangeError::New(info.Env(), "scan: an array is too short").ThrowAsJavaScriptException();
+  }
+  dory::Scan(dory::FastestKernel(), question.Data(), row_bytes - sizeof(float), rows.Data(), reach.Data(), count,
+             out.Data());
+}
+
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports.Set("peerIsSelf", Napi::Function::New(env, PeerIsSelf));
+  exports.Set("scan", Napi::Function::New(env, Scan));
+  exports.Set("scanKernel", dory::FastestKernel().name);
   return exports;
 }
 

@@ -5,6 +5,9 @@ import { packageRoot } from './package-files.ts';
 export interface Addon {
   /** Whether the process at the other end of this Unix socket has our uid. */
   peerIsSelf(fd: number): boolean;
+  /** Fills `out` with each row's cosine to the question, or 0 where its bit is not set. See native/scan.h. */
+  scan(question: Int8Array, rows: Int8Array, reach: Uint8Array, out: Float32Array): void;
+  readonly scanKernel: 'avx2' | 'neon' | 'plain';
 }
 
 function load(): Addon | null {

@@ -1,0 +1,128 @@
+import { DoryError } from '../contract/errors.ts';
+import type { AtomSet } from '../memory/atom-set.ts';
+import type { Store } from '../store/store.ts';
+import { SCALE_BYTES, scaleOf, scan, toRow, toVector } from './vector-rows.ts';
+
+/** Rows lie in blocks of this many, by atom number, so that growing copies nothing. A multiple of 8, for the bitmap. */
+const BLOCK = 8192;
+
+export interface Neighbour {
+  n: number;
+  similarity: number;
+}
+
+function nextAbove(values: Float32Array, from: number, bar: number): number {
+  for (let i = from; i < values.length; i++) if ((values[i] as number) > bar) return i;
+  return -1;
+}
+
+/** One model's vectors, as int8 in memory. The search is exact: it reads every vector in the reach, and no other. */
+export class VectorIndex {
+  readonly #store: Store;
+  readonly #modelVersion: string;
+  readonly #rowBytes: number;
+  readonly #blocks: (Int8Array | undefined)[] = [];
+  #similarities = new Float32Array(0);
+
+  constructor(store: Store, modelVersion: string, dimensions: number) {
+    this.#store = store;
+    this.#modelVersion = modelVersion;
+    this.#rowBytes = dimensions + SCALE_BYTES;
+    this.#load();
+  }
+
+  /** Replaces any vector that the atom has. Call it inside `store.write`. */
+  add(n: number, vector: Float32Array): void {
+    const row = this.#toRow(vector);
+    this.#store.sql('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)').run(n, this.#modelVersion, row);
+    this.#store.afterCommit(() => this.#put(n, row));
+  }
+
+  remove(n: number): void {
+    this.#store.sql('DELETE FROM vectors WHERE atom = ?').run(n);
+    this.#store.afterCommit(() => this.#rowOf(n)?.fill(0));
+  }
+
+  /** The stored vector: at unit length, and rounded to eight bits. */
+  vectorOf(n: number): Float32Array | null {
+    const row = this.#rowOf(n);
+    return row && toVector(row);
+  }
+
+  /** Cosines by atom number, below `end`; 0 outside the reach or with no vector. The next search overwrites them. */
+  similarities(question: Float32Array, reach: AtomSet, end: number): Float32Array {
+    if (this.#similarities.length < end) this.#similarities = new Float32Array(end + BLOCK);
+    const all = this.#similarities.subarray(0, end);
+    const row = this.#toRow(question);
+    const reached = Math.min(end, reach.bits.length * 8);
+    for (let first = 0; first < reached; first += BLOCK) {
+      const block = this.#blocks[first / BLOCK];
+      const out = all.subarray(first, Math.min(first + BLOCK, reached));
+      if (block) scan(row, block, reach.bits.subarray(first / 8), out);
+      else out.fill(0);
+    }
+    return all.fill(0, reached);
+  }
+
+  /** The `k` most similar in the reach, best first. Of two equals, the lower number comes first. */
+  nearest(question: Float32Array, reach: AtomSet, k: number): Neighbour[] {
+    const similarities = this.similarities(question, reach, reach.bits.length * 8);
+    const best: Neighbour[] = [];
+    let toBeat = Number.NEGATIVE_INFINITY;
+    for (let n = nextAbove(similarities, 0, toBeat); n >= 0; n = nextAbove(similarities, n + 1, toBeat)) {
+      const similarity = similarities[n] as number;
+      if (similarity === 0 && !(reach.has(n) && this.#rowOf(n))) continue;
+      best.splice(best.findLastIndex((other) => other.similarity >= similarity) + 1, 0, { n, similarity });
+      if (best.length > k) toBeat = (best.pop() as Neighbour).similarity;
+    }
+    return best;
+  }
+
+  /** The cosine with each of these atoms, in their order; NaN for one without a vector. */
+  cosines(question: Float32Array, atoms: readonly number[]): Float32Array {
+    const found = atoms.map((n) => this.#rowOf(n));
+    const rows = new Int8Array(atoms.length * this.#rowBytes);
+    for (const [i, row] of found.entries()) if (row) rows.set(row, i * this.#rowBytes);
+    const out = new Float32Array(atoms.length);
+    scan(this.#toRow(question), rows, new Uint8Array((atoms.length + 7) >> 3).fill(255), out);
+    return out.map((cosine, i) => (found[i] ? cosine : Number.NaN));
+  }
+
+  // Fetching the rows joined, a page at a time, spares a Buffer for each.
+  #load(): void {
+    const page = this.#store.sql<{ atoms: string; rows: Buffer | null }>(
+      `SELECT json_group_array(atom) AS atoms, CAST(group_concat(vector, '') AS BLOB) AS rows
+       FROM (SELECT atom, vector FROM vectors
+             WHERE atom > ? AND model = ? AND length(vector) = ? ORDER BY atom LIMIT 128)`,
+    );
+    for (let last = -1; ; ) {
+      const { atoms, rows } = page.get(last, this.#modelVersion, this.#rowBytes) ?? {};
+      if (!atoms || !rows) return;
+      let start = rows.byteOffset;
+      for (const n of JSON.parse(atoms) as number[]) {
+        this.#put(n, new Int8Array(rows.buffer, start, this.#rowBytes));
+        start += this.#rowBytes;
+        last = Math.max(last, n);
+      }
+    }
+  }
+
+  #toRow(vector: Float32Array): Int8Array {
+    if (vector.length + SCALE_BYTES !== this.#rowBytes) {
+      throw new DoryError('INTERNAL', 'A vector has other dimensions than its index.');
+    }
+    return toRow(vector);
+  }
+
+  #put(n: number, row: Int8Array): void {
+    const index = Math.floor(n / BLOCK);
+    this.#blocks[index] ??= new Int8Array(BLOCK * this.#rowBytes);
+    this.#blocks[index].set(row, (n % BLOCK) * this.#rowBytes);
+  }
+
+  #rowOf(n: number): Int8Array | null {
+    const start = (n % BLOCK) * this.#rowBytes;
+    const row = this.#blocks[Math.floor(n / BLOCK)]?.subarray(start, start + this.#rowBytes);
+    return row && scaleOf(row) > 0 ? row : null;
+  }
+}
