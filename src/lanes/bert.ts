@@ -47,6 +47,7 @@ export class Bert {
     // The runtime blocks this thread. A turn of the event loop lets replies out and shows whether the parent is gone.
     await setImmediate();
     const row = (values: BigInt64Array) => new this.#runtime.Tensor('int64', values, [1, ids.length]);
+    // The runtime takes only the inputs that the model names.
     const outputs = await this.#session.run({
       input_ids: row(BigInt64Array.from(ids, BigInt)),
       attention_mask: row(new BigInt64Array(ids.length).fill(1n)),
