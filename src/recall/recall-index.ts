@@ -1,20 +1,39 @@
 import type { Effort } from '../contract/labels.ts';
+import { EMBEDDING_MODEL } from '../lanes/models.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import type { Store } from '../store/store.ts';
+import { Circumstances } from './circumstances.ts';
+import { fuse, seedsBeyondWords } from './fusion.ts';
+import { Keywords } from './keywords.ts';
+import { newerFirst } from './newer-first.ts';
 import { Postings } from './postings.ts';
 import type { Query, RecallLanes } from './query.ts';
+import { readQuestion, suitsModels } from './question.ts';
+import { relevant } from './relevance.ts';
+import { reread } from './second-stage.ts';
+import { shortlist, type TextOf } from './shortlist.ts';
+import { Survey } from './survey.ts';
 import { indexTerms } from './terms.ts';
+import { VectorIndex } from './vector-index.ts';
 
 export type { Query, RecallLanes };
 
+/** How many atoms each way of finding them puts forward. */
+const FEWEST_SEEDS = 50;
+
 /** Finds atoms inside a reach. Nothing outside that reach has any effect on what it finds. */
 export class RecallIndex {
+  readonly vectors: VectorIndex;
+  readonly #lanes: RecallLanes;
+  readonly #surveys = new WeakMap<AtomSet, Survey>();
   readonly #store: Store;
   readonly #columns: AtomColumns;
   readonly #postings: Postings;
 
-  constructor(store: Store, columns: AtomColumns, _lanes: RecallLanes) {
+  constructor(store: Store, columns: AtomColumns, lanes: RecallLanes) {
+    this.#lanes = lanes;
+    this.vectors = new VectorIndex(store, EMBEDDING_MODEL.version, EMBEDDING_MODEL.dimensions);
     this.#store = store;
     this.#columns = columns;
     this.#postings = new Postings(store);
@@ -28,7 +47,7 @@ export class RecallIndex {
   /** Erases an atom's postings and vector. `text` must be the text that its terms were made from. */
   remove(n: number, text: string): void {
     this.#postings.remove(n, indexTerms(text));
-    this.#store.sql('DELETE FROM vectors WHERE atom = ?').run(n);
+    this.vectors.remove(n);
   }
 
   /** The atoms that hold every one of the words, stopwords aside. */
@@ -42,15 +61,38 @@ export class RecallIndex {
     return found;
   }
 
+  /** The best atoms, in order, and the effort that really ran. */
   async search(query: Query, reach: () => AtomSet): Promise<{ atoms: number[]; effort: Effort }> {
-    const within = reach();
-    const scores = new Map<number, number>();
-    for (const term of new Set(indexTerms(query.question))) {
-      const holders = new Set(this.#postings.of(term).filter((n) => within.has(n)));
-      const rarity = Math.log(1 + within.size / holders.size);
-      for (const n of holders) scores.set(n, (scores.get(n) ?? 0) + rarity);
-    }
-    const ranked = [...scores].sort(([a, first], [b, second]) => second - first || b - a);
-    return { atoms: ranked.slice(0, query.limit).map(([n]) => n), effort: 'low' };
+    const survey = this.#survey(reach());
+    const question = readQuestion(query.question, query.now, survey);
+    const wanted = suitsModels(question) ? query.effort : 'low';
+    const embedding = wanted === 'low' ? null : this.#lanes.embedQuestion(question.subject);
+
+    const keywords = new Keywords(question, survey, this.#postings);
+    const circumstances = new Circumstances(question, survey, query.inProject);
+    const seeds = Math.max(FEWEST_SEEDS, query.limit);
+    const byWords = keywords.best(seeds, (n) => circumstances.lift(n));
+
+    const vector = await embedding;
+    const cosines = vector ? this.vectors.similarities(vector, survey.reach, this.#columns.end) : undefined;
+    const signals = { question, survey, keywords, circumstances, cosines };
+    const candidates = fuse([...byWords, ...seedsBeyondWords(seeds, signals)], signals);
+    const lines = shortlist(relevant(candidates, query.relevance, signals), query.limit, signals, this.#textOf);
+
+    const reranked = wanted === 'high' ? await reread(lines, signals, this.#textOf, this.#lanes) : null;
+    // The reach may have narrowed while a model was at work.
+    const still = reach();
+    const atoms = newerFirst(reranked ?? lines, signals, this.vectors)
+      .map(({ n }) => n)
+      .filter((n) => still.has(n));
+    return { atoms: atoms.slice(0, query.limit), effort: reranked ? 'high' : vector ? 'medium' : 'low' };
+  }
+
+  readonly #textOf: TextOf = (n) => this.#store.sql<string>('SELECT text FROM passages WHERE atom = ?').pluck().get(n);
+
+  #survey(reach: AtomSet): Survey {
+    const survey = this.#surveys.get(reach) ?? new Survey(reach, this.#columns);
+    this.#surveys.set(reach, survey);
+    return survey;
   }
 }

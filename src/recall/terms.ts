@@ -6,6 +6,7 @@ const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Han
 const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, 'u');
 /** Characters that are a word alone often enough to be looked up alone. */
 const IDEOGRAPH = /[\p{sc=Han}\p{sc=Hangul}]/u;
+const PARTICLES = '的了是在我你他她吗呢什么のはがをにでと은는이가을를에의다요';
 
 /** A word, or several joined as in an identifier, a path or a version. */
 const COMPOUND = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:[-_./\\][\p{L}\p{N}\p{M}]+){0,16}(?:\+\+|#(?!\w))?/gu;
@@ -27,6 +28,11 @@ export function indexTerms(text: string): string[] {
       else for (const compound of run.match(COMPOUND) ?? []) addCompound(compound, terms);
     });
   return terms;
+}
+
+/** Whether it means something that no text holds a term. A pair of characters may be the ends of two words. */
+export function countsAsMissing(term: string): boolean {
+  return term.length !== 2 || !UNSPACED_RUN.test(term);
 }
 
 function withoutAccents(text: string): string {
@@ -52,7 +58,8 @@ function addWord(written: string, terms: string[]): void {
 function addGrams(run: string, terms: string[]): void {
   const characters = [...run];
   characters.forEach((character, position) => {
-    if (characters.length === 1 || IDEOGRAPH.test(character)) terms.push(character);
+    const standsAlone = characters.length === 1 || IDEOGRAPH.test(character);
+    if (standsAlone && !PARTICLES.includes(character)) terms.push(character);
     const following = characters[position + 1];
     if (following) terms.push(character + following);
   });

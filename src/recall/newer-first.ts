@@ -1,0 +1,53 @@
+import type { Signals } from './fusion.ts';
+import type { Line } from './shortlist.ts';
+import type { VectorIndex } from './vector-index.ts';
+import { tellsAmount, tellsChange } from './wording.ts';
+
+const COMPARED = 10;
+/** A statement of up to this many terms says one thing. Longer ones overlap without conflicting. */
+const TERSE = 10;
+/** The cosine from which two statements are about the same thing. */
+const ALIKE = 0.35;
+/** The share of the older line's score that the newer needs: less when it reads as an update. */
+const RIVAL = 0.8;
+const UPDATE = 0.5;
+
+/**
+ * Where one speaker has answered the question twice, puts the later answer first. Both stay: nothing here knows that
+ * they conflict, and a wrong guess must cost no more than one place.
+ */
+export function newerFirst(lines: readonly Line[], signals: Signals, vectors: VectorIndex): Line[] {
+  if (signals.question.looksBack) return [...lines];
+  const { saidAt } = signals.survey.columns;
+  const waiting = lines.slice(0, COMPARED);
+  const ordered: Line[] = [];
+  while (waiting[0]) {
+    const best = waiting[0];
+    const [first = best] = waiting
+      .filter((other) => mayReplace(other, best, signals) && alike(other, best, signals, vectors))
+      .sort((a, b) => (saidAt[b.n] as number) - (saidAt[a.n] as number));
+    ordered.push(...waiting.splice(waiting.indexOf(first), 1));
+  }
+  return [...ordered, ...lines.slice(COMPARED)];
+}
+
+function mayReplace(newer: Line, older: Line, { question, survey }: Signals): boolean {
+  const { speaker, role, saidAt, length } = survey.columns;
+  const sameVoice = speaker[newer.n] === speaker[older.n] && role[newer.n] === role[older.n];
+  if (!sameVoice || !((saidAt[newer.n] as number) > (saidAt[older.n] as number))) return false;
+  const amounts = tellsAmount(newer.text) && tellsAmount(older.text);
+  if (Math.max(length[newer.n] as number, length[older.n] as number) <= TERSE) {
+    return newer.score >= older.score * (amounts || tellsChange(newer.text) ? UPDATE : RIVAL);
+  }
+  return (question.asksLatest || (question.asksAmount && amounts)) && newer.score >= older.score * RIVAL;
+}
+
+function alike(newer: Line, older: Line, { keywords, cosines }: Signals, vectors: VectorIndex): boolean {
+  const covered = keywords.coverage([newer.n]);
+  const coveredBefore = keywords.coverage([older.n]);
+  const first = cosines && vectors.vectorOf(newer.n);
+  const second = cosines && vectors.vectorOf(older.n);
+  if (!first || !second) return covered > 0 && covered >= coveredBefore / 2;
+  if (covered > 0.5 && covered >= coveredBefore) return true;
+  return first.reduce((sum, value, position) => sum + value * (second[position] as number), 0) >= ALIKE;
+}

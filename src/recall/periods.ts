@@ -1,0 +1,71 @@
+import type { ParsedComponents, ParsedResult } from 'chrono-node';
+import { casual } from 'chrono-node/en';
+
+export const DAY = 86_400_000;
+
+/** A stretch of time that a question speaks of. */
+export interface Period {
+  from: number;
+  to: number;
+  /** The words that name it. */
+  words: string;
+}
+
+/** The parser's time grows faster than its input, and a question names its date early. */
+const PARSED_CHARACTERS = 400;
+/** Spares most questions the parser, which is slow beside the rest of a search. */
+const MAY_NAME_A_DATE =
+  /\d|day\b|\b(?:ago|night|tomorrow|week|month|year|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+const YEAR = /(?<=\b(?:in|of|during|since) )(?:19|20)\d\d\b/gi;
+const UNIT = /\b(week(?!end)|month|year)/i;
+const UNIT_DAYS: Record<string, number> = { week: 7, month: 30, year: 365 };
+
+/** The periods that a text names ("in March", "on 3 May 2025") or implies ("last week"), counted from `now`. */
+export function periodsIn(text: string, now: number): Period[] {
+  const opening = text.slice(0, PARSED_CHARACTERS);
+  if (!MAY_NAME_A_DATE.test(opening)) return [];
+  const periods = casual.parse(opening, new Date(now)).flatMap((result) => periodOf(result, now) ?? []);
+  for (const [words] of opening.matchAll(YEAR)) {
+    if (periods.some((period) => period.words.includes(words))) continue;
+    periods.push({ from: new Date(+words, 0).getTime(), to: new Date(+words + 1, 0).getTime(), words });
+  }
+  return periods;
+}
+
+function periodOf({ start, end, text: words }: ParsedResult, now: number): Period | undefined {
+  const unit = UNIT_DAYS[UNIT.exec(words)?.[1]?.toLowerCase() ?? ''];
+  if (unit) return relative(start.date().getTime(), unit * DAY, words, now);
+  const namesDate = start.isCertain('month') || start.isCertain('weekday');
+  // "Now" asks for the present state, whenever it was said, and "for 3 days" is a length.
+  if (!namesDate || /^(?:now|for|within)\b/i.test(words)) return undefined;
+  const shift = shiftIntoPast(start, words, now);
+  return { from: bounds(start, shift)[0], to: bounds(end ?? start, shift)[1], words };
+}
+
+function relative(moment: number, unit: number, words: string, now: number): Period | undefined {
+  if (moment > now) return undefined;
+  // "Two weeks ago" is a rough point. "Last month" and "the past two weeks" may run up to the present.
+  if (/\b(?:ago|before|earlier)\b/i.test(words)) return { from: moment - unit / 2, to: moment + unit / 2, words };
+  return { from: moment - unit / 2, to: now, words };
+}
+
+interface Shift {
+  years: number;
+  days: number;
+}
+
+/** The parser takes the nearest March or Friday. A question to memory means the last one. */
+function shiftIntoPast(start: ParsedComponents, words: string, now: number): Shift {
+  const none = { years: 0, days: 0 };
+  if (start.isCertain('year') || /\bnext\b/i.test(words) || bounds(start, none)[0] <= now) return none;
+  return start.isCertain('month') ? { years: 1, days: 0 } : { years: 0, days: 7 };
+}
+
+function bounds(date: ParsedComponents, shift: Shift): [number, number] {
+  const year = (date.get('year') ?? 0) - shift.years;
+  const month = (date.get('month') ?? 1) - 1;
+  const day = (date.get('day') ?? 1) - shift.days;
+  const at = (inMonth: number, onDay: number): number => new Date(year, inMonth, onDay).getTime();
+  const isDay = date.isCertain('day') || date.isCertain('weekday');
+  return isDay ? [at(month, day), at(month, day + 1)] : [at(month, 1), at(month + 1, 1)];
+}

@@ -1,0 +1,33 @@
+import { byScore, type Signals } from './fusion.ts';
+import type { RecallLanes } from './query.ts';
+import type { Line, TextOf } from './shortlist.ts';
+
+const REREAD = 30;
+/** How much of the turn before is shown with a line, in characters. */
+const CONTEXT = 150;
+/** What a logit counts for. The first stage keeps its say, since the model sees no date, project or conversation. */
+const LOGIT = 0.1;
+
+/** The lines in the order that the cross-encoder helps to choose; null when it is not there. */
+export async function reread(
+  lines: readonly Line[],
+  { question, survey }: Signals,
+  textOf: TextOf,
+  lanes: RecallLanes,
+): Promise<Line[] | null> {
+  const { speakers, speaker } = survey.columns;
+  const spoken = (n: number, text: string): string => (speaker[n] ? `${speakers[speaker[n]]}: ${text}` : text);
+  const head = lines.slice(0, REREAD);
+  const passages = head.map(({ n, text }) => {
+    const before = survey.before(n);
+    const context = textOf(before)?.slice(-CONTEXT);
+    return context ? `${spoken(before, context)}\n${spoken(n, text)}` : spoken(n, text);
+  });
+  const logits = await lanes.rerank(question.text, passages);
+  if (!logits) return null;
+  const rescored = head.map((line, position) => ({
+    ...line,
+    score: line.score + LOGIT * ((logits[position] as number) - Math.min(...logits)),
+  }));
+  return [...rescored.sort(byScore), ...lines.slice(REREAD)];
+}

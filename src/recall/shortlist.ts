@@ -1,0 +1,72 @@
+import type { AtomColumns } from '../memory/atom-columns.ts';
+import { ASSISTANT } from './circumstances.ts';
+import { plainWords, restates } from './duplicates.ts';
+import { byScore, type Candidate, type Signals } from './fusion.ts';
+import { liftOfWording } from './wording.ts';
+
+/** At least this many texts are read, since their wording can change the order. */
+const FEWEST_READ = 30;
+/** Bounds the work when thousands of atoms say the same. */
+const MOST_READ = 300;
+/** What a passage loses for each better one from its own message. */
+const CROWDING = 0.5;
+
+/** A candidate whose text has been read. */
+export interface Line extends Candidate {
+  text: string;
+  words: string[] | undefined;
+}
+
+/** An atom's text; undefined once it is erased. */
+export type TextOf = (n: number) => string | undefined;
+
+/** Reads the best candidates, and keeps one line for each thing said. */
+export function shortlist(candidates: readonly Candidate[], limit: number, signals: Signals, textOf: TextOf): Line[] {
+  const { columns } = signals.survey;
+  const lines: Line[] = [];
+  for (const { n, score, cosine } of spreadOverMessages(candidates, columns).slice(0, MOST_READ)) {
+    if (lines.length >= Math.max(FEWEST_READ, limit)) break;
+    const text = textOf(n);
+    if (text === undefined) continue;
+    const line = { n, score: score + liftOfWording(text, signals.question), cosine, text, words: undefined };
+    const twin = lines.find((other) => saySame(other, line, columns));
+    if (!twin) lines.push(line);
+    else if (tellsItBetter(line, twin, columns)) Object.assign(twin, line, { score: twin.score });
+  }
+  return lines.sort(byScore);
+}
+
+function spreadOverMessages(candidates: readonly Candidate[], { message }: AtomColumns): Candidate[] {
+  const passages = new Map<number | undefined, number>();
+  return candidates
+    .map(({ n, score, cosine }) => {
+      const better = passages.get(message[n]) ?? 0;
+      passages.set(message[n], better + 1);
+      return { n, score: score - CROWDING * better, cosine };
+    })
+    .sort(byScore);
+}
+
+function wordsOf(line: Line): string[] {
+  line.words ??= plainWords(line.text);
+  return line.words;
+}
+
+function saySame(a: Line, b: Line, { speaker, length }: AtomColumns): boolean {
+  // "I live in Porto" is another fact in another mouth.
+  if (speaker[a.n] && speaker[b.n] && speaker[a.n] !== speaker[b.n]) return false;
+  if (a.text === b.text) return true;
+  // These two only spare the splitting into words.
+  if (Math.abs(a.cosine - b.cosine) > 0.15) return false;
+  if (Math.abs((length[a.n] as number) - (length[b.n] as number)) > 1 + (length[a.n] as number) / 4) return false;
+  return restates(wordsOf(a), wordsOf(b)) || restates(wordsOf(b), wordsOf(a));
+}
+
+/** A person's words before an assistant's, then the fuller, then the later. */
+function tellsItBetter(line: Line, twin: Line, { role, saidAt }: AtomColumns): boolean {
+  const advantage =
+    Number(role[twin.n] === ASSISTANT) - Number(role[line.n] === ASSISTANT) ||
+    wordsOf(line).length - wordsOf(twin).length ||
+    (saidAt[line.n] || 0) - (saidAt[twin.n] || 0);
+  return advantage > 0;
+}
