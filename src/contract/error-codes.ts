@@ -8,7 +8,7 @@ export const EXIT_CODES = {
   transient: 5,
 } as const;
 
-export type ErrorClass = Exclude<keyof typeof EXIT_CODES, 'ok'>;
+type ErrorClass = Exclude<keyof typeof EXIT_CODES, 'ok'>;
 
 /** Each code with its class and the text of `dory help error <code>`. */
 export const ERROR_CODES = {

@@ -1,34 +1,8 @@
+import type { ErrorBody, Remedy } from './answers/error.ts';
 import type { Effect } from './effects.ts';
-import { ERROR_CODES, type ErrorClass, type ErrorCode } from './error-codes.ts';
+import { ERROR_CODES, type ErrorCode } from './error-codes.ts';
 
-export interface Remedy {
-  argv: string[];
-  effect: Effect;
-  requires_human: boolean;
-}
-
-export interface HumanAction {
-  kind: string;
-  url: string;
-  expires_in: number;
-  poll_interval: number;
-  next_step: string[];
-}
-
-/** `dory-error/2`. No field of it may hold memory text. */
-export interface ErrorBody {
-  contract: 'dory-error/2';
-  code: ErrorCode;
-  class: ErrorClass;
-  message: string;
-  retryable: boolean;
-  retry_after_ms: number | null;
-  remediation: Remedy[];
-  hint: string | null;
-  explain: string;
-  human_action: HumanAction | null;
-  details: Record<string, unknown>;
-}
+export type { ErrorBody, Remedy };
 
 type Particulars = Partial<Pick<ErrorBody, 'retry_after_ms' | 'remediation' | 'hint' | 'human_action' | 'details'>>;
 

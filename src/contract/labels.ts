@@ -9,6 +9,7 @@ export type Topic = (typeof TOPICS)[number];
 export const ROLES = ['person', 'other', 'assistant'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** The store keeps a kind as its place in this list. */
 export const KINDS = ['fact', 'preference', 'decision', 'lesson', 'task', 'remark'] as const;
 export type Kind = (typeof KINDS)[number];
 

@@ -1,7 +1,7 @@
 import { INDEX_SCHEMA } from './index-schema.ts';
 
 // `n` is a row's number inside the store and never leaves the daemon; `id` is random and may.
-// Times are milliseconds since 1970. Digests are keyed, so they confirm no guess at erased text without the key.
+// Times are milliseconds since 1970.
 const FIRST = `
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
@@ -11,17 +11,17 @@ CREATE TABLE sources (
   path TEXT NOT NULL,
   domain TEXT,
   contained INTEGER NOT NULL,
-  overruled INTEGER NOT NULL, -- the person said --no-contained, so nothing inside is contained by its name
   watched INTEGER NOT NULL,
   state TEXT NOT NULL,
   added_at INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE files (
-  n INTEGER PRIMARY KEY,
+  n INTEGER PRIMARY KEY AUTOINCREMENT,
   source TEXT NOT NULL REFERENCES sources,
   path TEXT NOT NULL,
-  bookmark TEXT, -- JSON: how far the file has been read
+  stamp TEXT, -- its size and times when it was last read to the end
+  bookmark TEXT, -- JSON: how far it has been read
   problems TEXT NOT NULL DEFAULT '[]',
   UNIQUE (source, path)
 ) STRICT;
@@ -32,6 +32,7 @@ CREATE TABLE places (
   source TEXT NOT NULL REFERENCES sources,
   path TEXT NOT NULL,
   project TEXT,
+  repository INTEGER NOT NULL,
   contained INTEGER NOT NULL,
   UNIQUE (source, path)
 ) STRICT;
@@ -39,7 +40,7 @@ CREATE TABLE places (
 CREATE TABLE conversations (
   n INTEGER PRIMARY KEY AUTOINCREMENT,
   source TEXT NOT NULL REFERENCES sources,
-  name TEXT NOT NULL,
+  name TEXT, -- null for a message that stands alone
   UNIQUE (source, name)
 ) STRICT;
 
@@ -54,16 +55,21 @@ CREATE TABLE atoms (
   speaker TEXT,
   said_at INTEGER,
   length INTEGER NOT NULL,
-  labels INTEGER NOT NULL, -- as judged
-  inherited INTEGER NOT NULL, -- from what its writer had been served; relabelling never lifts these
-  corrected INTEGER, -- the person's labels, which override the rest
-  labeller TEXT, -- the version that judged it; null while it waits
-  embed INTEGER NOT NULL, -- 1 while it owes a vector
+  kind INTEGER NOT NULL,
+  labels INTEGER NOT NULL DEFAULT 0, -- every bit that a labeller has set, until the person accepts fewer
+  judged INTEGER NOT NULL DEFAULT 0, -- the latest labeller's own view
+  inherited INTEGER NOT NULL, -- bits that come from outside its text
+  domain TEXT, -- the person's word, which overrides the above
+  topics INTEGER, -- the same
+  labeller TEXT, -- the version that last judged it; null until one has
+  due INTEGER NOT NULL DEFAULT 1, -- 1: to be labelled; 2: to be relabelled
   retired INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX atoms_by_conversation ON atoms (conversation);
 CREATE INDEX atoms_by_place ON atoms (place);
 CREATE INDEX atoms_by_file ON atoms (file);
+CREATE INDEX atoms_due ON atoms (due, role = 2, said_at DESC) WHERE due > 0;
+CREATE INDEX atoms_due_by_conversation ON atoms (conversation, due, role = 2) WHERE due > 0;
 
 -- Apart from atoms, so that a start reads no text.
 CREATE TABLE passages (
@@ -71,7 +77,6 @@ CREATE TABLE passages (
   id TEXT NOT NULL UNIQUE,
   origin TEXT NOT NULL, -- digest of the text with its conversation and message
   statement TEXT NOT NULL, -- digest of the words alone
-  kind TEXT NOT NULL,
   ref TEXT,
   title TEXT,
   text TEXT NOT NULL
@@ -88,13 +93,13 @@ CREATE TABLE derivations (
 CREATE INDEX derivations_by_atom ON derivations (atom);
 
 CREATE TABLE corrections (
-  id TEXT PRIMARY KEY,
+  n INTEGER PRIMARY KEY,
   atom_id TEXT NOT NULL,
   statement TEXT NOT NULL,
-  labels INTEGER,
+  labels INTEGER NOT NULL, -- bits that the same statement takes wherever it is read later
+  before TEXT NOT NULL, -- JSON: what an undo restores
   replacement_id TEXT,
-  rule_id TEXT,
-  made_at INTEGER NOT NULL
+  rule_id TEXT
 ) STRICT;
 CREATE INDEX corrections_by_statement ON corrections (statement);
 
@@ -133,8 +138,8 @@ CREATE TABLE ledger (
   previous TEXT NOT NULL,
   mac TEXT NOT NULL
 ) STRICT;
-CREATE INDEX ledger_by_assistant ON ledger (assistant, conversation);
-CREATE TABLE questions (seq INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
+CREATE INDEX ledger_by_conversation ON ledger (conversation) WHERE conversation IS NOT NULL;
+CREATE TABLE questions (seq INTEGER PRIMARY KEY, asker TEXT NOT NULL, text TEXT NOT NULL) STRICT;
 CREATE TABLE handles (
   assistant TEXT NOT NULL,
   handle TEXT NOT NULL,

@@ -117,7 +117,7 @@ export class Store {
     }
     // Temporary files would be plaintext, and WAL lowers `synchronous` unless it is set on every open.
     this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
-      PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -32000;`);
+      PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8000;`);
     migrations.slice(format).forEach((migration, done) => {
       this.write(() => this.#db.exec(`${migration}; PRAGMA user_version = ${format + done + 1}`));
     });

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { EFFECTS } from '../effects.ts';
+import { humanAction } from './error.ts';
+import { time, words } from './fields.ts';
+
+const intent = z.object({
+  intent: z.string(),
+  url: z.string(),
+  verb: z.string(),
+  effect: words(EFFECTS),
+  asked_by: z.string(),
+  summary: z.array(z.string()).describe('What will change, as it is signed'),
+  expires_at: time,
+});
+export type IntentRow = z.infer<typeof intent>;
+
+export const CONSENT_ANSWERS = {
+  'dory-cli-intents/1': z.object({ intents: z.array(intent) }),
+  'dory-cli-intent/1': z.object({ intent: z.string(), state: words(['done', 'declined']) }),
+  'dory-cli-approve/1': z.object({
+    approved: z.array(
+      z.object({
+        intent: z.string(),
+        verb: z.string(),
+        answer: z.looseObject({ contract: z.string() }).describe("The approved verb's own answer"),
+      }),
+    ),
+  }),
+  'dory-cli-doorbell/1': z.object({
+    human_action: humanAction.extend({
+      verification_url: z.string(),
+      poll: z.object({ argv: z.array(z.string()), interval_ms: z.number(), expires_in_ms: z.number() }),
+    }),
+  }),
+};

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { DOMAINS, KINDS, ROLES, TOPICS } from '../labels.ts';
+
+/** A set of words that later releases may add to. The published schema lists them as examples. */
+export function words<const Word extends string>(known: readonly Word[]): z.ZodEnum<{ [Each in Word]: Each }> {
+  return z.enum(known).meta({ grows: true });
+}
+
+export const said = z.string().brand<'Said'>();
+
+/** Memory text whose disclosure is on record. Only `say()` makes one. */
+export type Said = z.infer<typeof said>;
+
+export const time = z.string().meta({ format: 'date-time' });
+export const count = z.int().nonnegative();
+export const domain = z.enum(DOMAINS);
+export const topics = z.array(words(TOPICS));
+export const sharing = z.object({ assistant: z.string(), sharing: z.array(domain), topics });
+export type Sharing = z.infer<typeof sharing>;
+
+export const atom = z.object({
+  atom_id: z.string(),
+  text: said,
+  kind: words(KINDS),
+  status: words(['current', 'retired', 'unlabelled']),
+  domain,
+  topics,
+  role: z.enum(ROLES),
+  speaker: said.nullable(),
+  said_at: time.nullable(),
+  project: said.nullable(),
+  corrects: z.string().nullable().describe("The atom that this assistant's note corrects"),
+  origin: z.object({
+    source: z.string(),
+    kind: z.string(),
+    conversation: said.nullable(),
+    ref: said.nullable(),
+    title: said.nullable(),
+  }),
+});
+export type AtomRow = z.infer<typeof atom>;
+
+export const line = atom.extend({ handle: z.string() });
+export type Line = z.infer<typeof line>;
+
+/** Why an atom is withheld, in the order in which the gate asks. */
+export const REASONS = [
+  'contained',
+  'source_removed',
+  'unlabelled',
+  'retired',
+  'sealed',
+  'sharing',
+  'sensitive',
+  'never_say',
+  'derived',
+] as const;
+export type Reason = (typeof REASONS)[number];
+
+export const verdict = z.object({ verdict: z.enum(['allowed', 'withheld']), reason: words(REASONS).nullable() });
+export type Verdict = z.infer<typeof verdict>;
+
+/** Whose reach a gated answer was cut to. It is the same whatever was withheld. */
+export const reach = sharing.extend({ revealed: z.boolean() });
+export type ReachSummary = z.infer<typeof reach>;

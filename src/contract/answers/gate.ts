@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { count, reach, said, sharing, time, words } from './fields.ts';
+
+const rule = z.object({
+  rule_id: z.string(),
+  kind: words(['atom', 'name', 'domain']),
+  atom_id: z.string().nullable(),
+  domain: z.string().nullable(),
+  for: z.string().nullable().describe('Null for all assistants'),
+  added_by: z.string(),
+  added_at: time,
+});
+export type RuleRow = z.infer<typeof rule>;
+
+const project = z.object({ project_id: z.string(), sealed: z.boolean() });
+
+export const GATE_ANSWERS = {
+  'dory-cli-permissions/1': z.object({ assistants: z.array(sharing) }),
+  'dory-cli-permissions-set/1': sharing.extend({ warnings: z.array(z.string()) }),
+  'dory-cli-rule/1': rule.extend({ in_force: z.boolean() }),
+  'dory-cli-rules/1': z.object({ rules: z.array(rule.extend({ name: said.nullable() })), reach }),
+  'dory-cli-project/1': project,
+  'dory-cli-projects/1': z.object({
+    projects: z.array(project.extend({ name: z.string().nullable(), path: z.string().nullable() })),
+    reach,
+  }),
+  'dory-cli-correction/1': z.object({
+    atom_id: z.string(),
+    change: words(['severed', 'relabelled', 'replaced', 'undone']),
+    rule_id: z.string().nullable(),
+    replacement_id: z.string().nullable(),
+    undo: z.array(z.string()).nullable().describe("The argv that takes it back; the person's to run"),
+  }),
+  'dory-cli-relabel/1': z.object({ loosened: count }),
+  'dory-cli-forget/1': z.object({ erased: count, questions_erased: count }),
+  'dory-mcp-note/1': z.object({ noted: z.literal(true) }),
+};

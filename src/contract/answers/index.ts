@@ -1,0 +1,21 @@
+// Import only types from this folder in code that ships: zod would double the start-up time of the CLI.
+import type { z } from 'zod';
+import { CONSENT_ANSWERS } from './consent.ts';
+import { GATE_ANSWERS } from './gate.ts';
+import { ONBOARDING_ANSWERS } from './onboarding.ts';
+import { OPERATION_ANSWERS } from './operations.ts';
+import { READING_ANSWERS } from './reading.ts';
+import { SOURCE_ANSWERS } from './sources.ts';
+
+/** Each answer's fields by contract, without the `contract` field that all of them carry. */
+export const ANSWER_SCHEMAS = {
+  ...READING_ANSWERS,
+  ...GATE_ANSWERS,
+  ...SOURCE_ANSWERS,
+  ...CONSENT_ANSWERS,
+  ...OPERATION_ANSWERS,
+  ...ONBOARDING_ANSWERS,
+};
+
+export type Contract = keyof typeof ANSWER_SCHEMAS;
+export type Answers = { [Name in Contract]: z.infer<(typeof ANSWER_SCHEMAS)[Name]> };

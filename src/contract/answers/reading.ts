@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { EFFORTS } from '../labels.ts';
+import { atom, count, line, reach, said, sharing, time, verdict } from './fields.ts';
+
+const delivery = z.object({
+  ref: z.string(),
+  at: time,
+  assistant: z.string(),
+  route: z.string(),
+  verb: z.string(),
+});
+
+export const READING_ANSWERS = {
+  'dory-cli-json/2': z.object({
+    disclosure_ref: z.string(),
+    lines: z.array(line),
+    effort: z.enum(EFFORTS).optional().describe('What ran: less than was asked for while a model is missing'),
+    reach,
+  }),
+  'dory-cli-brain/1': z.object({
+    disclosure_ref: z.string(),
+    atoms: z.array(atom.extend(verdict.partial().shape)),
+    next_cursor: z.string().nullable(),
+    for: z.string().nullable(),
+    reach,
+  }),
+  'dory-cli-why/1': z.object({
+    ...atom.partial().shape,
+    atom_id: z.string(),
+    for: z.string().describe('Whose verdict this is: the caller, or the assistant of --for'),
+    ...verdict.shape,
+    labelled_by: z.string().nullable().optional(),
+    verdicts: z.array(verdict.extend({ assistant: z.string() })),
+    rule_ids: z.array(z.string()).optional().describe('With --reveal: the rules that cover it'),
+    disclosure_ref: z.string().nullable(),
+    reach,
+  }),
+  'dory-cli-scope/1': z.object({
+    ...sharing.shape,
+    rules: count,
+    sealed_projects: count.describe('Those closed to it from the working folder'),
+    atoms: count.describe('Without --reveal, only those that the caller can hear too'),
+    withheld: z.record(z.string(), count).nullable().describe('With --reveal: counts by reason'),
+    reach,
+  }),
+  'dory-cli-explain/1': z.object({
+    delivery: delivery.nullable(),
+    question: said.nullable(),
+    lines: z.array(atom.extend(verdict.shape)).describe("With the recipient's verdict as it would be now"),
+    disclosure_ref: z.string().nullable(),
+    reach,
+  }),
+  'dory-cli-ledger/1': z.object({
+    entries: z.array(delivery.extend({ atom_ids: z.array(z.string()), question: said.nullable() })),
+    next_cursor: z.string().nullable(),
+    reach,
+  }),
+  'dory-cli-ledger-verify/1': z.object({ ok: z.literal(true), entries: count }),
+};

@@ -1,0 +1,28 @@
+// Controls, line separators, and the marks that reorder or hide text. Joiners stay: emoji and scripts need them.
+const UNSAFE = /[\p{Cc}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
+
+/** The text on one line, with nothing in it that a terminal would act on. */
+export function plainText(text: string): string {
+  return text.replace(/[\t\n\r\u2028\u2029]+/g, ' ').replace(UNSAFE, '\ufffd');
+}
+
+/** JSON that parses to the same value and is safe to print: `JSON.stringify` leaves C1 controls and bidi marks raw. */
+export function plainJson(value: unknown): string {
+  return JSON.stringify(value).replace(UNSAFE, (mark) =>
+    mark
+      .split('')
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+      .join(''),
+  );
+}
+
+/** The calendar day in this machine's time zone. */
+export function localDay(moment: string | number): string {
+  const date = new Date(moment);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** `3 atoms`, `1 atom`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,33 @@
+import type { Contract } from './answers/index.ts';
+import type { Effect } from './effects.ts';
+import { flag, type Parameter, type Parameters } from './parameters.ts';
+
+export interface Verb {
+  readonly summary: string;
+  readonly effect: Effect;
+  /** The effect is `narrow` instead when the daemon finds that this change widens nothing. */
+  readonly mayNarrow?: true;
+  /** Advice to agents. What stops them is the effect. */
+  readonly agentMayRun: boolean;
+  /**
+   * `daemon`: a command that the daemon answers. `client`: a command that runs in the caller's process, with no
+   * authority of its own. `internal`: a request of Dory's own clients, which is not a command.
+   */
+  readonly runs: 'daemon' | 'client' | 'internal';
+  readonly parameters: Parameters;
+  /** Exactly one of these parameters must be given. */
+  readonly oneOf?: readonly string[];
+  /** The contract of its JSON answer; null when it has none. */
+  readonly answer: Contract | null;
+  /** It may take any time, so the client sets no deadline. */
+  readonly waits?: true;
+  /** Command lines without the leading `dory`. */
+  readonly examples: readonly string[];
+}
+
+export type Verbs = Readonly<Record<string, Verb>>;
+
+export const REVEAL: Parameter<boolean> = {
+  ...flag('Show everything, withheld or not, once the person approves'),
+  effect: 'reveal',
+};

@@ -1,0 +1,67 @@
+import { argument, count, flag, optionalArgument, repeated, required, text } from '../parameters.ts';
+import type { Verbs } from '../verb.ts';
+
+export const SHORTEST_PASSPHRASE = 8;
+
+const INTENT = text('intent', "The intent's id or its dory://approve link", 100);
+const PASSPHRASE = required(text('passphrase', "The person's passphrase"));
+
+export const CONSENT_VERBS = {
+  approve: {
+    summary: 'Show a waiting change and ask for approval',
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'client',
+    parameters: { intent: optionalArgument(INTENT), all: flag('Every waiting change, with one proof') },
+    answer: 'dory-cli-approve/1',
+    examples: ['approve', 'approve <intent>', 'approve --all'],
+  },
+  'approve list': {
+    summary: 'List the changes that wait for the person',
+    effect: 'read',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: {},
+    answer: 'dory-cli-intents/1',
+    examples: ['approve list'],
+  },
+  'approve wait': {
+    summary: "Wait for the person's answer to an intent",
+    effect: 'read',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { intent: argument(INTENT), forMs: count('How long to wait (default 120000)', 0, 3_600_000) },
+    answer: 'dory-cli-intent/1',
+    waits: true,
+    examples: ['approve wait <intent> --for-ms 60000'],
+  },
+  'approve decline': {
+    summary: 'Say no to an intent',
+    effect: 'narrow',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: { intent: argument(INTENT) },
+    answer: 'dory-cli-intent/1',
+    examples: ['approve decline <intent>'],
+  },
+  // These two carry the proof itself, so they cannot be intents. The doorbell refuses them without it.
+  'approver enrol': {
+    summary: 'Set the passphrase of an empty store; in any other, check it',
+    effect: 'install',
+    agentMayRun: false,
+    runs: 'internal',
+    parameters: { passphrase: PASSPHRASE, terminal: flag('It was typed, not piped') },
+    answer: 'dory-cli-status/1',
+    examples: [],
+  },
+  'approver sign': {
+    summary: 'Sign these intents and carry them out',
+    effect: 'install',
+    agentMayRun: false,
+    runs: 'internal',
+    parameters: { intents: required(repeated(INTENT)), passphrase: PASSPHRASE },
+    answer: 'dory-cli-approve/1',
+    waits: true,
+    examples: [],
+  },
+} as const satisfies Verbs;

@@ -1,0 +1,143 @@
+import { DOMAINS, TOPICS } from '../labels.ts';
+import { argument, assistant, choice, flag, optionalArgument, several, text } from '../parameters.ts';
+import { REVEAL, type Verbs } from '../verb.ts';
+
+export const NAME = text('words', 'A name or phrase, in any case or spelling of its accents', 200);
+
+const ATOM = text('atom-id', 'From recall or brain list');
+const PROJECT = text('project', "A project's id, name or folder", 4096);
+
+export const GATE_VERBS = {
+  permissions: {
+    summary: "Show each assistant's sharing",
+    effect: 'read',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: {},
+    answer: 'dory-cli-permissions/1',
+    examples: ['permissions'],
+  },
+  'permissions set': {
+    summary: 'Set what an assistant may hear',
+    effect: 'widen',
+    mayNarrow: true,
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: {
+      assistant: argument(assistant('For example claude-code, or cli for the command line')),
+      sharing: several(DOMAINS, 'work, personal, work,personal or nothing'),
+      topics: several(TOPICS, 'The sensitive topics that it may hear: a list, all or none'),
+    },
+    answer: 'dory-cli-permissions-set/1',
+    examples: ['permissions set claude-desktop --sharing work,personal --topics health'],
+  },
+  'rule add': {
+    summary: 'Add a never-say rule',
+    effect: 'narrow',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: {
+      atom: { ...ATOM, summary: 'This statement, wherever it is read' },
+      name: NAME,
+      domain: choice([...DOMAINS, ...TOPICS], 'A whole domain or topic'),
+      for: assistant('Only for this assistant (default: all)'),
+    },
+    oneOf: ['atom', 'name', 'domain'],
+    answer: 'dory-cli-rule/1',
+    examples: ['rule add --name "Project Heron"', 'rule add --domain health --for codex', 'rule add --atom <atom-id>'],
+  },
+  'rule list': {
+    summary: 'List never-say rules, without their words',
+    effect: 'read',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { reveal: REVEAL },
+    answer: 'dory-cli-rules/1',
+    examples: ['rule list'],
+  },
+  'rule remove': {
+    summary: 'Remove a never-say rule',
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: { ruleId: argument(text('rule-id', 'From rule list')) },
+    answer: 'dory-cli-rule/1',
+    examples: ['rule remove <rule-id>'],
+  },
+  'project list': {
+    summary: 'List projects and their seals',
+    effect: 'read',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { reveal: REVEAL },
+    answer: 'dory-cli-projects/1',
+    examples: ['project list'],
+  },
+  'project seal': {
+    summary: "Keep a project's atoms for callers that work in it",
+    effect: 'narrow',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { project: argument(PROJECT) },
+    answer: 'dory-cli-project/1',
+    examples: ['project seal <project>'],
+  },
+  'project unseal': {
+    summary: "Let a project's atoms reach callers elsewhere again",
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: { project: argument(PROJECT) },
+    answer: 'dory-cli-project/1',
+    examples: ['project unseal <project>'],
+  },
+  sever: {
+    summary: 'Retire an atom and never say its statement again',
+    effect: 'narrow',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { atomId: argument(ATOM) },
+    answer: 'dory-cli-correction/1',
+    examples: ['sever <atom-id>'],
+  },
+  correct: {
+    summary: "Fix an atom's labels or its statement",
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: {
+      atomId: argument(ATOM),
+      domain: choice(DOMAINS, 'Its domain'),
+      topics: several(TOPICS, 'Its sensitive topics: a list or none'),
+      text: text('text', 'What it should say; the old statement is severed', 2000),
+      undo: flag('Take back the last correction or sever of this atom'),
+    },
+    answer: 'dory-cli-correction/1',
+    examples: ['correct <atom-id> --domain work --topics none', 'correct --undo <atom-id>'],
+  },
+  relabel: {
+    summary: 'Accept the looser labels that a newer classifier proposes',
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: {},
+    answer: 'dory-cli-relabel/1',
+    examples: ['relabel'],
+  },
+  forget: {
+    summary: 'Erase for good',
+    effect: 'erase',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: {
+      atomId: optionalArgument({ ...ATOM, summary: 'This statement, wherever it was read' }),
+      project: PROJECT,
+      source: text('source-id', 'All that came from this source, which is also removed'),
+      conversation: text('conversation', "As in a line's `origin.conversation`", 4096),
+      questions: flag('The questions kept beside the ledger'),
+    },
+    oneOf: ['atomId', 'project', 'source', 'conversation', 'questions'],
+    answer: 'dory-cli-forget/1',
+    examples: ['forget <atom-id>', 'forget --project <project>'],
+  },
+} as const satisfies Verbs;

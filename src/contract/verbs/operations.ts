@@ -1,0 +1,91 @@
+import { argument, choice, flag, number, optionalArgument, repeated, text, toggle } from '../parameters.ts';
+import type { Verbs } from '../verb.ts';
+
+const LIFECYCLE = {
+  effect: 'install',
+  agentMayRun: false,
+  runs: 'client',
+  parameters: {},
+  answer: 'dory-cli-daemon/1',
+} as const;
+const READ = { effect: 'read', agentMayRun: true, runs: 'daemon', parameters: {} } as const;
+
+export const OPERATION_VERBS = {
+  status: {
+    ...READ,
+    summary: 'The daemon, the approver, the model and counts',
+    answer: 'dory-cli-status/1',
+    examples: ['status'],
+  },
+  'health report': {
+    ...READ,
+    summary: "Each part's condition, in a word",
+    answer: 'dory-cli-health/1',
+    examples: ['health report'],
+  },
+  'wait memory': {
+    ...READ,
+    summary: 'Wait until every source is read, labelled and indexed',
+    parameters: {
+      until: choice(['idle'], 'The state to wait for'),
+      timeout: number('seconds', 'How long to wait (default 60)', 0, 604_800),
+    },
+    answer: 'dev.dory.wait/1',
+    waits: true,
+    examples: ['wait memory --until idle --timeout 60'],
+  },
+  'model status': {
+    ...READ,
+    summary: 'Which models are present',
+    answer: 'dory-cli-models/1',
+    examples: ['model status'],
+  },
+  'model fetch': {
+    summary: 'Download the models that are missing',
+    effect: 'install',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { reranker: toggle('Also the reranker of --effort high (the default)') },
+    answer: 'dory-cli-models/1',
+    waits: true,
+    examples: [],
+  },
+  'daemon start': { ...LIFECYCLE, summary: 'Start doryd in the background', examples: ['daemon start'] },
+  'daemon stop': { ...LIFECYCLE, summary: 'Stop doryd', examples: ['daemon stop'] },
+  'daemon restart': { ...LIFECYCLE, summary: 'Stop doryd and start it again', examples: ['daemon restart'] },
+  'daemon status': {
+    ...LIFECYCLE,
+    summary: 'Whether doryd runs, and its pid',
+    effect: 'read',
+    runs: 'daemon',
+    examples: ['daemon status'],
+  },
+  'daemon shutdown': { ...LIFECYCLE, summary: 'Answer, then exit', runs: 'internal', examples: [] },
+  help: {
+    ...READ,
+    summary: 'List the verbs, or explain one',
+    runs: 'client',
+    parameters: {
+      verb: optionalArgument(repeated(text('verb', 'A verb, like brain list'))),
+      agent: flag('Print the manual for agents'),
+    },
+    answer: 'dory-cli-help/1',
+    examples: ['help --json', 'help brain list'],
+  },
+  'help error': {
+    ...READ,
+    summary: 'Explain an error code, offline',
+    runs: 'client',
+    parameters: { code: argument(text('code', 'For example DAEMON_UNREACHABLE')) },
+    answer: 'dory-cli-help-error/1',
+    examples: ['help error HUMAN_ACTION_REQUIRED'],
+  },
+  completions: {
+    ...READ,
+    summary: 'Print a completion script for a shell',
+    runs: 'client',
+    parameters: { shell: argument(choice(['bash', 'zsh', 'fish'], 'The shell')) },
+    answer: null,
+    examples: ['completions zsh'],
+  },
+} as const satisfies Verbs;

@@ -1,0 +1,33 @@
+import type { ErrorBody } from './errors.ts';
+
+/** Raised when a client and a daemon of different builds could misread each other. */
+export const PROTOCOL = 1;
+
+/** The most that one request may hold. */
+export const LARGEST_FRAME = 1 << 20;
+
+export const ROUTES = ['cli', 'mcp', 'hook', 'projection'] as const;
+
+/** All of this is the caller's own claim. It can narrow a reach, and never stands for the person. */
+export interface Caller {
+  assistant: string;
+  /** Other assistants that the caller shows signs of being. */
+  signs: string[];
+  route: (typeof ROUTES)[number];
+  folder: string | null;
+  conversation: string | null;
+}
+
+/** A connection carries one request and one reply, each a JSON object on one line. */
+export interface Request {
+  protocol: number;
+  verb: string;
+  input: Record<string, unknown>;
+  caller: Caller;
+}
+
+export interface Envelope {
+  contract: string;
+}
+
+export type Reply = { answer: Envelope } | { error: ErrorBody };

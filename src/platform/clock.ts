@@ -1,0 +1,10 @@
+/** Milliseconds since 1970. */
+export type Clock = () => number;
+
+export const MINUTE = 60_000;
+export const HOUR: number = 60 * MINUTE;
+export const DAY: number = 24 * HOUR;
+
+export function iso(moment: number): string {
+  return new Date(moment).toISOString();
+}

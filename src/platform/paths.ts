@@ -1,0 +1,54 @@
+import { homedir } from 'node:os';
+import { join, resolve, sep } from 'node:path';
+import { DoryError } from '../contract/errors.ts';
+import type { Connectable } from '../contract/verbs/sources.ts';
+
+export interface Paths {
+  home: string;
+  socket: string;
+  lock: string;
+  pid: string;
+  log: string;
+  store: string;
+  key: string;
+  ledgerHead: string;
+  models: string;
+}
+
+// macOS allows 103 and Linux 107. Node 20 would silently bind a shortened path.
+const LONGEST_SOCKET_PATH = 103;
+
+export function doryPaths(env: NodeJS.ProcessEnv = process.env): Paths {
+  const home = resolve(env.DORY_HOME || join(env.HOME || homedir(), '.dory'));
+  const socket = join(home, 'doryd.sock');
+  const bytes = Buffer.byteLength(socket);
+  if (bytes > LONGEST_SOCKET_PATH) {
+    throw new DoryError(
+      'SOCKET_PATH_TOO_LONG',
+      `The socket path is too long: ${socket} has ${bytes} bytes, and the limit is ${LONGEST_SOCKET_PATH}.`,
+      { hint: 'Set DORY_HOME to a shorter path.' },
+    );
+  }
+  return {
+    home,
+    socket,
+    lock: join(home, 'doryd.lock'),
+    pid: join(home, 'doryd.pid'),
+    log: join(home, 'doryd.log'),
+    store: join(home, 'store.db'),
+    key: join(home, 'store.key'),
+    ledgerHead: join(home, 'ledger.head'),
+    models: resolve(env.DORY_MODELS || join(home, 'models')),
+  };
+}
+
+/** The folder in which an assistant keeps its transcripts and settings. */
+export function assistantFolder(kind: Connectable, env: NodeJS.ProcessEnv = process.env): string {
+  const usual = { 'claude-code': env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude') };
+  return resolve(usual[kind]);
+}
+
+/** Whether `path` is `folder` or lies below it. Both must be absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}

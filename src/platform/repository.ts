@@ -1,0 +1,37 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+
+/** The path without links where it still exists: transcripts name folders that are long gone. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+/** A worktree's `.git` is a file that names `<repository>/.git/worktrees/<name>`. */
+function mainWorktree(folder: string): string {
+  try {
+    const link = /^gitdir: (.+)\/worktrees\/[^/]+$/.exec(readFileSync(join(folder, '.git'), 'utf8').trim());
+    if (!link?.[1]) return folder;
+    const common = realPath(resolve(folder, link[1]));
+    return basename(common) === '.git' ? dirname(common) : common;
+  } catch {
+    return folder;
+  }
+}
+
+/** The home folder is no project, even when it is a repository of dotfiles. */
+export function canBeProject(folder: string): boolean {
+  return folder !== '/' && folder !== realPath(homedir());
+}
+
+/** The root of the repository that holds this path, the same from each of its worktrees. */
+export function repositoryOf(path: string): string | null {
+  for (let folder = path; canBeProject(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return mainWorktree(folder);
+  }
+  return null;
+}
