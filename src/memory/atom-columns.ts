@@ -6,6 +6,8 @@ export interface AtomFacts {
   message: number;
   /** Its place in `ROLES`. */
   role: number;
+  /** Its place in `KINDS`. */
+  kind: number;
   speaker: string | null;
   saidAt: number | null;
   length: number;
@@ -42,6 +44,7 @@ export class AtomColumns {
   standing = new Uint8Array(0);
   labels = new Uint8Array(0);
   role = new Uint8Array(0);
+  kind = new Uint8Array(0);
   place = new Uint32Array(0);
   conversation = new Uint32Array(0);
   /** Shared by the passages of one message. */
@@ -67,6 +70,7 @@ export class AtomColumns {
     this.standing[n] = atom.standing;
     this.labels[n] = atom.labels;
     this.role[n] = atom.role;
+    this.kind[n] = atom.kind;
     this.place[n] = atom.place;
     this.conversation[n] = atom.conversation;
     this.message[n] = atom.message;
@@ -94,6 +98,7 @@ export class AtomColumns {
     this.standing = widened(this.standing, capacity);
     this.labels = widened(this.labels, capacity);
     this.role = widened(this.role, capacity);
+    this.kind = widened(this.kind, capacity);
     this.place = widened(this.place, capacity);
     this.conversation = widened(this.conversation, capacity);
     this.message = widened(this.message, capacity);

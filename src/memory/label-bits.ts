@@ -23,3 +23,7 @@ export function domainOf(bits: number): Domain {
 export function fromBits(bits: number): Labels {
   return { domain: domainOf(bits), topics: TOPICS.filter((topic) => bits & topicBits([topic])) };
 }
+
+export function hasLabel(bits: number, label: Domain | Topic): boolean {
+  return label === 'work' || label === 'personal' ? domainOf(bits) === label : (bits & topicBits([label])) !== 0;
+}

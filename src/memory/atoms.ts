@@ -1,0 +1,141 @@
+import { anyoneRuns, DoryError } from '../contract/errors.ts';
+import { type Domain, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
+import { newId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
+import { AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
+import { ALL_TOPICS, CONTAINED, PERSONAL } from './label-bits.ts';
+
+/** An atom's words, with every other text that is said along with them. */
+export interface AtomText {
+  text: string;
+  speaker: string | null;
+  title: string | null;
+  ref: string | null;
+  conversation: string | null;
+  project: string | null;
+}
+
+export interface Atom extends AtomText {
+  n: number;
+  id: string;
+  statement: string;
+  source: string;
+  sourceKind: string;
+  labeller: string | null;
+}
+
+export interface NewAtom extends Pick<AtomText, 'text' | 'speaker' | 'title' | 'ref'> {
+  place: number;
+  conversation: number;
+  file: number | null;
+  part: number;
+  /** Null for the first atom of a message. */
+  message: number | null;
+  role: Role;
+  kind: Kind;
+  saidAt: number | null;
+  length: number;
+  inherited: number;
+  domain: Domain | null;
+  origin: string;
+  statement: string;
+}
+
+/** The labels in force: the person's word on the atom, then what it inherited, its source's domain, the labeller. */
+const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (a.inherited & ${CONTAINED})
+  | coalesce(a.domain = 'personal', (a.inherited | coalesce(s.domain = 'personal', a.labels)) & ${PERSONAL})`;
+const STANDING = `CASE WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
+const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
+const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
+  ${LABELS}, ${STANDING} FROM ${JOINED}`;
+const TEXTS = `SELECT a.n, t.id, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
+  p.source, s.kind AS sourceKind, a.labeller
+  FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
+
+type FactsRow = [number, number, number, number, number, number, string | null, number | null, number, number, number];
+
+export function noSuchAtom(): DoryError {
+  return new DoryError('NOT_FOUND', 'No atom has that id.', { remediation: [anyoneRuns('read', 'brain', 'list')] });
+}
+
+/** The atoms in the store, and their facts in memory. Its writes belong inside the caller's transaction. */
+export class Atoms {
+  readonly columns = new AtomColumns();
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.refreshAll();
+  }
+
+  read(n: number): Atom {
+    const atom = this.#store.sql<Atom>(`${TEXTS} WHERE a.n = ?`).get(n);
+    if (!atom) throw noSuchAtom();
+    return atom;
+  }
+
+  /** Every atom. Nothing may be written while this is being iterated. */
+  readAll(): Iterable<Atom> {
+    return this.#store.sql<Atom>(TEXTS).iterate();
+  }
+
+  numberOf(id: string): number | undefined {
+    return this.#store.sql<number>('SELECT atom FROM passages WHERE id = ?').pluck().get(id);
+  }
+
+  withId(id: string): Atom {
+    return this.read(this.numberOf(id) ?? 0);
+  }
+
+  withStatement(statement: string): number[] {
+    return this.#store.sql<number>('SELECT atom FROM passages WHERE statement = ?').pluck().all(statement);
+  }
+
+  /** The number of a source's conversation. One without a name is always new. */
+  conversation(source: string, name: string | null): number {
+    const known = this.#store.sql<number>('SELECT n FROM conversations WHERE source = ? AND name = ?').pluck();
+    const add = this.#store.sql('INSERT INTO conversations (source, name) VALUES (?, ?)');
+    return known.get(source, name) ?? Number(add.run(source, name).lastInsertRowid);
+  }
+
+  add(atom: NewAtom): number {
+    const { lastInsertRowid } = this.#store
+      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, kind, speaker, said_at, length, inherited, domain)
+        VALUES (:place, :conversation, :file, :part,
+          coalesce(:message, (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'atoms'), 1),
+          :role, :kind, :speaker, :saidAt, :length, :inherited, :domain)`)
+      .run({ ...atom, role: ROLES.indexOf(atom.role), kind: KINDS.indexOf(atom.kind) });
+    const n = Number(lastInsertRowid);
+    this.#store
+      .sql('INSERT INTO passages (atom, id, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?)')
+      .run(n, newId('atm'), atom.origin, atom.statement, atom.ref, atom.title, atom.text);
+    this.refresh(n);
+    return n;
+  }
+
+  remove(n: number): void {
+    const conversation = this.#store.sql<number>('DELETE FROM atoms WHERE n = ? RETURNING conversation').pluck().get(n);
+    this.#store
+      .sql('DELETE FROM conversations WHERE n = :c AND NOT EXISTS (SELECT 1 FROM atoms WHERE conversation = :c)')
+      .run({ c: conversation });
+    this.#store.afterCommit(() => this.columns.remove(n));
+  }
+
+  /** Brings the columns up to date with an atom's row once the transaction commits. Returns its labels in force. */
+  refresh(n: number): number {
+    const row = this.#store.sql<FactsRow>(`${FACTS} WHERE a.n = ?`).raw().get(n);
+    if (!row) throw noSuchAtom();
+    this.#store.afterCommit(() => this.#set(row));
+    return row[9];
+  }
+
+  refreshAll(): void {
+    this.#store.afterCommit(() => {
+      for (const row of this.#store.sql<FactsRow>(`${FACTS} ORDER BY a.n`).raw().iterate()) this.#set(row);
+    });
+  }
+
+  #set([n, place, conversation, message, role, kind, speaker, saidAt, length, labels, standing]: FactsRow): void {
+    this.columns.set({ n, place, conversation, message, role, kind, speaker, saidAt, length, labels, standing });
+  }
+}

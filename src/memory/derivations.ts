@@ -1,0 +1,52 @@
+import type { Store } from '../store/store.ts';
+
+export type Relation = 'corrects' | 'restates';
+
+/** Which atoms were derived from which. A derived atom is said only to those who may hear all of its evidence. */
+export class Derivations {
+  readonly #store: Store;
+  /** Derived atom to evidence. Evidence is always the older, so the keys are in an order that settles chains. */
+  readonly evidence = new Map<number, number[]>();
+
+  constructor(store: Store) {
+    this.#store = store;
+    const rows = store.sql<[number, number]>('SELECT atom, evidence FROM derivations ORDER BY atom').raw().all();
+    for (const [n, evidence] of rows) this.#note(n, evidence);
+  }
+
+  add(n: number, evidence: number, relation: Relation): void {
+    this.#store.sql('INSERT OR IGNORE INTO derivations VALUES (?, ?, ?)').run(n, evidence, relation);
+    this.#store.afterCommit(() => this.#note(n, evidence));
+  }
+
+  /** These atoms and all that derive from them, however indirectly. */
+  closure(atoms: Iterable<number>): Set<number> {
+    const all = new Set(atoms);
+    for (const [n, evidence] of this.evidence) if (evidence.some((each) => all.has(each))) all.add(n);
+    return all;
+  }
+
+  correctedBy(n: number): number[] {
+    return this.#store
+      .sql<number>("SELECT atom FROM derivations WHERE evidence = ? AND relation = 'corrects' ORDER BY atom DESC")
+      .pluck()
+      .all(n);
+  }
+
+  /** The id of the atom that this one corrects. */
+  corrects(n: number): string | null {
+    if (!this.evidence.has(n)) return null;
+    const corrected = this.#store.sql<string>(`SELECT id FROM derivations JOIN passages ON passages.atom = evidence
+      WHERE derivations.atom = ? AND relation = 'corrects'`);
+    return corrected.pluck().get(n) ?? null;
+  }
+
+  /** The store drops an erased atom's edges itself. */
+  drop(n: number): void {
+    this.#store.afterCommit(() => this.evidence.delete(n));
+  }
+
+  #note(n: number, evidence: number): void {
+    this.evidence.set(n, [...(this.evidence.get(n) ?? []), evidence]);
+  }
+}

@@ -1,0 +1,62 @@
+import type { Problem } from '../contract/answers/sources.ts';
+import type { Bookmark } from '../sources/message.ts';
+import type { Store } from '../store/store.ts';
+
+export const MOST_PROBLEMS = 100;
+
+export interface FileState {
+  n: number;
+  path: string;
+  /** Null until it has been read to the end. */
+  stamp: string | null;
+  bookmark: Bookmark | null;
+  problems: Problem[];
+}
+
+type FileRow = Omit<FileState, 'bookmark' | 'problems'> & { bookmark: string | null; problems: string };
+
+function fromRow(row: FileRow): FileState {
+  return { ...row, bookmark: JSON.parse(row.bookmark ?? 'null'), problems: JSON.parse(row.problems) };
+}
+
+/** How far each file of each source has been read. */
+export class Files {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  of(source: string): FileState[] {
+    return this.#store.sql<FileRow>('SELECT * FROM files WHERE source = ?').all(source).map(fromRow);
+  }
+
+  find(source: string, path: string): FileState | undefined {
+    const row = this.#store.sql<FileRow>('SELECT * FROM files WHERE source = ? AND path = ?').get(source, path);
+    return row && fromRow(row);
+  }
+
+  /** Returns the file's number. */
+  save(source: string, { path, stamp, bookmark, problems }: Omit<FileState, 'n'>): number {
+    return this.#store
+      .sql<number>(`INSERT INTO files (source, path, stamp, bookmark, problems) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+        SET stamp = excluded.stamp, bookmark = excluded.bookmark, problems = excluded.problems RETURNING n`)
+      .pluck()
+      .get(source, path, stamp, JSON.stringify(bookmark), JSON.stringify(problems.slice(0, MOST_PROBLEMS))) as number;
+  }
+
+  /** Notes a file as not read at all. */
+  rewind(source: string, path: string): number {
+    return this.save(source, { path, stamp: null, bookmark: null, problems: [] });
+  }
+
+  atoms(file: number): { n: number; origin: string }[] {
+    return this.#store
+      .sql<{ n: number; origin: string }>('SELECT n, origin FROM atoms JOIN passages ON atom = n WHERE file = ?')
+      .all(file);
+  }
+
+  remove(file: number): void {
+    this.#store.sql('DELETE FROM files WHERE n = ?').run(file);
+  }
+}

@@ -1,0 +1,29 @@
+import type { Store } from '../store/store.ts';
+import { Atoms } from './atoms.ts';
+import { Derivations } from './derivations.ts';
+import { Files } from './files.ts';
+import { Forgotten } from './forgotten.ts';
+import { Places } from './places.ts';
+import { Sources } from './sources.ts';
+
+/** All that Dory knows, before any gate. */
+export interface Memory {
+  sources: Sources;
+  files: Files;
+  places: Places;
+  atoms: Atoms;
+  derivations: Derivations;
+  forgotten: Forgotten;
+}
+
+export function openMemory(store: Store): Memory {
+  const sources = new Sources(store);
+  return {
+    sources,
+    files: new Files(store),
+    places: new Places(store, sources),
+    atoms: new Atoms(store),
+    derivations: new Derivations(store),
+    forgotten: new Forgotten(store),
+  };
+}

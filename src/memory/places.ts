@@ -1,0 +1,109 @@
+import { isWithin } from '../platform/paths.ts';
+import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
+import type { Store } from '../store/store.ts';
+import { isContainedInside, isUnderJournal } from './containment.ts';
+import type { Source, Sources } from './sources.ts';
+
+/** Where words were said: a document, or the folder of a conversation. Containment and seals act on places. */
+export interface Place {
+  n: number;
+  source: string;
+  /** Empty where there is none, as in most imports. */
+  path: string;
+  /** Its repository, or else the connected or working folder. */
+  project: string | null;
+  repository: boolean;
+  contained: boolean;
+  /** Its source was removed. */
+  removed: boolean;
+}
+
+/** Whether a place or a caller lies in a project, be it in a subfolder, a nested repository or a worktree. */
+export function isInProject(where: { path: string; project: string | null }, root: string): boolean {
+  return isWithin(where.path, root) || (where.project !== null && isWithin(where.project, root));
+}
+
+const PLACES = `SELECT n, source, places.path, project, repository, places.contained, state = 'removed' AS removed
+  FROM places JOIN sources ON sources.id = source`;
+
+export class Places {
+  readonly #store: Store;
+  readonly #sources: Sources;
+  readonly #places = new Map<number, Place>();
+  /** Changes whenever a place does. */
+  version = 0;
+
+  constructor(store: Store, sources: Sources) {
+    this.#store = store;
+    this.#sources = sources;
+    this.#load();
+  }
+
+  get(n: number): Place | undefined {
+    return this.#places.get(n);
+  }
+
+  all(): Iterable<Place> {
+    return this.#places.values();
+  }
+
+  /** The number of a source's place at this path, which is added if it is new. Call inside a transaction. */
+  at(source: Source, given: string | null): number {
+    const path = given === null ? '' : realPath(given);
+    const known = this.#store
+      .sql<number>('SELECT n FROM places WHERE source = ? AND path = ?')
+      .pluck()
+      .get(source.id, path);
+    if (known !== undefined) return known;
+
+    const repository = path === '' ? null : repositoryOf(path);
+    const folder = source.kind === 'folder' ? source.path : path;
+    const project = repository ?? (folder !== '' && canBeProject(folder) ? folder : null);
+    const contained = this.#isContained(source, path);
+    const { lastInsertRowid } = this.#store
+      .sql('INSERT INTO places (source, path, project, repository, contained) VALUES (?, ?, ?, ?, ?)')
+      .run(source.id, path, project, Number(repository !== null), Number(contained));
+    const n = Number(lastInsertRowid);
+    this.#store.afterCommit(() => this.#load(n));
+    return n;
+  }
+
+  /** Decides containment again after a source was added or changed. Only an approved change may lift it. */
+  review(changed: Source, mayLift: boolean): void {
+    for (const place of this.#places.values()) {
+      if (place.source !== changed.id && !(changed.kind === 'folder' && isWithin(place.path, changed.path))) continue;
+      const contained = (place.contained && !mayLift) || this.#isContained(this.#sources.get(place.source), place.path);
+      this.#store.sql('UPDATE places SET contained = ? WHERE n = ?').run(Number(contained), place.n);
+    }
+    this.#store.afterCommit(() => this.#load());
+  }
+
+  /** Drops a place whose last atom has gone, since its path is private too. */
+  dropIfEmpty(n: number): void {
+    const { changes } = this.#store
+      .sql('DELETE FROM places WHERE n = :n AND NOT EXISTS (SELECT 1 FROM atoms WHERE place = :n)')
+      .run({ n });
+    if (changes > 0) this.#store.afterCommit(() => this.#places.delete(n));
+  }
+
+  /** Whether what is said at this path is contained, whichever source it comes from. */
+  isContainedPath(path: string): boolean {
+    const root = this.#sources.rootOf(path);
+    return root ? root.contained || isContainedInside(root.path, path) : isUnderJournal(path);
+  }
+
+  #isContained(source: Source, path: string): boolean {
+    return source.contained || (path !== '' && this.isContainedPath(path));
+  }
+
+  #load(only?: number): void {
+    const rows =
+      only === undefined
+        ? this.#store.sql<Place>(PLACES).all()
+        : this.#store.sql<Place>(`${PLACES} WHERE n = ?`).all(only);
+    for (const { repository, contained, removed, ...row } of rows) {
+      this.#places.set(row.n, { ...row, repository: !!repository, contained: !!contained, removed: !!removed });
+    }
+    this.version++;
+  }
+}

@@ -1,0 +1,78 @@
+import type { SourceRow } from '../contract/answers/sources.ts';
+import { anyoneRuns, DoryError } from '../contract/errors.ts';
+import type { Domain } from '../contract/labels.ts';
+import { isWithin } from '../platform/paths.ts';
+import { newId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
+
+export interface SourceSettings {
+  domain: Domain | null;
+  contained: boolean;
+}
+
+export interface Source extends SourceSettings {
+  id: string;
+  kind: SourceRow['kind'];
+  /** Empty for the two kinds that are told to Dory and not read: `remembered` and `notes`. */
+  path: string;
+  watched: boolean;
+  state: SourceRow['state'];
+  addedAt: number;
+}
+
+const COLUMNS = 'id, kind, path, domain, contained, watched, state, added_at AS addedAt';
+
+function fromRow(row: Source): Source {
+  return { ...row, contained: Boolean(row.contained), watched: Boolean(row.watched) };
+}
+
+/** The sources that the person connected. A removed one keeps its row, so that what it contained stays contained. */
+export class Sources {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  all(): Source[] {
+    return this.#store.sql<Source>(`SELECT ${COLUMNS} FROM sources ORDER BY rowid`).all().map(fromRow);
+  }
+
+  get(id: string): Source {
+    const row = this.#store.sql<Source>(`SELECT ${COLUMNS} FROM sources WHERE id = ?`).get(id);
+    if (row) return fromRow(row);
+    throw new DoryError('NOT_FOUND', 'No source has that id.', {
+      remediation: [anyoneRuns('read', 'source', 'status')],
+    });
+  }
+
+  /** The latest source of this kind at this path. */
+  find(kind: Source['kind'], path: string): Source | undefined {
+    return this.all().findLast((source) => source.kind === kind && source.path === path);
+  }
+
+  /** The innermost connected folder that holds the path. It alone decides about it. */
+  rootOf(path: string): Source | undefined {
+    return this.#store
+      .sql<Source>(`SELECT ${COLUMNS} FROM sources WHERE kind = 'folder' ORDER BY length(path) DESC`)
+      .all()
+      .map(fromRow)
+      .find((source) => isWithin(path, source.path));
+  }
+
+  /** Takes back a source from which nothing was kept. */
+  discard(id: string): void {
+    this.#store.sql('DELETE FROM files WHERE source = ?').run(id);
+    this.#store.sql('DELETE FROM sources WHERE id = ?').run(id);
+  }
+
+  /** Stores a source, as a new one if it has no id. */
+  save(source: Omit<Source, 'id'> & { id?: string }): Source {
+    const saved = { ...source, id: source.id ?? newId('src') };
+    this.#store
+      .sql(`INSERT INTO sources VALUES (:id, :kind, :path, :domain, :contained, :watched, :state, :addedAt)
+        ON CONFLICT DO UPDATE SET domain = :domain, contained = :contained, watched = :watched, state = :state`)
+      .run({ ...saved, contained: Number(saved.contained), watched: Number(saved.watched) });
+    return saved;
+  }
+}
