@@ -1,0 +1,47 @@
+import { PERSON } from '../contract/assistants.ts';
+import type { Caller } from '../contract/wire.ts';
+import { realPath, repositoryOf } from '../platform/repository.ts';
+
+/** Who is being told. */
+export interface Audience {
+  /** The recipient on record. */
+  readonly name: string;
+  /** It hears only what every one of these assistants may hear. */
+  readonly names: readonly string[];
+  readonly route: Caller['route'];
+  readonly conversation: string | null;
+  /** Its working folder (empty if it named none), and the repository there. */
+  readonly path: string;
+  readonly project: string | null;
+  /** True only for the person, inside an approved `--reveal`. */
+  readonly hearsAll: boolean;
+}
+
+export function audienceOf({ assistant, signs, route, conversation, folder }: Caller): Audience {
+  const path = folder === null ? '' : realPath(folder);
+  return {
+    name: assistant,
+    names: [...new Set([assistant, ...signs])],
+    route,
+    conversation,
+    path,
+    project: path === '' ? null : repositoryOf(path),
+    hearsAll: false,
+  };
+}
+
+/** For the dispatcher alone, once a reveal is approved. */
+export function thePerson(caller: Caller): Audience {
+  return { ...audienceOf(caller), name: PERSON, hearsAll: true };
+}
+
+/** The assistant of `--for`, as if it worked in the same folder; or the caller itself, behind the gate. */
+export function standIn(audience: Audience, assistant: string | undefined): Audience {
+  const names = assistant === undefined ? audience.names : [assistant];
+  return { ...audience, name: names[0] as string, names, hearsAll: false };
+}
+
+/** A question is shown again only to the same assistants in the same project. */
+export function askerOf({ name, names, project, path }: Audience): string {
+  return JSON.stringify([name, names, project ?? path]);
+}

@@ -1,0 +1,88 @@
+import type { ReachSummary } from '../contract/answers/fields.ts';
+import { DOMAINS, TOPICS } from '../contract/labels.ts';
+import { ABSENT } from '../memory/atom-columns.ts';
+import { AtomSet } from '../memory/atom-set.ts';
+import type { Memory } from '../memory/memory.ts';
+import { isInProject } from '../memory/places.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
+import type { Audience } from './audience.ts';
+import { Handles } from './handles.ts';
+import { Ledger } from './ledger.ts';
+import { Projects } from './projects.ts';
+import { Reach } from './reach.ts';
+import { Rules } from './rules.ts';
+import { Permissions } from './sharing.ts';
+
+const MOST_CACHED_REACHES = 16;
+
+/** The SAY gate: what each audience may hear, and the record of what it did. */
+export class Gate {
+  readonly permissions: Permissions;
+  readonly rules: Rules;
+  readonly projects: Projects;
+  readonly ledger: Ledger;
+  readonly handles: Handles;
+  readonly #cached = new Map<string, AtomSet>();
+  #cachedAt = '';
+
+  constructor(
+    readonly store: Store,
+    readonly memory: Memory,
+    ledgerHead: string,
+    clock: Clock,
+  ) {
+    this.permissions = new Permissions(store);
+    this.rules = new Rules(store, memory, clock);
+    this.projects = new Projects(store, memory.places);
+    this.ledger = new Ledger(store, ledgerHead, clock);
+    this.handles = new Handles(store);
+  }
+
+  /** For the person, this is the reach of the caller through which they ask. */
+  reach(audience: Audience): Reach {
+    return new Reach(this.memory, {
+      sharing: audience.names.map((name) => this.permissions.of(name)),
+      rules: this.rules.all().filter(({ assistant }) => assistant === null || audience.names.includes(assistant)),
+      closedProjects: this.projects.sealedRoots().filter((root) => !isInProject(audience, root)),
+    });
+  }
+
+  /** The test for single atoms, as things stand now. */
+  hears(audience: Audience): (n: number) => boolean {
+    if (audience.hearsAll) return (n) => (this.memory.atoms.columns.standing[n] ?? ABSENT) !== ABSENT;
+    const reach = this.reach(audience);
+    return (n) => reach.allows(n);
+  }
+
+  /** The atoms that the audience may hear. It is the same object for as long as nothing changes. */
+  atomsFor(audience: Audience): AtomSet {
+    const { atoms, places } = this.memory;
+    if (audience.hearsAll) {
+      const all = new AtomSet(atoms.columns.end);
+      for (let n = 1; n < atoms.columns.end; n++) if (atoms.columns.standing[n] !== ABSENT) all.add(n);
+      return all;
+    }
+    const versions = `${atoms.columns.version} ${places.version}`;
+    if (versions !== this.#cachedAt || this.#cached.size >= MOST_CACHED_REACHES) this.#cached.clear();
+    this.#cachedAt = versions;
+
+    const reach = this.reach(audience);
+    const { rules, closedProjects } = reach.terms;
+    const terms = JSON.stringify([reach.domains, reach.topics, rules.map(({ id }) => id), closedProjects]);
+    const set = this.#cached.get(terms) ?? reach.atoms();
+    this.#cached.set(terms, set);
+    return set;
+  }
+
+  /** Whether a path may be shown to any caller: no never-say rule, for any assistant, is about a name in it. */
+  mayName(path: string): boolean {
+    return new Reach(this.memory, { sharing: [], rules: this.rules.all(), closedProjects: [] }).allowsWords(path);
+  }
+
+  summary(audience: Audience): ReachSummary {
+    const { name: assistant, hearsAll: revealed } = audience;
+    const { domains, topics } = revealed ? { domains: [...DOMAINS], topics: [...TOPICS] } : this.reach(audience);
+    return { assistant, sharing: domains, topics, revealed };
+  }
+}

@@ -1,0 +1,158 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Clock } from '../platform/clock.ts';
+import { newId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
+import { CHAIN_START, type Entry, entryMac, type Link, readHead, writeHead } from './ledger-chain.ts';
+
+export interface Disclosure extends Pick<Entry, 'assistant' | 'route' | 'verb' | 'conversation' | 'labels'> {
+  atomIds: string[];
+}
+
+export interface Question {
+  asker: string;
+  text: string;
+}
+
+export interface LedgerProblem {
+  problem: 'edit' | 'gap' | 'cut_tail' | 'head_lost';
+  /** The entries concerned. */
+  from: number;
+  to: number;
+}
+
+const HEAD_LAG_MS = 1000;
+const HEAD_LOST = 'ledger head lost';
+
+export function atomIdsOf(entry: Entry): string[] {
+  return entry.atom_ids === '' ? [] : entry.atom_ids.split(' ');
+}
+
+/** Who was told which atoms, when and by which route: a keyed chain, with its head in a file outside the store. */
+export class Ledger {
+  readonly #store: Store;
+  readonly #key: Buffer;
+  readonly #headPath: string;
+  readonly #clock: Clock;
+  #tip: Link;
+  #headTimer: NodeJS.Timeout | undefined;
+
+  constructor(store: Store, headPath: string, clock: Clock) {
+    this.#store = store;
+    this.#key = store.subkey('ledger');
+    this.#headPath = headPath;
+    this.#clock = clock;
+    const last = store.sql<Link>('SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1').get() ?? CHAIN_START;
+    const head = readHead(headPath, this.#key);
+    // Going on from a head that is ahead turns a cut tail into a gap, which new entries cannot cover up.
+    this.#tip = head && head.seq >= last.seq ? head : last;
+    if (!head && store.setting('ledger has a head')) {
+      this.record({ assistant: '', route: '', verb: HEAD_LOST, conversation: null, labels: 0, atomIds: [] }, null);
+    }
+    if (head) return;
+    writeHead(headPath, this.#key, this.#tip);
+    store.setSetting('ledger has a head', true);
+  }
+
+  get length(): number {
+    return this.#tip.seq;
+  }
+
+  /** Returns the disclosure's ref. One transaction may record one disclosure. */
+  record({ atomIds, ...disclosure }: Disclosure, question: Question | null): string {
+    const fields = { ...disclosure, seq: this.#tip.seq + 1, ref: newId('dis'), at: this.#clock() };
+    const unsealed = { ...fields, atom_ids: atomIds.join(' '), previous: this.#tip.mac };
+    const entry = { ...unsealed, mac: entryMac(this.#key, unsealed) };
+    this.#store.write(() => {
+      this.#store
+        .sql(`INSERT INTO ledger VALUES
+          (:seq, :ref, :at, :assistant, :route, :verb, :conversation, :labels, :atom_ids, :previous, :mac)`)
+        .run(entry);
+      if (question)
+        this.#store
+          .sql('INSERT OR REPLACE INTO questions VALUES (?, ?, ?)')
+          .run(entry.seq, question.asker, question.text);
+      this.#store.afterCommit(() => {
+        this.#tip = entry;
+        this.#headTimer ??= setTimeout(() => this.saveHead(), HEAD_LAG_MS).unref();
+      });
+    });
+    return entry.ref;
+  }
+
+  /** The head may lag, so a failure to write it is left for the next disclosure to mend. */
+  saveHead(): void {
+    if (!this.#headTimer) return;
+    clearTimeout(this.#headTimer);
+    this.#headTimer = undefined;
+    try {
+      writeHead(this.#headPath, this.#key, this.#tip);
+    } catch {}
+  }
+
+  withRef(ref: string): Entry | undefined {
+    return this.#store.sql<Entry>('SELECT * FROM ledger WHERE ref = ?').get(ref);
+  }
+
+  /** The newest first, from below `before`. With `answersOnly`, listings at the command line are passed over. */
+  latest(filter: { assistant?: string; before?: number; answersOnly?: boolean }, limit: number): Entry[] {
+    return this.#store
+      .sql<Entry>(`SELECT * FROM ledger WHERE seq < :before AND assistant = coalesce(:assistant, assistant)
+        AND assistant <> '' AND (:any OR verb = 'recall' OR route <> 'cli') ORDER BY seq DESC LIMIT :limit`)
+      .all({
+        before: filter.before ?? Number.MAX_SAFE_INTEGER,
+        assistant: filter.assistant ?? null,
+        any: Number(!filter.answersOnly),
+        limit,
+      });
+  }
+
+  inConversation(conversation: string | null): Entry[] {
+    return this.#store.sql<Entry>('SELECT * FROM ledger WHERE conversation = ?').all(conversation);
+  }
+
+  /** What reached an assistant without its asking, which its MCP server cannot tie to a conversation. */
+  pushedTo(assistant: string, since: number): Entry[] {
+    return this.#store
+      .sql<Entry>("SELECT * FROM ledger WHERE at >= ? AND assistant = ? AND route IN ('hook', 'projection')")
+      .all(since, assistant);
+  }
+
+  question(seq: number): Question | undefined {
+    return this.#store.sql<Question>('SELECT asker, text FROM questions WHERE seq = ?').get(seq);
+  }
+
+  /** Erases the questions that `chosen` picks by their text and the atoms that answered them. */
+  eraseQuestions(chosen: (text: string, atomIds: string[]) => boolean): number {
+    const all = this.#store.sql<Entry & Question>(
+      "SELECT seq, text, ifnull(atom_ids, '') AS atom_ids FROM questions LEFT JOIN ledger USING (seq)",
+    );
+    const erased = all.all().filter((row) => chosen(row.text, atomIdsOf(row)));
+    for (const { seq } of erased) this.#store.sql('DELETE FROM questions WHERE seq = ?').run(seq);
+    return erased.length;
+  }
+
+  async verify(): Promise<{ entries: number; problems: LedgerProblem[] }> {
+    const head = readHead(this.#headPath, this.#key);
+    const end = Math.max(this.#tip.seq, head?.seq ?? 0);
+    const page = this.#store.sql<Entry>('SELECT * FROM ledger WHERE seq > ? ORDER BY seq LIMIT 500');
+    const problems: LedgerProblem[] = head ? [] : [{ problem: 'head_lost', from: end, to: end }];
+    let entries = 0;
+    let last = CHAIN_START;
+    for (let rows = page.all(-Infinity); rows.length > 0; rows = page.all(last.seq)) {
+      for (const entry of rows) {
+        const { seq } = entry;
+        const follows = seq === last.seq + 1;
+        if (seq > last.seq + 1) problems.push({ problem: 'gap', from: last.seq + 1, to: seq - 1 });
+        const replaced = (follows && entry.previous !== last.mac) || (seq === head?.seq && entry.mac !== head.mac);
+        if (replaced || entry.mac !== entryMac(this.#key, entry))
+          problems.push({ problem: 'edit', from: seq, to: seq });
+        else if (entry.verb === HEAD_LOST) problems.push({ problem: 'head_lost', from: seq, to: seq });
+        last = entry;
+        entries++;
+      }
+      await setImmediate();
+    }
+    if (end > last.seq) problems.push({ problem: 'cut_tail', from: last.seq + 1, to: end });
+    return { entries, problems };
+  }
+}

@@ -1,0 +1,97 @@
+import type { Reason, Sharing, Verdict } from '../contract/answers/fields.ts';
+import { DOMAINS, type Domain, TOPICS, type Topic } from '../contract/labels.ts';
+import { ABSENT, READY, RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
+import { AtomSet } from '../memory/atom-set.ts';
+import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, topicBits } from '../memory/label-bits.ts';
+import type { Memory } from '../memory/memory.ts';
+import { isInProject, type Place } from '../memory/places.ts';
+import type { Rule } from './rules.ts';
+
+/** All that decides what one audience hears, as it stands at one moment. */
+export interface Terms {
+  sharing: Sharing[];
+  rules: Rule[];
+  /** The sealed projects that it is not working in. */
+  closedProjects: string[];
+}
+
+/** Judges atoms for one audience. Make a new one after any `await`: the terms may have narrowed meanwhile. */
+export class Reach {
+  readonly domains: Domain[];
+  readonly topics: Topic[];
+  readonly #memory: Memory;
+
+  constructor(
+    memory: Memory,
+    readonly terms: Terms,
+  ) {
+    this.#memory = memory;
+    this.domains = DOMAINS.filter((domain) => terms.sharing.every(({ sharing }) => sharing.includes(domain)));
+    this.topics = TOPICS.filter((topic) => terms.sharing.every(({ topics }) => topics.includes(topic)));
+  }
+
+  /** Rules are asked about late, so that adding one seldom changes the reason given for a withheld atom. */
+  reason(n: number): Reason | null {
+    const { atoms, places, derivations } = this.#memory;
+    const standing = atoms.columns.standing[n];
+    const labels = atoms.columns.labels[n] ?? CONTAINED;
+    const place = this.#placeReason(places.get(atoms.columns.place[n] ?? 0));
+    if (labels & CONTAINED) return 'contained';
+    if (place && place !== 'sealed') return place;
+    if (standing === UNLABELLED) return 'unlabelled';
+    if (standing === RETIRED) return 'retired';
+    const barred = place ?? this.labelReason(labels);
+    if (barred) return barred;
+    if (this.terms.rules.some((rule) => rule.atoms.has(n))) return 'never_say';
+    const withheld = (evidence: number): boolean =>
+      atoms.columns.standing[evidence] !== ABSENT && !this.allows(evidence);
+    return derivations.evidence.get(n)?.some(withheld) ? 'derived' : null;
+  }
+
+  allows(n: number): boolean {
+    return this.#memory.atoms.columns.standing[n] === READY && this.reason(n) === null;
+  }
+
+  verdict(n: number): Verdict {
+    const reason = this.reason(n);
+    return { verdict: reason ? 'withheld' : 'allowed', reason };
+  }
+
+  labelReason(labels: number): Reason | null {
+    if (labels & CONTAINED) return 'contained';
+    if (!this.domains.includes(domainOf(labels))) return 'sharing';
+    if (labels & ALL_TOPICS & ~topicBits(this.topics)) return 'sensitive';
+    const ruled = ({ kind, value }: Rule): boolean => kind === 'domain' && hasLabel(labels, value as Domain | Topic);
+    return this.terms.rules.some(ruled) ? 'never_say' : null;
+  }
+
+  /** Whether a name or a question passes the never-say rules. */
+  allowsWords(text: string): boolean {
+    const words = { text, speaker: null, title: null, ref: null, conversation: null, project: null };
+    return !this.terms.rules.some((rule) => rule.covers(words));
+  }
+
+  /** Every atom that `allows` accepts, judged a place and a set of labels at a time. */
+  atoms(): AtomSet {
+    const { end, standing, labels, place } = this.#memory.atoms.columns;
+    const openLabels = Uint8Array.from({ length: 256 }, (_, bits) => Number(this.labelReason(bits) === null));
+    const openPlaces: boolean[] = [];
+    for (const each of this.#memory.places.all()) openPlaces[each.n] = this.#placeReason(each) === null;
+    const barred = new Uint8Array(end);
+    for (const rule of this.terms.rules) for (const n of rule.atoms) barred[n] = 1;
+    for (const n of this.#memory.derivations.evidence.keys()) if (!this.allows(n)) barred[n] = 1;
+
+    const reach = new AtomSet(end);
+    for (let n = 1; n < end; n++) {
+      const open = openLabels[labels[n] as number] && openPlaces[place[n] as number];
+      if (open && standing[n] === READY && !barred[n]) reach.add(n);
+    }
+    return reach;
+  }
+
+  #placeReason(place: Place | undefined): Reason | null {
+    if (!place || place.contained) return 'contained';
+    if (place.removed) return 'source_removed';
+    return this.terms.closedProjects.some((root) => isInProject(place, root)) ? 'sealed' : null;
+  }
+}

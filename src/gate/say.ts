@@ -1,0 +1,94 @@
+import { basename } from 'node:path';
+import type { AtomRow, Line, Said } from '../contract/answers/fields.ts';
+import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
+import { RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
+import { ALL_TOPICS, fromBits } from '../memory/label-bits.ts';
+import { scrubSecrets } from '../memory/secrets/scrub.ts';
+import { judgeWords } from '../memory/word-labels.ts';
+import { iso } from '../platform/clock.ts';
+import { type Audience, askerOf } from './audience.ts';
+import type { Gate } from './gate.ts';
+
+/** Private text that is not an atom: a rule's words, a path inside a source, a question. */
+export interface Words {
+  text: string;
+  /** For a question, who asked it. Without this, only the person hears the words. */
+  asker?: string;
+}
+
+export interface Delivery {
+  verb: string;
+  atoms: readonly number[];
+  question?: string;
+  words?: readonly (Words | undefined)[];
+  /** Lines get handles, by which the audience can open, correct and silence them. */
+  handles?: boolean;
+}
+
+export interface Saying<Row> {
+  ref: string;
+  /** By atom number, in the order given, without those that the gate holds back. */
+  rows: Map<number, Row>;
+  /** In the order given; null where the gate holds them back. */
+  words: (Said | null)[];
+}
+
+function rowOf({ memory }: Gate, n: number): AtomRow {
+  const atom = memory.atoms.read(n);
+  const { standing, labels, role, kind, saidAt } = memory.atoms.columns;
+  const at = saidAt[n] ?? NaN;
+  return {
+    atom_id: atom.id,
+    text: atom.text as Said,
+    kind: KINDS[kind[n] ?? 0] as Kind,
+    status: standing[n] === RETIRED ? 'retired' : standing[n] === UNLABELLED ? 'unlabelled' : 'current',
+    ...fromBits(labels[n] ?? 0),
+    role: ROLES[role[n] ?? 0] as Role,
+    speaker: atom.speaker as Said | null,
+    said_at: Number.isNaN(at) ? null : iso(at),
+    project: (atom.project && basename(atom.project)) as Said | null,
+    corrects: memory.derivations.corrects(n),
+    origin: {
+      source: atom.source,
+      kind: atom.sourceKind,
+      conversation: atom.conversation as Said | null,
+      ref: atom.ref as Said | null,
+      title: atom.title as Said | null,
+    },
+  };
+}
+
+function hearsWords(gate: Gate, audience: Audience, { text, asker }: Words): boolean {
+  if (audience.hearsAll) return true;
+  if (asker !== askerOf(audience)) return false;
+  const reach = gate.reach(audience);
+  const topics = fromBits(judgeWords(text) & ALL_TOPICS).topics;
+  return reach.allowsWords(text) && topics.every((topic) => reach.topics.includes(topic));
+}
+
+/**
+ * The one way out for memory text. It asks the gate about every atom once more, since a rule may have come in
+ * while the caller searched, and returns only after the record is on disk. If that write fails, it throws.
+ */
+export function say(gate: Gate, audience: Audience, delivery: Delivery & { handles: true }): Saying<Line>;
+export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<AtomRow>;
+export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<AtomRow> {
+  const { name: assistant, route, conversation } = audience;
+  const { verb, question, handles } = delivery;
+  const atoms = delivery.atoms.filter(gate.hears(audience));
+  const words = (delivery.words ?? []).map((each) =>
+    each && hearsWords(gate, audience, each) ? (each.text as Said) : null,
+  );
+
+  return gate.store.write(() => {
+    const rows = new Map<number, AtomRow>();
+    for (const n of atoms) {
+      const row = rowOf(gate, n);
+      rows.set(n, handles ? Object.assign({ handle: gate.handles.issue(assistant, row.atom_id) }, row) : row);
+    }
+    const labels = atoms.reduce((bits, n) => bits | (gate.memory.atoms.columns.labels[n] ?? 0), 0);
+    const atomIds = [...rows.values()].map((row) => row.atom_id);
+    const asked = question === undefined ? null : { asker: askerOf(audience), text: scrubSecrets(question) };
+    return { ref: gate.ledger.record({ assistant, route, verb, conversation, labels, atomIds }, asked), rows, words };
+  });
+}
