@@ -1,0 +1,33 @@
+import { EXIT_CODES } from '../contract/error-codes.ts';
+import { asDoryError, DoryError } from '../contract/errors.ts';
+import { doryPaths } from '../platform/paths.ts';
+import { VERSION } from '../platform/version.ts';
+import { startDaemon } from './daemon.ts';
+
+const USAGE = 'doryd takes no arguments. It serves DORY_HOME in the foreground; `dory daemon start` runs it detached.';
+
+async function main(argv: string[]): Promise<void> {
+  if (argv[0] === '--version' || argv[0] === '--help') {
+    process.stdout.write(`${argv[0] === '--help' ? USAGE : VERSION}\n`);
+    return;
+  }
+  if (argv.length > 0) throw new DoryError('CLI_USAGE', USAGE);
+
+  process.umask(0o077);
+  // `dory daemon start` listens here only until the daemon answers.
+  process.stderr.on('error', () => {});
+  // Node opens its inspector on this signal unless something else listens for it.
+  process.on('SIGUSR1', () => {});
+  const daemon = await startDaemon(doryPaths(), Date.now, () => process.exit(0));
+  process.on('SIGTERM', daemon.stop).on('SIGINT', daemon.stop);
+  // Node's own report would print the error's message, which may quote memory.
+  process.on('uncaughtException', (error) => {
+    daemon.services.log.failure('crashed', error);
+    process.exit(1);
+  });
+}
+
+main(process.argv.slice(2)).catch((failure: unknown) => {
+  const { body } = asDoryError(failure);
+  process.stderr.write(`${JSON.stringify({ error: body })}\n`, () => process.exit(EXIT_CODES[body.class]));
+});

@@ -1,0 +1,60 @@
+import type { Kind } from '../contract/labels.ts';
+import { kindOf } from '../memory/kinds.ts';
+import { ALL_TOPICS } from '../memory/label-bits.ts';
+import { splitIntoPassages } from '../memory/passages.ts';
+import { scrubSecrets } from '../memory/secrets/scrub.ts';
+import { digest, statementOf } from '../memory/statement.ts';
+import { judgeWords } from '../memory/word-labels.ts';
+import { indexTerms } from '../recall/terms.ts';
+import type { Message } from '../sources/message.ts';
+import { withoutOwnOutput } from '../sources/own-output.ts';
+
+export interface Passage {
+  text: string;
+  terms: string[];
+  kind: Kind;
+  statement: string;
+}
+
+/** A message made ready for the store: scrubbed, cut into passages and analysed. */
+export interface Draft extends Omit<Message, 'text'> {
+  /** `origin` is equal when the same passage is read again. */
+  passages: (Passage & { origin: string })[];
+  inherited: number;
+}
+
+/** What an atom's postings are made from. Erasing them needs exactly the same text. */
+export function indexedText(title: string | null, text: string): string {
+  return title === null ? text : `${title}\n${text}`;
+}
+
+export function passageOf(text: string, title: string | null): Passage {
+  return { text, terms: indexTerms(indexedText(title, text)), kind: kindOf(text), statement: statementOf(text) };
+}
+
+function clean(text: string): string {
+  return scrubSecrets(text.toWellFormed());
+}
+
+/** Pure, so that the reader's thread can do it. */
+export function draftOf(message: Message): Draft {
+  const [speaker = null, conversation = null, ref = null, title = null, place = null] = [
+    message.speaker,
+    message.conversation,
+    message.ref,
+    message.title,
+    message.place,
+  ].map((field) => field && clean(field));
+  const { role, at } = message;
+  const text = clean(withoutOwnOutput(message.text.replace(/\r\n?/g, '\n'))).trim();
+  // With a ref the time is no part of its identity: a document's blocks keep their dates when it is saved again.
+  const identity = [conversation, ref ?? at, role, speaker, title];
+  const passages = (text === '' ? [] : splitIntoPassages(text)).map((piece) => ({
+    ...passageOf(piece, title),
+    origin: digest(...identity, piece),
+  }));
+  // These are said along with each passage, so a sensitive title or file name makes all of them sensitive.
+  const around = [title, conversation, speaker].filter(Boolean).join('. ').replace(/[_/-]/g, ' ');
+  const inherited = around === '' ? 0 : judgeWords(around) & ALL_TOPICS;
+  return { role, at, speaker, conversation, ref, title, place, passages, inherited };
+}

@@ -1,0 +1,31 @@
+import { doorbell, intentRow } from '../../consent/doorbell.ts';
+import { refusalOf } from '../../consent/intents.ts';
+import { MINUTE } from '../../platform/clock.ts';
+import type { Handlers } from '../handler.ts';
+import { statusOf } from '../status.ts';
+
+export const CONSENT_HANDLERS: Handlers<'approve list' | 'approve wait' | 'approve decline' | 'approver enrol'> = {
+  'approve list': {
+    run: ({ intents }) => ({ intents: intents.pending().map(intentRow) }),
+  },
+  'approve wait': {
+    async run({ intents, clock }, { input, cancel }) {
+      const intent = await intents.outcome(input.intent, input.forMs ?? 2 * MINUTE, cancel);
+      if (intent.state === 'done') return { intent: intent.id, state: 'done' };
+      throw intent.change === null ? refusalOf(intent) : doorbell(intent, clock());
+    },
+  },
+  'approve decline': {
+    run({ intents }, { input }) {
+      const { id } = intents.answerable(input.intent);
+      intents.settle(id, 'declined');
+      return { intent: id, state: 'declined' };
+    },
+  },
+  'approver enrol': {
+    async run(services, { input }) {
+      await services.approver.enrol(input.passphrase, input.terminal ? 'terminal' : 'pipe');
+      return statusOf(services);
+    },
+  },
+};

@@ -1,0 +1,30 @@
+import type { DaemonVerb } from '../../contract/verb-table.ts';
+import type { Handlers } from '../handler.ts';
+import { CONSENT_HANDLERS } from './consent.ts';
+import { CORRECTION_HANDLERS } from './corrections.ts';
+import { EXPLANATION_HANDLERS } from './explanations.ts';
+import { FORGET_HANDLERS } from './forget.ts';
+import { IMPORT_HANDLERS } from './import.ts';
+import { LEDGER_HANDLERS } from './ledger.ts';
+import { NOTE_HANDLERS } from './notes.ts';
+import { OPERATION_HANDLERS } from './operations.ts';
+import { RECALL_HANDLERS } from './recall.ts';
+import { RULE_HANDLERS } from './rules.ts';
+import { SHARING_HANDLERS } from './sharing.ts';
+import { SOURCE_HANDLERS } from './sources.ts';
+
+/** Signing is the dispatcher's own work. */
+export const HANDLERS: Handlers<Exclude<DaemonVerb, 'approver sign'>> = {
+  ...CONSENT_HANDLERS,
+  ...CORRECTION_HANDLERS,
+  ...EXPLANATION_HANDLERS,
+  ...FORGET_HANDLERS,
+  ...IMPORT_HANDLERS,
+  ...LEDGER_HANDLERS,
+  ...NOTE_HANDLERS,
+  ...OPERATION_HANDLERS,
+  ...RECALL_HANDLERS,
+  ...RULE_HANDLERS,
+  ...SHARING_HANDLERS,
+  ...SOURCE_HANDLERS,
+};

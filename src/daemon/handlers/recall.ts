@@ -1,0 +1,97 @@
+import type { Domain, Topic } from '../../contract/labels.ts';
+import type { Answer } from '../../contract/verb-table.ts';
+import { type Audience, standIn } from '../../gate/audience.ts';
+import { DEFAULT_TOKENS, inCurrentProject, standingAtoms, withCorrections, withinBudget } from '../../gate/capsule.ts';
+import { openCursor, sealCursor } from '../../gate/cursor.ts';
+import { type Delivery, say } from '../../gate/say.ts';
+import type { AtomSet } from '../../memory/atom-set.ts';
+import { hasLabel } from '../../memory/label-bits.ts';
+import { scrubSecrets } from '../../memory/secrets/scrub.ts';
+import type { Handlers } from '../handler.ts';
+import { servedLine } from '../served-line.ts';
+import type { Core } from '../services.ts';
+
+/** More than the default budget can hold. */
+const MOST_LINES = 30;
+
+function reachOf({ gate, memory }: Core, audience: Audience, label: Domain | Topic | undefined): AtomSet {
+  const reach = gate.atomsFor(audience);
+  return label ? reach.filter((n) => hasLabel(memory.atoms.columns.labels[n] ?? 0, label)) : reach;
+}
+
+export function sayCapsule({ gate }: Core, audience: Audience, delivery: Delivery): Answer<'recall'> {
+  const { ref, rows } = say(gate, audience, { ...delivery, handles: true });
+  return { disclosure_ref: ref, lines: [...rows.values()], reach: gate.summary(audience) };
+}
+
+export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open' | 'capsule standing'> = {
+  recall: {
+    async run(core, { input, audience }) {
+      const { memory, index, clock } = core;
+      const question = scrubSecrets(input.question);
+      const limit = input.limit ?? (input.maxTokens ? 100 : MOST_LINES);
+      const { atoms, effort } = await index.search(
+        {
+          question,
+          effort: input.effort ?? 'medium',
+          now: input.now ? Date.parse(input.now) : clock(),
+          limit,
+          relevance: input.limit ? 'any' : 'likely',
+          inProject: inCurrentProject(memory, audience),
+        },
+        () => reachOf(core, audience, input.domain),
+      );
+      const reach = core.gate.atomsFor(audience);
+      const ranked = withCorrections(
+        memory,
+        atoms.filter((n) => reach.has(n)),
+        reach,
+      ).slice(0, limit);
+      const budget = input.maxTokens ?? (input.limit ? undefined : DEFAULT_TOKENS);
+      const chosen = budget ? withinBudget(memory, ranked, budget) : ranked;
+      return { ...sayCapsule(core, audience, { verb: 'recall', atoms: chosen, question }), effort };
+    },
+  },
+
+  'brain list': {
+    run(core, { input, audience }) {
+      const { gate, store, index, memory } = core;
+      const reach = reachOf(core, audience, input.domain);
+      const listed = input.text ? index.containing(input.text, reach) : reach;
+      const only = input.id ? (memory.atoms.numberOf(input.id) ?? 0) : undefined;
+      const limit = input.limit ?? 20;
+      const page: number[] = [];
+      let n = only ?? (input.cursor ? openCursor(store, 'atoms', input.cursor) : memory.atoms.columns.end);
+      for (; n >= (only ?? 1) && page.length <= limit; n--) if (listed.has(n)) page.push(n);
+      const next = page[limit];
+
+      const { ref, rows } = say(gate, audience, {
+        verb: 'brain list',
+        atoms: page.slice(0, limit),
+        question: input.text,
+      });
+      const judge = input.for || audience.hearsAll ? gate.reach(standIn(audience, input.for)) : undefined;
+      return {
+        disclosure_ref: ref,
+        atoms: [...rows].map(([atom, row]) => ({ ...row, ...judge?.verdict(atom) })),
+        next_cursor: next === undefined ? null : sealCursor(store, 'atoms', next),
+        for: judge ? standIn(audience, input.for).name : null,
+        reach: gate.summary(audience),
+      };
+    },
+  },
+
+  'line open': {
+    run(core, { input, audience }) {
+      const atoms = withCorrections(core.memory, [servedLine(core, audience, input.ref)], core.gate.atomsFor(audience));
+      return sayCapsule(core, audience, { verb: 'line open', atoms });
+    },
+  },
+
+  'capsule standing': {
+    run(core, { audience }) {
+      const atoms = standingAtoms(core.memory, audience, core.gate.atomsFor(audience));
+      return sayCapsule(core, audience, { verb: 'capsule standing', atoms });
+    },
+  },
+};

@@ -1,0 +1,102 @@
+import type { Domain } from '../contract/labels.ts';
+import type { Source } from '../memory/sources.ts';
+import { type Draft, indexedText, passageOf } from './drafts.ts';
+import type { Labelling } from './jobs/labelling.ts';
+import type { Core } from './services.ts';
+
+export interface Kept {
+  added: number[];
+  known: number;
+  forgotten: number;
+}
+
+export interface Provenance {
+  source: Source;
+  file?: number;
+  /** The person's word on these atoms' domain. */
+  domain?: Domain;
+  /** The person is saying this now, so it is kept even if they once erased it. */
+  deliberate?: boolean;
+}
+
+/** The one way into memory and out of it again: an atom, its postings and its rule matches change together. */
+export class Intake {
+  readonly #core: Core;
+  readonly #labelling: Labelling;
+
+  constructor(core: Core, labelling: Labelling) {
+    this.#core = core;
+    this.#labelling = labelling;
+  }
+
+  keep(drafts: readonly Draft[], provenance: Provenance): Kept {
+    const kept: Kept = { added: [], known: 0, forgotten: 0 };
+    this.#core.store.write(() => {
+      for (const draft of drafts) this.#keepMessage(draft, provenance, kept);
+      this.#core.store.afterCommit(() => this.#labelling.wake());
+    });
+    return kept;
+  }
+
+  erase(atoms: Iterable<number>): void {
+    const { store, memory, index } = this.#core;
+    store.write(() => {
+      const places = new Set<number>();
+      for (const n of atoms) {
+        const { title, text } = memory.atoms.read(n);
+        places.add(memory.atoms.columns.place[n] ?? 0);
+        index.remove(n, indexedText(title, text));
+        memory.derivations.drop(n);
+        memory.atoms.remove(n);
+      }
+      for (const place of places) memory.places.dropIfEmpty(place);
+    });
+  }
+
+  #keepMessage(draft: Draft, { source, file, domain, deliberate }: Provenance, kept: Kept): void {
+    const { store, memory, index, gate } = this.#core;
+    const { role, speaker, title, ref } = draft;
+    const corrections = store.sql<number>('SELECT labels FROM corrections WHERE statement = ?').pluck();
+    let message: number | null = null;
+    let conversation: number | undefined;
+    for (const [part, drafted] of draft.passages.entries()) {
+      if (this.#isKnown(source, drafted.origin)) {
+        kept.known++;
+        continue;
+      }
+      const left = deliberate ? drafted.text : memory.forgotten.leftOf(draft.conversation, drafted.text);
+      if (left === '') {
+        kept.forgotten++;
+        continue;
+      }
+      const { terms, ...passage } = left === drafted.text ? drafted : passageOf(left, title);
+      conversation ??= memory.atoms.conversation(source.id, draft.conversation);
+      const n = memory.atoms.add({
+        ...passage,
+        ...{ role, speaker, title, ref, part, message, conversation },
+        origin: drafted.origin,
+        place: memory.places.at(source, draft.place),
+        file: file ?? null,
+        saidAt: draft.at,
+        length: terms.length,
+        inherited: corrections.all(passage.statement).reduce((bits, each) => bits | each, draft.inherited),
+        domain: domain ?? null,
+      });
+      index.addTerms(n, terms);
+      gate.rules.meet(n);
+      message ??= n;
+      kept.added.push(n);
+    }
+  }
+
+  /** A file imported again with other settings is a new source, and what it still holds moves there. */
+  #isKnown(source: Source, origin: string): boolean {
+    const held = this.#core.store
+      .sql<{ n: number; source: string }>(`SELECT a.n, p.source FROM passages t CROSS JOIN atoms a ON a.n = t.atom
+        CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source
+        WHERE t.origin = ? AND s.kind = ? AND s.path = ?`)
+      .get(origin, source.kind, source.path);
+    if (held && held.source !== source.id) this.erase([held.n]);
+    return held?.source === source.id;
+  }
+}

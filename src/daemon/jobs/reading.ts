@@ -1,0 +1,205 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Problem } from '../../contract/answers/sources.ts';
+import { MOST_PROBLEMS } from '../../memory/files.ts';
+import type { Source } from '../../memory/sources.ts';
+import { isWithin } from '../../platform/paths.ts';
+import { realPath } from '../../platform/repository.ts';
+import type { Reading as Step } from '../../sources/message.ts';
+import type { ReadKind } from '../../sources/readers.ts';
+import type { Draft } from '../drafts.ts';
+import type { Intake } from '../intake.ts';
+import type { Core } from '../services.ts';
+import { ReaderThread } from './reader-thread.ts';
+
+interface Due {
+  source: string;
+  path: string;
+  stamp: string;
+}
+
+/** What one import has come to so far. */
+export interface Tally {
+  messages: number;
+  added: number;
+  known: number;
+  forgotten: number;
+  skipped: number;
+  problems: Problem[];
+}
+
+/** Passages a transaction. Requests are answered between two of them. */
+const SLICE = 24;
+
+function* slices(drafts: readonly Draft[]): Generator<Draft[]> {
+  let slice: Draft[] = [];
+  let passages = 0;
+  for (const draft of drafts) {
+    slice.push(draft);
+    passages += draft.passages.length;
+    if (passages < SLICE) continue;
+    yield slice;
+    [slice, passages] = [[], 0];
+  }
+  yield slice;
+}
+
+/** Brings the store up to date with the sources' files: the newest first, and a file that just changed before all. */
+export class Reading {
+  /** Why a source could not be listed or read, by its id. */
+  readonly troubles = new Map<string, Problem>();
+  /** Set one for a source to have its reading counted. */
+  readonly tallies = new Map<string, Tally>();
+  readonly #core: Core;
+  readonly #intake: Intake;
+  readonly #thread = new ReaderThread();
+  readonly #scans = new Set<string>();
+  readonly #live = new Map<string, Due>();
+  readonly #backlog = new Map<string, Due>();
+  #current: string | null = null;
+  #running: Promise<void> | undefined;
+  #stopped = false;
+
+  constructor(core: Core, intake: Intake) {
+    this.#core = core;
+    this.#intake = intake;
+  }
+
+  get idle(): boolean {
+    return this.#running === undefined;
+  }
+
+  isReading(source: string): boolean {
+    if (this.#current === source || this.#scans.has(source)) return true;
+    for (const due of [this.#live, this.#backlog])
+      for (const each of due.values()) if (each.source === source) return true;
+    return false;
+  }
+
+  /** Looks through a source for files that are new, changed or gone. */
+  scan(source: string): void {
+    this.#scans.add(source);
+    this.#wake();
+  }
+
+  readSoon(due: Due): void {
+    this.#live.set(`${due.source} ${due.path}`, due);
+    this.#wake();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await this.#thread.stop();
+    await this.#running;
+  }
+
+  #wake(): void {
+    if (this.#stopped) return;
+    this.#running ??= setImmediate().then(async () => {
+      while (!this.#stopped && (await this.#next())) this.#core.progress.notify();
+      this.#running = undefined;
+      if (this.#scans.size + this.#live.size > 0) this.#wake();
+      this.#core.progress.notify();
+    });
+  }
+
+  async #next(): Promise<boolean> {
+    const [scan] = this.#scans;
+    const [[key, due] = []] = this.#live.size > 0 ? this.#live : this.#backlog;
+    const id = scan ?? due?.source;
+    if (id === undefined) return false;
+    this.#current = id;
+    let more = false;
+    try {
+      if (scan) this.#scans.delete(scan);
+      else this.#live.delete(key as string);
+      const source = this.#core.memory.sources.get(id);
+      if (source.state === 'active') more = scan ? await this.#scan(source) : await this.#step(source, due as Due);
+    } catch (error) {
+      // The file keeps its old stamp, so the next scan tries it again, and nothing tries before that.
+      this.#core.log.failure('reading failed', error);
+      this.troubles.set(id, { line: null, cause: 'failed', message: 'What was read could not be stored.' });
+    }
+    if (!scan && more) this.#backlog.set(key as string, due as Due);
+    else if (!scan) this.#backlog.delete(key as string);
+    this.#current = null;
+    return true;
+  }
+
+  async #scan(source: Source): Promise<false> {
+    const { memory, store, paths } = this.#core;
+    const nested = memory.sources.all().filter((other) => other.kind === 'folder' && other.id !== source.id);
+    const excluded = [realPath(paths.home), ...nested.map((other) => other.path)];
+    const reply = await this.#thread.list({ kind: source.kind as ReadKind, root: source.path, excluded });
+    if ('problem' in reply) {
+      this.troubles.set(source.id, reply.problem);
+      return false;
+    }
+    const { files, closed } = reply.result;
+    this.troubles.delete(source.id);
+    if (closed.length > 0) {
+      this.troubles.set(source.id, { line: null, cause: 'forbidden', message: 'A folder inside it cannot be opened.' });
+    }
+    const known = new Map(memory.files.of(source.id).map((file) => [file.path, file]));
+    const changed = files.filter(({ path, stamp }) => known.get(path)?.stamp !== stamp);
+    const queue = changed.length <= 2 ? this.#live : this.#backlog;
+    for (const { path, stamp } of changed.sort((first, second) => second.modified - first.modified)) {
+      queue.set(`${source.id} ${path}`, { source: source.id, path, stamp });
+    }
+    // Assistants clean up old transcripts, which is no request to forget. Deleting a document is.
+    if (source.kind !== 'folder') return false;
+    for (const { path } of files) known.delete(path);
+    for (const file of known.values()) {
+      if (closed.some((folder) => isWithin(file.path, folder))) continue;
+      store.write(() => {
+        this.#intake.erase(memory.files.atoms(file.n).map(({ n }) => n));
+        memory.files.remove(file.n);
+      });
+      await setImmediate();
+    }
+    return false;
+  }
+
+  /** Returns whether the file has more. A file that fails is stamped too, so it waits until it changes. */
+  async #step(source: Source, { path, stamp }: Due): Promise<boolean> {
+    const { memory, store } = this.#core;
+    const before = memory.files.find(source.id, path);
+    const bookmark = before?.bookmark ?? null;
+    const { kind, path: root, watched } = source;
+    const reply = await this.#thread.read({ kind: kind as ReadKind, root, path, bookmark, watched });
+    const step: Step<Draft> =
+      'result' in reply
+        ? reply.result
+        : { items: [], problems: [reply.problem], fromStart: true, bookmark, finished: true };
+    const gone = (): boolean => this.#stopped || memory.sources.get(source.id).state !== 'active';
+    if (gone()) return false;
+
+    const file = before?.n ?? store.writeUnsynced(() => memory.files.rewind(source.id, path));
+    if (kind === 'folder' && 'result' in reply) {
+      const standing = new Set(step.items.flatMap(({ passages }) => passages.map(({ origin }) => origin)));
+      const edited = memory.files.atoms(file).filter(({ origin }) => !standing.has(origin));
+      store.writeUnsynced(() => this.#intake.erase(edited.map(({ n }) => n)));
+    }
+    const tally = this.tallies.get(source.id);
+    for (const slice of slices(step.items)) {
+      const { added, known, forgotten } = store.writeUnsynced(() => this.#intake.keep(slice, { source, file }));
+      if (tally) {
+        tally.added += added.length;
+        tally.known += known;
+        tally.forgotten += forgotten;
+      }
+      await setImmediate();
+      if (gone()) return false;
+    }
+    if (tally) {
+      tally.messages += step.items.length;
+      tally.skipped += step.problems.length;
+      tally.problems = [...tally.problems, ...step.problems].slice(0, MOST_PROBLEMS);
+    }
+
+    const problems = [...(step.fromStart ? [] : (before?.problems ?? [])), ...step.problems];
+    const state = { path, stamp: step.finished ? stamp : null, bookmark: step.bookmark, problems };
+    // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
+    store[kind === 'import' && step.finished ? 'write' : 'writeUnsynced'](() => memory.files.save(source.id, state));
+    return !step.finished;
+  }
+}

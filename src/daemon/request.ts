@@ -1,0 +1,59 @@
+import { CLI } from '../contract/assistants.ts';
+import { DoryError, personRuns } from '../contract/errors.ts';
+import { assistant, choice, path, readValues, repeated, text } from '../contract/parameters.ts';
+import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
+import { type Caller, PROTOCOL, ROUTES } from '../contract/wire.ts';
+import { scrubSecrets } from '../memory/secrets/scrub.ts';
+import { isRecord } from '../sources/message.ts';
+
+export interface CheckedRequest {
+  verb: DaemonVerb;
+  input: Record<string, unknown>;
+  caller: Caller;
+}
+
+const CALLER = {
+  assistant: assistant('Its name'),
+  signs: repeated(assistant('Another assistant that it shows signs of being')),
+  route: choice(ROUTES, 'How the answer reaches it'),
+  folder: path('folder', 'Where it works'),
+  conversation: text('id', 'Its conversation', 200),
+};
+
+function parse(frame: string): Record<string, unknown> {
+  try {
+    const request: unknown = JSON.parse(frame);
+    if (isRecord(request)) return request;
+  } catch {}
+  throw new DoryError('BAD_REQUEST', 'A request is one JSON object on one line.');
+}
+
+function readCaller(given: Record<string, unknown>): Caller {
+  const { assistant = CLI, signs = [], route = 'cli', folder = null, conversation } = readValues(CALLER, given);
+  return {
+    assistant,
+    signs: signs.slice(0, 16),
+    route,
+    folder,
+    conversation: conversation ? scrubSecrets(conversation) : null,
+  };
+}
+
+/** Anything can write to the socket, so the daemon checks again all that the CLI has checked. */
+export function readRequest(frame: string): CheckedRequest {
+  const { protocol, verb, input = {}, caller = {} } = parse(frame);
+  if (typeof verb !== 'string' || !isRecord(input) || !isRecord(caller)) {
+    throw new DoryError('BAD_REQUEST', 'A request has a `protocol`, a `verb`, and the objects `input` and `caller`.');
+  }
+  // Any build must be able to stop any other, or an upgrade could not restart its daemon.
+  if ((protocol !== PROTOCOL && verb !== 'daemon shutdown') || !isVerb(verb) || VERBS[verb].runs === 'client') {
+    throw new DoryError(
+      'DAEMON_OTHER_BUILD',
+      `This doryd speaks protocol ${PROTOCOL} and does not know that request.`,
+      {
+        remediation: [personRuns('install', 'daemon', 'restart')],
+      },
+    );
+  }
+  return { verb: verb as DaemonVerb, input: readInput(verb, input), caller: readCaller(caller) };
+}

@@ -1,0 +1,73 @@
+import type { SourceRow } from '../contract/answers/sources.ts';
+import type { Domain } from '../contract/labels.ts';
+import { plainJson } from '../contract/plain-text.ts';
+import { containedByDefault } from '../memory/containment.ts';
+import type { Source } from '../memory/sources.ts';
+import { isWithin } from '../platform/paths.ts';
+import type { Core, Services } from './services.ts';
+
+/** A source as it would be after a change, with what Dory decided by itself. */
+export interface Plan {
+  source: Omit<Source, 'id'> & { id?: string };
+  notice: string | null;
+}
+
+interface Flags {
+  domain?: Domain;
+  contained?: boolean;
+}
+
+/** Settings that are not given stay as they were at this path, or are decided from the path if it is new. */
+export function planSource({ memory, clock }: Core, kind: Source['kind'], path: string, flags: Flags): Plan {
+  const earlier = memory.sources.find(kind, path);
+  const inside = memory.places.isContainedPath(path) && 'part of a contained folder';
+  const likeness =
+    flags.contained === undefined && !earlier && kind !== 'claude-code' && (containedByDefault(path) ?? inside);
+  const source = {
+    ...{ addedAt: clock(), watched: kind !== 'import', ...earlier },
+    ...{ kind, path, state: 'active' as const },
+    domain: flags.domain ?? earlier?.domain ?? null,
+    contained: flags.contained ?? earlier?.contained ?? Boolean(likeness),
+  };
+  return {
+    source,
+    notice: likeness ? `It looks like ${likeness}, so Dory contains it. --no-contained overrules that.` : null,
+  };
+}
+
+export function describeSettings({ source: { contained, domain }, notice }: Plan): string[] {
+  if (contained) return ['It is contained: Dory knows it, and says it to no assistant.', ...(notice ? [notice] : [])];
+  const labelled = domain ? `All of it counts as ${domain}` : 'Each statement is labelled work or personal';
+  return [`${labelled}, and assistants hear it as their sharing allows.`];
+}
+
+/** For an intent's summary, which any caller can list. */
+export function describeSource({ gate }: Core, { id, kind, path }: Source): string {
+  return path !== '' && gate.mayName(path) ? `source ${id} (${plainJson(path)})` : `source ${id} (${kind})`;
+}
+
+export function sourceRow({ id, kind, domain, contained, state }: Source): SourceRow {
+  return { source_id: id, kind, domain, contained, state };
+}
+
+/** Stores a source and makes the gate and the readers follow it. Only an approved change may lift containment. */
+export function changeSource(
+  { store, memory, watching, reading }: Services,
+  planned: Plan['source'],
+  approved: boolean,
+): Source {
+  return store.write(() => {
+    const source = memory.sources.save(planned);
+    memory.places.review(source, approved);
+    if (planned.id) memory.atoms.refreshAll();
+    store.afterCommit(() => {
+      watching.follow(source);
+      // A folder around this one gives up the files that are now this one's.
+      for (const outer of memory.sources.all()) {
+        if (outer.kind === 'folder' && outer.id !== source.id && isWithin(source.path, outer.path))
+          reading.scan(outer.id);
+      }
+    });
+    return source;
+  });
+}
