@@ -1,0 +1,72 @@
+import type { IntentRow } from '../src/contract/answers/consent.ts';
+import { DoryError, personRuns } from '../src/contract/errors.ts';
+import { plainText } from '../src/contract/plain-text.ts';
+import type { Answer, DaemonVerb, Input } from '../src/contract/verb-table.ts';
+import type { Envelope } from '../src/contract/wire.ts';
+import { pipedPassphrase, typedPassphrase } from './passphrase.ts';
+import type { Session } from './session.ts';
+
+const TRIES = 3;
+
+function show(session: Session, intents: IntentRow[]): void {
+  for (const { verb, asked_by, summary } of intents) {
+    session.tell(`\n${plainText(`${verb}, asked for by ${asked_by}`)}`);
+    for (const line of summary) session.tell(`  ${plainText(line)}`);
+  }
+  session.tell('');
+}
+
+/** Whether this run has any way to get the person's proof. */
+export function canApprove(session: Session): boolean {
+  return session.interactive || session.flags.passphraseStdin === true;
+}
+
+/** Gets the person's proof for exactly these intents, and returns what they answered once carried out. */
+export async function approve(session: Session, intents: IntentRow[]): Promise<Envelope & Answer<'approve'>> {
+  const ids = intents.map(({ intent }) => intent);
+  const sign = (passphrase: string): ReturnType<typeof approve> =>
+    session.client.ask('approver sign', { intents: ids, passphrase });
+  if (!session.interactive) return sign(await pipedPassphrase(session));
+
+  show(session, intents);
+  for (let tries = 1; ; tries++) {
+    const passphrase = await typedPassphrase('Passphrase to approve (or Enter to decline): ');
+    if (passphrase === null) {
+      for (const intent of ids) await session.client.ask('approve decline', { intent });
+      throw new DoryError('INTENT_DECLINED', 'Declined. Nothing was changed.');
+    }
+    try {
+      return await sign(passphrase);
+    } catch (error) {
+      if (!(error instanceof DoryError) || error.code !== 'PASSPHRASE_WRONG') throw error;
+      error.body.remediation = [personRuns('widen', 'approve', ...(ids.length === 1 ? ids : ['--all']))];
+      if (tries === TRIES) throw error;
+      session.tell(error.message);
+    }
+  }
+}
+
+/** The pending intent with this id or link. For any other, the daemon's error says what became of it. */
+export async function pendingIntent({ client }: Session, idOrUrl: string): Promise<IntentRow> {
+  const { intents } = await client.ask('approve list', {});
+  const pending = intents.find(({ intent }) => intent === idOrUrl.split('/').at(-1));
+  if (pending) return pending;
+  await client.ask('approve wait', { intent: idOrUrl, forMs: 0 });
+  throw new DoryError('INTENT_SPENT', 'The intent has been carried out already, and runs only once.');
+}
+
+/** Asks the daemon. If that rings the doorbell and the person is at hand, they answer it at once. */
+export async function askWithApproval<Name extends DaemonVerb>(
+  session: Session,
+  verb: Name,
+  input: Input<Name>,
+): Promise<Envelope & Answer<Name>> {
+  try {
+    return await session.client.ask(verb, input);
+  } catch (error) {
+    const filed = error instanceof DoryError && error.code === 'HUMAN_ACTION_REQUIRED' && verb !== 'approve wait';
+    if (!filed || !canApprove(session)) throw error;
+    const { approved } = await approve(session, [await pendingIntent(session, String(error.body.details.intent))]);
+    return approved[0]?.answer as Envelope & Answer<Name>;
+  }
+}

@@ -1,0 +1,10 @@
+import { type Answer, type Input, VERBS, type VerbName } from '../../src/contract/verb-table.ts';
+import type { Envelope } from '../../src/contract/wire.ts';
+import type { Outcome, Session } from '../session.ts';
+
+/** A verb's work in the caller's own process. It returns or throws, and prints no answer itself. */
+export type Command<Name extends VerbName> = (session: Session, input: Input<Name>) => Promise<Outcome>;
+
+export function answerOf<Name extends VerbName>(verb: Name, answer: Answer<Name>): Envelope {
+  return { contract: VERBS[verb].answer as string, ...answer };
+}

@@ -1,0 +1,78 @@
+import type { GATE_ANSWERS, RuleRow } from '../../src/contract/answers/gate.ts';
+import { counted } from '../../src/contract/plain-text.ts';
+import { commandText, day, paragraphs, type Renderers, reachLine, sharingText, table } from './layout.ts';
+
+function subjectOf({ kind, atom_id, domain }: RuleRow, name: string | null = null): string {
+  return kind === 'name' ? (name === null ? 'a name' : `the name "${name}"`) : (atom_id ?? domain ?? kind);
+}
+
+export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
+  'dory-cli-permissions/1': ({ assistants }) =>
+    paragraphs(
+      table(
+        ['ASSISTANT', 'SHARING', 'SENSITIVE TOPICS'],
+        assistants.map(({ assistant, sharing, topics }) => [
+          assistant,
+          sharing.join(', ') || 'nothing',
+          topics.join(', ') || 'none',
+        ]),
+      ),
+      'Any other name hears nothing. Change one with `dory permissions set`.',
+    ),
+
+  'dory-cli-permissions-set/1': (answer) =>
+    paragraphs(`${answer.assistant} now hears ${sharingText(answer)}.`, ...answer.warnings),
+
+  'dory-cli-rule/1': (rule) =>
+    rule.in_force
+      ? `Rule ${rule.rule_id} keeps ${subjectOf(rule)} from ${rule.for ?? 'all assistants'}.`
+      : `Rule ${rule.rule_id} is removed.`,
+
+  'dory-cli-rules/1': ({ rules, reach }) =>
+    paragraphs(
+      rules.length > 0
+        ? table(
+            ['RULE', 'ADDED', 'BY', 'FOR', 'NEVER SAYS'],
+            rules.map((rule) => [
+              rule.rule_id,
+              day(rule.added_at),
+              rule.added_by,
+              rule.for ?? 'all',
+              subjectOf(rule, rule.name),
+            ]),
+          )
+        : 'No never-say rules.',
+      reachLine(reach),
+    ),
+
+  'dory-cli-project/1': ({ project_id, sealed }) =>
+    sealed
+      ? `Project ${project_id} is sealed: only callers that work in it hear its atoms.`
+      : `Project ${project_id} is no longer sealed.`,
+
+  'dory-cli-projects/1': ({ projects, reach }) =>
+    paragraphs(
+      projects.length > 0
+        ? table(
+            ['PROJECT', 'SEALED', 'FOLDER'],
+            projects.map(({ project_id, sealed, path }) => [project_id, sealed ? 'yes' : 'no', path ?? '(withheld)']),
+          )
+        : 'No projects.',
+      reachLine(reach),
+    ),
+
+  'dory-cli-correction/1'({ atom_id, change, replacement_id, undo }) {
+    const done = {
+      severed: `${atom_id} is retired, and its statement will not be said again.`,
+      relabelled: `${atom_id} has your labels now.`,
+      replaced: `${replacement_id} replaces ${atom_id}.`,
+      undone: `The last change to ${atom_id} is taken back.`,
+    }[change];
+    return undo ? `${done}\nTo take that back: ${commandText(undo)}` : done;
+  },
+
+  'dory-cli-relabel/1': ({ loosened }) => `Loosened the labels of ${counted(loosened, 'atom')}.`,
+  'dory-cli-forget/1': ({ erased, questions_erased }) =>
+    `Erased ${counted(erased, 'atom')} and ${counted(questions_erased, 'question')}.`,
+  'dory-mcp-note/1': () => 'Noted.',
+};

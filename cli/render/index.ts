@@ -1,0 +1,46 @@
+import type { Contract } from '../../src/contract/answers/index.ts';
+import type { ErrorBody } from '../../src/contract/errors.ts';
+import { plainText } from '../../src/contract/plain-text.ts';
+import type { Envelope } from '../../src/contract/wire.ts';
+import { GATE_RENDERERS } from './gate.ts';
+import { commandText, dayAndTime, paragraphs, type Renderers } from './layout.ts';
+import { ONBOARDING_RENDERERS } from './onboarding.ts';
+import { OPERATION_RENDERERS } from './operations.ts';
+import { READING_RENDERERS } from './reading.ts';
+import { SOURCE_RENDERERS } from './sources.ts';
+
+const RENDERERS: Renderers<Contract> = {
+  ...READING_RENDERERS,
+  ...GATE_RENDERERS,
+  ...SOURCE_RENDERERS,
+  ...OPERATION_RENDERERS,
+  ...ONBOARDING_RENDERERS,
+  'dory-cli-intents/1': ({ intents }) =>
+    paragraphs(
+      ...intents.map(({ intent, verb, asked_by, expires_at, summary }) =>
+        [`${intent}: ${verb}, asked for by ${asked_by}, until ${dayAndTime(expires_at)}`, ...summary].join('\n  '),
+      ),
+    ) || 'Nothing is waiting for approval.',
+  'dory-cli-intent/1': ({ intent, state }) =>
+    `${intent} ${state === 'done' ? 'was approved and is done' : 'is declined'}.`,
+  'dory-cli-approve/1': ({ approved }) =>
+    paragraphs(...approved.map(({ answer }) => renderAnswer(answer))) || 'Nothing is waiting for approval.',
+  // The error that comes with it says all that a person needs.
+  'dory-cli-doorbell/1': () => '',
+};
+
+/** Every string is made plain here, so that no renderer can hand memory text to the terminal as commands. */
+function plain<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value), (_key, field) => (typeof field === 'string' ? plainText(field) : field));
+}
+
+export function renderAnswer(answer: Envelope): string {
+  return RENDERERS[answer.contract as Contract](plain(answer) as never);
+}
+
+export function renderError(error: ErrorBody): string {
+  const { message, code, hint, remediation, details } = plain(error);
+  const preview = Array.isArray(details.preview) ? details.preview : [];
+  const steps = remediation.map(({ argv }) => `Run: ${commandText(argv)}`);
+  return [`dory: ${message} [${code}]`, ...preview, ...(hint ? [hint] : []), ...steps].join('\n');
+}

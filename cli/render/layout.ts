@@ -1,0 +1,84 @@
+import Table from 'cli-table3';
+import type { ReachSummary, Reason, Sharing, Verdict } from '../../src/contract/answers/fields.ts';
+import type { Answers, Contract } from '../../src/contract/answers/index.ts';
+import { localDay } from '../../src/contract/plain-text.ts';
+
+export type Renderers<Names extends Contract> = { [Name in Names]: (answer: Answers[Name]) => string };
+
+type Cell = string | number | null | undefined;
+
+const BORDERS =
+  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid middle';
+const NO_BORDERS = Object.fromEntries(BORDERS.split(' ').map((name) => [name, '']));
+const NARROWEST_TEXT = 30;
+
+/** Breaks at spaces only, so that nothing is lost and a long path or id can still be copied. */
+function wrapped(text: string, width: number): string {
+  return text.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) `, 'gu'), '$1\n');
+}
+
+/** Aligned columns under an optional header. At a terminal the last column wraps to fit. */
+export function table(head: string[] | null, rows: Cell[][]): string {
+  const cells = [...(head ? [head] : []), ...rows].map((row) => row.map((cell) => String(cell ?? '')));
+  const last = (cells[0]?.length ?? 1) - 1;
+  const widths = Array.from({ length: last }, (_, at) => Math.max(...cells.map((row) => row[at]?.length ?? 0)) + 2);
+  const room = (process.stdout.columns || 10_000) - widths.reduce((sum, width) => sum + width, 0) - 2;
+  const grid = new Table({
+    chars: NO_BORDERS,
+    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 2, compact: true },
+  });
+  for (const row of cells) grid.push(row.with(last, wrapped(row[last] ?? '', Math.max(NARROWEST_TEXT, room))));
+  return grid.toString().replace(/ +$/gm, '');
+}
+
+/** Labelled values, without the empty ones. */
+export function facts(rows: [string, Cell | false][]): string {
+  return table(
+    null,
+    rows.flatMap(([label, value]) => (value || value === 0 ? [[label, value]] : [])),
+  );
+}
+
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+export function day(moment: string | null | undefined): string {
+  return moment ? localDay(moment) : 'undated';
+}
+
+export function dayAndTime(moment: string): string {
+  return `${localDay(moment)} ${new Date(moment).toTimeString().slice(0, 5)}`;
+}
+
+export function commandText(argv: string[]): string {
+  return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}
+
+export function sharingText({ sharing, topics }: Sharing): string {
+  if (sharing.length === 0) return 'nothing';
+  return `${sharing.join(' and ')} memory, ${topics.length > 0 ? `with ${topics.join(', ')}` : 'without sensitive topics'}`;
+}
+
+/** The last line of every gated read. It does not depend on what was withheld. */
+export function reachLine(reach: ReachSummary): string {
+  return reach.revealed
+    ? 'Shown with --reveal: nothing was withheld.'
+    : `Shown as ${reach.assistant} hears it: ${sharingText(reach)}. --reveal shows you everything.`;
+}
+
+export const REASON_TEXTS: Record<Reason, string> = {
+  contained: 'it is contained, like a journal',
+  source_removed: 'its source was removed',
+  unlabelled: 'it has not been labelled yet',
+  retired: 'it was severed or corrected',
+  sealed: 'it belongs to a sealed project',
+  sharing: 'its domain is not shared',
+  sensitive: 'it touches a sensitive topic',
+  never_say: 'a never-say rule covers it',
+  derived: 'it draws on something withheld',
+};
+
+export function verdictText({ reason }: Partial<Verdict>): string {
+  return reason ? `withheld: ${REASON_TEXTS[reason] ?? reason}` : 'allowed';
+}

@@ -1,0 +1,130 @@
+import type { AtomRow, Reason, Verdict } from '../../src/contract/answers/fields.ts';
+import type { READING_ANSWERS } from '../../src/contract/answers/reading.ts';
+import { attribution } from '../../src/contract/capsule-text.ts';
+import { counted } from '../../src/contract/plain-text.ts';
+import {
+  day,
+  dayAndTime,
+  facts,
+  paragraphs,
+  REASON_TEXTS,
+  type Renderers,
+  reachLine,
+  sharingText,
+  table,
+  verdictText,
+} from './layout.ts';
+
+/** One atom a row. `judged` heads a column of verdicts. */
+function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null): string {
+  const who = ({ role, speaker }: AtomRow): string =>
+    role === 'assistant'
+      ? `${speaker?.slice(0, 20) ?? 'assistant'} (AI)`
+      : (speaker?.slice(0, 20) ?? (role === 'person' ? 'you' : 'other'));
+  return table(
+    ['ATOM', 'SAID', 'BY', ...(judged ? [judged.toUpperCase()] : []), 'TEXT'],
+    rows.map((row) => [
+      row.atom_id,
+      day(row.said_at),
+      who(row),
+      ...(judged ? [row.reason ?? 'allowed'] : []),
+      row.text,
+    ]),
+  );
+}
+
+const more = (cursor: string | null): string | null => cursor && `More: --cursor ${cursor}`;
+
+export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
+  'dory-cli-json/2': ({ lines, reach }) =>
+    paragraphs(lines.length > 0 ? atomTable(lines, null) : 'Nothing to say about that.', reachLine(reach)),
+
+  'dory-cli-brain/1': (answer) =>
+    paragraphs(
+      answer.atoms.length > 0 ? atomTable(answer.atoms, answer.for) : 'No atoms.',
+      more(answer.next_cursor),
+      reachLine(answer.reach),
+    ),
+
+  'dory-cli-why/1'(answer) {
+    const { origin, role, speaker = null, topics = [] } = answer;
+    const headline = answer.reason
+      ? `Withheld from ${answer.for}: ${REASON_TEXTS[answer.reason]}.`
+      : `${answer.for} can be told this.`;
+    return paragraphs(
+      headline,
+      facts([
+        ['Atom', answer.atom_id],
+        ['Text', answer.text],
+        ['Said', role && `${day(answer.said_at)}, by ${attribution({ role, speaker })}`],
+        ['Source', origin && `${origin.kind} (${origin.source})`],
+        ['Where', origin && [answer.project, origin.conversation, origin.title].filter(Boolean).join(', ')],
+        ['Labels', answer.domain && [answer.domain, ...topics, answer.kind].join(', ')],
+        ['Corrects', answer.corrects],
+        ['Rules', answer.rule_ids?.join(', ')],
+      ]),
+      answer.verdicts.length > 1 &&
+        table(
+          ['ASSISTANT', 'VERDICT'],
+          answer.verdicts.map((each) => [each.assistant, verdictText(each)]),
+        ),
+      reachLine(answer.reach),
+    );
+  },
+
+  'dory-cli-scope/1': (answer) =>
+    paragraphs(
+      `${answer.assistant} hears ${sharingText(answer)}. Contained sources are never said.`,
+      facts([
+        [
+          'Atoms in reach',
+          answer.withheld || answer.assistant === answer.reach.assistant
+            ? answer.atoms
+            : `${answer.atoms} of those that ${answer.reach.assistant} hears`,
+        ],
+        ['Never-say rules', answer.rules],
+        ['Sealed away', counted(answer.sealed_projects, 'project')],
+      ]),
+      answer.withheld &&
+        table(
+          ['WITHHELD', 'BECAUSE'],
+          Object.entries(answer.withheld).map(([reason, count]) => [count, REASON_TEXTS[reason as Reason]]),
+        ),
+      reachLine(answer.reach),
+    ),
+
+  'dory-cli-explain/1': ({ delivery, question, lines, reach }) =>
+    paragraphs(
+      delivery
+        ? facts([
+            ['Told', `${delivery.assistant}, over ${delivery.route}, at ${dayAndTime(delivery.at)}`],
+            ['Question', question ?? '(none shown)'],
+            ['Record', `${delivery.ref} (${delivery.verb})`],
+          ])
+        : 'Nothing has been delivered yet.',
+      delivery && (lines.length > 0 ? atomTable(lines, 'now') : 'No lines to show.'),
+      reachLine(reach),
+    ),
+
+  'dory-cli-ledger/1': ({ entries, next_cursor, reach }) =>
+    paragraphs(
+      entries.length > 0
+        ? table(
+            ['RECORD', 'WHEN', 'TOLD', 'ROUTE', 'ATOMS', 'FOR'],
+            entries.map(({ ref, at, assistant, route, atom_ids, verb, question }) => [
+              ref,
+              dayAndTime(at),
+              assistant,
+              route,
+              atom_ids.length,
+              question ?? verb,
+            ]),
+          )
+        : 'Nothing has been said yet.',
+      more(next_cursor),
+      reachLine(reach),
+    ),
+
+  'dory-cli-ledger-verify/1': ({ entries }) =>
+    `The ledger is whole: ${counted(entries, 'record')}, none changed or missing.`,
+};

@@ -1,0 +1,42 @@
+import { isatty } from 'node:tty';
+import { thisCaller } from '../src/client/caller.ts';
+import { Client } from '../src/client/client.ts';
+import { CLI } from '../src/contract/assistants.ts';
+import type { DoryError } from '../src/contract/errors.ts';
+import type { Envelope } from '../src/contract/wire.ts';
+import { doryPaths, type Paths } from '../src/platform/paths.ts';
+import type { GlobalFlags } from './arguments.ts';
+
+/** What a command comes to. An answer and an error can go together, as when onboarding owes a step. */
+export interface Outcome {
+  answer?: Envelope;
+  /** Printed as it is, by a verb without a JSON answer. */
+  text?: string;
+  error?: DoryError;
+}
+
+/** One run of the command line. */
+export class Session {
+  /** Whether Dory may prompt. A terminal can be faked, so this grants nothing. */
+  readonly interactive: boolean;
+  /** The passphrase from standard input, once it has been read. */
+  pipedPassphrase: string | undefined;
+
+  constructor(readonly flags: GlobalFlags) {
+    this.interactive = !flags.json && !flags.passphraseStdin && isatty(0) && isatty(1);
+  }
+
+  /** Resolved on use, so that help works whatever DORY_HOME is. */
+  get paths(): Paths {
+    return doryPaths();
+  }
+
+  get client(): Client {
+    return new Client(this.paths.socket, thisCaller(CLI, 'cli'));
+  }
+
+  /** A line for the person that is no part of the answer. */
+  tell(line: string): void {
+    process.stderr.write(`${line}\n`);
+  }
+}

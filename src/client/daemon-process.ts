@@ -1,0 +1,113 @@
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { DoryError, type ErrorBody, systemCode } from '../contract/errors.ts';
+import type { Answer } from '../contract/verb-table.ts';
+import { bundlePath } from '../platform/package-files.ts';
+import type { Paths } from '../platform/paths.ts';
+import type { Client } from './client.ts';
+
+type DaemonState = Answer<'daemon status'>;
+
+const START_MS = 60_000;
+const STOP_MS = 10_000;
+const ANSWER_MS = 5000;
+const POLL_MS = 15;
+
+function causeOf(error: unknown): unknown {
+  return error instanceof DoryError ? error.body.details.cause : undefined;
+}
+
+/** Null when nothing listens on the socket. */
+async function running(client: Client): Promise<DaemonState | null> {
+  try {
+    return await client.ask('daemon status', {}, ANSWER_MS);
+  } catch (error) {
+    if (['not_running', 'stale_socket', 'closed'].includes(causeOf(error) as string)) return null;
+    throw error;
+  }
+}
+
+/** Starts doryd detached. `failure` is set if it exits, from the error that it printed. */
+function launch(paths: Paths): { failure?: DoryError; release(): void } {
+  const child = spawn(process.execPath, [bundlePath('doryd')], {
+    cwd: '/',
+    detached: true,
+    stdio: ['ignore', 'ignore', 'pipe'],
+    env: { ...process.env, DORY_HOME: paths.home, DORY_MODELS: paths.models },
+  });
+  const launched: ReturnType<typeof launch> = {
+    release() {
+      child.stderr.destroy();
+      child.unref();
+    },
+  };
+  let printed = '';
+  child.stderr.on('data', (chunk) => {
+    printed += chunk;
+  });
+  child.on('close', (code, signal) => {
+    const report = /^\{"error":.*$/m.exec(printed)?.[0];
+    launched.failure = report
+      ? DoryError.fromBody((JSON.parse(report) as { error: ErrorBody }).error)
+      : new DoryError('INTERNAL', `doryd ended as it started (${signal ?? code}). Run doryd to see why.`);
+  });
+  return launched;
+}
+
+/** Returns once a daemon answers, be it one that was running already. */
+export async function startDaemon(paths: Paths, client: Client): Promise<DaemonState> {
+  let launched: ReturnType<typeof launch> | undefined;
+  try {
+    for (const began = performance.now(); performance.now() - began < START_MS; await setTimeout(POLL_MS)) {
+      const state = await running(client);
+      if (state) return state;
+      // The daemon that holds the lock is opening, and will answer; or closing, and will make room.
+      if (launched?.failure?.code === 'DAEMON_ALREADY_RUNNING' && performance.now() - began < STOP_MS)
+        launched = undefined;
+      if (launched?.failure) throw launched.failure;
+      launched ??= launch(paths);
+    }
+    throw new DoryError('DAEMON_NOT_READY', 'doryd was started and is still opening its store.');
+  } finally {
+    launched?.release();
+  }
+}
+
+function signal(pid: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, name);
+  } catch (error) {
+    if (systemCode(error) === 'ESRCH') return false;
+    throw error;
+  }
+}
+
+function pidOnFile(paths: Paths): number | null {
+  try {
+    return Number(readFileSync(paths.pid, 'utf8')) || null;
+  } catch {
+    return null;
+  }
+}
+
+/** Returns once it has closed its store. One that hangs is killed: every acknowledged write is on disk already. */
+export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonState> {
+  const stopped = { running: false, pid: null, version: null };
+  let pid: number | null;
+  let patience = STOP_MS;
+  try {
+    ({ pid } = await client.ask('daemon shutdown', {}, ANSWER_MS));
+  } catch (error) {
+    if (causeOf(error) === 'not_running' || causeOf(error) === 'stale_socket') return stopped;
+    if (causeOf(error) !== 'timeout') throw error;
+    // Something holds the socket, so the pid on file is not a stale one that another program has since been given.
+    [pid, patience] = [pidOnFile(paths), 0];
+  }
+  for (const began = performance.now(); pid && pidOnFile(paths) === pid && signal(pid, 0); await setTimeout(POLL_MS)) {
+    if (performance.now() - began >= patience && signal(pid, 'SIGKILL')) break;
+  }
+  // It removes the pid file just before it exits. Under a parent that reaps nothing, the pid itself never goes.
+  for (let tries = 0; pid && tries < 20 && signal(pid, 0); tries++) await setTimeout(POLL_MS);
+  return stopped;
+}
