@@ -1,0 +1,23 @@
+// Runs `dory` in a pseudo-terminal. Python makes one the same way on Linux and macOS, and node-gyp needs it anyway.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { argvOf, DORY } from './scratch.js';
+
+const PTY = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
+
+/** `replies` are `[prompt, keys]` pairs: each is typed once its prompt appears. Gives the exit code and the screen. */
+export async function atTerminal(scratch, command, replies = [], { cwd = scratch.home } = {}) {
+  const env = { ...scratch.env, TERM: 'xterm' };
+  const child = spawn('python3', ['-c', PTY, process.execPath, DORY, ...argvOf(command)], { cwd, env });
+  const waiting = [...replies];
+  let screen = '';
+  let answeredAt = 0;
+  child.stdout.setEncoding('utf8').on('data', (chunk) => {
+    screen += chunk;
+    if (waiting.length === 0 || !waiting[0][0].test(screen.slice(answeredAt))) return;
+    answeredAt = screen.length;
+    child.stdin.write(waiting.shift()[1]);
+  });
+  const [code] = await once(child, 'close');
+  return { code, screen: screen.replaceAll('\r\n', '\n') };
+}
