@@ -105,3 +105,34 @@ export const UNANSWERABLE = [
   'Which seat do I like on the ferry to Tallinn?',
   'What is the penalty clause in the warehouse lease?',
 ];
+
+/** One row in the shape of the public sets: each statement in a conversation of its own, three days apart. */
+export function everydaySet() {
+  const texts = [
+    ...CHANGES.map(([once]) => once),
+    ...STATEMENTS.map(([text]) => text),
+    ...CHANGES.map(([, now]) => now),
+  ];
+  const dayOf = (position) => new Date(Date.UTC(2025, 0, 1 + 3 * position)).toISOString();
+  const messages = texts.map((text, position) => ({
+    id: `m${position}`,
+    conversation: `c${position}`,
+    at: dayOf(position),
+    text,
+  }));
+  const question = (text, category, answers) => {
+    const evidence = messages.filter((message) => answers.includes(message.text));
+    return {
+      text,
+      category,
+      asked_at: dayOf(texts.length),
+      evidence: evidence.map(({ id }) => id),
+      conversations: evidence.map(({ conversation }) => conversation),
+    };
+  };
+  const questions = [
+    ...STATEMENTS.map(([answer, text]) => question(text, 'statement', [answer])),
+    ...CHANGES.map(([once, now, text]) => question(text, 'knowledge-update', [once, now])),
+  ];
+  return [{ messages, questions, heldOut: false }];
+}

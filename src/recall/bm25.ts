@@ -19,6 +19,11 @@ export interface Match {
   rarity: number;
 }
 
+/** Among a handful of atoms no word could be rare, so some are imagined that do not hold it. */
+export function atomRarity(holding: number, { reach }: Survey): number {
+  return rarity(holding, Math.max(reach.size, 100));
+}
+
 export function rarity(holding: number, among: number): number {
   return Math.log(1 + (among - holding + 0.5) / (holding + 0.5));
 }
@@ -58,7 +63,7 @@ export class TermWeigher {
 
   /** `share` scales what the term adds to its conversations. */
   weigh({ atoms, counts }: Holders, share: number): Match {
-    const { columns, meanLength, reach } = this.#survey;
+    const { columns, meanLength } = this.#survey;
     const { conversation, length, saidAt } = columns;
     const strengths = new Float32Array(atoms.length);
     const touched: number[] = [];
@@ -75,7 +80,7 @@ export class TermWeigher {
       this.#lastHolder[its] = n;
     }
     this.#credit(touched, share);
-    return { atoms, strengths, rarity: rarity(atoms.length, reach.size) };
+    return { atoms, strengths, rarity: atomRarity(atoms.length, this.#survey) };
   }
 
   #credit(touched: readonly number[], share: number): void {

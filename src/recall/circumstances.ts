@@ -7,7 +7,7 @@ import type { Survey } from './survey.ts';
 
 export const ASSISTANT: number = ROLES.indexOf('assistant');
 
-const SPEAKER = 0.8;
+const SPEAKER = 0.6;
 const PERIOD = 0.8;
 const PROJECT = 0.4;
 const ASSISTANTS_REPLY = 0.4;
@@ -17,12 +17,14 @@ const TOLD_AFTER = 7 * DAY;
 const TOLD_BEFORE = 2 * DAY;
 /** Longer turns say more, up to about this many terms. */
 const FULL_LENGTH = 30;
-const FULLNESS = Array.from({ length: FULL_LENGTH + 1 }, (_, length) => 0.05 * Math.log(1 + length));
+const FULLNESS = Array.from({ length: FULL_LENGTH + 1 }, (_, length) => 0.1 * Math.log(1 + length));
 
 /** What counts for an atom apart from its words: who said it, when and where. None of it ever excludes one. */
 export class Circumstances {
   /** The atoms of the periods that the question names or, if it names none, of the first speaker that it names. */
   readonly singledOut: readonly number[];
+  /** No atom is lifted by more. */
+  readonly highestLift: number;
   readonly #question: Question;
   readonly #columns: AtomColumns;
   readonly #inProject: (place: number) => boolean;
@@ -32,6 +34,11 @@ export class Circumstances {
     this.#question = question;
     this.#columns = columns;
     this.#inProject = inProject;
+    this.highestLift =
+      SPEAKER * Math.sign(question.speakers.length) +
+      PERIOD * Math.sign(question.periods.length) +
+      PROJECT +
+      Math.max(...FULLNESS);
     this.singledOut = this.#singleOut(reach);
   }
 
@@ -77,6 +84,7 @@ export class Circumstances {
 
   /** 1 inside a period that the question names, and fading outside it. */
   inPeriod(n: number): number {
+    if (this.#question.periods.length === 0) return 0;
     const at = this.#columns.saidAt[n] as number;
     let nearest = 0;
     for (const { from, to } of this.#question.periods) {

@@ -1,5 +1,5 @@
 import { Best } from './best.ts';
-import type { Circumstances } from './circumstances.ts';
+import { ASSISTANT, type Circumstances } from './circumstances.ts';
 import type { Keywords } from './keywords.ts';
 import type { Question } from './question.ts';
 import type { Survey } from './survey.ts';
@@ -12,7 +12,9 @@ const WORD_TWO_BEFORE = 0.4;
 const WORD_AFTER = 0.2;
 /** How far a reply's cosine rises towards that of the turn before. */
 const MEANING_BEFORE = 0.5;
-/** A conversation's first turn says what it is for. */
+/** A turn of fewer terms borrows less, down to half: most are only "ha, nice". */
+const SUBSTANTIAL = 8;
+/** What a turn gains for setting its conversation's subject. */
 const OPENING = 0.15;
 
 /** All that is known about one question in one reach. */
@@ -59,15 +61,23 @@ export function fuse(seeds: readonly number[], signals: Signals): Candidate[] {
   const turns = withNeighbours(seeds, signals);
   for (const turn of turns) {
     const { n, meaning, before } = turn;
-    const borrowed = MEANING_BEFORE * Math.max(0, (before?.meaning ?? meaning) - meaning);
+    const share = Math.min(1, 0.5 + (survey.columns.length[n] as number) / (2 * SUBSTANTIAL));
+    const borrowed = share * MEANING_BEFORE * Math.max(0, (before?.meaning ?? meaning) - meaning);
     turn.score =
-      wordsInContext(turn) +
+      wordsInContext(turn, share) +
       MEANING * (meaning + borrowed) +
       keywords.ofConversation(n) +
-      (before || survey.before(n) ? 0 : OPENING) +
+      (!before && setsTheSubject(n, survey) ? OPENING : 0) +
       circumstances.lift(n);
   }
   return turns.sort(byScore);
+}
+
+/** A first prompt says what its conversation is for, and so does a lone note. Between people, it says hello. */
+function setsTheSubject(n: number, survey: Survey): boolean {
+  if (survey.before(n)) return false;
+  const reply = survey.after(n);
+  return !reply || survey.columns.role[reply] === ASSISTANT;
 }
 
 function withNeighbours(seeds: readonly number[], { survey, keywords, cosines }: Signals): Turn[] {
@@ -98,14 +108,14 @@ export function likelyCosine(coverage: number): number {
 }
 
 /** A term counts once, where it is strongest: a reply gains the words of its question, and nothing by echoing them. */
-function wordsInContext({ terms, before, after }: Turn): number {
+function wordsInContext({ terms, before, after }: Turn, share: number): number {
   let score = 0;
   for (let term = 0; term < terms.length; term++) {
     score += Math.max(
       terms[term] as number,
-      WORD_BEFORE * (before?.terms[term] ?? 0),
-      WORD_TWO_BEFORE * (before?.before?.terms[term] ?? 0),
-      WORD_AFTER * (after?.terms[term] ?? 0),
+      share * WORD_BEFORE * (before?.terms[term] ?? 0),
+      share * WORD_TWO_BEFORE * (before?.before?.terms[term] ?? 0),
+      share * WORD_AFTER * (after?.terms[term] ?? 0),
     );
   }
   return score;

@@ -1,5 +1,6 @@
 import { Best } from './best.ts';
-import { type Match, rarity, TermWeigher } from './bm25.ts';
+import { atomRarity, type Match, rarity, TermWeigher } from './bm25.ts';
+import type { Circumstances } from './circumstances.ts';
 import type { Postings } from './postings.ts';
 import type { Question } from './question.ts';
 import type { Survey } from './survey.ts';
@@ -15,6 +16,9 @@ const CONVERSATION = 0.4;
 const FEW_ATOMS = 1000;
 const FEW_CONVERSATIONS = 30;
 
+/** By atom, and all zero between searches. Shared, since a fresh one would cost more than most searches. */
+let sums = new Float32Array(0);
+
 /** How the words of one question match one reach. Two words that occur nowhere else score about 1, at any size. */
 export class Keywords {
   /** Whether the question names someone or something that the reach never mentions. */
@@ -27,14 +31,13 @@ export class Keywords {
   readonly #conversationWeight: number;
 
   constructor(question: Question, survey: Survey, postings: Postings) {
-    const { size } = survey.reach;
     const weigher = new TermWeigher(survey);
     const all = [...question.terms, ...question.asides].map((term, position) => ({
       term,
       aside: position >= question.terms.length && question.terms.length > 0,
       ...weigher.holders(postings.of(term)),
     }));
-    const unit = 2 * rarity(1, Math.max(size, FEW_ATOMS));
+    const unit = 2 * rarity(1, Math.max(survey.reach.size, FEW_ATOMS));
     this.#survey = survey;
     this.#matches = all
       .filter(({ atoms }) => atoms.length > 0)
@@ -47,7 +50,7 @@ export class Keywords {
       });
     this.#asked = all
       .filter(({ term, aside, atoms }) => !aside && (atoms.length > 0 || countsAsMissing(term)))
-      .reduce((sum, { atoms }) => sum + rarity(Math.max(1, atoms.length), size), 0);
+      .reduce((sum, { atoms }) => sum + atomRarity(Math.max(1, atoms.length), survey), 0);
     this.namesStranger = all.some(({ term, atoms }) => atoms.length === 0 && question.names.includes(term));
     this.#conversations = weigher.conversations;
     const fair = 2 * rarity(1, Math.max(survey.conversations, FEW_CONVERSATIONS));
@@ -55,25 +58,27 @@ export class Keywords {
   }
 
   /** The best matches, once each is lifted by what else is known about it. */
-  best(count: number, lift: (n: number) => number): number[] {
-    const best = new Best(count);
-    const matches = this.#matches;
-    const cursors = new Uint32Array(matches.length);
+  best(count: number, circumstances: Circumstances): number[] {
     const { end } = this.#survey.columns;
-    for (let n = 0; n < end; ) {
-      let following = end;
-      let score = 0;
-      for (let term = 0; term < matches.length; term++) {
-        const { atoms, strengths, weight } = matches[term] as Match & { weight: number };
-        let cursor = cursors[term] as number;
-        if (cursor < atoms.length && atoms[cursor] === n) {
-          score += weight * (strengths[cursor] as number);
-          cursors[term] = ++cursor;
-        }
-        if (cursor < atoms.length) following = Math.min(following, atoms[cursor] as number);
+    if (sums.length < end) sums = new Float32Array(2 * end);
+    const scores = sums;
+    for (const { atoms, strengths, weight } of this.#matches) {
+      for (let position = 0; position < atoms.length; position++) {
+        const n = atoms[position] as number;
+        scores[n] = (scores[n] as number) + weight * (strengths[position] as number);
       }
-      if (n) best.offer(n, score + this.ofConversation(n) + lift(n));
-      n = following;
+    }
+    const best = new Best(count);
+    // The rarest terms come first, and soon raise the floor above what most holders of the common ones can reach.
+    for (const { atoms } of this.#matches) {
+      for (let position = atoms.length - 1; position >= 0; position--) {
+        const n = atoms[position] as number;
+        const own = scores[n] as number;
+        if (own === 0) continue;
+        scores[n] = 0;
+        const score = own + this.ofConversation(n);
+        if (score + circumstances.highestLift >= best.floor) best.offer(n, score + circumstances.lift(n));
+      }
     }
     return best.atoms();
   }

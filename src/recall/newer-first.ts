@@ -5,7 +5,7 @@ import { tellsAmount, tellsChange } from './wording.ts';
 
 const COMPARED = 10;
 /** A statement of up to this many terms says one thing. Longer ones overlap without conflicting. */
-const TERSE = 10;
+const TERSE = 8;
 /** The cosine from which two statements are about the same thing. */
 const ALIKE = 0.35;
 /** The share of the older line's score that the newer needs: less when it reads as an update. */

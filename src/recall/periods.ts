@@ -15,10 +15,10 @@ export interface Period {
 const PARSED_CHARACTERS = 400;
 /** Spares most questions the parser, which is slow beside the rest of a search. */
 const MAY_NAME_A_DATE =
-  /\d|day\b|\b(?:ago|night|tomorrow|week|month|year|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+  /\d|days?\b|\b(?:ago|night|tomorrow|week|month|year|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
 const YEAR = /(?<=\b(?:in|of|during|since) )(?:19|20)\d\d\b/gi;
-const UNIT = /\b(week(?!end)|month|year)/i;
-const UNIT_DAYS: Record<string, number> = { week: 7, month: 30, year: 365 };
+const UNIT = /\b(days|week(?!end)|month|year)/i;
+const UNIT_DAYS: Record<string, number> = { days: 1, week: 7, month: 30, year: 365 };
 
 /** The periods that a text names ("in March", "on 3 May 2025") or implies ("last week"), counted from `now`. */
 export function periodsIn(text: string, now: number): Period[] {

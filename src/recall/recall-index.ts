@@ -71,7 +71,7 @@ export class RecallIndex {
     const keywords = new Keywords(question, survey, this.#postings);
     const circumstances = new Circumstances(question, survey, query.inProject);
     const seeds = Math.max(FEWEST_SEEDS, query.limit);
-    const byWords = keywords.best(seeds, (n) => circumstances.lift(n));
+    const byWords = keywords.best(seeds, circumstances);
 
     const vector = await embedding;
     const cosines = vector ? this.vectors.similarities(vector, survey.reach, this.#columns.end) : undefined;

@@ -1,4 +1,4 @@
-import { rarity } from './bm25.ts';
+import { atomRarity } from './bm25.ts';
 import { ASSISTANT } from './circumstances.ts';
 import { type Candidate, likelyCosine, type Signals } from './fusion.ts';
 import type { Query } from './query.ts';
@@ -46,7 +46,7 @@ export function relevant(candidates: Candidate[], relevance: Query['relevance'],
 function barsFor(candidates: readonly Candidate[], size: number, relevance: Query['relevance']): Bars {
   // A large reach that is all about other things offers few chance matches: an atom need only stand out from it.
   const background = candidates.map(({ cosine }) => cosine || 0).sort((a, b) => b - a)[30] || 1;
-  const hybrid = Math.min(HIGHEST_BAR, 0.15 + 0.12 * Math.log10(size), background + 0.5);
+  const hybrid = Math.min(HIGHEST_BAR, 0.15 + 0.13 * Math.log10(size), background + 0.5);
   const words = size <= TINY ? 0 : Math.min(HIGHEST_BAR, 0.2 * Math.log10(size / 5));
   if (relevance === 'likely') return { hybrid, words, outright: Math.min(0.99, 2 * words) };
   return { hybrid: hybrid + CLEARER, words: Math.max(0.25, words + CLEARER), outright: Number.POSITIVE_INFINITY };
@@ -62,7 +62,7 @@ function support({ n, cosine }: Candidate, bars: Bars, signals: Signals): number
   const { speaker, role } = survey.columns;
   const before = survey.before(n);
   const replies = before !== 0 && (speaker[before] !== speaker[n] || role[before] !== role[n]);
-  const ofPeriod = period > 0.5 ? rarity(circumstances.singledOut.length, survey.reach.size) : 0;
+  const ofPeriod = period > 0.5 ? atomRarity(circumstances.singledOut.length, survey) : 0;
   const coverage = keywords.coverage(replies ? [n, before] : [n], ofPeriod);
   const context = CIRCUMSTANCE * (named + period - Number(keywords.namesStranger));
   const outright = Number(coverage > 0 && (bars.outright === 0 ? coverage : keywords.coverage([n])) >= bars.outright);

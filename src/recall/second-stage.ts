@@ -2,7 +2,7 @@ import { byScore, type Signals } from './fusion.ts';
 import type { RecallLanes } from './query.ts';
 import type { Line, TextOf } from './shortlist.ts';
 
-const REREAD = 30;
+const REREAD = 20;
 /** How much of the turn before is shown with a line, in characters. */
 const CONTEXT = 150;
 /** What a logit counts for. The first stage keeps its say, since the model sees no date, project or conversation. */
@@ -25,9 +25,10 @@ export async function reread(
   });
   const logits = await lanes.rerank(question.text, passages);
   if (!logits) return null;
-  const rescored = head.map((line, position) => ({
-    ...line,
-    score: line.score + LOGIT * ((logits[position] as number) - Math.min(...logits)),
-  }));
+  const rescored = head.map((line, position) => {
+    // Counted from the lowest, so that no line falls below those that were not read.
+    const lead = (logits[position] as number) - Math.min(...logits);
+    return { ...line, score: line.score + LOGIT * lead };
+  });
   return [...rescored.sort(byScore), ...lines.slice(REREAD)];
 }
