@@ -3,11 +3,13 @@ import type { serve } from '../../mcp/serve.entry.ts';
 import { startDaemon, stopDaemon } from '../../src/client/daemon-process.ts';
 import type { ClientVerb } from '../../src/contract/verb-table.ts';
 import { bundlePath } from '../../src/platform/package-files.ts';
+import { answerHook } from '../hook/answer.ts';
 import { approveCommand } from './approve.ts';
 import { answerOf, type Command } from './command.ts';
 import { completionScript } from './completions.ts';
 import { help, helpError } from './help.ts';
 import { onboard } from './onboard.ts';
+import { slash } from './slash.ts';
 import { sourceConnect } from './source-connect.ts';
 
 /** The client's verbs, and the one of the daemon's that needs this process's environment first. */
@@ -16,7 +18,9 @@ export const COMMANDS: { [Name in ClientVerb | 'source connect']: Command<Name> 
   completions: async (_session, { shell }) => ({ text: completionScript(shell) }),
   help,
   'help error': helpError,
+  hook: async (_session, input) => ({ text: await answerHook(input) }),
   onboard,
+  slash,
   'source connect': sourceConnect,
   'daemon start': async ({ paths, client }) => ({ answer: answerOf('daemon start', await startDaemon(paths, client)) }),
   'daemon stop': async ({ paths, client }) => ({ answer: answerOf('daemon stop', await stopDaemon(paths, client)) }),

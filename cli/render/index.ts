@@ -27,6 +27,8 @@ const RENDERERS: Renderers<Contract> = {
     paragraphs(...approved.map(({ answer }) => renderAnswer(answer))) || 'Nothing is waiting for approval.',
   // The error that comes with it says all that a person needs.
   'dory-cli-doorbell/1': () => '',
+  // No command answers with it.
+  'dory-hook-context/1': () => '',
 };
 
 /** Every string is made plain here, so that no renderer can hand memory text to the terminal as commands. */

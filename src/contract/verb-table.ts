@@ -5,6 +5,7 @@ import { type Parameter, readValues, spelling, type Values } from './parameters.
 import type { Verb } from './verb.ts';
 import { CONSENT_VERBS } from './verbs/consent.ts';
 import { GATE_VERBS } from './verbs/gate.ts';
+import { HOOK_VERBS } from './verbs/hooks.ts';
 import { MCP_VERBS } from './verbs/mcp.ts';
 import { ONBOARDING_VERBS } from './verbs/onboarding.ts';
 import { OPERATION_VERBS } from './verbs/operations.ts';
@@ -13,7 +14,7 @@ import { SOURCE_VERBS } from './verbs/sources.ts';
 
 /** The sections of help, in order. */
 export const VERB_GROUPS = {
-  'Set up': { ...ONBOARDING_VERBS, ...MCP_VERBS },
+  'Set up': { ...ONBOARDING_VERBS, ...MCP_VERBS, ...HOOK_VERBS },
   'Connect sources': SOURCE_VERBS,
   'Ask and inspect': READING_VERBS,
   'Decide what is said': GATE_VERBS,

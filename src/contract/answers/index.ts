@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import { CONSENT_ANSWERS } from './consent.ts';
 import { GATE_ANSWERS } from './gate.ts';
+import { HOOK_ANSWERS } from './hooks.ts';
 import { ONBOARDING_ANSWERS } from './onboarding.ts';
 import { OPERATION_ANSWERS } from './operations.ts';
 import { READING_ANSWERS } from './reading.ts';
@@ -11,6 +12,7 @@ import { SOURCE_ANSWERS } from './sources.ts';
 export const ANSWER_SCHEMAS = {
   ...READING_ANSWERS,
   ...GATE_ANSWERS,
+  ...HOOK_ANSWERS,
   ...SOURCE_ANSWERS,
   ...CONSENT_ANSWERS,
   ...OPERATION_ANSWERS,

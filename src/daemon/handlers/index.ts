@@ -4,6 +4,7 @@ import { CONSENT_HANDLERS } from './consent.ts';
 import { CORRECTION_HANDLERS } from './corrections.ts';
 import { EXPLANATION_HANDLERS } from './explanations.ts';
 import { FORGET_HANDLERS } from './forget.ts';
+import { HOOK_HANDLERS } from './hooks.ts';
 import { IMPORT_HANDLERS } from './import.ts';
 import { LEDGER_HANDLERS } from './ledger.ts';
 import { NOTE_HANDLERS } from './notes.ts';
@@ -19,6 +20,7 @@ export const HANDLERS: Handlers<Exclude<DaemonVerb, 'approver sign'>> = {
   ...CORRECTION_HANDLERS,
   ...EXPLANATION_HANDLERS,
   ...FORGET_HANDLERS,
+  ...HOOK_HANDLERS,
   ...IMPORT_HANDLERS,
   ...LEDGER_HANDLERS,
   ...NOTE_HANDLERS,

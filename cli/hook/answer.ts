@@ -1,0 +1,48 @@
+import { thisCaller } from '../../src/client/caller.ts';
+import { Client } from '../../src/client/client.ts';
+import { capsuleText } from '../../src/contract/capsule-text.ts';
+import type { Input } from '../../src/contract/verb-table.ts';
+import { doryPaths } from '../../src/platform/paths.ts';
+import { eventOf, type HookEvent, readPayload, replyTo } from './event.ts';
+
+/** From the start of the process, with room to exit inside 300 ms. */
+const GIVE_UP_MS = 275;
+/** What the daemon is still given on a machine so busy that Node's own start used up the time. */
+const LEAST_MS = 150;
+
+async function contextFor(event: HookEvent, named: string | undefined, until: number): Promise<string | undefined> {
+  const { moment, prompt, sender, folder, conversation } = event;
+  const caller = thisCaller(named ?? sender ?? 'claude-code', 'hook');
+  // Gemini glues a start hook's context in front of a headless prompt, and then drops that prompt from its history.
+  if (moment === null || (caller.assistant === 'gemini-cli' && event.name === 'SessionStart')) return undefined;
+  const client = new Client(doryPaths().socket, {
+    ...caller,
+    signs: sender ? [...caller.signs, sender] : caller.signs,
+    folder: folder ?? caller.folder,
+    conversation: conversation ?? caller.conversation,
+  });
+  const { disclosure_ref, lines } = await client.ask('hook context', { moment, prompt, until }, until - Date.now());
+  return disclosure_ref && lines.length > 0 ? capsuleText({ disclosure_ref, lines }) : undefined;
+}
+
+/** What to print for the event on standard input. It resolves in time and never rejects: a prompt must go through. */
+export function answerHook(input: Input<'hook'>): Promise<string> {
+  const patience = Math.max(LEAST_MS, Math.floor(GIVE_UP_MS - process.uptime() * 1000));
+  const until = Date.now() + patience;
+  let event = eventOf({}, input.event);
+  return new Promise((resolve) => {
+    const finish = (context?: string): void => {
+      clearTimeout(timer);
+      resolve(replyTo(event, context));
+    };
+    // One more turn of the loop reads a reply that has arrived, and is therefore on record.
+    const timer = setTimeout(() => setImmediate(() => finish()), patience);
+    readPayload(process.stdin)
+      .then((payload) => {
+        if (!payload) return undefined;
+        event = eventOf(payload, input.event);
+        return contextFor(event, input.assistant, until);
+      })
+      .then(finish, () => finish());
+  });
+}

@@ -1,0 +1,92 @@
+import type { Readable } from 'node:stream';
+import type { KnownAssistant } from '../../src/contract/assistants.ts';
+import { LONGEST_PROMPT, type Moment } from '../../src/contract/verbs/hooks.ts';
+
+type Payload = Record<string, unknown>;
+
+/** What a client's hook event means for Dory. */
+export interface HookEvent {
+  /** As the client spells it. */
+  name: string;
+  /** Null when Dory has nothing to add. */
+  moment: Moment | null;
+  prompt: string | undefined;
+  /** The client that this event looks like, whatever name the command line gave. */
+  sender: KnownAssistant | undefined;
+  folder: string | undefined;
+  conversation: string | undefined;
+}
+
+const LARGEST_PAYLOAD = 8 << 20;
+
+const MOMENTS = new Map<string, Moment>([
+  ['SessionStart', 'start'],
+  ['UserPromptSubmit', 'prompt'],
+  ['BeforeAgent', 'turn'],
+  ['sessionStart', 'start'],
+  ['beforeSubmitPrompt', 'prompt'],
+]);
+
+/** What reaches a prompt hook without being a request of the person's, and Dory's own commands. */
+const NOT_A_REQUEST = /^(?:<task-notification>|[/$]dory\b)/;
+const EARLIER_CONTEXT = /^<hook_context>.*?<\/hook_context>\s*/s;
+
+function parsed(input: string): Payload | null {
+  try {
+    const value: unknown = JSON.parse(input);
+    return typeof value === 'object' ? (value as Payload | null) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Resolves as soon as a whole object has come, since a client may leave the pipe open. Null for anything else. */
+export function readPayload(stream: Readable): Promise<Payload | null> {
+  let input = '';
+  return new Promise((resolve) => {
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      if (input.length > LARGEST_PAYLOAD) return;
+      input += chunk;
+      const payload = chunk.trimEnd().endsWith('}') && parsed(input);
+      if (payload) resolve(payload);
+    });
+    stream.on('end', () => resolve(input.trim() === '' ? {} : null)).on('error', () => resolve(null));
+  });
+}
+
+function words(value: unknown): string | undefined {
+  return typeof value === 'string' && value.trim() !== '' ? value : undefined;
+}
+
+function isCursorEvent(name: string): boolean {
+  return name === 'sessionStart' || name === 'beforeSubmitPrompt';
+}
+
+function senderOf(name: string, payload: Payload): KnownAssistant | undefined {
+  if (isCursorEvent(name) || 'cursor_version' in payload) return 'cursor';
+  if (name === 'BeforeAgent') return 'gemini-cli';
+  return 'turn_id' in payload || words(payload.transcript_path)?.includes('/rollout-') ? 'codex' : undefined;
+}
+
+export function eventOf(payload: Payload, named: string | undefined): HookEvent {
+  const name = words(payload.hook_event_name) ?? named ?? '';
+  const prompt = words(payload.prompt)?.trim().replace(EARLIER_CONTEXT, '').slice(0, LONGEST_PROMPT) || undefined;
+  const moment = MOMENTS.get(name) ?? null;
+  const silent = words(payload.agent_id) || (moment !== 'start' && (!prompt || NOT_A_REQUEST.test(prompt)));
+  const folders = [payload.cwd, payload.workspace_roots].flat().map(words);
+  return {
+    name,
+    moment: silent ? null : moment === 'start' && payload.source === 'resume' ? 'resume' : moment,
+    prompt,
+    sender: senderOf(name, payload),
+    folder: folders.find((folder) => folder?.startsWith('/')),
+    conversation: (words(payload.conversation_id) ?? words(payload.session_id))?.slice(0, 200),
+  };
+}
+
+/** Cursor wants JSON even when there is nothing to add. The others want silence. */
+export function replyTo({ name }: HookEvent, context: string | undefined): string {
+  if (isCursorEvent(name))
+    return JSON.stringify({ ...(name === 'beforeSubmitPrompt' && { continue: true }), additional_context: context });
+  return context ? JSON.stringify({ hookSpecificOutput: { hookEventName: name, additionalContext: context } }) : '';
+}
