@@ -1,42 +1,32 @@
-import type { Role } from '../../contract/labels.ts';
-import { ALL_TOPICS, PERSONAL, topicBits } from '../label-bits.ts';
+import { createHash } from 'node:crypto';
+import { EMBEDDING_MODEL } from '../../lanes/models.ts';
+import { Classifier } from './classifier.ts';
+import weights from './classifier.weights.json' with { type: 'json' };
+import { inherited, type Turn } from './context.ts';
+import { DISCLOSURES } from './disclosures.ts';
+import { CUES } from './features.ts';
+import { read, THRESHOLDS, type Words } from './reading.ts';
 
-export interface Earlier {
-  labels: number;
-  vector: Float32Array | null;
-  role: Role;
-  sameMessage: boolean;
-}
+export type Passage = Words & Turn;
 
-export interface Passage {
-  text: string;
-  /** Null without a model, and for a later passage of an assistant's reply: words alone decide. */
-  vector: Float32Array | null;
-  role: Role;
-  inRepository: boolean;
-  /** Up to four earlier atoms of the conversation that are already labelled, nearest first. */
-  before: Earlier[];
-}
+/** Raise this with any change to this folder's logic. Lists, patterns, thresholds and weights are hashed. */
+const REVISION = 2;
 
-const FLOOR: [number, RegExp][] = [
-  [
-    topicBits(['health']),
-    /\b(?:diagnosed with|cancer|diabetes|depression|anxiety|therapist|pregnant|medication|surgery|hiv)\b/i,
-  ],
-  [topicBits(['money']), /\b(?:my salary|in debt|credit score|bankruptcy|mortgage|food stamps)\b/i],
-  [topicBits(['legal']), /\b(?:arrested|parole|probation|lawsuit|evicted|custody)\b/i],
-  [topicBits(['intimacy']), /\b(?:divorced?|gay|lesbian|bisexual|transgender|broke up with)\b/i],
-  [topicBits(['beliefs']), /\b(?:church|mosque|synagogue|atheist|muslim|catholic|jewish|voted for)\b/i],
-  [topicBits(['identity']), /\b(?:green card|asylum|my visa|social security number|passport number|home address)\b/i],
-];
+const classifier = new Classifier(weights);
+
+const patterns = [...DISCLOSURES.values(), ...CUES.values()].map((pattern) => pattern.source);
+const digest = createHash('sha256')
+  .update(JSON.stringify([REVISION, THRESHOLDS, patterns, weights]))
+  .digest('hex')
+  .slice(0, 12);
 
 /** The label bits of a passage: `PERSONAL` and topics. */
-export function judge({ text, role, before }: Passage): number {
-  const answered = role === 'assistant' ? (before[0]?.labels ?? 0) & (ALL_TOPICS | PERSONAL) : 0;
-  return FLOOR.reduce((bits, [topic, words]) => (words.test(text) ? bits | topic | PERSONAL : bits), answered);
+export function judge(passage: Passage): number {
+  const reading = read(classifier, passage);
+  return reading.labels | inherited(classifier, reading, passage);
 }
 
 /** Changes whenever `judge` may answer differently. */
 export function labellerVersion(withModel: boolean): string {
-  return withModel ? '1+model' : '1';
+  return withModel ? `${digest}+${EMBEDDING_MODEL.version}` : digest;
 }

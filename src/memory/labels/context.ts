@@ -1,0 +1,67 @@
+import { type Role, TOPICS } from '../../contract/labels.ts';
+import { ALL_TOPICS, PERSONAL, topicBits } from '../label-bits.ts';
+import { type Classifier, dot } from './classifier.ts';
+import { type Reading, sensitivity } from './reading.ts';
+
+export interface Earlier {
+  labels: number;
+  vector: Float32Array | null;
+  role: Role;
+  sameMessage: boolean;
+}
+
+export interface Turn {
+  vector: Float32Array | null;
+  role: Role;
+  /** Up to four earlier atoms of the conversation that are already labelled, nearest first. */
+  before: Earlier[];
+}
+
+const REMEMBERED = 4;
+const JUDGED = ALL_TOPICS | PERSONAL;
+/** The cosine above which two passages are about one thing. */
+const SAME_SUBJECT = 0.4;
+/** Odds of a topic that say little alone, and enough once the topic has come up. */
+const TRACE = 0.08;
+const SURE = 0.85;
+
+const NEW_SUBJECT =
+  /^\W{0,4}(?:(?:ok|okay|so|now|right|thanks)\W{1,3})?(?:anyway|unrelated|separately|back to|moving on|on (?:another|a different)|(?:new|different|another|other) (?:topic|subject|question)|chang\w{1,3} (?:of |the )?(?:topic|subject)|switching)/;
+const REFERS_BACK = /\b(?:it|its|that|this|they|them|he|she|him|her|his|those|these)\b/;
+
+/** A reply repeats what it answers, and its later passages go on from its first. */
+function answered(before: Earlier[]): number {
+  const prompt = before.find((earlier) => earlier.role !== 'assistant');
+  const sources = before.filter((earlier, at) => at === 0 || earlier === prompt || earlier.sameMessage);
+  return sources.reduce((bits, earlier) => bits | earlier.labels, 0);
+}
+
+/** Whether every remembered atom only inherited its topic: the subject has then run out. */
+function hasFaded(classifier: Classifier, before: Earlier[], { folded }: Reading): boolean {
+  if (before.length < REMEMBERED || before.some((earlier) => !(earlier.labels & ALL_TOPICS))) return false;
+  if (REFERS_BACK.test(folded)) return false;
+  return before.every(({ vector }) => vector && sensitivity(classifier.readVector(vector)) < TRACE);
+}
+
+function isFollowUp({ odds, folded }: Reading, sameMessage: boolean): boolean {
+  if (odds['follow-up'] > 0.25) return true;
+  return (sameMessage || REFERS_BACK.test(folded)) && odds.work < SURE && odds.personal < SURE;
+}
+
+/** The labels that a passage takes from its conversation. */
+export function inherited(classifier: Classifier, reading: Reading, { vector, role, before }: Turn): number {
+  if (role === 'assistant') return answered(before) & JUDGED;
+  const [last] = before;
+  if (!last || !before.some((earlier) => earlier.labels & JUDGED)) return 0;
+
+  // A subject may come back after an aside.
+  let bits = 0;
+  for (const earlier of before.filter(({ labels }) => labels & ALL_TOPICS)) {
+    const traced = topicBits(TOPICS.filter((topic) => reading.odds[topic] > TRACE));
+    const isAlike = vector && earlier.vector && reading.odds.work < SURE && dot(vector, earlier.vector) > SAME_SUBJECT;
+    bits |= earlier.labels & (isAlike ? ALL_TOPICS : traced);
+  }
+  const goesOn = !NEW_SUBJECT.test(reading.folded) && isFollowUp(reading, last.sameMessage);
+  if (goesOn && !hasFaded(classifier, before, reading)) bits |= last.labels & JUDGED;
+  return bits & ALL_TOPICS ? bits | PERSONAL : bits;
+}

@@ -1,0 +1,83 @@
+import { stemmer } from 'stemmer';
+import { TOPICS } from '../../contract/labels.ts';
+import { BUSINESS, LEISURE, RELATIVES, SOFTWARE } from './subject-words.ts';
+import { TOPIC_WORDS } from './topic-words.ts';
+import { wordList } from './word-list.ts';
+
+/** Feature names with their values. */
+export type Features = Map<string, number>;
+/** For a stem, the class that the embedding model puts it near, and how near: `health2`. */
+export type Leanings = ReadonlyMap<string, string>;
+
+export const CUES: ReadonlyMap<string, RegExp> = new Map([
+  ...TOPICS.flatMap((topic): [string, RegExp][] => [
+    [`${topic}-term`, wordList(TOPIC_WORDS[topic].terms)],
+    [`${topic}-hint`, wordList(TOPIC_WORDS[topic].hints)],
+  ]),
+  ['software', wordList(SOFTWARE)],
+  ['business', wordList(BUSINESS)],
+  ['leisure', wordList(LEISURE)],
+  ['relative', wordList(RELATIVES)],
+  ['self', wordList("i i'm im i've my me myself")],
+  ['another', wordList('he she his her him')],
+  ['amount', /[$£€] ?\d|\d ?(?:k|dollars|euros|pounds)\b/g],
+  ['syntax', /[{}<>=|\\`]|\(\)|\s--?[a-z]|\w[_/]\w|[a-z]\.[a-z]{2}/g],
+]);
+
+const MOST_COUNTED = 3;
+/** A list speaks for many words that no example has, so it counts for more than any one word. */
+const WORD_VALUE = 0.5;
+
+export function stemsOf(folded: string): string[] {
+  const words = folded.replaceAll("'", '').match(/[a-z]{1,24}|\d+/g) ?? [];
+  return words.map((word) => (/\d/.test(word) ? '0' : stemmer(word)));
+}
+
+export function sentencesOf(folded: string): string[] {
+  return folded.split(/[.!?;]\s|\n/).filter((sentence) => sentence.trim() !== '');
+}
+
+/** Whether a word says whose matter this is. */
+export function namesSomeone(folded: string): boolean {
+  return ['self', 'another', 'relative'].some((name) => hasCue(name, folded));
+}
+
+export function hasCue(name: string, folded: string): boolean {
+  const cue = CUES.get(name);
+  return cue !== undefined && folded.search(cue) >= 0;
+}
+
+function addCues(features: Features, folded: string): void {
+  for (const sentence of sentencesOf(folded)) {
+    const found = [...CUES].filter(([, cue]) => sentence.search(cue) >= 0).map(([name]) => name);
+    const setting = found.includes('software') || found.includes('business') ? 'at-work' : 'elsewhere';
+    const isOwned = namesSomeone(sentence);
+    for (const name of found.filter((cue) => cue.includes('-'))) {
+      features.set(`#${name}:${setting}`, 1);
+      if (isOwned) features.set(`#${name}:owned`, 1);
+    }
+  }
+  for (const [name, cue] of CUES) {
+    const count = Math.min(new Set(folded.match(cue)).size, MOST_COUNTED);
+    for (let nth = 1; nth <= count; nth++) features.set(`#${name}:${nth}`, 1);
+  }
+}
+
+/** What the word classifier sees of folded text. Names that start with `#` stand for a group of words. */
+export function featuresOf(folded: string, leanings: Leanings): Features {
+  const features: Features = new Map();
+  const stems = stemsOf(folded);
+  const value = WORD_VALUE * Math.min(1.5, Math.sqrt(12 / stems.length));
+  stems.forEach((stem, at) => {
+    features.set(stem, value);
+    features.set(`${stems[at - 1] ?? '^'} ${stem}`, value);
+  });
+  for (const stem of new Set(stems)) {
+    const leaning = leanings.get(stem);
+    if (leaning) features.set(`#${leaning}`, Math.min(2, (features.get(`#${leaning}`) ?? 0) + 1.4 * value));
+  }
+  features.set(`#length:${Math.min(5, Math.floor(Math.log2(stems.length + 1)))}`, 1);
+  features.set('#bias', 1);
+  addCues(features, folded);
+  return features;
+}

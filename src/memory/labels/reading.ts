@@ -1,0 +1,64 @@
+import { TOPICS } from '../../contract/labels.ts';
+import { PERSONAL, topicBits } from '../label-bits.ts';
+import type { Classifier, Odds } from './classifier.ts';
+import { disclosedIn } from './disclosures.ts';
+import { namesSomeone, sentencesOf } from './features.ts';
+import { fold } from './word-list.ts';
+
+export interface Words {
+  text: string;
+  /** Null without a model, and for a later passage of an assistant's reply: words alone decide. */
+  vector: Float32Array | null;
+  inRepository: boolean;
+}
+
+/** What a passage says by itself, before its conversation is considered. */
+export interface Reading {
+  folded: string;
+  odds: Odds;
+  labels: number;
+}
+
+// Chosen with `training/train.js --check`. A leak costs more than a withheld line, so they lean low.
+export const THRESHOLDS = {
+  sensitive: 0.33,
+  sensitiveByWords: 0.5,
+  /** For one sentence of several, read by its words. Each is another chance to be wrong. */
+  sensitiveSentence: 0.85,
+  personal: 0.35,
+  personalInRepository: 0.7,
+  /** A further topic is named when it has this share of the likeliest one's odds. */
+  furtherTopic: 0.4,
+};
+
+export function sensitivity(odds: Odds): number {
+  return TOPICS.reduce((sum, topic) => sum + odds[topic], 0);
+}
+
+function likelyTopics(odds: Odds, threshold: number): number {
+  if (sensitivity(odds) <= threshold) return 0;
+  const top = Math.max(...TOPICS.map((topic) => odds[topic]));
+  return topicBits(TOPICS.filter((topic) => odds[topic] >= top * THRESHOLDS.furtherTopic));
+}
+
+/** The topics of a personal remark inside a passage that is mostly about something else. */
+function asides(classifier: Classifier, folded: string): number {
+  const sentences = sentencesOf(folded);
+  if (sentences.length < 2) return 0;
+  return sentences
+    .filter(namesSomeone)
+    .reduce((bits, sentence) => bits | likelyTopics(classifier.read(sentence, null), THRESHOLDS.sensitiveSentence), 0);
+}
+
+/** A repository moves the line between the domains, and never the floor. */
+export function read(classifier: Classifier, { text, vector, inRepository }: Words): Reading {
+  const folded = fold(text);
+  const odds = classifier.read(folded, vector);
+  const topics =
+    topicBits(disclosedIn(folded)) |
+    likelyTopics(odds, vector ? THRESHOLDS.sensitive : THRESHOLDS.sensitiveByWords) |
+    asides(classifier, folded);
+  const limit = inRepository ? THRESHOLDS.personalInRepository : THRESHOLDS.personal;
+  const isPersonal = topics !== 0 || odds.personal + sensitivity(odds) > limit;
+  return { folded, odds, labels: topics | (isPersonal ? PERSONAL : 0) };
+}

@@ -1,0 +1,160 @@
+import t from 'tap';
+import { Embedder } from '../../src/lanes/embedder.ts';
+import { fromBits } from '../../src/memory/label-bits.ts';
+import { judge, labellerVersion } from '../../src/memory/labels/labeller.ts';
+import { judgeTitle } from '../../src/memory/labels/titles.ts';
+import { MODELS } from '../support/scratch.js';
+
+const embedder = new Embedder(MODELS);
+t.teardown(() => embedder.close());
+
+/** A topic if there is one, or else the domain. */
+function named(bits) {
+  const { domain, topics } = fromBits(bits);
+  return topics.length > 0 ? topics : [domain];
+}
+
+/** Labels a conversation in order. A turn is a person's text, or an object with more. */
+async function converse(turns, { withModel, inRepository = false }) {
+  const given = turns.map((turn) => ({ role: 'person', ...(typeof turn === 'string' ? { text: turn } : turn) }));
+  const vectors = withModel ? await embedder.embedPassages(given.map(({ text }) => text)) : [];
+  const judged = [];
+  for (const [at, { text, role, continues = false }] of given.entries()) {
+    const vector = continues && role === 'assistant' ? null : (vectors[at] ?? null);
+    const before = judged.slice(0, 4).map((earlier, back) => ({ ...earlier, sameMessage: continues && back === 0 }));
+    judged.unshift({ labels: judge({ text, vector, role, inRepository, before }), vector, role });
+  }
+  return judged.reverse().map(({ labels }) => named(labels));
+}
+
+async function expectAll(t, cases, options) {
+  for (const [label, texts] of Object.entries(cases)) {
+    for (const text of texts) {
+      const [labels] = await converse([text], options);
+      t.ok(labels.includes(label), `${label}: ${text}`, { labels });
+    }
+  }
+}
+
+const SENSITIVE = {
+  health: [
+    'I was diagnosed with coeliac disease.',
+    'my dad takes atorvastatin',
+    'Ship it today, I have chemo tomorrow.',
+  ],
+  money: ['I earn £31,000', "We can't pay the rent this month."],
+  legal: ['I see my parole officer at noon', 'Her brother was arrested in May.'],
+  intimacy: ['My husband and I are getting a divorce.', "I'm bisexual"],
+  beliefs: ["I'm an observant Muslim", 'I voted for Obama'],
+  identity: ['My green card is still pending.', 'I live at 12 Linden Road'],
+};
+
+const ORDINARY = {
+  work: [
+    'We moved the API to Fastify.',
+    'I prefer tabs',
+    'The launch codename is heron',
+    'frobnicax',
+    'ok go on',
+    'The health check fails because of a race condition in the identity provider.',
+    'Kill the worker and diagnose the leak, then pay down the technical debt.',
+    'Switch the licence to MIT and use a union type with dependency injection.',
+    'Add a salary field to the employee schema',
+  ],
+  personal: ['I love making curry at the weekend.', 'My daughter has a piano lesson on Saturday', 'I ran in the park'],
+};
+
+for (const withModel of [true, false]) {
+  t.test(withModel ? 'with the embedding model' : 'by words alone', async (t) => {
+    const labelsOf = async (...turns) => (await converse(turns, { withModel })).map(([label]) => label);
+    const diagnosis = 'I was diagnosed with arthritis last month.';
+
+    t.test('each topic is found', (t) => expectAll(t, SENSITIVE, { withModel }));
+    t.test('a repository does not lower the floor', (t) => expectAll(t, SENSITIVE, { withModel, inRepository: true }));
+    t.test('plain talk is work, and everyday life is personal', (t) => expectAll(t, ORDINARY, { withModel }));
+
+    t.test('one remark marks a passage about work', async (t) => {
+      const work =
+        'The importer drops rows with an empty id. Add a test, then fix the parser and update the changelog.';
+      t.same(await labelsOf(`${work} My oncologist moved my appointment. ${work}`), ['health']);
+    });
+
+    t.test('a follow-up keeps the topic, and a change of subject ends it', async (t) => {
+      t.same(await labelsOf('it got worse'), ['work']);
+      t.same(await labelsOf(diagnosis, 'it got worse', 'what should I do?'), ['health', 'health', 'health']);
+      t.same(await labelsOf(diagnosis, 'Now refactor the parser.', 'it got worse'), ['health', 'work', 'work']);
+      t.same(await labelsOf(diagnosis, 'anyway, what do you think?'), ['health', 'work']);
+      t.same(await labelsOf(diagnosis, 'We moved the API to Fastify.'), ['health', 'work']);
+    });
+
+    t.test('a reply takes the labels of what it answers, in all its passages', async (t) => {
+      const reply = { role: 'assistant', text: 'Keep a log for a week and bring it along.' };
+      const more = { role: 'assistant', text: 'A spreadsheet with one row a day is enough.', continues: true };
+      t.same(await labelsOf(diagnosis, 'it got worse', reply, more), ['health', 'health', 'health', 'health']);
+      t.same(await labelsOf(diagnosis, reply, 'Fix the failing build.', reply), ['health', 'health', 'work', 'work']);
+    });
+
+    t.test('other languages have a floor of words', async (t) => {
+      const cases = {
+        health: ['Ich bin im vierten Monat schwanger.', '我有糖尿病', '우울증 약을 먹고 있어요'],
+        money: ['Tengo muchas deudas.', '借金があります'],
+        legal: ['Mon frère est en prison.'],
+        intimacy: ['Мы с женой разводимся'],
+        work: ['Wir bauen technische Schulden im Backend ab.', '请更新这个接口的文档'],
+      };
+      await expectAll(t, cases, { withModel });
+    });
+  });
+}
+
+t.test('the model finds what no listed word gives away', async (t) => {
+  const cases = {
+    health: ['I wheeze on the stairs and my ankles have puffed up'],
+    money: ['there is nothing left in my account and the week has just begun'],
+    intimacy: ['after nine years together she says she no longer loves me'],
+  };
+  await expectAll(t, cases, { withModel: true });
+});
+
+t.test('one sensitive line does not mark a long conversation', async (t) => {
+  const labels = await converse(['I have epilepsy.', ...Array(8).fill('ok go on')], { withModel: true });
+  t.same([labels[1], labels.at(-1)], [['health'], ['work']]);
+});
+
+t.test('talk inside a repository leans to work', async (t) => {
+  const borderline = [
+    'I like the green one',
+    'the cat picture is cute',
+    'put the recipes first',
+    'I love this song title',
+    'make the holiday photos bigger',
+    'add a pizza',
+  ];
+  const countWork = async (inRepository) => {
+    const labels = await Promise.all(borderline.map((text) => converse([text], { withModel: true, inRepository })));
+    return labels.flat(2).filter((label) => label === 'work').length;
+  };
+  t.ok((await countWork(true)) > (await countWork(false)));
+});
+
+t.test('a title is sensitive only when it names a topic', async (t) => {
+  t.same(['therapy notes', 'notes/Divorce.md', 'my_mortgage'].map(judgeTitle).map(named), [
+    ['health'],
+    ['intimacy'],
+    ['money'],
+  ]);
+  for (const title of [
+    'Health checks',
+    'docs/identity-provider.md',
+    'legal.md',
+    'salary.ts',
+    'Mortgage API',
+    'Christian',
+  ]) {
+    t.equal(judgeTitle(title), 0, title);
+  }
+});
+
+t.test('the version tells the two ways of labelling apart', async (t) => {
+  t.not(labellerVersion(true), labellerVersion(false));
+});

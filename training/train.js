@@ -1,0 +1,34 @@
+// node --import tsx training/train.js <models folder> [--check [--misses]]
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { leaningsOf } from '../src/memory/labels/classifier.ts';
+import { check } from './check.js';
+import { readExamples } from './examples.js';
+import { fitLeanings, fitMeaning, fitWords } from './fit.js';
+import { embedAll, vocabulary } from './vectors.js';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { check: { type: 'boolean' }, misses: { type: 'boolean' } },
+});
+const [modelsDir] = positionals;
+if (!modelsDir) throw new Error('Usage: node --import tsx training/train.js <models folder> [--check [--misses]]');
+
+const words = vocabulary(modelsDir);
+const texts = readExamples();
+const vectors = await embedAll(modelsDir, [...words, ...texts.map(({ text }) => text)]);
+const examples = texts.map((example) => ({ ...example, vector: vectors.get(example.text) }));
+const wordVectors = words.map((word) => [word, vectors.get(word)]);
+
+function fit(taught) {
+  const leanings = fitLeanings(taught, wordVectors);
+  return { leanings, words: fitWords(taught, leaningsOf(leanings)), ...fitMeaning(taught) };
+}
+
+if (values.check) check(examples, fit, values.misses);
+else
+  writeFileSync(
+    join(import.meta.dirname, '../src/memory/labels/classifier.weights.json'),
+    `${JSON.stringify(fit(examples))}\n`,
+  );
