@@ -6,6 +6,7 @@ import { GATE_RENDERERS } from './gate.ts';
 import { commandText, dayAndTime, paragraphs, type Renderers } from './layout.ts';
 import { ONBOARDING_RENDERERS } from './onboarding.ts';
 import { OPERATION_RENDERERS } from './operations.ts';
+import { PROJECTION_RENDERERS } from './projections.ts';
 import { READING_RENDERERS } from './reading.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
 
@@ -15,6 +16,7 @@ const RENDERERS: Renderers<Contract> = {
   ...SOURCE_RENDERERS,
   ...OPERATION_RENDERERS,
   ...ONBOARDING_RENDERERS,
+  ...PROJECTION_RENDERERS,
   'dory-cli-intents/1': ({ intents }) =>
     paragraphs(
       ...intents.map(({ intent, verb, asked_by, expires_at, summary }) =>

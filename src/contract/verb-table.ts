@@ -9,12 +9,13 @@ import { HOOK_VERBS } from './verbs/hooks.ts';
 import { MCP_VERBS } from './verbs/mcp.ts';
 import { ONBOARDING_VERBS } from './verbs/onboarding.ts';
 import { OPERATION_VERBS } from './verbs/operations.ts';
+import { PROJECTION_VERBS } from './verbs/projections.ts';
 import { READING_VERBS } from './verbs/reading.ts';
 import { SOURCE_VERBS } from './verbs/sources.ts';
 
 /** The sections of help, in order. */
 export const VERB_GROUPS = {
-  'Set up': { ...ONBOARDING_VERBS, ...MCP_VERBS, ...HOOK_VERBS },
+  'Set up': { ...ONBOARDING_VERBS, ...MCP_VERBS, ...PROJECTION_VERBS, ...HOOK_VERBS },
   'Connect sources': SOURCE_VERBS,
   'Ask and inspect': READING_VERBS,
   'Decide what is said': GATE_VERBS,

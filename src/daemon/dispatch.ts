@@ -18,6 +18,15 @@ function handlerOf(verb: DaemonVerb): Handler<DaemonVerb> {
   return HANDLERS[verb as keyof typeof HANDLERS] as Handler<DaemonVerb>;
 }
 
+/** A verb that may have changed what can be said, or that waited for that, returns only once the projections follow. */
+async function run(services: Services, verb: DaemonVerb, call: Call<DaemonVerb>): Promise<object> {
+  try {
+    return await handlerOf(verb).run(services, call);
+  } finally {
+    if (VERBS[verb].effect !== 'read' || VERBS[verb].waits) services.projections.refresh();
+  }
+}
+
 function enveloped(verb: DaemonVerb, answer: object): Envelope {
   return { contract: VERBS[verb].answer as string, ...answer };
 }
@@ -53,7 +62,7 @@ async function carryOut(services: Services, intent: Intent, cancel: AbortSignal)
       throw new DoryError('INTENT_CHANGED', 'What this intent describes has changed since it was filed. Ask again.');
     }
     const audience = intent.effect === 'reveal' ? thePerson(caller) : call.audience;
-    const answer = await handlerOf(intent.verb).run(services, { ...call, audience });
+    const answer = await run(services, intent.verb, { ...call, audience });
     services.intents.settle(intent.id, 'done');
     return enveloped(intent.verb, answer);
   } catch (error) {
@@ -100,7 +109,7 @@ async function dispatch(services: Services, request: CheckedRequest, cancel: Abo
   const call = { input, audience: audienceOf(caller), cancel };
   const effect = effectOf(verb, input);
   if (!needsApproval(effect) || (VERBS[verb].mayNarrow && handler.narrows?.(services, call))) {
-    return enveloped(verb, await handler.run(services, call));
+    return enveloped(verb, await run(services, verb, call));
   }
 
   requireEnrolment(services.store);

@@ -5,6 +5,7 @@ import { type Memory, openMemory } from '../memory/memory.ts';
 import { Changes } from '../platform/changes.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
+import { Projections } from '../projections/projections.ts';
 import { RecallIndex } from '../recall/recall-index.ts';
 import { Store } from '../store/store.ts';
 import { storeKey } from '../store/store-key.ts';
@@ -35,6 +36,7 @@ export interface Services extends Core {
   reading: Reading;
   watching: Watching;
   labelling: Labelling;
+  projections: Projections;
   intents: Intents;
   approver: PassphraseApprover;
   /** Stops the daemon after the answers that are under way. */
@@ -60,20 +62,24 @@ export function openServices(paths: Paths, clock: Clock, requestStop: () => void
     reading,
     watching: new Watching(core, reading),
     labelling,
+    projections: new Projections(gate, (error) => log.failure('projection failed', error)),
     intents: new Intents(store, clock),
     approver: new PassphraseApprover(store, clock),
     requestStop,
   };
 }
 
-export function startJobs({ models, labelling, watching }: Services): void {
+export function startJobs({ models, labelling, watching, projections, progress }: Services): void {
+  void projections.start(progress);
   models.start();
   labelling.review();
   watching.start();
 }
 
-export async function closeServices({ watching, reading, labelling, models, gate, store }: Services): Promise<void> {
+export async function closeServices(services: Services): Promise<void> {
+  const { watching, reading, labelling, models, projections, gate, store } = services;
   await Promise.all([watching.stop(), reading.stop(), labelling.stop(), models.stop()]);
+  projections.stop();
   gate.ledger.saveHead();
   store.close();
 }

@@ -147,6 +147,16 @@ CREATE TABLE handles (
   PRIMARY KEY (assistant, handle)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE projections (
+  id TEXT PRIMARY KEY,
+  client TEXT NOT NULL,
+  folder TEXT NOT NULL,
+  configured INTEGER NOT NULL,
+  disclosure TEXT,
+  digest TEXT,
+  UNIQUE (client, folder)
+) STRICT;
+
 CREATE TABLE intents (
   id TEXT PRIMARY KEY,
   verb TEXT NOT NULL,

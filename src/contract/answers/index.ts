@@ -5,6 +5,7 @@ import { GATE_ANSWERS } from './gate.ts';
 import { HOOK_ANSWERS } from './hooks.ts';
 import { ONBOARDING_ANSWERS } from './onboarding.ts';
 import { OPERATION_ANSWERS } from './operations.ts';
+import { PROJECTION_ANSWERS } from './projections.ts';
 import { READING_ANSWERS } from './reading.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
 
@@ -12,6 +13,7 @@ import { SOURCE_ANSWERS } from './sources.ts';
 export const ANSWER_SCHEMAS = {
   ...READING_ANSWERS,
   ...GATE_ANSWERS,
+  ...PROJECTION_ANSWERS,
   ...HOOK_ANSWERS,
   ...SOURCE_ANSWERS,
   ...CONSENT_ANSWERS,

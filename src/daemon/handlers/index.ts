@@ -9,6 +9,7 @@ import { IMPORT_HANDLERS } from './import.ts';
 import { LEDGER_HANDLERS } from './ledger.ts';
 import { NOTE_HANDLERS } from './notes.ts';
 import { OPERATION_HANDLERS } from './operations.ts';
+import { PROJECTION_HANDLERS } from './projections.ts';
 import { RECALL_HANDLERS } from './recall.ts';
 import { RULE_HANDLERS } from './rules.ts';
 import { SHARING_HANDLERS } from './sharing.ts';
@@ -21,6 +22,7 @@ export const HANDLERS: Handlers<Exclude<DaemonVerb, 'approver sign'>> = {
   ...EXPLANATION_HANDLERS,
   ...FORGET_HANDLERS,
   ...HOOK_HANDLERS,
+  ...PROJECTION_HANDLERS,
   ...IMPORT_HANDLERS,
   ...LEDGER_HANDLERS,
   ...NOTE_HANDLERS,

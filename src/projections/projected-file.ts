@@ -1,0 +1,61 @@
+import {
+  closeSync,
+  constants,
+  fsyncSync,
+  ftruncateSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { newId } from '../store/ids.ts';
+
+/** A file is Dory's to replace only while it begins with this. */
+const HEADER = '<!-- Dory keeps this file and overwrites edits. `dory projection remove` ends that. -->\n';
+const LARGEST_FILE = 1 << 20;
+
+/** Opens the file itself, never what a link of that name points at, and never waits on a pipe. */
+export function withFile<Result>(path: string, flags: number, work: (fd: number) => Result): Result {
+  const fd = openSync(path, flags | constants.O_NOFOLLOW | constants.O_NONBLOCK, 0o600);
+  try {
+    return work(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Undefined if nothing is there. Null for a link, a folder, a device or a very large file. */
+export function plainFile(path: string): string | null | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile() || stats.size > LARGEST_FILE) return null;
+  return withFile(path, constants.O_RDONLY, (fd) => readFileSync(fd, 'utf8'));
+}
+
+/** What follows the header. Undefined if nothing is there, and null if what is there is not Dory's. */
+export function readProjected(path: string): string | null | undefined {
+  const content = plainFile(path);
+  if (content === undefined) return undefined;
+  return content?.startsWith(HEADER) ? content.slice(HEADER.length) : null;
+}
+
+/** Replaces the file in one step. `compose` runs only once the folder has proved writable. */
+export function writeProjected(path: string, compose: () => string): void {
+  const draft = `${path}.${newId('tmp')}`;
+  try {
+    withFile(draft, constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL, (fd) => {
+      writeFileSync(fd, HEADER + compose());
+      fsyncSync(fd);
+    });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Leaves the header alone. It works on a full disk and in a folder that has become read-only. */
+export function emptyProjected(path: string): void {
+  if (readProjected(path)) withFile(path, constants.O_WRONLY, (fd) => ftruncateSync(fd, Buffer.byteLength(HEADER)));
+}
