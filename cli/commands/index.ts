@@ -9,6 +9,7 @@ import { answerOf, type Command } from './command.ts';
 import { completionScript } from './completions.ts';
 import { help, helpError } from './help.ts';
 import { onboard } from './onboard.ts';
+import { doctor, rules, setup } from './setup.ts';
 import { slash } from './slash.ts';
 import { sourceConnect } from './source-connect.ts';
 
@@ -16,10 +17,13 @@ import { sourceConnect } from './source-connect.ts';
 export const COMMANDS: { [Name in ClientVerb | 'source connect']: Command<Name> } = {
   approve: approveCommand,
   completions: async (_session, { shell }) => ({ text: completionScript(shell) }),
+  doctor,
   help,
   'help error': helpError,
   hook: async (_session, input) => ({ text: await answerHook(input) }),
   onboard,
+  rules,
+  setup,
   slash,
   'source connect': sourceConnect,
   'daemon start': async ({ paths, client }) => ({ answer: answerOf('daemon start', await startDaemon(paths, client)) }),

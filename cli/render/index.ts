@@ -8,11 +8,13 @@ import { ONBOARDING_RENDERERS } from './onboarding.ts';
 import { OPERATION_RENDERERS } from './operations.ts';
 import { PROJECTION_RENDERERS } from './projections.ts';
 import { READING_RENDERERS } from './reading.ts';
+import { SETUP_RENDERERS } from './setup.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
 
 const RENDERERS: Renderers<Contract> = {
   ...READING_RENDERERS,
   ...GATE_RENDERERS,
+  ...SETUP_RENDERERS,
   ...SOURCE_RENDERERS,
   ...OPERATION_RENDERERS,
   ...ONBOARDING_RENDERERS,

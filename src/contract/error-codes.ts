@@ -83,6 +83,22 @@ export const ERROR_CODES = {
     'refused',
     'The disclosure ledger was altered. `details.problems` names each edit, gap, cut tail or lost head by entry.',
   ],
+  ASSISTANT_UNSUPPORTED: [
+    'refused',
+    'Setup cannot put Dory into this client. `dory setup --catalogue` lists those it can.',
+  ],
+  CONFIG_UNPARSABLE: [
+    'refused',
+    "An assistant's settings do not parse, so none of them was touched. `details` gives the `file` and `line`.",
+  ],
+  CONFIG_UNUSABLE: [
+    'refused',
+    'A file that setup edits is closed to this user, is not a file, or changed meanwhile. `details.file` names it.',
+  ],
+  DOCTOR_FAILED: [
+    'refused',
+    '`dory doctor` found something broken. Its report, on standard output, has a remedy for each finding.',
+  ],
   WAIT_TIMEOUT: ['transient', 'The state was not reached in the time given. The work goes on: wait again.'],
   OPERATION_REFUSED: [
     'refused',

@@ -11,11 +11,12 @@ import { ONBOARDING_VERBS } from './verbs/onboarding.ts';
 import { OPERATION_VERBS } from './verbs/operations.ts';
 import { PROJECTION_VERBS } from './verbs/projections.ts';
 import { READING_VERBS } from './verbs/reading.ts';
+import { SETUP_VERBS } from './verbs/setup.ts';
 import { SOURCE_VERBS } from './verbs/sources.ts';
 
 /** The sections of help, in order. */
 export const VERB_GROUPS = {
-  'Set up': { ...ONBOARDING_VERBS, ...MCP_VERBS, ...PROJECTION_VERBS, ...HOOK_VERBS },
+  'Set up': { ...ONBOARDING_VERBS, ...SETUP_VERBS, ...MCP_VERBS, ...PROJECTION_VERBS, ...HOOK_VERBS },
   'Connect sources': SOURCE_VERBS,
   'Ask and inspect': READING_VERBS,
   'Decide what is said': GATE_VERBS,

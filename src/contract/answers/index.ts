@@ -7,6 +7,7 @@ import { ONBOARDING_ANSWERS } from './onboarding.ts';
 import { OPERATION_ANSWERS } from './operations.ts';
 import { PROJECTION_ANSWERS } from './projections.ts';
 import { READING_ANSWERS } from './reading.ts';
+import { SETUP_ANSWERS } from './setup.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
 
 /** Each answer's fields by contract, without the `contract` field that all of them carry. */
@@ -15,6 +16,7 @@ export const ANSWER_SCHEMAS = {
   ...GATE_ANSWERS,
   ...PROJECTION_ANSWERS,
   ...HOOK_ANSWERS,
+  ...SETUP_ANSWERS,
   ...SOURCE_ANSWERS,
   ...CONSENT_ANSWERS,
   ...OPERATION_ANSWERS,

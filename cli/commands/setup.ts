@@ -1,0 +1,43 @@
+import { withAssistants } from '../../src/assistants/index.ts';
+import { anyoneRuns, DoryError } from '../../src/contract/errors.ts';
+import type { Input } from '../../src/contract/verb-table.ts';
+import { answerOf, type Command } from './command.ts';
+
+function misuse({ assistant, catalogue, uninstall, repair, yes }: Input<'setup'>): string | null {
+  if (catalogue && (assistant || uninstall || repair || yes)) return '--catalogue goes alone.';
+  if (uninstall && repair) return '--uninstall cannot go with --repair.';
+  return assistant || catalogue || repair ? null : 'Name an assistant, like claude-code.';
+}
+
+export const setup: Command<'setup'> = async ({ paths }, input) => {
+  const message = misuse(input);
+  if (message) throw new DoryError('CLI_USAGE', message, { remediation: [anyoneRuns('read', 'setup', '--catalogue')] });
+  const { assistant, yes = false } = input;
+  const machine = { paths, env: process.env };
+  return withAssistants(({ catalogue, install, repair, uninstall }) => {
+    if (input.repair) return { answer: answerOf('setup', repair(assistant, yes, machine)) };
+    if (assistant) return { answer: answerOf('setup', (input.uninstall ? uninstall : install)(assistant, machine)) };
+    const rows = catalogue(paths, process.env);
+    const nothing = { changed: false, files: [], owed: [], notes: [] };
+    const assistants = rows.map(({ name }) => name);
+    return { answer: answerOf('setup', { action: 'catalogue', assistants, ...nothing, catalogue: rows }) };
+  });
+};
+
+export const rules: Command<'rules'> = async ({ paths }, { assistant }) => ({
+  answer: answerOf(
+    'rules',
+    withAssistants((assistants) => assistants.rules(assistant, { paths, env: process.env })),
+  ),
+});
+
+export const doctor: Command<'doctor'> = async ({ paths }) => {
+  const findings = await withAssistants(({ examine }) => examine({ paths, env: process.env }));
+  const broken = findings.filter(({ state }) => state === 'broken');
+  const answer = answerOf('doctor', { ok: broken.length === 0, findings });
+  if (broken.length === 0) return { answer };
+  const checks = [...new Set(broken.map(({ check }) => check))];
+  const remedies = new Map(broken.flatMap(({ remediation }) => remediation).map((each) => [String(each.argv), each]));
+  const particulars = { remediation: [...remedies.values()], details: { checks } };
+  return { answer, error: new DoryError('DOCTOR_FAILED', `Broken: ${checks.join(', ')}.`, particulars) };
+};

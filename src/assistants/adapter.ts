@@ -1,0 +1,85 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Owed } from '../contract/answers/setup.ts';
+import type { KnownAssistant } from '../contract/assistants.ts';
+import type { Config, Entry, Hook } from './configs/config.ts';
+import { shellWord } from './launcher.ts';
+
+const PLACE_VARIABLES = [
+  'XDG_CONFIG_HOME',
+  'CLAUDE_CONFIG_DIR',
+  'CODEX_HOME',
+  'GEMINI_CLI_HOME',
+  'OPENCLAW_STATE_DIR',
+] as const;
+
+/** The variables that decide where assistants keep their settings. */
+export type Places = { HOME: string } & Partial<Record<(typeof PLACE_VARIABLES)[number], string>>;
+
+export function placesIn(env: NodeJS.ProcessEnv): Places {
+  const given = PLACE_VARIABLES.flatMap((name) => (env[name] ? [[name, resolve(env[name])]] : []));
+  return { HOME: resolve(env.HOME || homedir()), ...Object.fromEntries(given) };
+}
+
+export function configFolder(places: Places): string {
+  return places.XDG_CONFIG_HOME ?? join(places.HOME, '.config');
+}
+
+export function applicationFolder(places: Places): string {
+  return process.platform === 'darwin' ? join(places.HOME, 'Library', 'Application Support') : configFolder(places);
+}
+
+/** One assistant, in one folder of settings. */
+export interface Site {
+  name: KnownAssistant;
+  places: Places;
+  folder: string;
+  doryHome: string;
+  launcher: string;
+}
+
+export interface Adapter {
+  title: string;
+  firstClass: boolean;
+  /** The version that test/clients runs; null if this was written from documentation alone. */
+  ranWith: string | null;
+  /** Its command, if it has one on the PATH. */
+  program?: string;
+  folder(places: Places): string;
+  configs(site: Site): Config[];
+  /** Where the rules block goes when `configs` has no file for it. */
+  pasteRules?: string;
+  /** Steps of the person's that its files show to be outstanding. */
+  owed?(site: Site): Owed[];
+  /** What to do before it sees a change. */
+  restart: string;
+  note?: string;
+}
+
+/** These alone run unasked. */
+export const READING_TOOLS: readonly string[] = ['dory_recall', 'dory_open'];
+
+export interface Server {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+export function serverOf({ name, launcher, doryHome }: Site): Server {
+  return { command: launcher, args: ['mcp', 'serve', '--assistant', name], env: { DORY_HOME: doryHome } };
+}
+
+export function serverEntry(site: Site, under: string[], extra: object = {}): Entry {
+  return { kind: 'entry', part: 'server', at: [...under, 'dory'], value: { ...extra, ...serverOf(site) } };
+}
+
+/** The same for every event and every release: Codex asks for trust again when it changes. */
+export function hookCommand({ name, launcher }: Site): string {
+  return `${shellWord(launcher)} hook --assistant ${name}`;
+}
+
+/** In the shape that Claude Code, Codex and Gemini CLI share. The unit of `timeout` is the client's. */
+export function groupedHooks(site: Site, events: string[], timeout: number): Hook[] {
+  const value = { type: 'command', command: hookCommand(site), timeout } as const;
+  return events.map((event) => ({ kind: 'hook', part: 'hooks', at: ['hooks', event], value, grouped: true }));
+}

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Adapter, groupedHooks, hookCommand, type Site, serverEntry } from '../adapter.ts';
+import { type Config, isRecord } from '../configs/config.ts';
+import { realPath } from '../configs/files.ts';
+import { settingAt } from '../configs/rewrite.ts';
+import { rulesIn, skillIn } from '../instructions.ts';
+
+/** Each event, with its name in the keys under which Codex records trust. */
+const EVENTS = { SessionStart: 'session_start', UserPromptSubmit: 'user_prompt_submit' };
+
+// Codex runs tools marked read-only unasked, so there is no approval to write.
+function settings(site: Site): Config {
+  return { path: join(site.folder, 'config.toml'), format: 'toml', edits: [serverEntry(site, ['mcp_servers'])] };
+}
+
+function hooks(site: Site): Config {
+  const edits = groupedHooks(site, Object.keys(EVENTS), 5);
+  return { path: join(site.folder, 'hooks.json'), format: 'json', dialect: 'strict', edits };
+}
+
+/** Whether trust is on record at the position of Dory's hook. Only Codex can tell whether its hash still fits. */
+function isTrusted(site: Site, event: string, key: string): boolean {
+  const groups = settingAt(hooks(site), ['hooks', event]);
+  const command = JSON.stringify(hookCommand(site));
+  const group = Array.isArray(groups) ? groups.findIndex((each) => JSON.stringify(each).includes(command)) : -1;
+  return [site.folder, realPath(site.folder)].some((folder) => {
+    const state = settingAt(settings(site), ['hooks', 'state', `${join(folder, 'hooks.json')}:${key}:${group}:0`]);
+    return isRecord(state) && Boolean(state.trusted_hash);
+  });
+}
+
+export const CODEX: Adapter = {
+  title: 'Codex',
+  firstClass: true,
+  ranWith: '0.177.3',
+  program: 'codex',
+  folder: (places) => places.CODEX_HOME ?? join(places.HOME, '.codex'),
+  configs(site) {
+    const override = join(site.folder, 'AGENTS.override.md');
+    const rules = existsSync(override) ? override : join(site.folder, 'AGENTS.md');
+    return [settings(site), hooks(site), rulesIn(rules), skillIn(site.folder, site)];
+  },
+  owed(site) {
+    if (Object.entries(EVENTS).every(([event, key]) => isTrusted(site, event, key))) return [];
+    const why = "Start Codex and trust Dory's two hooks when it asks. Until then it skips them without a word.";
+    return [{ step: 'trust_hooks', why, argv: ['codex'], url: null }];
+  },
+  restart: 'Start a new Codex conversation.',
+};

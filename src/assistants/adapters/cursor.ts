@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { type Adapter, hookCommand, serverEntry } from '../adapter.ts';
+import { skillIn } from '../instructions.ts';
+
+export const CURSOR: Adapter = {
+  title: 'Cursor',
+  firstClass: true,
+  ranWith: null,
+  program: 'cursor',
+  folder: (places) => join(places.HOME, '.cursor'),
+  configs: (site) => [
+    {
+      path: join(site.folder, 'mcp.json'),
+      format: 'json',
+      dialect: 'strict',
+      edits: [serverEntry(site, ['mcpServers'])],
+    },
+    {
+      path: join(site.folder, 'hooks.json'),
+      format: 'json',
+      dialect: 'strict',
+      seed: { version: 1 },
+      edits: ['sessionStart', 'beforeSubmitPrompt'].map((event) => ({
+        kind: 'hook',
+        part: 'hooks',
+        at: ['hooks', event],
+        value: { command: hookCommand(site), timeout: 10 },
+        grouped: false,
+      })),
+    },
+    skillIn(site.folder, site),
+  ],
+  pasteRules: "Cursor's Settings, under Rules, as a user rule; or a project's AGENTS.md",
+  restart: 'Start a new chat in Cursor.',
+};

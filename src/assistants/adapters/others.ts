@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Adapter, applicationFolder, configFolder, serverEntry, serverOf } from '../adapter.ts';
+import type { Config, Dialect, JsonEdit } from '../configs/config.ts';
+import { rulesIn, skillIn } from '../instructions.ts';
+
+const FROM_DOCS = { firstClass: false, ranWith: null };
+
+function json(path: string, dialect: Dialect, ...edits: JsonEdit[]): Config {
+  return { path, format: 'json', dialect, edits };
+}
+
+export const VSCODE: Adapter = {
+  ...FROM_DOCS,
+  title: 'VS Code',
+  program: 'code',
+  folder: (places) => join(applicationFolder(places), 'Code', 'User'),
+  configs: (site) => [
+    json(join(site.folder, 'mcp.json'), 'loose', serverEntry(site, ['servers'], { type: 'stdio' })),
+    skillIn(join(site.places.HOME, '.copilot'), site),
+  ],
+  pasteRules: "a project's .github/copilot-instructions.md",
+  restart: 'Reload VS Code, and trust the dory server when it asks.',
+  note: "Only VS Code's default profile is set up.",
+};
+
+export const WINDSURF: Adapter = {
+  ...FROM_DOCS,
+  title: 'Windsurf',
+  program: 'windsurf',
+  folder(places) {
+    const renamed = join(configFolder(places), 'devin');
+    return existsSync(renamed) ? renamed : join(places.HOME, '.codeium', 'windsurf');
+  },
+  configs: (site) => [
+    json(join(site.folder, 'mcp_config.json'), 'strict', serverEntry(site, ['mcpServers'])),
+    rulesIn(join(site.folder, site.folder.endsWith('devin') ? 'AGENTS.md' : 'memories/global_rules.md')),
+    skillIn(site.folder, site),
+  ],
+  restart: 'Start Windsurf again.',
+};
+
+export const ZED: Adapter = {
+  ...FROM_DOCS,
+  title: 'Zed',
+  program: 'zed',
+  folder: (places) => join(process.platform === 'darwin' ? join(places.HOME, '.config') : configFolder(places), 'zed'),
+  configs: (site) => [
+    json(join(site.folder, 'settings.json'), 'loose', serverEntry(site, ['context_servers'])),
+    rulesIn(join(site.folder, 'AGENTS.md')),
+  ],
+  restart: 'Start a new thread in Zed.',
+};
+
+export const OPENCODE: Adapter = {
+  ...FROM_DOCS,
+  title: 'opencode',
+  program: 'opencode',
+  folder: (places) => join(configFolder(places), 'opencode'),
+  configs(site) {
+    const { command, args, env } = serverOf(site);
+    const commented = join(site.folder, 'opencode.jsonc');
+    // A new AGENTS.md would hide the CLAUDE.md that opencode otherwise falls back on.
+    const rules = join(site.folder, 'dory.md');
+    const value = { type: 'local', command: [command, ...args], environment: env };
+    return [
+      json(
+        existsSync(commented) ? commented : join(site.folder, 'opencode.json'),
+        'loose',
+        { kind: 'entry', part: 'server', at: ['mcp', 'dory'], value },
+        { kind: 'item', part: 'rules', at: ['instructions'], value: rules },
+      ),
+      rulesIn(rules),
+      skillIn(site.folder, site),
+    ];
+  },
+  restart: 'Start opencode again.',
+};
+
+export const OPENCLAW: Adapter = {
+  ...FROM_DOCS,
+  title: 'OpenClaw',
+  program: 'openclaw',
+  folder: (places) => places.OPENCLAW_STATE_DIR ?? join(places.HOME, '.openclaw'),
+  configs(site) {
+    // OpenClaw writes its own AGENTS.md on first run, unless there is one.
+    const rules = join(site.folder, 'workspace', 'AGENTS.md');
+    return [
+      json(join(site.folder, 'openclaw.json'), 'loose', serverEntry(site, ['mcp', 'servers'])),
+      ...(existsSync(rules) ? [rulesIn(rules)] : []),
+      skillIn(site.folder, site),
+    ];
+  },
+  pasteRules: "AGENTS.md in OpenClaw's workspace",
+  restart: "Restart OpenClaw's gateway.",
+  note: 'Whoever can write to OpenClaw on a chat channel can ask it what Dory shares with it.',
+};

@@ -1,0 +1,95 @@
+import type { Part } from '../../contract/answers/setup.ts';
+import { DoryError } from '../../contract/errors.ts';
+
+/** A key of Dory's own. Fields that the person adds to its value stay until it is removed. */
+export interface Entry {
+  kind: 'entry';
+  part: Part;
+  at: string[];
+  value: Record<string, unknown>;
+}
+
+/** A word in a list that others share. */
+export interface Item {
+  kind: 'item';
+  part: Part;
+  at: string[];
+  value: string;
+}
+
+/** A command in an event's list, alone in a `{hooks: [...]}` group if `grouped`. */
+export interface Hook {
+  kind: 'hook';
+  part: 'hooks';
+  at: string[];
+  value: { command: string; type?: 'command'; timeout: number };
+  grouped: boolean;
+}
+
+export interface Text {
+  kind: 'text';
+  part: Part;
+  value: string;
+}
+
+export type JsonEdit = Entry | Item | Hook;
+export type Edit = JsonEdit | Text;
+
+/** What the client accepts beyond JSON: nothing, comments, or comments and trailing commas. */
+export type Dialect = 'strict' | 'comments' | 'loose';
+
+/** What Dory keeps in one file. It is plain data, so that a later build can undo what an earlier one wrote. */
+export type Config = { path: string } & (
+  | { format: 'json'; dialect: Dialect; seed?: object; edits: JsonEdit[] }
+  | { format: 'toml'; edits: Entry[] }
+  | { format: 'block' | 'whole'; edits: Text[] }
+);
+
+/** What setup found in a file, which the file itself no longer shows. */
+export interface Memo {
+  /** The text of a file that held no settings yet; null if there was no file. */
+  blank?: string | null;
+  /** The objects and lists that setup added. */
+  made: string[];
+  /** The white space inside those that were empty. */
+  hollow: Record<string, string>;
+  /** The person's own text in a place that Dory took, by `placeOf`. */
+  displaced: Record<string, string>;
+}
+
+export interface Editor<Kind extends Edit> {
+  /** Returns the same text when the edit is in force. `first`: setup has not made this edit before. */
+  put(text: string, edit: Kind, memo: Memo, first: boolean): string;
+  take(text: string, edit: Kind, memo: Memo): string;
+}
+
+export function placeOf(edit: Edit): string {
+  return edit.kind === 'text' ? 'text' : [...edit.at, ...(edit.kind === 'item' ? [edit.value] : [])].join('/');
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}
+
+/** `why` never quotes the file, which can hold keys. */
+export function unparsed(path: string, line: number, why: string): DoryError {
+  return new DoryError('CONFIG_UNPARSABLE', `${path}, line ${line}: ${why}. Nothing was changed.`, {
+    hint: 'Mend that line, then run this again.',
+    details: { file: path, line },
+  });
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** `wanted`, with whatever else `present` holds. */
+export function merged(present: unknown, wanted: unknown): unknown {
+  if (!isRecord(present) || !isRecord(wanted)) return wanted;
+  const fields = Object.entries(wanted).map(([key, value]) => [key, merged(present[key], value)]);
+  return { ...present, ...Object.fromEntries(fields) };
+}
+
+export function same(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}

@@ -1,0 +1,43 @@
+import { RULES_END, RULES_START } from '../../contract/capsule-text.ts';
+import { type Editor, lineAt, placeOf, type Text, unparsed } from './config.ts';
+import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './paragraphs.ts';
+
+/** A marker counts only on a line of its own, so that the person may write about it. */
+const MARKER = new RegExp(`^(?:${RULES_START}|${RULES_END})(?=[ \\t]*$)`, 'gm');
+
+function blocksIn(path: string, text: string): Span[] {
+  const markers = [...text.matchAll(MARKER)];
+  return markers.flatMap((marker, at) => {
+    const [opens, partner] = [marker[0] === RULES_START, markers[at + 1]];
+    if (opens && partner?.[0] === RULES_END) return [{ start: marker.index, end: partner.index + RULES_END.length }];
+    if (!opens && markers[at - 1]?.[0] === RULES_START) return [];
+    throw unparsed(
+      path,
+      lineAt(text, marker.index),
+      `${marker[0]} has lost its partner, so Dory's block has no bounds`,
+    );
+  });
+}
+
+/** The rules block, in a file that is the person's. */
+export function blockEditor(path: string): Editor<Text> {
+  return {
+    put(text, { value }) {
+      const [block] = blocksIn(path, text);
+      if (!block) return withParagraph(text, value);
+      const present = text.slice(block.start, block.end).replaceAll('\r\n', '\n');
+      return present === value ? text : replaced(text, block, value.replaceAll('\n', eolOf(text)));
+    },
+    take: (text) => blocksIn(path, text).reduceRight(withoutParagraph, text),
+  };
+}
+
+/** A file that is all Dory's. */
+export const WHOLE_EDITOR: Editor<Text> = {
+  put(text, edit, memo, first) {
+    if (first && text !== '' && text !== edit.value && !text.includes(RULES_START))
+      memo.displaced[placeOf(edit)] = text;
+    return edit.value;
+  },
+  take: (_text, edit, memo) => memo.displaced[placeOf(edit)] ?? '',
+};

@@ -1,0 +1,117 @@
+import type { Finding } from '../contract/answers/setup.ts';
+import { CLI } from '../contract/assistants.ts';
+import { anyoneRuns, asDoryError } from '../contract/errors.ts';
+import { bundlePath } from '../platform/package-files.ts';
+import type { Paths } from '../platform/paths.ts';
+import { placesIn, type Server, type Site } from './adapter.ts';
+import { type Config, isRecord } from './configs/config.ts';
+import { settingAt } from './configs/rewrite.ts';
+import { daemonFindings, finding, nodeFinding } from './findings.ts';
+import { launcherRewrite } from './launcher.ts';
+import { recallThrough } from './mcp-pipe.ts';
+import { differs, plan } from './plan.ts';
+import { type Receipt, readReceipts } from './receipts.ts';
+import { configsOf, type Machine, outstanding, siteOfReceipt } from './setup.ts';
+
+const REPAIR = anyoneRuns('install', 'setup', '--repair', '--yes');
+
+/** The server as the assistant's settings name it now, which need not be as setup wrote it. */
+function registered(configs: Config[]): (Server & { off: boolean }) | null {
+  const [entry] = configs.flatMap((config) =>
+    config.edits.flatMap((edit) => (edit.kind === 'entry' ? [settingAt(config, edit.at)] : [])),
+  );
+  if (!isRecord(entry) || !entry.command) return null;
+  const [command = '', ...args] = [entry.command, entry.args ?? []].flat().map(String);
+  const env = entry.env ?? entry.environment;
+  const off = entry.enabled === false || entry.disabled === true;
+  return { command, args, env: isRecord(env) ? (env as Server['env']) : {}, off };
+}
+
+async function recallFinding(server: Server, home: string): Promise<Finding> {
+  const result = await recallThrough(server, home);
+  if ('failure' in result) {
+    const remedies = result.error?.remediation.length ? result.error.remediation : [REPAIR];
+    return finding('recall', 'broken', `The MCP server ${result.failure}.`, ...remedies);
+  }
+  const detail = `The MCP server started in ${result.startMs} ms and recalled in ${result.recallMs} ms.`;
+  return { ...finding('recall', 'ok', detail), elapsed_ms: result.recallMs };
+}
+
+function launcherFinding(paths: Paths): Finding {
+  const launcher = launcherRewrite(paths);
+  if (launcher.before === null) return finding('launcher', 'broken', `${launcher.path} cannot be run.`, REPAIR);
+  return differs(launcher)
+    ? finding('launcher', 'warning', `${launcher.path} was written for another Node or Dory than this one.`, REPAIR)
+    : finding('launcher', 'ok', `${launcher.path} starts this Node and this Dory.`);
+}
+
+function driftFindings(receipt: Receipt, site: Site, configs: Config[], receipts: Receipt[]): Finding[] {
+  const drifted = plan(receipt, configs, receipts).rewrites.filter(differs);
+  if (drifted.length === 0) return [finding('config', 'ok', `${site.folder} is as setup left it.`)];
+  const state = drifted.some(({ parts }) => parts.includes('server') || parts.includes('hooks')) ? 'broken' : 'warning';
+  const files = drifted.map(({ path, parts }) => `${path} (${parts.join(', ')})`);
+  return [finding('config', state, `Not what this Dory would write: ${files.join(', ')}.`, REPAIR)];
+}
+
+async function assistantFindings(
+  receipt: Receipt,
+  receipts: Receipt[],
+  paths: Paths,
+  daemonUp: boolean,
+): Promise<Finding[]> {
+  const site = siteOfReceipt(receipt, paths);
+  const configs = configsOf(site);
+  const server = registered(configs);
+  const owed = outstanding(site).map(({ why, argv }) =>
+    finding('owed', 'warning', why, { argv, effect: 'install', requires_human: true }),
+  );
+  const off = `The dory server is switched off in its settings. Switch it on there, or take Dory out.`;
+  const recall = server && (await recallFinding(server, site.places.HOME));
+  return [
+    ...driftFindings(receipt, site, configs, receipts),
+    ...(server?.off
+      ? [finding('config', 'warning', off, anyoneRuns('install', 'setup', site.name, '--uninstall'))]
+      : []),
+    ...owed,
+    // With the daemon up, a server that cannot reach it is looking in another home.
+    ...(recall ? [recall.state === 'broken' && daemonUp ? { ...recall, remediation: [REPAIR] } : recall] : []),
+  ];
+}
+
+function unreadable(error: unknown): Finding[] {
+  const { message, hint } = asDoryError(error).body;
+  const detail = [message.replace(' Nothing was changed.', ''), hint].filter(Boolean).join(' ');
+  return [finding('config', 'broken', detail, { ...REPAIR, requires_human: true })];
+}
+
+/** It never rejects, changes no setting, and reports nothing that a recall returned. */
+export async function examine({ paths, env }: Machine): Promise<Finding[]> {
+  const findings = [nodeFinding(), ...(await daemonFindings(paths))];
+  const daemonUp = findings.some(({ check, state }) => check === 'daemon' && state !== 'broken');
+  try {
+    const receipts = readReceipts(paths);
+    if (receipts.length === 0) {
+      const own = {
+        command: process.execPath,
+        args: [bundlePath('dory'), 'mcp', 'serve'],
+        env: { DORY_HOME: paths.home },
+      };
+      const none = finding(
+        'config',
+        'warning',
+        'Dory is set up in no assistant.',
+        anyoneRuns('read', 'setup', '--catalogue'),
+      );
+      return [...findings, none, { ...(await recallFinding(own, placesIn(env).HOME)), assistant: CLI }];
+    }
+    findings.push(launcherFinding(paths));
+    // One at a time, so that the timings do not compete.
+    for (const receipt of receipts) {
+      const found = await assistantFindings(receipt, receipts, paths, daemonUp).catch(unreadable);
+      findings.push(...found.map((each) => ({ ...each, assistant: receipt.name })));
+    }
+    return findings;
+  } catch (error) {
+    return [...findings, ...unreadable(error)];
+  }
+}

@@ -1,0 +1,30 @@
+// The adapters and their parsers are a bundle of their own, so that no other command pays for loading them.
+import { createRequire } from 'node:module';
+import type { Owed } from '../contract/answers/setup.ts';
+import type { KnownAssistant } from '../contract/assistants.ts';
+import { DoryError, type ErrorBody } from '../contract/errors.ts';
+import { bundlePath } from '../platform/package-files.ts';
+import type * as Bundle from './assistants.entry.ts';
+import type { Machine } from './setup.ts';
+
+export function withAssistants<Result>(use: (assistants: typeof Bundle) => Result): Result {
+  const bundle = bundlePath('assistants');
+  try {
+    return use(createRequire(bundle)(bundle) as typeof Bundle);
+  } catch (error) {
+    // That bundle has its own copy of the class.
+    const { body } = error as { body?: ErrorBody };
+    throw body ? DoryError.fromBody(body) : error;
+  }
+}
+
+/** Those on this machine that setup supports. */
+export function detectAssistants(env: NodeJS.ProcessEnv): KnownAssistant[] {
+  return withAssistants((assistants) => assistants.detectAssistants(env));
+}
+
+/** `dory setup <name>`. `files` are all that hold something of Dory's. */
+export function setUp(name: string, machine: Machine): { changed: boolean; files: string[]; owed: Owed[] } {
+  const { changed, files, owed } = withAssistants(({ install }) => install(name, machine));
+  return { changed, files: files.map(({ path }) => path), owed };
+}

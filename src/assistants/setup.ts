@@ -1,0 +1,145 @@
+import type { Owed } from '../contract/answers/setup.ts';
+import { anyoneRuns, DoryError } from '../contract/errors.ts';
+import type { Answer } from '../contract/verb-table.ts';
+import type { Paths } from '../platform/paths.ts';
+import { placesIn, type Site } from './adapter.ts';
+import { apply, installLauncher, reportOf } from './apply.ts';
+import { ADAPTERS, detectAssistants, type Supported, siteOf, supported } from './catalogue.ts';
+import type { Config } from './configs/config.ts';
+import { readText } from './configs/files.ts';
+import { commentLine } from './configs/json.ts';
+import { emptyMemo } from './configs/rewrite.ts';
+import { RULES_BLOCK } from './instructions.ts';
+import { launcherRewrite } from './launcher.ts';
+import { differs, type Plan, plan } from './plan.ts';
+import { type Receipt, readReceipts } from './receipts.ts';
+
+export interface Machine {
+  paths: Paths;
+  env: NodeJS.ProcessEnv;
+}
+
+type Report = Answer<'setup'>;
+type SupportedSite = Site & { name: Supported };
+
+export function siteOfReceipt({ name, places, folder }: Receipt, paths: Paths): SupportedSite {
+  return { ...siteOf(name, places, paths), folder };
+}
+
+export function configsOf(site: SupportedSite): Config[] {
+  return ADAPTERS[site.name].configs(site);
+}
+
+function rulesFile(site: SupportedSite): string | null {
+  return configsOf(site).find(({ format }) => format === 'block')?.path ?? null;
+}
+
+/** The person's steps that the files show to be outstanding. */
+export function outstanding(site: SupportedSite): Owed[] {
+  const { title, owed } = ADAPTERS[site.name];
+  const comments = configsOf(site).flatMap((config) => {
+    const line = config.format === 'json' && config.dialect === 'strict' && commentLine(readText(config.path) ?? '');
+    const why = `${config.path} has a comment on line ${line}. ${title} expects plain JSON there: remove the comments.`;
+    return line ? [{ step: 'remove_comments', why, argv: ['dory', 'doctor'], url: null }] : [];
+  });
+  return [...comments, ...(owed?.(site) ?? [])];
+}
+
+function pasting(site: SupportedSite): Owed[] {
+  if (rulesFile(site)) return [];
+  const why = `Paste Dory's rules into ${ADAPTERS[site.name].pasteRules}. This command prints them.`;
+  return [{ step: 'paste_rules', why, argv: ['dory', 'rules', site.name], url: null }];
+}
+
+function restarts(plans: Plan[]): string[] {
+  const changed = plans.filter(({ rewrites }) => rewrites.some(differs));
+  return [...new Set(changed.map(({ receipt }) => ADAPTERS[receipt.name].restart))];
+}
+
+function carryOut(action: Report['action'], plans: Plan[], paths: Paths): Report {
+  const launcher = action === 'uninstall' || plans.length === 0 ? [] : [launcherRewrite(paths)];
+  const rewrites = plans.flatMap((each) => each.rewrites);
+  const applying = action !== 'preview';
+  if (applying) for (const each of launcher.filter(differs)) installLauncher(each, paths);
+  const files = applying ? apply(plans, paths) : rewrites.map((each) => reportOf(each));
+  const displaced = rewrites
+    .filter(({ displaces }) => displaces)
+    .map(({ path }) => `${path} had something named dory already. Uninstalling puts it back.`);
+  return {
+    action,
+    assistants: [...new Set(plans.map(({ receipt }) => receipt.name))],
+    changed: applying && [...rewrites, ...launcher].some(differs),
+    files: [...files, ...launcher.map((each) => reportOf(each))],
+    owed: [],
+    notes: applying ? [...displaced, ...restarts(plans)] : [],
+  };
+}
+
+export function install(assistant: string, { paths, env }: Machine): Report {
+  const site = siteOf(supported(assistant), placesIn(env), paths);
+  const { name, folder, places } = site;
+  const [receipts, detected] = [readReceipts(paths), detectAssistants(env).includes(name)];
+  const last = receipts.find((receipt) => receipt.name === name && receipt.folder === folder);
+  const receipt = { configs: [], folders: [], ...last, name, folder, places };
+  const report = carryOut('install', [plan(receipt, configsOf(site), receipts)], paths);
+  const { title, note } = ADAPTERS[name];
+  const absent = `${title} was not found on this machine. It will find Dory in its settings once it is installed.`;
+  return {
+    ...report,
+    owed: [...outstanding(site), ...pasting(site)],
+    notes: [...(detected ? report.notes : [absent]), ...(note ? [note] : [])],
+  };
+}
+
+/** Stands in for a receipt that was lost with the Dory home, if the settings name this home's launcher. */
+function reconstructed(site: SupportedSite): Receipt[] {
+  const configs = configsOf(site);
+  const launcher = JSON.stringify(site.launcher);
+  if (!configs.some(({ path }) => readText(path)?.includes(launcher))) return [];
+  const written = configs.map((config) => ({
+    ...config,
+    memo: config.format === 'block' ? { ...emptyMemo(), blank: null } : emptyMemo(),
+  }));
+  return [{ ...site, folders: [], configs: written }];
+}
+
+export function uninstall(assistant: string, { paths, env }: Machine): Report {
+  const name = supported(assistant);
+  const receipts = readReceipts(paths);
+  const others = receipts.filter((receipt) => receipt.name !== name);
+  const recorded = receipts.filter((receipt) => receipt.name === name);
+  const leaving = recorded.length > 0 ? recorded : reconstructed(siteOf(name, placesIn(env), paths));
+  const plans = leaving.map((receipt) => plan(receipt, [], others));
+  const report = carryOut('uninstall', plans, paths);
+  const pasted = leaving.some((receipt) => !rulesFile(siteOfReceipt(receipt, paths)));
+  const reminder = `If you pasted Dory's rules into ${ADAPTERS[name].pasteRules}, remove them there.`;
+  return { ...report, assistants: [name], notes: [...report.notes, ...(pasted ? [reminder] : [])] };
+}
+
+/** Of one assistant, or of all that were set up. Without `applying` it is a preview. */
+export function repair(assistant: string | undefined, applying: boolean, { paths }: Machine): Report {
+  const name = assistant && supported(assistant);
+  const receipts = readReceipts(paths);
+  const chosen = receipts.filter((receipt) => !name || receipt.name === name);
+  if (name && chosen.length === 0) {
+    throw new DoryError('OPERATION_REFUSED', `Dory is not set up in ${name}, so there is nothing to repair.`, {
+      remediation: [anyoneRuns('install', 'setup', name)],
+    });
+  }
+  const plans = chosen.map((receipt) => plan(receipt, configsOf(siteOfReceipt(receipt, paths)), receipts));
+  const report = carryOut(applying ? 'repair' : 'preview', plans, paths);
+  return {
+    ...report,
+    files: report.files.filter(({ change }) => change !== 'none'),
+    owed: applying ? chosen.flatMap((receipt) => outstanding(siteOfReceipt(receipt, paths))) : [],
+  };
+}
+
+export function rules(assistant: string, { paths, env }: Machine): Answer<'rules'> {
+  const site = siteOf(supported(assistant), placesIn(env), paths);
+  const file = rulesFile(site);
+  const where = file
+    ? `\`dory setup ${site.name}\` keeps this in ${file}, so there is nothing to paste.`
+    : `Paste this into ${ADAPTERS[site.name].pasteRules}.`;
+  return { assistant: site.name, where, file, block: RULES_BLOCK, lines: RULES_BLOCK.split('\n') };
+}
