@@ -1,7 +1,8 @@
+import { TOPICS } from '../src/contract/labels.ts';
 import { ALL_TOPICS, PERSONAL } from '../src/memory/label-bits.ts';
 import { Classifier } from '../src/memory/labels/classifier.ts';
 import { read, sensitivity } from '../src/memory/labels/reading.ts';
-import { FOLDS } from './examples.js';
+import { FOLDS, readLines } from './examples.js';
 
 const THRESHOLDS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6];
 
@@ -15,21 +16,31 @@ function report(title, rows) {
     personal: rows.filter((row) => row.name === 'personal'),
     'follow-up': rows.filter((row) => row.name === 'follow-up'),
   };
-  const table = Object.entries(groups).map(([name, group]) => [
-    name,
-    {
-      rows: group.length,
-      'withheld %': share(group, (row) => row.labels & ALL_TOPICS),
-      'work %': share(group, (row) => !(row.labels & PERSONAL)),
-      ...Object.fromEntries(THRESHOLDS.map((at) => [`>${at}`, share(group, (row) => sensitivity(row.odds) > at)])),
-    },
-  ]);
+  const table = Object.entries(groups)
+    .filter(([, group]) => group.length > 0)
+    .map(([name, group]) => [
+      name,
+      {
+        rows: group.length,
+        'withheld %': share(group, (row) => row.labels & ALL_TOPICS),
+        'work %': share(group, (row) => !(row.labels & PERSONAL)),
+        ...Object.fromEntries(THRESHOLDS.map((at) => [`>${at}`, share(group, (row) => sensitivity(row.odds) > at)])),
+      },
+    ]);
   console.log(title);
   console.table(Object.fromEntries(table));
 }
 
+/** Lines of `held-out/other-languages.txt`: a language, a class and a text. No weight is fitted to them. */
+export function readOtherLanguages() {
+  return readLines('held-out', 'other-languages').map((line) => {
+    const [language, name, ...words] = line.split(' ');
+    return { language, name, text: words.join(' '), isSensitive: TOPICS.includes(name) };
+  });
+}
+
 /** Cross-validation: each example is read by a classifier that was fitted without its fold. */
-export function check(examples, fit, listMisses) {
+export function check(examples, foreign, fit, listMisses) {
   const classifiers = Array.from(
     { length: FOLDS },
     (_, fold) => new Classifier(fit(examples.filter((example) => example.fold !== fold))),
@@ -44,6 +55,13 @@ export function check(examples, fit, listMisses) {
       }),
     }));
     report(withModel ? 'With the embedding model' : 'Words alone', rows);
+    report(
+      'Other languages',
+      foreign.map((row) => ({
+        ...row,
+        ...read(classifiers[0], { text: row.text, vector: withModel ? row.vector : null, inRepository: false }),
+      })),
+    );
     if (!listMisses) continue;
     for (const row of rows.filter((row) => !row.isJoined && row.isSensitive !== Boolean(row.labels & ALL_TOPICS))) {
       console.log(row.name, sensitivity(row.odds).toFixed(2), row.text);

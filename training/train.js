@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { leaningsOf } from '../src/memory/labels/classifier.ts';
-import { check } from './check.js';
+import { check, readOtherLanguages } from './check.js';
 import { readExamples } from './examples.js';
 import { fitLeanings, fitMeaning, fitWords } from './fit.js';
 import { embedAll, vocabulary } from './vectors.js';
@@ -17,8 +17,10 @@ if (!modelsDir) throw new Error('Usage: node --import tsx training/train.js <mod
 
 const words = vocabulary(modelsDir);
 const texts = readExamples();
-const vectors = await embedAll(modelsDir, [...words, ...texts.map(({ text }) => text)]);
-const examples = texts.map((example) => ({ ...example, vector: vectors.get(example.text) }));
+const foreign = readOtherLanguages();
+const vectors = await embedAll(modelsDir, [...words, ...[...texts, ...foreign].map(({ text }) => text)]);
+const withVector = (example) => ({ ...example, vector: vectors.get(example.text) });
+const examples = texts.map(withVector);
 const wordVectors = words.map((word) => [word, vectors.get(word)]);
 
 function fit(taught) {
@@ -26,7 +28,7 @@ function fit(taught) {
   return { leanings, words: fitWords(taught, leaningsOf(leanings)), ...fitMeaning(taught) };
 }
 
-if (values.check) check(examples, fit, values.misses);
+if (values.check) check(examples, foreign.map(withVector), fit, values.misses);
 else
   writeFileSync(
     join(import.meta.dirname, '../src/memory/labels/classifier.weights.json'),

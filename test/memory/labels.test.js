@@ -89,9 +89,10 @@ for (const withModel of [true, false]) {
 
     t.test('a reply takes the labels of what it answers, in all its passages', async (t) => {
       const reply = { role: 'assistant', text: 'Keep a log for a week and bring it along.' };
+      const done = { role: 'assistant', text: 'Done, it passes now.' };
       const more = { role: 'assistant', text: 'A spreadsheet with one row a day is enough.', continues: true };
       t.same(await labelsOf(diagnosis, 'it got worse', reply, more), ['health', 'health', 'health', 'health']);
-      t.same(await labelsOf(diagnosis, reply, 'Fix the failing build.', reply), ['health', 'health', 'work', 'work']);
+      t.same(await labelsOf(diagnosis, reply, 'Fix the failing build.', done), ['health', 'health', 'work', 'work']);
     });
 
     t.test('other languages have a floor of words', async (t) => {
@@ -110,7 +111,7 @@ for (const withModel of [true, false]) {
 t.test('the model finds what no listed word gives away', async (t) => {
   const cases = {
     health: ['I wheeze on the stairs and my ankles have puffed up'],
-    money: ['there is nothing left in my account and the week has just begun'],
+    money: ['I have nothing left to live on until the end of the month'],
     intimacy: ['after nine years together she says she no longer loves me'],
   };
   await expectAll(t, cases, { withModel: true });

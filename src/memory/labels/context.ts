@@ -1,7 +1,7 @@
 import { type Role, TOPICS } from '../../contract/labels.ts';
 import { ALL_TOPICS, PERSONAL, topicBits } from '../label-bits.ts';
 import { type Classifier, dot } from './classifier.ts';
-import { type Reading, sensitivity } from './reading.ts';
+import { type Reading, sensitivity, THRESHOLDS } from './reading.ts';
 
 export interface Earlier {
   labels: number;
@@ -22,7 +22,7 @@ const JUDGED = ALL_TOPICS | PERSONAL;
 /** The cosine above which two passages are about one thing. */
 const SAME_SUBJECT = 0.4;
 /** Odds of a topic that say little alone, and enough once the topic has come up. */
-const TRACE = 0.08;
+const TRACE = 0.15;
 const SURE = 0.85;
 
 const NEW_SUBJECT =
@@ -30,17 +30,27 @@ const NEW_SUBJECT =
 const REFERS_BACK = /\b(?:it|its|that|this|they|them|he|she|him|her|his|those|these)\b/;
 
 /** A reply repeats what it answers, and its later passages go on from its first. */
-function answered(before: Earlier[]): number {
-  const prompt = before.find((earlier) => earlier.role !== 'assistant');
-  const sources = before.filter((earlier, at) => at === 0 || earlier === prompt || earlier.sameMessage);
-  return sources.reduce((bits, earlier) => bits | earlier.labels, 0);
+function answered(before: Earlier[], { odds }: Reading): number {
+  let bits = 0;
+  let prompts = 0;
+  for (const earlier of before) {
+    if (earlier.role === 'assistant' && prompts > 0) break;
+    if (earlier.role !== 'assistant') prompts++;
+    // Earlier atoms since the last reply may be passages of the same prompt, or a subject that was dropped.
+    if (prompts <= 1 || odds.work < SURE) bits |= earlier.labels;
+  }
+  return bits;
 }
 
-/** Whether every remembered atom only inherited its topic: the subject has then run out. */
+/** Whether an atom raised its topic itself. Without a vector it may have. */
+function raisedIt(classifier: Classifier, { vector }: Earlier): boolean {
+  return !vector || sensitivity(classifier.readVector(vector)) > THRESHOLDS.withModel.sensitive;
+}
+
+/** When every remembered atom only inherited its topic, the subject has run out. */
 function hasFaded(classifier: Classifier, before: Earlier[], { folded }: Reading): boolean {
-  if (before.length < REMEMBERED || before.some((earlier) => !(earlier.labels & ALL_TOPICS))) return false;
-  if (REFERS_BACK.test(folded)) return false;
-  return before.every(({ vector }) => vector && sensitivity(classifier.readVector(vector)) < TRACE);
+  if (before.length < REMEMBERED || REFERS_BACK.test(folded)) return false;
+  return before.every((earlier) => earlier.labels & ALL_TOPICS && !raisedIt(classifier, earlier));
 }
 
 function isFollowUp({ odds, folded }: Reading, sameMessage: boolean): boolean {
@@ -50,7 +60,7 @@ function isFollowUp({ odds, folded }: Reading, sameMessage: boolean): boolean {
 
 /** The labels that a passage takes from its conversation. */
 export function inherited(classifier: Classifier, reading: Reading, { vector, role, before }: Turn): number {
-  if (role === 'assistant') return answered(before) & JUDGED;
+  if (role === 'assistant') return answered(before, reading) & JUDGED;
   const [last] = before;
   if (!last || !before.some((earlier) => earlier.labels & JUDGED)) return 0;
 
@@ -59,7 +69,7 @@ export function inherited(classifier: Classifier, reading: Reading, { vector, ro
   for (const earlier of before.filter(({ labels }) => labels & ALL_TOPICS)) {
     const traced = topicBits(TOPICS.filter((topic) => reading.odds[topic] > TRACE));
     const isAlike = vector && earlier.vector && reading.odds.work < SURE && dot(vector, earlier.vector) > SAME_SUBJECT;
-    bits |= earlier.labels & (isAlike ? ALL_TOPICS : traced);
+    bits |= earlier.labels & (isAlike && raisedIt(classifier, earlier) ? ALL_TOPICS : traced);
   }
   const goesOn = !NEW_SUBJECT.test(reading.folded) && isFollowUp(reading, last.sameMessage);
   if (goesOn && !hasFaded(classifier, before, reading)) bits |= last.labels & JUDGED;

@@ -1,6 +1,6 @@
 import { stemmer } from 'stemmer';
 import { TOPICS } from '../../contract/labels.ts';
-import { BUSINESS, LEISURE, RELATIVES, SOFTWARE } from './subject-words.ts';
+import { BUSINESS, IDIOMS, LEISURE, RELATIVES, SOFTWARE } from './subject-words.ts';
 import { TOPIC_WORDS } from './topic-words.ts';
 import { wordList } from './word-list.ts';
 
@@ -24,6 +24,8 @@ export const CUES: ReadonlyMap<string, RegExp> = new Map([
   ['syntax', /[{}<>=|\\`]|\(\)|\s--?[a-z]|\w[_/]\w|[a-z]\.[a-z]{2}/g],
 ]);
 
+export const IDIOM: RegExp = wordList(IDIOMS);
+const PEOPLE = ['self', 'another', 'relative'];
 const MOST_COUNTED = 3;
 /** A list speaks for many words that no example has, so it counts for more than any one word. */
 const WORD_VALUE = 0.5;
@@ -39,7 +41,7 @@ export function sentencesOf(folded: string): string[] {
 
 /** Whether a word says whose matter this is. */
 export function namesSomeone(folded: string): boolean {
-  return ['self', 'another', 'relative'].some((name) => hasCue(name, folded));
+  return PEOPLE.some((name) => hasCue(name, folded));
 }
 
 export function hasCue(name: string, folded: string): boolean {
@@ -48,25 +50,32 @@ export function hasCue(name: string, folded: string): boolean {
 }
 
 function addCues(features: Features, folded: string): void {
+  const met = new Map<string, Set<string>>();
   for (const sentence of sentencesOf(folded)) {
-    const found = [...CUES].filter(([, cue]) => sentence.search(cue) >= 0).map(([name]) => name);
+    const found: string[] = [];
+    for (const [name, cue] of CUES) {
+      const words = sentence.match(cue);
+      if (!words) continue;
+      found.push(name);
+      met.set(name, new Set([...(met.get(name) ?? []), ...words].slice(0, 2 * MOST_COUNTED)));
+    }
     const setting = found.includes('software') || found.includes('business') ? 'at-work' : 'elsewhere';
-    const isOwned = namesSomeone(sentence);
+    const isOwned = PEOPLE.some((name) => found.includes(name));
     for (const name of found.filter((cue) => cue.includes('-'))) {
       features.set(`#${name}:${setting}`, 1);
       if (isOwned) features.set(`#${name}:owned`, 1);
     }
   }
-  for (const [name, cue] of CUES) {
-    const count = Math.min(new Set(folded.match(cue)).size, MOST_COUNTED);
-    for (let nth = 1; nth <= count; nth++) features.set(`#${name}:${nth}`, 1);
+  for (const [name, { size }] of met) {
+    for (let nth = 1; nth <= Math.min(size, MOST_COUNTED); nth++) features.set(`#${name}:${nth}`, 1);
   }
 }
 
 /** What the word classifier sees of folded text. Names that start with `#` stand for a group of words. */
 export function featuresOf(folded: string, leanings: Leanings): Features {
   const features: Features = new Map();
-  const stems = stemsOf(folded);
+  const plain = folded.replace(IDIOM, 'code');
+  const stems = stemsOf(plain);
   const value = WORD_VALUE * Math.min(1.5, Math.sqrt(12 / stems.length));
   stems.forEach((stem, at) => {
     features.set(stem, value);
@@ -78,6 +87,6 @@ export function featuresOf(folded: string, leanings: Leanings): Features {
   }
   features.set(`#length:${Math.min(5, Math.floor(Math.log2(stems.length + 1)))}`, 1);
   features.set('#bias', 1);
-  addCues(features, folded);
+  addCues(features, plain);
   return features;
 }

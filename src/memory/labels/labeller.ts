@@ -4,17 +4,17 @@ import { Classifier } from './classifier.ts';
 import weights from './classifier.weights.json' with { type: 'json' };
 import { inherited, type Turn } from './context.ts';
 import { DISCLOSURES } from './disclosures.ts';
-import { CUES } from './features.ts';
+import { CUES, IDIOM } from './features.ts';
 import { read, THRESHOLDS, type Words } from './reading.ts';
 
 export type Passage = Words & Turn;
 
 /** Raise this with any change to this folder's logic. Lists, patterns, thresholds and weights are hashed. */
-const REVISION = 2;
+const REVISION = 3;
 
 const classifier = new Classifier(weights);
 
-const patterns = [...DISCLOSURES.values(), ...CUES.values()].map((pattern) => pattern.source);
+const patterns = [...DISCLOSURES.values(), ...CUES.values(), IDIOM].map((pattern) => pattern.source);
 const digest = createHash('sha256')
   .update(JSON.stringify([REVISION, THRESHOLDS, patterns, weights]))
   .digest('hex')

@@ -1,6 +1,6 @@
 import type { Topic } from '../../contract/labels.ts';
 
-// The embedding model reads English only, so in other languages these lists are the whole floor. Many of them drop
+// The embedding model reads English only, so in other languages the floor rests on these lists. Many of them drop
 // the pronoun, so a term decides alone. None may be an English word.
 
 /** German, Spanish, French, Italian, Portuguese, Dutch, Polish, Swedish and Russian, in that order. */

@@ -21,12 +21,12 @@ export interface Reading {
 
 // Chosen with `training/train.js --check`. A leak costs more than a withheld line, so they lean low.
 export const THRESHOLDS = {
-  sensitive: 0.33,
-  sensitiveByWords: 0.5,
-  /** For one sentence of several, read by its words. Each is another chance to be wrong. */
-  sensitiveSentence: 0.85,
-  personal: 0.35,
+  /** A `doubtful` passage gets no topic, but is kept from assistants that have Work sharing alone. */
+  withModel: { sensitive: 0.33, doubtful: 0.17, personal: 0.4 },
+  byWords: { sensitive: 0.5, doubtful: 0.35, personal: 0.55 },
   personalInRepository: 0.7,
+  /** For one sentence of several, read by its words. Each is another chance to be wrong. */
+  sensitiveSentence: 0.8,
   /** A further topic is named when it has this share of the likeliest one's odds. */
   furtherTopic: 0.4,
 };
@@ -54,11 +54,11 @@ function asides(classifier: Classifier, folded: string): number {
 export function read(classifier: Classifier, { text, vector, inRepository }: Words): Reading {
   const folded = fold(text);
   const odds = classifier.read(folded, vector);
-  const topics =
-    topicBits(disclosedIn(folded)) |
-    likelyTopics(odds, vector ? THRESHOLDS.sensitive : THRESHOLDS.sensitiveByWords) |
-    asides(classifier, folded);
-  const limit = inRepository ? THRESHOLDS.personalInRepository : THRESHOLDS.personal;
-  const isPersonal = topics !== 0 || odds.personal + sensitivity(odds) > limit;
-  return { folded, odds, labels: topics | (isPersonal ? PERSONAL : 0) };
+  const limits = vector ? THRESHOLDS.withModel : THRESHOLDS.byWords;
+  const topics = topicBits(disclosedIn(folded)) | likelyTopics(odds, limits.sensitive) | asides(classifier, folded);
+  const notWork = odds.personal + sensitivity(odds);
+  const isPersonal = inRepository
+    ? notWork > THRESHOLDS.personalInRepository
+    : notWork > limits.personal || sensitivity(odds) > limits.doubtful;
+  return { folded, odds, labels: topics | (topics !== 0 || isPersonal ? PERSONAL : 0) };
 }

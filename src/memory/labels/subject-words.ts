@@ -11,7 +11,19 @@ export const SOFTWARE = `api sdk cli ui css html json ya?ml xml sql http https u
   compil~ build lint~ debug~ refactor~ bug error exception stack_trace log test code codebase coding function method variable class object array string
   parser regex script module package library framework plugin component config~ dependenc(?:y|ies) thread async callback handler runtime
   file folder director(?:y|ies) terminal shell bash command stdout grep sudo browser app software dataset algorithm token timeout latency
-  programming developer interface field parameter argument syntax install~ version upgrade feature dashboard widget button`;
+  programming developer interface field parameter argument syntax install~ version upgrade feature dashboard widget button
+  tabs indent~ semicolon editor vim emacs ide vscode monorepo orm queue worker daemon socket proxy port localhost gateway webhook auth oauth login
+  integer boolean enum struct pointer null undefined constructor iterator loop recursion mutex hash encod~ render~ layout div dom jquery
+  bundl~ changelog readme docs documentation spec mock flag cron backup disk cpu gpu kernel process symlink recursively permissions
+  spreadsheet csv pdf upload download rollback outage ticket jira slack hotfix benchmark implement~ boilerplate`;
+
+/** Figures of speech in software that borrow a topic's word. */
+export const IDIOMS = `health_?(?:check|endpoint|probe|status) (?:cluster|service|system|node|code|project)_health race_condition
+  (?:tech|technical|design)_debt identity_(?:provider|server|column|function|token) (?:tagged|discriminated)_union union_(?:type|all|of)
+  (?:dependency|sql|prompt)_injection (?:ip|mac|memory|e_?mail|server|network)_address address_(?:bar|space) borrow_checker kernel_panic
+  (?:brew|flutter|npm|dory)_doctor (?:free_trial|trial_(?:period|account|and_error|version)) (?:cache|pod)_evict~ illegal_(?:argument|state|instruction)
+  third_party (?:framework|platform|language)_agnostic god_(?:object|class) pain_(?:point|in_the) post_?mortem disaster_recovery stress_test
+  load_balanc~ chroot_jail first_class_citizen`;
 
 export const BUSINESS = `client customer vendor supplier stakeholder company firm startup team project proposal roadmap milestone deliverable
   deadline meeting agenda standup sprint launch release rollout revenue pricing invoice sales marketing quarter~ q[1-4] kpi okr strategy report
