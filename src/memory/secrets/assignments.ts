@@ -1,4 +1,4 @@
-import { isOrdinaryWord } from './ordinary-words.ts';
+import { isOrdinaryWord, isTalk } from './ordinary-words.ts';
 import { type Found, pattern, type Rule } from './rule.ts';
 import { isCode, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
 
@@ -37,13 +37,13 @@ function assignedLength(secret: string, { groups, rest }: Found): number {
   const isSetting = written === written.toUpperCase() && sign === '=';
   if (value.length < (isPassword && !isLoose ? 3 : 6) || (!isPassword && /^\d{1,7}$/.test(value))) return 0;
   if (open) {
-    const isPhrase = value.includes(' ') && (!isPassword || value.split(' ', 8).some(isOrdinaryWord));
+    const isPhrase = value.includes(' ') && (!isPassword || (!isSetting && isTalk(value)));
     return isPhrase || (isLoose && !isSetting && value.length < 16 && !looksMadeUp(value)) ? 0 : value.length;
   }
   if (isCode(value)) return 0;
   if (looksMadeUp(value) || isSetting) return value.length;
   const endsEntry = sign === '=' || (/^\s*(?:#|$)/.test(rest) && !/[,;)]$/.test(secret));
-  const isWord = isOrdinaryWord(value) || (!isPassword && value.length < 16) || isLoose;
+  const isWord = isOrdinaryWord(value) || (!isPassword && value.length < 10) || isLoose;
   return endsEntry && !isWord ? value.length : 0;
 }
 

@@ -58,6 +58,11 @@ export const CONNECTIONS: Rule[] = [
   },
   afterCommand(/(?:mysql|mysqldump|mysqladmin|mariadb|7z)/, /-p/),
   afterCommand(/(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo|mongosh|mongodump)/, /-p ?/),
+  afterCommand(/htpasswd/, /-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} \S{1,200} \S{1,60} /),
+  {
+    pattern: /\becho ["']?(?<secret>[^\s"'|]{1,200})(?=["']? ?\| ?(?:sudo -S|docker login))/g,
+    measure: argumentLength,
+  },
   afterCommand(/redis-cli/, /-a /),
   afterCommand(/(?:sqlcmd|zip|unzip)/, /-P /),
   afterCommand(/(?:curl|https?|xh)/, /(?:-u ?|-a |--(?:proxy-)?user[ =]|--auth[ =])["']?[^\s:"']{0,100}:/),

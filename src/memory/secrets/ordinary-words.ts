@@ -21,3 +21,9 @@ export function isOrdinaryWord(word: string): boolean {
   const lower = word.slice(0, 40).toLowerCase();
   return WORDS.has(lower) || /^[a-z-]{2,}(?:[^e]ed|ing|[^fi]ly|[ai]ble)$|^[a-z]+n['’]t$/.test(lower);
 }
+
+/** Whether words read as a sentence and not as a passphrase. A long passphrase may hold one ordinary word. */
+export function isTalk(phrase: string): boolean {
+  const words = phrase.split(' ', 12);
+  return words.filter(isOrdinaryWord).length > (words.length < 4 ? 0 : 1);
+}

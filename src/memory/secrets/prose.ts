@@ -1,4 +1,4 @@
-import { isOrdinaryWord } from './ordinary-words.ts';
+import { isOrdinaryWord, isTalk } from './ordinary-words.ts';
 import { type Found, pattern, type Rule, whole } from './rule.ts';
 import { isCode, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
 
@@ -9,11 +9,12 @@ const CODE =
   /\b(?:pin(?: code| number)?|cv[vc]2?|otp|combination|(?:security|verification|door|gate|alarm|garage|lock|lockbox|safe|access|unlock|entry|2fa|mfa|one-time|login|keypad) code|code (?=(?:to|for) (?:the|my|our) (?:\w{1,12} )?(?:door|gate|alarm|garage|safe|lock)))/;
 /** "for the staging database" */
 const OF_WHAT =
-  /(?: ?(?:for|to|on|of|at|in|i use|we use|für|de|del|du|da|do|voor)(?: [^\s,;:]{0,40}[^\s,;:.!?]){1,6}?)?/;
+  /(?: ?(?:for|to|on|of|at|in|i|we|you|that|für|de|del|du|da|do|voor)(?: [^\s,;:]{0,40}[^\s,;:.!?]){1,6}?)?/;
 const IS =
-  /(?:(?:['’]s| is| was| will be| should be| are| ist| lautet| es| est| è| é| (?:has been |was |is )?(?:set|changed|reset) to)(?: now| still| just| actually)?:?|[ ]?[:=]| [-–—]|\? it['’]?s)\s{1,4}/;
+  /(?:(?:['’]s| is| was| will be| should be| are| ist| lautet| es| est| è| é| (?:has been |was |is )?(?:set|changed|reset) to)(?: now| still| just| actually)?:?|[ ]?[:=]| [-–—]| ?->|, (?:by the way|btw), is|\? it['’]?s)\s{1,4}/;
 
-const CLAUSE_END = /[.,;!?)](?:\s|$)|\s(?:and|but|so|if|btw|for|in case|by the way|please|[-–—(])(?:\s|$)|\s*$/;
+const CLAUSE_END =
+  /[.,;!?)](?:\s|$)|\s(?:and|but|so|if|btw|for|at|on|now|today|though|in case|by the way|please|[-–—(])(?:\s|$)|\s*$/;
 
 function passwordLength(secret: string, { groups, rest }: Found): number {
   const value = groups.open ? secret : trimmed(secret);
@@ -22,13 +23,14 @@ function passwordLength(secret: string, { groups, rest }: Found): number {
   if (isCode(value)) return 0;
   if (looksMadeUp(value) && !isOrdinaryWord(value.replace(/!+$/, ''))) return value.length;
 
-  // Plain words count when they end the clause and none of them belongs to ordinary talk about passwords.
+  // Plain words count when they end the clause and are not ordinary talk about passwords.
   const clause = secret + rest;
   const phrase = clause.slice(0, clause.search(CLAUSE_END));
-  const words = phrase.split(' ');
-  if (!/^\p{L}[\p{L}_ -]{3,80}$/u.test(phrase) || isOrdinaryWord(value) || /[=:]/.test(groups.is ?? '')) return 0;
-  if (words.length <= 8 && !words.some(isOrdinaryWord)) return phrase.length;
-  return /[a-z][A-Z]|-\p{L}+-/u.test(value) ? value.length : 0;
+  if (!/^\p{L}[\p{L}_ -]{3,80}$/u.test(phrase) || groups.is?.includes('=')) return 0;
+  // In code, `password: input,` passes a variable on.
+  if (groups.is?.trim() === ':' && /^\w+(?:[,;)]| ?\})/.test(clause)) return 0;
+  if (!isTalk(phrase)) return phrase.length;
+  return /[a-z][A-Z]|-\p{L}+-/u.test(value) && !isOrdinaryWord(value) ? value.length : 0;
 }
 
 function whenValue(test: (value: string) => boolean): NonNullable<Rule['measure']> {
@@ -63,6 +65,7 @@ export const PROSE: Rule[] = [
     measure: (secret, found) => madeUp(secret, found) || (found.groups.open ? passwordLength(secret, found) : 0),
   },
   { pattern: pattern('gi', PASSWORD, ',? ', VALUE), measure: madeUp },
+  { pattern: pattern('gi', /\b(?:user(?:name)?|login|wi-?fi|ssid):? \S{1,60} (?:and )?pass /, VALUE), measure: madeUp },
   {
     pattern: pattern(
       'gi',
@@ -93,7 +96,7 @@ export const PROSE: Rule[] = [
       IS,
       VALUE,
     ),
-    measure: madeUp,
+    measure: (secret, found) => madeUp(secret, found) || whenValue((value) => /^\w{20,}$/.test(value))(secret, found),
   },
   {
     pattern: pattern(

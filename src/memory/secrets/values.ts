@@ -27,12 +27,13 @@ export function standsIn(value: string): boolean {
 
 const EXPRESSION = /^[!&*@:(]{0,2}[A-Za-z_]+(?:64|256)?(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?[([<]/;
 const MEMBER = /^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?$/;
-const NAMES_A_CREDENTIAL = /^[A-Za-z_]*(?:pass(?:word|wd)?|pwd|secret|token|key|hash)$/i;
+const NAMES_A_CREDENTIAL = /^(?:[A-Za-z_]*_)?(?:pass(?:word|wd)?|pwd|secret|token|key|hash)$/i;
+const IN_CAMEL_CASE = /^[a-z][A-Za-z]*(?:Pass(?:word)?|Pwd|Secret|Token|Key|Hash)$/;
 
 /** For a bare value: `getToken()`, `config.password`, `dbPassword`. */
 export function isCode(value: string): boolean {
   const head = value.slice(0, 200);
-  return EXPRESSION.test(head) || MEMBER.test(head) || NAMES_A_CREDENTIAL.test(head);
+  return [EXPRESSION, MEMBER, NAMES_A_CREDENTIAL, IN_CAMEL_CASE].some((shape) => shape.test(head));
 }
 
 const TERM =
@@ -46,7 +47,7 @@ export function looksMadeUp(value: string): boolean {
 
 /** Long and mixed enough to have come from a generator. */
 export function looksRandom(value: string): boolean {
-  if (value.length < 16 || /[^\w+/=.~:|-]/.test(value)) return false;
+  if (value.length < 12 || /[^\w+/=.~:|%-]/.test(value)) return false;
   const switches = value.slice(0, 200).match(/[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}/g) ?? [];
   return switches.length >= 3;
 }
