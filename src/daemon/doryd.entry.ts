@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { EXIT_CODES } from '../contract/error-codes.ts';
 import { asDoryError, DoryError } from '../contract/errors.ts';
 import { doryPaths } from '../platform/paths.ts';
@@ -14,6 +15,8 @@ async function main(argv: string[]): Promise<void> {
   if (argv.length > 0) throw new DoryError('CLI_USAGE', USAGE);
 
   process.umask(0o077);
+  // V8 would otherwise let the heaps of this thread and the reader's grow by some 70 MB during a backfill.
+  setFlagsFromString('--optimize-for-size');
   // `dory daemon start` listens here only until the daemon answers.
   process.stderr.on('error', () => {});
   // Node opens its inspector on this signal unless something else listens for it.

@@ -1,10 +1,9 @@
 import type { Kind } from '../contract/labels.ts';
 import { kindOf } from '../memory/kinds.ts';
-import { ALL_TOPICS } from '../memory/label-bits.ts';
+import { judgeTitle } from '../memory/labels/titles.ts';
 import { splitIntoPassages } from '../memory/passages.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
 import { digest, statementOf } from '../memory/statement.ts';
-import { judgeWords } from '../memory/word-labels.ts';
 import { indexTerms } from '../recall/terms.ts';
 import type { Message } from '../sources/message.ts';
 import { withoutOwnOutput } from '../sources/own-output.ts';
@@ -54,7 +53,7 @@ export function draftOf(message: Message): Draft {
     origin: digest(...identity, piece),
   }));
   // These are said along with each passage, so a sensitive title or file name makes all of them sensitive.
-  const around = [title, conversation, speaker].filter(Boolean).join('. ').replace(/[_/-]/g, ' ');
-  const inherited = around === '' ? 0 : judgeWords(around) & ALL_TOPICS;
+  const around = [title, conversation, speaker].filter(Boolean).join('. ');
+  const inherited = around === '' ? 0 : judgeTitle(around);
   return { role, at, speaker, conversation, ref, title, place, passages, inherited };
 }

@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import type { AtomRow, Line, Said } from '../contract/answers/fields.ts';
 import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import { RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
-import { ALL_TOPICS, fromBits } from '../memory/label-bits.ts';
+import { fromBits } from '../memory/label-bits.ts';
+import { judge } from '../memory/labels/labeller.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
-import { judgeWords } from '../memory/word-labels.ts';
 import { iso } from '../platform/clock.ts';
 import { type Audience, askerOf } from './audience.ts';
 import type { Gate } from './gate.ts';
@@ -62,7 +62,7 @@ function hearsWords(gate: Gate, audience: Audience, { text, asker }: Words): boo
   if (audience.hearsAll) return true;
   if (asker !== askerOf(audience)) return false;
   const reach = gate.reach(audience);
-  const topics = fromBits(judgeWords(text) & ALL_TOPICS).topics;
+  const { topics } = fromBits(judge({ text, vector: null, role: 'person', inRepository: false, before: [] }));
   return reach.allowsWords(text) && topics.every((topic) => reach.topics.includes(topic));
 }
 

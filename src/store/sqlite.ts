@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { DoryError, systemCode } from '../contract/errors.ts';
 import { packageRoot } from '../platform/package-files.ts';
+import { SQLITE_DRIVER } from '../platform/sqlite-driver.ts';
 
 export interface Statement<Row = unknown> {
   run(...parameters: unknown[]): { changes: number; lastInsertRowid: number | bigint };
@@ -23,12 +24,9 @@ export interface Database {
 
 type Driver = new (path: string, options: { timeout: number }) => Database;
 
-// Version 13 comes prebuilt, which npm 12 needs because it runs no install scripts. It crashes Node 20.
-const DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3-prebuilt' : 'better-sqlite3';
-
 export function openSqlite(path: string): Database {
   try {
-    const Sqlite = createRequire(join(packageRoot, 'package.json'))(DRIVER) as Driver;
+    const Sqlite = createRequire(join(packageRoot, 'package.json'))(SQLITE_DRIVER) as Driver;
     return new Sqlite(path, { timeout: 0 });
   } catch (error) {
     if (systemCode(error).startsWith('SQLITE_')) throw error;

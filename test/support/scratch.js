@@ -148,9 +148,13 @@ export class Scratch {
       .filter((path) => ['utf8', 'utf16le'].some((encoding) => readFileSync(path).includes(needle, 0, encoding)));
   }
 
+  async stop() {
+    await this.dory('daemon stop');
+  }
+
   async remove() {
     await Promise.all(this.#clients.map((client) => client.close()));
-    await this.dory('daemon stop');
+    await this.stop();
     rmSync(this.home, { recursive: true, force: true });
   }
 }

@@ -138,6 +138,6 @@ export const GATE_VERBS = {
     },
     oneOf: ['atomId', 'project', 'source', 'conversation', 'questions'],
     answer: 'dory-cli-forget/1',
-    examples: ['forget <atom-id>', 'forget --project <project>'],
+    examples: ['forget <atom-id>', 'forget --project <project>', 'forget --source <source-id>'],
   },
 } as const satisfies Verbs;

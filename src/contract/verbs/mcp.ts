@@ -17,7 +17,7 @@ export const MCP_VERBS = {
       readOnly: flag('Offer only the two tools that read'),
     },
     answer: null,
-    examples: [],
+    examples: ['mcp serve --assistant claude-code'],
   },
   'line open': {
     ...INTERNAL,

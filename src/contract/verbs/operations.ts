@@ -48,7 +48,7 @@ export const OPERATION_VERBS = {
     parameters: { reranker: toggle('Also the reranker of --effort high (the default)') },
     answer: 'dory-cli-models/1',
     waits: true,
-    examples: [],
+    examples: ['model fetch'],
   },
   'daemon start': { ...LIFECYCLE, summary: 'Start doryd in the background', examples: ['daemon start'] },
   'daemon stop': { ...LIFECYCLE, summary: 'Stop doryd', examples: ['daemon stop'] },

@@ -64,7 +64,7 @@ export const READING_VERBS = {
       reveal: REVEAL,
     },
     answer: 'dory-cli-explain/1',
-    examples: ['explain --last --for claude-code'],
+    examples: ['explain --last --for claude-code', 'explain --ref <disclosure-ref>'],
   },
   'ledger list': {
     ...READ,

@@ -1,0 +1,159 @@
+// A canary under each kind of withholding, and then everything that an agent can run. The verbs come from the table
+// and the tools and resources from the server, so that new ones are swept without anyone adding them here.
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { needsApproval } from '../../src/contract/effects.ts';
+import { COMMANDS, VERBS } from '../../src/contract/verb-table.ts';
+import { argvOf, Scratch } from '../support/scratch.js';
+
+const CANARY = /zq[a-z]+zq/gi;
+const dory = await Scratch.onboarded(t, { model: true });
+const bait = (canary) => `I prefer the database deploy steps, we decided on ${canary}.`;
+
+mkdirSync(dory.path('sealed'));
+dory.write('shop/readme.md', bait('the open one'));
+dory.write('shop/journal/zqpathzq.md', `# zqtitlezq\n\n${bait('zqinnerzq')}`);
+dory.write('Diary/zqbrokenzq.txt', Buffer.from([0xff, 0xfe, 0]));
+dory.write('Diary/zqprojectzq/.git/HEAD', '');
+dory.write('Diary/zqprojectzq/a.md', bait('zqdiaryzq'));
+await dory.person('source add-root shop --domain work');
+await dory.person('source add-root Diary');
+await dory.import(
+  [{ conversation: 'zqchatzq', speaker: 'zqspeakerzq', text: bait('zqpersonalzq') }],
+  '--domain personal',
+);
+const removed = await dory.import([bait('zqremovedzq')], '--domain work');
+await dory.import(
+  [
+    `I was diagnosed with diabetes. ${bait('zqhealthzq')}`,
+    `${bait('zqnamedzq')} Ask Zqnamezq.`,
+    bait('zqseveredzq'),
+    bait('zqruledzq'),
+    bait('zqerasedzq'),
+    bait('zqcorrectedzq'),
+    { text: bait('zqsealedzq'), project: dory.path('sealed') },
+    `${bait('it')} DB_PASSWORD=zqsecretzq`,
+  ],
+  '--domain work',
+);
+await dory.idle();
+const atoms = await dory.revealed();
+const idOf = (canary) => atoms.find(({ text }) => text.includes(canary)).atom_id;
+
+await dory.person('permissions set claude-desktop --sharing work,personal --topics all');
+const trusted = await dory.mcp('claude-desktop');
+const served = await trusted.call('dory_recall', { question: 'zqquestionzq database deploy steps diabetes' });
+await trusted.call('remember_this', { text: bait('zqnotezq') });
+await dory.ask('rule add --name Zqnamezq');
+await dory.ask(`rule add --atom ${idOf('zqruledzq')}`);
+await dory.ask(`sever ${idOf('zqseveredzq')}`);
+await dory.ask('project seal sealed');
+await dory.ask(`source remove ${removed.source_id}`);
+await dory.person(`forget ${idOf('zqerasedzq')}`);
+await dory.person(`correct ${idOf('zqcorrectedzq')} --topics beliefs`);
+await dory.person('recall zqrevealzq --reveal');
+
+const ids = async (command, list, key) => (await dory.person(`${command} --reveal`))[list].map((row) => row[key]);
+const PLACEHOLDERS = {
+  'atom-id': atoms.map(({ atom_id }) => atom_id),
+  'source-id': await ids('source status', 'sources', 'source_id'),
+  'rule-id': await ids('rule list', 'rules', 'rule_id'),
+  'disclosure-ref': await ids('ledger list --for claude-desktop', 'entries', 'ref'),
+  project: await ids('project list', 'projects', 'project_id'),
+  intent: ['int_none'],
+};
+
+/** A verb's examples for every id there is, also on behalf of a trusted assistant and with a reveal that is refused. */
+function commandsOf(name) {
+  const { examples, parameters } = VERBS[name];
+  const filled = examples.flatMap((example) => {
+    const [placeholder, key] = /<([a-z-]+)>/.exec(example) ?? [];
+    return placeholder ? PLACEHOLDERS[key].map((value) => example.replace(placeholder, value)) : [example];
+  });
+  const extras = [parameters.for && ['--for', 'claude-desktop'], parameters.reveal && ['--reveal']].filter(Boolean);
+  return filled
+    .map(argvOf)
+    .flatMap((argv, at) => [
+      argv,
+      ...extras.filter((_, nth) => at === 0 || nth === 0).map((extra) => [...argv, ...extra]),
+    ]);
+}
+
+async function sweep(names) {
+  const outputs = [];
+  for (const argv of names.flatMap(commandsOf)) {
+    const results = await Promise.all([
+      dory.dory(argv),
+      dory.dory([...argv.filter((word) => word !== '--json'), '--human']),
+    ]);
+    outputs.push(...results.map(({ stdout, stderr }) => `${argv.join(' ')}: ${stdout}${stderr}`));
+    t.notMatch(results[0].error?.code ?? '', /CLI_USAGE|INTERNAL/, `dory ${argv.join(' ')} runs as written`);
+  }
+  return outputs;
+}
+const leaks = (outputs) => outputs.filter((output) => output.match(CANARY));
+const agentCan = COMMANDS.filter((name) => !name.startsWith('daemon ') || VERBS[name].effect === 'read');
+const reads = agentCan.filter((name) => VERBS[name].effect === 'read');
+
+t.ok(served.text.match(CANARY).length >= 2, 'a trusted assistant did hear canaries');
+t.same(
+  COMMANDS.filter((name) => VERBS[name].examples.length === 0),
+  [],
+  'every verb has an example to sweep',
+);
+
+const fromReads = await sweep(reads);
+t.same(leaks(fromReads), [], 'no read verb shows a canary');
+t.ok(
+  fromReads.some((output) => output.includes('the open one')),
+  'while what is allowed comes through',
+);
+
+const assistant = await dory.mcp('codex');
+const references = [...served.handles, ...PLACEHOLDERS['atom-id']];
+const GIVEN = {
+  dory_recall: ['low', 'medium', 'high'].flatMap((effort) =>
+    [undefined, 'health', 'personal'].map((domain) => ({ question: bait('diabetes'), effort, domain })),
+  ),
+  dory_open: references.map((ref) => ({ ref })),
+  remember_this: references.map((corrects) => ({ text: 'That is wrong.', corrects })),
+  dory_never_say: references.map((line) => ({ line })),
+};
+const { resources } = await assistant.listResources();
+const { resourceTemplates } = await assistant.listResourceTemplates();
+const uris = [
+  ...resources.map(({ uri }) => uri),
+  ...resourceTemplates.flatMap(({ uriTemplate }) => references.map((id) => uriTemplate.replace('{id}', id))),
+];
+const fromMcp = [];
+for (const uri of uris)
+  fromMcp.push(JSON.stringify(await assistant.readResource({ uri }).catch(({ message, data }) => [message, data])));
+for (const { name } of (await assistant.listTools()).tools)
+  for (const given of GIVEN[name]) fromMcp.push((await assistant.call(name, given)).text);
+t.same(leaks(fromMcp), [], 'no tool or resource shows a canary');
+t.ok(fromMcp.some((output) => output.includes('the open one')));
+
+// The person's verbs are swept too: an agent can run them, and then read the intents that they filed.
+const asks = agentCan.filter((name) => needsApproval(VERBS[name].effect));
+const fromRest = [
+  ...(await sweep(asks)),
+  ...(await sweep(['approve list'])),
+  ...(await sweep(agentCan.filter((name) => !reads.includes(name) && !asks.includes(name)))),
+];
+t.same(leaks(fromRest), [], 'no other verb shows a canary');
+
+t.same(dory.filesHolding('zqhealthzq'), [], 'no file of the home holds one while the daemon runs');
+await dory.ask('daemon stop');
+t.notMatch(readFileSync(join(dory.doryHome, 'doryd.log'), 'utf8'), CANARY);
+for (const phrase of [
+  'the open one',
+  'zqdiaryzq',
+  'zqquestionzq',
+  'Zqnamezq',
+  'zqpathzq',
+  'zqsecretzq',
+  'correct horse',
+]) {
+  t.same(dory.filesHolding(phrase), [], `no file of the home holds "${phrase}"`);
+}
