@@ -14,7 +14,7 @@ export interface ModelProcessOptions {
   model: Model;
   modelsDir: string;
   threads: number;
-  /** Runs at the lowest priority. */
+  /** Runs at a low priority. */
   background?: boolean;
   /** The process ends after this long without a request. It stays if this is not given. */
   idleMs?: number;

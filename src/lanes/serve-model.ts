@@ -1,4 +1,5 @@
-import { constants, setPriority } from 'node:os';
+import { constants, getPriority, setPriority } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import type { ModelFailure } from './model-failure.ts';
 import { fileIsSound, modelPath } from './model-files.ts';
 import type { ModelReply } from './model-process.ts';
@@ -18,7 +19,9 @@ export function serveModel<Request, Answer>(
   load: (setup: ModelSetup) => Promise<Handler<Request, Answer>>,
 ): void {
   const [modelsDir = '', threads, priority] = process.argv.slice(2);
-  if (priority === 'background') setPriority(constants.priority.PRIORITY_LOW);
+  // Not the lowest there is: on a busy machine that would all but stop an import that someone is waiting for.
+  if (priority === 'background') setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  setFlagsFromString('--optimize-for-size');
   // The channel closes however the parent ends, kill -9 included.
   process.on('disconnect', () => process.exit());
 

@@ -160,11 +160,11 @@ t.test('the embedder', async (t) => {
     }
   });
 
-  await t.test('answers a question ahead of a backfill, which has the lowest priority', async (t) => {
+  await t.test('answers a question ahead of a backfill, which has a low priority', async (t) => {
     const backfill = embedder.embedPassages(Array(5000).fill(API.repeat(10))).catch((error) => error);
     t.type(await Promise.race([backfill, embedder.embedQuestion('What is the API built on?')]), Float32Array);
     const [background] = modelProcesses(process.pid, 'background');
-    t.equal(getPriority(background), 19);
+    t.equal(getPriority(background), Math.max(10, getPriority()));
 
     process.kill(background, 'SIGKILL');
     t.match(await backfill, unavailable('stopped'), 'a crash fails the calls in flight');

@@ -129,7 +129,7 @@ export class Labelling {
 
     for (const [at, slice] of slices.entries()) {
       await embedded[at];
-      await setImmediate();
+      if (!urgent) await models.giveWay();
       if (this.#stopped) return;
       const judged = new Map<number, { labels: number; vector: Float32Array | null }>();
       store.writeUnsynced(() => {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { ModelState } from '../../contract/answers/operations.ts';
 import type { DoryError } from '../../contract/errors.ts';
 import { Embedder } from '../../lanes/embedder.ts';
@@ -30,6 +31,7 @@ export class Models implements RecallLanes {
   /** The stamp of the files with which a model failed to load. It is tried again when they change. */
   readonly #broken = new Map<Model, string | null>();
   readonly #triedAt = new Map<Model, number>();
+  #lastQuestion: Promise<Float32Array | null> | undefined;
   #lastSeen: ModelState | undefined;
   #looking: NodeJS.Timeout | undefined;
 
@@ -93,7 +95,19 @@ export class Models implements RecallLanes {
 
   embedQuestion(text: string): Promise<Float32Array | null> {
     if (this.embedding !== 'ready') return Promise.resolve(null);
-    return this.#run(EMBEDDING_MODEL, this.#embedder.embedQuestion(text)).catch(() => null);
+    this.#lastQuestion = this.#run(EMBEDDING_MODEL, this.#embedder.embedQuestion(text)).catch(() => null);
+    return this.#lastQuestion;
+  }
+
+  /**
+   * Background work awaits this between two slices. A recall takes three turns of the event loop (its connection,
+   * its request and its vector), and would otherwise wait for a slice at each.
+   */
+  async giveWay(): Promise<void> {
+    await setImmediate();
+    await setImmediate();
+    await this.#lastQuestion;
+    await setImmediate();
   }
 
   /** Urgent passages go the way of questions, past the backfill. */

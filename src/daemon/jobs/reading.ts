@@ -187,7 +187,7 @@ export class Reading {
         tally.known += known;
         tally.forgotten += forgotten;
       }
-      await setImmediate();
+      await this.#core.models.giveWay();
       if (gone()) return false;
     }
     if (tally) {
