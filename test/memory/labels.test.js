@@ -55,6 +55,8 @@ const ORDINARY = {
     'I prefer tabs',
     'The launch codename is heron',
     'frobnicax',
+    '6343a88e-2eeb-4ec0-a3fb-cf7179dcab11',
+    'job 4610 2026-03-05 10:05',
     'ok go on',
     'The health check fails because of a race condition in the identity provider.',
     'Kill the worker and diagnose the leak, then pay down the technical debt.',

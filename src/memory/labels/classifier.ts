@@ -24,6 +24,7 @@ export const UNIT = 0.01;
 /** How far each of the two is trusted when both have spoken. */
 const WORDS_SHARE = 0.4;
 const MEANING_SHARE = 0.7;
+const UNNAMED_DISCOUNT = 1.5;
 
 export function softmax(scores: readonly number[]): number[] {
   const top = Math.max(...scores);
@@ -39,6 +40,14 @@ function oddsOf(scores: number[]): Odds {
 function addRow(scores: number[], row: readonly number[] | undefined, times: number): void {
   row?.forEach((weight, at) => {
     scores[at] = (scores[at] ?? 0) + weight * UNIT * times;
+  });
+}
+
+/** Numbers and small words can add up to a topic by chance, so words alone need one that speaks for it. */
+function discountUnnamed(scores: number[], features: Features): void {
+  const groups = [...features.keys()].filter((name) => name.startsWith('#'));
+  TOPICS.forEach((topic, at) => {
+    if (!groups.some((name) => name.startsWith(topic, 1))) scores[at] = (scores[at] ?? 0) - UNNAMED_DISCOUNT;
   });
 }
 
@@ -62,8 +71,10 @@ export class Classifier {
 
   read(folded: string, vector: Float32Array | null): Odds {
     const scores = CLASSES.map(() => 0);
-    this.#addWords(scores, featuresOf(folded, this.#leanings), vector ? WORDS_SHARE : 1);
+    const features = featuresOf(folded, this.#leanings);
+    this.#addWords(scores, features, vector ? WORDS_SHARE : 1);
     if (vector) this.#addMeaning(scores, vector, MEANING_SHARE);
+    else discountUnnamed(scores, features);
     return oddsOf(scores);
   }
 

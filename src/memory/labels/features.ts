@@ -30,9 +30,10 @@ const MOST_COUNTED = 3;
 /** A list speaks for many words that no example has, so it counts for more than any one word. */
 const WORD_VALUE = 0.5;
 
+/** Every number is one word, and every id another. */
 export function stemsOf(folded: string): string[] {
-  const words = folded.replaceAll("'", '').match(/[a-z]{1,24}|\d+/g) ?? [];
-  return words.map((word) => (/\d/.test(word) ? '0' : stemmer(word)));
+  const words = folded.replaceAll("'", '').match(/[a-z\d]{1,64}/g) ?? [];
+  return words.map((word) => (/^\d+$/.test(word) ? '0' : /\d/.test(word) ? 'x0' : stemmer(word)));
 }
 
 export function sentencesOf(folded: string): string[] {

@@ -23,7 +23,7 @@ export interface Reading {
 export const THRESHOLDS = {
   /** A `doubtful` passage gets no topic, but is kept from assistants that have Work sharing alone. */
   withModel: { sensitive: 0.33, doubtful: 0.17, personal: 0.4 },
-  byWords: { sensitive: 0.5, doubtful: 0.35, personal: 0.55 },
+  byWords: { sensitive: 0.45, doubtful: 0.3, personal: 0.55 },
   personalInRepository: 0.7,
   /** For one sentence of several, read by its words. Each is another chance to be wrong. */
   sensitiveSentence: 0.8,
