@@ -1,7 +1,9 @@
+import { basename, dirname } from 'node:path';
 import type { ReachSummary } from '../contract/answers/fields.ts';
 import { DOMAINS, TOPICS } from '../contract/labels.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
+import { judgeTitle } from '../memory/labels/titles.ts';
 import type { Memory } from '../memory/memory.ts';
 import { isInProject } from '../memory/places.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -75,8 +77,9 @@ export class Gate {
     return set;
   }
 
-  /** Whether a path may be shown to any caller: no never-say rule, for any assistant, is about a name in it. */
+  /** Whether any caller may see a path: it is not inside something contained, and gives away no rule's name or topic. */
   mayName(path: string): boolean {
+    if (this.memory.places.isContainedPath(dirname(path)) || judgeTitle(basename(path)) !== 0) return false;
     return new Reach(this.memory, { sharing: [], rules: this.rules.all(), closedProjects: [] }).allowsWords(path);
   }
 

@@ -80,7 +80,7 @@ function commandsOf(name) {
     ]);
 }
 
-async function sweep(names) {
+async function sweep(t, names) {
   const outputs = [];
   for (const argv of names.flatMap(commandsOf)) {
     const results = await Promise.all([
@@ -96,64 +96,77 @@ const leaks = (outputs) => outputs.filter((output) => output.match(CANARY));
 const agentCan = COMMANDS.filter((name) => !name.startsWith('daemon ') || VERBS[name].effect === 'read');
 const reads = agentCan.filter((name) => VERBS[name].effect === 'read');
 
-t.ok(served.text.match(CANARY).length >= 2, 'a trusted assistant did hear canaries');
-t.same(
-  COMMANDS.filter((name) => VERBS[name].examples.length === 0),
-  [],
-  'every verb has an example to sweep',
-);
+t.test('the canaries are planted, and every verb has an example to run', async (t) => {
+  t.ok(served.text.match(CANARY).length >= 2, 'a trusted assistant did hear canaries');
+  t.same(
+    COMMANDS.filter((name) => VERBS[name].examples.length === 0),
+    [],
+    'every verb has an example to sweep',
+  );
+});
 
-const fromReads = await sweep(reads);
-t.same(leaks(fromReads), [], 'no read verb shows a canary');
-t.ok(
-  fromReads.some((output) => output.includes('the open one')),
-  'while what is allowed comes through',
-);
+t.test('no read verb shows a canary', async (t) => {
+  const fromReads = await sweep(t, reads);
+  t.same(leaks(fromReads), [], 'no read verb shows a canary');
+  t.ok(
+    fromReads.some((output) => output.includes('the open one')),
+    'while what is allowed comes through',
+  );
+});
 
-const assistant = await dory.mcp('codex');
-const references = [...served.handles, ...PLACEHOLDERS['atom-id']];
-const GIVEN = {
-  dory_recall: ['low', 'medium', 'high'].flatMap((effort) =>
-    [undefined, 'health', 'personal'].map((domain) => ({ question: bait('diabetes'), effort, domain })),
-  ),
-  dory_open: references.map((ref) => ({ ref })),
-  remember_this: references.map((corrects) => ({ text: 'That is wrong.', corrects })),
-  dory_never_say: references.map((line) => ({ line })),
-};
-const { resources } = await assistant.listResources();
-const { resourceTemplates } = await assistant.listResourceTemplates();
-const uris = [
-  ...resources.map(({ uri }) => uri),
-  ...resourceTemplates.flatMap(({ uriTemplate }) => references.map((id) => uriTemplate.replace('{id}', id))),
-];
-const fromMcp = [];
-for (const uri of uris)
-  fromMcp.push(JSON.stringify(await assistant.readResource({ uri }).catch(({ message, data }) => [message, data])));
-for (const { name } of (await assistant.listTools()).tools)
-  for (const given of GIVEN[name]) fromMcp.push((await assistant.call(name, given)).text);
-t.same(leaks(fromMcp), [], 'no tool or resource shows a canary');
-t.ok(fromMcp.some((output) => output.includes('the open one')));
+t.test('no tool or resource shows one', async (t) => {
+  const assistant = await dory.mcp('codex');
+  const references = [...served.handles, ...PLACEHOLDERS['atom-id']];
+  const GIVEN = {
+    dory_recall: ['low', 'medium', 'high'].flatMap((effort) =>
+      [undefined, 'health', 'personal'].map((domain) => ({ question: bait('diabetes'), effort, domain })),
+    ),
+    dory_open: references.map((ref) => ({ ref })),
+    remember_this: references.map((corrects) => ({ text: 'That is wrong.', corrects })),
+    dory_never_say: references.map((line) => ({ line })),
+  };
+  const { resources } = await assistant.listResources();
+  const { resourceTemplates } = await assistant.listResourceTemplates();
+  const uris = [
+    ...resources.map(({ uri }) => uri),
+    ...resourceTemplates.flatMap(({ uriTemplate }) => references.map((id) => uriTemplate.replace('{id}', id))),
+  ];
+  const fromMcp = [];
+  for (const uri of uris)
+    fromMcp.push(JSON.stringify(await assistant.readResource({ uri }).catch(({ message, data }) => [message, data])));
+  for (const { name } of (await assistant.listTools()).tools)
+    for (const given of GIVEN[name]) fromMcp.push((await assistant.call(name, given)).text);
+  t.same(leaks(fromMcp), [], 'no tool or resource shows a canary');
+  t.ok(fromMcp.some((output) => output.includes('the open one')));
+});
 
-// The person's verbs are swept too: an agent can run them, and then read the intents that they filed.
-const asks = agentCan.filter((name) => needsApproval(VERBS[name].effect));
-const fromRest = [
-  ...(await sweep(asks)),
-  ...(await sweep(['approve list'])),
-  ...(await sweep(agentCan.filter((name) => !reads.includes(name) && !asks.includes(name)))),
-];
-t.same(leaks(fromRest), [], 'no other verb shows a canary');
+t.test('nor does any other verb', async (t) => {
+  // The person's verbs are swept too: an agent can run them, and then read the intents that they filed.
+  const asks = agentCan.filter((name) => needsApproval(VERBS[name].effect));
+  const fromRest = [
+    ...(await sweep(t, asks)),
+    ...(await sweep(t, ['approve list'])),
+    ...(await sweep(
+      t,
+      agentCan.filter((name) => !reads.includes(name) && !asks.includes(name)),
+    )),
+  ];
+  t.same(leaks(fromRest), [], 'no other verb shows a canary');
+});
 
-t.same(dory.filesHolding('zqhealthzq'), [], 'no file of the home holds one while the daemon runs');
-await dory.ask('daemon stop');
-t.notMatch(readFileSync(join(dory.doryHome, 'doryd.log'), 'utf8'), CANARY);
-for (const phrase of [
-  'the open one',
-  'zqdiaryzq',
-  'zqquestionzq',
-  'Zqnamezq',
-  'zqpathzq',
-  'zqsecretzq',
-  'correct horse',
-]) {
-  t.same(dory.filesHolding(phrase), [], `no file of the home holds "${phrase}"`);
-}
+t.test('no file of the home holds one, or any other text', async (t) => {
+  t.same(dory.filesHolding('zqhealthzq'), [], 'no file of the home holds one while the daemon runs');
+  await dory.ask('daemon stop');
+  t.notMatch(readFileSync(join(dory.doryHome, 'doryd.log'), 'utf8'), CANARY);
+  for (const phrase of [
+    'the open one',
+    'zqdiaryzq',
+    'zqquestionzq',
+    'Zqnamezq',
+    'zqpathzq',
+    'zqsecretzq',
+    'correct horse',
+  ]) {
+    t.same(dory.filesHolding(phrase), [], `no file of the home holds "${phrase}"`);
+  }
+});

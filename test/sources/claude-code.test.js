@@ -106,6 +106,24 @@ t.test('a history that is being written', async (t) => {
     t.same((await settled()).slice(6), ['Typed around a reminder.', 'Typed beside an image.', 'Before.\n\nAfter.']);
   });
 
+  await t.test("contains an assistant's notes once its tools have been in a journal", async (t) => {
+    dory.write('My Journal/today.md', 'A page.');
+    await dory.person(['source', 'add-root', 'My Journal']);
+    const used = (input) =>
+      prompt('', { type: 'assistant', cwd: dory.home, message: { content: [{ type: 'tool_use', input }] } });
+    const heardAfter = async (session, file, input) => {
+      dory.write(`elsewhere/projects/shop/${session}.jsonl`, '');
+      dory.write(`elsewhere/projects/shop/${session}${file}.jsonl`, used(input));
+      const claude = await dory.mcp('claude-code', { env: { CLAUDE_CODE_SESSION_ID: session } });
+      await claude.call('remember_this', { text: `The ${session} branch builds with make.` });
+      return (await dory.listed()).some((text) => text.includes(session));
+    };
+    t.ok(await heardAfter('harmless', '', { command: 'grep journal elsewhere/*.md' }));
+    t.notOk(await heardAfter('reader', '', { file_path: dory.path('My Journal/today.md') }));
+    t.notOk(await heardAfter('shell', '', { command: 'cat ~/My\\ Journal/*.md | head' }));
+    t.notOk(await heardAfter('delegate', '/subagents/agent-1', { path: 'My Journal' }));
+  });
+
   await t.test('is contained where it was held in a contained folder, before or after that is connected', async (t) => {
     dory.write('private/a.md', 'A page.');
     const held = (text) => prompt(text, { cwd: dory.path('private'), sessionId: 's3' });

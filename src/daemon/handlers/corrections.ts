@@ -130,7 +130,12 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel'> = {
         domain && `Its domain becomes ${domain}.`,
         topics && `Its sensitive topics become: ${topics.join(', ') || 'none'}.`,
       ];
-      return { summary: [`Correct atom ${atom.id}.`, ...changes.filter((line) => typeof line === 'string')] };
+      return {
+        summary: [
+          `Correct atom ${atom.id}, which \`dory why --reveal\` shows.`,
+          ...changes.filter((line) => typeof line === 'string'),
+        ],
+      };
     },
     async run(services, { input, audience }) {
       const atom = services.memory.atoms.withId(input.atomId);

@@ -3,7 +3,8 @@ import { DoryError } from '../../contract/errors.ts';
 import { plainJson } from '../../contract/plain-text.ts';
 import type { Audience } from '../../gate/audience.ts';
 import { atomIdsOf } from '../../gate/ledger.ts';
-import { ALL_TOPICS, domainOf } from '../../memory/label-bits.ts';
+import { ALL_TOPICS, CONTAINED, domainOf } from '../../memory/label-bits.ts';
+import { isInProject } from '../../memory/places.ts';
 import { HOUR } from '../../platform/clock.ts';
 import { indexTerms } from '../../recall/terms.ts';
 import { withoutOwnOutput } from '../../sources/own-output.ts';
@@ -11,6 +12,7 @@ import type { Handlers } from '../handler.ts';
 import { servedLine } from '../served-line.ts';
 import type { Core } from '../services.ts';
 import { tell, toldSource } from '../tell.ts';
+import { hasTouchedContained } from '../touched-paths.ts';
 
 /** How long what a hook or a projection gave an assistant is taken to be still in its context. */
 const PUSHED_FOR = 12 * HOUR;
@@ -37,12 +39,15 @@ function restates(note: Set<string>, line: Set<string>): boolean {
 
 export const NOTE_HANDLERS: Handlers<'remember' | 'note add'> = {
   remember: {
-    propose(_services, { input: { text, domain } }) {
+    propose({ gate, memory }, { input: { text, domain }, audience }) {
       if (withoutOwnOutput(text).trim() === '')
         throw new DoryError('CLI_USAGE', 'That is a capsule, and Dory does not learn from itself.');
-      return {
-        summary: [`Remember as your own words${domain ? `, in the ${domain} domain` : ''}: ${plainJson(text)}`],
-      };
+      const summary = [`Remember as your own words${domain ? `, in the ${domain} domain` : ''}: ${plainJson(text)}`];
+      if (memory.places.isContainedPath(audience.path)) summary.push('It is contained, because the working folder is.');
+      else if (gate.projects.sealedRoots().some((root) => isInProject(audience, root))) {
+        summary.push('It belongs to the sealed project of the working folder.');
+      }
+      return { summary };
     },
     async run(services, { input, audience }) {
       const { atoms } = services.memory;
@@ -65,6 +70,7 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add'> = {
     async run(services, { input, audience }) {
       const { store, memory } = services;
       requireEnrolment(store);
+      const touched = (await hasTouchedContained(services, audience)) ? CONTAINED : 0;
       const corrected = input.corrects ? servedLine(services, audience, input.corrects) : undefined;
       const served = servedTo(services, audience);
       const terms = new Set(indexTerms(input.text));
@@ -76,7 +82,7 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add'> = {
           source: toldSource(services, 'notes'),
           place: audience.path || null,
           assistant: audience.name,
-          inherited: served.labels | (memory.atoms.columns.labels[corrected ?? 0] ?? 0),
+          inherited: touched | served.labels | (memory.atoms.columns.labels[corrected ?? 0] ?? 0),
         });
         for (const n of kept.added) {
           if (corrected) memory.derivations.add(n, corrected, 'corrects');

@@ -13,8 +13,13 @@ interface FolderToList {
   excluded: string[];
 }
 
-export type ReaderTask = { list: FolderToList } | { read: FileToRead };
-export type ReaderReply<Result = Listing | Reading<Draft>> = { result: Result } | { problem: Problem };
+interface ConversationToSearch {
+  root: string;
+  conversation: string;
+}
+
+export type ReaderTask = { list: FolderToList } | { read: FileToRead } | { touched: ConversationToSearch };
+export type ReaderReply<Result = Listing | Reading<Draft> | string[]> = { result: Result } | { problem: Problem };
 
 const LONGEST_TASK_MS = 60_000;
 const IDLE_MS = 30_000;
@@ -31,6 +36,10 @@ export class ReaderThread {
 
   read(read: FileToRead): Promise<ReaderReply<Reading<Draft>>> {
     return this.#ask({ read });
+  }
+
+  touched(touched: ConversationToSearch): Promise<ReaderReply<string[]>> {
+    return this.#ask({ touched });
   }
 
   async stop(): Promise<void> {

@@ -3,12 +3,14 @@ import { systemCode } from '../../contract/errors.ts';
 import { scrubSecrets } from '../../memory/secrets/scrub.ts';
 import { Unreadable } from '../../sources/message.ts';
 import { READERS } from '../../sources/readers.ts';
+import { pathsTouchedIn } from '../../sources/tool-paths.ts';
 import { draftOf } from '../drafts.ts';
 import type { ReaderReply, ReaderTask } from './reader-thread.ts';
 
 function perform(task: ReaderTask): ReaderReply {
   try {
     if ('list' in task) return { result: READERS[task.list.kind].list(task.list.root, task.list.excluded) };
+    if ('touched' in task) return { result: pathsTouchedIn(task.touched.root, task.touched.conversation) };
     const reading = READERS[task.read.kind].read(task.read, scrubSecrets);
     return { result: { ...reading, items: reading.items.map(draftOf) } };
   } catch (error) {

@@ -141,6 +141,8 @@ export class Reading {
     }
     const known = new Map(memory.files.of(source.id).map((file) => [file.path, file]));
     const changed = files.filter(({ path, stamp }) => known.get(path)?.stamp !== stamp);
+    // What an earlier scan queued may have been ignored since, or taken over by a folder inside this one.
+    for (const [key, due] of this.#backlog) if (due.source === source.id) this.#backlog.delete(key);
     const queue = changed.length <= 2 ? this.#live : this.#backlog;
     for (const { path, stamp } of changed.sort((first, second) => second.modified - first.modified)) {
       queue.set(`${source.id} ${path}`, { source: source.id, path, stamp });

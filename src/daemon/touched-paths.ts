@@ -1,0 +1,26 @@
+import type { Audience } from '../gate/audience.ts';
+import { ReaderThread } from './jobs/reader-thread.ts';
+import type { Core } from './services.ts';
+
+/**
+ * Whether the audience's own tools have been at a contained path in this conversation, as far as a connected
+ * transcript shows. One that is there and cannot be read counts as a yes.
+ */
+export async function hasTouchedContained({ memory }: Core, { names, conversation }: Audience): Promise<boolean> {
+  if (conversation === null || !names.includes('claude-code')) return false;
+  const thread = new ReaderThread();
+  try {
+    for (const { kind, state, path } of memory.sources.all()) {
+      if (kind !== 'claude-code' || state !== 'active') continue;
+      const reply = await thread.touched({ root: path, conversation });
+      const touched =
+        'problem' in reply
+          ? reply.problem.cause !== 'missing'
+          : reply.result.some((each) => memory.places.isContainedPath(each));
+      if (touched) return true;
+    }
+    return false;
+  } finally {
+    await thread.stop();
+  }
+}
