@@ -1,71 +1,66 @@
-import { startDaemon } from '../../src/client/daemon-process.ts';
-import { DoryError, personRuns } from '../../src/contract/errors.ts';
-import type { Answer } from '../../src/contract/verb-table.ts';
-import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
-import { pipedPassphrase, typedPassphrase } from '../passphrase.ts';
-import type { Session } from '../session.ts';
+import { DoryError } from '../../src/contract/errors.ts';
+import { counted } from '../../src/contract/plain-text.ts';
+import type { Input } from '../../src/contract/verb-table.ts';
+import { guide } from '../onboarding/guide.ts';
+import { sourceNamed } from '../onboarding/sources.ts';
+import { flagsOf, type Owed, type Report } from '../onboarding/step.ts';
+import { STEPS } from '../onboarding/steps.ts';
 import { answerOf, type Command } from './command.ts';
 
-type Step = Answer<'onboard'>['steps'][number];
+const RESUME_MS = 120_000;
 
-async function choosePassphrase(session: Session): Promise<string | null> {
-  session.tell('Choose a passphrase. Dory asks for it before it says more to anyone. Never give it to an assistant.');
-  for (;;) {
-    const passphrase = await typedPassphrase('New passphrase: ');
-    if (passphrase === null) return null;
-    if ([...passphrase].length < SHORTEST_PASSPHRASE)
-      session.tell(`It needs at least ${SHORTEST_PASSPHRASE} characters.`);
-    else if (passphrase === (await typedPassphrase('The passphrase again: '))) return passphrase;
-    else session.tell('The two differ.');
-  }
-}
-
-async function enrol(session: Session, interactive: boolean): Promise<Step> {
-  const { client, flags } = session;
-  let status = await client.ask('status', {});
-  const choosing = interactive && status.approver === 'none';
-  const passphrase = flags.passphraseStdin
-    ? await pipedPassphrase(session)
-    : choosing && (await choosePassphrase(session));
-  if (passphrase) status = await client.ask('approver enrol', { passphrase, terminal: choosing });
-  return status.approver === 'none'
-    ? { step: 'approver', state: 'owed', detail: 'The person has not chosen a passphrase yet.' }
-    : { step: 'approver', state: 'done', detail: `A passphrase, enrolled from a ${status.approver_enrolled_from}.` };
-}
-
-async function fetchModel(session: Session, wanted: boolean): Promise<Step> {
-  const weaker = 'Until it is here, recall uses keywords alone and the sensitive-topic floor is weaker.';
-  try {
-    const { models } = await (wanted
-      ? session.client.ask('model fetch', { reranker: false })
-      : session.client.ask('model status', {}));
-    if (models[0]?.state === 'ready') return { step: 'model', state: 'done', detail: models[0].name };
-    return { step: 'model', state: 'skipped', detail: `\`dory model fetch\` gets it. ${weaker}` };
-  } catch (error) {
-    if (!(error instanceof DoryError) || error.code !== 'MODEL_UNAVAILABLE') throw error;
-    return { step: 'model', state: 'unavailable', detail: `${error.message} ${weaker}` };
-  }
-}
-
-export const onboard: Command<'onboard'> = async (session, input) => {
-  const { pid } = await startDaemon(session.paths, session.client);
-  const approver = await enrol(session, session.interactive && !input.nonInteractive);
-  const steps = [
-    { step: 'store', state: 'done', detail: `Encrypted, in ${session.paths.home}.` },
-    { step: 'daemon', state: 'done', detail: `Running as process ${pid}.` },
-    approver,
-    await fetchModel(session, input.model ?? true),
+/** Nothing is remembered between runs, so this says again all that is still to do. */
+function nextStep(input: Input<'onboard'>, owed: Owed[]): string[] {
+  const intents = owed.flatMap(({ intent }) => intent ?? []);
+  return [
+    ...['dory', 'onboard', '--non-interactive', '--json', '--resume'],
+    ...(input.lane ? ['--lane', input.lane] : []),
+    ...(input.service === false ? ['--no-service'] : []),
+    ...(input.model === false ? ['--no-model'] : []),
+    ...flagsOf('assistant', input.assistant),
+    ...(intents.length > 0 ? flagsOf('intent', intents) : flagsOf('source', input.source)),
   ];
-  if (approver.state === 'done') return { answer: answerOf('onboard', { complete: true, steps, owed: [] }) };
-  const remedy = personRuns('install', 'onboard');
-  return {
-    answer: answerOf('onboard', {
-      complete: false,
-      steps,
-      owed: [{ step: 'approver', why: approver.detail, argv: remedy.argv, url: null }],
-    }),
-    error: new DoryError('HUMAN_ACTION_REQUIRED', 'The person must choose a passphrase at their own terminal.', {
-      remediation: [remedy],
-    }),
-  };
+}
+
+export const onboard: Command<'onboard'> = async (session, given) => {
+  const input = { ...given, source: given.source && [...new Set(given.source.map(sourceNamed))] };
+  const onboarding = { session, input, until: input.resume ? Date.now() + (input.forMs ?? RESUME_MS) : 0 };
+  if (session.interactive && !input.nonInteractive && !input.resume) {
+    await guide(onboarding);
+    return {};
+  }
+
+  const reports: Report[] = [];
+  for (const step of STEPS) reports.push(...(await step(onboarding)));
+  const owed = reports.flatMap((report) => report.owed ?? []);
+  const next_step = nextStep(input, owed);
+  const answer = answerOf('onboard', {
+    complete: owed.length === 0,
+    steps: reports.map(({ step, state, detail }) => ({ step, state, detail })),
+    owed: owed.map(({ step, why, argv, url }) => ({ step, why, argv, url, next_step })),
+  });
+  if (owed.length === 0) return { answer };
+
+  const { intents } = await session.client.ask('approve list', {});
+  const first = intents.find(({ intent }) => owed.some((each) => each.intent === intent));
+  const error = new DoryError(
+    'HUMAN_ACTION_REQUIRED',
+    `Onboarding needs the person for ${counted(owed.length, 'step')}.`,
+    {
+      remediation: [
+        ...owed.map(({ argv, url }) => ({ argv, effect: url ? 'grant' : 'install', requires_human: true }) as const),
+        { argv: next_step, effect: 'install', requires_human: false },
+      ],
+      human_action: first
+        ? {
+            kind: 'approve',
+            url: first.url,
+            expires_in: Math.max(0, Math.ceil((Date.parse(first.expires_at) - Date.now()) / 1000)),
+            poll_interval: 2,
+            next_step,
+          }
+        : null,
+    },
+  );
+  return { answer, error };
 };

@@ -13,7 +13,7 @@ const NO_BORDERS = Object.fromEntries(BORDERS.split(' ').map((name) => [name, ''
 const NARROWEST_TEXT = 30;
 
 /** Breaks at spaces only, so that nothing is lost and a long path or id can still be copied. */
-function wrapped(text: string, width: number): string {
+export function wrapped(text: string, width: number): string {
   return text.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) `, 'gu'), '$1\n');
 }
 

@@ -1,4 +1,5 @@
 import type { Domain } from '../contract/labels.ts';
+import { isSkipped } from '../memory/places.ts';
 import type { Source } from '../memory/sources.ts';
 import { type Draft, indexedText, passageOf } from './drafts.ts';
 import type { Labelling } from './jobs/labelling.ts';
@@ -32,7 +33,8 @@ export class Intake {
   keep(drafts: readonly Draft[], provenance: Provenance): Kept {
     const kept: Kept = { added: [], known: 0, forgotten: 0 };
     this.#core.store.write(() => {
-      for (const draft of drafts) this.#keepMessage(draft, provenance, kept);
+      for (const draft of drafts)
+        if (!isSkipped(provenance.source, draft.place)) this.#keepMessage(draft, provenance, kept);
       this.#core.store.afterCommit(() => this.#labelling.wake());
     });
     return kept;

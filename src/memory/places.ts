@@ -14,13 +14,21 @@ export interface Place {
   project: string | null;
   repository: boolean;
   contained: boolean;
-  /** Its source was removed. */
+  /** Its source was removed, or now skips its project. */
   removed: boolean;
 }
 
 /** Whether a place or a caller lies in a project, be it in a subfolder, a nested repository or a worktree. */
 export function isInProject(where: { path: string; project: string | null }, root: string): boolean {
   return isWithin(where.path, root) || (where.project !== null && isWithin(where.project, root));
+}
+
+/** Whether a source leaves out the conversations held in this folder. */
+export function isSkipped({ skips = [] }: Source, folder: string | null): boolean {
+  if (skips.length === 0 || !folder) return false;
+  const path = realPath(folder);
+  const where = { path, project: repositoryOf(path) };
+  return skips.some((root) => isInProject(where, root));
 }
 
 const PLACES = `SELECT n, source, places.path, project, repository, places.contained, state = 'removed' AS removed
@@ -101,8 +109,15 @@ export class Places {
       only === undefined
         ? this.#store.sql<Place>(PLACES).all()
         : this.#store.sql<Place>(`${PLACES} WHERE n = ?`).all(only);
+    const skips = new Map(this.#sources.all().map((source) => [source.id, source.skips]));
     for (const { repository, contained, removed, ...row } of rows) {
-      this.#places.set(row.n, { ...row, repository: !!repository, contained: !!contained, removed: !!removed });
+      const skipped = skips.get(row.source)?.some((root) => isInProject(row, root)) ?? false;
+      this.#places.set(row.n, {
+        ...row,
+        repository: !!repository,
+        contained: !!contained,
+        removed: !!removed || skipped,
+      });
     }
     this.version++;
   }

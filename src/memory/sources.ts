@@ -18,12 +18,19 @@ export interface Source extends SourceSettings {
   watched: boolean;
   state: SourceRow['state'];
   addedAt: number;
+  /** The projects whose conversations are neither read nor said. */
+  skips?: string[];
 }
 
-const COLUMNS = 'id, kind, path, domain, contained, watched, state, added_at AS addedAt';
+const COLUMNS = 'id, kind, path, domain, contained, watched, state, added_at AS addedAt, skips';
 
 function fromRow(row: Source): Source {
-  return { ...row, contained: Boolean(row.contained), watched: Boolean(row.watched) };
+  return {
+    ...row,
+    contained: Boolean(row.contained),
+    watched: Boolean(row.watched),
+    skips: JSON.parse(String(row.skips)),
+  };
 }
 
 /** The sources that the person connected. A removed one keeps its row, so that what it contained stays contained. */
@@ -70,9 +77,15 @@ export class Sources {
   save(source: Omit<Source, 'id'> & { id?: string }): Source {
     const saved = { ...source, id: source.id ?? newId('src') };
     this.#store
-      .sql(`INSERT INTO sources VALUES (:id, :kind, :path, :domain, :contained, :watched, :state, :addedAt)
-        ON CONFLICT DO UPDATE SET domain = :domain, contained = :contained, watched = :watched, state = :state`)
-      .run({ ...saved, contained: Number(saved.contained), watched: Number(saved.watched) });
+      .sql(`INSERT INTO sources VALUES (:id, :kind, :path, :domain, :contained, :watched, :state, :addedAt, :skips)
+        ON CONFLICT DO UPDATE SET domain = :domain, contained = :contained, watched = :watched, state = :state,
+          skips = :skips`)
+      .run({
+        ...saved,
+        contained: Number(saved.contained),
+        watched: Number(saved.watched),
+        skips: JSON.stringify(saved.skips ?? []),
+      });
     return saved;
   }
 }

@@ -13,7 +13,8 @@ CREATE TABLE sources (
   contained INTEGER NOT NULL,
   watched INTEGER NOT NULL,
   state TEXT NOT NULL,
-  added_at INTEGER NOT NULL
+  added_at INTEGER NOT NULL,
+  skips TEXT NOT NULL -- JSON: the projects whose conversations it leaves out
 ) STRICT;
 
 CREATE TABLE files (

@@ -1,5 +1,5 @@
 import { DOMAINS } from '../labels.ts';
-import { argument, choice, flag, path, required, text, toggle } from '../parameters.ts';
+import { argument, choice, flag, path, repeated, required, text, toggle } from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
 /** The kinds that `source connect` knows where to find. */
@@ -21,6 +21,8 @@ export const SOURCE_VERBS = {
     parameters: {
       kind: required(choice(CONNECTABLE, 'Whose transcripts')),
       path: path('folder', "The assistant's own folder, if it is not in the usual place"),
+      skip: repeated(path('folder', 'Leave out the conversations held in this project; replaces the earlier list')),
+      skipNone: flag('Read the projects that were skipped'),
       ...SETTINGS,
     },
     answer: 'dory-cli-source/1',

@@ -6,6 +6,7 @@ import type { Audience } from '../../gate/audience.ts';
 import { DEFAULT_TOKENS, inCurrentProject, standingAtoms, withCorrections, withinBudget } from '../../gate/capsule.ts';
 import { atomIdsOf } from '../../gate/ledger.ts';
 import { say } from '../../gate/say.ts';
+import { isSkipped } from '../../memory/places.ts';
 import { scrubSecrets } from '../../memory/secrets/scrub.ts';
 import { statementOf } from '../../memory/statement.ts';
 import { withoutOwnOutput } from '../../sources/own-output.ts';
@@ -119,10 +120,11 @@ export const HOOK_HANDLERS: Handlers<'hook context'> = {
       // A compaction goes on record even without lines, or what it dropped would count as heard for ever.
       if (atoms.length === 0 && !(moment === 'start' && heard.atoms.length > 0)) return nothing;
       const verb = moment === 'start' ? START : standing.length > 0 ? STANDING : PROMPT;
+      const keepsPrompt = lines.length > 0 && !memory.sources.all().some((source) => isSkipped(source, audience.path));
       const { ref, rows } = say(gate, audience, {
         verb,
         atoms,
-        question: lines.length > 0 ? question : undefined,
+        question: keepsPrompt ? question : undefined,
         handles: true,
       });
       return { disclosure_ref: ref, lines: [...rows.values()] };

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DoryError, systemCode } from '../../contract/errors.ts';
-import { plainJson } from '../../contract/plain-text.ts';
+import { counted, plainJson } from '../../contract/plain-text.ts';
 import type { Answer, Input } from '../../contract/verb-table.ts';
 import type { Audience } from '../../gate/audience.ts';
 import { say } from '../../gate/say.ts';
@@ -34,12 +34,23 @@ export function readablePath({ paths }: Core, given: string, type: 'file' | 'fol
 }
 
 function planTranscripts(core: Core, input: Input<'source connect'>): Plan {
-  return planSource(
-    core,
-    input.kind,
-    realPath(join(realPath(input.path ?? assistantFolder(input.kind)), 'projects')),
-    input,
-  );
+  const path = realPath(join(realPath(input.path ?? assistantFolder(input.kind)), 'projects'));
+  const { source, notice } = planSource(core, input.kind, path, input);
+  const skips = input.skip?.map(realPath) ?? (input.skipNone ? [] : source.skips);
+  return { source: { ...source, skips }, notice };
+}
+
+/** The projects that the source skips now, and would no longer. */
+function unskipped({ memory }: Core, { source }: Plan): string[] {
+  return memory.sources.find(source.kind, source.path)?.skips?.filter((root) => !source.skips?.includes(root)) ?? [];
+}
+
+function describeSkips(core: Core, plan: Plan): string[] {
+  const [skipped, again] = [plan.source.skips?.length ?? 0, unskipped(core, plan).length];
+  return [
+    ...(skipped > 0 ? [`Leave out the conversations in ${counted(skipped, 'project')}.`] : []),
+    ...(again > 0 ? [`Read ${counted(again, 'project')} that it has skipped until now.`] : []),
+  ];
 }
 
 function planFolder(core: Core, input: Input<'source add-root'>): Plan {
@@ -93,9 +104,18 @@ export const SOURCE_HANDLERS: Handlers<
     propose(core, { input }) {
       const plan = planTranscripts(core, input);
       const what = `Read what you typed to ${input.kind}, in ${plainJson(plan.source.path)}, and keep reading.`;
-      return { summary: [what, ...describeSettings(plan)] };
+      return { summary: [what, ...describeSkips(core, plan), ...describeSettings(plan)] };
     },
-    run: (services, { input }) => connect(services, planTranscripts(services, input)),
+    run(services, { input }) {
+      const plan = planTranscripts(services, input);
+      const { files } = services.memory;
+      const { id } = plan.source;
+      return services.store.write(() => {
+        // What was skipped lies behind the bookmarks.
+        if (id && unskipped(services, plan).length > 0) for (const { path } of files.of(id)) files.rewind(id, path);
+        return connect(services, plan);
+      });
+    },
   },
 
   'source add-root': {

@@ -1,0 +1,101 @@
+import type { IntentRow } from '../../src/contract/answers/consent.ts';
+import { CLI } from '../../src/contract/assistants.ts';
+import { DoryError } from '../../src/contract/errors.ts';
+import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
+import { sharingText } from '../render/layout.ts';
+import { fileIntent } from './sources.ts';
+import type { Page, Visit } from './visit.ts';
+
+export const passphrasePage: Page = async ({ screen, session: { client } }) => {
+  if ((await client.ask('status', {})).approver !== 'none') return;
+  screen.tell(
+    'message',
+    'Dory asks for a passphrase before it reads or says anything more. It cannot be reset. Never give it to an assistant.',
+  );
+  const validate = (typed = ''): string | undefined =>
+    [...typed.trim()].length < SHORTEST_PASSPHRASE ? `It needs at least ${SHORTEST_PASSPHRASE} characters.` : undefined;
+  for (;;) {
+    const passphrase = await screen.answer(
+      screen.prompts.password({ message: 'New passphrase', validate, clearOnError: true }),
+    );
+    if (passphrase === (await screen.answer(screen.prompts.password({ message: 'The passphrase again' }))))
+      return void (await client.ask('approver enrol', { passphrase, terminal: true }));
+    screen.tell('warn', 'The two differ.');
+  }
+};
+
+/** From the switches as they stand, with every assistant that may already hear more than the command line. */
+async function whoHears({ session, assistants, seals, skips }: Visit): Promise<string[]> {
+  const all = (await session.client.ask('permissions', {})).assistants;
+  const groups = new Map<string, string[]>();
+  for (const each of all) {
+    const wider = each.sharing.includes('personal') || each.topics.length > 0;
+    if (!wider && each.assistant !== CLI && !assistants.includes(each.assistant)) continue;
+    const name = each.assistant === CLI ? 'any program with your shell' : each.assistant;
+    groups.set(sharingText(each), [...(groups.get(sharingText(each)) ?? []), name]);
+  }
+  return [
+    ...[...groups].map(([what, names]) => `${[...names.slice(1), names[0]].join(', ')}: ${what}`),
+    ...seals.map((root) => `${root} is sealed: only those working in it hear it`),
+    ...skips.map((root) => `${root} is skipped: nobody hears its conversations`),
+    'Nobody hears the rest, or a journal. Credentials are never stored.',
+  ];
+}
+
+/** The signed summaries, each sentence once, so that all fit on one screen. */
+function changesIn(filed: IntentRow[]): string[] {
+  const lines = filed.flatMap(({ summary }) => summary);
+  const shared = (line: string): boolean =>
+    line.startsWith('Each statement') && lines.indexOf(line) !== lines.lastIndexOf(line);
+  return [
+    ...filed.map(({ summary }) => summary.filter((line) => !shared(line)).join(' ')),
+    ...new Set(lines.filter(shared)),
+  ].map((change) => change.replace('--no-contained overrules', '`dory source set` can overrule'));
+}
+
+/** Checked before anything is changed, so that giving up here leaves no seal behind. */
+async function provenPassphrase({ screen, session }: Visit): Promise<string> {
+  for (;;) {
+    const passphrase = await screen.answer(
+      screen.prompts.password({
+        message: 'Your passphrase, to approve (Ctrl-C declines)',
+        validate: (typed) => (typed?.trim() ? undefined : 'Type the passphrase that you chose for Dory.'),
+      }),
+    );
+    try {
+      await session.client.ask('approver enrol', { passphrase });
+      return passphrase;
+    } catch (error) {
+      if (!(error instanceof DoryError) || !['PASSPHRASE_WRONG', 'APPROVER_BACKOFF'].includes(error.code)) throw error;
+      screen.tell('warn', error.message);
+    }
+  }
+}
+
+export const approvalPage: Page = async (visit) => {
+  const { screen, session, sources, skips, seals, assistants } = visit;
+  const { client } = session;
+  if (sources.length + assistants.length === 0) return;
+  const filed: IntentRow[] = [];
+  try {
+    for (const source of sources) filed.push(await fileIntent(session, source, skips.length > 0 ? skips : undefined));
+    const changes = [
+      ...changesIn(filed),
+      ...(assistants.length > 0 ? [`Add Dory to the settings of ${assistants.join(', ')}, after a backup.`] : []),
+    ];
+    screen.box('What will change', changes);
+    screen.box('Who can hear what', await whoHears(visit));
+    if (filed.length === 0) {
+      if (!(await screen.answer(screen.prompts.confirm({ message: 'Go ahead?' })))) visit.assistants = [];
+      return;
+    }
+    const passphrase = await provenPassphrase(visit);
+    // Before the sources, so that there is no moment at which a sealed project is read and open.
+    for (const project of seals) await client.ask('project seal', { project });
+    await client.ask('approver sign', { intents: filed.map(({ intent }) => intent), passphrase });
+  } catch (error) {
+    // Approved later and alone, they would come without the seals.
+    await Promise.allSettled(filed.map(({ intent }) => client.ask('approve decline', { intent })));
+    throw error;
+  }
+};

@@ -1,0 +1,63 @@
+import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
+import { DoryError, personRuns } from '../../src/contract/errors.ts';
+import { plainText } from '../../src/contract/plain-text.ts';
+import { bundlePath } from '../../src/platform/package-files.ts';
+import { realPath } from '../../src/platform/repository.ts';
+import { wrapped } from '../render/layout.ts';
+import type * as Prompts from './prompts.entry.ts';
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+/** The guide's line down the left, the frame of a box and a bullet. */
+const MARGIN = 8;
+const NARROWEST = 20;
+
+/** Plain, and with the home folder as `~`. */
+function shown(text: string): string {
+  return plainText(text).replaceAll(`${realPath(homedir())}/`, '~/');
+}
+
+function fitted(text: string): string {
+  return wrapped(shown(text), Math.max(NARROWEST, process.stdout.columns - MARGIN));
+}
+
+/** The guide's terminal. The prompts are a bundle of their own, so that no other command pays for loading them. */
+export class Screen {
+  readonly prompts = createRequire(bundlePath('prompts'))(bundlePath('prompts')) as typeof Prompts;
+
+  constructor() {
+    // A terminal that reports no size would get one letter a line.
+    process.stdout.columns ||= 80;
+    process.stdout.rows ||= 24;
+  }
+
+  box(title: string, items: string[]): void {
+    const bulleted = items.map((item) => `- ${fitted(item).replaceAll('\n', '\n  ')}`);
+    this.prompts.note(bulleted.join('\n'), title, { format: String });
+  }
+
+  tell(tone: 'message' | 'success' | 'warn', ...paragraphs: string[]): void {
+    this.prompts.log[tone](paragraphs.map(fitted).join('\n'));
+  }
+
+  /** Ctrl-C at a prompt ends the guide. */
+  async answer<Value>(asked: Promise<Value>): Promise<Exclude<Value, symbol>> {
+    const value = await asked;
+    if (typeof value !== 'symbol') return value as Exclude<Value, symbol>;
+    this.prompts.cancel('Stopped.');
+    throw new DoryError('HUMAN_ACTION_REQUIRED', 'Onboarding is not finished. Nothing is lost.', {
+      remediation: [personRuns('install', 'onboard')],
+    });
+  }
+
+  /** With nothing to choose from, it asks nothing. */
+  async choose(message: string, choices: Choice[], initialValues: string[] = []): Promise<string[]> {
+    if (choices.length === 0) return [];
+    const options = choices.map(({ value, label }) => ({ value, label: shown(label) }));
+    return this.answer(this.prompts.multiselect({ message, options, initialValues, required: false, maxItems: 10 }));
+  }
+}

@@ -1,0 +1,35 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Answer, Input } from '../../src/contract/verb-table.ts';
+import type { Session } from '../session.ts';
+
+export type Owed = Omit<Answer<'onboard'>['owed'][number], 'next_step'> & { intent?: string };
+export type Report = Answer<'onboard'>['steps'][number] & { owed?: Owed[] };
+
+export interface Onboarding {
+  session: Session;
+  input: Input<'onboard'>;
+  /** Until when a step may wait for the person. Without --resume that has passed. */
+  until: number;
+}
+
+/** Does what is not done yet, so it is safe to run again, and reports where things stand. */
+export type Step = (onboarding: Onboarding) => Promise<Report[]>;
+
+const POLL_MS = 500;
+
+/** The first result that is settled, or the last one when the time is up. */
+export async function waitFor<Result>(
+  until: number,
+  look: () => Result | Promise<Result>,
+  settled: (result: Result) => boolean,
+): Promise<Result> {
+  for (; ; await setTimeout(POLL_MS)) {
+    const result = await look();
+    if (settled(result) || Date.now() >= until) return result;
+  }
+}
+
+/** `--source a --source b`. */
+export function flagsOf(name: string, values: readonly string[] = []): string[] {
+  return values.flatMap((value) => [`--${name}`, value]);
+}

@@ -1,0 +1,15 @@
+import type { Screen } from './screen.ts';
+import type { Onboarding, Owed } from './step.ts';
+
+/** One run of the guide, with what the person has chosen so far. */
+export interface Visit extends Onboarding {
+  screen: Screen;
+  assistants: string[];
+  /** Kinds and folders that are not connected yet. */
+  sources: string[];
+  skips: string[];
+  seals: string[];
+  owed: Owed[];
+}
+
+export type Page = (visit: Visit) => Promise<void>;
