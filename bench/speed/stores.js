@@ -16,7 +16,8 @@ import { ROOT, Scratch } from '../../test/support/scratch.js';
 
 export const ASSISTANT = 'claude-code';
 const CACHE = join(ROOT, '.cache/speed');
-const TRANSACTION = 2000;
+/** In messages. Each commit encrypts nearly every page of the random-keyed indexes again. */
+const TRANSACTION = 50_000;
 
 export async function openHome() {
   const scratch = await Scratch.onboarded(null, { model: true });
@@ -55,7 +56,7 @@ function* draftsOf(messages, atoms) {
 }
 
 /** Real vectors for what the person said where the answers are. Without them capsules come back empty, and cheap. */
-export async function embedAnswers({ store, index, models }, conversations) {
+async function embedAnswers({ store, index, models }, conversations) {
   const said = store.sql(`SELECT a.n, text FROM conversations c JOIN atoms a ON a.conversation = c.n
     JOIN passages ON atom = a.n WHERE c.name IN (SELECT value || '.0' FROM json_each(?)) AND role = ?`);
   const passages = said.all(JSON.stringify(conversations), ROLES.indexOf('person'));

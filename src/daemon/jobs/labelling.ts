@@ -59,6 +59,8 @@ export class Labelling {
     if (this.#stopped) return;
     this.#running ??= setImmediate().then(async () => {
       try {
+        // A live turn is a few atoms, which are done before the backfill's process could have started.
+        await this.#label(this.#round().slice(0, SLICE), true);
         for (let round = this.#round(); round.length > 0; round = this.#round()) await this.#label(round, false);
       } catch (error) {
         if (!this.#stopped) this.#core.log.failure('labelling failed', error);

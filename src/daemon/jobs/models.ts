@@ -113,9 +113,7 @@ export class Models implements RecallLanes {
   /** Urgent passages go the way of questions, past the backfill. */
   async embedPassages(texts: string[], urgent: boolean): Promise<Float32Array[]> {
     if (texts.length === 0) return [];
-    const embedding = urgent
-      ? Promise.all(texts.map((text) => this.#embedder.embedQuestion(text)))
-      : this.#embedder.embedPassages(texts);
+    const embedding = urgent ? this.#embedBetweenQuestions(texts) : this.#embedder.embedPassages(texts);
     const vectors = await this.#run(EMBEDDING_MODEL, embedding);
     if (!this.#core.store.setting('has embedded')) this.#core.store.setSetting('has embedded', true);
     return vectors;
@@ -135,6 +133,13 @@ export class Models implements RecallLanes {
     clearInterval(this.#looking);
     this.#stopping.abort();
     await Promise.all([this.#embedder.close(), this.#reranker.close()]);
+  }
+
+  /** One at a time, so that a question waits for one passage at most. */
+  async #embedBetweenQuestions(texts: string[]): Promise<Float32Array[]> {
+    const vectors: Float32Array[] = [];
+    for (const text of texts) vectors.push(await this.#embedder.embedQuestion(text));
+    return vectors;
   }
 
   #fetchUnlessJustTried(model: Model): void {
