@@ -81,6 +81,10 @@ for (const withModel of [true, false]) {
       t.same(await labelsOf(`${work} My oncologist moved my appointment. ${work}`), ['health']);
     });
 
+    t.test("a topic's term outside work talk never passes as work", async (t) => {
+      t.notSame(await labelsOf('The build is green and the tests pass. Noted: Rowan, probation, Tuesday.'), ['work']);
+    });
+
     t.test('a follow-up keeps the topic, and a change of subject ends it', async (t) => {
       t.same(await labelsOf('it got worse'), ['work']);
       t.same(await labelsOf(diagnosis, 'it got worse', 'what should I do?'), ['health', 'health', 'health']);

@@ -24,7 +24,6 @@ export const UNIT = 0.01;
 /** How far each of the two is trusted when both have spoken. */
 const WORDS_SHARE = 0.4;
 const MEANING_SHARE = 0.7;
-const UNNAMED_DISCOUNT = 1.5;
 
 export function softmax(scores: readonly number[]): number[] {
   const top = Math.max(...scores);
@@ -40,14 +39,6 @@ function oddsOf(scores: number[]): Odds {
 function addRow(scores: number[], row: readonly number[] | undefined, times: number): void {
   row?.forEach((weight, at) => {
     scores[at] = (scores[at] ?? 0) + weight * UNIT * times;
-  });
-}
-
-/** Numbers and small words can add up to a topic by chance, so words alone need one that speaks for it. */
-function discountUnnamed(scores: number[], features: Features): void {
-  const groups = [...features.keys()].filter((name) => name.startsWith('#'));
-  TOPICS.forEach((topic, at) => {
-    if (!groups.some((name) => name.startsWith(topic, 1))) scores[at] = (scores[at] ?? 0) - UNNAMED_DISCOUNT;
   });
 }
 
@@ -74,7 +65,6 @@ export class Classifier {
     const features = featuresOf(folded, this.#leanings);
     this.#addWords(scores, features, vector ? WORDS_SHARE : 1);
     if (vector) this.#addMeaning(scores, vector, MEANING_SHARE);
-    else discountUnnamed(scores, features);
     return oddsOf(scores);
   }
 

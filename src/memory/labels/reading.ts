@@ -2,7 +2,7 @@ import { TOPICS } from '../../contract/labels.ts';
 import { PERSONAL, topicBits } from '../label-bits.ts';
 import type { Classifier, Odds } from './classifier.ts';
 import { disclosedIn } from './disclosures.ts';
-import { namesSomeone, sentencesOf } from './features.ts';
+import { hasCue, namesSomeone, sentencesOf } from './features.ts';
 import { fold } from './word-list.ts';
 
 export interface Words {
@@ -23,7 +23,7 @@ export interface Reading {
 export const THRESHOLDS = {
   /** A `doubtful` passage gets no topic, but is kept from assistants that have Work sharing alone. */
   withModel: { sensitive: 0.33, doubtful: 0.17, personal: 0.4 },
-  byWords: { sensitive: 0.45, doubtful: 0.3, personal: 0.55 },
+  byWords: { sensitive: 0.5, doubtful: 0.35, personal: 0.55 },
   personalInRepository: 0.7,
   /** For one sentence of several, read by its words. Each is another chance to be wrong. */
   sensitiveSentence: 0.8,
@@ -50,6 +50,13 @@ function asides(classifier: Classifier, folded: string): number {
     .reduce((bits, sentence) => bits | likelyTopics(classifier.read(sentence, null), THRESHOLDS.sensitiveSentence), 0);
 }
 
+/** Whether a topic's term stands in a sentence that shows no sign of work, whoever it is about. */
+function hasStrayTerm(folded: string): boolean {
+  const hasTerm = (text: string): boolean => TOPICS.some((topic) => hasCue(`${topic}-term`, text));
+  const isWork = (text: string): boolean => ['software', 'business', 'syntax'].some((name) => hasCue(name, text));
+  return hasTerm(folded) && sentencesOf(folded).some((sentence) => hasTerm(sentence) && !isWork(sentence));
+}
+
 /** A repository moves the line between the domains, and never the floor. */
 export function read(classifier: Classifier, { text, vector, inRepository }: Words): Reading {
   const folded = fold(text);
@@ -59,6 +66,6 @@ export function read(classifier: Classifier, { text, vector, inRepository }: Wor
   const notWork = odds.personal + sensitivity(odds);
   const isPersonal = inRepository
     ? notWork > THRESHOLDS.personalInRepository
-    : notWork > limits.personal || sensitivity(odds) > limits.doubtful;
+    : notWork > limits.personal || sensitivity(odds) > limits.doubtful || hasStrayTerm(folded);
   return { folded, odds, labels: topics | (topics !== 0 || isPersonal ? PERSONAL : 0) };
 }
