@@ -50,7 +50,7 @@ export interface Adapter {
   /** Where the rules block goes when `configs` has no file for it. */
   pasteRules?: string;
   /** Steps of the person's that its files show to be outstanding. */
-  owed?(site: Site): Owed[];
+  owed?(site: Site, newHooks: boolean): Owed[];
   /** What to do before it sees a change. */
   restart: string;
   note?: string;
@@ -70,7 +70,7 @@ export function serverOf({ name, launcher, doryHome }: Site): Server {
 }
 
 export function serverEntry(site: Site, under: string[], extra: object = {}): Entry {
-  return { kind: 'entry', part: 'server', at: [...under, 'dory'], value: { ...extra, ...serverOf(site) } };
+  return { kind: 'entry', part: 'server', at: [...under, 'dory'], value: { ...serverOf(site), ...extra } };
 }
 
 /** The same for every event and every release: Codex asks for trust again when it changes. */

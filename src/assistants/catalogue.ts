@@ -16,6 +16,8 @@ import { readReceipts } from './receipts.ts';
 
 export type Supported = Exclude<KnownAssistant, 'aider'>;
 
+export type SupportedSite = Site & { name: Supported };
+
 export const ADAPTERS: Record<Supported, Adapter> = {
   'claude-code': CLAUDE_CODE,
   'claude-desktop': CLAUDE_DESKTOP,
@@ -28,7 +30,7 @@ export const ADAPTERS: Record<Supported, Adapter> = {
   opencode: OPENCODE,
   openclaw: OPENCLAW,
 };
-const SUPPORTED = Object.keys(ADAPTERS) as Supported[];
+export const SUPPORTED: readonly Supported[] = Object.keys(ADAPTERS) as Supported[];
 
 const PROJECTION = personRuns('widen', 'projection', 'add', 'aider');
 const REMOTE = 'reaches MCP servers only over the internet, and setup registers one that runs on this machine.';
@@ -58,7 +60,7 @@ export function supported(name: string): Supported {
   );
 }
 
-export function siteOf(name: Supported, places: Places, paths: Paths): Site & { name: Supported } {
+export function siteOf(name: Supported, places: Places, paths: Paths): SupportedSite {
   return { name, places, folder: ADAPTERS[name].folder(places), doryHome: paths.home, launcher: launcherPath(paths) };
 }
 

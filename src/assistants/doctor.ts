@@ -7,11 +7,12 @@ import { placesIn, type Server, type Site } from './adapter.ts';
 import { type Config, isRecord } from './configs/config.ts';
 import { settingAt } from './configs/rewrite.ts';
 import { daemonFindings, finding, nodeFinding } from './findings.ts';
+import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';
 import { launcherRewrite } from './launcher.ts';
 import { recallThrough } from './mcp-pipe.ts';
 import { differs, plan } from './plan.ts';
-import { type Receipt, readReceipts } from './receipts.ts';
-import { configsOf, type Machine, outstanding, siteOfReceipt } from './setup.ts';
+import type { Receipt } from './receipts.ts';
+import { outstanding } from './setup.ts';
 
 const REPAIR = anyoneRuns('install', 'setup', '--repair', '--yes');
 
@@ -65,7 +66,7 @@ async function assistantFindings(
   const owed = outstanding(site).map(({ why, argv }) =>
     finding('owed', 'warning', why, { argv, effect: 'install', requires_human: true }),
   );
-  const off = `The dory server is switched off in its settings. Switch it on there, or take Dory out.`;
+  const off = 'The dory server is switched off in its settings. Switch it on there, or take Dory out.';
   const recall = server && (await recallFinding(server, site.places.HOME));
   return [
     ...driftFindings(receipt, site, configs, receipts),
@@ -89,7 +90,7 @@ export async function examine({ paths, env }: Machine): Promise<Finding[]> {
   const findings = [nodeFinding(), ...(await daemonFindings(paths))];
   const daemonUp = findings.some(({ check, state }) => check === 'daemon' && state !== 'broken');
   try {
-    const receipts = readReceipts(paths);
+    const receipts = installations({ paths, env });
     if (receipts.length === 0) {
       const own = {
         command: process.execPath,

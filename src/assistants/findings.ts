@@ -8,12 +8,11 @@ import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../contract/er
 import type { Answer } from '../contract/verb-table.ts';
 import { packageRoot } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
+import { SQLITE_DRIVER } from '../platform/sqlite-driver.ts';
 import { VERSION } from '../platform/version.ts';
 
 type Status = Answer<'status'>;
 
-// The store's own choice, in src/store/sqlite.ts, which a caller's process may not import.
-const SQLITE_DRIVER = Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3-prebuilt' : 'better-sqlite3';
 const ANSWER_MS = 5000;
 const RESTART = personRuns('install', 'daemon', 'restart');
 const REBUILD: Remedy = { argv: ['npm', 'rebuild', '--prefix', packageRoot], effect: 'install', requires_human: true };

@@ -5,7 +5,7 @@ import type { KnownAssistant } from '../contract/assistants.ts';
 import { DoryError, type ErrorBody } from '../contract/errors.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type * as Bundle from './assistants.entry.ts';
-import type { Machine } from './setup.ts';
+import type { Machine } from './installations.ts';
 
 export function withAssistants<Result>(use: (assistants: typeof Bundle) => Result): Result {
   const bundle = bundlePath('assistants');

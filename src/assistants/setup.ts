@@ -2,47 +2,34 @@ import type { Owed } from '../contract/answers/setup.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Paths } from '../platform/paths.ts';
-import { placesIn, type Site } from './adapter.ts';
+import { placesIn } from './adapter.ts';
 import { apply, installLauncher, reportOf } from './apply.ts';
-import { ADAPTERS, detectAssistants, type Supported, siteOf, supported } from './catalogue.ts';
-import type { Config } from './configs/config.ts';
+import { ADAPTERS, detectAssistants, type SupportedSite, siteOf, supported } from './catalogue.ts';
 import { readText } from './configs/files.ts';
 import { commentLine } from './configs/json.ts';
-import { emptyMemo } from './configs/rewrite.ts';
+import type { Rewrite } from './configs/rewrite.ts';
+import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';
 import { RULES_BLOCK } from './instructions.ts';
 import { launcherRewrite } from './launcher.ts';
 import { differs, type Plan, plan } from './plan.ts';
-import { type Receipt, readReceipts } from './receipts.ts';
-
-export interface Machine {
-  paths: Paths;
-  env: NodeJS.ProcessEnv;
-}
+import { readReceipts } from './receipts.ts';
 
 type Report = Answer<'setup'>;
-type SupportedSite = Site & { name: Supported };
-
-export function siteOfReceipt({ name, places, folder }: Receipt, paths: Paths): SupportedSite {
-  return { ...siteOf(name, places, paths), folder };
-}
-
-export function configsOf(site: SupportedSite): Config[] {
-  return ADAPTERS[site.name].configs(site);
-}
 
 function rulesFile(site: SupportedSite): string | null {
   return configsOf(site).find(({ format }) => format === 'block')?.path ?? null;
 }
 
-/** The person's steps that the files show to be outstanding. */
-export function outstanding(site: SupportedSite): Owed[] {
+/** The person's steps that the files show to be outstanding, once `rewrites` are made. */
+export function outstanding(site: SupportedSite, rewrites: Rewrite[] = []): Owed[] {
+  const newHooks = rewrites.some((each) => differs(each) && each.parts.includes('hooks'));
   const { title, owed } = ADAPTERS[site.name];
   const comments = configsOf(site).flatMap((config) => {
     const line = config.format === 'json' && config.dialect === 'strict' && commentLine(readText(config.path) ?? '');
     const why = `${config.path} has a comment on line ${line}. ${title} expects plain JSON there: remove the comments.`;
     return line ? [{ step: 'remove_comments', why, argv: ['dory', 'doctor'], url: null }] : [];
   });
-  return [...comments, ...(owed?.(site) ?? [])];
+  return [...comments, ...(owed?.(site, newHooks) ?? [])];
 }
 
 function pasting(site: SupportedSite): Owed[] {
@@ -81,34 +68,22 @@ export function install(assistant: string, { paths, env }: Machine): Report {
   const [receipts, detected] = [readReceipts(paths), detectAssistants(env).includes(name)];
   const last = receipts.find((receipt) => receipt.name === name && receipt.folder === folder);
   const receipt = { configs: [], folders: [], ...last, name, folder, places };
-  const report = carryOut('install', [plan(receipt, configsOf(site), receipts)], paths);
+  const planned = plan(receipt, configsOf(site), receipts);
+  const report = carryOut('install', [planned], paths);
   const { title, note } = ADAPTERS[name];
   const absent = `${title} was not found on this machine. It will find Dory in its settings once it is installed.`;
   return {
     ...report,
-    owed: [...outstanding(site), ...pasting(site)],
+    owed: [...outstanding(site, planned.rewrites), ...pasting(site)],
     notes: [...(detected ? report.notes : [absent]), ...(note ? [note] : [])],
   };
 }
 
-/** Stands in for a receipt that was lost with the Dory home, if the settings name this home's launcher. */
-function reconstructed(site: SupportedSite): Receipt[] {
-  const configs = configsOf(site);
-  const launcher = JSON.stringify(site.launcher);
-  if (!configs.some(({ path }) => readText(path)?.includes(launcher))) return [];
-  const written = configs.map((config) => ({
-    ...config,
-    memo: config.format === 'block' ? { ...emptyMemo(), blank: null } : emptyMemo(),
-  }));
-  return [{ ...site, folders: [], configs: written }];
-}
-
 export function uninstall(assistant: string, { paths, env }: Machine): Report {
   const name = supported(assistant);
-  const receipts = readReceipts(paths);
+  const receipts = installations({ paths, env });
   const others = receipts.filter((receipt) => receipt.name !== name);
-  const recorded = receipts.filter((receipt) => receipt.name === name);
-  const leaving = recorded.length > 0 ? recorded : reconstructed(siteOf(name, placesIn(env), paths));
+  const leaving = receipts.filter((receipt) => receipt.name === name);
   const plans = leaving.map((receipt) => plan(receipt, [], others));
   const report = carryOut('uninstall', plans, paths);
   const pasted = leaving.some((receipt) => !rulesFile(siteOfReceipt(receipt, paths)));
@@ -117,9 +92,9 @@ export function uninstall(assistant: string, { paths, env }: Machine): Report {
 }
 
 /** Of one assistant, or of all that were set up. Without `applying` it is a preview. */
-export function repair(assistant: string | undefined, applying: boolean, { paths }: Machine): Report {
+export function repair(assistant: string | undefined, applying: boolean, { paths, env }: Machine): Report {
   const name = assistant && supported(assistant);
-  const receipts = readReceipts(paths);
+  const receipts = installations({ paths, env });
   const chosen = receipts.filter((receipt) => !name || receipt.name === name);
   if (name && chosen.length === 0) {
     throw new DoryError('OPERATION_REFUSED', `Dory is not set up in ${name}, so there is nothing to repair.`, {
@@ -131,7 +106,9 @@ export function repair(assistant: string | undefined, applying: boolean, { paths
   return {
     ...report,
     files: report.files.filter(({ change }) => change !== 'none'),
-    owed: applying ? chosen.flatMap((receipt) => outstanding(siteOfReceipt(receipt, paths))) : [],
+    owed: applying
+      ? plans.flatMap(({ receipt, rewrites }) => outstanding(siteOfReceipt(receipt, paths), rewrites))
+      : [],
   };
 }
 

@@ -104,6 +104,7 @@ t.test('what the person put beside and inside the entries stays', async (t) => {
   const edited = text
     .replace('"dory": {', '// mine\n\t\t"dory": { "timeout": 9,')
     .replace('"timeout": 5\n\t\t\t\t\t}', '"timeout": 30 }, {"command": "theirs"}')
+    .replace('"serve"', '"serve", "--read-only"')
     .replace('"open"', '"open", "Bash(ls)"');
   t.equal(again(edited), edited, 'and is no drift');
   t.same(parsed(undo(edited)), {

@@ -67,7 +67,15 @@ t.test('every assistant is set up in an empty home, once, and leaves it empty', 
     permissions: { allow: ['mcp__dory__dory_recall', 'mcp__dory__dory_open'] },
     hooks: { SessionStart: hook('claude-code', 5), UserPromptSubmit: hook('claude-code', 5) },
   });
-  t.same(parseToml(read(s, '.codex/config.toml')), { mcp_servers: { dory: server('codex') } });
+  t.same(parseToml(read(s, '.codex/config.toml')), {
+    mcp_servers: {
+      dory: {
+        ...server('codex'),
+        default_tools_approval_mode: 'prompt',
+        tools: { dory_recall: { approval_mode: 'approve' }, dory_open: { approval_mode: 'approve' } },
+      },
+    },
+  });
   t.same(JSON.parse(read(s, '.gemini/settings.json')), {
     mcpServers: { dory: server('gemini-cli') },
     hooks: { BeforeAgent: hook('gemini-cli', 5000) },
@@ -160,11 +168,12 @@ t.test("a client's own variable moves its files, and uninstall finds them withou
   t.same(tree(s), {});
 });
 
-t.test('with the Dory home deleted, uninstall still finds the entries', async (t) => {
+t.test('with the Dory home deleted, repair and uninstall still find the entries', async (t) => {
   const s = scratch(t);
   s.write('.codex/config.toml', 'model = "o"\n');
   await s.ask('setup codex');
   fs.rmSync(s.doryHome, { recursive: true });
+  t.match((await s.ask('setup --repair')).files, [{ change: 'create', parts: ['launcher'] }]);
   await s.ask('setup codex --uninstall');
   t.equal(read(s, '.codex/config.toml'), 'model = "o"\n');
   t.same(s.filesHolding('dory', s.path('.codex')), []);
@@ -184,6 +193,11 @@ t.test('one config that cannot be used leaves them all alone, and is named witho
 
   s.write('.gemini/GEMINI.md', Buffer.from('a\ncaf\xe9', 'latin1'));
   t.match((await s.dory('setup gemini-cli')).error, { code: 'CONFIG_UNPARSABLE', details: { line: 2 } });
+  fs.chmodSync(s.write('.codex/AGENTS.md', 'Managed elsewhere.'), 0o444);
+  t.match((await s.dory('setup codex')).error, { code: 'CONFIG_UNUSABLE', message: /AGENTS.md is read-only/ });
+  t.same(fs.readdirSync(s.path('.codex')), ['AGENTS.md']);
+  s.write('.openclaw/openclaw.json', '{ bare: 1 }');
+  t.match((await s.dory('setup openclaw')).error.message, /line 1: .* JSON5 only with/);
   fs.mkdirSync(s.path('.cursor/hooks.json'), { recursive: true });
   t.match((await s.dory('setup cursor')).error, { code: 'CONFIG_UNUSABLE', message: /hooks.json is not a file/ });
 });
@@ -218,6 +232,8 @@ t.test('repair previews, and applies only with --yes', async (t) => {
   t.same([tree(s), modeOf(s.path('.dory/bin/dory'))], [installed, 0o700]);
   t.same((await s.ask('setup --repair')).files, []);
   t.equal((await s.dory('setup codex --repair')).error.code, 'OPERATION_REFUSED');
+  s.write(`.dory/setup/${fs.readdirSync(s.path('.dory/setup')).find((name) => name.endsWith('.json'))}`, '{}');
+  t.match((await s.dory('setup gemini-cli --uninstall')).error.message, /records what it wrote, is damaged/);
 });
 
 t.test('what only the person can do comes back as owed, with exit 0', async (t) => {
@@ -230,6 +246,8 @@ t.test('what only the person can do comes back as owed, with exit 0', async (t) 
     fs.appendFileSync(s.path('.codex/config.toml'), table);
   }
   t.same(await owed('codex'), []);
+  s.write('.codex/hooks.json', read(s, '.codex/hooks.json').replaceAll(s.doryHome, '/old'));
+  t.same(await owed('codex'), ['trust_hooks: codex'], 'a changed command needs trust again');
   s.write('.cursor/mcp.json', '{ // mine\n}');
   t.same(await owed('cursor'), ['remove_comments: dory doctor', 'paste_rules: dory rules cursor']);
 

@@ -13,16 +13,18 @@ import {
   slashLine,
   wholeFile,
 } from '../instructions.ts';
+import { shellWord } from '../launcher.ts';
 
 /** Claude Code splices `$ARGUMENTS` into an inline command unquoted, so the model runs those that take words. */
 function commandFile(site: Site, command: SlashCommand): Config {
   const line = slashLine(site, command);
   const inline = !command.words && !/[`$]/.test(line);
+  const allowed = inline ? line : command.name === 'recall' && `${shellWord(site.launcher)} slash recall *`;
   const front = [
     `description: ${command.description}`,
     'disable-model-invocation: true',
     command.words && `argument-hint: <${command.words}>`,
-    inline && `allowed-tools: ${JSON.stringify([`Bash(${line})`])}`,
+    allowed && `allowed-tools: ${JSON.stringify([`Bash(${allowed})`])}`,
   ];
   const words = command.words ? `\n\n${QUOTING} They are:\n\n$ARGUMENTS` : '';
   const body = inline ? `!\`${line}\`\n\n${RELAY}` : `Run this command. ${RELAY}\n\n    ${line}${words}`;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Adapter, groupedHooks, hookCommand, type Site, serverEntry } from '../adapter.ts';
+import { type Adapter, groupedHooks, hookCommand, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
 import { type Config, isRecord } from '../configs/config.ts';
 import { realPath } from '../configs/files.ts';
 import { settingAt } from '../configs/rewrite.ts';
@@ -9,9 +9,15 @@ import { rulesIn, skillIn } from '../instructions.ts';
 /** Each event, with its name in the keys under which Codex records trust. */
 const EVENTS = { SessionStart: 'session_start', UserPromptSubmit: 'user_prompt_submit' };
 
-// Codex runs tools marked read-only unasked, so there is no approval to write.
+// Left to itself Codex runs all four tools unasked, since none is marked destructive.
+const APPROVALS = {
+  default_tools_approval_mode: 'prompt',
+  tools: Object.fromEntries(READING_TOOLS.map((tool) => [tool, { approval_mode: 'approve' }])),
+};
+
 function settings(site: Site): Config {
-  return { path: join(site.folder, 'config.toml'), format: 'toml', edits: [serverEntry(site, ['mcp_servers'])] };
+  const edits = [serverEntry(site, ['mcp_servers'], APPROVALS)];
+  return { path: join(site.folder, 'config.toml'), format: 'toml', edits };
 }
 
 function hooks(site: Site): Config {
@@ -41,8 +47,8 @@ export const CODEX: Adapter = {
     const rules = existsSync(override) ? override : join(site.folder, 'AGENTS.md');
     return [settings(site), hooks(site), rulesIn(rules), skillIn(site.folder, site)];
   },
-  owed(site) {
-    if (Object.entries(EVENTS).every(([event, key]) => isTrusted(site, event, key))) return [];
+  owed(site, newHooks) {
+    if (!newHooks && Object.entries(EVENTS).every(([event, key]) => isTrusted(site, event, key))) return [];
     const why = "Start Codex and trust Dory's two hooks when it asks. Until then it skips them without a word.";
     return [{ step: 'trust_hooks', why, argv: ['codex'], url: null }];
   },

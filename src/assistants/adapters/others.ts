@@ -86,7 +86,7 @@ export const OPENCLAW: Adapter = {
     // OpenClaw writes its own AGENTS.md on first run, unless there is one.
     const rules = join(site.folder, 'workspace', 'AGENTS.md');
     return [
-      json(join(site.folder, 'openclaw.json'), 'loose', serverEntry(site, ['mcp', 'servers'])),
+      json(join(site.folder, 'openclaw.json'), 'json5', serverEntry(site, ['mcp', 'servers'])),
       ...(existsSync(rules) ? [rulesIn(rules)] : []),
       skillIn(site.folder, site),
     ];

@@ -35,8 +35,8 @@ export interface Text {
 export type JsonEdit = Entry | Item | Hook;
 export type Edit = JsonEdit | Text;
 
-/** What the client accepts beyond JSON: nothing, comments, or comments and trailing commas. */
-export type Dialect = 'strict' | 'comments' | 'loose';
+/** What the client accepts beyond JSON: nothing, comments, trailing commas as well, or all of JSON5. */
+export type Dialect = 'strict' | 'comments' | 'loose' | 'json5';
 
 /** What Dory keeps in one file. It is plain data, so that a later build can undo what an earlier one wrote. */
 export type Config = { path: string } & (
@@ -83,8 +83,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** `wanted`, with whatever else `present` holds. */
+/** `wanted`, with whatever else `present` holds: further fields, or a further argument such as `--read-only`. */
 export function merged(present: unknown, wanted: unknown): unknown {
+  if (Array.isArray(present) && Array.isArray(wanted)) return [...wanted, ...present.slice(wanted.length)];
   if (!isRecord(present) || !isRecord(wanted)) return wanted;
   const fields = Object.entries(wanted).map(([key, value]) => [key, merged(present[key], value)]);
   return { ...present, ...Object.fromEntries(fields) };

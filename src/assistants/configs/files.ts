@@ -1,9 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import {
-  accessSync,
   chmodSync,
   chownSync,
-  constants,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -70,7 +68,7 @@ export function missingFolders(path: string): string[] {
 export function writeText(path: string, text: string | null, newMode = 0o600): void {
   const old = statSync(path, { throwIfNoEntry: false });
   // Renaming would get past a file that the person made read-only.
-  if (old) accessSync(path, constants.W_OK);
+  if (old && !(old.mode & 0o200)) throw unusable(path, 'is read-only');
   if (text === null) {
     rmSync(path, { force: true });
     return;

@@ -56,10 +56,12 @@ export class JsonEditor implements Editor<JsonEdit> {
   /** Undefined for a file of nothing but white space and comments. */
   #root(text: string): Node | undefined {
     const errors: ParseError[] = [];
-    const root = parseTree(text, errors, { allowTrailingComma: this.dialect === 'loose', allowEmptyContent: true });
+    const allowTrailingComma = this.dialect === 'loose' || this.dialect === 'json5';
+    const root = parseTree(text, errors, { allowTrailingComma, allowEmptyContent: true });
     if (!errors[0]) return root;
     const fault = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
-    throw unparsed(this.path, lineAt(text, errors[0].offset), `this is not JSON (${fault.toLowerCase()})`);
+    const limit = this.dialect === 'json5' ? ', and Dory edits JSON5 only with keys and strings in double quotes' : '';
+    throw unparsed(this.path, lineAt(text, errors[0].offset), `this is not JSON (${fault.toLowerCase()})${limit}`);
   }
 
   #nodeAt(text: string, at: string[]): Node | undefined {

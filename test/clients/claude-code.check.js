@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs';
+import t from 'tap';
+import { proveTurn, proveUninstall, RECALLED, stage, turn } from './turn.js';
+
+t.setTimeout(120_000);
+t.test('Claude Code', { timeout: 120_000 }, async (t) => {
+  const staged = await stage(t, 'claude');
+  Object.assign(staged.env, {
+    ANTHROPIC_BASE_URL: staged.model.url,
+    ANTHROPIC_API_KEY: 'dummy',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  });
+  const args = (prompt) => ['-p', prompt];
+  t.same((await staged.s.ask('setup claude-code')).owed, []);
+  await proveTurn(t, staged, 'claude-code', args);
+
+  const [status] = await turn(staged, args('/dory:status'));
+  t.ok(status.includes('claude-code hears work memory'), '/dory:status runs');
+  const [line] = /\S.* slash recall .*/.exec(
+    readFileSync(staged.s.path('.claude/commands/dory/recall.md'), 'utf8').split('dory:start')[1],
+  );
+  const command = line.replace('<question>', 'staging database port');
+  const [, recalled] = await turn(staged, args('/dory:recall staging database port'), [
+    { tool: 'Bash', input: { command } },
+  ]);
+  t.ok(recalled.includes(RECALLED), 'the model may run the line of /dory:recall');
+  await proveUninstall(t, staged, 'claude-code', args);
+});
