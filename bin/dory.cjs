@@ -1,6 +1,14 @@
 #!/usr/bin/env node
+const { readFileSync } = require('node:fs');
+const { Script } = require('node:vm');
+
 // The hook runs before every prompt, so it has a small bundle of its own.
 const [verb, next] = process.argv.slice(2);
-require(
-  verb === 'hook' && next !== '--help' && next !== '-h' ? '../dist/bundles/hook.cjs' : '../dist/bundles/dory.cjs',
-);
+const folder = `${__dirname}/../dist/bundles`;
+const bundle = `${folder}/${verb === 'hook' && next !== '--help' && next !== '-h' ? 'hook' : 'dory'}`;
+
+// Compiled ahead of time by scripts/bundle.js. Another version of Node ignores that and compiles the source.
+new Script(`(function (require, __dirname) {${readFileSync(`${bundle}.cjs`, 'utf8')}\n})`, {
+  filename: `${bundle}.cjs`,
+  cachedData: readFileSync(`${bundle}.cache`),
+}).runInThisContext()(require, folder);

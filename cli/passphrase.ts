@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { DoryError } from '../src/contract/errors.ts';
 import type { Session } from './session.ts';
 
@@ -19,7 +18,8 @@ export async function pipedPassphrase(session: Session): Promise<string> {
 }
 
 /** Asks without echo. Null if the person enters nothing or presses Ctrl-C. */
-export function typedPassphrase(prompt: string): Promise<string | null> {
+export async function typedPassphrase(prompt: string): Promise<string | null> {
+  const { createInterface } = await import('node:readline');
   const reader = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
   process.stderr.write(prompt);
   return new Promise((resolve) => {

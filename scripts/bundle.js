@@ -1,6 +1,8 @@
 // Bundles every `*.entry.ts` into dist/bundles. CommonJS, because Node starts it faster than ES modules.
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 const root = join(import.meta.dirname, '..');
@@ -21,7 +23,18 @@ await build({
   platform: 'node',
   target: 'node20',
   format: 'cjs',
+  supported: { 'dynamic-import': false },
   define: { 'import.meta.dirname': '__dirname' },
   external: ['better-sqlite3', 'better-sqlite3-prebuilt', 'onnxruntime-node', '@parcel/watcher'],
   logLevel: 'warning',
 });
+
+// Compiling is a third of what these two add to Node's own start. bin/dory.cjs wraps them in the same way.
+for (const name of ['dory', 'hook']) {
+  const source = readFileSync(join(outdir, `${name}.cjs`), 'utf8');
+  setFlagsFromString('--no-lazy');
+  const script = new Script(`(function (require, __dirname) {${source}\n})`);
+  // The cache records the flags, and is refused under any others.
+  setFlagsFromString('--lazy');
+  writeFileSync(join(outdir, `${name}.cache`), script.createCachedData());
+}

@@ -22,7 +22,7 @@ t.test("recorded transcripts give exactly the person's own words, and an MCP cli
   const dory = await Scratch.onboarded(t, { model: true });
   cpSync(join(RECORDED, 'projects'), dory.path('.claude/projects'), { recursive: true });
   await dory.person('source connect --kind claude-code');
-  await dory.person('permissions set claude-code --sharing work,personal');
+  await dory.person('permissions set claude-code --sharing work,personal --topics all');
   await dory.idle();
 
   const atoms = await dory.revealed();

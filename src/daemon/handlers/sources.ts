@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { DoryError, systemCode } from '../../contract/errors.ts';
 import { counted, plainJson } from '../../contract/plain-text.ts';
 import type { Answer, Input } from '../../contract/verb-table.ts';
@@ -82,8 +82,7 @@ function statusOf({ gate, memory, reading, store }: Services, audience: Audience
   const atoms = store
     .sql<number>('SELECT count(*) FROM places JOIN atoms ON place = places.n WHERE source = ?')
     .pluck();
-  const named =
-    audience.hearsAll || (gate.mayName(source.path) && !memory.places.isContainedPath(dirname(source.path)));
+  const named = audience.hearsAll || gate.mayName(source.path);
   const settled = source.watched && source.state === 'active' ? 'watching' : 'done';
   return {
     ...sourceRow(source),

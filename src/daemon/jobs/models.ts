@@ -32,6 +32,7 @@ export class Models implements RecallLanes {
   readonly #broken = new Map<Model, string | null>();
   readonly #triedAt = new Map<Model, number>();
   #lastQuestion: Promise<Float32Array | null> | undefined;
+  #hasEmbedded: boolean;
   #lastSeen: ModelState | undefined;
   #looking: NodeJS.Timeout | undefined;
 
@@ -39,6 +40,7 @@ export class Models implements RecallLanes {
   constructor(core: Pick<Core, 'paths' | 'store' | 'log' | 'progress'>, onChange: () => void) {
     this.#core = core;
     this.#onChange = onChange;
+    this.#hasEmbedded = core.store.setting('has embedded') ?? false;
     this.#embedder = new Embedder(core.paths.models);
     this.#reranker = new Reranker(core.paths.models);
   }
@@ -52,7 +54,7 @@ export class Models implements RecallLanes {
     const broken = this.#broken.has(model) && this.#broken.get(model) === modelStamp(folder, model);
     if (modelIsPresent(folder, model) && !broken) return 'ready';
     if (this.downloads.has(model)) return 'downloading';
-    return model === EMBEDDING_MODEL && this.#core.store.setting('has embedded') ? 'missing' : 'absent';
+    return model === EMBEDDING_MODEL && this.#hasEmbedded ? 'missing' : 'absent';
   }
 
   start(): void {
@@ -82,7 +84,11 @@ export class Models implements RecallLanes {
     const onProgress = (doneBytes: number, totalBytes: number): void =>
       void Object.assign(download, { doneBytes, totalBytes });
     const finished = fetchModel(this.#core.paths.models, model, { onProgress, signal: this.#stopping.signal })
-      .then(() => void this.#broken.delete(model))
+      .then(async () => {
+        this.#broken.delete(model);
+        // So that onboarding hears of a model that cannot run here.
+        if (model === EMBEDDING_MODEL) await this.#run(model, this.#embedder.warm());
+      })
       .finally(() => {
         this.downloads.delete(model);
         this.#lastSeen = undefined;
@@ -114,9 +120,7 @@ export class Models implements RecallLanes {
   async embedPassages(texts: string[], urgent: boolean): Promise<Float32Array[]> {
     if (texts.length === 0) return [];
     const embedding = urgent ? this.#embedBetweenQuestions(texts) : this.#embedder.embedPassages(texts);
-    const vectors = await this.#run(EMBEDDING_MODEL, embedding);
-    if (!this.#core.store.setting('has embedded')) this.#core.store.setSetting('has embedded', true);
-    return vectors;
+    return this.#run(EMBEDDING_MODEL, embedding);
   }
 
   /** The reranker is four times the size of the embedder, so it is downloaded only when it is first needed. */
@@ -148,8 +152,9 @@ export class Models implements RecallLanes {
   }
 
   async #run<Result>(model: Model, work: Promise<Result>): Promise<Result> {
+    let result: Result;
     try {
-      return await work;
+      result = await work;
     } catch (error) {
       // A process that was killed is started again by the next call.
       if ((error as DoryError).body?.details.cause !== 'stopped') {
@@ -159,5 +164,10 @@ export class Models implements RecallLanes {
       }
       throw error;
     }
+    if (model === EMBEDDING_MODEL && !this.#hasEmbedded) {
+      this.#core.store.setSetting('has embedded', true);
+      this.#hasEmbedded = true;
+    }
+    return result;
   }
 }
