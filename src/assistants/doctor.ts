@@ -28,10 +28,14 @@ function registered(configs: Config[]): (Server & { off: boolean }) | null {
   return { command, args, env: isRecord(env) ? (env as Server['env']) : {}, off };
 }
 
-async function recallFinding(server: Server, home: string): Promise<Finding> {
-  const result = await recallThrough(server, home);
+/** With the daemon down or hung no recall can succeed, so it waits less and gives the daemon's remedy. */
+async function recallFinding(server: Server, home: string, daemon: Finding): Promise<Finding> {
+  const down = daemon.state === 'broken';
+  const result = await recallThrough(server, home, down ? 3 : 15);
   if ('failure' in result) {
-    const remedies = result.error?.remediation.length ? result.error.remediation : [REPAIR];
+    // With the daemon up, a server that cannot reach it is looking in another home.
+    const own = result.error?.code === 'DAEMON_UNREACHABLE' ? [] : (result.error?.remediation ?? []);
+    const remedies = down ? daemon.remediation : own.length > 0 ? own : [REPAIR];
     return finding('recall', 'broken', `The MCP server ${result.failure}.`, ...remedies);
   }
   const detail = `The MCP server started in ${result.startMs} ms and recalled in ${result.recallMs} ms.`;
@@ -58,7 +62,7 @@ async function assistantFindings(
   receipt: Receipt,
   receipts: Receipt[],
   paths: Paths,
-  daemonUp: boolean,
+  daemon: Finding,
 ): Promise<Finding[]> {
   const site = siteOfReceipt(receipt, paths);
   const configs = configsOf(site);
@@ -67,15 +71,14 @@ async function assistantFindings(
     finding('owed', 'warning', why, { argv, effect: 'install', requires_human: true }),
   );
   const off = 'The dory server is switched off in its settings. Switch it on there, or take Dory out.';
-  const recall = server && (await recallFinding(server, site.places.HOME));
+  const recall = server && (await recallFinding(server, site.places.HOME, daemon));
   return [
     ...driftFindings(receipt, site, configs, receipts),
     ...(server?.off
       ? [finding('config', 'warning', off, anyoneRuns('install', 'setup', site.name, '--uninstall'))]
       : []),
     ...owed,
-    // With the daemon up, a server that cannot reach it is looking in another home.
-    ...(recall ? [recall.state === 'broken' && daemonUp ? { ...recall, remediation: [REPAIR] } : recall] : []),
+    ...(recall ? [recall] : []),
   ];
 }
 
@@ -87,8 +90,8 @@ function unreadable(error: unknown): Finding[] {
 
 /** It never rejects, changes no setting, and reports nothing that a recall returned. */
 export async function examine({ paths, env }: Machine): Promise<Finding[]> {
-  const findings = [nodeFinding(), ...(await daemonFindings(paths))];
-  const daemonUp = findings.some(({ check, state }) => check === 'daemon' && state !== 'broken');
+  const [daemon, ...status] = await daemonFindings(paths);
+  const findings = [nodeFinding(), daemon, ...status];
   try {
     const receipts = installations({ paths, env });
     if (receipts.length === 0) {
@@ -103,12 +106,12 @@ export async function examine({ paths, env }: Machine): Promise<Finding[]> {
         'Dory is set up in no assistant.',
         anyoneRuns('read', 'setup', '--catalogue'),
       );
-      return [...findings, none, { ...(await recallFinding(own, placesIn(env).HOME)), assistant: CLI }];
+      return [...findings, none, { ...(await recallFinding(own, placesIn(env).HOME, daemon)), assistant: CLI }];
     }
     findings.push(launcherFinding(paths));
     // One at a time, so that the timings do not compete.
     for (const receipt of receipts) {
-      const found = await assistantFindings(receipt, receipts, paths, daemonUp).catch(unreadable);
+      const found = await assistantFindings(receipt, receipts, paths, daemon).catch(unreadable);
       findings.push(...found.map((each) => ({ ...each, assistant: receipt.name })));
     }
     return findings;

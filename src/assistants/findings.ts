@@ -101,7 +101,8 @@ function protectionFindings({ peer_check }: Status, paths: Paths): Finding[] {
   ];
 }
 
-export async function daemonFindings(paths: Paths): Promise<Finding[]> {
+/** The daemon's own finding comes first. */
+export async function daemonFindings(paths: Paths): Promise<[Finding, ...Finding[]]> {
   try {
     const status = await new Client(paths.socket, thisCaller(CLI, 'cli')).ask('status', {}, ANSWER_MS);
     const running = `doryd ${status.version} is running as process ${status.pid}`;

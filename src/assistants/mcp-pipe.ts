@@ -5,7 +5,6 @@ import { type ErrorBody, systemCode } from '../contract/errors.ts';
 import { VERSION } from '../platform/version.ts';
 import type { Server } from './adapter.ts';
 
-const PATIENCE_MS = 15_000;
 const QUESTION = 'dory doctor synthetic recall';
 
 export type PipeResult = { startMs: number; recallMs: number } | { failure: string; error?: ErrorBody };
@@ -24,7 +23,7 @@ function parsed<Value>(text: string): Value | null {
 }
 
 /** Starts the server as a desktop application would, with next to no environment. What it recalls is dropped. */
-export function recallThrough({ command, args, env }: Server, home: string): Promise<PipeResult> {
+export function recallThrough({ command, args, env }: Server, home: string, seconds: number): Promise<PipeResult> {
   const began = performance.now();
   const child = spawn(command, args, {
     cwd: '/',
@@ -36,7 +35,7 @@ export function recallThrough({ command, args, env }: Server, home: string): Pro
   let timer: NodeJS.Timeout;
 
   return new Promise<PipeResult>((resolve) => {
-    timer = setTimeout(resolve, PATIENCE_MS, { failure: `gave no answer in ${PATIENCE_MS / 1000} s` });
+    timer = setTimeout(resolve, seconds * 1000, { failure: `gave no answer in ${seconds} s` });
     child.stdin.on('error', () => {});
     child.on('error', (error) => resolve({ failure: `could not be started (${systemCode(error)})` }));
     child.on('close', (code, signal) => resolve({ failure: `ended without an answer (${signal ?? `exit ${code}`})` }));

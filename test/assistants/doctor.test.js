@@ -67,6 +67,13 @@ t.test('with a daemon', async (t) => {
     );
   });
 
+  t.test('it does not wait for ever on a daemon that hangs', async (t) => {
+    const { pid } = await s.ask('daemon status');
+    process.kill(pid, 'SIGSTOP');
+    const { lines } = await examined(s).finally(() => process.kill(pid, 'SIGCONT'));
+    t.same(lines, ['broken daemon: dory daemon restart', 'broken cursor recall: dory daemon restart']);
+  });
+
   t.test('it notices a key that others can read, and a daemon that is down', async (t) => {
     fs.chmodSync(s.path('.dory/store.key'), 0o644);
     t.same((await examined(s)).lines, [NO_MODEL, `broken protection: chmod 600 ${s.path('.dory/store.key')}`]);
