@@ -22,9 +22,13 @@ const atLeast = (limit) => ({ words: `at least ${limit}`, met: (figure) => figur
 
 async function using(opening, work) {
   const scratch = await opening;
+  // The daemon is detached, and would outlive an interrupted run.
+  const leave = () => scratch.remove().then(() => process.exit(1));
+  process.once('SIGINT', leave).once('SIGTERM', leave);
   try {
     return await work(scratch);
   } finally {
+    process.off('SIGINT', leave).off('SIGTERM', leave);
     await scratch.remove();
   }
 }

@@ -16,8 +16,7 @@ import { ROOT, Scratch } from '../../test/support/scratch.js';
 
 export const ASSISTANT = 'claude-code';
 const CACHE = join(ROOT, '.cache/speed');
-/** In messages. Each commit encrypts nearly every page of the random-keyed indexes again. */
-const TRANSACTION = 50_000;
+const TRANSACTION = 2000;
 
 export async function openHome() {
   const scratch = await Scratch.onboarded(null, { model: true });
