@@ -1,3 +1,4 @@
+import { Client } from '../src/client/client.ts';
 import type { IntentRow } from '../src/contract/answers/consent.ts';
 import { DoryError, personRuns } from '../src/contract/errors.ts';
 import { plainText } from '../src/contract/plain-text.ts';
@@ -48,11 +49,7 @@ export async function approve(session: Session, intents: IntentRow[]): Promise<E
 
 /** The pending intent with this id or link. For any other, the daemon's error says what became of it. */
 export async function pendingIntent({ client }: Session, idOrUrl: string): Promise<IntentRow> {
-  const { intents } = await client.ask('approve list', {});
-  const pending = intents.find(({ intent }) => intent === idOrUrl.split('/').at(-1));
-  if (pending) return pending;
-  await client.ask('approve wait', { intent: idOrUrl, forMs: 0 });
-  throw new DoryError('INTENT_SPENT', 'The intent has been carried out already, and runs only once.');
+  return (await client.ask('approve list', { intent: idOrUrl })).intents[0] as IntentRow;
 }
 
 /** Asks the daemon. If that rings the doorbell and the person is at hand, they answer it at once. */
@@ -62,7 +59,8 @@ export async function askWithApproval<Name extends DaemonVerb>(
   input: Input<Name>,
 ): Promise<Envelope & Answer<Name>> {
   try {
-    return await session.client.ask(verb, input);
+    const { socket, caller } = session.client;
+    return await new Client(socket, { ...caller, attended: canApprove(session) }).ask(verb, input);
   } catch (error) {
     const filed = error instanceof DoryError && error.code === 'HUMAN_ACTION_REQUIRED' && verb !== 'approve wait';
     if (!filed || !canApprove(session)) throw error;

@@ -56,12 +56,12 @@ export class Intents {
       .run();
   }
 
-  /** Asking twice for the same change gives the same intent. */
+  /** Asking twice for the same change gives the same intent, unless that would confirm a guess at an unlisted one. */
   file(verb: DaemonVerb, effect: Effect, change: Change): Intent {
     const json = JSON.stringify(change);
     const pending = this.pending();
     const twin = pending.find((intent) => intent.verb === verb && intent.change === json);
-    if (twin) return twin;
+    if (twin && !change.caller.attended) return twin;
     const now = this.#clock();
     if (pending.length >= MOST_PENDING) {
       throw new DoryError('RATE_LIMITED', `${MOST_PENDING} intents are waiting for the person already.`, {
@@ -80,6 +80,11 @@ export class Intents {
   pending(): Intent[] {
     this.#expire();
     return this.#store.sql<Intent>(`SELECT ${COLUMNS} FROM intents WHERE state = 'pending' ORDER BY rowid`).all();
+  }
+
+  /** What the person is typing their passphrase for right now may hold their private words, and is left out. */
+  listed(): Intent[] {
+    return this.pending().filter((intent) => !changeOf(intent).caller.attended);
   }
 
   /** By its id, or by its link. */

@@ -16,6 +16,8 @@ export interface Caller {
   route: (typeof ROUTES)[number];
   folder: string | null;
   conversation: string | null;
+  /** It will ask for the proof itself, so an intent that it files is shown only to whoever has its id. */
+  attended?: boolean;
 }
 
 /** A connection carries one request and one reply, each a JSON object on one line. */

@@ -53,7 +53,7 @@ export function draftOf(message: Message): Draft {
     origin: digest(...identity, piece),
   }));
   // These are said along with each passage, so a sensitive title or file name makes all of them sensitive.
-  const around = [title, conversation, speaker].filter(Boolean).join('. ');
+  const around = [...new Set([title, conversation, ref, speaker])].filter(Boolean).join('. ');
   const inherited = around === '' ? 0 : judgeTitle(around);
   return { role, at, speaker, conversation, ref, title, place, passages, inherited };
 }

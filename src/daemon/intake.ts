@@ -40,9 +40,23 @@ export class Intake {
     return kept;
   }
 
-  erase(atoms: Iterable<number>): void {
+  /** Adds an atom like this one, with other words. Call inside a transaction. */
+  reword(n: number, text: string): number {
+    const { store, memory, index, gate } = this.#core;
+    const { terms, ...passage } = passageOf(text, memory.atoms.read(n).title);
+    const copy = memory.atoms.copy(n, { ...passage, length: terms.length });
+    index.addTerms(copy, terms);
+    gate.rules.meet(copy);
+    store.afterCommit(() => this.#labelling.wake());
+    return copy;
+  }
+
+  /** Notes derived from these atoms are retired, since nothing would be left to say who may hear them. */
+  erase(atoms: readonly number[]): void {
     const { store, memory, index } = this.#core;
     store.write(() => {
+      for (const n of [...memory.derivations.closure(atoms)].slice(atoms.length))
+        memory.corrections.override(n, { retired: 1 });
       const places = new Set<number>();
       for (const n of atoms) {
         const { title, text } = memory.atoms.read(n);
@@ -56,9 +70,8 @@ export class Intake {
   }
 
   #keepMessage(draft: Draft, { source, file, domain, deliberate }: Provenance, kept: Kept): void {
-    const { store, memory, index, gate } = this.#core;
+    const { memory, index, gate } = this.#core;
     const { role, speaker, title, ref } = draft;
-    const corrections = store.sql<number>('SELECT labels FROM corrections WHERE statement = ?').pluck();
     let message: number | null = null;
     let conversation: number | undefined;
     for (const [part, drafted] of draft.passages.entries()) {
@@ -81,7 +94,7 @@ export class Intake {
         file: file ?? null,
         saidAt: draft.at,
         length: terms.length,
-        inherited: corrections.all(passage.statement).reduce((bits, each) => bits | each, draft.inherited),
+        inherited: draft.inherited | memory.corrections.labelsFor(left),
         domain: domain ?? null,
       });
       index.addTerms(n, terms);

@@ -1,6 +1,6 @@
 import { CLI } from '../contract/assistants.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
-import { assistant, choice, path, readValues, repeated, text } from '../contract/parameters.ts';
+import { assistant, choice, flag, path, readValues, repeated, text } from '../contract/parameters.ts';
 import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
 import { type Caller, PROTOCOL, ROUTES } from '../contract/wire.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
@@ -18,6 +18,7 @@ const CALLER = {
   route: choice(ROUTES, 'How the answer reaches it'),
   folder: path('folder', 'Where it works'),
   conversation: text('id', 'Its conversation', 200),
+  attended: flag('It can ask the person itself'),
 };
 
 function parse(frame: string): Record<string, unknown> {
@@ -29,12 +30,20 @@ function parse(frame: string): Record<string, unknown> {
 }
 
 function readCaller(given: Record<string, unknown>): Caller {
-  const { assistant = CLI, signs = [], route = 'cli', folder = null, conversation } = readValues(CALLER, given);
+  const {
+    assistant = CLI,
+    signs = [],
+    route = 'cli',
+    folder = null,
+    conversation,
+    attended,
+  } = readValues(CALLER, given);
   return {
     assistant,
     signs: signs.slice(0, 16),
     route,
     folder,
+    attended,
     conversation: conversation ? scrubSecrets(conversation) : null,
   };
 }

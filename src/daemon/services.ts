@@ -10,6 +10,7 @@ import { RecallIndex } from '../recall/recall-index.ts';
 import { Store } from '../store/store.ts';
 import { storeKey } from '../store/store-key.ts';
 import { Intake } from './intake.ts';
+import { Erasing } from './jobs/erasing.ts';
 import { Labelling } from './jobs/labelling.ts';
 import { Models } from './jobs/models.ts';
 import { Reading } from './jobs/reading.ts';
@@ -36,6 +37,7 @@ export interface Services extends Core {
   reading: Reading;
   watching: Watching;
   labelling: Labelling;
+  erasing: Erasing;
   projections: Projections;
   intents: Intents;
   approver: PassphraseApprover;
@@ -62,6 +64,7 @@ export function openServices(paths: Paths, clock: Clock, requestStop: () => void
     reading,
     watching: new Watching(core, reading),
     labelling,
+    erasing: new Erasing(core, intake),
     projections: new Projections(gate, (error) => log.failure('projection failed', error)),
     intents: new Intents(store, clock),
     approver: new PassphraseApprover(store, clock),
@@ -69,16 +72,17 @@ export function openServices(paths: Paths, clock: Clock, requestStop: () => void
   };
 }
 
-export function startJobs({ models, labelling, watching, projections, progress }: Services): void {
+export function startJobs({ models, labelling, watching, erasing, projections, progress }: Services): void {
   void projections.start(progress);
   models.start();
   labelling.review();
   watching.start();
+  erasing.finish().catch(() => {});
 }
 
 export async function closeServices(services: Services): Promise<void> {
-  const { watching, reading, labelling, models, projections, gate, store } = services;
-  await Promise.all([watching.stop(), reading.stop(), labelling.stop(), models.stop()]);
+  const { watching, reading, labelling, erasing, models, projections, gate, store } = services;
+  await Promise.all([watching.stop(), reading.stop(), labelling.stop(), erasing.stop(), models.stop()]);
   projections.stop();
   gate.ledger.saveHead();
   store.close();

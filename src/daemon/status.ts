@@ -55,7 +55,7 @@ export function statusOf(services: Services): Status {
     atoms_waiting: count('SELECT count(*) FROM atoms WHERE due > 0 AND due = 1'),
     rules: gate.rules.all().length,
     disclosures: gate.ledger.length,
-    intents_pending: intents.pending().length,
+    intents_pending: intents.listed().length,
     warnings: warnings.filter((warning) => typeof warning === 'string'),
   };
 }

@@ -1,6 +1,6 @@
 import type { Reason, Sharing, Verdict } from '../contract/answers/fields.ts';
 import { DOMAINS, type Domain, TOPICS, type Topic } from '../contract/labels.ts';
-import { ABSENT, READY, RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
+import { READY, RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, topicBits } from '../memory/label-bits.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -20,6 +20,7 @@ export class Reach {
   readonly domains: Domain[];
   readonly topics: Topic[];
   readonly #memory: Memory;
+  #derived: Set<number> | undefined;
 
   constructor(
     memory: Memory,
@@ -32,7 +33,12 @@ export class Reach {
 
   /** Rules are asked about late, so that adding one seldom changes the reason given for a withheld atom. */
   reason(n: number): Reason | null {
-    const { atoms, places, derivations } = this.#memory;
+    const own = this.#ownReason(n);
+    return own ?? (this.#memory.derivations.evidence.has(n) && this.#withheldByEvidence().has(n) ? 'derived' : null);
+  }
+
+  #ownReason(n: number): Reason | null {
+    const { atoms, places } = this.#memory;
     const standing = atoms.columns.standing[n];
     const labels = atoms.columns.labels[n] ?? CONTAINED;
     const place = this.#placeReason(places.get(atoms.columns.place[n] ?? 0));
@@ -42,10 +48,17 @@ export class Reach {
     if (standing === RETIRED) return 'retired';
     const barred = place ?? this.labelReason(labels);
     if (barred) return barred;
-    if (this.terms.rules.some((rule) => rule.atoms.has(n))) return 'never_say';
-    const withheld = (evidence: number): boolean =>
-      atoms.columns.standing[evidence] !== ABSENT && !this.allows(evidence);
-    return derivations.evidence.get(n)?.some(withheld) ? 'derived' : null;
+    return this.terms.rules.some((rule) => rule.atoms.has(n)) ? 'never_say' : null;
+  }
+
+  /** One pass from the oldest note on settles chains of any length. */
+  #withheldByEvidence(): Set<number> {
+    if (this.#derived) return this.#derived;
+    const derived = new Set<number>();
+    const withheld = (n: number): boolean => derived.has(n) || this.#ownReason(n) !== null;
+    for (const [n, evidence] of this.#memory.derivations.evidence) if (evidence.some(withheld)) derived.add(n);
+    this.#derived = derived;
+    return derived;
   }
 
   allows(n: number): boolean {
@@ -79,7 +92,7 @@ export class Reach {
     for (const each of this.#memory.places.all()) openPlaces[each.n] = this.#placeReason(each) === null;
     const barred = new Uint8Array(end);
     for (const rule of this.terms.rules) for (const n of rule.atoms) barred[n] = 1;
-    for (const n of this.#memory.derivations.evidence.keys()) if (!this.allows(n)) barred[n] = 1;
+    for (const n of this.#withheldByEvidence()) barred[n] = 1;
 
     const reach = new AtomSet(end);
     for (let n = 1; n < end; n++) {

@@ -105,23 +105,30 @@ export class Rules {
     throw new DoryError('NOT_FOUND', 'No rule has that id.', { remediation: [anyoneRuns('read', 'rule', 'list')] });
   }
 
-  /** Always adds one, even beside its twin: saying that the rule exists already would give away its words. */
-  add(subject: RuleSubject, assistant: string | null, addedBy: string): Rule {
+  /**
+   * Always adds one, even beside its twin: saying that the rule exists already would give away its words.
+   * `alongside` runs in the same transaction, and can refuse by throwing.
+   */
+  async add(
+    subject: RuleSubject,
+    assistant: string | null,
+    addedBy: string,
+    alongside?: (rule: Rule) => void,
+  ): Promise<Rule> {
     if (this.#rules.size >= MOST_RULES) {
       throw new DoryError('OPERATION_REFUSED', `There are ${MOST_RULES} rules, which is the limit. Remove some first.`);
     }
     const stored = { ...describe(subject), id: newId('rul'), assistant, addedBy, addedAt: this.#clock() };
     const covers = coverOf(stored);
-    const covered: number[] = [];
-    if (stored.kind !== 'domain')
-      for (const atom of this.#memory.atoms.readAll()) if (covers(atom)) covered.push(atom.n);
-    const rule = { ...stored, covers, atoms: this.#memory.derivations.closure(covered) };
+    const covered = stored.kind === 'domain' ? [] : await this.#memory.atoms.scan(covers);
+    const rule = { ...stored, covers, atoms: new Set(covered) };
     this.#store.write(() => {
       this.#store
         .sql('INSERT INTO rules VALUES (:id, :kind, :value, :atomId, :assistant, :addedBy, :addedAt)')
         .run(stored);
-      for (const n of rule.atoms) this.#match(rule, n);
+      for (const n of covered) this.#match(rule, n);
       this.#store.afterCommit(() => this.#rules.set(rule.id, rule));
+      alongside?.(rule);
     });
     return rule;
   }
@@ -143,6 +150,6 @@ export class Rules {
   }
 
   #match(rule: Rule, n: number): void {
-    this.#store.sql('INSERT INTO rule_matches SELECT ?, n FROM atoms WHERE n = ?').run(rule.id, n);
+    this.#store.sql('INSERT INTO rule_matches VALUES (?, ?)').run(rule.id, n);
   }
 }

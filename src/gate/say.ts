@@ -4,6 +4,7 @@ import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import { RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
 import { fromBits } from '../memory/label-bits.ts';
 import { judge } from '../memory/labels/labeller.ts';
+import { judgeTitle } from '../memory/labels/titles.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
 import { iso } from '../platform/clock.ts';
 import { type Audience, askerOf } from './audience.ts';
@@ -33,7 +34,15 @@ export interface Saying<Row> {
   words: (Said | null)[];
 }
 
-function rowOf({ memory }: Gate, n: number): AtomRow {
+const namesATopic = new Map<string, boolean>();
+
+/** A folder called Chemotherapy can hold plain work, whose lines must not carry that name. */
+function projectName(root: string, { hearsAll }: Audience): string | null {
+  if (!namesATopic.has(root)) namesATopic.set(root, judgeTitle(basename(root)) !== 0);
+  return namesATopic.get(root) && !hearsAll ? null : basename(root);
+}
+
+function rowOf({ memory }: Gate, audience: Audience, n: number): AtomRow {
   const atom = memory.atoms.read(n);
   const { standing, labels, role, kind, saidAt } = memory.atoms.columns;
   const at = saidAt[n] ?? NaN;
@@ -46,7 +55,7 @@ function rowOf({ memory }: Gate, n: number): AtomRow {
     role: ROLES[role[n] ?? 0] as Role,
     speaker: atom.speaker as Said | null,
     said_at: Number.isNaN(at) ? null : iso(at),
-    project: (atom.project && basename(atom.project)) as Said | null,
+    project: (atom.project && projectName(atom.project, audience)) as Said | null,
     corrects: memory.derivations.corrects(n),
     origin: {
       source: atom.source,
@@ -83,7 +92,7 @@ export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<
   return gate.store.write(() => {
     const rows = new Map<number, AtomRow>();
     for (const n of atoms) {
-      const row = rowOf(gate, n);
+      const row = rowOf(gate, audience, n);
       rows.set(n, handles ? Object.assign({ handle: gate.handles.issue(assistant, row.atom_id) }, row) : row);
     }
     const labels = atoms.reduce((bits, n) => bits | (gate.memory.atoms.columns.labels[n] ?? 0), 0);

@@ -1,9 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { type Domain, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
+import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
 import { ALL_TOPICS, CONTAINED, PERSONAL } from './label-bits.ts';
+import { marksIn, marksToKeep } from './statement.ts';
 
 /** An atom's words, with every other text that is said along with them. */
 export interface AtomText {
@@ -52,6 +54,8 @@ const TEXTS = `SELECT a.n, t.id, t.text, t.statement, a.speaker, t.title, t.ref,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
 
+const PAGE = 200;
+
 type FactsRow = [number, number, number, number, number, number, string | null, number | null, number, number, number];
 
 export function noSuchAtom(): DoryError {
@@ -74,9 +78,24 @@ export class Atoms {
     return atom;
   }
 
-  /** Every atom. Nothing may be written while this is being iterated. */
-  readAll(): Iterable<Atom> {
-    return this.#store.sql<Atom>(TEXTS).iterate();
+  /**
+   * The atoms that pass the test. It reads them all, a page at a time with requests answered in between, and is
+   * complete at the moment it returns: use the result before the next `await`.
+   */
+  async scan(test: (atom: Atom) => boolean): Promise<number[]> {
+    const page = this.#store.sql<Atom>(`${TEXTS} WHERE a.n > ? ORDER BY a.n LIMIT ${PAGE}`);
+    const found: number[] = [];
+    for (let atoms = page.all(0); ; atoms = page.all(atoms.at(-1)?.n)) {
+      for (const atom of atoms) if (test(atom)) found.push(atom.n);
+      if (atoms.length < PAGE) return found.filter((n) => this.columns.standing[n] !== ABSENT);
+      await setImmediate();
+    }
+  }
+
+  /** The atoms that hold this statement or one of its sentences. */
+  holding(text: string): Promise<number[]> {
+    const marks = marksToKeep(text);
+    return this.scan((atom) => marksIn(atom.text).some((mark) => marks.includes(mark)));
   }
 
   numberOf(id: string): number | undefined {
@@ -85,10 +104,6 @@ export class Atoms {
 
   withId(id: string): Atom {
     return this.read(this.numberOf(id) ?? 0);
-  }
-
-  withStatement(statement: string): number[] {
-    return this.#store.sql<number>('SELECT atom FROM passages WHERE statement = ?').pluck().all(statement);
   }
 
   /** The number of a source's conversation. One without a name is always new. */
@@ -111,6 +126,28 @@ export class Atoms {
       .run(n, newId('atm'), atom.origin, atom.statement, atom.ref, atom.title, atom.text);
     this.refresh(n);
     return n;
+  }
+
+  /** A new atom with other words in the place of this one. It keeps the labels, and is due to be judged again. */
+  copy(n: number, passage: Pick<NewAtom, 'text' | 'statement' | 'kind' | 'length'>): number {
+    const kept =
+      'place, conversation, file, part, message, role, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
+    const { lastInsertRowid } = this.#store
+      .sql(`INSERT INTO atoms (${kept}, kind, length) SELECT ${kept}, ?, ? FROM atoms WHERE n = ?`)
+      .run(KINDS.indexOf(passage.kind), passage.length, n);
+    const copy = Number(lastInsertRowid);
+    this.#store
+      .sql(`INSERT INTO passages (atom, id, origin, statement, ref, title, text)
+        SELECT ?, ?, origin, ?, ref, title, ? FROM passages WHERE atom = ?`)
+      .run(copy, newId('atm'), passage.statement, passage.text, n);
+    this.refresh(copy);
+    return copy;
+  }
+
+  /** Adds labels that no relabelling lifts. */
+  tighten(n: number, labels: number): void {
+    this.#store.sql('UPDATE atoms SET inherited = inherited | ? WHERE n = ?').run(labels, n);
+    this.refresh(n);
   }
 
   remove(n: number): void {

@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { isWithin } from '../platform/paths.ts';
+import { isVault } from '../sources/listing.ts';
 
 const JOURNAL = 'journals?|journaling|diary|diaries|diario|diário|tagebuch|dagboek|日記|日记|일기';
 const NAMES_A_JOURNAL = new RegExp(`(?<!\\p{L})(?:my|daily|private|personal)?(?:${JOURNAL})(?!\\p{L})`, 'iu');
 const IS_A_JOURNAL = new RegExp(`^(?:(?:my|daily|private|personal)[ _-]?)?(?:${JOURNAL})$`, 'iu');
 const PERSONAL_LIFE = /^(e?mail|maildir|messages|whatsapp|imessage)$/i;
-const VAULT_MARKERS = ['.obsidian', 'logseq/config.edn'];
 
 function looksLike(path: string): string | null {
   if (NAMES_A_JOURNAL.test(basename(path).normalize())) return 'a journal';
-  return VAULT_MARKERS.some((marker) => existsSync(join(path, marker))) ? 'a notes vault' : null;
+  return isVault(path) ? 'a notes vault' : null;
 }
 
 /** Whether any folder on the way is called Journal or the like, and nothing more. */

@@ -1,5 +1,6 @@
 import type { Store } from '../store/store.ts';
 import { Atoms } from './atoms.ts';
+import { Corrections } from './corrections.ts';
 import { Derivations } from './derivations.ts';
 import { Files } from './files.ts';
 import { Forgotten } from './forgotten.ts';
@@ -12,17 +13,20 @@ export interface Memory {
   files: Files;
   places: Places;
   atoms: Atoms;
+  corrections: Corrections;
   derivations: Derivations;
   forgotten: Forgotten;
 }
 
 export function openMemory(store: Store): Memory {
   const sources = new Sources(store);
+  const atoms = new Atoms(store);
   return {
     sources,
     files: new Files(store),
     places: new Places(store, sources),
-    atoms: new Atoms(store),
+    atoms,
+    corrections: new Corrections(store, atoms),
     derivations: new Derivations(store),
     forgotten: new Forgotten(store),
   };

@@ -31,8 +31,8 @@ export function isSkipped({ skips = [] }: Source, folder: string | null): boolea
   return skips.some((root) => isInProject(where, root));
 }
 
-const PLACES = `SELECT n, source, places.path, project, repository, places.contained, state = 'removed' AS removed
-  FROM places JOIN sources ON sources.id = source`;
+const PLACES = `SELECT n, source, places.path, project, repository, places.contained OR sources.contained AS contained,
+  state = 'removed' AS removed FROM places JOIN sources ON sources.id = source`;
 
 export class Places {
   readonly #store: Store;
@@ -67,7 +67,7 @@ export class Places {
     const repository = path === '' ? null : repositoryOf(path);
     const folder = source.kind === 'folder' ? source.path : path;
     const project = repository ?? (folder !== '' && canBeProject(folder) ? folder : null);
-    const contained = this.#isContained(source, path);
+    const contained = path !== '' && this.isContainedPath(path);
     const { lastInsertRowid } = this.#store
       .sql('INSERT INTO places (source, path, project, repository, contained) VALUES (?, ?, ?, ?, ?)')
       .run(source.id, path, project, Number(repository !== null), Number(contained));
@@ -76,12 +76,13 @@ export class Places {
     return n;
   }
 
-  /** Decides containment again after a source was added or changed. Only an approved change may lift it. */
+  /** Decides containment again after a source or what lies in it changed. Only an approved change may lift it. */
   review(changed: Source, mayLift: boolean): void {
-    for (const place of this.#places.values()) {
-      if (place.source !== changed.id && !(changed.kind === 'folder' && isWithin(place.path, changed.path))) continue;
-      const contained = (place.contained && !mayLift) || this.#isContained(this.#sources.get(place.source), place.path);
-      this.#store.sql('UPDATE places SET contained = ? WHERE n = ?').run(Number(contained), place.n);
+    const decide = this.#store.sql('UPDATE places SET contained = :contained OR (contained AND :kept) WHERE n = :n');
+    for (const { n, path, source } of this.#places.values()) {
+      if (path === '' || (source !== changed.id && !(changed.kind === 'folder' && isWithin(path, changed.path))))
+        continue;
+      decide.run({ n, contained: Number(this.isContainedPath(path)), kept: Number(!mayLift) });
     }
     this.#store.afterCommit(() => this.#load());
   }
@@ -98,10 +99,6 @@ export class Places {
   isContainedPath(path: string): boolean {
     const root = this.#sources.rootOf(path);
     return root ? root.contained || isContainedInside(root.path, path) : isUnderJournal(path);
-  }
-
-  #isContained(source: Source, path: string): boolean {
-    return source.contained || (path !== '' && this.isContainedPath(path));
   }
 
   #load(only?: number): void {

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { Lexer } from 'marked';
-import { parseDocument } from 'yaml';
+import { isMap, isScalar, parseDocument } from 'yaml';
 import type { Problem } from '../contract/answers/sources.ts';
 import { readDate } from './dates.ts';
 import { decode, type Reading, Unreadable } from './message.ts';
@@ -38,22 +38,30 @@ function contentOf(path: string): { text: string; modified: number } {
 /** Text between two rules that is not a YAML map is prose, and stays in the body. */
 function splitFrontMatter(text: string): { fields: Map<string, unknown>; body: string } {
   const [whole = '', yaml = ''] = FRONT_MATTER.exec(text) ?? [];
-  const value: unknown = parseDocument(yaml).toJS({ mapAsMap: true });
-  if (!(value instanceof Map)) return { fields: new Map(), body: text };
-  const fields = new Map([...value].map(([key, field]): [string, unknown] => [String(key).toLowerCase(), field]));
+  const { contents } = parseDocument(yaml, { schema: 'failsafe' });
+  if (!isMap(contents)) return { fields: new Map(), body: text };
+  // Only plain values are looked at, so that one like `*.ts`, which is not valid YAML, costs nothing.
+  const fields = new Map(
+    contents.items.map(({ key, value }) => [String(key).toLowerCase(), isScalar(value) ? value.value : undefined]),
+  );
   return { fields, body: text.slice(whole.length) };
 }
 
-/** Each block goes under its nearest heading. A heading with nothing under it is a statement of its own. */
+/** Each block goes under all the headings above it. A heading with nothing under it is a statement of its own. */
 function markdownBlocks(body: string, documentTitle: string | null): Block[] {
   const tokens = new Lexer().blockTokens(body).filter((token) => !['space', 'hr', 'def'].includes(token.type));
-  let title = documentTitle;
+  const headings = [documentTitle];
+  const block = (text: string): Block[] => [
+    { text, title: [...new Set(headings.filter(Boolean))].join(' > ') || null },
+  ];
   return tokens.flatMap((token, index): Block[] => {
-    if (token.type !== 'heading') return token.raw.startsWith('<!--') ? [] : [{ text: token.raw, title }];
-    const heading = String(token.text);
-    const bare = (tokens[index + 1]?.type ?? 'heading') === 'heading' || heading.length > LONGEST_TITLE;
-    title = bare ? documentTitle : heading;
-    return bare ? [{ text: heading, title }] : [];
+    if (token.type !== 'heading') return token.raw.startsWith('<!--') ? [] : block(token.raw);
+    const [heading, next] = [String(token.text), tokens[index + 1]];
+    headings.length = token.depth;
+    if (!next || (next.type === 'heading' && next.depth <= token.depth) || heading.length > LONGEST_TITLE)
+      return block(heading);
+    headings.push(heading);
+    return [];
   });
 }
 

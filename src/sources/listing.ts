@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isDocument } from './document.ts';
@@ -14,12 +14,18 @@ export interface Listing {
   files: ListedFile[];
   /** Folders that could not be opened. What was read from them earlier stays. */
   closed: string[];
+  vaults?: string[];
 }
 
 /** Never a person's words, and too large to watch. */
 export const DEPENDENCY_FOLDERS = ['node_modules', 'vendor', 'venv', 'site-packages', '__pycache__', 'Pods'];
 export const IGNORE_FILES = ['.gitignore', '.doryignore'];
+const VAULT_MARKERS = ['.obsidian', 'logseq/config.edn'];
 const NOT_PROSE = /^(licen[cs]e|copying|notice|requirements.*|constraints|cmakelists|robots)\.(txt|md)$/i;
+
+export function isVault(folder: string): boolean {
+  return VAULT_MARKERS.some((marker) => existsSync(join(folder, marker)));
+}
 
 export function listedFile(path: string): ListedFile | null {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -49,6 +55,7 @@ export function listDocuments(root: string, excluded: readonly string[]): Listin
       (name) => ({ folder, rules: ignore().add(readFileSync(join(folder, name), 'utf8')) }),
     );
     const filters = [...above, ...own];
+    if (folder !== root && isVault(folder)) listing.vaults = [...(listing.vaults ?? []), folder];
     for (const entry of entries) {
       const path = join(folder, entry.name);
       if (entry.name.startsWith('.') || excluded.includes(path)) continue;

@@ -34,7 +34,7 @@ CREATE TABLE places (
   path TEXT NOT NULL,
   project TEXT,
   repository INTEGER NOT NULL,
-  contained INTEGER NOT NULL,
+  contained INTEGER NOT NULL, -- by where it lies; its source may contain it too
   UNIQUE (source, path)
 ) STRICT;
 
@@ -64,11 +64,12 @@ CREATE TABLE atoms (
   topics INTEGER, -- the same
   labeller TEXT, -- the version that last judged it; null until one has
   due INTEGER NOT NULL DEFAULT 1, -- 1: to be labelled; 2: to be relabelled
-  retired INTEGER NOT NULL DEFAULT 0
+  retired INTEGER NOT NULL DEFAULT 0 -- 1: no longer said; 2: being erased
 ) STRICT;
 CREATE INDEX atoms_by_conversation ON atoms (conversation);
 CREATE INDEX atoms_by_place ON atoms (place);
 CREATE INDEX atoms_by_file ON atoms (file);
+CREATE INDEX atoms_erasing ON atoms (n) WHERE retired = 2;
 CREATE INDEX atoms_due ON atoms (due, role = 2, said_at DESC) WHERE due > 0;
 CREATE INDEX atoms_due_by_conversation ON atoms (conversation, due, role = 2) WHERE due > 0;
 
@@ -83,7 +84,6 @@ CREATE TABLE passages (
   text TEXT NOT NULL
 ) STRICT;
 CREATE INDEX passages_by_origin ON passages (origin);
-CREATE INDEX passages_by_statement ON passages (statement);
 
 CREATE TABLE derivations (
   atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,
@@ -96,13 +96,13 @@ CREATE INDEX derivations_by_atom ON derivations (atom);
 CREATE TABLE corrections (
   n INTEGER PRIMARY KEY,
   atom_id TEXT NOT NULL,
-  statement TEXT NOT NULL,
+  marks TEXT NOT NULL, -- digests of the statement and its sentences
   labels INTEGER NOT NULL, -- bits that the same statement takes wherever it is read later
   before TEXT NOT NULL, -- JSON: what an undo restores
   replacement_id TEXT,
   rule_id TEXT
 ) STRICT;
-CREATE INDEX corrections_by_statement ON corrections (statement);
+CREATE INDEX corrections_stricter ON corrections (labels) WHERE labels <> 0;
 
 CREATE TABLE forgotten (digest TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 

@@ -104,6 +104,14 @@ t.test('at a terminal the person sees the change and types the passphrase unseen
   t.same((await dory.ask('approve list')).intents, []);
 });
 
+t.test('what the person is about to approve at their terminal is not listed for others', async (t) => {
+  const request = { verb: 'remember', input: { text: 'A private matter.' }, caller: { attended: true } };
+  const { intent } = (await dory.raw(request)).error.details;
+  t.same((await dory.ask('approve list')).intents, []);
+  t.not((await dory.raw(request)).error.details.intent, intent, 'and guessing its words does not find it');
+  t.match((await dory.ask(`approve list ${intent}`)).intents, [{ summary: [/A private matter/] }]);
+});
+
 t.test('an agent with a pseudo-terminal and the raw socket', async (t) => {
   const widen = { verb: 'permissions set', input: { assistant: 'cli', sharing: ['work', 'personal'] } };
   const { store, intents, approver } = dory.services;

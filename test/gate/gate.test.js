@@ -248,7 +248,9 @@ t.test('forget takes a conversation, a project, a source or the questions, with 
     { conversation: 'two', text: 'Puffin three.' },
   ];
   const { source_id } = await dory.import(chats, '--domain work');
-  t.same((await dory.dory('forget --conversation one')).error.details.preview, ['That is 2 atoms.']);
+  t.same((await dory.dory('forget --conversation one')).error.details.preview, [
+    'That is 2 atoms, and any that are withheld from cli.',
+  ]);
   t.equal((await dory.person('forget --conversation one')).erased, 2);
   t.same(await dory.recalled('puffin'), ['Puffin three.']);
   t.equal((await dory.person(`forget --source ${source_id}`)).erased, 1);
@@ -264,5 +266,61 @@ t.test('forget takes a conversation, a project, a source or the questions, with 
     (await dory.person('ledger list --limit 1000 --reveal')).entries.filter(({ question }) => question !== null),
     [],
   );
-  t.equal((await dory.dory('forget --conversation none')).error.code, 'NOT_FOUND');
+  await t.rejects(dory.person('forget --conversation none'), /NOT_FOUND/);
+});
+
+t.test('forgetting a statement cuts it out of longer passages too', async (t) => {
+  await dory.import(
+    ['The codename is marmalade otter.', 'Notes from today. The codename is marmalade otter. Lunch was late.'],
+    '--domain work',
+  );
+  t.equal((await dory.person(`forget ${await idOf(/^The codename/)}`)).erased, 2);
+  await dory.idle();
+  t.same([await dory.recalled('marmalade'), await dory.recalled('lunch')], [[], ['Notes from today. Lunch was late.']]);
+});
+
+t.test(
+  'a conversation name that two sources share must be told apart, and a guess at one confirms nothing',
+  async (t) => {
+    const first = await dory.import([{ conversation: 'c1', text: 'The ibex plan is first.' }], '--domain work');
+    await dory.import([{ conversation: 'c1', text: 'The ibex plan is second.' }], '--domain work');
+    t.equal((await dory.dory('forget --conversation c1')).error.code, 'OPERATION_REFUSED');
+    await dory.person(`forget --conversation c1 --source ${first.source_id}`);
+    t.same(await dory.recalled('ibex'), ['The ibex plan is second.']);
+
+    await dory.import([{ conversation: 'hidden', text: 'A page.' }], '--contained');
+    const preview = async (name) => (await dory.dory(`forget --conversation ${name}`)).error.details.preview;
+    t.same(await preview('hidden'), await preview('invented'));
+  },
+);
+
+t.test('a correction escapes no rule, and outlasts an edit of its file', async (t) => {
+  await dory.import([{ speaker: 'Ann', role: 'other', text: 'The lynx budget is 40.' }], '--domain work');
+  const { replacement_id } = await dory.person(['correct', await idOf(/lynx/), '--text', 'The lynx budget is 50.']);
+  t.equal((await dory.ask(`why ${replacement_id}`)).reason, 'never_say');
+
+  dory.write('wiki/away.md', 'I am away for the procedure on Friday.');
+  await dory.idle();
+  await dory.person(`correct ${await idOf(/procedure/)} --topics legal`);
+  dory.write('wiki/away.md', 'I am away for the procedure on Friday. Done.');
+  await dory.idle();
+  t.match((await dory.revealed()).at(-1), { text: /Done/, topics: /legal/ });
+});
+
+t.test('notes on notes stay with their evidence, even when its file is edited', async (t) => {
+  dory.write('wiki/status.md', 'The gecko migration status: step one is done.');
+  await dory.idle();
+  const caller = { assistant: 'cursor', route: 'mcp', conversation: 'long' };
+  for (let step = 0; step < 40; step++) {
+    await dory.raw({ verb: 'recall', input: { question: 'gecko migration status', limit: 100 }, caller });
+    await dory.raw({ verb: 'note add', input: { text: `The gecko migration status: step ${step} is done.` }, caller });
+  }
+  const heard = async () => (await dory.ask('brain list --text gecko --limit 100')).atoms.length;
+  t.equal(await heard(), 41);
+  const id = await idOf(/step one/);
+  t.strictSame(await dory.ask(`sever ${id}`), await dory.ask(`sever ${id}`), 'severing twice is severing once');
+  t.equal(await heard(), 0);
+  dory.write('wiki/status.md', 'Nothing to report.');
+  await dory.idle();
+  t.equal(await heard(), 0);
 });

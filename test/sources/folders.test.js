@@ -108,6 +108,27 @@ t.test('a folder inside another has its own settings, and keeps them when it is 
   t.same(await dory.recalled('board'), []);
 });
 
+t.test('every heading above a block counts, and odd front matter costs nothing', async (t) => {
+  dory.write(
+    'shop/deep.md',
+    '---\nglobs: *.ts\ntitle: Plans\n---\n# Project Heron\n\n## Rollout\n\nIt starts in May.\n\n# Other\n\nIt stays.',
+  );
+  await dory.idle();
+  t.same(
+    (await inFile('deep.md')).map(({ origin }) => origin.title),
+    ['Plans > Project Heron > Rollout', 'Plans > Other'],
+  );
+  await dory.ask('rule add --name Heron');
+  t.same(await textsIn('deep.md'), ['It stays.']);
+});
+
+t.test('a folder that becomes a vault is contained from then on', async (t) => {
+  dory.write('shop/ideas/a.md', 'An idea.');
+  t.same(await textsIn('ideas/a.md'), ['An idea.']);
+  dory.write('shop/ideas/.obsidian/app.json', '{}');
+  t.same(await textsIn('ideas/a.md'), []);
+});
+
 t.test('a folder that has gone is reported, not emptied', async (t) => {
   renameSync(dory.path('shop'), dory.path('unplugged'));
   t.equal((await textsIn('notes.md')).length, 3);

@@ -89,6 +89,28 @@ t.test('--watch follows added lines, and --no-wait carries on across a restart',
   t.equal((await dory.ask('status')).atoms, before + 4000);
 });
 
+t.test('containing a source while it is being read covers what is still to come', async (t) => {
+  const many = Array.from({ length: 3000 }, (_, id) => ({ project: `/srv/${id}`, text: `Tapir build ${id} passed.` }));
+  const { source_id } = await dory.import(many, '--no-wait --domain work');
+  await dory.raw({ verb: 'source set', input: { sourceId: source_id, contained: true } });
+  await dory.idle();
+  t.same(await dory.recalled('tapir'), []);
+});
+
+t.test('an erasure that is cut short is finished after the restart', async (t) => {
+  const { sources } = await dory.ask('source status');
+  const left = (await dory.ask('status')).atoms - sources.at(-1).atoms;
+  const erasing = dory.person(`forget --source ${sources.at(-1).source_id}`).catch(() => {});
+  const { pid } = await eventually(async () => {
+    const { answer } = await dory.raw({ verb: 'status' });
+    return answer.atoms < left + 3000 && answer;
+  });
+  process.kill(pid, 'SIGKILL');
+  await erasing;
+  await dory.ask('daemon start');
+  t.ok(await eventually(async () => (await dory.ask('status')).atoms === left));
+});
+
 t.test('credentials are removed from text and metadata before the store sees them', async (t) => {
   const token = `gh${'p_'}${'a1B2c3D4e5'.repeat(4).slice(0, 36)}`;
   await dory.import(

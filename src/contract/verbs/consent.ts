@@ -21,7 +21,7 @@ export const CONSENT_VERBS = {
     effect: 'read',
     agentMayRun: true,
     runs: 'daemon',
-    parameters: {},
+    parameters: { intent: optionalArgument({ ...INTENT, summary: 'Only this one' }) },
     answer: 'dory-cli-intents/1',
     examples: ['approve list'],
   },

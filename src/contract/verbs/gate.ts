@@ -132,11 +132,13 @@ export const GATE_VERBS = {
     parameters: {
       atomId: optionalArgument({ ...ATOM, summary: 'This statement, wherever it was read' }),
       project: PROJECT,
-      source: text('source-id', 'All that came from this source, which is also removed'),
+      source: text(
+        'source-id',
+        'All that came from this source, which is also removed; with --conversation, only says whose',
+      ),
       conversation: text('conversation', "As in a line's `origin.conversation`", 4096),
       questions: flag('The questions kept beside the ledger'),
     },
-    oneOf: ['atomId', 'project', 'source', 'conversation', 'questions'],
     answer: 'dory-cli-forget/1',
     examples: ['forget <atom-id>', 'forget --project <project>', 'forget --source <source-id>'],
   },

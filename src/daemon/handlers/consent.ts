@@ -6,7 +6,9 @@ import { statusOf } from '../status.ts';
 
 export const CONSENT_HANDLERS: Handlers<'approve list' | 'approve wait' | 'approve decline' | 'approver enrol'> = {
   'approve list': {
-    run: ({ intents }) => ({ intents: intents.pending().map(intentRow) }),
+    run: ({ intents }, { input }) => ({
+      intents: (input.intent ? [intents.answerable(input.intent)] : intents.listed()).map(intentRow),
+    }),
   },
   'approve wait': {
     async run({ intents, clock }, { input, cancel }) {

@@ -1,117 +1,101 @@
 import { DoryError } from '../../contract/errors.ts';
-import type { Domain } from '../../contract/labels.ts';
+import { ROLES } from '../../contract/labels.ts';
 import { counted, plainJson } from '../../contract/plain-text.ts';
 import type { Answer, Input } from '../../contract/verb-table.ts';
-import type { Audience } from '../../gate/audience.ts';
 import type { Atom } from '../../memory/atoms.ts';
+import type { Correction, Overrides } from '../../memory/corrections.ts';
 import { PERSONAL, topicBits } from '../../memory/label-bits.ts';
 import type { Handlers } from '../handler.ts';
 import type { Services } from '../services.ts';
 import { looserLabels } from '../status.ts';
-import { tell } from '../tell.ts';
 
-/** What a correction can change on an atom's row. */
-interface Overrides {
-  domain: Domain | null;
-  topics: number | null;
-  retired: number;
-}
+type Outcome = Answer<'correct'>;
 
-interface Correction {
-  n: number;
-  before: string;
-  replacementId: string | null;
-  ruleId: string | null;
-}
+const [PERSON, ASSISTANT] = [ROLES.indexOf('person'), ROLES.indexOf('assistant')];
 
-type Outcome = Pick<Answer<'correct'>, 'change' | 'rule_id' | 'replacement_id'>;
-
-/** Returns the overrides as they were. */
-function override({ store, memory }: Services, n: number, changes: Partial<Overrides>): Overrides {
-  const before = store.sql<Overrides>('SELECT domain, topics, retired FROM atoms WHERE n = ?').get(n) as Overrides;
-  store
-    .sql('UPDATE atoms SET domain = :domain, topics = :topics, retired = :retired WHERE n = :n')
-    .run({ ...before, ...changes, n });
-  memory.atoms.refresh(n);
-  return before;
+function outcome(atom: Atom, change: Outcome['change'], correction: Partial<Correction>): Outcome {
+  const { ruleId = null, replacementId = null } = correction;
+  const undo = change === 'undone' ? null : ['dory', 'correct', '--undo', atom.id];
+  return { atom_id: atom.id, change, rule_id: ruleId, replacement_id: replacementId, undo };
 }
 
 function labelOverrides({ domain, topics }: Input<'correct'>): Partial<Overrides> {
   return { ...(domain && { domain }), ...(topics && { topics: topicBits(topics) }) };
 }
 
-function record({ store }: Services, atom: Atom, before: Overrides, outcome: Outcome, labels = 0): Answer<'correct'> {
-  store
-    .sql(
-      'INSERT INTO corrections (atom_id, statement, labels, before, replacement_id, rule_id) VALUES (?, ?, ?, ?, ?, ?)',
-    )
-    .run(atom.id, atom.statement, labels, JSON.stringify(before), outcome.replacement_id, outcome.rule_id);
-  return { atom_id: atom.id, ...outcome, undo: ['dory', 'correct', '--undo', atom.id] };
-}
-
-function lastCorrection({ store }: Services, atom: Atom): Correction {
-  const correction = store
-    .sql<Correction>(`SELECT n, before, replacement_id AS replacementId, rule_id AS ruleId FROM corrections
-      WHERE statement = ? AND atom_id = ? ORDER BY n DESC`)
-    .get(atom.statement, atom.id);
+function lastCorrection({ memory }: Services, atom: Atom): Correction {
+  const correction = memory.corrections.latest(atom);
   if (correction) return correction;
   throw new DoryError('NOT_FOUND', 'That atom has no correction or sever to undo.');
 }
 
-function undo(services: Services, atom: Atom): Answer<'correct'> {
-  const { n, before, replacementId, ruleId } = lastCorrection(services, atom);
-  const replacement = services.memory.atoms.numberOf(replacementId ?? '');
-  if (replacement) override(services, replacement, { retired: 1 });
-  if (ruleId) services.gate.rules.remove(ruleId);
-  override(services, atom.n, JSON.parse(before) as Overrides);
-  services.store.sql('DELETE FROM corrections WHERE n = ?').run(n);
-  return { atom_id: atom.id, change: 'undone', rule_id: ruleId, replacement_id: replacementId, undo: null };
+function undo(services: Services, atom: Atom): Outcome {
+  const { store, memory, gate } = services;
+  const correction = lastCorrection(services, atom);
+  store.write(() => {
+    const replacement = memory.atoms.numberOf(correction.replacementId ?? '');
+    if (replacement) memory.corrections.override(replacement, { retired: 1 });
+    if (correction.ruleId) gate.rules.remove(correction.ruleId);
+    memory.corrections.override(atom.n, JSON.parse(correction.before) as Overrides);
+    memory.corrections.remove(correction);
+  });
+  return outcome(atom, 'undone', correction);
 }
 
 /** The same statement elsewhere takes what is stricter about the correction, and nothing that is looser. */
-function relabel(services: Services, atom: Atom, input: Input<'correct'>): Answer<'correct'> {
-  const { store, memory } = services;
+async function relabel({ store, memory }: Services, atom: Atom, input: Input<'correct'>): Promise<Outcome> {
   const strict = (input.domain === 'personal' ? PERSONAL : 0) | topicBits(input.topics ?? []);
-  for (const twin of memory.atoms.withStatement(atom.statement).filter((n) => n !== atom.n)) {
-    store.sql('UPDATE atoms SET inherited = inherited | ? WHERE n = ?').run(strict, twin);
-    memory.atoms.refresh(twin);
-  }
-  const before = override(services, atom.n, labelOverrides(input));
-  return record(services, atom, before, { change: 'relabelled', rule_id: null, replacement_id: null }, strict);
+  const holders = strict === 0 ? [] : await memory.atoms.holding(atom.text);
+  store.write(() => {
+    for (const n of holders) if (n !== atom.n) memory.atoms.tighten(n, strict);
+    const before = memory.corrections.override(atom.n, labelOverrides(input));
+    memory.corrections.record(atom, before, { ruleId: null, replacementId: null }, strict);
+  });
+  return outcome(atom, 'relabelled', {});
 }
 
-/** The new statement keeps the old one's place and labels, so that rewording loosens nothing by the way. */
-function replace(
-  services: Services,
-  atom: Atom,
-  input: Input<'correct'>,
-  audience: Audience,
-): [Answer<'correct'>, number[]] {
-  const { memory, gate } = services;
-  const text = input.text as string;
-  const place = memory.places.get(memory.atoms.columns.place[atom.n] ?? 0);
-  const rule = gate.rules.add({ atom, except: text }, null, audience.name);
-  const { added } = tell(services, {
-    text,
-    source: memory.sources.get(atom.source),
-    place: place?.path || null,
-    inherited: memory.atoms.columns.labels[atom.n] ?? 0,
+/**
+ * The new words keep the old ones' speaker, origin and labels, so that rewording escapes no rule and no erasure.
+ * They are dated now, belong to no file, and are the person's where they were an assistant's.
+ */
+function reword({ store, memory, intake, clock }: Services, atom: Atom, input: Input<'correct'>): number {
+  const n = intake.reword(atom.n, input.text as string);
+  store
+    .sql(`UPDATE atoms SET file = NULL, said_at = ?, labeller = NULL, part = 0, message = n, retired = 0,
+      speaker = iif(role = ${ASSISTANT}, NULL, speaker), role = iif(role = ${ASSISTANT}, ${PERSON}, role) WHERE n = ?`)
+    .run(clock(), n);
+  memory.atoms.tighten(n, memory.atoms.columns.labels[atom.n] ?? 0);
+  // The person's word on the old statement's topics must not hide a topic in the new one.
+  memory.corrections.override(n, { topics: null, ...labelOverrides(input) });
+  return n;
+}
+
+/** Retires an atom under a rule, and with `--text` puts new words in its place. */
+async function sever(services: Services, atom: Atom, by: string, input?: Input<'correct'>): Promise<Outcome> {
+  const { memory, gate, labelling } = services;
+  let replacement: number | undefined;
+  await gate.rules.add({ atom, except: input?.text }, null, by, (rule) => {
+    replacement = input && reword(services, atom, input);
+    const replacementId = replacement ? memory.atoms.read(replacement).id : null;
+    memory.corrections.record(atom, memory.corrections.override(atom.n, { retired: 1 }), {
+      ruleId: rule.id,
+      replacementId,
+    });
   });
-  for (const n of added) override(services, n, labelOverrides(input));
-  const before = override(services, atom.n, { retired: 1 });
-  const replacement_id = memory.atoms.read(added[0] ?? 0).id;
-  return [record(services, atom, before, { change: 'replaced', rule_id: rule.id, replacement_id }), added];
+  const correction = lastCorrection(services, atom);
+  if (replacement) await labelling.labelNow([replacement]);
+  return outcome(atom, replacement ? 'replaced' : 'severed', correction);
 }
 
 export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel'> = {
   sever: {
-    run: (services, { input, audience }) =>
-      services.store.write(() => {
-        const atom = services.memory.atoms.withId(input.atomId);
-        const rule = services.gate.rules.add({ atom }, null, audience.name);
-        const before = override(services, atom.n, { retired: 1 });
-        return record(services, atom, before, { change: 'severed', rule_id: rule.id, replacement_id: null });
-      }),
+    run(services, { input, audience }) {
+      const atom = services.memory.atoms.withId(input.atomId);
+      const last = services.memory.corrections.latest(atom);
+      // A second sever would need a second undo.
+      const stands = last && !last.replacementId && services.gate.rules.all().some(({ id }) => id === last.ruleId);
+      return stands ? outcome(atom, 'severed', last) : sever(services, atom, audience.name);
+    },
   },
 
   correct: {
@@ -137,13 +121,10 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel'> = {
         ],
       };
     },
-    async run(services, { input, audience }) {
+    run(services, { input, audience }) {
       const atom = services.memory.atoms.withId(input.atomId);
-      if (!input.text)
-        return services.store.write(() => (input.undo ? undo(services, atom) : relabel(services, atom, input)));
-      const [answer, added] = services.store.write(() => replace(services, atom, input, audience));
-      await services.labelling.labelNow(added);
-      return answer;
+      if (input.undo) return undo(services, atom);
+      return input.text ? sever(services, atom, audience.name, input) : relabel(services, atom, input);
     },
   },
 

@@ -7,6 +7,7 @@ import { say } from '../../gate/say.ts';
 import { DAY } from '../../platform/clock.ts';
 import type { Handlers } from '../handler.ts';
 import { servedLine } from '../served-line.ts';
+import type { Core } from '../services.ts';
 
 const DAILY_ALLOWANCE = 3;
 
@@ -14,11 +15,22 @@ function wordsOrLabel(name: string | undefined, domain: Domain | Topic | undefin
   return name === undefined ? { domain: domain as Domain | Topic } : { name };
 }
 
+function requireAllowance({ store, clock }: Core, assistant: string): void {
+  const now = clock();
+  const uses = store.sql<number>('SELECT at FROM never_say_uses WHERE assistant = ? AND at > ? ORDER BY at').pluck();
+  const oldest = uses.all(assistant, now - DAY).at(-DAILY_ALLOWANCE);
+  if (oldest === undefined) return;
+  throw new DoryError('RATE_LIMITED', `An assistant may add ${DAILY_ALLOWANCE} never-say rules a day.`, {
+    retry_after_ms: oldest + DAY - now,
+    hint: 'The person can add more with `dory rule add`.',
+  });
+}
+
 export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 'never-say'> = {
   'rule add': {
-    run({ gate, memory }, { input, audience }) {
+    async run({ gate, memory }, { input, audience }) {
       const subject = input.atom ? { atom: memory.atoms.withId(input.atom) } : wordsOrLabel(input.name, input.domain);
-      return { ...ruleRow(gate.rules.add(subject, input.for ?? null, audience.name)), in_force: true };
+      return { ...ruleRow(await gate.rules.add(subject, input.for ?? null, audience.name)), in_force: true };
     },
   },
 
@@ -55,28 +67,20 @@ export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 
   },
 
   'never-say': {
-    run(core, { input, audience }) {
+    async run(core, { input, audience }) {
       const { gate, memory, store } = core;
+      const { name } = audience;
       requireEnrolment(store);
-      const now = core.clock();
-      const uses = store
-        .sql<number>('SELECT at FROM never_say_uses WHERE assistant = ? AND at > ? ORDER BY at')
-        .pluck();
-      const [first = now, ...rest] = uses.all(audience.name, now - DAY);
-      if (rest.length + 1 >= DAILY_ALLOWANCE) {
-        throw new DoryError('RATE_LIMITED', `An assistant may add ${DAILY_ALLOWANCE} never-say rules a day.`, {
-          retry_after_ms: first + DAY - now,
-          hint: 'The person can add more with `dory rule add`.',
-        });
-      }
+      requireAllowance(core, name);
       const subject = input.line
         ? { atom: memory.atoms.read(servedLine(core, audience, input.line)) }
         : wordsOrLabel(input.name, input.topic);
-      return store.write(() => {
-        store.sql('INSERT INTO never_say_uses VALUES (?, ?)').run(audience.name, now);
-        const rule = gate.rules.add(subject, input.scope === 'all' ? null : audience.name, audience.name);
-        return { ...ruleRow(rule), in_force: true };
+      const rule = await gate.rules.add(subject, input.scope === 'all' ? null : name, name, ({ addedAt }) => {
+        // Asked again, for calls that were made together.
+        requireAllowance(core, name);
+        store.sql('INSERT INTO never_say_uses VALUES (?, ?)').run(name, addedAt);
       });
+      return { ...ruleRow(rule), in_force: true };
     },
   },
 };

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Problem } from '../../contract/answers/sources.ts';
 import { MOST_PROBLEMS } from '../../memory/files.ts';
+import type { Place } from '../../memory/places.ts';
 import type { Source } from '../../memory/sources.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
@@ -134,7 +135,11 @@ export class Reading {
       this.troubles.set(source.id, reply.problem);
       return false;
     }
-    const { files, closed } = reply.result;
+    const { files, closed, vaults = [] } = reply.result;
+    const exposed = ({ path, contained }: Place): boolean =>
+      !contained && vaults.some((vault) => isWithin(path, vault));
+    if (vaults.length > 0 && [...memory.places.all()].some(exposed))
+      store.write(() => memory.places.review(source, false));
     this.troubles.delete(source.id);
     if (closed.length > 0) {
       this.troubles.set(source.id, { line: null, cause: 'forbidden', message: 'A folder inside it cannot be opened.' });

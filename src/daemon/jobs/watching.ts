@@ -92,7 +92,7 @@ export class Watching {
       return;
     }
     const name = basename(path);
-    const hidden = /(^|\/)\./.test(relative(source.path, path)) && !IGNORE_FILES.includes(name);
+    const hidden = /(^|\/)\./.test(relative(source.path, path)) && ![...IGNORE_FILES, '.obsidian'].includes(name);
     const readable = source.kind === 'folder' ? isDocument(name) : name.endsWith('.jsonl');
     // What is created or deleted may be a folder, whatever its name.
     if (!hidden && (readable || type !== 'update' || extname(name) === '')) this.#scanSoon(source);
