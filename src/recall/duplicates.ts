@@ -1,11 +1,12 @@
 /** Words that a retelling adds or drops without saying anything else. */
-const FILLER = /^(?:a|an|the|that|just|really|very|so|also|too|ok|okay|well|and|please)$/;
+const FILLER =
+  /^(?:a|an|the|that|just|really|very|so|also|too|ok|okay|well|and|please|actually|usually|again|anyway|btw|fyi)$/;
 /** Words that turn a statement round, or move it to another time. The lone "t" is what is left of "n't". */
 const TURNING = /^(?:not|no|never|t|cannot|without|nor|used|stopped|longer|anymore|until|unless|if|except|but)$/;
-/** A near-duplicate has at least this share of the fuller text's words. */
-const SHARED = 0.8;
+/** A near-duplicate has this share of the fuller text's words. In one sentence, any added word may be the point. */
+const SHARED = 0.95;
 
-const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}]+[+#]{0,2}/gu;
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}]+(?:[-_][\p{L}\p{N}]+){0,8}[+#]{0,2}/gu;
 
 export function plainWords(text: string): string[] {
   return (text.toLowerCase().match(WORD) ?? []).filter((word) => !FILLER.test(word));

@@ -142,6 +142,30 @@ t.test('a negation, a number, an order or a speaker keeps two lines apart', asyn
   }
 });
 
+eitherWay('lines that differ in one telling word are both said, the newer first', async (t, lanes) => {
+  for (const [older, newer, question] of [
+    ['The tariff for acme is agreed.', 'The tariff for acme-two is agreed.', 'tariff'],
+    ['The database is backed up every night.', 'The staging database is backed up every night.', 'database backup'],
+    ['The proxy listens on port 8080.', 'The proxy listens on port 9090.', 'which port is the proxy on?'],
+    ['Refunds need approval.', "Refunds don't need approval.", 'do refunds need approval?'],
+  ]) {
+    const memory = await memoryOf(
+      [
+        { text: newer, at: daysAgo(2) },
+        { text: older, at: daysAgo(30) },
+      ],
+      lanes,
+    );
+    t.same(await memory.ask(question, { relevance: 'likely' }), [newer, older]);
+  }
+});
+
+t.test('a long passage that is told again with one more word is one line', async (t) => {
+  const told = FACTS.slice(0, 4).join(' ');
+  const fuller = told.replace('Tuesdays', 'most Tuesdays');
+  t.same(await (await memoryOf([fuller, told])).ask('Fastify'), [fuller]);
+});
+
 t.test("one long message's passages leave room for other messages", async (t) => {
   const essay = ['rye', 'spelt', 'wheat', 'barley'].map((grain) => ({
     text: `Sourdough starter, ${grain}.`,
