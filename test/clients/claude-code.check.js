@@ -8,6 +8,7 @@ t.test('Claude Code', { timeout: 120_000 }, async (t) => {
   Object.assign(staged.env, {
     ANTHROPIC_BASE_URL: staged.model.url,
     ANTHROPIC_API_KEY: 'dummy',
+    CLAUDE_CODE_TMPDIR: staged.env.TMPDIR,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   });
   const args = (prompt) => ['-p', prompt];

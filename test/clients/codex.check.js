@@ -6,13 +6,18 @@ import t from 'tap';
 import { eventually } from '../support/scratch.js';
 import { proveTurn, proveUninstall, stage } from './turn.js';
 
-const PTY = 'import pty, sys; pty.spawn(["/bin/sh", "-c", \'/bin/stty rows 40 cols 120; exec "$0"\', sys.argv[1]])';
+// Without --no-daemon Codex would leave a background server running.
+const PTY =
+  'import pty, sys; pty.spawn(["/bin/sh", "-c", \'/bin/stty rows 40 cols 120; exec "$0" --no-daemon\', sys.argv[1]])';
 
 /** The owed step, as the person takes it: start Codex at a terminal and choose "Trust all and continue". */
 async function trustHooks({ s, command, cwd, env }) {
   const child = spawn('/usr/bin/python3', ['-c', PTY, command], { cwd, env: { ...env, TERM: 'xterm' } });
   const closed = once(child, 'close');
   let screen = '';
+  child.stderr.on('data', (chunk) => {
+    screen += chunk;
+  });
   child.stdin.on('error', () => {});
   child.stdout.setEncoding('utf8').on('data', (chunk) => {
     if (chunk.includes('\x1b[6n')) child.stdin.write('\x1b[1;1R');
@@ -23,6 +28,8 @@ async function trustHooks({ s, command, cwd, env }) {
     await eventually(() => screen.includes('Trustallandcontinue'));
     // Codex drops keys that arrive as the question appears.
     await eventually(() => trusted() || !child.stdin.write('2\r'));
+  } catch (error) {
+    throw new Error(`Codex did not take the answer. Its screen ended: ${screen.slice(-600)}`, { cause: error });
   } finally {
     child.kill();
     await closed;

@@ -31,13 +31,13 @@ export async function stage(t, program) {
   await s.ask('rule add --name "Project Heron"');
   await s.idle();
 
-  const [cwd, tools] = [s.path('project'), s.path('tools')];
-  for (const folder of [cwd, tools]) mkdirSync(folder);
+  const [cwd, tools, temporary] = ['project', 'tools', 'tmp'].map((name) => s.path(name));
+  for (const folder of [cwd, tools, temporary]) mkdirSync(folder);
   symlinkSync(process.execPath, join(tools, 'node'));
   for (const name of ['sh', 'bash', 'env'])
     symlinkSync(name === 'env' ? '/usr/bin/env' : `/bin/${name}`, join(tools, name));
   const command = join(import.meta.dirname, 'node_modules/.bin', program);
-  return { s, model, cwd, command, env: { HOME: s.home, PATH: tools } };
+  return { s, model, cwd, command, env: { HOME: s.home, PATH: tools, TMPDIR: temporary } };
 }
 
 /** Runs the client once, while the model makes these tool calls. Gives the requests that the model got. */
