@@ -25,12 +25,12 @@ export const passphrasePage: Page = async ({ screen, session: { client } }) => {
 };
 
 /** From the switches as they stand, with every assistant that may already hear more than the command line. */
-async function whoHears({ session, assistants, seals, skips }: Visit): Promise<string[]> {
+async function whoHears({ session, installed, assistants, seals, skips }: Visit): Promise<string[]> {
   const all = (await session.client.ask('permissions', {})).assistants;
   const groups = new Map<string, string[]>();
   for (const each of all) {
     const wider = each.sharing.includes('personal') || each.topics.length > 0;
-    if (!wider && each.assistant !== CLI && !assistants.includes(each.assistant)) continue;
+    if (!wider && ![CLI, ...installed, ...assistants].includes(each.assistant)) continue;
     const name = each.assistant === CLI ? 'any program with your shell' : each.assistant;
     groups.set(sharingText(each), [...(groups.get(sharingText(each)) ?? []), name]);
   }

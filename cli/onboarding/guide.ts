@@ -23,6 +23,7 @@ export async function guide(onboarding: Onboarding): Promise<void> {
   const visit: Visit = {
     ...onboarding,
     screen: new Screen(),
+    installed: [],
     assistants: [],
     sources: [],
     skips: [],

@@ -4,6 +4,8 @@ import type { Onboarding, Owed } from './step.ts';
 /** One run of the guide, with what the person has chosen so far. */
 export interface Visit extends Onboarding {
   screen: Screen;
+  /** Those that have Dory already, and those that are to get it. */
+  installed: string[];
   assistants: string[];
   /** Kinds and folders that are not connected yet. */
   sources: string[];
