@@ -1,7 +1,8 @@
 import { thisCaller } from '../../src/client/caller.ts';
-import { Client } from '../../src/client/client.ts';
+import { exchange } from '../../src/client/exchange.ts';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
-import type { Input } from '../../src/contract/verb-table.ts';
+import type { Answer, Input } from '../../src/contract/verb-table.ts';
+import { type Envelope, PROTOCOL } from '../../src/contract/wire.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { eventOf, type HookEvent, readPayload, replyTo } from './event.ts';
 
@@ -15,13 +16,20 @@ async function contextFor(event: HookEvent, named: string | undefined, until: nu
   const caller = thisCaller(named ?? sender ?? 'claude-code', 'hook');
   // Gemini glues a start hook's context in front of a headless prompt, and then drops that prompt from its history.
   if (moment === null || (caller.assistant === 'gemini-cli' && event.name === 'SessionStart')) return undefined;
-  const client = new Client(doryPaths().socket, {
-    ...caller,
-    signs: sender ? [...caller.signs, sender] : caller.signs,
-    folder: folder ?? caller.folder,
-    conversation: conversation ?? caller.conversation,
-  });
-  const { disclosure_ref, lines } = await client.ask('hook context', { moment, prompt, until }, until - Date.now());
+  const request = {
+    protocol: PROTOCOL,
+    verb: 'hook context',
+    input: { moment, prompt, until } satisfies Input<'hook context'>,
+    caller: {
+      ...caller,
+      signs: sender ? [...caller.signs, sender] : caller.signs,
+      folder: folder ?? caller.folder,
+      conversation: conversation ?? caller.conversation,
+    },
+  };
+  const reply = await exchange(doryPaths().socket, request, Math.max(1, until - Date.now()));
+  if ('error' in reply) return undefined;
+  const { disclosure_ref, lines } = reply.answer as Envelope & Answer<'hook context'>;
   return disclosure_ref && lines.length > 0 ? capsuleText({ disclosure_ref, lines }) : undefined;
 }
 

@@ -1,0 +1,58 @@
+import { connect } from 'node:net';
+import { DoryError, personRuns, systemCode } from '../contract/errors.ts';
+import type { Reply, Request } from '../contract/wire.ts';
+
+const CAUSES = {
+  not_running: ['doryd is not running.', 'start'],
+  stale_socket: ['doryd is not running: its socket is stale, left by a daemon that did not stop cleanly.', 'start'],
+  forbidden: ["This user, or this sandbox, may not open doryd's socket.", null],
+  closed: ['doryd closed the connection before it answered.', 'start'],
+  timeout: ['doryd did not answer in time.', 'restart'],
+} as const;
+type Cause = keyof typeof CAUSES;
+
+const CAUSE_BY_CODE: Record<string, Cause> = {
+  ENOENT: 'not_running',
+  ENOTDIR: 'not_running',
+  ECONNREFUSED: 'stale_socket',
+  ENOTSOCK: 'stale_socket',
+  EACCES: 'forbidden',
+  EPERM: 'forbidden',
+};
+
+function unreachable(cause: Cause): DoryError {
+  const [message, remedy] = CAUSES[cause];
+  const remediation = remedy ? [personRuns('install', 'daemon', remedy)] : [];
+  return new DoryError('DAEMON_UNREACHABLE', message, { remediation, details: { cause } });
+}
+
+function failureOf(error: unknown): DoryError {
+  if (systemCode(error) === 'EAGAIN')
+    return new DoryError('DAEMON_NOT_READY', 'doryd is too busy to take a connection.');
+  return unreachable(CAUSE_BY_CODE[systemCode(error)] ?? 'closed');
+}
+
+/** One request and its reply. Apart from the client, so that the hook can ask without loading the verb table. */
+export function exchange(path: string, request: Request, deadlineMs: number): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    const socket = connect(path);
+    socket.setTimeout(deadlineMs).write(`${JSON.stringify(request)}\n`);
+    socket.on('timeout', () => {
+      reject(unreachable('timeout'));
+      socket.destroy();
+    });
+    socket.on('error', (error) => reject(failureOf(error)));
+    socket.on('close', () => reject(unreachable('closed')));
+    socket.on('data', (chunk) => {
+      chunks.push(chunk);
+      if (chunk.at(-1) !== 10) return;
+      socket.destroy();
+      try {
+        resolve(JSON.parse(Buffer.concat(chunks).toString()) as Reply);
+      } catch {
+        reject(new DoryError('DAEMON_OTHER_BUILD', "What answers on doryd's socket is not this build's daemon."));
+      }
+    });
+  });
+}
