@@ -73,10 +73,17 @@ async function search(core: Core, audience: Audience, question: string, until: n
 }
 
 /** The best few. A line comes with its corrections or not at all. */
-function fewLines({ memory, gate }: Core, audience: Audience, ranked: number[]): number[] {
+function fewLines(
+  { memory, gate }: Core,
+  audience: Audience,
+  ranked: number[],
+  wanted: (n: number) => boolean,
+): number[] {
   const reach = gate.atomsFor(audience);
   let chosen: number[] = [];
   for (const n of ranked) {
+    if (chosen.length === MOST_LINES) break;
+    if (!reach.has(n) || !wanted(n)) continue;
     const more = withCorrections(memory, [...chosen, n], reach);
     if (more.length <= MOST_LINES && withinBudget(memory, more, DEFAULT_TOKENS).length === more.length) chosen = more;
   }
@@ -109,12 +116,10 @@ export const HOOK_HANDLERS: Handlers<'hook context'> = {
       await setImmediate();
 
       const heard = heardIn(core, audience);
-      const reach = gate.atomsFor(audience);
       const isNews = moment === 'start' ? () => true : newsFor(core, audience, heard.atoms, prompt);
       const opens = moment === 'turn' ? !heard.standing && audience.conversation !== null : moment !== 'prompt';
-      const standing = opens ? standingAtoms(memory, audience, reach).filter(isNews) : [];
-      const relevant = found.filter((n) => reach.has(n) && !standing.includes(n) && isNews(n));
-      const lines = fewLines(core, audience, relevant);
+      const standing = opens ? standingAtoms(memory, audience, gate.atomsFor(audience)).filter(isNews) : [];
+      const lines = fewLines(core, audience, found, (n) => !standing.includes(n) && isNews(n));
       const atoms = abandoned() ? [] : withinCap(core, [...new Set([...lines, ...standing])]);
 
       // A compaction goes on record even without lines, or what it dropped would count as heard for ever.
