@@ -6,8 +6,8 @@ import { type Envelope, PROTOCOL } from '../../src/contract/wire.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { eventOf, type HookEvent, readPayload, replyTo } from './event.ts';
 
-/** From the start of the process, with room to exit inside 300 ms. */
-const GIVE_UP_MS = 275;
+/** From the start of the process, with room to load Node and to exit inside 300 ms. */
+const GIVE_UP_MS = 250;
 /** What the daemon is still given on a machine so busy that Node's own start used up the time. */
 const LEAST_MS = 150;
 
