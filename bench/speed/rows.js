@@ -6,10 +6,11 @@ import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { SPARE_CORES } from '../../src/lanes/model-process.ts';
 import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
+import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
 import { cpuSeconds, median, percentile, residentMegabytes, timed, timeEach } from './measures.js';
 import { searchTime } from './server-memory.js';
-import { ASSISTANT, homeWith, inStore, openHome } from './stores.js';
+import { ASSISTANT, homeWith, openHome } from './stores.js';
 
 const ATOMS = 100_000;
 const STARTS = 3;
@@ -161,7 +162,7 @@ function backfill({ messages }) {
   return using(openHome(), async (scratch) => {
     const importMs = await timed(() => scratch.import(messages.slice(0, 1500)));
     await scratch.ask('daemon stop');
-    const embedded = inStore(scratch, (store) =>
+    const embedded = withStore(scratch, (store) =>
       store.sql('SELECT text FROM passages JOIN vectors USING (atom)').pluck().all(),
     );
     const texts = scratch.write('embedded.json', JSON.stringify(embedded));

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { withStore } from '../../test/support/in-process.js';
 import { ROOT } from '../../test/support/scratch.js';
 import { median, timeEach } from './measures.js';
-import { inStore } from './stores.js';
 
 const PACKAGE = '@modelcontextprotocol/server-memory';
 const VERSION = '2026.8.31';
@@ -24,7 +24,7 @@ function install() {
 
 /** The median time of `search_nodes` over the passages of this home's store, each as one observation. */
 export async function searchTime(scratch, questions) {
-  const texts = inStore(scratch, (store) => store.sql('SELECT text FROM passages ORDER BY atom').pluck().all());
+  const texts = withStore(scratch, (store) => store.sql('SELECT text FROM passages ORDER BY atom').pluck().all());
   const entities = [];
   while (texts.length > 0) {
     const observations = texts.splice(-OBSERVATIONS_AN_ENTITY);

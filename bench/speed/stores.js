@@ -10,8 +10,8 @@ import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
 import { labellerVersion } from '../../src/memory/labels/labeller.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
-import { Store } from '../../src/store/store.ts';
-import { storeKey } from '../../src/store/store-key.ts';
+
+import { withStore } from '../../test/support/in-process.js';
 import { ROOT, Scratch } from '../../test/support/scratch.js';
 
 export const ASSISTANT = 'claude-code';
@@ -24,17 +24,6 @@ export async function openHome() {
     await scratch.person(`permissions set ${name} --sharing work,personal --topics all`);
   }
   return scratch;
-}
-
-/** Runs `work` on the store of a home whose daemon is stopped. */
-export function inStore(scratch, work) {
-  const paths = doryPaths(scratch.env);
-  const store = new Store(paths.store, storeKey(paths));
-  try {
-    return work(store);
-  } finally {
-    store.close();
-  }
 }
 
 function draftFrom({ id, conversation, at, role, text }) {
@@ -116,6 +105,6 @@ export async function homeWith(texts, atoms) {
   mkdirSync(scratch.doryHome, { mode: 0o700 });
   for (const name of readdirSync(folder)) cpSync(join(folder, name), join(scratch.doryHome, name), { recursive: true });
   // A newer labeller would otherwise go over the cached atoms while they are being measured.
-  inStore(scratch, (store) => store.setSetting('labeller', labellerVersion(true)));
+  withStore(scratch, (store) => store.setSetting('labeller', labellerVersion(true)));
   return scratch;
 }

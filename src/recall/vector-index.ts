@@ -6,16 +6,6 @@ import { SCALE_BYTES, scaleOf, scan, toRow, toVector } from './vector-rows.ts';
 /** Rows lie in blocks of this many, by atom number, so that growing copies nothing. A multiple of 8, for the bitmap. */
 const BLOCK = 8192;
 
-export interface Neighbour {
-  n: number;
-  similarity: number;
-}
-
-function nextAbove(values: Float32Array, from: number, bar: number): number {
-  for (let i = from; i < values.length; i++) if ((values[i] as number) > bar) return i;
-  return -1;
-}
-
 /** One model's vectors, as int8 in memory. The search is exact: it reads every vector in the reach, and no other. */
 export class VectorIndex {
   readonly #store: Store;
@@ -62,30 +52,6 @@ export class VectorIndex {
       else out.fill(0);
     }
     return all.fill(0, reached);
-  }
-
-  /** The `k` most similar in the reach, best first. Of two equals, the lower number comes first. */
-  nearest(question: Float32Array, reach: AtomSet, k: number): Neighbour[] {
-    const similarities = this.similarities(question, reach, reach.bits.length * 8);
-    const best: Neighbour[] = [];
-    let toBeat = Number.NEGATIVE_INFINITY;
-    for (let n = nextAbove(similarities, 0, toBeat); n >= 0; n = nextAbove(similarities, n + 1, toBeat)) {
-      const similarity = similarities[n] as number;
-      if (similarity === 0 && !(reach.has(n) && this.#rowOf(n))) continue;
-      best.splice(best.findLastIndex((other) => other.similarity >= similarity) + 1, 0, { n, similarity });
-      if (best.length > k) toBeat = (best.pop() as Neighbour).similarity;
-    }
-    return best;
-  }
-
-  /** The cosine with each of these atoms, in their order; NaN for one without a vector. */
-  cosines(question: Float32Array, atoms: readonly number[]): Float32Array {
-    const found = atoms.map((n) => this.#rowOf(n));
-    const rows = new Int8Array(atoms.length * this.#rowBytes);
-    for (const [i, row] of found.entries()) if (row) rows.set(row, i * this.#rowBytes);
-    const out = new Float32Array(atoms.length);
-    scan(this.#toRow(question), rows, new Uint8Array((atoms.length + 7) >> 3).fill(255), out);
-    return out.map((cosine, i) => (found[i] ? cosine : Number.NaN));
   }
 
   // Fetching the rows joined, a page at a time, spares a Buffer for each.

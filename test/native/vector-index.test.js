@@ -77,26 +77,10 @@ t.test('similarities are cosines inside the reach and 0 elsewhere', async (t) =>
   for (const n of numbers) t.ok(Math.abs(all[n] - cosine(question, unitVector(n))) < 0.002, `atom ${n}`);
   t.equal(all.filter(Boolean).length, numbers.length, 'an atom without a vector has 0');
 
-  t.strictSame([...index.cosines(question, [40_000, 3, 1])], [all[40_000], Number.NaN, all[1]], 'by list, too');
-
   const wide = all[2];
   const narrow = index.similarities(question, setOf([2]), 40_001);
   t.equal(narrow.length, 40_001);
   t.same([...narrow.filter(Boolean)], [wide], 'nothing is left over from the wider search');
-});
-
-t.test('the nearest are the best of the reach, however good the rest', async (t) => {
-  const numbers = Array.from({ length: 300 }, (_, i) => i + 1);
-  const { store, index } = indexOf(t, numbers);
-  const question = unitVector(7);
-  const even = numbers.filter((n) => n % 2 === 0);
-  const scores = index.similarities(question, setOf(even), 301).slice();
-  const expected = even.toSorted((a, b) => scores[b] - scores[a]).map((n) => ({ n, similarity: scores[n] }));
-  t.same(index.nearest(question, setOf(even), 10), expected.slice(0, 10));
-  t.same(index.nearest(question, setOf([...even, 500]), 1000), expected, 'atoms without a vector are left out');
-
-  store.write(() => index.add(400, question));
-  t.match(index.nearest(question, setOf([...numbers, 400]), 2), [{ n: 7 }, { n: 400 }], 'equals go by number');
 });
 
 t.test('a restart loads the same vectors, and only those of its model', async (t) => {
@@ -120,7 +104,7 @@ t.test('a removed vector is gone, and a rolled-back change never happened', asyn
   t.throws(() => store.write(failing), /dimensions/);
   for (const view of [index, new VectorIndex(store, 'm/1', DIMENSIONS)]) {
     t.same(
-      view.nearest(unitVector(1), setOf([1, 2, 3, 4]), 9).map(({ n }) => n),
+      [1, 2, 3, 4].filter((n) => view.vectorOf(n)),
       [2],
     );
   }
