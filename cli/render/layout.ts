@@ -64,7 +64,7 @@ export function sharingText({ sharing, topics }: Sharing): string {
 export function reachLine(reach: ReachSummary): string {
   return reach.revealed
     ? 'Shown with --reveal: nothing was withheld.'
-    : `Shown as ${reach.assistant} hears it: ${sharingText(reach)}. --reveal shows you everything.`;
+    : `${reach.assistant} hears ${sharingText(reach)}. --reveal shows you all.`;
 }
 
 export const REASON_TEXTS: Record<Reason, string> = {

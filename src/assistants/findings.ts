@@ -10,12 +10,18 @@ import { packageRoot } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { SQLITE_DRIVER } from '../platform/sqlite-driver.ts';
 import { VERSION } from '../platform/version.ts';
+import { shellWord } from './launcher.ts';
 
 type Status = Answer<'status'>;
 
 const ANSWER_MS = 5000;
 const RESTART = personRuns('install', 'daemon', 'restart');
 const REBUILD: Remedy = { argv: ['npm', 'rebuild', '--prefix', packageRoot], effect: 'install', requires_human: true };
+/** npm 12 runs this, where it would skip the install script that `npm rebuild` needs. */
+const BUILD_ADDON: Remedy = {
+  ...REBUILD,
+  argv: ['npm', 'exec', '--call', `node-gyp rebuild --directory ${shellWord(packageRoot)}`],
+};
 
 export function finding(
   check: Finding['check'],
@@ -95,7 +101,7 @@ function protectionFindings({ peer_check }: Status, paths: Paths): Finding[] {
           'protection',
           'warning',
           'The addon is not built: only file modes keep other users off the socket.',
-          REBUILD,
+          BUILD_ADDON,
           RESTART,
         ),
   ];

@@ -37,10 +37,7 @@ t.test('a pipe gets the recall envelope', async (t) => {
 t.test('a terminal gets a table that ends by naming the reach; flags override either default', async (t) => {
   const { screen } = await atTerminal(dory, 'recall Fastify');
   t.match(screen, /^ATOM +SAID +BY +TEXT\natm_\w+ +2026-03-02 +Ana +We moved the API to Fastify\.\n/);
-  t.match(
-    screen,
-    /\nShown as cli hears it: work memory, without sensitive topics\. --reveal shows you everything\.\n$/,
-  );
+  t.match(screen, /\ncli hears work memory, without sensitive topics\. --reveal shows you all\.\n$/);
   t.equal(JSON.parse((await atTerminal(dory, 'recall Fastify --json')).screen).lines.length, 1);
   t.match((await dory.dory('--human recall Fastify')).stdout, /^ATOM /);
 });
