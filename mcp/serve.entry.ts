@@ -14,7 +14,7 @@ import { CLI } from '../src/contract/assistants.ts';
 import { asDoryError } from '../src/contract/errors.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import type { Input } from '../src/contract/verb-table.ts';
-import type { Caller } from '../src/contract/wire.ts';
+import { type Caller, DOCTOR_CLIENT } from '../src/contract/wire.ts';
 import { VERSION } from '../src/platform/version.ts';
 import { RESOURCE_TEMPLATES, RESOURCES, readResource } from './resources.ts';
 import { callTool, listTools } from './tools.ts';
@@ -34,7 +34,8 @@ function createServer(socket: string, caller: Caller, readOnly: boolean): McpSer
   const clientFor = ({ mcpReq }: ServerContext): Client => {
     const envelope = mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
     const name = envelope?.[CLIENT_INFO_META_KEY]?.name ?? server.getClientVersion()?.name;
-    return new Client(socket, { ...caller, signs: [...caller.signs, ...signsOfClient(name)] });
+    const route = name === DOCTOR_CLIENT ? 'doctor' : caller.route;
+    return new Client(socket, { ...caller, route, signs: [...caller.signs, ...signsOfClient(name)] });
   };
 
   server.setRequestHandler('tools/list', () => ({ tools: listTools(readOnly) }));

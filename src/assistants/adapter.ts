@@ -54,6 +54,8 @@ export interface Adapter {
   /** What to do before it sees a change. */
   restart: string;
   note?: string;
+  /** Said when an uninstall leaves the person's own hooks in the file. */
+  afterHooksLeave?: string;
 }
 
 /** These alone run unasked. */

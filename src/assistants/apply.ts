@@ -41,7 +41,7 @@ function writeAll(writes: Write[]): void {
   }
 }
 
-/** A copy that only the person can read: settings often hold API keys. */
+/** Settings often hold API keys, so only the person can read the copy, and only the latest is kept. */
 function backUp(folder: string, { path, before, after }: Rewrite): string | null {
   if (before === null || before === after) return null;
   const backup = join(folder, path);
@@ -59,7 +59,7 @@ export function installLauncher({ path, after }: Rewrite, paths: Paths): void {
 
 export function apply(plans: Plan[], paths: Paths): FileReport[] {
   const rewrites = plans.flatMap((each) => each.rewrites);
-  const backups = join(paths.home, 'setup', 'backups', new Date().toISOString().replaceAll(':', '-'));
+  const backups = join(paths.home, 'setup', 'backups');
   const reports = rewrites.map((each) => reportOf(each, backUp(backups, each)));
   const receipts = plans.map(({ receipt }): Write => {
     const path = receiptPath(paths, receipt);

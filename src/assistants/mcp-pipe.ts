@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { CAPSULE_TAG } from '../contract/capsule-text.ts';
 import { type ErrorBody, systemCode } from '../contract/errors.ts';
+import { DOCTOR_CLIENT } from '../contract/wire.ts';
 import { VERSION } from '../platform/version.ts';
 import type { Server } from './adapter.ts';
 
@@ -53,7 +54,7 @@ export function recallThrough({ command, args, env }: Server, home: string, seco
       else if (!text.startsWith(`<${CAPSULE_TAG} `)) resolve({ failure: "did not answer as Dory's does" });
       else resolve({ startMs: Math.round(asked - began), recallMs: Math.round(performance.now() - asked) });
     });
-    const clientInfo = { name: 'dory-doctor', version: VERSION };
+    const clientInfo = { name: DOCTOR_CLIENT, version: VERSION };
     send({ id: 1, method: 'initialize', params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo } });
   }).finally(() => {
     clearTimeout(timer);

@@ -88,7 +88,11 @@ export function uninstall(assistant: string, { paths, env }: Machine): Report {
   const report = carryOut('uninstall', plans, paths);
   const pasted = leaving.some((receipt) => !rulesFile(siteOfReceipt(receipt, paths)));
   const reminder = `If you pasted Dory's rules into ${ADAPTERS[name].pasteRules}, remove them there.`;
-  return { ...report, assistants: [name], notes: [...report.notes, ...(pasted ? [reminder] : [])] };
+  const shifted = report.files.some(({ change, parts }) => change === 'edit' && parts.includes('hooks'));
+  const notes = [pasted && reminder, shifted && ADAPTERS[name].afterHooksLeave].filter(
+    (note) => typeof note === 'string',
+  );
+  return { ...report, assistants: [name], notes: [...report.notes, ...notes] };
 }
 
 /** Of one assistant, or of all that were set up. Without `applying` it is a preview. */

@@ -6,7 +6,10 @@ export const PROTOCOL = 1;
 /** The most that one request may hold. */
 export const LARGEST_FRAME = 1 << 20;
 
-export const ROUTES = ['cli', 'mcp', 'hook', 'projection'] as const;
+/** The MCP client name of `dory doctor`, whose recalls reach no assistant. */
+export const DOCTOR_CLIENT = 'dory-doctor';
+
+export const ROUTES = ['cli', 'mcp', 'hook', 'projection', 'doctor'] as const;
 
 /** All of this is the caller's own claim. It can narrow a reach, and never stands for the person. */
 export interface Caller {

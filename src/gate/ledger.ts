@@ -93,11 +93,12 @@ export class Ledger {
     return this.#store.sql<Entry>('SELECT * FROM ledger WHERE ref = ?').get(ref);
   }
 
-  /** The newest first, from below `before`. With `answersOnly`, listings at the command line are passed over. */
+  /** The newest first, from below `before`. With `answersOnly`, listings and doctor's checks are passed over. */
   latest(filter: { assistant?: string; before?: number; answersOnly?: boolean }, limit: number): Entry[] {
     return this.#store
       .sql<Entry>(`SELECT * FROM ledger WHERE seq < :before AND assistant = coalesce(:assistant, assistant)
-        AND assistant <> '' AND (:any OR verb = 'recall' OR route <> 'cli') ORDER BY seq DESC LIMIT :limit`)
+        AND assistant <> '' AND (:any OR (route <> 'doctor' AND (verb = 'recall' OR route <> 'cli')))
+        ORDER BY seq DESC LIMIT :limit`)
       .all({
         before: filter.before ?? Number.MAX_SAFE_INTEGER,
         assistant: filter.assistant ?? null,

@@ -7,7 +7,7 @@ import { repositoryOf } from '../platform/repository.ts';
 import { plainFile } from './projected-file.ts';
 
 /** Hidden, so no folder source lists it. */
-export const AIDER_FILE = '.aider.dory.md';
+export const AIDER_FILE = '.aider.dory/memory.md';
 export const AIDER_CONFIG = '.aider.conf.yml';
 
 /** The path is absolute since aider counts a relative one from where it was started. */
@@ -40,8 +40,8 @@ export function configure(folder: string): void {
 }
 
 /** One that the person has edited since is theirs, and stays. */
-export function unconfigure(folder: string): void {
-  if (plainFile(join(folder, AIDER_CONFIG)) === ownConfig(folder)) rmSync(join(folder, AIDER_CONFIG));
+export function unconfigure(folder: string, writtenIn: string): void {
+  if (plainFile(join(folder, AIDER_CONFIG)) === ownConfig(writtenIn)) rmSync(join(folder, AIDER_CONFIG));
 }
 
 export function owedIn(folder: string): string[] {

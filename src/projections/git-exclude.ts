@@ -23,19 +23,19 @@ function excludeFor(folder: string): { file: string; prefix: string } | null {
   return { file: join(realPath(common), 'info', 'exclude'), prefix };
 }
 
-function linesFor(id: string, prefix: string, patterns: readonly string[]): string {
-  return `\n# Dory's projection ${id}\n${patterns.map((pattern) => `${prefix}${pattern}\n`).join('')}`;
+function linesFor(id: string, prefix: string, name: string): string {
+  return `\n# Dory's projection ${id}\n${prefix}${name}\n`;
 }
 
 function contentOf(file: string): string | null | undefined {
   return realPath(dirname(file)) === dirname(file) ? plainFile(file) : null;
 }
 
-/** Has git ignore these names in the folder, if it lies in a repository. Throws if that cannot be done. */
-export function exclude(id: string, folder: string, patterns: readonly string[]): void {
+/** Has git ignore this name in the folder, if it lies in a repository. Throws if that cannot be done. */
+export function exclude(id: string, folder: string, name: string): void {
   const found = excludeFor(folder);
   if (!found) return;
-  const lines = linesFor(id, found.prefix, patterns);
+  const lines = linesFor(id, found.prefix, name);
   const content = contentOf(found.file);
   if (content === null)
     throw new DoryError('OPERATION_REFUSED', "The repository's info/exclude is a link, which Dory will not follow.");
@@ -45,10 +45,10 @@ export function exclude(id: string, folder: string, patterns: readonly string[])
 }
 
 /** Takes out exactly what `exclude` added. */
-export function unexclude(id: string, folder: string, patterns: readonly string[]): void {
+export function unexclude(id: string, folder: string, name: string): void {
   const found = excludeFor(folder);
   if (!found) return;
-  const lines = linesFor(id, found.prefix, patterns);
+  const lines = linesFor(id, found.prefix, name);
   const content = contentOf(found.file);
   if (!content?.includes(lines)) return;
   withFile(found.file, constants.O_WRONLY | constants.O_TRUNC, (fd) => writeFileSync(fd, content.replace(lines, '')));

@@ -1,15 +1,19 @@
 import {
   closeSync,
   constants,
+  existsSync,
   fsyncSync,
   ftruncateSync,
   lstatSync,
+  mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { newId } from '../store/ids.ts';
 
 /** A file is Dory's to replace only while it begins with this. */
@@ -36,9 +40,27 @@ export function plainFile(path: string): string | null | undefined {
 
 /** What follows the header. Undefined if nothing is there, and null if what is there is not Dory's. */
 export function readProjected(path: string): string | null | undefined {
+  if (lstatSync(dirname(path), { throwIfNoEntry: false })?.isDirectory() === false) return null;
   const content = plainFile(path);
   if (content === undefined) return undefined;
   return content?.startsWith(HEADER) ? content.slice(HEADER.length) : null;
+}
+
+/** The file has a folder to itself, which hides itself from git: also from a repository that is made later. */
+export function hideFolderOf(path: string): void {
+  const ignore = join(dirname(path), '.gitignore');
+  if (plainFile(ignore) === '*\n') return;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  withFile(ignore, constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC, (fd) => writeFileSync(fd, '*\n'));
+}
+
+/** With its folder, unless the person has put something else there. */
+export function removeProjected(path: string): void {
+  if (readProjected(path) === null) return;
+  rmSync(path, { force: true });
+  if (existsSync(dirname(path)) && readdirSync(dirname(path)).every((name) => name === '.gitignore')) {
+    rmSync(dirname(path), { recursive: true });
+  }
 }
 
 /** Replaces the file in one step. `compose` runs only once the folder has proved writable. */

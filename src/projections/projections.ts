@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { ProjectionRow } from '../contract/answers/projections.ts';
@@ -15,7 +15,7 @@ import { realPath } from '../platform/repository.ts';
 import { newId } from '../store/ids.ts';
 import { AIDER_CONFIG, AIDER_FILE, configure, mayConfigure, unconfigure } from './aider.ts';
 import { exclude, unexclude } from './git-exclude.ts';
-import { emptyProjected, readProjected, writeProjected } from './projected-file.ts';
+import { emptyProjected, hideFolderOf, readProjected, removeProjected, writeProjected } from './projected-file.ts';
 
 export interface Projection {
   id: string;
@@ -41,12 +41,7 @@ function readerOf({ client, folder }: Projection): Audience {
   return audienceOf({ assistant: client, signs: [], route: 'projection', folder, conversation: null });
 }
 
-/** The star covers a draft that a crash left behind. */
-function patternsOf({ configured }: Projection): string[] {
-  return [`${AIDER_FILE}*`, ...(configured ? [AIDER_CONFIG] : [])];
-}
-
-function isThere({ folder }: Projection): boolean {
+export function isThere({ folder }: Pick<Projection, 'folder'>): boolean {
   return existsSync(folder) && realPath(folder) === folder;
 }
 
@@ -84,17 +79,19 @@ export class Projections {
     return projection;
   }
 
-  remove(projection: Projection): void {
-    const { id, folder, configured } = projection;
-    const there = isThere(projection);
-    if (there) emptyProjected(fileOf(projection));
+  /** `folder` is where the file is now, if its project was moved. */
+  remove(projection: Projection, folder: string = projection.folder): void {
+    const { id, configured } = projection;
+    const there = isThere({ folder });
+    if (there) emptyProjected(fileOf({ folder }));
     this.#gate.store.sql('DELETE FROM projections WHERE id = ?').run(id);
     if (!there) return;
     // The lines are gone by now, so a folder that cannot be tidied does not make the removal fail.
     this.#guarded(() => {
-      if (readProjected(fileOf(projection)) !== null) rmSync(fileOf(projection), { force: true });
-      if (configured) unconfigure(folder);
-      unexclude(id, folder, patternsOf(projection));
+      removeProjected(fileOf({ folder }));
+      if (!configured) return;
+      unconfigure(folder, projection.folder);
+      unexclude(id, folder, AIDER_CONFIG);
     });
   }
 
@@ -162,7 +159,8 @@ export class Projections {
     const path = fileOf(projection);
     const found = readProjected(path);
     if (found === null) return 'foreign';
-    exclude(projection.id, projection.folder, patternsOf(projection));
+    hideFolderOf(path);
+    if (projection.configured) exclude(projection.id, projection.folder, AIDER_CONFIG);
 
     const reader = readerOf(projection);
     const atoms = standingAtoms(gate.memory, reader, gate.atomsFor(reader));

@@ -32,7 +32,8 @@ interface Bars {
 export function relevant(candidates: Candidate[], relevance: Query['relevance'], signals: Signals): Candidate[] {
   if (relevance === 'any') return candidates;
   // "Continue" and "thanks" match earlier prompts perfectly, and are about nothing.
-  if (relevance === 'clear' && signals.question.terms.length < 2) return [];
+  if (relevance === 'clear' && signals.question.terms.length < (signals.question.subject.includes('?') ? 1 : 2))
+    return [];
   const weighed = candidates.slice(0, WEIGHED);
   const bars = barsFor(weighed, signals.survey.reach.size, relevance);
   const supports = weighed.map((candidate) => support(candidate, bars, signals));

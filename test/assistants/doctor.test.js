@@ -38,7 +38,7 @@ t.test('with a daemon', async (t) => {
     t.same([report.code, report.ok, report.lines], [0, true, [NO_MODEL, 'warning codex owed: codex']]);
     t.same(recalls(report), ['codex', 'cursor', 'opencode']);
     t.notMatch(report.stdout, 'pelican');
-    t.match((await s.ask('explain --last --for cursor')).lines, [{ text: /pelican/ }], 'the recall was real');
+    t.match((await s.ask('ledger list --for cursor')).entries, [{ atom_ids: { length: 1 } }], 'the recall was real');
     for (const name of ['codex', 'opencode']) await s.ask(`setup ${name} --uninstall`);
   });
 

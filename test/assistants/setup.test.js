@@ -309,3 +309,29 @@ t.test('the launcher needs no PATH, takes any path, and outlives the Node and Do
   link(s, '.nvm/versions/node/v99/lib/node_modules/dory/bin/dory.cjs', DORY);
   t.match(run(['--version'], { PATH: s.path('old') }), { status: 0, stdout: /^\d+\.\d+\.\d+\n$/ });
 });
+
+t.test('repair keeps what the person tightened, and uninstall what they wrote', async (t) => {
+  const s = scratch(t);
+  const change = (name, from, to) => s.write(name, read(s, name).replace(from, to));
+  for (const name of ['cursor', 'codex', 'claude-code', 'gemini-cli']) await s.ask(`setup ${name}`);
+  change('.cursor/mcp.json', '"serve",', '"serve", "--read-only",');
+  change('.codex/config.toml', 'approval_mode = "approve"', '# Ask me.\napproval_mode = "prompt"');
+  change('.claude/settings.json', /"mcp__dory__dory_recall",\s*/, '');
+  fs.rmSync(s.path('.gemini/policies'), { recursive: true });
+  const tightened = tree(s);
+  t.equal((await s.ask('setup --repair --yes')).changed, false);
+  t.same(tree(s), tightened);
+
+  fs.appendFileSync(s.path('.claude/skills/dory/SKILL.md'), 'My own note.\n');
+  s.write('.claude/commands/dory/recall.md', 'My own command.\n');
+  await s.ask('setup claude-code --uninstall');
+  t.same(
+    [read(s, '.claude/skills/dory/SKILL.md'), read(s, '.claude/commands/dory/recall.md')],
+    ['My own note.\n', 'My own command.\n'],
+  );
+
+  const hooks = JSON.parse(read(s, '.codex/hooks.json'));
+  hooks.hooks.SessionStart.push({ hooks: [{ type: 'command', command: 'scan' }] });
+  s.write('.codex/hooks.json', JSON.stringify(hooks));
+  t.match((await s.ask('setup codex --uninstall')).notes.join(), /trust again/);
+});

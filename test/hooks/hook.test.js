@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import t from 'tap';
-import { DORY, eventually, Scratch } from '../support/scratch.js';
+import { DORY, eventually, ROOT, Scratch } from '../support/scratch.js';
 
 const PREFERENCE = 'I prefer tabs to spaces in every repository.';
 const STAGING = 'The staging cluster runs in Frankfurt on four nodes.';
@@ -28,12 +29,10 @@ async function hook(event, flags = '--assistant claude-code', options = {}) {
   return stdout;
 }
 
-/** For an event that must add something. A hook gives up on a busy machine, and then records nothing. */
-const answered = (event, flags) =>
-  eventually(async () => {
-    const reply = await hook(event, flags);
-    return reply.includes('dory-memory') && JSON.parse(reply);
-  });
+const UNHURRIED = { NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, 'test/support/unhurried.cjs'))}` };
+
+/** For an event that must add something. */
+const answered = async (event, flags) => JSON.parse(await hook(event, flags, { env: UNHURRIED }));
 const context = async (event, flags) => (await answered(event, flags)).hookSpecificOutput.additionalContext;
 
 t.test('a conversation starts with the standing capsule, on record', async (t) => {
@@ -41,6 +40,24 @@ t.test('a conversation starts with the standing capsule, on record', async (t) =
   t.equal(hookSpecificOutput.hookEventName, 'SessionStart');
   t.match(hookSpecificOutput.additionalContext, /^<dory-memory .*tabs to spaces.*<\/dory-memory>$/s);
   t.match((await s.ask('ledger list --limit 1')).entries, [{ assistant: 'claude-code', route: 'hook' }]);
+});
+
+t.test('a one-word question counts, a listing is not having heard, and Cursor is not answered twice', async (t) => {
+  const id = fresh();
+  await s.ask('brain list', { env: { CLAUDE_CODE_SESSION_ID: id } });
+  t.match(await context(prompt(id, 'Where is the cluster?')), STAGING);
+
+  const inCursor = () => ({ ...start(fresh()), cursor_version: '3.20' });
+  await answered(inCursor());
+  await s.ask('setup cursor');
+  t.equal(await hook(inCursor()), '');
+  await s.ask('setup cursor --uninstall');
+});
+
+t.test("doctor's recall is on record, and is not the assistant's last delivery", async (t) => {
+  await s.dory('doctor');
+  t.match((await s.ask('ledger list --limit 1')).entries, [{ route: 'doctor' }]);
+  t.equal((await s.ask('explain --last')).delivery.route, 'hook');
 });
 
 t.test('a line is said once in a conversation, and again after a compaction', async (t) => {

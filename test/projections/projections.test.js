@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { startDaemon } from '../../src/daemon/daemon.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { eventually, Scratch } from '../support/scratch.js';
 
-const FILE = '.aider.dory.md';
+const FILE = '.aider.dory/memory.md';
 const CONFIG = '.aider.conf.yml';
 
 const s = await Scratch.onboarded(t);
@@ -108,12 +108,23 @@ t.test("a worktree keeps it out of git too, and the person's config is theirs to
   );
 });
 
+t.test('a repository that is made later ignores it too, and it is removed where its folder has moved to', async (t) => {
+  await s.person('projection add aider', { cwd: folder('young') });
+  renameSync(s.path('young'), s.path('grown'));
+  const cwd = s.path('grown');
+  git(cwd, 'init', '-q');
+  git(cwd, 'add', '-A');
+  t.notMatch(git(cwd, 'ls-files'), 'memory.md');
+  t.match((await s.ask('projection remove aider', { cwd })).removed, { length: 1, 0: { path: join(cwd, FILE) } });
+  t.same([existsSync(join(cwd, '.aider.dory')), existsSync(join(cwd, CONFIG))], [false, false]);
+});
+
 t.test('it overwrites no file and follows no link that Dory did not write', async (t) => {
   const cwd = folder('plain');
   const add = async (where) => (await s.dory(`projection add aider --folder ${where}`)).error.code;
   const mine = s.write(join(cwd, FILE), 'Mine.\n');
   t.equal(await add(cwd), 'OPERATION_REFUSED');
-  symlinkSync(s.path('nowhere'), join(folder('dangling'), FILE));
+  symlinkSync(s.path('nowhere'), join(folder('dangling'), '.aider.dory'));
   t.equal(await add(s.path('dangling')), 'OPERATION_REFUSED');
   t.equal(await add(s.doryHome), 'SOURCE_UNREADABLE');
 

@@ -16,7 +16,7 @@ const APPROVALS = {
 };
 
 function settings(site: Site): Config {
-  const edits = [serverEntry(site, ['mcp_servers'], APPROVALS)];
+  const edits = [{ ...serverEntry(site, ['mcp_servers']), initial: APPROVALS }];
   return { path: join(site.folder, 'config.toml'), format: 'toml', edits };
 }
 
@@ -52,5 +52,7 @@ export const CODEX: Adapter = {
     const why = "Start Codex and trust Dory's two hooks when it asks. Until then it skips them without a word.";
     return [{ step: 'trust_hooks', why, argv: ['codex'], url: null }];
   },
+  afterHooksLeave:
+    "Codex ties trust to a hook's position. Start it, and trust again any hook of yours that it asks about.",
   restart: 'Start a new Codex conversation.',
 };

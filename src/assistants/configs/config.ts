@@ -7,6 +7,8 @@ export interface Entry {
   part: Part;
   at: string[];
   value: Record<string, unknown>;
+  /** Fields that a new TOML entry starts with, and that are the person's to change from then on. */
+  initial?: Record<string, unknown>;
 }
 
 /** A word in a list that others share. */
@@ -85,7 +87,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** `wanted`, with whatever else `present` holds: further fields, or a further argument such as `--read-only`. */
 export function merged(present: unknown, wanted: unknown): unknown {
-  if (Array.isArray(present) && Array.isArray(wanted)) return [...wanted, ...present.slice(wanted.length)];
+  if (Array.isArray(present) && Array.isArray(wanted)) {
+    const added = present.filter((word) => String(word).startsWith('--') && !wanted.includes(word));
+    const rest = present.filter((word) => !added.includes(word));
+    return same(rest, wanted) ? present : [...wanted, ...added];
+  }
   if (!isRecord(present) || !isRecord(wanted)) return wanted;
   const fields = Object.entries(wanted).map(([key, value]) => [key, merged(present[key], value)]);
   return { ...present, ...Object.fromEntries(fields) };

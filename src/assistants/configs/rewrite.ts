@@ -49,7 +49,12 @@ export function rewrite(wanted: Config | undefined, last: Written | undefined): 
   };
   for (const edit of known.toReversed()) if (!among(puts, edit)) advance(edit, editor.take(text, edit, memo));
   const displaced = Object.keys(memo.displaced).length;
-  for (const edit of puts) advance(edit, editor.put(text, edit, memo, !among(known, edit)));
+  for (const edit of puts) {
+    const first = !among(known, edit);
+    // An approval that the person has taken away since is not drift, and an agent's repair must not put it back.
+    const theirs = edit.part === 'approvals' && !first && (before !== null || config.format === 'whole');
+    if (!theirs) advance(edit, editor.put(text, edit, memo, first));
+  }
 
   const gone = text === '' && (memo.blank === null || (config.format === 'whole' && changed.size > 0));
   return {

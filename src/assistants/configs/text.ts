@@ -39,5 +39,9 @@ export const WHOLE_EDITOR: Editor<Text> = {
       memo.displaced[placeOf(edit)] = text;
     return edit.value;
   },
-  take: (_text, edit, memo) => memo.displaced[placeOf(edit)] ?? '',
+  /** What the person wrote around Dory's text, or in its place, stays. */
+  take(text, edit, memo) {
+    const rest = text.includes(edit.value) ? text.replace(edit.value, '') : text.includes(RULES_START) ? '' : text;
+    return rest.trim() === '' ? (memo.displaced[placeOf(edit)] ?? '') : rest;
+  },
 };

@@ -67,7 +67,7 @@ export class TomlEditor implements Editor<Entry> {
       const tables = tablesAt(text, edit.at).map(({ start, end }) => text.slice(start, end));
       memo.displaced[placeOf(edit)] = tables.join('\n\n').replaceAll('\r\n', '\n');
     }
-    const wanted = theirs ? edit.value : merged(present, edit.value);
+    const wanted = theirs || present === undefined ? { ...edit.value, ...edit.initial } : merged(present, edit.value);
     if (same(present, wanted)) return text;
     const nested = edit.at.reduceRight((inner, key) => ({ [key]: inner }), wanted);
     return this.#rewrite(text, edit.at, stringify(nested).trim());

@@ -34,7 +34,7 @@ const LINE_BYTES = 100;
 function heardIn({ gate, memory }: Core, { conversation, names }: Audience): { atoms: number[]; standing: boolean } {
   const all = gate.ledger
     .inConversation(conversation)
-    .filter(({ assistant, route }) => names.includes(assistant) || route === 'cli');
+    .filter(({ assistant, route, verb }) => (route === 'cli' ? verb === 'recall' : names.includes(assistant)));
   const start = all.findLastIndex(({ verb }) => verb === START);
   const entries = all.slice(Math.max(0, start));
   return {

@@ -10,7 +10,7 @@ import { isWithin } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
 import { AIDER_CONFIG, mayConfigure, owedIn } from '../../projections/aider.ts';
 import { readProjected } from '../../projections/projected-file.ts';
-import { fileOf, type Projection } from '../../projections/projections.ts';
+import { fileOf, isThere, type Projection } from '../../projections/projections.ts';
 import type { Call, Handlers } from '../handler.ts';
 import type { Core, Services } from '../services.ts';
 import { sayCapsule } from './recall.ts';
@@ -100,7 +100,17 @@ export const PROJECTION_HANDLERS: Handlers<
       const [nearest] = all
         .filter(({ folder }) => (input.folder ? folder === here : isWithin(here, folder)))
         .sort((first, second) => second.folder.length - first.folder.length);
-      if (!nearest && input.folder) throw new DoryError('NOT_FOUND', `That folder has no file for ${input.client}.`);
+      const stray =
+        here !== '' &&
+        !all.some(({ folder }) => folder === here) &&
+        typeof readProjected(fileOf({ folder: here })) === 'string';
+      const moved = stray && all.find((projection) => !isThere(projection));
+      if (!nearest && !moved && input.folder)
+        throw new DoryError('NOT_FOUND', `That folder has no file for ${input.client}.`);
+      if (moved) {
+        services.projections.remove(moved, here);
+        return { removed: [named(services, { ...moved, folder: here })] };
+      }
       const removed = nearest ? [nearest] : all;
       for (const projection of removed) services.projections.remove(projection);
       return { removed: removed.map((projection) => named(services, projection)) };

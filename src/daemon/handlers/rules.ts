@@ -22,7 +22,7 @@ function requireAllowance({ store, clock }: Core, assistant: string): void {
   if (oldest === undefined) return;
   throw new DoryError('RATE_LIMITED', `An assistant may add ${DAILY_ALLOWANCE} never-say rules a day.`, {
     retry_after_ms: oldest + DAY - now,
-    hint: 'The person can add more with `dory rule add`.',
+    hint: 'The person can add more: dory rule add --name "<words>"',
   });
 }
 
