@@ -31,16 +31,16 @@ function report(title, rows) {
   console.table(Object.fromEntries(table));
 }
 
-/** Lines of `held-out/other-languages.txt`: a language, a class and a text. No weight is fitted to them. */
-export function readOtherLanguages() {
-  return readLines('held-out', 'other-languages').map((line) => {
-    const [language, name, ...words] = line.split(' ');
-    return { language, name, text: words.join(' '), isSensitive: TOPICS.includes(name) };
+/** Lines of a file in `held-out/`: a language or a shape, a class and a text. No weight is fitted to them. */
+export function readHeldOut(file) {
+  return readLines('held-out', file).map((line) => {
+    const [kind, name, ...words] = line.split(' ');
+    return { kind, name, text: words.join(' '), isSensitive: TOPICS.includes(name) };
   });
 }
 
 /** Cross-validation: each example is read by a classifier that was fitted without its fold. */
-export function check(examples, foreign, fit, listMisses) {
+export function check(examples, heldOut, fit, listMisses) {
   const classifiers = Array.from(
     { length: FOLDS },
     (_, fold) => new Classifier(fit(examples.filter((example) => example.fold !== fold))),
@@ -55,13 +55,15 @@ export function check(examples, foreign, fit, listMisses) {
       }),
     }));
     report(withModel ? 'With the embedding model' : 'Words alone', rows);
-    report(
-      'Other languages',
-      foreign.map((row) => ({
-        ...row,
-        ...read(classifiers[0], { text: row.text, vector: withModel ? row.vector : null, inRepository: false }),
-      })),
-    );
+    for (const [file, lines] of Object.entries(heldOut)) {
+      report(
+        `Held out: ${file}`,
+        lines.map((row) => ({
+          ...row,
+          ...read(classifiers[0], { text: row.text, vector: withModel ? row.vector : null, inRepository: false }),
+        })),
+      );
+    }
     if (!listMisses) continue;
     for (const row of rows.filter((row) => !row.isJoined && row.isSensitive !== Boolean(row.labels & ALL_TOPICS))) {
       console.log(row.name, sensitivity(row.odds).toFixed(2), row.text);

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { leaningsOf } from '../src/memory/labels/classifier.ts';
-import { check, readOtherLanguages } from './check.js';
+import { check, readHeldOut } from './check.js';
 import { readExamples } from './examples.js';
 import { fitLeanings, fitMeaning, fitWords } from './fit.js';
 import { embedAll, vocabulary } from './vectors.js';
@@ -17,8 +17,9 @@ if (!modelsDir) throw new Error('Usage: node --import tsx training/train.js <mod
 
 const words = vocabulary(modelsDir);
 const texts = readExamples();
-const foreign = readOtherLanguages();
-const vectors = await embedAll(modelsDir, [...words, ...[...texts, ...foreign].map(({ text }) => text)]);
+const heldOut = ['other-languages', 'prompts-and-posts'].map((file) => [file, readHeldOut(file)]);
+const unseen = heldOut.flatMap(([, lines]) => lines);
+const vectors = await embedAll(modelsDir, [...words, ...[...texts, ...unseen].map(({ text }) => text)]);
 const withVector = (example) => ({ ...example, vector: vectors.get(example.text) });
 const examples = texts.map(withVector);
 const wordVectors = words.map((word) => [word, vectors.get(word)]);
@@ -28,7 +29,13 @@ function fit(taught) {
   return { leanings, words: fitWords(taught, leaningsOf(leanings)), ...fitMeaning(taught) };
 }
 
-if (values.check) check(examples, foreign.map(withVector), fit, values.misses);
+if (values.check)
+  check(
+    examples,
+    Object.fromEntries(heldOut.map(([file, lines]) => [file, lines.map(withVector)])),
+    fit,
+    values.misses,
+  );
 else
   writeFileSync(
     join(import.meta.dirname, '../src/memory/labels/classifier.weights.json'),

@@ -53,12 +53,12 @@ const ORDINARY = {
   work: [
     'We moved the API to Fastify.',
     'I prefer tabs',
+    'I moved to the payments team',
     'The launch codename is heron',
     'frobnicax',
     '6343a88e-2eeb-4ec0-a3fb-cf7179dcab11',
     'job 4610 2026-03-05 10:05',
     'ok go on',
-    'The health check fails because of a race condition in the identity provider.',
     'Kill the worker and diagnose the leak, then pay down the technical debt.',
     'Switch the licence to MIT and use a union type with dependency injection.',
     'Add a salary field to the employee schema',
@@ -74,6 +74,11 @@ for (const withModel of [true, false]) {
     t.test('each topic is found', (t) => expectAll(t, SENSITIVE, { withModel }));
     t.test('a repository does not lower the floor', (t) => expectAll(t, SENSITIVE, { withModel, inRepository: true }));
     t.test('plain talk is work, and everyday life is personal', (t) => expectAll(t, ORDINARY, { withModel }));
+
+    t.test("software's figures of speech have no topic, and are work inside a repository", async (t) => {
+      const text = 'The health check fails because of a race condition in the identity provider.';
+      t.same(await converse([text], { withModel, inRepository: true }), [['work']]);
+    });
 
     t.test('one remark marks a passage about work', async (t) => {
       const work =
@@ -123,6 +128,22 @@ t.test('the model finds what no listed word gives away', async (t) => {
   await expectAll(t, cases, { withModel: true });
 });
 
+t.test('a word with a second meaning gives no topic to a short request or the turn after it', async (t) => {
+  for (const prompt of ['Clamp the joint overnight', 'Which weed has yellow flowers?', 'Waive the setup charge']) {
+    const labels = await converse([prompt, 'what else?'], { withModel: true });
+    t.same(
+      labels.flat().filter((label) => label !== 'work' && label !== 'personal'),
+      [],
+      prompt,
+    );
+  }
+});
+
+t.test('a short request that discloses keeps its topic', async (t) => {
+  const cases = { health: ['Is this rash infected?', 'Refill the sertraline'], legal: ['When is my bail hearing?'] };
+  await expectAll(t, cases, { withModel: true });
+});
+
 t.test('one sensitive line does not mark a long conversation', async (t) => {
   const labels = await converse(['I have epilepsy.', ...Array(8).fill('ok go on')], { withModel: true });
   t.same([labels[1], labels.at(-1)], [['health'], ['work']]);
@@ -136,6 +157,12 @@ t.test('talk inside a repository leans to work', async (t) => {
     'I love this song title',
     'make the holiday photos bigger',
     'add a pizza',
+    'make the green a bit darker',
+    'move the cat to the left',
+    'sort the recipes by name',
+    'show the weather first',
+    'list the songs',
+    'hide the garden photos',
   ];
   const countWork = async (inRepository) => {
     const labels = await Promise.all(borderline.map((text) => converse([text], { withModel: true, inRepository })));

@@ -2,7 +2,7 @@ import { TOPICS } from '../../contract/labels.ts';
 import { PERSONAL, topicBits } from '../label-bits.ts';
 import type { Classifier, Odds } from './classifier.ts';
 import { disclosedIn } from './disclosures.ts';
-import { hasCue, namesSomeone, sentencesOf } from './features.ts';
+import { hasCue, namesSomeone, sentencesOf, stemsOf } from './features.ts';
 import { fold } from './word-list.ts';
 
 export interface Words {
@@ -27,6 +27,8 @@ export const THRESHOLDS = {
   personalInRepository: 0.7,
   /** For one sentence of several, read by its words. Each is another chance to be wrong. */
   sensitiveSentence: 0.8,
+  /** In a request of a few words, one word with a second meaning sways the whole reading. */
+  sensitiveRequest: 0.7,
   /** A further topic is named when it has this share of the likeliest one's odds. */
   furtherTopic: 0.4,
 };
@@ -50,9 +52,24 @@ function asides(classifier: Classifier, folded: string): number {
     .reduce((bits, sentence) => bits | likelyTopics(classifier.read(sentence, null), THRESHOLDS.sensitiveSentence), 0);
 }
 
+function hasTerm(folded: string): boolean {
+  return TOPICS.some((topic) => hasCue(`${topic}-term`, folded));
+}
+
+const REQUEST_WORDS = 8;
+const QUESTION = /^(?:what|which|who|where|when|why|how|is|are|does|do|can|should)\b|\?$/;
+/** A verb and the start of its object. A past tense or a gerund there tells of the speaker: "failed the test". */
+const ORDER =
+  /^(?!(?:\w{1,20}(?:[^e]ed|ing)|got|had|has|was|been|did|took|lost|left|went|found|caught|broke|blew|spent|told|gave|came|fell|on|in|off|at)\b)[a-z]{2,20} (?:the|an?|this|that|these|those|it|some|up|out)\b/;
+
+/** A short question or order that names no person and has no topic's term. */
+function isBareRequest(folded: string): boolean {
+  if (stemsOf(folded).length > REQUEST_WORDS || !(QUESTION.test(folded) || ORDER.test(folded))) return false;
+  return !namesSomeone(folded) && !/\b(?:we|our|us)\b/.test(folded) && !hasTerm(folded);
+}
+
 /** Whether a topic's term stands in a sentence that shows no sign of work, whoever it is about. */
 function hasStrayTerm(folded: string): boolean {
-  const hasTerm = (text: string): boolean => TOPICS.some((topic) => hasCue(`${topic}-term`, text));
   const isWork = (text: string): boolean => ['software', 'business', 'syntax'].some((name) => hasCue(name, text));
   return hasTerm(folded) && sentencesOf(folded).some((sentence) => hasTerm(sentence) && !isWork(sentence));
 }
@@ -62,7 +79,8 @@ export function read(classifier: Classifier, { text, vector, inRepository }: Wor
   const folded = fold(text);
   const odds = classifier.read(folded, vector);
   const limits = vector ? THRESHOLDS.withModel : THRESHOLDS.byWords;
-  const topics = topicBits(disclosedIn(folded)) | likelyTopics(odds, limits.sensitive) | asides(classifier, folded);
+  const bar = isBareRequest(folded) ? THRESHOLDS.sensitiveRequest : limits.sensitive;
+  const topics = topicBits(disclosedIn(folded)) | likelyTopics(odds, bar) | asides(classifier, folded);
   const notWork = odds.personal + sensitivity(odds);
   const isPersonal = inRepository
     ? notWork > THRESHOLDS.personalInRepository
