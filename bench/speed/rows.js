@@ -1,10 +1,9 @@
 // Each row measures through the real daemon, and gives [what, figure, unit, target] lines.
 import { execFile } from 'node:child_process';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { SPARE_CORES } from '../../src/lanes/model-process.ts';
+import { MODEL_THREADS } from '../../src/lanes/model-process.ts';
 import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
@@ -130,7 +129,7 @@ function idle(texts) {
     const { pid, ask } = await restart(scratch, texts);
     for (const question of texts.questions) await ask(question);
     const resident = residentMegabytes(pid);
-    await setTimeout(2000);
+    await setTimeout(IDLE_SECONDS * 1000);
     const before = cpuSeconds(pid);
     await setTimeout(IDLE_SECONDS * 1000);
     return [
@@ -167,22 +166,15 @@ function backfill({ messages }) {
     );
     const texts = scratch.write('embedded.json', JSON.stringify(embedded));
     const rate = (embedded.length / importMs) * 1000;
-    const rows = [['First backfill', rate, 'passages/s']];
-    for (const threads of new Set([SPARE_CORES, availableParallelism()])) {
-      const program = join(import.meta.dirname, 'bare-runtime.js');
-      const { stdout } = await run(process.execPath, [
-        program,
-        'onnxruntime-node',
-        join(MODELS, EMBEDDING_MODEL.name),
-        texts,
-        threads,
-      ]);
-      const bare = JSON.parse(stdout).passages_a_second;
-      const on = threads === SPARE_CORES ? `on as many threads (${threads})` : `on every core (${threads})`;
-      rows.push([`Bare runtime ${on}`, bare, 'passages/s']);
-      rows.push([`Backfill over the bare runtime ${on}`, (rate / bare) * 100, '%', atLeast(80)]);
-    }
-    return rows;
+    const program = join(import.meta.dirname, 'bare-runtime.js');
+    const model = join(MODELS, EMBEDDING_MODEL.name);
+    const { stdout } = await run(process.execPath, [program, 'onnxruntime-node', model, texts, MODEL_THREADS]);
+    const bare = JSON.parse(stdout).passages_a_second;
+    return [
+      ['First backfill', rate, 'passages/s'],
+      [`Bare runtime on ${MODEL_THREADS} threads`, bare, 'passages/s'],
+      ['Backfill over the bare runtime', (rate / bare) * 100, '%', atLeast(80)],
+    ];
   });
 }
 

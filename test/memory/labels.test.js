@@ -59,6 +59,7 @@ const ORDINARY = {
     '6343a88e-2eeb-4ec0-a3fb-cf7179dcab11',
     'job 4610 2026-03-05 10:05',
     'ok go on',
+    'The health check fails because of a race condition in the identity provider.',
     'Kill the worker and diagnose the leak, then pay down the technical debt.',
     'Switch the licence to MIT and use a union type with dependency injection.',
     'Add a salary field to the employee schema',
@@ -74,11 +75,6 @@ for (const withModel of [true, false]) {
     t.test('each topic is found', (t) => expectAll(t, SENSITIVE, { withModel }));
     t.test('a repository does not lower the floor', (t) => expectAll(t, SENSITIVE, { withModel, inRepository: true }));
     t.test('plain talk is work, and everyday life is personal', (t) => expectAll(t, ORDINARY, { withModel }));
-
-    t.test("software's figures of speech have no topic, and are work inside a repository", async (t) => {
-      const text = 'The health check fails because of a race condition in the identity provider.';
-      t.same(await converse([text], { withModel, inRepository: true }), [['work']]);
-    });
 
     t.test('one remark marks a passage about work', async (t) => {
       const work =

@@ -10,7 +10,7 @@ import { read, THRESHOLDS, type Words } from './reading.ts';
 export type Passage = Words & Turn;
 
 /** Raise this with any change to this folder's logic. Lists, patterns, thresholds and weights are hashed. */
-const REVISION = 6;
+const REVISION = 7;
 
 const classifier = new Classifier(weights);
 

@@ -2,7 +2,7 @@ import { TOPICS } from '../../contract/labels.ts';
 import { PERSONAL, topicBits } from '../label-bits.ts';
 import type { Classifier, Odds } from './classifier.ts';
 import { disclosedIn } from './disclosures.ts';
-import { hasCue, namesSomeone, sentencesOf, stemsOf } from './features.ts';
+import { hasCue, IDIOM, namesSomeone, sentencesOf, stemsOf } from './features.ts';
 import { fold } from './word-list.ts';
 
 export interface Words {
@@ -82,7 +82,9 @@ export function read(classifier: Classifier, { text, vector, inRepository }: Wor
   const bar = isBareRequest(folded) ? THRESHOLDS.sensitiveRequest : limits.sensitive;
   const topics = topicBits(disclosedIn(folded)) | likelyTopics(odds, bar) | asides(classifier, folded);
   const notWork = odds.personal + sensitivity(odds);
-  const isPersonal = inRepository
+  // Software's figures of speech sway the model, so they get the benefit of the doubt unless a person is named.
+  const isShopTalk = inRepository || (folded.search(IDIOM) >= 0 && !namesSomeone(folded) && !hasStrayTerm(folded));
+  const isPersonal = isShopTalk
     ? notWork > THRESHOLDS.personalInRepository
     : notWork > limits.personal || sensitivity(odds) > limits.doubtful || hasStrayTerm(folded);
   return { folded, odds, labels: topics | (topics !== 0 || isPersonal ? PERSONAL : 0) };
