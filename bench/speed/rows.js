@@ -1,9 +1,9 @@
 // Each row measures through the real daemon, and gives [what, figure, unit, target] lines.
 import { execFile } from 'node:child_process';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { MODEL_THREADS } from '../../src/lanes/model-process.ts';
 import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
@@ -12,6 +12,7 @@ import { searchTime } from './server-memory.js';
 import { ASSISTANT, homeWith, openHome } from './stores.js';
 
 const ATOMS = 100_000;
+const THREADS = availableParallelism();
 const STARTS = 3;
 const IDLE_SECONDS = 20;
 const GIVE_UP_MS = 60_000;
@@ -168,11 +169,11 @@ function backfill({ messages }) {
     const rate = (embedded.length / importMs) * 1000;
     const program = join(import.meta.dirname, 'bare-runtime.js');
     const model = join(MODELS, EMBEDDING_MODEL.name);
-    const { stdout } = await run(process.execPath, [program, 'onnxruntime-node', model, texts, MODEL_THREADS]);
+    const { stdout } = await run(process.execPath, [program, 'onnxruntime-node', model, texts, THREADS]);
     const bare = JSON.parse(stdout).passages_a_second;
     return [
       ['First backfill', rate, 'passages/s'],
-      [`Bare runtime on ${MODEL_THREADS} threads`, bare, 'passages/s'],
+      [`Bare runtime on every core (${THREADS})`, bare, 'passages/s'],
       ['Backfill over the bare runtime', (rate / bare) * 100, '%', atLeast(80)],
     ];
   });

@@ -1,4 +1,4 @@
-import { MODEL_THREADS, ModelProcess } from './model-process.ts';
+import { ModelProcess, SPARE_CORES } from './model-process.ts';
 import { EMBEDDING_MODEL } from './models.ts';
 
 /** Questions are answered one after another, so a pasted file must not hold up the next caller. */
@@ -13,12 +13,7 @@ export class Embedder {
   constructor(modelsDir: string) {
     const shared = { entry: 'embedder', model: EMBEDDING_MODEL, modelsDir };
     this.#questions = new ModelProcess({ ...shared, threads: 1 });
-    this.#passages = new ModelProcess({
-      ...shared,
-      threads: MODEL_THREADS,
-      background: true,
-      idleMs: PASSAGES_IDLE_MS,
-    });
+    this.#passages = new ModelProcess({ ...shared, threads: SPARE_CORES, background: true, idleMs: PASSAGES_IDLE_MS });
   }
 
   /** Loads the model ahead of the first question. */

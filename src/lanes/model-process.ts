@@ -5,8 +5,8 @@ import { type ModelFailure, modelUnavailable } from './model-failure.ts';
 import { modelStamp } from './model-files.ts';
 import type { Model } from './models.ts';
 
-/** Threads for long work. A backfill's low priority lets requests go first, and a model this small gains little past four. */
-export const MODEL_THREADS: number = Math.min(4, availableParallelism());
+/** Threads for long work. One core is left for requests, and a model this small gains little past four. */
+export const SPARE_CORES: number = Math.min(4, Math.max(1, availableParallelism() - 1));
 
 export interface ModelProcessOptions {
   /** The name of the `*.entry.ts` that calls `serveModel`. */

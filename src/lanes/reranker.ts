@@ -1,4 +1,4 @@
-import { MODEL_THREADS, ModelProcess } from './model-process.ts';
+import { ModelProcess, SPARE_CORES } from './model-process.ts';
 import { RERANKING_MODEL } from './models.ts';
 
 /** More than the model can read of either text, so cutting here only spares the tokenizer. */
@@ -19,7 +19,7 @@ export class Reranker {
       entry: 'reranker',
       model: RERANKING_MODEL,
       modelsDir,
-      threads: MODEL_THREADS,
+      threads: SPARE_CORES,
       idleMs: IDLE_MS,
     });
   }

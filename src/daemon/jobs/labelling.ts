@@ -13,7 +13,7 @@ interface Due {
 }
 
 /** Atoms a round; a live prompt waits for at most one. Each slice of a round is one call and one transaction. */
-const ROUND = 32;
+const ROUND = 96;
 const SLICE = 8;
 const CONTEXT = 4;
 const RETRY_MS = 5000;

@@ -3,6 +3,7 @@ import type { ModelState } from '../../contract/answers/operations.ts';
 import type { DoryError } from '../../contract/errors.ts';
 import { Embedder } from '../../lanes/embedder.ts';
 import { fetchModel, modelIsPresent, modelStamp } from '../../lanes/model-files.ts';
+import { SPARE_CORES } from '../../lanes/model-process.ts';
 import { EMBEDDING_MODEL, type Model, RERANKING_MODEL } from '../../lanes/models.ts';
 import { Reranker } from '../../lanes/reranker.ts';
 import { MINUTE } from '../../platform/clock.ts';
@@ -15,6 +16,8 @@ export interface Download {
   totalBytes: number | null;
 }
 
+/** How long after a question its process is kept free for the next. */
+const QUIET_MS = 2000;
 const LOOK_MS = 2000;
 const DOWNLOAD_AGAIN_MS = 10 * MINUTE;
 /** How long the first high-effort question waits for the reranker to download. */
@@ -33,6 +36,9 @@ export class Models implements RecallLanes {
   readonly #triedAt = new Map<Model, number>();
   #lastQuestion: Promise<Float32Array | null> | undefined;
   #hasEmbedded: boolean;
+  #askedAt = -Infinity;
+  #passages = 0;
+  #lastPassage: Promise<unknown> = Promise.resolve();
   #lastSeen: ModelState | undefined;
   #looking: NodeJS.Timeout | undefined;
 
@@ -101,6 +107,7 @@ export class Models implements RecallLanes {
 
   embedQuestion(text: string): Promise<Float32Array | null> {
     if (this.embedding !== 'ready') return Promise.resolve(null);
+    this.#askedAt = performance.now();
     this.#lastQuestion = this.#run(EMBEDDING_MODEL, this.#embedder.embedQuestion(text)).catch(() => null);
     return this.#lastQuestion;
   }
@@ -117,10 +124,15 @@ export class Models implements RecallLanes {
   }
 
   /** Urgent passages go the way of questions, past the backfill. */
-  async embedPassages(texts: string[], urgent: boolean): Promise<Float32Array[]> {
-    if (texts.length === 0) return [];
-    const embedding = urgent ? this.#embedBetweenQuestions(texts) : this.#embedder.embedPassages(texts);
-    return this.#run(EMBEDDING_MODEL, embedding);
+  embedPassages(texts: string[], urgent: boolean): Promise<Float32Array[]> {
+    // With one thread for passages, the idle question process takes every other one. A second thread would gain
+    // as much on a quiet machine, and lose more than half on a busy one, where the two wait for each other.
+    const shares = SPARE_CORES === 1 && performance.now() - this.#askedAt > QUIET_MS;
+    const embed = async (text: string): Promise<Float32Array> =>
+      urgent || (shares && this.#passages++ % 2 === 1)
+        ? this.#embedBetweenQuestions(text)
+        : ((await this.#embedder.embedPassages([text]))[0] as Float32Array);
+    return texts.length === 0 ? Promise.resolve([]) : this.#run(EMBEDDING_MODEL, Promise.all(texts.map(embed)));
   }
 
   /** The reranker is four times the size of the embedder, so it is downloaded only when it is first needed. */
@@ -140,10 +152,10 @@ export class Models implements RecallLanes {
   }
 
   /** One at a time, so that a question waits for one passage at most. */
-  async #embedBetweenQuestions(texts: string[]): Promise<Float32Array[]> {
-    const vectors: Float32Array[] = [];
-    for (const text of texts) vectors.push(await this.#embedder.embedQuestion(text));
-    return vectors;
+  #embedBetweenQuestions(text: string): Promise<Float32Array> {
+    const vector = this.#lastPassage.then(() => this.#embedder.embedQuestion(text));
+    this.#lastPassage = vector.catch(() => {});
+    return vector;
   }
 
   #fetchUnlessJustTried(model: Model): void {
