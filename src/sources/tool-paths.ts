@@ -39,9 +39,9 @@ export function pathsTouchedIn(root: string, conversation: string): string[] {
   const named = new Set<string>();
   for (const { path } of listTranscripts(root).files) {
     if (basename(path, '.jsonl') !== conversation) continue;
-    const helpers = join(path.replace(/\.jsonl$/, ''), 'subagents');
-    const transcripts = existsSync(helpers) ? readdirSync(helpers).filter((name) => name.endsWith('.jsonl')) : [];
-    for (const transcript of [path, ...transcripts.map((name) => join(helpers, name))]) collect(transcript, named);
+    const subagents = join(path.replace(/\.jsonl$/, ''), 'subagents');
+    const transcripts = existsSync(subagents) ? readdirSync(subagents).filter((name) => name.endsWith('.jsonl')) : [];
+    for (const transcript of [path, ...transcripts.map((name) => join(subagents, name))]) collect(transcript, named);
   }
   return [...named].filter((path) => existsSync(path)).map(realPath);
 }
