@@ -12,10 +12,6 @@ export function topicBits(topics: readonly Topic[]): number {
 
 export const ALL_TOPICS: number = topicBits(TOPICS);
 
-export function toBits({ domain, topics }: Labels): number {
-  return (domain === 'personal' ? PERSONAL : 0) | topicBits(topics);
-}
-
 export function domainOf(bits: number): Domain {
   return bits & PERSONAL ? 'personal' : 'work';
 }

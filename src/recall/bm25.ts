@@ -1,4 +1,4 @@
-import { DAY } from './periods.ts';
+import { DAY } from '../platform/clock.ts';
 import type { Survey } from './survey.ts';
 
 const SATURATION = 1.2;

@@ -1,7 +1,7 @@
 import { ROLES } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
-import { DAY } from './periods.ts';
+import { DAY } from '../platform/clock.ts';
 import type { Question } from './question.ts';
 import type { Survey } from './survey.ts';
 

@@ -1,7 +1,6 @@
 import type { ParsedComponents, ParsedResult } from 'chrono-node';
 import { casual } from 'chrono-node/en';
-
-export const DAY = 86_400_000;
+import { DAY } from '../platform/clock.ts';
 
 /** A stretch of time that a question speaks of. */
 export interface Period {

@@ -4,8 +4,8 @@ import t from 'tap';
 import { CHANGES, STATEMENTS, UNANSWERABLE } from '../../bench/quality/everyday.js';
 import { Embedder } from '../../src/lanes/embedder.ts';
 import { Reranker } from '../../src/lanes/reranker.ts';
+import { DAY } from '../../src/platform/clock.ts';
 import { packageRoot } from '../../src/platform/package-files.ts';
-import { DAY } from '../../src/recall/periods.ts';
 import { indexTerms } from '../../src/recall/terms.ts';
 import { Memory, NO_MODELS, NOW } from './memory.js';
 
