@@ -47,6 +47,7 @@ export function renderAnswer(answer: Envelope): string {
 export function renderError(error: ErrorBody): string {
   const { message, code, hint, remediation, details } = plain(error);
   const preview = Array.isArray(details.preview) ? details.preview : [];
-  const steps = remediation.map(({ argv }) => `Run: ${commandText(argv)}`);
+  const commands = remediation.map(({ argv }) => commandText(argv));
+  const steps = commands.filter((command) => !hint?.endsWith(command)).map((command) => `Run: ${command}`);
   return [`dory: ${message} [${code}]`, ...preview, ...(hint ? [hint] : []), ...steps].join('\n');
 }
