@@ -1,10 +1,11 @@
 import type { Finding } from '../contract/answers/setup.ts';
 import { CLI } from '../contract/assistants.ts';
 import { anyoneRuns, asDoryError } from '../contract/errors.ts';
+import { isRecord } from '../contract/records.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { placesIn, type Server, type Site } from './adapter.ts';
-import { type Config, isRecord } from './configs/config.ts';
+import type { Config } from './configs/config.ts';
 import { settingAt } from './configs/rewrite.ts';
 import { daemonFindings, finding, nodeFinding } from './findings.ts';
 import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';

@@ -1,10 +1,10 @@
 import { CLI } from '../contract/assistants.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
 import { assistant, choice, flag, path, readValues, repeated, text } from '../contract/parameters.ts';
+import { isRecord } from '../contract/records.ts';
 import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
 import { type Caller, PROTOCOL, ROUTES } from '../contract/wire.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
-import { isRecord } from '../sources/message.ts';
 
 export interface CheckedRequest {
   verb: DaemonVerb;

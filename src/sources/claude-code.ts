@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { isRecord, type Message, withinLimit } from './message.ts';
+import { isRecord } from '../contract/records.ts';
+import { type Message, withinLimit } from './message.ts';
 import { withoutSpans } from './spans.ts';
 
 /** What Claude Code files under the user's role without the person having said it. */

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { type Bookmark, decode, isRecord, type Message, type Reading, Unreadable } from './message.ts';
+import { isRecord } from '../contract/records.ts';
+import { type Bookmark, decode, type Message, type Reading, Unreadable } from './message.ts';
 
 const STEP = 256 << 10;
 const LONGEST_LINE = 64 << 20;

@@ -63,7 +63,3 @@ export function withinLimit(text: string): string {
   if (text.length <= LONGEST_MESSAGE) return text;
   throw new Unreadable('too_long', `A message may have ${LONGEST_MESSAGE.toLocaleString('en')} characters.`);
 }
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

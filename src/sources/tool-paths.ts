@@ -1,10 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { isRecord } from '../contract/records.ts';
 import { realPath } from '../platform/repository.ts';
 import { readJsonLines } from './json-lines.ts';
 import { listTranscripts } from './listing.ts';
-import { isRecord, type Reading } from './message.ts';
+import type { Reading } from './message.ts';
 
 const PATH_INPUTS = ['file_path', 'notebook_path', 'path'];
 const SHELL_WORD = /"([^"]{1,1000})"|'([^']{1,1000})'|((?:\\ |[^\s"'|&;<>()=]){1,1000})/g;

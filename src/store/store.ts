@@ -8,7 +8,7 @@ export class Store {
   readonly #db: Database;
   readonly #statements = new Map<string, Statement>();
   #onCommit: (() => void)[] = [];
-  /** Kept inside the store, so that digests and the ledger's chain outlast a change of the store key. */
+  /** Kept inside the store, so that handles and the ledger's chain outlast a change of the store key. */
   readonly #secret: Buffer;
 
   constructor(path: string, key: Buffer, migrations: readonly string[] = MIGRATIONS) {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isRecord } from '../../contract/records.ts';
 import { type Adapter, groupedHooks, hookCommand, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
-import { type Config, isRecord } from '../configs/config.ts';
+import type { Config } from '../configs/config.ts';
 import { realPath } from '../configs/files.ts';
 import { settingAt } from '../configs/rewrite.ts';
 import { rulesIn, skillIn } from '../instructions.ts';

@@ -1,5 +1,6 @@
 import type { Part } from '../../contract/answers/setup.ts';
 import { DoryError } from '../../contract/errors.ts';
+import { isRecord } from '../../contract/records.ts';
 
 /** A key of Dory's own. Fields that the person adds to its value stay until it is removed. */
 export interface Entry {
@@ -79,10 +80,6 @@ export function unparsed(path: string, line: number, why: string): DoryError {
     hint: 'Mend that line, then run this again.',
     details: { file: path, line },
   });
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** `wanted`, with whatever else `present` holds: further fields, or a further argument such as `--read-only`. */

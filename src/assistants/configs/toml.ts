@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
-import { type Editor, type Entry, isRecord, lineAt, type Memo, merged, placeOf, same, unparsed } from './config.ts';
+import { isRecord } from '../../contract/records.ts';
+import { type Editor, type Entry, lineAt, type Memo, merged, placeOf, same, unparsed } from './config.ts';
 import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './paragraphs.ts';
 
 function parsed(text: string): Record<string, unknown> | null {
