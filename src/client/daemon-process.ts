@@ -29,7 +29,7 @@ async function running(client: Client): Promise<DaemonState | null> {
 }
 
 /** Starts doryd detached. `failure` is set if it exits, from the error that it printed. */
-function launch(paths: Paths): { failure?: DoryError; release(): void } {
+function launch(paths: Paths): { failure?: DoryError; release(answering?: number | null): void } {
   const child = spawn(process.execPath, [bundlePath('doryd')], {
     cwd: '/',
     detached: true,
@@ -37,7 +37,9 @@ function launch(paths: Paths): { failure?: DoryError; release(): void } {
     env: { ...process.env, DORY_HOME: paths.home, DORY_MODELS: paths.models },
   });
   const launched: ReturnType<typeof launch> = {
-    release() {
+    release(answering) {
+      // One that lost the race may not have tried the lock yet, and would come up after the next stop.
+      if (answering && answering !== child.pid) child.kill('SIGKILL');
       child.stderr.destroy();
       child.unref();
     },
@@ -58,9 +60,10 @@ function launch(paths: Paths): { failure?: DoryError; release(): void } {
 /** Returns once a daemon answers, be it one that was running already. */
 export async function startDaemon(paths: Paths, client: Client): Promise<DaemonState> {
   let launched: ReturnType<typeof launch> | undefined;
+  let state: DaemonState | null = null;
   try {
     for (const began = performance.now(); performance.now() - began < START_MS; await setTimeout(POLL_MS)) {
-      const state = await running(client);
+      state = await running(client);
       if (state) return state;
       // The daemon that holds the lock is opening, and will answer; or closing, and will make room.
       if (launched?.failure?.code === 'DAEMON_ALREADY_RUNNING' && performance.now() - began < STOP_MS)
@@ -70,7 +73,7 @@ export async function startDaemon(paths: Paths, client: Client): Promise<DaemonS
     }
     throw new DoryError('DAEMON_NOT_READY', 'doryd was started and is still opening its store.');
   } finally {
-    launched?.release();
+    launched?.release(state?.pid);
   }
 }
 
