@@ -12,7 +12,7 @@ import { type Outcome, Session } from './session.ts';
 
 async function perform({ verb, input, flags }: CommandLine): Promise<Outcome> {
   const session = new Session(flags);
-  if (VERBS[verb].runs === 'daemon' && verb !== 'source connect') {
+  if (VERBS[verb].runs === 'daemon' && !VERBS[verb].prepared) {
     return { answer: await askWithApproval(session, verb as DaemonVerb, input) };
   }
   const { COMMANDS } = await import('./commands/index.ts');

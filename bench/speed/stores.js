@@ -10,6 +10,8 @@ import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
 import { labellerVersion } from '../../src/memory/labels/labeller.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
+import { Store } from '../../src/store/store.ts';
+import { storeKey } from '../../src/store/store-key.ts';
 
 import { withStore } from '../../test/support/in-process.js';
 import { ROOT, Scratch } from '../../test/support/scratch.js';
@@ -62,7 +64,8 @@ async function build(folder, { messages, answering }, atoms) {
   try {
     await scratch.import([messages[0]]);
     await scratch.ask('daemon stop');
-    const services = openServices(doryPaths(scratch.env), Date.now, () => {});
+    const paths = doryPaths(scratch.env);
+    const services = openServices(paths, Date.now, new Store(paths.store, storeKey(paths)), () => {});
     const { store, memory, intake, index, labelling } = services;
     await labelling.stop();
     store.sql('PRAGMA cache_size = -1000000').run();

@@ -5,6 +5,8 @@ import type { Outcome, Session } from '../session.ts';
 /** A verb's work in the caller's own process. It returns or throws, and prints no answer itself. */
 export type Command<Name extends VerbName> = (session: Session, input: Input<Name>) => Promise<Outcome>;
 
+export type Commands<Names extends VerbName> = { [Name in Names]: Command<Name> };
+
 export function answerOf<Name extends VerbName>(verb: Name, answer: Answer<Name>): Envelope {
   return { contract: VERBS[verb].answer as string, ...answer };
 }

@@ -1,20 +1,32 @@
 import { createRequire } from 'node:module';
 import type { serve } from '../../mcp/serve.entry.ts';
-import { startDaemon, stopDaemon } from '../../src/client/daemon-process.ts';
 import type { ClientVerb } from '../../src/contract/verb-table.ts';
 import { bundlePath } from '../../src/platform/package-files.ts';
 import { answerHook } from '../hook/answer.ts';
 import { approveCommand } from './approve.ts';
-import { answerOf, type Command } from './command.ts';
+import type { Commands } from './command.ts';
 import { completionScript } from './completions.ts';
+import { CONTINUITY_COMMANDS } from './continuity.ts';
+import { DIAGNOSTIC_COMMANDS } from './diagnostics.ts';
 import { help, helpError } from './help.ts';
+import { IMPORT_COMMANDS } from './imports.ts';
+import { INSTALLATION_COMMANDS } from './installation.ts';
+import { KEY_COMMANDS } from './keys.ts';
+import { LANE_COMMANDS } from './lanes.ts';
 import { onboard } from './onboard.ts';
 import { doctor, rules, setup } from './setup.ts';
 import { slash } from './slash.ts';
-import { sourceConnect } from './source-connect.ts';
+import { SOURCE_COMMANDS } from './sources.ts';
 
-/** The client's verbs, and the one of the daemon's that needs this process's environment first. */
-export const COMMANDS: { [Name in ClientVerb | 'source connect']: Command<Name> } = {
+/** The client's verbs, and those of the daemon's that are `prepared` here. */
+export const COMMANDS: Commands<ClientVerb> = {
+  ...KEY_COMMANDS,
+  ...SOURCE_COMMANDS,
+  ...IMPORT_COMMANDS,
+  ...LANE_COMMANDS,
+  ...CONTINUITY_COMMANDS,
+  ...DIAGNOSTIC_COMMANDS,
+  ...INSTALLATION_COMMANDS,
   approve: approveCommand,
   completions: async (_session, { shell }) => ({ text: completionScript(shell) }),
   doctor,
@@ -25,13 +37,6 @@ export const COMMANDS: { [Name in ClientVerb | 'source connect']: Command<Name> 
   rules,
   setup,
   slash,
-  'source connect': sourceConnect,
-  'daemon start': async ({ paths, client }) => ({ answer: answerOf('daemon start', await startDaemon(paths, client)) }),
-  'daemon stop': async ({ paths, client }) => ({ answer: answerOf('daemon stop', await stopDaemon(paths, client)) }),
-  async 'daemon restart'({ paths, client }) {
-    await stopDaemon(paths, client);
-    return { answer: answerOf('daemon restart', await startDaemon(paths, client)) };
-  },
   async 'mcp serve'({ paths }, input) {
     // A bundle of its own, so that no other command pays for loading the SDK.
     const bundle = bundlePath('serve');

@@ -1,7 +1,7 @@
 import type { Answers } from '../../src/contract/answers/index.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
-import { assistantFolder } from '../../src/platform/paths.ts';
+import { assistantFolder } from '../../src/platform/assistant-folders.ts';
 import { askWithApproval } from '../approval.ts';
 import type { Command } from './command.ts';
 

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import type { IntentRow } from '../../src/contract/answers/consent.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import { CONNECTABLE, type Connectable } from '../../src/contract/verbs/sources.ts';
-import { assistantFolder } from '../../src/platform/paths.ts';
+import { assistantFolder } from '../../src/platform/assistant-folders.ts';
 import { realPath } from '../../src/platform/repository.ts';
 import { approve, pendingIntent } from '../approval.ts';
 import type { Session } from '../session.ts';

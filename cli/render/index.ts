@@ -2,12 +2,22 @@ import type { Contract } from '../../src/contract/answers/index.ts';
 import type { ErrorBody } from '../../src/contract/errors.ts';
 import { plainText } from '../../src/contract/plain-text.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
+import { BACKUP_RENDERERS } from './backups.ts';
+import { CONSENT_RENDERERS } from './consent.ts';
+import { CONTINUITY_RENDERERS } from './continuity.ts';
+import { DIAGNOSTIC_RENDERERS } from './diagnostics.ts';
+import { ENTITY_RENDERERS } from './entities.ts';
 import { GATE_RENDERERS } from './gate.ts';
-import { commandText, dayAndTime, paragraphs, type Renderers } from './layout.ts';
+import { IMPORT_RENDERERS } from './imports.ts';
+import { INSTALLATION_RENDERERS } from './installation.ts';
+import { KEY_RENDERERS } from './keys.ts';
+import { LANE_RENDERERS } from './lanes.ts';
+import { commandText, paragraphs, type Renderers } from './layout.ts';
 import { ONBOARDING_RENDERERS } from './onboarding.ts';
 import { OPERATION_RENDERERS } from './operations.ts';
 import { PROJECTION_RENDERERS } from './projections.ts';
 import { READING_RENDERERS } from './reading.ts';
+import { RUN_RENDERERS } from './runs.ts';
 import { SETUP_RENDERERS } from './setup.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
 
@@ -19,18 +29,18 @@ const RENDERERS: Renderers<Contract> = {
   ...OPERATION_RENDERERS,
   ...ONBOARDING_RENDERERS,
   ...PROJECTION_RENDERERS,
-  'dory-cli-intents/1': ({ intents }) =>
-    paragraphs(
-      ...intents.map(({ intent, verb, asked_by, expires_at, summary }) =>
-        [`${intent}: ${verb}, asked for by ${asked_by}, until ${dayAndTime(expires_at)}`, ...summary].join('\n  '),
-      ),
-    ) || 'Nothing is waiting for approval.',
-  'dory-cli-intent/1': ({ intent, state }) =>
-    `${intent} ${state === 'done' ? 'was approved and is done' : 'is declined'}.`,
+  ...CONSENT_RENDERERS,
+  ...INSTALLATION_RENDERERS,
+  ...DIAGNOSTIC_RENDERERS,
+  ...CONTINUITY_RENDERERS,
+  ...RUN_RENDERERS,
+  ...LANE_RENDERERS,
+  ...ENTITY_RENDERERS,
+  ...IMPORT_RENDERERS,
+  ...BACKUP_RENDERERS,
+  ...KEY_RENDERERS,
   'dory-cli-approve/1': ({ approved }) =>
     paragraphs(...approved.map(({ answer }) => renderAnswer(answer))) || 'Nothing is waiting for approval.',
-  // The error that comes with it says all that a person needs.
-  'dory-cli-doorbell/1': () => '',
   // No command answers with it.
   'dory-hook-context/1': () => '',
 };

@@ -1,12 +1,11 @@
 import type { SOURCE_ANSWERS, SourceRow } from '../../src/contract/answers/sources.ts';
-import { counted } from '../../src/contract/plain-text.ts';
 import { paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 function heardAs({ state, contained, domain }: SourceRow): string {
   return state === 'removed' ? 'removed' : contained ? 'contained' : (domain ?? 'by label');
 }
 
-function sourceText(source: SourceRow): string {
+export function sourceText(source: SourceRow): string {
   const named = `Source ${source.source_id} (${source.kind})`;
   if (source.state === 'removed') return `${named} is no longer read or said. \`dory forget --source\` erases it.`;
   if (source.contained) return `${named} is contained: known to Dory, and said to no assistant.`;
@@ -39,26 +38,6 @@ export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
       }),
       reachLine(reach),
     ),
-
-  'dory-cli-import/1'(answer) {
-    const { messages, added, known, forgotten, skipped, problems, finished } = answer;
-    const counts = [
-      `Read ${counted(messages, 'message')} and added ${counted(added, 'atom')}.`,
-      known > 0 && `${known} were here already.`,
-      forgotten > 0 && `${forgotten} stay out because you erased them.`,
-    ];
-    return paragraphs(
-      messages > 0 && counts.filter(Boolean).join(' '),
-      skipped > 0 &&
-        [
-          `Skipped ${counted(skipped, 'line')}:`,
-          ...problems.map(({ line, message }) => `  line ${line}: ${message}`),
-        ].join('\n'),
-      !finished && 'Not all of it can be recalled yet; `dory status` shows how far it is.',
-      sourceText(answer),
-      answer.notice,
-    );
-  },
 
   'dory-cli-remember/1': ({ atom_id, domain, sensitive }) =>
     `Remembered as ${atom_id} (${domain}${sensitive ? ', sensitive' : ''}).`,

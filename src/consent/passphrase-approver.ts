@@ -39,9 +39,12 @@ function stretch(passphrase: string, salt: Buffer, cost: number): Promise<Buffer
 export class PassphraseApprover {
   readonly #store: Store;
   readonly #clock: Clock;
+  readonly #cost: number;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store, clock: Clock) {
+  /** `cost` applies to a new passphrase, and is stored with it. */
+  constructor(store: Store, clock: Clock, cost: number = SCRYPT_COST) {
+    this.#cost = cost;
     this.#store = store;
     this.#clock = clock;
   }
@@ -58,7 +61,7 @@ export class PassphraseApprover {
       }
       const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
       const [salt, nonce] = [randomBytes(16), randomBytes(12)];
-      const cipher = createCipheriv('aes-256-gcm', await stretch(passphrase, salt, SCRYPT_COST), nonce);
+      const cipher = createCipheriv('aes-256-gcm', await stretch(passphrase, salt, this.#cost), nonce);
       const sealed = Buffer.concat([
         cipher.update(privateKey.export({ type: 'pkcs8', format: 'der' })),
         cipher.final(),
@@ -67,7 +70,7 @@ export class PassphraseApprover {
       const wrapped = Object.fromEntries(fields.map(([name, value]) => [name, value.toString('base64')]));
       const pinned = publicKey.export({ type: 'spki', format: 'der' }).toString('base64');
       this.#store.write(() => {
-        this.#store.setSetting('approver key', { ...wrapped, cost: SCRYPT_COST });
+        this.#store.setSetting('approver key', { ...wrapped, cost: this.#cost });
         this.#store.setSetting('approver', { kind: 'passphrase', from, publicKey: pinned } satisfies Enrolment);
       });
     });

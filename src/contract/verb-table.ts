@@ -3,25 +3,37 @@ import type { Effect } from './effects.ts';
 import { DoryError } from './errors.ts';
 import { type Parameter, readValues, spelling, type Values } from './parameters.ts';
 import type { Verb } from './verb.ts';
+import { BACKUP_VERBS } from './verbs/backups.ts';
 import { CONSENT_VERBS } from './verbs/consent.ts';
+import { CONTINUITY_VERBS } from './verbs/continuity.ts';
+import { DIAGNOSTIC_VERBS } from './verbs/diagnostics.ts';
+import { ENTITY_VERBS } from './verbs/entities.ts';
 import { GATE_VERBS } from './verbs/gate.ts';
 import { HOOK_VERBS } from './verbs/hooks.ts';
+import { IMPORT_VERBS } from './verbs/imports.ts';
+import { INSTALLATION_VERBS } from './verbs/installation.ts';
+import { KEY_VERBS } from './verbs/keys.ts';
+import { LANE_VERBS } from './verbs/lanes.ts';
 import { MCP_VERBS } from './verbs/mcp.ts';
 import { ONBOARDING_VERBS } from './verbs/onboarding.ts';
 import { OPERATION_VERBS } from './verbs/operations.ts';
 import { PROJECTION_VERBS } from './verbs/projections.ts';
 import { READING_VERBS } from './verbs/reading.ts';
+import { RUN_VERBS } from './verbs/runs.ts';
 import { SETUP_VERBS } from './verbs/setup.ts';
 import { SOURCE_VERBS } from './verbs/sources.ts';
 
 /** The sections of help, in order. */
 export const VERB_GROUPS = {
   'Set up': { ...ONBOARDING_VERBS, ...SETUP_VERBS, ...MCP_VERBS, ...PROJECTION_VERBS, ...HOOK_VERBS },
-  'Connect sources': SOURCE_VERBS,
-  'Ask and inspect': READING_VERBS,
+  'Connect sources': { ...SOURCE_VERBS, ...IMPORT_VERBS },
+  'Ask and inspect': { ...READING_VERBS, ...ENTITY_VERBS, ...RUN_VERBS },
+  'Carry work on': CONTINUITY_VERBS,
+  'Use a language model': LANE_VERBS,
   'Decide what is said': GATE_VERBS,
   Approve: CONSENT_VERBS,
-  Operate: OPERATION_VERBS,
+  'Keys and backups': { ...KEY_VERBS, ...BACKUP_VERBS },
+  Operate: { ...OPERATION_VERBS, ...DIAGNOSTIC_VERBS, ...INSTALLATION_VERBS },
 } as const;
 
 type Merged<Union> = (Union extends unknown ? (part: Union) => void : never) extends (whole: infer Whole) => void

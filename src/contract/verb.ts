@@ -14,6 +14,8 @@ export interface Verb {
    * authority of its own. `internal`: a request of Dory's own clients, which is not a command.
    */
   readonly runs: 'daemon' | 'client' | 'internal';
+  /** A daemon's verb with a command of its own, which needs the caller's environment or terminal. */
+  readonly prepared?: true;
   readonly parameters: Parameters;
   /** Exactly one of these parameters must be given. */
   readonly oneOf?: readonly string[];

@@ -2,6 +2,8 @@ import { rmSync, writeFileSync } from 'node:fs';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
 import { VERSION } from '../platform/version.ts';
+import { Store } from '../store/store.ts';
+import { storeKey } from '../store/store-key.ts';
 import { answerFrame } from './dispatch.ts';
 import { claimHome } from './home.ts';
 import { closeServices, openServices, type Services, startJobs } from './services.ts';
@@ -28,7 +30,7 @@ export async function startDaemon(paths: Paths, clock: Clock, onStopped: () => v
       })();
       return stopping;
     };
-    const services = openServices(paths, clock, () => void stop());
+    const services = openServices(paths, clock, new Store(paths.store, storeKey(paths)), () => void stop());
     writeFileSync(paths.pid, `${process.pid}\n`);
     const stopListening = await listen(paths.socket, (frame, cancel) => answerFrame(services, frame, cancel));
     services.log.note('started', { version: VERSION, pid: process.pid });

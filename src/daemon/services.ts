@@ -1,21 +1,22 @@
-import { Intents } from '../consent/intents.ts';
-import { PassphraseApprover } from '../consent/passphrase-approver.ts';
 import { Gate } from '../gate/gate.ts';
 import { type Memory, openMemory } from '../memory/memory.ts';
 import { Changes } from '../platform/changes.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
-import { Projections } from '../projections/projections.ts';
 import { RecallIndex } from '../recall/recall-index.ts';
-import { Store } from '../store/store.ts';
-import { storeKey } from '../store/store-key.ts';
+import type { Store } from '../store/store.ts';
 import { Intake } from './intake.ts';
 import { Erasing } from './jobs/erasing.ts';
 import { Labelling } from './jobs/labelling.ts';
 import { Models } from './jobs/models.ts';
-import { Reading } from './jobs/reading.ts';
-import { Watching } from './jobs/watching.ts';
 import { Log } from './log.ts';
+import { type ConsentPart, openConsent, startConsent, stopConsent } from './parts/consent.ts';
+import { type ContinuityPart, openContinuity, startContinuity, stopContinuity } from './parts/continuity.ts';
+import { type KeysPart, openKeys, startKeys, stopKeys } from './parts/keys.ts';
+import { type KnowledgePart, openKnowledge, startKnowledge, stopKnowledge } from './parts/knowledge.ts';
+import { type LanesPart, openLanes, startLanes, stopLanes } from './parts/lanes.ts';
+import { type OperationsPart, openOperations, startOperations, stopOperations } from './parts/operations.ts';
+import { openSources, type SourcesPart, startSources, stopSources } from './parts/sources.ts';
 
 /** What the background jobs and the handlers share. */
 export interface Core {
@@ -31,23 +32,27 @@ export interface Core {
   progress: Changes;
 }
 
-export interface Services extends Core {
+export interface Base extends Core {
   startedAt: number;
   intake: Intake;
-  reading: Reading;
-  watching: Watching;
   labelling: Labelling;
   erasing: Erasing;
-  projections: Projections;
-  intents: Intents;
-  approver: PassphraseApprover;
   /** Stops the daemon after the answers that are under way. */
   requestStop(): void;
 }
 
-export function openServices(paths: Paths, clock: Clock, requestStop: () => void): Services {
+export interface Services
+  extends Base,
+    ConsentPart,
+    KeysPart,
+    SourcesPart,
+    KnowledgePart,
+    LanesPart,
+    ContinuityPart,
+    OperationsPart {}
+
+export function openServices(paths: Paths, clock: Clock, store: Store, requestStop: () => void): Services {
   const log = new Log(paths.log, clock);
-  const store = new Store(paths.store, storeKey(paths));
   const progress = new Changes();
   const memory = openMemory(store);
   const gate = new Gate(store, memory, paths.ledgerHead, clock);
@@ -56,33 +61,41 @@ export function openServices(paths: Paths, clock: Clock, requestStop: () => void
   const core = { paths, clock, log, store, memory, gate, index, models, progress };
   const labelling: Labelling = new Labelling(core);
   const intake = new Intake(core, labelling);
-  const reading = new Reading(core, intake);
+  const base = { ...core, startedAt: clock(), intake, labelling, erasing: new Erasing(core, intake), requestStop };
   return {
-    ...core,
-    startedAt: clock(),
-    intake,
-    reading,
-    watching: new Watching(core, reading),
-    labelling,
-    erasing: new Erasing(core, intake),
-    projections: new Projections(gate, (error) => log.failure('projection failed', error)),
-    intents: new Intents(store, clock),
-    approver: new PassphraseApprover(store, clock),
-    requestStop,
+    ...base,
+    ...openConsent(base),
+    ...openKeys(base),
+    ...openSources(base),
+    ...openKnowledge(base),
+    ...openLanes(base),
+    ...openContinuity(base),
+    ...openOperations(base),
   };
 }
 
-export function startJobs({ models, labelling, watching, erasing, projections, progress }: Services): void {
-  void projections.start(progress);
-  models.start();
-  labelling.review();
-  watching.start();
-  erasing.finish().catch(() => {});
+export function startJobs(services: Services): void {
+  services.models.start();
+  services.labelling.review();
+  for (const start of [
+    startConsent,
+    startKeys,
+    startSources,
+    startKnowledge,
+    startLanes,
+    startContinuity,
+    startOperations,
+  ])
+    start(services);
+  services.erasing.finish().catch(() => {});
 }
 
 export async function closeServices(services: Services): Promise<void> {
-  const { watching, reading, labelling, erasing, models, projections, gate, store } = services;
-  await Promise.all([watching.stop(), reading.stop(), labelling.stop(), erasing.stop(), models.stop()]);
+  const { labelling, erasing, models, projections, gate, store } = services;
+  const parts = [stopConsent, stopKeys, stopSources, stopKnowledge, stopLanes, stopContinuity, stopOperations].map(
+    (stop) => stop(services),
+  );
+  await Promise.all([...parts, labelling.stop(), erasing.stop(), models.stop()]);
   projections.stop();
   gate.ledger.saveHead();
   store.close();

@@ -1,7 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve, sep } from 'node:path';
 import { DoryError } from '../contract/errors.ts';
-import type { Connectable } from '../contract/verbs/sources.ts';
 
 export interface Paths {
   home: string;
@@ -40,12 +39,6 @@ export function doryPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     ledgerHead: join(home, 'ledger.head'),
     models: resolve(env.DORY_MODELS || join(home, 'models')),
   };
-}
-
-/** The folder in which an assistant keeps its transcripts and settings. */
-export function assistantFolder(kind: Connectable, env: NodeJS.ProcessEnv = process.env): string {
-  const usual = { 'claude-code': env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude') };
-  return resolve(usual[kind]);
 }
 
 /** Whether `path` is `folder` or lies below it. Both must be absolute and normalised. */

@@ -4,23 +4,23 @@ import { startDaemon } from '../../src/daemon/daemon.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { Store } from '../../src/store/store.ts';
 import { storeKey } from '../../src/store/store-key.ts';
-import { PASSPHRASE, Scratch } from './scratch.js';
+import { enrolCheaply } from './enrolment.js';
+import { Scratch } from './scratch.js';
 
 export class Hosted extends Scratch {
   now = Date.parse('2026-06-01T12:00:00Z');
 
   static async started(t, options) {
     const hosted = new Hosted(options);
+    if (options?.enrolled) await enrolCheaply(hosted.env);
     Object.assign(process.env, { HOME: hosted.home, HF_ENDPOINT: hosted.env.HF_ENDPOINT });
     await hosted.start();
     t?.teardown(() => hosted.remove());
     return hosted;
   }
 
-  static async onboarded(t, options) {
-    const hosted = await Hosted.started(t, options);
-    await hosted.as('cli').ask('approver enrol', { passphrase: PASSPHRASE });
-    return hosted;
+  static onboarded(t, options) {
+    return Hosted.started(t, { ...options, enrolled: true });
   }
 
   async start() {

@@ -10,12 +10,13 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { ERROR_SCHEMA } from '../../src/contract/answers/error.ts';
 import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
+import { enrolCheaply, PASSPHRASE } from './enrolment.js';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 export const DORY = join(ROOT, 'bin/dory.cjs');
 export const DORYD = join(ROOT, 'bin/doryd.cjs');
 export const MODELS = resolve(process.env.DORY_MODELS || join(ROOT, '.cache/models'));
-export const PASSPHRASE = 'correct horse battery';
+export { PASSPHRASE };
 
 function parsed(output) {
   try {
@@ -55,7 +56,8 @@ export class Scratch {
   static async onboarded(t, options) {
     const scratch = new Scratch(options);
     t?.teardown(() => scratch.remove());
-    await scratch.person('onboard --non-interactive --no-service --no-model');
+    await enrolCheaply(scratch.env);
+    await scratch.ask('daemon start');
     return scratch;
   }
 

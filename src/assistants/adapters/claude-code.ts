@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { assistantFolder } from '../../platform/paths.ts';
+import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, groupedHooks, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
 import type { Config, Item } from '../configs/config.ts';
 import {

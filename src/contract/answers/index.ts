@@ -1,12 +1,21 @@
 // Import only types from this folder in code that ships: zod would double the start-up time of the CLI.
 import type { z } from 'zod';
+import { BACKUP_ANSWERS } from './backups.ts';
 import { CONSENT_ANSWERS } from './consent.ts';
+import { CONTINUITY_ANSWERS } from './continuity.ts';
+import { DIAGNOSTIC_ANSWERS } from './diagnostics.ts';
+import { ENTITY_ANSWERS } from './entities.ts';
 import { GATE_ANSWERS } from './gate.ts';
 import { HOOK_ANSWERS } from './hooks.ts';
+import { IMPORT_ANSWERS } from './imports.ts';
+import { INSTALLATION_ANSWERS } from './installation.ts';
+import { KEY_ANSWERS } from './keys.ts';
+import { LANE_ANSWERS } from './lanes.ts';
 import { ONBOARDING_ANSWERS } from './onboarding.ts';
 import { OPERATION_ANSWERS } from './operations.ts';
 import { PROJECTION_ANSWERS } from './projections.ts';
 import { READING_ANSWERS } from './reading.ts';
+import { RUN_ANSWERS } from './runs.ts';
 import { SETUP_ANSWERS } from './setup.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
 
@@ -21,6 +30,15 @@ export const ANSWER_SCHEMAS = {
   ...CONSENT_ANSWERS,
   ...OPERATION_ANSWERS,
   ...ONBOARDING_ANSWERS,
+  ...KEY_ANSWERS,
+  ...BACKUP_ANSWERS,
+  ...IMPORT_ANSWERS,
+  ...ENTITY_ANSWERS,
+  ...LANE_ANSWERS,
+  ...RUN_ANSWERS,
+  ...CONTINUITY_ANSWERS,
+  ...DIAGNOSTIC_ANSWERS,
+  ...INSTALLATION_ANSWERS,
 };
 
 export type Contract = keyof typeof ANSWER_SCHEMAS;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { count, domain, reach, said, time, words } from './fields.ts';
 
-const source = z.object({
+export const source = z.object({
   source_id: z.string(),
   kind: words(['claude-code', 'folder', 'import', 'remembered', 'notes']),
   domain: domain.nullable(),
@@ -10,12 +10,12 @@ const source = z.object({
 });
 export type SourceRow = z.infer<typeof source>;
 
-const problem = z.object({ line: count.nullable(), cause: z.string(), message: z.string() });
+export const problem = z.object({ line: count.nullable(), cause: z.string(), message: z.string() });
 
 /** What a reader skipped. `cause` is a closed word, and `message` never quotes the input. */
 export type Problem = z.infer<typeof problem>;
 
-const notice = z.string().nullable().describe('What Dory decided by itself, such as to contain a journal');
+export const notice = z.string().nullable().describe('What Dory decided by itself, such as to contain a journal');
 
 export const SOURCE_ANSWERS = {
   'dory-cli-source/1': source.extend({ notice }),
@@ -32,16 +32,6 @@ export const SOURCE_ANSWERS = {
       }),
     ),
     reach,
-  }),
-  'dory-cli-import/1': source.extend({
-    notice,
-    finished: z.boolean().describe('False with --no-wait, where the counts are still zero'),
-    messages: count,
-    added: count.describe('New atoms'),
-    known: count.describe('Atoms that an earlier import of this file had added'),
-    forgotten: count.describe('Atoms left out because the person erased them'),
-    skipped: count.describe('Lines that are not messages'),
-    problems: z.array(problem).describe('The first 100 skipped lines'),
   }),
   'dory-cli-remember/1': z.object({
     atom_id: z.string(),

@@ -6,7 +6,7 @@ import { REVEAL, type Verbs } from '../verb.ts';
 export const CONNECTABLE = ['claude-code'] as const;
 export type Connectable = (typeof CONNECTABLE)[number];
 
-const SETTINGS = {
+export const SETTINGS = {
   domain: choice(DOMAINS, 'Give all of it this domain; topics are still detected'),
   contained: toggle('Known to Dory and never said (the default for journals and notes vaults)'),
 };
@@ -18,6 +18,7 @@ export const SOURCE_VERBS = {
     effect: 'grant',
     agentMayRun: true,
     runs: 'daemon',
+    prepared: true,
     parameters: {
       kind: required(choice(CONNECTABLE, 'Whose transcripts')),
       path: path('folder', "The assistant's own folder, if it is not in the usual place"),
@@ -64,20 +65,6 @@ export const SOURCE_VERBS = {
     parameters: { reveal: REVEAL },
     answer: 'dory-cli-sources/1',
     examples: ['source status'],
-  },
-  import: {
-    summary: 'Read a JSON Lines file of messages',
-    effect: 'grant',
-    agentMayRun: false,
-    runs: 'daemon',
-    parameters: {
-      file: argument(path('file', 'One message a line')),
-      ...SETTINGS,
-      wait: toggle('Return only once it can be recalled (the default)'),
-      watch: flag('Keep reading lines that are added to the file'),
-    },
-    answer: 'dory-cli-import/1',
-    examples: ['import chats.jsonl --domain work'],
   },
   remember: {
     summary: 'Tell Dory something in your own words',

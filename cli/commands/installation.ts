@@ -1,0 +1,11 @@
+import { startDaemon, stopDaemon } from '../../src/client/daemon-process.ts';
+import { answerOf, type Commands } from './command.ts';
+
+export const INSTALLATION_COMMANDS: Commands<'daemon start' | 'daemon stop' | 'daemon restart'> = {
+  'daemon start': async ({ paths, client }) => ({ answer: answerOf('daemon start', await startDaemon(paths, client)) }),
+  'daemon stop': async ({ paths, client }) => ({ answer: answerOf('daemon stop', await stopDaemon(paths, client)) }),
+  async 'daemon restart'({ paths, client }) {
+    await stopDaemon(paths, client);
+    return { answer: answerOf('daemon restart', await startDaemon(paths, client)) };
+  },
+};

@@ -1,0 +1,3 @@
+import type { Handlers } from '../handler.ts';
+
+export const DIAGNOSTIC_HANDLERS: Handlers<never> = {};

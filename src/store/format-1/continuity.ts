@@ -1,0 +1,3 @@
+export const CONTINUITY_SCHEMA = `
+
+`;

@@ -1,0 +1,3 @@
+export const IMPORTS_SCHEMA = `
+
+`;

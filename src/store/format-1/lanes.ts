@@ -1,0 +1,3 @@
+export const LANES_SCHEMA = `
+
+`;

@@ -1,0 +1,3 @@
+export const OPERATIONS_SCHEMA = `
+
+`;
