@@ -8,6 +8,8 @@ export interface AtomFacts {
   role: number;
   /** Its place in `KINDS`. */
   kind: number;
+  /** Its scores, as `worthOf` packs them. */
+  worth: number;
   speaker: string | null;
   saidAt: number | null;
   length: number;
@@ -22,7 +24,7 @@ export const UNLABELLED = 1;
 export const RETIRED = 2;
 export const READY = 3;
 
-type Column = Uint8Array | Uint32Array | Float64Array;
+type Column = Uint8Array | Uint16Array | Uint32Array | Float64Array;
 
 function widened<Kind extends Column>(column: Kind, capacity: number): Kind {
   const wider = new (column.constructor as new (length: number) => Kind)(capacity);
@@ -45,6 +47,7 @@ export class AtomColumns {
   labels = new Uint8Array(0);
   role = new Uint8Array(0);
   kind = new Uint8Array(0);
+  worth = new Uint16Array(0);
   place = new Uint32Array(0);
   conversation = new Uint32Array(0);
   /** Shared by the passages of one message. */
@@ -71,6 +74,7 @@ export class AtomColumns {
     this.labels[n] = atom.labels;
     this.role[n] = atom.role;
     this.kind[n] = atom.kind;
+    this.worth[n] = atom.worth;
     this.place[n] = atom.place;
     this.conversation[n] = atom.conversation;
     this.message[n] = atom.message;
@@ -99,6 +103,7 @@ export class AtomColumns {
     this.labels = widened(this.labels, capacity);
     this.role = widened(this.role, capacity);
     this.kind = widened(this.kind, capacity);
+    this.worth = widened(this.worth, capacity);
     this.place = widened(this.place, capacity);
     this.conversation = widened(this.conversation, capacity);
     this.message = widened(this.message, capacity);

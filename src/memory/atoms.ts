@@ -5,6 +5,7 @@ import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
 import { ALL_TOPICS, CONTAINED, PERSONAL } from './label-bits.ts';
+import { worthOf } from './scores.ts';
 import { marksIn, marksToKeep } from './statement.ts';
 
 /** An atom's words, with every other text that is said along with them. */
@@ -49,14 +50,27 @@ const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (
 const STANDING = `CASE WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
 const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
-  ${LABELS}, ${STANDING} FROM ${JOINED}`;
+  ${LABELS}, ${STANDING}, a.worth FROM ${JOINED}`;
 const TEXTS = `SELECT a.n, t.id, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
 
 const PAGE = 200;
 
-type FactsRow = [number, number, number, number, number, number, string | null, number | null, number, number, number];
+type FactsRow = [
+  number,
+  number,
+  number,
+  number,
+  number,
+  number,
+  string | null,
+  number | null,
+  number,
+  number,
+  number,
+  number,
+];
 
 export function noSuchAtom(): DoryError {
   return new DoryError('NOT_FOUND', 'No atom has that id.', { remediation: [anyoneRuns('read', 'brain', 'list')] });
@@ -115,11 +129,16 @@ export class Atoms {
 
   add(atom: NewAtom): number {
     const { lastInsertRowid } = this.#store
-      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, kind, speaker, said_at, length, inherited, domain)
+      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, kind, worth, speaker, said_at, length, inherited, domain)
         VALUES (:place, :conversation, :file, :part,
           coalesce(:message, (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'atoms'), 1),
-          :role, :kind, :speaker, :saidAt, :length, :inherited, :domain)`)
-      .run({ ...atom, role: ROLES.indexOf(atom.role), kind: KINDS.indexOf(atom.kind) });
+          :role, :kind, :worth, :speaker, :saidAt, :length, :inherited, :domain)`)
+      .run({
+        ...atom,
+        role: ROLES.indexOf(atom.role),
+        kind: KINDS.indexOf(atom.kind),
+        worth: worthOf(atom.text, atom.kind),
+      });
     const n = Number(lastInsertRowid);
     this.#store
       .sql('INSERT INTO passages (atom, id, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?)')
@@ -133,8 +152,8 @@ export class Atoms {
     const kept =
       'place, conversation, file, part, message, role, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
     const { lastInsertRowid } = this.#store
-      .sql(`INSERT INTO atoms (${kept}, kind, length) SELECT ${kept}, ?, ? FROM atoms WHERE n = ?`)
-      .run(KINDS.indexOf(passage.kind), passage.length, n);
+      .sql(`INSERT INTO atoms (${kept}, kind, worth, length) SELECT ${kept}, ?, ?, ? FROM atoms WHERE n = ?`)
+      .run(KINDS.indexOf(passage.kind), worthOf(passage.text, passage.kind), passage.length, n);
     const copy = Number(lastInsertRowid);
     this.#store
       .sql(`INSERT INTO passages (atom, id, origin, statement, ref, title, text)
@@ -172,7 +191,20 @@ export class Atoms {
     });
   }
 
-  #set([n, place, conversation, message, role, kind, speaker, saidAt, length, labels, standing]: FactsRow): void {
-    this.columns.set({ n, place, conversation, message, role, kind, speaker, saidAt, length, labels, standing });
+  #set([
+    n,
+    place,
+    conversation,
+    message,
+    role,
+    kind,
+    speaker,
+    saidAt,
+    length,
+    labels,
+    standing,
+    worth,
+  ]: FactsRow): void {
+    this.columns.set({ n, place, conversation, message, role, kind, speaker, saidAt, length, labels, standing, worth });
   }
 }

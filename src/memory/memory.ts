@@ -6,6 +6,7 @@ import { Files } from './files.ts';
 import { Forgotten } from './forgotten.ts';
 import { Places } from './places.ts';
 import { Sources } from './sources.ts';
+import { Supersession } from './supersession.ts';
 
 /** All that Dory knows, before any gate. */
 export interface Memory {
@@ -16,6 +17,7 @@ export interface Memory {
   corrections: Corrections;
   derivations: Derivations;
   forgotten: Forgotten;
+  supersession: Supersession;
 }
 
 export function openMemory(store: Store): Memory {
@@ -29,5 +31,6 @@ export function openMemory(store: Store): Memory {
     corrections: new Corrections(store, atoms),
     derivations: new Derivations(store),
     forgotten: new Forgotten(store),
+    supersession: new Supersession(store),
   };
 }

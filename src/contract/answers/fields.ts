@@ -22,7 +22,7 @@ export const atom = z.object({
   atom_id: z.string(),
   text: said,
   kind: words(KINDS),
-  status: words(['current', 'retired', 'unlabelled']),
+  status: words(['current', 'superseded', 'retired', 'unlabelled']),
   domain,
   topics,
   role: z.enum(ROLES),

@@ -11,6 +11,7 @@ CREATE TABLE atoms (
   said_at INTEGER,
   length INTEGER NOT NULL,
   kind INTEGER NOT NULL,
+  worth INTEGER NOT NULL DEFAULT 0, -- its scores, packed
   labels INTEGER NOT NULL DEFAULT 0, -- every bit that a labeller has set, until the person accepts fewer
   judged INTEGER NOT NULL DEFAULT 0, -- the latest labeller's own view
   inherited INTEGER NOT NULL, -- bits that come from outside its text
@@ -38,6 +39,14 @@ CREATE TABLE passages (
   text TEXT NOT NULL
 ) STRICT;
 CREATE INDEX passages_by_origin ON passages (origin);
+
+CREATE TABLE claims (
+  atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,
+  matter TEXT NOT NULL,
+  value TEXT NOT NULL,
+  at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX claims_by_atom ON claims (atom);
 
 CREATE TABLE derivations (
   atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,
