@@ -1,7 +1,16 @@
 import { startDaemon, stopDaemon } from '../../src/client/daemon-process.ts';
+import { installService, uninstallService } from '../../src/client/daemon-service.ts';
 import { answerOf, type Commands } from './command.ts';
 
-export const INSTALLATION_COMMANDS: Commands<'daemon start' | 'daemon stop' | 'daemon restart'> = {
+export const INSTALLATION_COMMANDS: Commands<
+  'daemon start' | 'daemon stop' | 'daemon restart' | 'daemon install' | 'daemon uninstall'
+> = {
+  'daemon install': async ({ paths, client }) => ({
+    answer: answerOf('daemon install', await installService(paths, client)),
+  }),
+  'daemon uninstall': async ({ paths, client }) => ({
+    answer: answerOf('daemon uninstall', await uninstallService(paths, client)),
+  }),
   'daemon start': async ({ paths, client }) => ({ answer: answerOf('daemon start', await startDaemon(paths, client)) }),
   'daemon stop': async ({ paths, client }) => ({ answer: answerOf('daemon stop', await stopDaemon(paths, client)) }),
   async 'daemon restart'({ paths, client }) {

@@ -5,6 +5,7 @@ import { DoryError, type ErrorBody, systemCode } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
+import { Service } from '../platform/service.ts';
 import type { Client } from './client.ts';
 
 type DaemonState = Answer<'daemon status'>;
@@ -13,6 +14,8 @@ const START_MS = 60_000;
 const STOP_MS = 10_000;
 const ANSWER_MS = 5000;
 const POLL_MS = 15;
+/** After this a daemon that the service has not brought up is started directly, which also shows why it fails. */
+const SERVICE_MS = 3000;
 
 function causeOf(error: unknown): unknown {
   return error instanceof DoryError ? error.body.details.cause : undefined;
@@ -61,15 +64,16 @@ function launch(paths: Paths): { failure?: DoryError; release(answering?: number
 export async function startDaemon(paths: Paths, client: Client): Promise<DaemonState> {
   let launched: ReturnType<typeof launch> | undefined;
   let state: DaemonState | null = null;
+  let launchAt: number | undefined;
   try {
     for (const began = performance.now(); performance.now() - began < START_MS; await setTimeout(POLL_MS)) {
       state = await running(client);
       if (state) return state;
+      launchAt ??= performance.now() + (new Service(paths).start() ? SERVICE_MS : 0);
       // The daemon that holds the lock is opening, and will answer; or closing, and will make room.
-      if (launched?.failure?.code === 'DAEMON_ALREADY_RUNNING' && performance.now() - began < STOP_MS)
-        launched = undefined;
+      if (launched?.failure?.code === 'DAEMON_ALREADY_RUNNING') launched = undefined;
       if (launched?.failure) throw launched.failure;
-      launched ??= launch(paths);
+      if (performance.now() >= launchAt) launched ??= launch(paths);
     }
     throw new DoryError('DAEMON_NOT_READY', 'doryd was started and is still opening its store.');
   } finally {

@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { packageRoot } from '../package-files.ts';
+import { control, type Exit, refusal, type Supervisor } from './supervisor.ts';
+
+const LABEL = 'dev.dory.doryd';
+
+// launchctl documents only 0. These are the codes that it is reported to give.
+const NO_PROCESS = 3;
+/** Already loaded, a bad plist, or too soon after a bootout. */
+const INPUT_OUTPUT = 5;
+const NO_JOB = 113;
+const NO_DESKTOP = 125;
+const RETRY_MS = [0, 500, 1500, 3000];
+
+function element(tag: string, text: string): string {
+  return `<${tag}>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</${tag}>`;
+}
+
+function setting(name: string, value: string): string {
+  return element('key', name) + element('string', value);
+}
+
+export function launchd(env: NodeJS.ProcessEnv): Supervisor {
+  const domain = `gui/${process.getuid?.()}`;
+  const job = `${domain}/${LABEL}`;
+  const file = join(env.HOME || homedir(), 'Library', 'LaunchAgents', `${LABEL}.plist`);
+  const launchctl = (...args: string[]): Exit => control('launchctl', args, env);
+
+  function unload(): void {
+    const exit = launchctl('bootout', job);
+    if (![0, NO_PROCESS, INPUT_OUTPUT, NO_JOB, NO_DESKTOP].includes(exit.code ?? -1))
+      throw refusal('launchctl bootout', exit);
+  }
+
+  return {
+    name: 'launchd',
+    file,
+    setting,
+    text({ program, variables }) {
+      const filled: Record<string, string> = {
+        program: element('string', program),
+        variables: Object.entries(variables)
+          .map(([name, value]) => setting(name, value))
+          .join(''),
+      };
+      const template = readFileSync(join(packageRoot, 'launchd', `${LABEL}.plist`), 'utf8');
+      return template.replace(/<!-- (\w+) -->/g, (_comment, name: string) => filled[name] ?? '');
+    },
+    obstacle: () => null,
+    isLoaded: () => launchctl('print', job).code === 0,
+    async load() {
+      unload();
+      // A job that was once disabled stays so across restarts, and cannot be bootstrapped.
+      launchctl('enable', job);
+      let exit: Exit | undefined;
+      for (const wait of RETRY_MS) {
+        await setTimeout(wait);
+        exit = launchctl('bootstrap', domain, file);
+        if (exit.code === 0) return null;
+        if (exit.code === NO_DESKTOP)
+          return 'Nobody is logged in at the desktop, so the service starts at the next login.';
+        if (exit.code !== INPUT_OUTPUT) break;
+      }
+      throw refusal('launchctl bootstrap', exit as Exit);
+    },
+    unload,
+    start: () => launchctl('kickstart', job).code === 0,
+  };
+}
