@@ -1,5 +1,6 @@
 import type { Kind } from '../contract/labels.ts';
 import { kindOf } from '../memory/kinds.ts';
+import { CONTAINED, PERSONAL, topicBits } from '../memory/label-bits.ts';
 import { judgeTitle } from '../memory/labels/titles.ts';
 import { splitIntoPassages } from '../memory/passages.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
@@ -16,7 +17,7 @@ export interface Passage {
 }
 
 /** A message made ready for the store: scrubbed, cut into passages and analysed. */
-export interface Draft extends Omit<Message, 'text'> {
+export interface Draft extends Omit<Message, 'text' | 'contained' | 'labels'> {
   /** `origin` is equal when the same passage is read again. */
   passages: (Passage & { origin: string })[];
   inherited: number;
@@ -33,6 +34,10 @@ export function passageOf(text: string, title: string | null): Passage {
 
 function clean(text: string): string {
   return scrubSecrets(text.toWellFormed());
+}
+
+function givenLabels({ contained, labels }: Message): number {
+  return (contained ? CONTAINED : 0) | (labels?.domain === 'personal' ? PERSONAL : 0) | topicBits(labels?.topics ?? []);
 }
 
 /** Pure, so that the reader's thread can do it. */
@@ -54,6 +59,6 @@ export function draftOf(message: Message): Draft {
   }));
   // These are said along with each passage, so a sensitive title or file name makes all of them sensitive.
   const around = [...new Set([title, conversation, ref, speaker])].filter(Boolean).join('. ');
-  const inherited = around === '' ? 0 : judgeTitle(around);
+  const inherited = givenLabels(message) | (around === '' ? 0 : judgeTitle(around));
   return { role, at, speaker, conversation, ref, title, place, passages, inherited };
 }

@@ -1,5 +1,4 @@
 import type { Problem } from '../contract/answers/sources.ts';
-import type { Bookmark } from '../sources/message.ts';
 import type { Store } from '../store/store.ts';
 
 export const MOST_PROBLEMS = 100;
@@ -9,7 +8,8 @@ export interface FileState {
   path: string;
   /** Null until it has been read to the end. */
   stamp: string | null;
-  bookmark: Bookmark | null;
+  /** Its reader's own note of where to go on. */
+  bookmark: unknown;
   problems: Problem[];
 }
 

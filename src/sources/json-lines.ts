@@ -1,17 +1,27 @@
 import { hash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { isRecord } from '../contract/records.ts';
-import { type Bookmark, decode, type Message, type Reading, Unreadable } from './message.ts';
+import { decode, type Message, type Step, Unreadable } from './message.ts';
 
 const STEP = 256 << 10;
 const LONGEST_LINE = 64 << 20;
 const NEWLINE = 10;
 
-export interface LineFormat {
-  /** The message in a record, if it holds one. Throws `Unreadable` for one that should and does not. */
-  message(record: Record<string, unknown>): Message | null;
+export interface LineFormat<State extends object = object> {
+  /**
+   * The messages in a record. Throws `Unreadable` for one that should hold one and does not.
+   * `state` starts empty at the top of the file; what is put there is kept in the bookmark.
+   */
+  message(record: Record<string, unknown>, state: Partial<State>): Message | Message[] | null;
   /** The file may still be written to, so a last line that does not parse yet is left for later. */
   growing: boolean;
+}
+
+interface Bookmark<State> {
+  offset: number;
+  line: number;
+  fingerprint: string;
+  state: Partial<State>;
 }
 
 function bytesAt(fd: number, position: number, length: number): Buffer {
@@ -45,10 +55,10 @@ function parse(text: string): Record<string, unknown> {
   throw new Unreadable('not_an_object', 'It is JSON, but not an object. Each line must hold one message.');
 }
 
-function readLine(bytes: Buffer, line: number, format: LineFormat, into: Pick<Reading, 'items' | 'problems'>): void {
-  const attempt = (read: () => void): void => {
+function readLine(bytes: Buffer, line: number, read: (record: Record<string, unknown>) => Message[], into: Step): void {
+  const attempt = (work: () => void): void => {
     try {
-      read();
+      work();
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       into.problems.push(error.at(line));
@@ -57,55 +67,50 @@ function readLine(bytes: Buffer, line: number, format: LineFormat, into: Pick<Re
   attempt(() => {
     // JSON escapes a carriage return inside a string, so a bare one ends a record.
     for (const text of decode(bytes).split('\r')) {
-      if (text.trim() === '') continue;
-      attempt(() => {
-        const message = format.message(parse(text.trim()));
-        if (message) into.items.push(message);
-      });
+      if (text.trim() !== '') attempt(() => into.items.push(...read(parse(text.trim()))));
     }
   });
 }
 
-/** Reads on from the bookmark for about 256 KiB, or from the top if the file was rewritten. */
-export function readJsonLines(path: string, from: Bookmark | null, format: LineFormat): Reading {
+/** Reads on from the bookmark in steps of about 256 KiB, or from the top if the file was rewritten. */
+export function* readJsonLines<State extends object>(
+  path: string,
+  bookmark: unknown,
+  format: LineFormat<State>,
+): Generator<Step> {
   const fd = openSync(path, 'r');
   try {
     const { size } = fstatSync(fd);
-    const resumes = from !== null && from.offset <= size && fingerprint(fd, from.offset) === from.fingerprint;
-    let { offset, line } = resumes ? from : { offset: 0, line: 0 };
-    const found: Pick<Reading, 'items' | 'problems'> = { items: [], problems: [] };
-
-    let chunk = bytesAt(fd, offset, Math.min(STEP, size - offset));
-    if (offset + chunk.length < size) chunk = chunk.subarray(0, chunk.lastIndexOf(NEWLINE) + 1);
-    if (chunk.length === 0 && offset < size) {
-      const end = lineEnd(fd, offset, size);
-      if (end - offset <= LONGEST_LINE) chunk = bytesAt(fd, offset, end - offset);
-      else {
-        found.problems.push(new Unreadable('too_long', 'A line may have 64 MiB.').at(++line));
-        offset = end;
+    const from = bookmark as Bookmark<State> | null;
+    const resumed = from !== null && from.offset <= size && fingerprint(fd, from.offset) === from.fingerprint;
+    let { offset, line, state } = resumed ? from : { offset: 0, line: 0, state: {} };
+    for (let finished = false; !finished; ) {
+      const step: Step = { items: [], problems: [], resumed };
+      let chunk = bytesAt(fd, offset, Math.min(STEP, size - offset));
+      if (offset + chunk.length < size) chunk = chunk.subarray(0, chunk.lastIndexOf(NEWLINE) + 1);
+      if (chunk.length === 0 && offset < size) {
+        const end = lineEnd(fd, offset, size);
+        if (end - offset <= LONGEST_LINE) chunk = bytesAt(fd, offset, end - offset);
+        else {
+          step.problems.push(new Unreadable('too_long', 'A line may have 64 MiB.').at(++line));
+          offset = end;
+        }
       }
-    }
-    const finished = offset + chunk.length >= size;
+      finished = offset + chunk.length >= size || fstatSync(fd).size < size;
 
-    for (let start = 0, end = 0; start < chunk.length; start = end) {
-      end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
-      const ended = chunk[end - 1] === NEWLINE;
-      const problems = found.problems.length;
-      readLine(chunk.subarray(start, end), line + 1, format, found);
-      if (!ended && format.growing) {
-        // The bookmark stays before it: it is read again once it has its newline, and adds nothing twice.
-        found.problems.length = problems;
-        break;
+      for (let start = 0, end = 0; start < chunk.length; start = end) {
+        end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+        // The bookmark stays before an open line: it is read again once it has its newline, and adds nothing twice.
+        const open = format.growing && chunk[end - 1] !== NEWLINE;
+        const known = open ? structuredClone(state) : state;
+        const read = (record: Record<string, unknown>): Message[] => [format.message(record, known) ?? []].flat();
+        readLine(chunk.subarray(start, end), line + 1, read, open ? { items: step.items, problems: [] } : step);
+        if (open) break;
+        offset += end - start;
+        line++;
       }
-      offset += end - start;
-      line++;
+      yield { ...step, bookmark: { offset, line, fingerprint: fingerprint(fd, offset), state } };
     }
-    return {
-      ...found,
-      fromStart: !resumes,
-      finished,
-      bookmark: { offset, line, fingerprint: fingerprint(fd, offset) },
-    };
   } finally {
     closeSync(fd);
   }

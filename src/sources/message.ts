@@ -1,5 +1,5 @@
 import type { Problem } from '../contract/answers/sources.ts';
-import type { Role } from '../contract/labels.ts';
+import type { Labels, Role } from '../contract/labels.ts';
 
 /** One turn of a conversation, or one block of a document. */
 export interface Message {
@@ -13,24 +13,22 @@ export interface Message {
   title: string | null;
   /** The absolute path of the document, or of the folder that the conversation was held in. */
   place: string | null;
+  /** It is never said, wherever it lies. */
+  contained?: boolean;
+  /** Labels that it keeps whatever the labeller finds. They only tighten: `work` adds nothing. */
+  labels?: Partial<Labels>;
 }
 
-/** How far a file of lines has been read. */
-export interface Bookmark {
-  offset: number;
-  line: number;
-  fingerprint: string;
-}
-
-/** One step through a file. */
-export interface Reading<Item = Message> {
+/** A part of one reading of a file. It should hold no more than a few hundred KiB of text. */
+export interface Step<Item = Message> {
   items: Item[];
   problems: Problem[];
-  /** The step began at the top of the file, so earlier problems no longer stand. */
-  fromStart: boolean;
-  /** Null for a document, which is read whole and replaces its earlier reading. */
-  bookmark: Bookmark | null;
-  finished: boolean;
+  /** On a first step: the reading goes on from the bookmark, so the file's earlier problems still stand. */
+  resumed?: boolean;
+  /** On a first step: this reading is the whole file, and what an earlier one gave and this one does not is erased. */
+  replaces?: boolean;
+  /** Any JSON. It is stored once the step's messages are, and given to the file's next reading. */
+  bookmark?: unknown;
 }
 
 /** Thrown for one line or file that cannot be read. The message must not quote it. */
@@ -63,3 +61,5 @@ export function withinLimit(text: string): string {
   if (text.length <= LONGEST_MESSAGE) return text;
   throw new Unreadable('too_long', `A message may have ${LONGEST_MESSAGE.toLocaleString('en')} characters.`);
 }
+
+export type Reading = Step & { fromStart: boolean; finished: boolean };

@@ -5,7 +5,6 @@ import { isRecord } from '../contract/records.ts';
 import { realPath } from '../platform/repository.ts';
 import { readJsonLines } from './json-lines.ts';
 import { listTranscripts } from './listing.ts';
-import type { Reading } from './message.ts';
 
 const PATH_INPUTS = ['file_path', 'notebook_path', 'path'];
 const SHELL_WORD = /"([^"]{1,1000})"|'([^']{1,1000})'|((?:\\ |[^\s"'|&;<>()=]){1,1000})/g;
@@ -31,8 +30,7 @@ function collect(transcript: string, into: Set<string>): void {
     }
     return null;
   };
-  let step: Reading | undefined;
-  while (!step?.finished) step = readJsonLines(transcript, step?.bookmark ?? null, { message, growing: true });
+  Array.from(readJsonLines(transcript, null, { message, growing: true }));
 }
 
 /** The files and folders that the tools of a Claude Code conversation, or of its sub-agents, were pointed at. */

@@ -23,7 +23,7 @@ export const SOURCE_ANSWERS = {
     sources: z.array(
       source.extend({
         path: z.string().nullable(),
-        reading: words(['reading', 'watching', 'done', 'missing', 'forbidden', 'failed']),
+        reading: words(['reading', 'watching', 'done', 'missing', 'forbidden', 'blocked', 'failed']),
         files: count,
         atoms: count,
         skipped: z.record(z.string(), count).describe('Counts by cause'),

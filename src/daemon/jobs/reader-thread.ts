@@ -3,8 +3,9 @@ import { Worker } from 'node:worker_threads';
 import type { Problem } from '../../contract/answers/sources.ts';
 import { bundlePath } from '../../platform/package-files.ts';
 import type { Listing } from '../../sources/listing.ts';
-import type { Reading } from '../../sources/message.ts';
-import type { FileToRead, ReadKind } from '../../sources/readers.ts';
+import { type Step, Unreadable } from '../../sources/message.ts';
+import type { FileToRead } from '../../sources/reader.ts';
+import type { ReadKind } from '../../sources/readers.ts';
 import type { Draft } from '../drafts.ts';
 
 interface FolderToList {
@@ -18,14 +19,26 @@ interface ConversationToSearch {
   conversation: string;
 }
 
-export type ReaderTask = { list: FolderToList } | { read: FileToRead } | { touched: ConversationToSearch };
-export type ReaderReply<Result = Listing | Reading<Draft> | string[]> = { result: Result } | { problem: Problem };
+export type SourceFile = FileToRead & { kind: ReadKind };
+export type ReaderTask =
+  | { list: FolderToList }
+  | { touched: ConversationToSearch }
+  | { reading: number; file: SourceFile }
+  | { reading: number; end: true }
+  | { reading: number };
+export type ReaderReply<Result> = { result: Result } | { problem: Problem };
+
+/** The thread was ended for the sake of another file. This one is not at fault, and goes on from its bookmark. */
+export class Interrupted extends Error {}
 
 const LONGEST_TASK_MS = 60_000;
 const IDLE_MS = 30_000;
 
 /** Lists and parses off the request thread, one task at a time. A file that hangs or kills it costs only that file. */
 export class ReaderThread {
+  /** The readings that the worker holds open. */
+  readonly #open = new Set<number>();
+  #readings = 0;
   #worker: Worker | undefined;
   #idle: NodeJS.Timeout | undefined;
   #task: AbortController | undefined;
@@ -34,8 +47,22 @@ export class ReaderThread {
     return this.#ask({ list });
   }
 
-  read(read: FileToRead): Promise<ReaderReply<Reading<Draft>>> {
-    return this.#ask({ read });
+  /** Throws `Unreadable` or `Interrupted`. */
+  async *read(file: SourceFile): AsyncGenerator<Step<Draft>> {
+    const reading = ++this.#readings;
+    this.#open.add(reading);
+    try {
+      for (let task: ReaderTask = { reading, file }; this.#open.has(reading); task = { reading }) {
+        const reply = await this.#ask<Step<Draft> | null>(task);
+        if ('problem' in reply || !reply.result) this.#open.delete(reading);
+        if ('problem' in reply) throw new Unreadable(reply.problem.cause, reply.problem.message);
+        if (!reply.result) return;
+        yield reply.result;
+      }
+      throw new Interrupted();
+    } finally {
+      if (this.#open.delete(reading)) await this.#ask({ reading, end: true });
+    }
   }
 
   touched(touched: ConversationToSearch): Promise<ReaderReply<string[]>> {
@@ -45,6 +72,7 @@ export class ReaderThread {
   async stop(): Promise<void> {
     clearTimeout(this.#idle);
     this.#task?.abort();
+    this.#open.clear();
     const worker = this.#worker;
     this.#worker = undefined;
     await worker?.terminate();
@@ -52,13 +80,13 @@ export class ReaderThread {
 
   async #ask<Result>(task: ReaderTask): Promise<ReaderReply<Result>> {
     clearTimeout(this.#idle);
-    this.#worker ??= new Worker(bundlePath('reader'), { execArgv: [] });
+    this.#worker ??= new Worker(bundlePath('reader'), { execArgv: [] }).on('error', () => void this.stop());
     this.#task = new AbortController();
     const limit = setTimeout(() => this.#task?.abort(), LONGEST_TASK_MS);
     try {
       this.#worker.postMessage(task);
       const [reply] = await once(this.#worker, 'message', { signal: this.#task.signal });
-      this.#idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
+      this.#idle = setTimeout(() => this.#open.size === 0 && void this.stop(), IDLE_MS).unref();
       return reply as ReaderReply<Result>;
     } catch {
       await this.stop();

@@ -1,47 +1,21 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Problem } from '../../contract/answers/sources.ts';
-import { MOST_PROBLEMS } from '../../memory/files.ts';
 import type { Place } from '../../memory/places.ts';
 import type { Source } from '../../memory/sources.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
-import type { Reading as Step } from '../../sources/message.ts';
 import type { ReadKind } from '../../sources/readers.ts';
-import type { Draft } from '../drafts.ts';
 import type { Intake } from '../intake.ts';
 import type { Core } from '../services.ts';
-import { ReaderThread } from './reader-thread.ts';
+import { readFile, type Tally } from './read-file.ts';
+import { Interrupted, ReaderThread } from './reader-thread.ts';
+
+export type { Tally };
 
 interface Due {
   source: string;
   path: string;
   stamp: string;
-}
-
-/** What one import has come to so far. */
-export interface Tally {
-  messages: number;
-  added: number;
-  known: number;
-  forgotten: number;
-  skipped: number;
-  problems: Problem[];
-}
-
-/** Passages a transaction. Requests are answered between two of them. */
-const SLICE = 24;
-
-function* slices(drafts: readonly Draft[]): Generator<Draft[]> {
-  let slice: Draft[] = [];
-  let passages = 0;
-  for (const draft of drafts) {
-    slice.push(draft);
-    passages += draft.passages.length;
-    if (passages < SLICE) continue;
-    yield slice;
-    [slice, passages] = [[], 0];
-  }
-  yield slice;
 }
 
 /** Brings the store up to date with the sources' files: the newest first, and a file that just changed before all. */
@@ -56,6 +30,8 @@ export class Reading {
   readonly #scans = new Set<string>();
   readonly #live = new Map<string, Due>();
   readonly #backlog = new Map<string, Due>();
+  /** The files that are being read, each with the stamp that it had when that began. */
+  readonly #open = new Map<string, { stamp: string; steps: AsyncGenerator<void> }>();
   #current: string | null = null;
   #running: Promise<void> | undefined;
   #stopped = false;
@@ -114,7 +90,8 @@ export class Reading {
       if (scan) this.#scans.delete(scan);
       else this.#live.delete(key as string);
       const source = this.#core.memory.sources.get(id);
-      if (source.state === 'active') more = scan ? await this.#scan(source) : await this.#step(source, due as Due);
+      if (!scan) more = await this.#step(key as string, due as Due);
+      else if (source.state === 'active') await this.#scan(source);
     } catch (error) {
       // The file keeps its old stamp, so the next scan tries it again, and nothing tries before that.
       this.#core.log.failure('reading failed', error);
@@ -147,7 +124,13 @@ export class Reading {
     const known = new Map(memory.files.of(source.id).map((file) => [file.path, file]));
     const changed = files.filter(({ path, stamp }) => known.get(path)?.stamp !== stamp);
     // What an earlier scan queued may have been ignored since, or taken over by a folder inside this one.
-    for (const [key, due] of this.#backlog) if (due.source === source.id) this.#backlog.delete(key);
+    const listed = new Set(changed.map(({ path }) => path));
+    for (const [key, due] of this.#backlog) {
+      if (due.source !== source.id || listed.has(due.path)) continue;
+      this.#backlog.delete(key);
+      await this.#open.get(key)?.steps.return(undefined);
+      this.#open.delete(key);
+    }
     const queue = changed.length <= 2 ? this.#live : this.#backlog;
     for (const { path, stamp } of changed.sort((first, second) => second.modified - first.modified)) {
       queue.set(`${source.id} ${path}`, { source: source.id, path, stamp });
@@ -166,47 +149,30 @@ export class Reading {
     return false;
   }
 
-  /** Returns whether the file has more. A file that fails is stamped too, so it waits until it changes. */
-  async #step(source: Source, { path, stamp }: Due): Promise<boolean> {
-    const { memory, store } = this.#core;
-    const before = memory.files.find(source.id, path);
-    const bookmark = before?.bookmark ?? null;
-    const { kind, path: root, watched } = source;
-    const reply = await this.#thread.read({ kind: kind as ReadKind, root, path, bookmark, watched });
-    const step: Step<Draft> =
-      'result' in reply
-        ? reply.result
-        : { items: [], problems: [reply.problem], fromStart: true, bookmark, finished: true };
-    const gone = (): boolean => this.#stopped || memory.sources.get(source.id).state !== 'active';
-    if (gone()) return false;
+  /** Returns whether the file has more. */
+  async #step(key: string, due: Due): Promise<boolean> {
+    const open = this.#open.get(key) ?? { stamp: due.stamp, steps: this.#begin(due) };
+    this.#open.delete(key);
+    try {
+      if ((await open.steps.next()).done) return open.stamp !== due.stamp;
+      this.#open.set(key, open);
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+    }
+    return true;
+  }
 
-    const file = before?.n ?? store.writeUnsynced(() => memory.files.rewind(source.id, path));
-    if (kind === 'folder' && 'result' in reply) {
-      const standing = new Set(step.items.flatMap(({ passages }) => passages.map(({ origin }) => origin)));
-      const edited = memory.files.atoms(file).filter(({ origin }) => !standing.has(origin));
-      store.writeUnsynced(() => this.#intake.erase(edited.map(({ n }) => n)));
-    }
-    const tally = this.tallies.get(source.id);
-    for (const slice of slices(step.items)) {
-      const { added, known, forgotten } = store.writeUnsynced(() => this.#intake.keep(slice, { source, file }));
-      if (tally) {
-        tally.added += added.length;
-        tally.known += known;
-        tally.forgotten += forgotten;
-      }
-      await this.#core.models.giveWay();
-      if (gone()) return false;
-    }
-    if (tally) {
-      tally.messages += step.items.length;
-      tally.skipped += step.problems.length;
-      tally.problems = [...tally.problems, ...step.problems].slice(0, MOST_PROBLEMS);
-    }
-
-    const problems = [...(step.fromStart ? [] : (before?.problems ?? [])), ...step.problems];
-    const state = { path, stamp: step.finished ? stamp : null, bookmark: step.bookmark, problems };
-    // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
-    store[kind === 'import' && step.finished ? 'write' : 'writeUnsynced'](() => memory.files.save(source.id, state));
-    return !step.finished;
+  #begin({ source: id, path, stamp }: Due): AsyncGenerator<void> {
+    const { sources } = this.#core.memory;
+    const { kind, path: root, watched } = sources.get(id);
+    return readFile(this.#core, this.#intake, {
+      ...{ path, stamp },
+      source: () => {
+        const source = this.#stopped ? null : sources.get(id);
+        return source?.state === 'active' ? source : null;
+      },
+      steps: (bookmark) => this.#thread.read({ kind: kind as ReadKind, root, path, bookmark, watched }),
+      tally: () => this.tallies.get(id),
+    });
   }
 }

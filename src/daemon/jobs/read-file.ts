@@ -1,0 +1,100 @@
+import type { Problem } from '../../contract/answers/sources.ts';
+import { MOST_PROBLEMS } from '../../memory/files.ts';
+import type { Source } from '../../memory/sources.ts';
+import { type Step, Unreadable } from '../../sources/message.ts';
+import type { Draft } from '../drafts.ts';
+import type { Intake } from '../intake.ts';
+import type { Core } from '../services.ts';
+
+/** What one import has come to so far. */
+export interface Tally {
+  messages: number;
+  added: number;
+  known: number;
+  forgotten: number;
+  skipped: number;
+  problems: Problem[];
+}
+
+export interface FileJob {
+  path: string;
+  stamp: string;
+  /** The source as it is now, or null once it is no longer to be read. */
+  source(): Source | null;
+  steps(bookmark: unknown): AsyncIterable<Step<Draft>>;
+  tally(): Tally | undefined;
+}
+
+/** Passages a transaction. Requests are answered between two of them. */
+const SLICE = 24;
+
+function* slices(drafts: readonly Draft[]): Generator<Draft[]> {
+  let slice: Draft[] = [];
+  let passages = 0;
+  for (const draft of drafts) {
+    slice.push(draft);
+    passages += draft.passages.length;
+    if (passages < SLICE) continue;
+    yield slice;
+    [slice, passages] = [[], 0];
+  }
+  if (slice.length > 0) yield slice;
+}
+
+function count(tally: Tally | undefined, { added = 0, known = 0, forgotten = 0, ...more }: Partial<Tally>): void {
+  if (!tally) return;
+  tally.added += added;
+  tally.known += known;
+  tally.forgotten += forgotten;
+  tally.messages += more.messages ?? 0;
+  tally.skipped += more.problems?.length ?? 0;
+  tally.problems = [...tally.problems, ...(more.problems ?? [])].slice(0, MOST_PROBLEMS);
+}
+
+/**
+ * Brings the store up to date with one file, and yields after each step so that other files get their turn.
+ * A file that fails is stamped too, so it waits until it changes.
+ */
+export async function* readFile({ memory, store, models }: Core, intake: Intake, job: FileJob): AsyncGenerator<void> {
+  const { path, stamp } = job;
+  const begun = job.source();
+  if (!begun) return;
+  const before = memory.files.find(begun.id, path);
+  const file = before?.n ?? store.writeUnsynced(() => memory.files.rewind(begun.id, path));
+  let bookmark = before?.bookmark ?? null;
+  let problems: Problem[] | undefined;
+  let standing: Set<string> | undefined;
+  try {
+    for await (const step of job.steps(bookmark)) {
+      if (step.replaces) standing ??= new Set();
+      for (const slice of slices(step.items)) {
+        const source = job.source();
+        if (!source) return;
+        const kept = store.writeUnsynced(() => intake.keep(slice, { source, file }));
+        for (const { passages } of slice) for (const { origin } of passages) standing?.add(origin);
+        count(job.tally(), { ...kept, added: kept.added.length });
+        await models.giveWay();
+      }
+      if (!job.source()) return;
+      count(job.tally(), { messages: step.items.length, problems: step.problems });
+      problems = [...(problems ?? ((step.resumed && before?.problems) || [])), ...step.problems];
+      problems = problems.slice(0, MOST_PROBLEMS);
+      bookmark = step.bookmark ?? null;
+      const state = { path, stamp: null, bookmark, problems };
+      store.writeUnsynced(() => memory.files.save(begun.id, state));
+      yield;
+    }
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    standing = undefined;
+    problems = [error.at(null), ...(problems ?? [])];
+    count(job.tally(), { problems: [error.at(null)] });
+  }
+  if (!job.source()) return;
+  const edited = standing ? memory.files.atoms(file).filter(({ origin }) => !standing.has(origin)) : [];
+  // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
+  store[begun.kind === 'import' ? 'write' : 'writeUnsynced'](() => {
+    if (edited.length > 0) intake.erase(edited.map(({ n }) => n));
+    memory.files.save(begun.id, { path, stamp, bookmark, problems: problems ?? [] });
+  });
+}
