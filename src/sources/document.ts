@@ -4,7 +4,7 @@ import { Lexer } from 'marked';
 import { isMap, isScalar, parseDocument } from 'yaml';
 import type { Problem } from '../contract/answers/sources.ts';
 import { readDate } from './dates.ts';
-import { decode, type Reading, Unreadable } from './message.ts';
+import { decode, type Step, Unreadable } from './message.ts';
 import { withoutOwnOutput } from './own-output.ts';
 
 const LARGEST_DOCUMENT = 2 << 20;
@@ -66,7 +66,7 @@ function markdownBlocks(body: string, documentTitle: string | null): Block[] {
 }
 
 /** A document's blocks, dated by its front matter, else by a date in its path, else by its last change. */
-export function readDocument(root: string, path: string, scrub: (text: string) => string): Reading {
+export function readDocument(root: string, path: string, scrub: (text: string) => string): Step {
   const { text, modified } = contentOf(path);
   const name = relative(root, path);
   const { fields, body } = splitFrontMatter(text);
@@ -89,5 +89,5 @@ export function readDocument(root: string, path: string, scrub: (text: string) =
     : own.split(/\n[ \t]*\n/).map((block) => ({ text: block, title: null }));
   const origin = { role: 'person', speaker: null, at, conversation: name, ref: name, place: path } as const;
   const items = blocks.map((block) => ({ ...block, ...origin }));
-  return { items, problems, fromStart: true, bookmark: null, finished: true };
+  return { items, problems, replaces: true };
 }

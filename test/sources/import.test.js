@@ -12,11 +12,10 @@ const line = (message) => `${JSON.stringify(message)}\n`;
 
 function readAll(path, growing = false, bookmark = null) {
   const all = { items: [], problems: [], bookmark };
-  for (let finished = false; !finished; ) {
-    const step = readJsonLines(path, all.bookmark, { message: interchangeMessage, growing });
+  for (const step of readJsonLines(path, bookmark, { message: interchangeMessage, growing })) {
     all.items.push(...step.items);
     all.problems.push(...step.problems);
-    ({ finished, bookmark: all.bookmark } = step);
+    all.bookmark = step.bookmark;
   }
   return all;
 }
