@@ -9,7 +9,7 @@ export const LARGEST_FRAME = 1 << 20;
 /** The MCP client name of `dory doctor`, whose recalls reach no assistant. */
 export const DOCTOR_CLIENT = 'dory-doctor';
 
-export const ROUTES = ['cli', 'mcp', 'hook', 'projection', 'doctor'] as const;
+export const ROUTES = ['cli', 'mcp', 'hook', 'projection', 'doctor', 'lane'] as const;
 
 /** All of this is the caller's own claim. It can narrow a reach, and never stands for the person. */
 export interface Caller {
