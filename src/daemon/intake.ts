@@ -1,5 +1,7 @@
 import type { Domain } from '../contract/labels.ts';
 import { isSkipped } from '../memory/places.ts';
+import { Reverts } from '../memory/reverts.ts';
+import { Runs } from '../memory/runs.ts';
 import type { Source } from '../memory/sources.ts';
 import { type Draft, indexedText, passageOf } from './drafts.ts';
 import type { Labelling } from './jobs/labelling.ts';
@@ -22,31 +24,47 @@ export interface Provenance {
 
 /** The one way into memory and out of it again: an atom, its postings and its rule matches change together. */
 export class Intake {
+  readonly runs: Runs;
+  readonly reverts: Reverts;
   readonly #core: Core;
   readonly #labelling: Labelling;
 
   constructor(core: Core, labelling: Labelling) {
     this.#core = core;
     this.#labelling = labelling;
+    this.runs = new Runs(core.store, core.clock);
+    this.reverts = new Reverts(core.store, core.memory.atoms, this.runs);
   }
 
   keep(drafts: readonly Draft[], provenance: Provenance): Kept {
     const kept: Kept = { added: [], known: 0, forgotten: 0 };
     this.#core.store.write(() => {
-      for (const draft of drafts)
-        if (!isSkipped(provenance.source, draft.place)) this.#keepMessage(draft, provenance, kept);
+      let messages = 0;
+      for (const draft of drafts) {
+        const known = kept.known;
+        if (isSkipped(provenance.source, draft.place)) continue;
+        this.#keepMessage(draft, provenance, kept);
+        if (kept.known - known < draft.passages.length) messages++;
+      }
+      if (messages > 0) this.#enterInRun(provenance, messages, kept);
       this.#core.store.afterCommit(() => this.#labelling.wake());
     });
     return kept;
   }
 
+  /** The reader has caught up with this source, so what it reads next is another run. */
+  endPass(source: string): void {
+    this.runs.endPass(source);
+  }
+
   /** Adds an atom like this one, with other words. Call inside a transaction. */
-  reword(n: number, text: string): number {
+  reword(n: number, text: string, run: number | undefined = this.runs.of(n)): number {
     const { store, memory, index, gate } = this.#core;
     const { terms, ...passage } = passageOf(text, memory.atoms.read(n).title);
     const copy = memory.atoms.copy(n, { ...passage, length: terms.length });
     index.addTerms(copy, terms);
     gate.rules.meet(copy);
+    if (run !== undefined) this.runs.take(run, copy);
     store.afterCommit(() => this.#labelling.wake());
     return copy;
   }
@@ -67,6 +85,20 @@ export class Intake {
       }
       for (const place of places) memory.places.dropIfEmpty(place);
     });
+  }
+
+  /** What a reverted run had read goes back to that run, and counts as known. */
+  #enterInRun({ source }: Provenance, messages: number, kept: Kept): void {
+    const run =
+      source.path === '' && !source.watched ? this.runs.begin('telling', source.id) : this.runs.reading(source);
+    const [first] = kept.added;
+    if (this.reverts.any) {
+      const added = kept.added.filter((n) => !this.reverts.reclaim(n, source));
+      for (const n of added) this.runs.take(run.n, n);
+      kept.known += kept.added.length - added.length;
+      kept.added = added;
+    } else if (first) this.runs.take(run.n, first, kept.added.at(-1));
+    this.runs.count(run, messages, kept.added.length);
   }
 
   #keepMessage(draft: Draft, { source, file, domain, deliberate }: Provenance, kept: Kept): void {

@@ -1,6 +1,7 @@
 import type { Domain } from '../contract/labels.ts';
 import type { Store } from '../store/store.ts';
 import type { Atom, Atoms } from './atoms.ts';
+import { REVERTED } from './reverts.ts';
 import { marksIn, marksToKeep } from './statement.ts';
 
 /** What the person can change on an atom's row. */
@@ -31,12 +32,13 @@ export class Corrections {
   /** Returns the overrides as they were. */
   override(n: number, changes: Partial<Overrides>): Overrides {
     const before = this.#store
-      .sql<Overrides>('SELECT domain, topics, retired FROM atoms WHERE n = ?')
+      .sql<Overrides>('SELECT domain, topics, retired & 1 AS retired FROM atoms WHERE n = ?')
       .get(n) as Overrides;
-    // An atom that is being erased stays so.
+    // An atom that is being erased stays so, and so does one of a reverted run.
     this.#store
       .sql(
-        'UPDATE atoms SET domain = :domain, topics = :topics, retired = iif(retired > 1, retired, :retired) WHERE n = :n',
+        `UPDATE atoms SET domain = :domain, topics = :topics,
+          retired = iif(retired = 2, 2, (retired & ${REVERTED}) | :retired) WHERE n = :n`,
       )
       .run({ ...before, ...changes, n });
     this.#atoms.refresh(n);

@@ -59,7 +59,9 @@ async function relabel({ store, memory }: Services, atom: Atom, input: Input<'co
  * They are dated now, belong to no file, and are the person's where they were an assistant's.
  */
 function reword({ store, memory, intake, clock }: Services, atom: Atom, input: Input<'correct'>): number {
-  const n = intake.reword(atom.n, input.text as string);
+  const run = intake.runs.begin('correction', atom.source);
+  intake.runs.count(run, 1, 1);
+  const n = intake.reword(atom.n, input.text as string, run.n);
   store
     .sql(`UPDATE atoms SET file = NULL, said_at = ?, labeller = NULL, part = 0, message = n, retired = 0,
       speaker = iif(role = ${ASSISTANT}, NULL, speaker), role = iif(role = ${ASSISTANT}, ${PERSON}, role) WHERE n = ?`)
