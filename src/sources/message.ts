@@ -61,5 +61,3 @@ export function withinLimit(text: string): string {
   if (text.length <= LONGEST_MESSAGE) return text;
   throw new Unreadable('too_long', `A message may have ${LONGEST_MESSAGE.toLocaleString('en')} characters.`);
 }
-
-export type Reading = Step & { fromStart: boolean; finished: boolean };

@@ -100,6 +100,7 @@ export class Reading {
     if (!scan && more) this.#backlog.set(key as string, due as Due);
     else if (!scan) this.#backlog.delete(key as string);
     this.#current = null;
+    if (!this.isReading(id)) this.#intake.endPass(id);
     return true;
   }
 
