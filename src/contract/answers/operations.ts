@@ -23,7 +23,7 @@ export const OPERATION_ANSWERS = {
     pid: count,
     started_at: time,
     store_format: count,
-    approver: words(['passphrase', 'none']),
+    approver: words(['passphrase', 'enclave', 'none']),
     approver_enrolled_from: words(['terminal', 'pipe']).nullable(),
     peer_check: words(['addon', 'folder_mode']),
     model: modelState,
