@@ -11,6 +11,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { signsOfClient, thisCaller } from '../src/client/caller.ts';
 import { Client } from '../src/client/client.ts';
 import { CLI } from '../src/contract/assistants.ts';
+import { UNNAMED_CONVERSATION } from '../src/contract/conversations.ts';
 import { asDoryError } from '../src/contract/errors.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import type { Input } from '../src/contract/verb-table.ts';
@@ -69,7 +70,7 @@ function createServer(socket: string, caller: Caller, readOnly: boolean): McpSer
 export async function serve(socket: string, { assistant = CLI, readOnly = false }: Input<'mcp serve'>): Promise<void> {
   const caller = thisCaller(assistant, 'mcp');
   // A client starts one server for a conversation, so where it names none, this process stands for it.
-  caller.conversation ??= randomUUID();
+  caller.conversation ??= UNNAMED_CONVERSATION + randomUUID();
   const handle = serveStdio(() => createServer(socket, caller, readOnly));
   const parent = process.ppid;
   const orphaned = setInterval(() => process.ppid !== parent && process.stdin.destroy(), PARENT_CHECK_MS);
