@@ -2,7 +2,7 @@
   "targets": [
     {
       "target_name": "dory",
-      "sources": ["native/addon.cc", "native/peer.cc", "native/scan.cc"],
+      "sources": ["native/addon.cc", "native/mac.cc", "native/peer.cc", "native/scan.cc"],
       "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
       "defines": ["NAPI_VERSION=8", "NAPI_DISABLE_CPP_EXCEPTIONS"],
       "cflags_cc": ["-O3"],

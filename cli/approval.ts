@@ -1,10 +1,11 @@
+import { isatty } from 'node:tty';
 import { Client } from '../src/client/client.ts';
 import type { IntentRow } from '../src/contract/answers/consent.ts';
 import { DoryError, personRuns } from '../src/contract/errors.ts';
 import { plainText } from '../src/contract/plain-text.ts';
 import type { Answer, DaemonVerb, Input } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
-import { pipedPassphrase, typedPassphrase } from './passphrase.ts';
+import { pipedLine, pipedPassphrase, typedPassphrase } from './passphrase.ts';
 import type { Session } from './session.ts';
 
 const TRIES = 3;
@@ -22,14 +23,39 @@ export function canApprove(session: Session): boolean {
   return session.interactive || session.flags.passphraseStdin === true;
 }
 
+/** Whether the daemon gets the proof itself, with a prompt on the Mac's screen. */
+export async function approvesByTouch({ client }: Session): Promise<boolean> {
+  return (await client.ask('approver status', {})).approver === 'enclave';
+}
+
+/** One for each intent that needs one. They stop at the first that is not given, and the daemon then says so. */
+async function secretsFor(intents: IntentRow[], read: (what: string) => Promise<string | null>): Promise<string[]> {
+  const secrets: string[] = [];
+  for (const what of intents.flatMap(({ needs_secret }) => needs_secret ?? [])) {
+    const secret = await read(what);
+    if (secret === null) break;
+    secrets.push(secret.trim());
+  }
+  return secrets;
+}
+
 /** Gets the person's proof for exactly these intents, and returns what they answered once carried out. */
 export async function approve(session: Session, intents: IntentRow[]): Promise<Envelope & Answer<'approve'>> {
   const ids = intents.map(({ intent }) => intent);
-  const sign = (passphrase: string): ReturnType<typeof approve> =>
-    session.client.ask('approver sign', { intents: ids, passphrase });
-  if (!session.interactive) return sign(await pipedPassphrase(session));
+  if (session.interactive) show(session, intents);
+  const piped = session.flags.passphraseStdin ? await pipedPassphrase(session) : undefined;
+  const secrets = await secretsFor(intents, (what) =>
+    isatty(0) && !piped ? typedPassphrase(`Paste ${plainText(what)} (it is not shown): `) : pipedLine(),
+  );
+  const sign = (passphrase?: string): ReturnType<typeof approve> =>
+    session.client.ask('approver sign', { intents: ids, passphrase, secrets });
+  if (!session.interactive || secrets.length < intents.filter(({ needs_secret }) => needs_secret).length)
+    return sign(piped);
+  if (await approvesByTouch(session)) {
+    session.tell('Approve with Touch ID or your login password, or press Cancel to decline.');
+    return sign();
+  }
 
-  show(session, intents);
   for (let tries = 1; ; tries++) {
     const passphrase = await typedPassphrase('Passphrase to approve (or Enter to decline): ');
     if (passphrase === null) {

@@ -1,19 +1,35 @@
 import { DoryError } from '../src/contract/errors.ts';
 import type { Session } from './session.ts';
 
-const LONGEST_INPUT = 4096;
+const LONGEST_LINE = 16_384;
 
-/** The first line of standard input. It does not wait for the pipe to close. */
+let unread = '';
+
+/** Leaves standard input unreferenced, so that a pipe that stays open does not keep the command alive. */
+function nextChunk(): Promise<string | null> {
+  const { stdin } = process;
+  if (stdin.readableEnded) return Promise.resolve(null);
+  return new Promise((resolve) => {
+    const take = (chunk: string | null = null): void => {
+      stdin.off('data', take).off('end', take).pause().unref?.();
+      resolve(chunk);
+    };
+    stdin.setEncoding('utf8').on('data', take).on('end', take).resume().ref?.();
+  });
+}
+
+/** The next line of standard input; null if it is blank or there is none. It does not wait for the pipe to close. */
+export async function pipedLine(): Promise<string | null> {
+  while (!unread.includes('\n') && unread.length <= LONGEST_LINE) unread += (await nextChunk()) ?? '\n';
+  const [line = '', ...rest] = unread.split(/\r?\n/);
+  unread = rest.join('\n');
+  return line.trim() === '' ? null : line;
+}
+
+/** The first line of standard input, however often it is asked for. */
 export async function pipedPassphrase(session: Session): Promise<string> {
-  if (session.pipedPassphrase === undefined) {
-    let input = '';
-    for await (const chunk of process.stdin.setEncoding('utf8')) {
-      input += chunk;
-      if (input.includes('\n') || input.length > LONGEST_INPUT) break;
-    }
-    session.pipedPassphrase = input.split(/\r?\n/)[0] ?? '';
-  }
-  if (session.pipedPassphrase.trim() !== '') return session.pipedPassphrase;
+  session.pipedPassphrase ??= (await pipedLine()) ?? '';
+  if (session.pipedPassphrase !== '') return session.pipedPassphrase;
   throw new DoryError('CLI_USAGE', '--passphrase-stdin found no passphrase on standard input.');
 }
 

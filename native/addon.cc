@@ -1,6 +1,7 @@
 #include <napi.h>
 #include <unistd.h>
 
+#include "mac.h"
 #include "peer.h"
 #include "scan.h"
 
@@ -38,6 +39,7 @@ Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports.Set("peerIsSelf", Napi::Function::New(env, PeerIsSelf));
   exports.Set("scan", Napi::Function::New(env, Scan));
   exports.Set("scanKernel", dory::FastestKernel().name);
+  if (dory::HasMacLibrary()) exports.Set("callMac", Napi::Function::New(env, dory::CallMac));
   return exports;
 }
 

@@ -6,7 +6,7 @@ import { changeOf, type Intent } from './intents.ts';
 const POLL_SECONDS = 2;
 
 export function intentRow(intent: Intent): IntentRow {
-  const { summary, preview, caller } = changeOf(intent);
+  const { summary, preview, secret, caller } = changeOf(intent);
   return {
     intent: intent.id,
     url: `dory://approve/${intent.id}`,
@@ -14,6 +14,7 @@ export function intentRow(intent: Intent): IntentRow {
     effect: intent.effect,
     asked_by: [...new Set([caller.assistant, ...caller.signs])].join(' in '),
     summary: [...summary, ...preview],
+    needs_secret: secret,
     expires_at: iso(intent.expiresAt),
   };
 }

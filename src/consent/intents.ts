@@ -22,6 +22,8 @@ export interface Change {
   pin: string | null;
   /** Counts that help the person decide. They may drift without changing what is approved. */
   preview: string[];
+  /** What the person is asked for when they approve, such as `the API key`. Never the secret itself. */
+  secret: string | null;
 }
 
 export interface Intent {
@@ -125,6 +127,12 @@ export class Intents {
     const ms = state === 'pending' ? Math.min(forMs, expiresAt - this.#clock() + 5) : forMs;
     await this.#settled.until(() => this.get(id).change === null, { ms, cancel });
     return this.get(id);
+  }
+
+  /** Resolves once one of these is settled, or the wait is cancelled. */
+  async anySettled(intents: readonly Intent[], cancel: AbortSignal): Promise<void> {
+    const isOpen = this.#store.sql('SELECT 1 FROM intents WHERE id = ? AND change IS NOT NULL');
+    await this.#settled.until(() => intents.some(({ id }) => !isOpen.get(id)), { cancel });
   }
 
   /** An intent from the future counts as expired too: setting the clock back must not extend it. */

@@ -5,8 +5,9 @@ import type { Intent, Intents } from './intents.ts';
 
 /** What the store pins about its one approver. */
 export interface Enrolment {
-  kind: 'passphrase';
-  from: 'terminal' | 'pipe';
+  kind: 'passphrase' | 'enclave';
+  /** How the passphrase arrived. */
+  from: 'terminal' | 'pipe' | null;
   /** A P-256 key as SPKI in base64. */
   publicKey: string;
 }

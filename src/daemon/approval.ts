@@ -1,6 +1,7 @@
 import { doorbell } from '../consent/doorbell.ts';
 import { type Change, changeOf, type Intent } from '../consent/intents.ts';
-import { approvalMessage, redeem, requireEnrolment } from '../consent/signature.ts';
+import { proofOf, refuseWhatALinkCannotDo, secretsByIntent } from '../consent/proof.ts';
+import { redeem, requireEnrolment } from '../consent/signature.ts';
 import { asDoryError, DoryError } from '../contract/errors.ts';
 import { spelling } from '../contract/parameters.ts';
 import { plainJson } from '../contract/plain-text.ts';
@@ -31,11 +32,16 @@ function revealProposal(verb: DaemonVerb, input: Record<string, unknown>): Propo
 
 async function propose(services: Services, verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Required<Proposal>> {
   const proposal = (await handlerOf(verb).propose?.(services, call)) ?? revealProposal(verb, call.input);
-  return { pin: null, preview: [], ...proposal };
+  return { pin: null, preview: [], secret: null, ...proposal };
 }
 
 /** The only place where a verb that needs approval runs. */
-async function carryOut(services: Services, intent: Intent, cancel: AbortSignal): Promise<Envelope> {
+async function carryOut(
+  services: Services,
+  intent: Intent,
+  cancel: AbortSignal,
+  given: Pick<Call<DaemonVerb>, 'secret' | 'passphrase'>,
+): Promise<Envelope> {
   const { input, caller, summary, pin } = changeOf(intent);
   try {
     const call = { input, audience: audienceOf(caller), cancel };
@@ -44,7 +50,7 @@ async function carryOut(services: Services, intent: Intent, cancel: AbortSignal)
       throw new DoryError('INTENT_CHANGED', 'What this intent describes has changed since it was filed. Ask again.');
     }
     const audience = intent.effect === 'reveal' ? thePerson(caller) : call.audience;
-    const answer = await run(services, intent.verb, { ...call, audience });
+    const answer = await run(services, intent.verb, { ...call, ...given, audience });
     services.intents.settle(intent.id, 'done');
     return enveloped(intent.verb, answer);
   } catch (error) {
@@ -56,12 +62,14 @@ async function carryOut(services: Services, intent: Intent, cancel: AbortSignal)
 /** Answers go to the connection that gave the proof and are not stored, so whoever asked never sees a reveal. */
 export async function approve(
   services: Services,
-  { intents: ids, passphrase }: Input<'approver sign'>,
+  { intents: ids, passphrase, secrets = [], link }: Input<'approver sign'>,
   cancel: AbortSignal,
 ): Promise<Answer<'approver sign'>> {
   const { store, intents, approver } = services;
   const shown = [...new Map(ids.map((id) => intents.answerable(id)).map((intent) => [intent.id, intent])).values()];
-  const signature = await approver.sign(approvalMessage(store, shown), passphrase);
+  if (link) refuseWhatALinkCannotDo(shown, approver.kind);
+  const secretOf = secretsByIntent(shown, secrets);
+  const signature = await proofOf(services, shown, passphrase, cancel);
   const approved: Answer<'approver sign'>['approved'] = [];
   const failures: unknown[] = [];
   for (const intent of redeem(
@@ -70,7 +78,7 @@ export async function approve(
     shown.map(({ id }) => id),
     signature,
   )) {
-    await carryOut(services, intent, cancel).then(
+    await carryOut(services, intent, cancel, { secret: secretOf.get(intent.id), passphrase }).then(
       (answer) => approved.push({ intent: intent.id, verb: intent.verb, answer: { ...answer } }),
       (error: unknown) => failures.push(error),
     );

@@ -7,10 +7,14 @@ export interface Call<Name extends DaemonVerb> {
   input: Input<Name>;
   audience: Audience;
   cancel: AbortSignal;
+  /** What the person gave at approval, in `run` of a verb whose proposal asked for a secret. */
+  secret?: string;
+  /** The passphrase that approved this very call, for wrapping the store key. Absent under Touch ID. */
+  passphrase?: string;
 }
 
 /** Any caller can list a waiting intent, so its summary may hold nothing that the gate withholds. */
-export type Proposal = Pick<Change, 'summary'> & Partial<Pick<Change, 'pin' | 'preview'>>;
+export type Proposal = Pick<Change, 'summary'> & Partial<Pick<Change, 'pin' | 'preview' | 'secret'>>;
 
 export interface Handler<Name extends DaemonVerb> {
   run(services: Services, call: Call<Name>): Answer<Name> | Promise<Answer<Name>>;

@@ -149,7 +149,7 @@ t.test('an agent with a pseudo-terminal and the raw socket', async (t) => {
   await t.test('cannot replay a signature, or move it to another change', async (t) => {
     const harmless = await file('permissions set zed --topics legal');
     const wanted = (await dory.raw(widen)).error.details.intent;
-    const signature = await approver.sign(approvalMessage(store, [intents.get(harmless)]), PASSPHRASE);
+    const signature = await approver.sign(approvalMessage(store, [intents.get(harmless)]), { passphrase: PASSPHRASE });
     t.throws(() => redeem(store, intents, [wanted], signature), { code: 'SIGNATURE_INVALID' });
     t.throws(() => redeem(store, intents, [harmless, wanted], signature), { code: 'SIGNATURE_INVALID' });
 

@@ -10,6 +10,7 @@ const intent = z.object({
   effect: words(EFFECTS),
   asked_by: z.string(),
   summary: z.array(z.string()).describe('What will change, as it is signed'),
+  needs_secret: z.string().nullable().describe('What the person must give when they approve, such as a token'),
   expires_at: time,
 });
 export type IntentRow = z.infer<typeof intent>;
@@ -25,6 +26,10 @@ export const CONSENT_ANSWERS = {
         answer: z.looseObject({ contract: z.string() }).describe("The approved verb's own answer"),
       }),
     ),
+  }),
+  'dory-cli-approver/1': z.object({
+    approver: words(['passphrase', 'enclave', 'none']),
+    enclave_obstacle: z.string().nullable().describe('Why the Secure Enclave cannot approve here; null if it can'),
   }),
   'dory-cli-doorbell/1': z.object({
     human_action: humanAction.extend({

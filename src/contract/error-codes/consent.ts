@@ -21,4 +21,22 @@ export const CONSENT_ERRORS = {
   SIGNATURE_INVALID: ['refused', 'The approval is not a signature of the enrolled key over exactly these intents.'],
   PASSPHRASE_WRONG: ['refused', 'The passphrase does not open the approver. The intent stays pending.'],
   APPROVER_BACKOFF: ['transient', 'After three wrong passphrases each further try waits longer, up to 15 minutes.'],
+  APPROVER_MISMATCH: [
+    'refused',
+    'A store has one approver, the Secure Enclave or a passphrase, and Dory never falls back to the other. A Mac whose enclave works takes no passphrase.',
+  ],
+  SECRET_REQUIRED: [
+    'refused',
+    'The change needs a secret, such as a token, which is given only when approving: typed at a terminal, or piped on the line after the passphrase. The intent stays pending.',
+  ],
+  TERMINAL_REQUIRED: [
+    'refused',
+    'A link cannot show an answer or take a passphrase or a secret. The intent stays pending: run the command in `remediation`.',
+  ],
+  PRESENCE_DECLINED: ['refused', 'The person pressed Cancel in the Touch ID prompt. Nothing was changed.'],
+  PRESENCE_NOT_PROVED: [
+    'refused',
+    'The Touch ID prompt could not be shown or was not answered; `details.cause` says why. An intent stays pending.',
+  ],
+  PROMPT_BUSY: ['transient', 'Dory shows one Touch ID prompt at a time, and one is on the screen.'],
 } as const satisfies ErrorCodes;

@@ -2,9 +2,10 @@ import { argument, count, flag, optionalArgument, repeated, required, text } fro
 import type { Verbs } from '../verb.ts';
 
 export const SHORTEST_PASSPHRASE = 8;
+const LONGEST_SECRET = 8192;
 
 const INTENT = text('intent', "The intent's id or its dory://approve link", 100);
-const PASSPHRASE = required(text('passphrase', "The person's passphrase"));
+const PASSPHRASE = text('passphrase', "The person's passphrase; none for the Secure Enclave");
 
 export const CONSENT_VERBS = {
   approve: {
@@ -44,14 +45,24 @@ export const CONSENT_VERBS = {
     answer: 'dory-cli-intent/1',
     examples: ['approve decline <intent>'],
   },
+  'approver status': {
+    summary: 'The enrolled approver, and whether the Secure Enclave could be one',
+    effect: 'read',
+    agentMayRun: true,
+    runs: 'internal',
+    parameters: {},
+    answer: 'dory-cli-approver/1',
+    examples: [],
+  },
   // These two carry the proof itself, so they cannot be intents. The doorbell refuses them without it.
   'approver enrol': {
-    summary: 'Set the passphrase of an empty store; in any other, check it',
+    summary: 'Enrol the approver of an empty store; in any other, check the proof',
     effect: 'install',
     agentMayRun: false,
     runs: 'internal',
     parameters: { passphrase: PASSPHRASE, terminal: flag('It was typed, not piped') },
     answer: 'dory-cli-status/1',
+    waits: true,
     examples: [],
   },
   'approver sign': {
@@ -59,7 +70,12 @@ export const CONSENT_VERBS = {
     effect: 'install',
     agentMayRun: false,
     runs: 'internal',
-    parameters: { intents: required(repeated(INTENT)), passphrase: PASSPHRASE },
+    parameters: {
+      intents: required(repeated(INTENT)),
+      passphrase: PASSPHRASE,
+      secrets: repeated(text('secret', 'One for each intent that needs one, in their order', LONGEST_SECRET)),
+      link: flag('A dory:// link asks, so nobody will type anything or read the answer'),
+    },
     answer: 'dory-cli-approve/1',
     waits: true,
     examples: [],

@@ -1,10 +1,13 @@
 import { doorbell, intentRow } from '../../consent/doorbell.ts';
+import { enclaveObstacle } from '../../consent/enclave-approver.ts';
 import { refusalOf } from '../../consent/intents.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import type { Handlers } from '../handler.ts';
 import { statusOf } from '../status.ts';
 
-export const CONSENT_HANDLERS: Handlers<'approve list' | 'approve wait' | 'approve decline' | 'approver enrol'> = {
+export const CONSENT_HANDLERS: Handlers<
+  'approve list' | 'approve wait' | 'approve decline' | 'approver status' | 'approver enrol'
+> = {
   'approve list': {
     run: ({ intents }, { input }) => ({
       intents: (input.intent ? [intents.answerable(input.intent)] : intents.listed()).map(intentRow),
@@ -24,9 +27,12 @@ export const CONSENT_HANDLERS: Handlers<'approve list' | 'approve wait' | 'appro
       return { intent: id, state: 'declined' };
     },
   },
+  'approver status': {
+    run: async ({ approver }) => ({ approver: approver.kind, enclave_obstacle: await enclaveObstacle() }),
+  },
   'approver enrol': {
-    async run(services, { input }) {
-      await services.approver.enrol(input.passphrase, input.terminal ? 'terminal' : 'pipe');
+    async run(services, { input, cancel }) {
+      await services.approver.enrol({ ...input, cancel });
       return statusOf(services);
     },
   },

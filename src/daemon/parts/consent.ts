@@ -1,14 +1,14 @@
+import { Approver } from '../../consent/approver.ts';
 import { Intents } from '../../consent/intents.ts';
-import { PassphraseApprover } from '../../consent/passphrase-approver.ts';
 import type { Base, Services } from '../services.ts';
 
 export interface ConsentPart {
   intents: Intents;
-  approver: PassphraseApprover;
+  approver: Approver;
 }
 
 export function openConsent({ store, clock }: Base): ConsentPart {
-  return { intents: new Intents(store, clock), approver: new PassphraseApprover(store, clock) };
+  return { intents: new Intents(store, clock), approver: new Approver(store, clock) };
 }
 
 export function startConsent(_services: Services): void {}
