@@ -118,6 +118,12 @@ export class Ledger {
       .all(since, assistant);
   }
 
+  toldTo(assistant: string, from: number, to: number): Entry[] {
+    return this.#store
+      .sql<Entry>("SELECT * FROM ledger WHERE assistant = ? AND at BETWEEN ? AND ? AND route <> 'doctor'")
+      .all(assistant, from, to);
+  }
+
   question(seq: number): Question | undefined {
     return this.#store.sql<Question>('SELECT asker, text FROM questions WHERE seq = ?').get(seq);
   }

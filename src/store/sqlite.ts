@@ -22,12 +22,17 @@ export interface Database {
   close(): this;
 }
 
-type Driver = new (path: string, options: { timeout: number }) => Database;
+interface Options {
+  timeout: number;
+  readonly?: boolean;
+}
 
-export function openSqlite(path: string): Database {
+type Driver = new (path: string, options: Options) => Database;
+
+export function openSqlite(path: string, options: Options = { timeout: 0 }): Database {
   try {
     const Sqlite = createRequire(join(packageRoot, 'package.json'))(SQLITE_DRIVER) as Driver;
-    return new Sqlite(path, { timeout: 0 });
+    return new Sqlite(path, options);
   } catch (error) {
     if (systemCode(error).startsWith('SQLITE_')) throw error;
     throw new DoryError('NATIVE_MODULE_UNUSABLE', `SQLite cannot be loaded in Node ${process.versions.node}.`, {

@@ -13,6 +13,7 @@ CREATE TABLE ledger (
   mac TEXT NOT NULL
 ) STRICT;
 CREATE INDEX ledger_by_conversation ON ledger (conversation) WHERE conversation IS NOT NULL;
+CREATE INDEX ledger_by_assistant ON ledger (assistant, at);
 CREATE TABLE questions (seq INTEGER PRIMARY KEY, asker TEXT NOT NULL, text TEXT NOT NULL) STRICT;
 CREATE TABLE handles (
   assistant TEXT NOT NULL,
