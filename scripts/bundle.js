@@ -1,4 +1,5 @@
 // Bundles every `*.entry.ts` into dist/bundles. CommonJS, because Node starts it faster than ES modules.
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
@@ -28,6 +29,11 @@ await build({
   external: ['better-sqlite3', 'better-sqlite3-prebuilt', 'onnxruntime-node', '@parcel/watcher'],
   logLevel: 'warning',
 });
+
+// Two builds under one version number differ here, and a client refuses a daemon of the other.
+const digest = createHash('sha256');
+for (const name of readdirSync(outdir).sort()) digest.update(readFileSync(join(outdir, name)));
+writeFileSync(join(outdir, 'build.id'), digest.digest('hex').slice(0, 12));
 
 // Compiling is a third of what these two add to Node's own start. bin/dory.cjs wraps them in the same way.
 for (const name of ['dory', 'hook']) {

@@ -1,10 +1,17 @@
 import { startDaemon, stopDaemon } from '../../src/client/daemon-process.ts';
 import { installService, uninstallService } from '../../src/client/daemon-service.ts';
+import type { INSTALLATION_VERBS } from '../../src/contract/verbs/installation.ts';
+import { readUpdate } from '../../src/platform/update-record.ts';
 import { answerOf, type Commands } from './command.ts';
+import { uninstall } from './uninstall.ts';
+import { update } from './update.ts';
 
 export const INSTALLATION_COMMANDS: Commands<
-  'daemon start' | 'daemon stop' | 'daemon restart' | 'daemon install' | 'daemon uninstall'
+  keyof Omit<typeof INSTALLATION_VERBS, `network ${string}`> | `daemon ${'start' | 'stop' | 'restart'}`
 > = {
+  update,
+  'update status': async ({ paths }) => ({ answer: answerOf('update status', readUpdate(paths)) }),
+  uninstall,
   'daemon install': async ({ paths, client }) => ({
     answer: answerOf('daemon install', await installService(paths, client)),
   }),

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { DoryError, type ErrorBody, systemCode } from '../contract/errors.ts';
+import { DoryError, type ErrorBody } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
+import { signal } from '../platform/processes.ts';
 import { Service } from '../platform/service.ts';
 import type { Client } from './client.ts';
 
@@ -71,22 +72,16 @@ export async function startDaemon(paths: Paths, client: Client): Promise<DaemonS
       if (state) return state;
       launchAt ??= performance.now() + (new Service(paths).start() ? SERVICE_MS : 0);
       // The daemon that holds the lock is opening, and will answer; or closing, and will make room.
-      if (launched?.failure?.code === 'DAEMON_ALREADY_RUNNING') launched = undefined;
+      if (launched?.failure?.code === 'DAEMON_ALREADY_RUNNING') {
+        if (performance.now() - began > STOP_MS) break;
+        launched = undefined;
+      }
       if (launched?.failure) throw launched.failure;
       if (performance.now() >= launchAt) launched ??= launch(paths);
     }
     throw new DoryError('DAEMON_NOT_READY', 'doryd was started and is still opening its store.');
   } finally {
     launched?.release(state?.pid);
-  }
-}
-
-function signal(pid: number, name: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, name);
-  } catch (error) {
-    if (systemCode(error) === 'ESRCH') return false;
-    throw error;
   }
 }
 

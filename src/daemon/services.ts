@@ -10,9 +10,10 @@ import { Erasing } from './jobs/erasing.ts';
 import { Labelling } from './jobs/labelling.ts';
 import { Models } from './jobs/models.ts';
 import { Log } from './log.ts';
+import { Network } from './network/network.ts';
 import { type ConsentPart, openConsent, startConsent, stopConsent } from './parts/consent.ts';
 import { type ContinuityPart, openContinuity, startContinuity, stopContinuity } from './parts/continuity.ts';
-import { type KeysPart, openKeys, startKeys, stopKeys } from './parts/keys.ts';
+import { type KeysPart, startKeys, stopKeys } from './parts/keys.ts';
 import { type KnowledgePart, openKnowledge, startKnowledge, stopKnowledge } from './parts/knowledge.ts';
 import { type LanesPart, openLanes, startLanes, stopLanes } from './parts/lanes.ts';
 import { type OperationsPart, openOperations, startOperations, stopOperations } from './parts/operations.ts';
@@ -37,6 +38,7 @@ export interface Base extends Core {
   intake: Intake;
   labelling: Labelling;
   erasing: Erasing;
+  network: Network;
   /** Stops the daemon after the answers that are under way. */
   requestStop(): void;
 }
@@ -51,7 +53,13 @@ export interface Services
     ContinuityPart,
     OperationsPart {}
 
-export function openServices(paths: Paths, clock: Clock, store: Store, requestStop: () => void): Services {
+export function openServices(
+  paths: Paths,
+  clock: Clock,
+  store: Store,
+  requestStop: () => void,
+  keys?: KeysPart,
+): Services {
   const log = new Log(paths.log, clock);
   const progress = new Changes();
   const memory = openMemory(store);
@@ -61,11 +69,19 @@ export function openServices(paths: Paths, clock: Clock, store: Store, requestSt
   const core = { paths, clock, log, store, memory, gate, index, models, progress };
   const labelling: Labelling = new Labelling(core);
   const intake = new Intake(core, labelling);
-  const base = { ...core, startedAt: clock(), intake, labelling, erasing: new Erasing(core, intake), requestStop };
+  const base = {
+    ...core,
+    startedAt: clock(),
+    intake,
+    labelling,
+    erasing: new Erasing(core, intake),
+    network: new Network(store),
+    requestStop,
+  };
   return {
     ...base,
     ...openConsent(base),
-    ...openKeys(base),
+    ...(keys as KeysPart),
     ...openSources(base),
     ...openKnowledge(base),
     ...openLanes(base),

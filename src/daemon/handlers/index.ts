@@ -14,6 +14,7 @@ import { INSTALLATION_HANDLERS } from './installation.ts';
 import { KEY_HANDLERS } from './keys.ts';
 import { LANE_HANDLERS } from './lanes.ts';
 import { LEDGER_HANDLERS } from './ledger.ts';
+import { NETWORK_HANDLERS } from './network.ts';
 import { NOTE_HANDLERS } from './notes.ts';
 import { OPERATION_HANDLERS } from './operations.ts';
 import { PROJECTION_HANDLERS } from './projections.ts';
@@ -33,6 +34,7 @@ export const HANDLERS: Handlers<Exclude<DaemonVerb, 'approver sign'>> = {
   ...PROJECTION_HANDLERS,
   ...IMPORT_HANDLERS,
   ...LEDGER_HANDLERS,
+  ...NETWORK_HANDLERS,
   ...NOTE_HANDLERS,
   ...OPERATION_HANDLERS,
   ...RECALL_HANDLERS,

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { shutDown, undoSetups } from '../../src/assistants/removal.ts';
+import { startDaemon } from '../../src/client/daemon-process.ts';
+import { asDoryError, DoryError } from '../../src/contract/errors.ts';
+import type { Answer } from '../../src/contract/verb-table.ts';
+import { askWithApproval } from '../approval.ts';
+import { waitFor } from '../onboarding/step.ts';
+import type { Session } from '../session.ts';
+import { answerOf, type Command } from './command.ts';
+
+const ERASING_MS = 60_000;
+
+async function keepingMemory({ paths, client }: Session): Promise<Answer<'uninstall'>> {
+  const undone = undoSetups(paths);
+  let projections = 0;
+  const unknown: string[] = [];
+  try {
+    // Only the store knows where they are.
+    if (existsSync(paths.store)) {
+      await startDaemon(paths, client);
+      ({ projections } = await client.ask('uninstall', {}));
+    }
+  } catch (error) {
+    unknown.push(`Projections, if there are any: ${asDoryError(error).message}`);
+  }
+  await shutDown(paths, client, undone);
+  return { ...undone, left: [...undone.left, ...unknown], projections, erased: false, home: paths.home };
+}
+
+async function erasing(session: Session): Promise<Answer<'uninstall'>> {
+  const { paths, client } = session;
+  if (!existsSync(paths.store)) return keepingMemory(session);
+  await startDaemon(paths, client);
+  const answer = await askWithApproval(session, 'uninstall', { erase: true });
+  const erased = await waitFor(Date.now() + ERASING_MS, () => !existsSync(paths.store), Boolean);
+  return erased ? answer : { ...answer, erased, left: [...answer.left, `The store in ${paths.home} is still there.`] };
+}
+
+export const uninstall: Command<'uninstall'> = async (session, { erase }) => {
+  const done = await (erase ? erasing : keepingMemory)(session);
+  const answer = answerOf('uninstall', done);
+  if (done.left.length === 0) return { answer };
+  return { answer, error: new DoryError('OPERATION_REFUSED', 'Not all could be undone. Mend that and run it again.') };
+};

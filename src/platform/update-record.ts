@@ -1,0 +1,34 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Answer } from '../contract/verb-table.ts';
+import type { Paths } from './paths.ts';
+import { signal } from './processes.ts';
+
+/** In a file, since no daemon lives through an update. */
+export type UpdateRecord = Answer<'update status'>;
+
+export const NO_UPDATE: UpdateRecord = {
+  state: 'none',
+  stage: null,
+  package: null,
+  from_version: null,
+  to_version: null,
+  backup_id: null,
+  pid: null,
+  detail: null,
+};
+
+export function readUpdate({ home }: Paths): UpdateRecord {
+  const path = join(home, 'update.json');
+  const record = existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as UpdateRecord) : NO_UPDATE;
+  if (record.state !== 'running' || signal(record.pid as number, 0)) return record;
+  // It may have ended well between the two looks.
+  const last = JSON.parse(readFileSync(path, 'utf8')) as UpdateRecord;
+  return last.state === 'running' ? { ...last, state: 'failed', detail: 'The update was interrupted.' } : last;
+}
+
+export function writeUpdate({ home }: Paths, record: UpdateRecord): void {
+  const path = join(home, 'update.json');
+  writeFileSync(`${path}.new`, JSON.stringify(record), { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+}
