@@ -4,6 +4,9 @@ export const CLI = 'cli';
 /** The recipient that the ledger names for `--reveal`. No caller may claim it. */
 export const PERSON = 'person';
 
+/** The connected language model, as a recipient. Sharing and rules can name it, and no caller may claim it. */
+export const LANE = 'lane';
+
 /** These and `cli` start with Work sharing. Any other name starts with nothing. */
 export const CATALOGUE = [
   'claude-code',

@@ -1,8 +1,10 @@
 import type { Domain } from '../contract/labels.ts';
+import type { Claim } from '../lanes/prompts.ts';
 import { isSkipped } from '../memory/places.ts';
 import { Reverts } from '../memory/reverts.ts';
-import { Runs } from '../memory/runs.ts';
+import { type Run, Runs } from '../memory/runs.ts';
 import type { Source } from '../memory/sources.ts';
+import { digest } from '../memory/statement.ts';
 import { type Draft, indexedText, passageOf } from './drafts.ts';
 import type { Labelling } from './jobs/labelling.ts';
 import type { Core } from './services.ts';
@@ -21,6 +23,9 @@ export interface Provenance {
   /** The person is saying this now, so it is kept even if they once erased it. */
   deliberate?: boolean;
 }
+
+/** Whom a distilled fact is attributed to. Its role is an assistant's, since a model wrote it. */
+const DISTILLED = 'distilled';
 
 /** The one way into memory and out of it again: an atom, its postings and its rule matches change together. */
 export class Intake {
@@ -69,12 +74,45 @@ export class Intake {
     return copy;
   }
 
-  /** Notes derived from these atoms are retired, since nothing would be left to say who may hear them. */
-  erase(atoms: readonly number[]): void {
+  /** Adds a model's fact with the place, date and labels of its evidence. Call inside a transaction. */
+  derive(evidence: number, { fact, quote }: Claim, run: Run): number {
+    const { store, memory, index, gate } = this.#core;
+    const { place, saidAt, labels } = memory.atoms.columns;
+    const { id, source } = memory.atoms.read(evidence);
+    const { terms, ...passage } = passageOf(fact, null);
+    const n = memory.atoms.add({
+      ...passage,
+      ...{ kind: 'fact', role: 'assistant', speaker: DISTILLED, title: null, ref: null, part: 0, message: null },
+      conversation: memory.atoms.conversation(source, null),
+      origin: digest(id, fact),
+      place: place[evidence] ?? 0,
+      file: null,
+      saidAt: saidAt[evidence] || null,
+      length: terms.length,
+      inherited: (labels[evidence] ?? 0) | memory.corrections.labelsFor(fact),
+      domain: null,
+    });
+    memory.derivations.distil(n, evidence, quote);
+    index.addTerms(n, terms);
+    gate.rules.meet(n);
+    this.runs.take(run.n, n);
+    store.afterCommit(() => this.#labelling.wake());
+    return n;
+  }
+
+  /**
+   * Facts distilled from these atoms go with them, since they quote them. Notes derived from them are retired, since
+   * nothing would be left to say who may hear them.
+   */
+  erase(chosen: readonly number[]): void {
+    if (chosen.length === 0) return;
     const { store, memory, index } = this.#core;
     store.write(() => {
-      for (const n of [...memory.derivations.closure(atoms)].slice(atoms.length))
-        memory.corrections.override(n, { retired: 1 });
+      const atoms = [...chosen];
+      for (const n of [...memory.derivations.closure(chosen)].slice(chosen.length)) {
+        if (memory.derivations.distilledFrom(n)) atoms.push(n);
+        else memory.corrections.override(n, { retired: 1 });
+      }
       const places = new Set<number>();
       for (const n of atoms) {
         const { title, text } = memory.atoms.read(n);

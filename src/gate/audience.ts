@@ -1,4 +1,5 @@
-import { PERSON } from '../contract/assistants.ts';
+import { LANE, PERSON } from '../contract/assistants.ts';
+import { DoryError } from '../contract/errors.ts';
 import type { Caller } from '../contract/wire.ts';
 import { realPath, repositoryOf } from '../platform/repository.ts';
 
@@ -18,6 +19,7 @@ export interface Audience {
 }
 
 export function audienceOf({ assistant, signs, route, conversation, folder }: Caller): Audience {
+  if (assistant === LANE) throw new DoryError('CLI_USAGE', `The name ${LANE} belongs to the connected language model.`);
   const path = folder === null ? '' : realPath(folder);
   return {
     name: assistant,
@@ -35,10 +37,16 @@ export function thePerson(caller: Caller): Audience {
   return { ...audienceOf(caller), name: PERSON, hearsAll: true };
 }
 
+/** It works in no project, so it hears no sealed one. The ledger keeps its id as the conversation. */
+export function theLane(id: string): Audience {
+  return { name: LANE, names: [LANE], route: 'lane', conversation: id, path: '', project: null, hearsAll: false };
+}
+
 /** The assistant of `--for`, as if it worked in the same folder; or the caller itself, behind the gate. */
 export function standIn(audience: Audience, assistant: string | undefined): Audience {
   const names = assistant === undefined ? audience.names : [assistant];
-  return { ...audience, name: names[0] as string, names, hearsAll: false };
+  const place = assistant === LANE && { path: '', project: null };
+  return { ...audience, ...place, name: names[0] as string, names, hearsAll: false };
 }
 
 /** A question is shown again only to the same assistants in the same project. */

@@ -1,6 +1,6 @@
 import type { Store } from '../store/store.ts';
 
-export type Relation = 'corrects' | 'restates';
+export type Relation = 'corrects' | 'restates' | 'concerns' | 'distils';
 
 /** Which atoms were derived from which. A derived atom is said only to those who may hear all of its evidence. */
 export class Derivations {
@@ -39,6 +39,20 @@ export class Derivations {
     const corrected = this.#store.sql<string>(`SELECT id FROM derivations JOIN passages ON passages.atom = evidence
       WHERE derivations.atom = ? AND relation = 'corrects'`);
     return corrected.pluck().get(n) ?? null;
+  }
+
+  distil(n: number, evidence: number, quote: string): void {
+    this.add(n, evidence, 'distils');
+    this.#store.sql('INSERT INTO quotations VALUES (?, ?)').run(n, quote);
+  }
+
+  /** For a fact that a model distilled: its evidence, and the words of it that the fact rests on. */
+  distilledFrom(n: number): { n: number; id: string; quote: string } | undefined {
+    if (!this.evidence.has(n)) return undefined;
+    return this.#store
+      .sql<{ n: number; id: string; quote: string }>(`SELECT evidence AS n, id, quote FROM quotations q
+        CROSS JOIN derivations d ON d.atom = q.atom CROSS JOIN passages p ON p.atom = evidence WHERE q.atom = ?`)
+      .get(n);
   }
 
   /** The store drops an erased atom's edges itself. */

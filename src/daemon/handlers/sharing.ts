@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Sharing } from '../../contract/answers/fields.ts';
-import { CLI } from '../../contract/assistants.ts';
+import { CLI, LANE } from '../../contract/assistants.ts';
 import { DoryError } from '../../contract/errors.ts';
 import type { Input } from '../../contract/verb-table.ts';
 import type { Gate } from '../../gate/gate.ts';
@@ -48,11 +48,12 @@ export const SHARING_HANDLERS: Handlers<
     run({ gate }, { input }) {
       const sharing = wanted(gate, input);
       gate.permissions.set(sharing);
-      const warnings = hearsMore(gate.permissions.of(CLI), sharing)
-        ? [
-            `cli still hears more than ${sharing.assistant}, and an assistant with a shell can ask as cli. Narrow it with \`dory permissions set cli\`.`,
-          ]
-        : [];
+      const warnings =
+        input.assistant !== LANE && hearsMore(gate.permissions.of(CLI), sharing)
+          ? [
+              `cli still hears more than ${sharing.assistant}, and an assistant with a shell can ask as cli. Narrow it with \`dory permissions set cli\`.`,
+            ]
+          : [];
       return { ...sharing, warnings };
     },
   },

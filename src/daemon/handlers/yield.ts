@@ -52,7 +52,7 @@ async function harvests(services: Services): Promise<(origin: string) => Omit<Ha
 export const YIELD_HANDLERS: Handlers<'digest' | 'yield'> = {
   digest: {
     async run(services) {
-      const { intake, intents, clock } = services;
+      const { intake, intents, budget, clock } = services;
       const since = clock() - DAY;
       const { atomIds, answers } = await answersSince(services, since);
       const runs = [...intake.runs.newestFirst(since)];
@@ -63,7 +63,7 @@ export const YIELD_HANDLERS: Handlers<'digest' | 'yield'> = {
         kept: runs.reduce((sum, { added }) => sum + added, 0),
         said: atomIds.size,
         answers: Object.fromEntries(answers),
-        tokens_spent: 0,
+        tokens_spent: budget.spentSince(since),
         waiting: intents.listed().length,
       };
     },
@@ -71,13 +71,22 @@ export const YIELD_HANDLERS: Handlers<'digest' | 'yield'> = {
 
   yield: {
     async run(services) {
-      const { memory } = services;
+      const { memory, connections, budget } = services;
       const harvestOf = await harvests(services);
+      const spent = budget.spentBySource();
       return {
         sources: memory.sources
           .all()
-          .map(({ id, kind }) => ({ source_id: id, kind, ...harvestOf(id), tokens_spent: 0 })),
-        lanes: [],
+          .map(({ id, kind }) => ({ source_id: id, kind, ...harvestOf(id), tokens_spent: spent.get(id) ?? 0 })),
+        lanes: connections
+          .all()
+          .map(({ id, kind, model, spent: tokens_spent }) => ({
+            lane_id: id,
+            kind,
+            model,
+            ...harvestOf(id),
+            tokens_spent,
+          })),
       };
     },
   },

@@ -1,11 +1,21 @@
+import { Budget } from '../../lanes/budget.ts';
+import { Connections } from '../../lanes/connections.ts';
+import { LaneWork } from '../lanes/lane-work.ts';
 import type { Base, Services } from '../services.ts';
 
-export type LanesPart = {};
+export interface LanesPart {
+  connections: Connections;
+  budget: Budget;
+  laneWork: LaneWork;
+}
 
-export function openLanes(_base: Base): LanesPart {
-  return {};
+export function openLanes({ store, clock }: Base): LanesPart {
+  return { connections: new Connections(store, clock), budget: new Budget(store, clock), laneWork: new LaneWork() };
 }
 
 export function startLanes(_services: Services): void {}
 
-export async function stopLanes(_services: Services): Promise<void> {}
+export async function stopLanes({ connections, laneWork }: Services): Promise<void> {
+  connections.stop();
+  await laneWork.settled();
+}

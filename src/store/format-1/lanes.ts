@@ -27,4 +27,30 @@ CREATE TABLE reverted_passages (
   run INTEGER NOT NULL REFERENCES runs,
   PRIMARY KEY (origin, run)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE lanes (
+  id TEXT PRIMARY KEY,
+  kind TEXT NOT NULL,
+  url TEXT NOT NULL,
+  key TEXT, -- erased when it is disconnected
+  model TEXT NOT NULL,
+  budget INTEGER NOT NULL,
+  spent INTEGER NOT NULL DEFAULT 0, -- with what is reserved
+  reply_tokens INTEGER NOT NULL,
+  timeout_ms INTEGER NOT NULL,
+  connected_at INTEGER NOT NULL,
+  disconnected_at INTEGER
+) STRICT;
+CREATE TABLE lane_calls (n INTEGER PRIMARY KEY, source TEXT, at INTEGER NOT NULL, tokens INTEGER NOT NULL) STRICT;
+
+-- The statements that a lane was asked about.
+CREATE TABLE distilled (
+  atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,
+  run INTEGER NOT NULL REFERENCES runs,
+  answered INTEGER NOT NULL,
+  PRIMARY KEY (atom, run)
+) STRICT, WITHOUT ROWID;
+
+-- The words of its evidence that a distilled fact rests on.
+CREATE TABLE quotations (atom INTEGER PRIMARY KEY REFERENCES atoms ON DELETE CASCADE, quote TEXT NOT NULL) STRICT;
 `;
