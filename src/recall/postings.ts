@@ -35,6 +35,14 @@ export class Postings {
     });
   }
 
+  clear(): void {
+    this.#store.sql("INSERT INTO postings (postings) VALUES ('delete-all')").run();
+    this.#store.afterCommit(() => {
+      this.#cache.clear();
+      this.#cached = 0;
+    });
+  }
+
   /** The atoms that hold a term, rising, each as many times as it holds it. */
   of(term: string): Uint32Array {
     const cached = this.#cache.get(term) ?? this.#read(term);

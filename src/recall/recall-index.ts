@@ -44,6 +44,11 @@ export class RecallIndex {
     this.#postings.add(n, terms);
   }
 
+  /** Call inside the transaction that adds every atom's terms again. */
+  clearTerms(): void {
+    this.#postings.clear();
+  }
+
   /** Erases an atom's postings and vector. `text` must be the text that its terms were made from. */
   remove(n: number, text: string): void {
     this.#postings.remove(n, indexTerms(text));
