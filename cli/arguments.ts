@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
+import { NO_CONTAINERS } from '../src/contract/checks.ts';
 import { anyoneRuns, DoryError } from '../src/contract/errors.ts';
 import { flag, type Parameter, readValues, spelling, text, type Values } from '../src/contract/parameters.ts';
 import { COMMANDS, readInput, VERBS, type VerbName } from '../src/contract/verb-table.ts';
@@ -24,6 +25,9 @@ const AS_TEXT = '\0';
 const LOOKS_LIKE_FLAG = /^--([a-z][\w-]*(=|$)|$)/i;
 
 function unknownVerb(words: string[]): DoryError {
+  if (/^(wait |repair )?(container|machine|docker)s?( |$)/.test(words.join(' '))) {
+    return new DoryError('CLI_USAGE', NO_CONTAINERS, { remediation: [anyoneRuns('read', 'agent', 'guide')] });
+  }
   const family = COMMANDS.filter((name) => name.startsWith(`${words[0]} `));
   return new DoryError('CLI_USAGE', family.length > 0 ? `Say which: ${family.join(', ')}.` : 'There is no such verb.', {
     remediation: [anyoneRuns('read', 'help')],

@@ -3,6 +3,7 @@ import { EXIT_CODES } from '../src/contract/error-codes.ts';
 import { asDoryError } from '../src/contract/errors.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import { type DaemonVerb, VERBS } from '../src/contract/verb-table.ts';
+import type { Envelope } from '../src/contract/wire.ts';
 import { VERSION } from '../src/platform/version.ts';
 import { askWithApproval } from './approval.ts';
 import { type CommandLine, readCommandLine } from './arguments.ts';
@@ -10,8 +11,7 @@ import type { Command } from './commands/command.ts';
 import { keepFields } from './fields.ts';
 import { type Outcome, Session } from './session.ts';
 
-async function perform({ verb, input, flags }: CommandLine): Promise<Outcome> {
-  const session = new Session(flags);
+async function perform({ verb, input }: CommandLine, session: Session): Promise<Outcome> {
   if (VERBS[verb].runs === 'daemon' && !VERBS[verb].prepared) {
     return { answer: await askWithApproval(session, verb as DaemonVerb, input) };
   }
@@ -29,25 +29,31 @@ function wantsJson(argv: string[]): boolean {
 /** The one place that prints an outcome and chooses the exit code. */
 export async function run(argv: string[]): Promise<number> {
   let line: CommandLine | undefined;
+  const renderers = async (): Promise<typeof import('./render/index.ts') | undefined> =>
+    wantsJson(argv) && !line?.flags.human ? undefined : import('./render/index.ts');
+  const textOf = async (answer: Envelope): Promise<string> =>
+    (await renderers())?.renderAnswer(answer) ??
+    plainJson(line?.flags.fields ? keepFields(answer, line.flags.fields) : answer);
+  const emit = async (answer: Envelope): Promise<boolean> => {
+    const text = await textOf(answer);
+    return new Promise((resolve) => process.stdout.write(`${text}\n`, (error) => resolve(!error)));
+  };
+
   let outcome: Outcome;
   try {
     if (argv.length === 1 && argv[0] === '--version') outcome = { text: VERSION };
     else {
       line = readCommandLine(argv);
-      outcome = await perform(line);
+      outcome = await perform(line, new Session(line.flags, emit));
     }
   } catch (error) {
     outcome = { error: asDoryError(error) };
   }
 
   const { answer, text, error } = outcome;
-  const human = wantsJson(argv) && !line?.flags.human ? undefined : await import('./render/index.ts');
-  const fields = line?.flags.fields;
-  const printed = answer
-    ? (human?.renderAnswer(answer) ?? plainJson(fields ? keepFields(answer, fields) : answer))
-    : text;
+  const printed = answer ? await textOf(answer) : text;
   if (printed) process.stdout.write(`${printed}\n`);
   if (!error) return EXIT_CODES.ok;
-  process.stderr.write(`${human?.renderError(error.body) ?? plainJson({ error: error.body })}\n`);
+  process.stderr.write(`${(await renderers())?.renderError(error.body) ?? plainJson({ error: error.body })}\n`);
   return EXIT_CODES[error.body.class];
 }

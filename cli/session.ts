@@ -22,7 +22,13 @@ export class Session {
   /** The passphrase from standard input, once it has been read. */
   pipedPassphrase: string | undefined;
 
-  constructor(readonly flags: GlobalFlags) {
+  constructor(
+    readonly flags: GlobalFlags,
+    /** Prints one answer of a stream. It resolves once the reader has taken it, and false if the reader has gone. */
+    readonly emit: (answer: Envelope) => Promise<boolean> = async () => false,
+    /** Ends the waits of a run that nobody listens to any more. */
+    readonly cancel?: AbortSignal,
+  ) {
     this.interactive = !flags.json && !flags.passphraseStdin && isatty(0) && isatty(1);
   }
 
@@ -32,7 +38,7 @@ export class Session {
   }
 
   get client(): Client {
-    return new Client(this.paths.socket, thisCaller(CLI, 'cli'));
+    return new Client(this.paths.socket, thisCaller(CLI, 'cli'), this.cancel);
   }
 
   /** A line for the person that is no part of the answer. */

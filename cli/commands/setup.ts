@@ -1,5 +1,5 @@
 import { withAssistants } from '../../src/assistants/index.ts';
-import { anyoneRuns, DoryError } from '../../src/contract/errors.ts';
+import { anyoneRuns, DoryError, remediesOf } from '../../src/contract/errors.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
 import { answerOf, type Command } from './command.ts';
 
@@ -31,13 +31,15 @@ export const rules: Command<'rules'> = async ({ paths }, { assistant }) => ({
   ),
 });
 
-export const doctor: Command<'doctor'> = async ({ paths }) => {
-  const findings = await withAssistants(({ examine }) => examine({ paths, env: process.env }));
+export const doctor: Command<'doctor'> = async ({ paths }, { only, active }) => {
+  if (only?.length === 0) throw new DoryError('CLI_USAGE', '--only takes at least one check, like socket or store.');
+  const findings = await withAssistants(({ examine, checksOf }) =>
+    examine({ paths, env: process.env }, checksOf(only), active),
+  );
   const broken = findings.filter(({ state }) => state === 'broken');
-  const answer = answerOf('doctor', { ok: broken.length === 0, findings });
+  const answer = answerOf('doctor', { schema: 'dev.dory.doctor', version: 1, ok: broken.length === 0, findings });
   if (broken.length === 0) return { answer };
   const checks = [...new Set(broken.map(({ check }) => check))];
-  const remedies = new Map(broken.flatMap(({ remediation }) => remediation).map((each) => [String(each.argv), each]));
-  const particulars = { remediation: [...remedies.values()], details: { checks } };
+  const particulars = { remediation: remediesOf(broken), details: { checks } };
   return { answer, error: new DoryError('DOCTOR_FAILED', `Broken: ${checks.join(', ')}.`, particulars) };
 };

@@ -36,8 +36,10 @@ export const OPERATION_RENDERERS: Renderers<keyof typeof OPERATION_ANSWERS> = {
       ),
       `They are kept in ${folder}.`,
     ),
-  'dory-cli-daemon/1': ({ running, pid, version }) =>
-    running ? `doryd ${version} is running as process ${pid}.` : 'doryd is stopped.',
+  'dory-cli-daemon/1': ({ running, pid, version, locked }) =>
+    running
+      ? `doryd ${version} is running as process ${pid}${locked ? ', and is locked.\nRun: dory unlock' : '.'}`
+      : 'doryd is stopped.',
   'dory-cli-help/1': renderHelp,
   'dory-cli-help-error/1': (help) => `${help.code} (${help.class}, exit ${help.exit_code})\n${help.explanation}`,
 };

@@ -1,3 +1,6 @@
 export { catalogue, detectAssistants } from './catalogue.ts';
-export { examine } from './doctor.ts';
+export { compat } from './compat.ts';
+export { checksOf, examine } from './doctor.ts';
+export { readiness } from './readiness.ts';
 export { install, repair, rules, uninstall } from './setup.ts';
+export { supportBundle } from './support-bundle.ts';

@@ -1,122 +1,48 @@
+import { thisCaller } from '../client/caller.ts';
+import { Client } from '../client/client.ts';
+import { activeFindings } from '../client/findings/active.ts';
+import { daemonFindings, socketFinding } from '../client/findings/daemon.ts';
+import { finding } from '../client/findings/finding.ts';
+import { diskFinding, modeFindings, nodeFinding, serviceFinding } from '../client/findings/machine.ts';
 import type { Finding } from '../contract/answers/setup.ts';
 import { CLI } from '../contract/assistants.ts';
-import { anyoneRuns, asDoryError } from '../contract/errors.ts';
-import { isRecord } from '../contract/records.ts';
-import { bundlePath } from '../platform/package-files.ts';
-import type { Paths } from '../platform/paths.ts';
-import { placesIn, type Server, type Site } from './adapter.ts';
-import type { Config } from './configs/config.ts';
-import { settingAt } from './configs/rewrite.ts';
-import { daemonFindings, finding, nodeFinding } from './findings.ts';
-import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';
-import { launcherRewrite } from './launcher.ts';
-import { recallThrough } from './mcp-pipe.ts';
-import { differs, plan } from './plan.ts';
-import type { Receipt } from './receipts.ts';
-import { outstanding } from './setup.ts';
+import { CHECK_GROUPS, CHECKS, type Check, NO_CONTAINERS, STAGES } from '../contract/checks.ts';
+import { assistantsFindings } from './findings.ts';
+import type { Machine } from './installations.ts';
 
-const REPAIR = anyoneRuns('install', 'setup', '--repair', '--yes');
+/** These are answered without the daemon. The rest are unknown while it is down or closed. */
+const LOCAL: readonly Check[] = ['node', 'service', 'disk', 'launcher', 'config', 'owed', 'mac', 'containers'];
 
-/** The server as the assistant's settings name it now, which need not be as setup wrote it. */
-function registered(configs: Config[]): (Server & { off: boolean }) | null {
-  const [entry] = configs.flatMap((config) =>
-    config.edits.flatMap((edit) => (edit.kind === 'entry' ? [settingAt(config, edit.at)] : [])),
-  );
-  if (!isRecord(entry) || !entry.command) return null;
-  const [command = '', ...args] = [entry.command, entry.args ?? []].flat().map(String);
-  const env = entry.env ?? entry.environment;
-  const off = entry.enabled === false || entry.disabled === true;
-  return { command, args, env: isRecord(env) ? (env as Server['env']) : {}, off };
+export function checksOf(groups: readonly string[] | undefined): Check[] {
+  if (!groups) return CHECKS.filter((check) => check !== 'containers');
+  return CHECKS.filter((check) => groups.some((group) => CHECK_GROUPS[group]?.includes(check)));
 }
 
-/** With the daemon down or hung no recall can succeed, so it waits less and gives the daemon's remedy. */
-async function recallFinding(server: Server, home: string, daemon: Finding): Promise<Finding> {
-  const down = daemon.state === 'broken';
-  const result = await recallThrough(server, home, down ? 3 : 15);
-  if ('failure' in result) {
-    // With the daemon up, a server that cannot reach it is looking in another home.
-    const own = result.error?.code === 'DAEMON_UNREACHABLE' ? [] : (result.error?.remediation ?? []);
-    const remedies = down ? daemon.remediation : own.length > 0 ? own : [REPAIR];
-    return finding('recall', 'broken', `The MCP server ${result.failure}.`, ...remedies);
-  }
-  const detail = `The MCP server started in ${result.startMs} ms and recalled in ${result.recallMs} ms.`;
-  return { ...finding('recall', 'ok', detail), elapsed_ms: result.recallMs };
-}
+/**
+ * It never rejects, changes no setting, and reports nothing that a recall returned. What keeps a chosen check from
+ * being made is reported even if it was not chosen.
+ */
+export async function examine(machine: Machine, checks: readonly Check[], active = false): Promise<Finding[]> {
+  const { paths } = machine;
+  const client = new Client(paths.socket, thisCaller(CLI, 'cli'));
+  const wants = (...some: readonly Check[]): boolean => some.some((check) => checks.includes(check));
+  const asksDaemon = checks.some((check) => !LOCAL.includes(check));
+  const socket = asksDaemon ? [await socketFinding(paths, client)] : [];
+  const answers = socket[0]?.state === 'ok';
+  const inside = answers ? await daemonFindings(client) : [];
+  const isOpen = inside.some(({ check, state }) => check === 'store' && state === 'ok');
+  const obstacle = isOpen ? undefined : [...socket, ...inside].find(({ state }) => state === 'broken');
 
-function launcherFinding(paths: Paths): Finding {
-  const launcher = launcherRewrite(paths);
-  if (launcher.before === null) return finding('launcher', 'broken', `${launcher.path} cannot be run.`, REPAIR);
-  return differs(launcher)
-    ? finding('launcher', 'warning', `${launcher.path} was written for another Node or Dory than this one.`, REPAIR)
-    : finding('launcher', 'ok', `${launcher.path} starts this Node and this Dory.`);
-}
-
-function driftFindings(receipt: Receipt, site: Site, configs: Config[], receipts: Receipt[]): Finding[] {
-  const drifted = plan(receipt, configs, receipts).rewrites.filter(differs);
-  if (drifted.length === 0) return [finding('config', 'ok', `${site.folder} is as setup left it.`)];
-  const state = drifted.some(({ parts }) => parts.includes('server') || parts.includes('hooks')) ? 'broken' : 'warning';
-  const files = drifted.map(({ path, parts }) => `${path} (${parts.join(', ')})`);
-  return [finding('config', state, `Not what this Dory would write: ${files.join(', ')}.`, REPAIR)];
-}
-
-async function assistantFindings(
-  receipt: Receipt,
-  receipts: Receipt[],
-  paths: Paths,
-  daemon: Finding,
-): Promise<Finding[]> {
-  const site = siteOfReceipt(receipt, paths);
-  const configs = configsOf(site);
-  const server = registered(configs);
-  const owed = outstanding(site).map(({ why, argv }) =>
-    finding('owed', 'warning', why, { argv, effect: 'install', requires_human: true }),
-  );
-  const off = 'The dory server is switched off in its settings. Switch it on there, or take Dory out.';
-  const recall = server && (await recallFinding(server, site.places.HOME, daemon));
-  return [
-    ...driftFindings(receipt, site, configs, receipts),
-    ...(server?.off
-      ? [finding('config', 'warning', off, anyoneRuns('install', 'setup', site.name, '--uninstall'))]
-      : []),
-    ...owed,
-    ...(recall ? [recall] : []),
+  const findings = [
+    ...(wants('node') ? [nodeFinding()] : []),
+    ...(wants('service') ? [serviceFinding(paths)] : []),
+    ...socket,
+    ...inside,
+    ...(wants('protection') ? modeFindings(paths) : []),
+    diskFinding(paths),
+    ...(active && isOpen ? await activeFindings(client, checks) : []),
+    finding('containers', 'ok', NO_CONTAINERS),
+    ...(wants(...STAGES.assistants) ? await assistantsFindings(machine, wants('recall'), obstacle) : []),
   ];
-}
-
-function unreadable(error: unknown): Finding[] {
-  const { message, hint } = asDoryError(error).body;
-  const detail = [message.replace(' Nothing was changed.', ''), hint].filter(Boolean).join(' ');
-  return [finding('config', 'broken', detail, { ...REPAIR, requires_human: true })];
-}
-
-/** It never rejects, changes no setting, and reports nothing that a recall returned. */
-export async function examine({ paths, env }: Machine): Promise<Finding[]> {
-  const [daemon, ...status] = await daemonFindings(paths);
-  const findings = [nodeFinding(), daemon, ...status];
-  try {
-    const receipts = installations({ paths, env });
-    if (receipts.length === 0) {
-      const own = {
-        command: process.execPath,
-        args: [bundlePath('dory'), 'mcp', 'serve'],
-        env: { DORY_HOME: paths.home },
-      };
-      const none = finding(
-        'config',
-        'warning',
-        'Dory is set up in no assistant.',
-        anyoneRuns('read', 'setup', '--catalogue'),
-      );
-      return [...findings, none, { ...(await recallFinding(own, placesIn(env).HOME, daemon)), assistant: CLI }];
-    }
-    findings.push(launcherFinding(paths));
-    // One at a time, so that the timings do not compete.
-    for (const receipt of receipts) {
-      const found = await assistantFindings(receipt, receipts, paths, daemon).catch(unreadable);
-      findings.push(...found.map((each) => ({ ...each, assistant: receipt.name })));
-    }
-    return findings;
-  } catch (error) {
-    return [...findings, ...unreadable(error)];
-  }
+  return findings.filter((each) => each === obstacle || checks.includes(each.check));
 }

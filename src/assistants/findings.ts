@@ -1,129 +1,128 @@
-import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { thisCaller } from '../client/caller.ts';
-import { Client } from '../client/client.ts';
+import { finding } from '../client/findings/finding.ts';
 import type { Finding } from '../contract/answers/setup.ts';
 import { CLI } from '../contract/assistants.ts';
-import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../contract/errors.ts';
-import type { Answer } from '../contract/verb-table.ts';
-import { packageRoot } from '../platform/package-files.ts';
+import { anyoneRuns, asDoryError } from '../contract/errors.ts';
+import { isRecord } from '../contract/records.ts';
+import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
-import { SQLITE_DRIVER } from '../platform/sqlite-driver.ts';
-import { VERSION } from '../platform/version.ts';
-import { shellWord } from './launcher.ts';
+import { placesIn, type Server, type Site } from './adapter.ts';
+import type { Config } from './configs/config.ts';
+import { settingAt } from './configs/rewrite.ts';
+import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';
+import { launcherRewrite } from './launcher.ts';
+import { recallThrough } from './mcp-pipe.ts';
+import { differs, plan } from './plan.ts';
+import type { Receipt } from './receipts.ts';
+import { outstanding } from './setup.ts';
 
-type Status = Answer<'status'>;
+const REPAIR = anyoneRuns('install', 'setup', '--repair', '--yes');
 
-const ANSWER_MS = 5000;
-const RESTART = personRuns('install', 'daemon', 'restart');
-const REBUILD: Remedy = { argv: ['npm', 'rebuild', '--prefix', packageRoot], effect: 'install', requires_human: true };
-/** npm 12 runs this, where it would skip the install script that `npm rebuild` needs. */
-const BUILD_ADDON: Remedy = {
-  ...REBUILD,
-  argv: ['npm', 'exec', '--call', `node-gyp rebuild --directory ${shellWord(packageRoot)}`],
-};
+type Recaller = (server: Server, home: string) => Promise<Finding[]>;
 
-export function finding(
-  check: Finding['check'],
-  state: Finding['state'],
-  detail: string,
-  ...remediation: Remedy[]
-): Finding {
-  return { check, assistant: null, state, detail, elapsed_ms: null, remediation };
-}
-
-/** In a process of its own, since a module that was built for another Node can crash the one that loads it. */
-export function nodeFinding(): Finding {
-  const script = `new (require(${JSON.stringify(SQLITE_DRIVER)}))(':memory:').close()`;
-  const { status } = spawnSync(process.execPath, ['-e', script], {
-    cwd: packageRoot,
-    stdio: 'ignore',
-    timeout: 30_000,
-  });
-  const node = `Node ${process.versions.node}`;
-  return status === 0
-    ? finding('node', 'ok', `${node} loads Dory's SQLite.`)
-    : finding(
-        'node',
-        'broken',
-        `${node} cannot load Dory's SQLite, so it cannot start doryd. Was Node upgraded?`,
-        REBUILD,
-      );
-}
-
-function approverFinding({ approver, approver_enrolled_from }: Status): Finding {
-  if (approver === 'none')
-    return finding(
-      'approver',
-      'warning',
-      'None is enrolled, so nothing can be connected.',
-      personRuns('install', 'onboard'),
-    );
-  return finding(
-    'approver',
-    'ok',
-    `Approvals take the ${approver} that was enrolled from a ${approver_enrolled_from}.`,
+/** The server as the assistant's settings name it now, which need not be as setup wrote it. */
+function registered(configs: Config[]): (Server & { off: boolean }) | null {
+  const [entry] = configs.flatMap((config) =>
+    config.edits.flatMap((edit) => (edit.kind === 'entry' ? [settingAt(config, edit.at)] : [])),
   );
+  if (!isRecord(entry) || !entry.command) return null;
+  const [command = '', ...args] = [entry.command, entry.args ?? []].flat().map(String);
+  const env = entry.env ?? entry.environment;
+  const off = entry.enabled === false || entry.disabled === true;
+  return { command, args, env: isRecord(env) ? (env as Server['env']) : {}, off };
 }
 
-function modelFinding({ model }: Status): Finding {
-  const fetch = anyoneRuns('install', 'model', 'fetch');
-  if (model === 'ready') return finding('model', 'ok', 'The embedding model is ready.');
-  if (model === 'missing')
-    return finding('model', 'broken', 'The embedding model is gone or damaged, so new memory waits unsaid.', fetch);
-  const lack = model === 'absent' ? 'There is no embedding model' : 'The embedding model is still downloading';
-  return finding(
-    'model',
-    'warning',
-    `${lack}: recall uses keywords alone, and the sensitive-topic floor is weaker.`,
-    fetch,
+/** With the daemon down, hung or closed no recall can succeed, so it waits less and gives the remedy for that. */
+async function recallFinding(server: Server, home: string, obstacle: Finding | undefined): Promise<Finding> {
+  const result = await recallThrough(server, home, obstacle ? 3 : 15);
+  if ('failure' in result) {
+    // With the daemon up, a server that cannot reach it is looking in another home.
+    const own = result.error?.code === 'DAEMON_UNREACHABLE' ? [] : (result.error?.remediation ?? []);
+    const remedies = obstacle?.remediation ?? (own.length > 0 ? own : [REPAIR]);
+    const found = finding('recall', 'broken', `The MCP server ${result.failure}.`, ...remedies);
+    return { ...found, code: result.error?.code ?? null };
+  }
+  const detail = `The MCP server started in ${result.startMs} ms and recalled in ${result.recallMs} ms.`;
+  return { ...finding('recall', 'ok', detail), elapsed_ms: result.recallMs };
+}
+
+function launcherFinding(paths: Paths): Finding {
+  const launcher = launcherRewrite(paths);
+  if (launcher.before === null) return finding('launcher', 'broken', `${launcher.path} cannot be run.`, REPAIR);
+  return differs(launcher)
+    ? finding('launcher', 'warning', `${launcher.path} was written for another Node or Dory than this one.`, REPAIR)
+    : finding('launcher', 'ok', `${launcher.path} starts this Node and this Dory.`);
+}
+
+function driftFindings(receipt: Receipt, site: Site, configs: Config[], receipts: Receipt[]): Finding[] {
+  const drifted = plan(receipt, configs, receipts).rewrites.filter(differs);
+  if (drifted.length === 0) return [finding('config', 'ok', `${site.folder} is as setup left it.`)];
+  const state = drifted.some(({ parts }) => parts.includes('server') || parts.includes('hooks')) ? 'broken' : 'warning';
+  const files = drifted.map(({ path, parts }) => `${path} (${parts.join(', ')})`);
+  return [finding('config', state, `Not what this Dory would write: ${files.join(', ')}.`, REPAIR)];
+}
+
+async function assistantFindings(
+  receipt: Receipt,
+  receipts: Receipt[],
+  paths: Paths,
+  tryRecall: Recaller,
+): Promise<Finding[]> {
+  const site = siteOfReceipt(receipt, paths);
+  const configs = configsOf(site);
+  const server = registered(configs);
+  const owed = outstanding(site).map(({ why, argv }) =>
+    finding('owed', 'warning', why, { argv, effect: 'install', requires_human: true }),
   );
-}
-
-function protectionFindings({ peer_check }: Status, paths: Paths): Finding[] {
-  const chmod = (mode: string, path: string): Remedy => ({
-    argv: ['chmod', mode, path],
-    effect: 'narrow',
-    requires_human: false,
-  });
-  const isOpen = (path: string): boolean => ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
-  const closing = [
-    ...(isOpen(paths.home) ? [chmod('700', paths.home)] : []),
-    ...(isOpen(paths.key) ? [chmod('600', paths.key)] : []),
-  ];
+  const off = 'The dory server is switched off in its settings. Switch it on there, or take Dory out.';
+  const recall = server ? await tryRecall(server, site.places.HOME) : [];
   return [
-    closing.length > 0
-      ? finding('protection', 'broken', 'The Dory home or the store key is open to other users.', ...closing)
-      : finding('protection', 'ok', 'The store key is in a 0600 file, which any program of yours can read.'),
-    peer_check === 'addon'
-      ? finding('protection', 'ok', "The addon checks the user of each connection to doryd's socket.")
-      : finding(
-          'protection',
-          'warning',
-          'The addon is not built: only file modes keep other users off the socket.',
-          BUILD_ADDON,
-          RESTART,
-        ),
+    ...driftFindings(receipt, site, configs, receipts),
+    ...(server?.off
+      ? [finding('config', 'warning', off, anyoneRuns('install', 'setup', site.name, '--uninstall'))]
+      : []),
+    ...owed,
+    ...recall,
   ];
 }
 
-/** The daemon's own finding comes first. */
-export async function daemonFindings(paths: Paths): Promise<[Finding, ...Finding[]]> {
+function unreadable(error: unknown): Finding[] {
+  const { message, hint } = asDoryError(error).body;
+  const detail = [message.replace(' Nothing was changed.', ''), hint].filter(Boolean).join(' ');
+  return [finding('config', 'broken', detail, { ...REPAIR, requires_human: true })];
+}
+
+/** With `recalls`, each assistant's server is started and asked one question. */
+export async function assistantsFindings(
+  { paths, env }: Machine,
+  recalls: boolean,
+  obstacle?: Finding,
+): Promise<Finding[]> {
+  const tryRecall: Recaller = async (server, home) => (recalls ? [await recallFinding(server, home, obstacle)] : []);
+  const findings: Finding[] = [];
   try {
-    const status = await new Client(paths.socket, thisCaller(CLI, 'cli')).ask('status', {}, ANSWER_MS);
-    const running = `doryd ${status.version} is running as process ${status.pid}`;
-    return [
-      status.version === VERSION
-        ? finding('daemon', 'ok', `${running}.`)
-        : finding('daemon', 'warning', `${running}, and ${VERSION} is installed.`, RESTART),
-      approverFinding(status),
-      modelFinding(status),
-      ...protectionFindings(status, paths),
-    ];
+    const receipts = installations({ paths, env });
+    if (receipts.length === 0) {
+      const own = {
+        command: process.execPath,
+        args: [bundlePath('dory'), 'mcp', 'serve'],
+        env: { DORY_HOME: paths.home },
+      };
+      const none = finding(
+        'config',
+        'warning',
+        'Dory is set up in no assistant.',
+        anyoneRuns('read', 'setup', '--catalogue'),
+      );
+      return [none, ...(await tryRecall(own, placesIn(env).HOME)).map((each) => ({ ...each, assistant: CLI }))];
+    }
+    findings.push(launcherFinding(paths));
+    // One at a time, so that the timings do not compete.
+    for (const receipt of receipts) {
+      const found = await assistantFindings(receipt, receipts, paths, tryRecall).catch(unreadable);
+      findings.push(...found.map((each) => ({ ...each, assistant: receipt.name })));
+    }
+    return findings;
   } catch (error) {
-    const { message, remediation } = asDoryError(error).body;
-    if (!statSync(paths.store, { throwIfNoEntry: false }))
-      return [finding('daemon', 'broken', `${message} Dory has no store yet.`, personRuns('install', 'onboard'))];
-    return [finding('daemon', 'broken', message, ...(remediation.length > 0 ? remediation : [RESTART]))];
+    return [...findings, ...unreadable(error)];
   }
 }

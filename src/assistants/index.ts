@@ -7,14 +7,19 @@ import { bundlePath } from '../platform/package-files.ts';
 import type * as Bundle from './assistants.entry.ts';
 import type { Machine } from './installations.ts';
 
+/** That bundle has its own copy of the class. */
+function rethrow(error: unknown): never {
+  const { body } = error as { body?: ErrorBody };
+  throw body ? DoryError.fromBody(body) : error;
+}
+
 export function withAssistants<Result>(use: (assistants: typeof Bundle) => Result): Result {
   const bundle = bundlePath('assistants');
   try {
-    return use(createRequire(bundle)(bundle) as typeof Bundle);
+    const result = use(createRequire(bundle)(bundle) as typeof Bundle);
+    return result instanceof Promise ? (result.catch(rethrow) as Result) : result;
   } catch (error) {
-    // That bundle has its own copy of the class.
-    const { body } = error as { body?: ErrorBody };
-    throw body ? DoryError.fromBody(body) : error;
+    rethrow(error);
   }
 }
 

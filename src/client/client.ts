@@ -1,6 +1,7 @@
 import { DoryError } from '../contract/errors.ts';
 import { type Answer, type DaemonVerb, type Input, VERBS } from '../contract/verb-table.ts';
 import { type Caller, type Envelope, PROTOCOL } from '../contract/wire.ts';
+import { installedBuild } from '../platform/build.ts';
 import { exchange } from './exchange.ts';
 
 const DEADLINE_MS = 60_000;
@@ -10,6 +11,8 @@ export class Client {
   constructor(
     readonly socket: string,
     readonly caller: Caller,
+    /** Gives up the requests that are open. */
+    readonly cancel?: AbortSignal,
   ) {}
 
   /** Rejects with the daemon's own error, or with DAEMON_UNREACHABLE. A deadline of 0 is none. */
@@ -18,7 +21,8 @@ export class Client {
     input: Input<Name>,
     deadlineMs: number = VERBS[verb].waits ? 0 : DEADLINE_MS,
   ): Promise<Envelope & Answer<Name>> {
-    const reply = await exchange(this.socket, { protocol: PROTOCOL, verb, input, caller: this.caller }, deadlineMs);
+    const request = { protocol: PROTOCOL, build: installedBuild(), verb, input, caller: this.caller };
+    const reply = await exchange(this.socket, request, deadlineMs, this.cancel);
     if ('error' in reply) throw DoryError.fromBody(reply.error);
     return reply.answer as Envelope & Answer<Name>;
   }

@@ -33,15 +33,18 @@ function failureOf(error: unknown): DoryError {
 }
 
 /** One request and its reply. Apart from the client, so that the hook can ask without loading the verb table. */
-export function exchange(path: string, request: Request, deadlineMs: number): Promise<Reply> {
+export function exchange(path: string, request: Request, deadlineMs: number, cancel?: AbortSignal): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     const socket = connect(path);
     socket.setTimeout(deadlineMs).write(`${JSON.stringify(request)}\n`);
-    socket.on('timeout', () => {
+    const giveUp = (): void => {
       reject(unreachable('timeout'));
       socket.destroy();
-    });
+    };
+    if (cancel?.aborted) giveUp();
+    cancel?.addEventListener('abort', giveUp);
+    socket.on('timeout', giveUp).on('close', () => cancel?.removeEventListener('abort', giveUp));
     socket.on('error', (error) => reject(failureOf(error)));
     socket.on('close', () => reject(unreachable('closed')));
     socket.on('data', (chunk) => {

@@ -50,16 +50,48 @@ export function anyoneRuns(effect: Effect, ...words: string[]): Remedy {
   return { argv: ['dory', ...words], effect, requires_human: false };
 }
 
+/** Each remedy once. */
+export function remediesOf(faults: { remediation: Remedy[] }[]): Remedy[] {
+  return [
+    ...new Map(faults.flatMap(({ remediation }) => remediation).map((each) => [String(each.argv), each])).values(),
+  ];
+}
+
 /** The `ENOENT` or `SQLITE_FULL` of a failure. Its message could quote a path or a text, and this cannot. */
 export function systemCode(error: unknown): string {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === 'string' ? code : 'UNKNOWN';
 }
 
+const CHECK_AGAIN = anyoneRuns('read', 'doctor', '--only', 'store');
+
+export function diskFull(cause: string): DoryError {
+  return new DoryError('DISK_FULL', 'The disk is full. What Dory held is safe, and nothing was said unrecorded.', {
+    hint: 'Free some space on that disk, and try again. A running doryd needs no restart.',
+    remediation: [CHECK_AGAIN],
+    details: { cause },
+  });
+}
+
+export function homeReadOnly(cause: string): DoryError {
+  return new DoryError('HOME_READ_ONLY', 'The Dory home cannot be written, so nothing can be kept or said.', {
+    hint: 'Make it writable, or copy it to a disk that is and name the copy in DORY_HOME. Then restart doryd.',
+    remediation: [personRuns('install', 'daemon', 'restart')],
+    details: { cause },
+  });
+}
+
 export function asDoryError(error: unknown): DoryError {
   if (error instanceof DoryError) return error;
   const cause = systemCode(error);
+  const details = { cause };
+  if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(cause)) return diskFull(cause);
+  if (cause === 'EROFS' || cause.startsWith('SQLITE_READONLY')) return homeReadOnly(cause);
+  if (cause.startsWith('SQLITE_CORRUPT')) {
+    const remediation = [personRuns('widen', 'backup', 'restore')];
+    return new DoryError('STORE_DAMAGED', `Part of the store is damaged (${cause}).`, { remediation, details });
+  }
   return cause.startsWith('SQLITE_')
-    ? new DoryError('STORE_FAILED', `The store could not be read or written (${cause}).`, { details: { cause } })
-    : new DoryError('INTERNAL', 'Dory failed unexpectedly.', { details: { cause } });
+    ? new DoryError('STORE_FAILED', `The store could not be read or written (${cause}).`, { details })
+    : new DoryError('INTERNAL', 'Dory failed unexpectedly.', { details });
 }

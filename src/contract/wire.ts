@@ -26,6 +26,8 @@ export interface Caller {
 /** A connection carries one request and one reply, each a JSON object on one line. */
 export interface Request {
   protocol: number;
+  /** The build that is installed where the caller runs. The hook gives none: it could not tell anyone of a mismatch. */
+  build?: string;
   verb: string;
   input: Record<string, unknown>;
   caller: Caller;

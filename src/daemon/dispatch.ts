@@ -1,9 +1,11 @@
 import { needsApproval } from '../contract/effects.ts';
-import { asDoryError, DoryError } from '../contract/errors.ts';
+import { asDoryError, DoryError, diskFull, homeReadOnly } from '../contract/errors.ts';
 import { effectOf, type Input, VERBS } from '../contract/verb-table.ts';
 import type { Envelope, Reply } from '../contract/wire.ts';
 import { audienceOf } from '../gate/audience.ts';
+import { diskOf } from '../platform/disk.ts';
 import { approve, ring } from './approval.ts';
+import { DATED_VERBS } from './clock-watch.ts';
 import { enveloped, handlerOf, run } from './handling.ts';
 import { type CheckedRequest, readRequest } from './request.ts';
 import type { Services } from './services.ts';
@@ -11,6 +13,9 @@ import type { Services } from './services.ts';
 async function dispatch(services: Services, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
   const { verb, input, caller } = request;
   if (verb === 'approver sign') return enveloped(verb, await approve(services, input as Input<typeof verb>, cancel));
+
+  const clockFault = services.clockWatch.look();
+  if (clockFault && DATED_VERBS.includes(verb)) throw clockFault;
 
   const handler = handlerOf(verb);
   const call = { input, audience: audienceOf(caller), cancel };
@@ -22,12 +27,38 @@ async function dispatch(services: Services, request: CheckedRequest, cancel: Abo
   return ring(services, request, call);
 }
 
+/** A caller that floods the daemon must not keep the person from finding it and stopping it. */
+const UNLIMITED: readonly string[] = ['daemon status', 'daemon shutdown'];
+/** A full or read-only disk often shows as one of these. */
+const FAULTS: readonly string[] = ['STORE_FAILED', 'INTERNAL', 'SOURCE_UNREADABLE'];
+
+async function admitted(services: Services, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
+  const began = performance.now();
+  const release = UNLIMITED.includes(request.verb) ? null : services.allowances.admit(request.caller.assistant);
+  try {
+    const answer = await dispatch(services, request, cancel);
+    // How long a wait took says nothing about the daemon.
+    if (!VERBS[request.verb].waits) services.traffic.answered(request.verb, performance.now() - began);
+    return answer;
+  } finally {
+    release?.();
+  }
+}
+
+function byCause({ paths }: Services, error: DoryError): DoryError {
+  const disk = FAULTS.includes(error.code) ? diskOf(paths.home).state : 'ok';
+  if (disk === 'full') return diskFull(error.code);
+  return disk === 'read_only' ? homeReadOnly(error.code) : error;
+}
+
 /** One frame in, one reply out. It never rejects. */
 export async function answerFrame(services: Services, frame: string, cancel: AbortSignal): Promise<Reply> {
   try {
-    return { answer: await dispatch(services, readRequest(frame), cancel) };
-  } catch (error) {
-    if (!(error instanceof DoryError)) services.log.failure('request failed', error);
-    return { error: asDoryError(error).body };
+    return { answer: await admitted(services, readRequest(frame), cancel) };
+  } catch (failure) {
+    if (!(failure instanceof DoryError)) services.log.failure('request failed', failure);
+    const { code, body } = byCause(services, asDoryError(failure));
+    services.traffic.refused(code);
+    return { error: body };
   }
 }

@@ -1,4 +1,4 @@
-import { type DaemonVerb, VERBS } from '../contract/verb-table.ts';
+import { type DaemonVerb, effectOf, VERBS } from '../contract/verb-table.ts';
 import type { Envelope } from '../contract/wire.ts';
 import type { Call, Handler } from './handler.ts';
 import { HANDLERS } from './handlers/index.ts';
@@ -10,10 +10,15 @@ export function handlerOf(verb: DaemonVerb): Handler<DaemonVerb> {
 
 /** A verb that may have changed what can be said, or that waited for that, returns only once the projections follow. */
 export async function run(services: Services, verb: DaemonVerb, call: Call<DaemonVerb>): Promise<object> {
+  const effect = effectOf(verb, call.input);
   try {
-    return await handlerOf(verb).run(services, call);
+    const answer = await handlerOf(verb).run(services, call);
+    if (effect !== 'read') services.log.note('verb done', { verb, effect });
+    return answer;
   } finally {
-    if (VERBS[verb].effect !== 'read' || VERBS[verb].waits) services.projections.refresh();
+    // A refresh can log an event, which would wake its follower for ever.
+    if (VERBS[verb].effect !== 'read' || (VERBS[verb].waits && verb !== 'events next')) services.projections.refresh();
+    if (effect !== 'read') services.progress.notify();
   }
 }
 

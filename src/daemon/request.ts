@@ -5,12 +5,17 @@ import { isRecord } from '../contract/records.ts';
 import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
 import { type Caller, PROTOCOL, ROUTES } from '../contract/wire.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
+import { installedBuild } from '../platform/build.ts';
+import { VERSION } from '../platform/version.ts';
 
 export interface CheckedRequest {
   verb: DaemonVerb;
   input: Record<string, unknown>;
   caller: Caller;
 }
+
+/** As it was when this process loaded. */
+export const OWN_BUILD: string | undefined = installedBuild();
 
 const CALLER = {
   assistant: assistant('Its name'),
@@ -48,21 +53,30 @@ function readCaller(given: Record<string, unknown>): Caller {
   };
 }
 
+/** A caller that names this very build and still does not fit was started before that build was installed. */
+function otherBuild(build: unknown): DoryError {
+  const details = { daemon_version: VERSION, daemon_build: OWN_BUILD ?? null, protocol: PROTOCOL };
+  if (build !== undefined && build === OWN_BUILD) {
+    return new DoryError('DAEMON_OTHER_BUILD', `Dory was updated to ${VERSION} after this server or command started.`, {
+      hint: "Restart the assistant, or reconnect Dory's MCP server in it.",
+      details: { ...details, stale: 'client' },
+    });
+  }
+  return new DoryError('DAEMON_OTHER_BUILD', `The running doryd (${VERSION}) is another build than this command.`, {
+    remediation: [personRuns('install', 'daemon', 'restart')],
+    details: { ...details, stale: 'daemon' },
+  });
+}
+
 /** Anything can write to the socket, so the daemon checks again all that the CLI has checked. */
 export function readRequest(frame: string): CheckedRequest {
-  const { protocol, verb, input = {}, caller = {} } = parse(frame);
+  const { protocol, build, verb, input = {}, caller = {} } = parse(frame);
   if (typeof verb !== 'string' || !isRecord(input) || !isRecord(caller)) {
     throw new DoryError('BAD_REQUEST', 'A request has a `protocol`, a `verb`, and the objects `input` and `caller`.');
   }
   // Any build must be able to stop any other, or an upgrade could not restart its daemon.
-  if ((protocol !== PROTOCOL && verb !== 'daemon shutdown') || !isVerb(verb) || VERBS[verb].runs === 'client') {
-    throw new DoryError(
-      'DAEMON_OTHER_BUILD',
-      `This doryd speaks protocol ${PROTOCOL} and does not know that request.`,
-      {
-        remediation: [personRuns('install', 'daemon', 'restart')],
-      },
-    );
-  }
+  if (verb === 'daemon shutdown') return { verb, input: {}, caller: readCaller({}) };
+  const sameBuild = build === undefined || build === OWN_BUILD;
+  if (!sameBuild || protocol !== PROTOCOL || !isVerb(verb) || VERBS[verb].runs === 'client') throw otherBuild(build);
   return { verb: verb as DaemonVerb, input: readInput(verb, input), caller: readCaller(caller) };
 }

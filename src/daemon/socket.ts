@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, type FSWatcher, lstatSync, rmSync, watch } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { DoryError } from '../contract/errors.ts';
 import { LARGEST_FRAME, type Reply } from '../contract/wire.ts';
 import { addon } from '../platform/addon.ts';
+import { livePid, pidFileBeside } from '../platform/daemon-pid.ts';
 
 /** `cancel` fires when the caller has gone or the daemon is stopping. */
 export type Answerer = (frame: string, cancel: AbortSignal) => Promise<Reply>;
@@ -47,7 +48,19 @@ function serve(socket: Socket, answer: Answerer, cancel: AbortController): void 
   if (isStranger(socket)) refuse(new DoryError('PEER_REFUSED', 'This doryd belongs to another user.'));
 }
 
-/** Listens until the returned function is called. Hold the home's lock first: this replaces any socket there. */
+/** `restoreSocket` touches the pid file. Where that cannot be watched, only a restart brings the socket back. */
+function onSocketAskedFor(path: string, rebind: () => void): FSWatcher | undefined {
+  const look = (): void => {
+    if (livePid(path) === process.pid && !lstatSync(path, { throwIfNoEntry: false })?.isSocket()) rebind();
+  };
+  try {
+    return watch(pidFileBeside(path), look).on('error', () => {});
+  } catch {
+    return undefined;
+  }
+}
+
+/** Listens until the returned function is called. Take the home's lock and write the pid file first. */
 export async function listen(path: string, answer: Answerer): Promise<() => Promise<void>> {
   const open = new Map<Socket, AbortController>();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
@@ -56,13 +69,25 @@ export async function listen(path: string, answer: Answerer): Promise<() => Prom
     socket.on('close', () => open.delete(socket));
     serve(socket, answer, cancel);
   });
-  rmSync(path, { force: true });
-  await once(server.listen(path), 'listening');
-  chmodSync(path, 0o600);
+  const bind = async (): Promise<void> => {
+    rmSync(path, { force: true });
+    await once(server.listen(path), 'listening');
+    chmodSync(path, 0o600);
+  };
+  await bind();
+  // Closing the listener leaves open connections alone.
+  const bell = onSocketAskedFor(path, () => {
+    server.close();
+    bind().catch(() => {});
+  });
 
   return async () => {
+    bell?.close();
     const closed = once(server.close(), 'close');
-    for (const cancel of open.values()) cancel.abort();
+    for (const [socket, cancel] of open) {
+      cancel.abort();
+      if (socket.bytesRead === 0) socket.destroy();
+    }
     const impatience = setTimeout(() => {
       for (const socket of open.keys()) socket.destroy();
     }, CLOSING_MS);

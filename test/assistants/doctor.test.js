@@ -77,6 +77,7 @@ t.test('with a daemon', async (t) => {
   t.test('it notices a key that others can read, and a daemon that is down', async (t) => {
     fs.chmodSync(s.path('.dory/store.key'), 0o644);
     t.same((await examined(s)).lines, [NO_MODEL, `broken protection: chmod 600 ${s.path('.dory/store.key')}`]);
+    fs.chmodSync(s.path('.dory/store.key'), 0o600);
     await s.ask('daemon stop');
     t.same((await examined(s)).lines, ['broken daemon: dory daemon start', 'broken cursor recall: dory daemon start']);
   });

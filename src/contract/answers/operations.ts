@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { EFFECTS } from '../effects.ts';
 import { count, time, words } from './fields.ts';
+import { versioned } from './versioned.ts';
 
 const modelState = words(['ready', 'downloading', 'absent', 'missing']).describe(
   'absent: never had, so Dory runs without it. missing: it was here and is gone or damaged',
@@ -17,9 +18,24 @@ const parameter = z.object({
 });
 export type ParameterHelp = z.infer<typeof parameter>;
 
+export const verbHelp = z.object({
+  name: z.string(),
+  summary: z.string(),
+  arguments: z.array(parameter),
+  flags: z.array(parameter),
+  effect: words(EFFECTS),
+  may_narrow: z.boolean().describe('It needs no approval when the change widens nothing'),
+  agent_may_run: z.boolean(),
+  answers_json: z.boolean(),
+  output_contract: z.string().nullable(),
+  output_schema: z.string().nullable().describe('A path inside the package'),
+  examples: z.array(z.string()),
+});
+
 export const OPERATION_ANSWERS = {
   'dory-cli-status/1': z.object({
     version: z.string(),
+    build: z.string().nullable().describe('Tells apart two builds of one version'),
     pid: count,
     started_at: time,
     store_format: count,
@@ -42,8 +58,7 @@ export const OPERATION_ANSWERS = {
     parts: z.record(z.string(), z.string()),
   }),
   'dev.dory.wait/1': z.object({
-    schema: z.literal('dev.dory.wait'),
-    version: z.literal(1),
+    ...versioned('dev.dory.wait'),
     target: z.string(),
     until: z.string(),
     reached: z.literal(true),
@@ -62,24 +77,15 @@ export const OPERATION_ANSWERS = {
       }),
     ),
   }),
-  'dory-cli-daemon/1': z.object({ running: z.boolean(), pid: count.nullable(), version: z.string().nullable() }),
+  'dory-cli-daemon/1': z.object({
+    running: z.boolean(),
+    pid: count.nullable(),
+    version: z.string().nullable(),
+    locked: z.boolean().optional().describe('It runs, and its store waits for `dory unlock`'),
+  }),
   'dory-cli-help/1': z.object({
     version: z.string(),
-    verbs: z.array(
-      z.object({
-        name: z.string(),
-        summary: z.string(),
-        arguments: z.array(parameter),
-        flags: z.array(parameter),
-        effect: words(EFFECTS),
-        may_narrow: z.boolean().describe('It needs no approval when the change widens nothing'),
-        agent_may_run: z.boolean(),
-        answers_json: z.boolean(),
-        output_contract: z.string().nullable(),
-        output_schema: z.string().nullable().describe('A path inside the package'),
-        examples: z.array(z.string()),
-      }),
-    ),
+    verbs: z.array(verbHelp),
     global_flags: z.array(parameter),
     exit_contract: z.literal('dory-cli-exit/2'),
     exit_codes: z.record(z.string(), count),

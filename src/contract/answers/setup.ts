@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { CHECKS } from '../checks.ts';
 import { ERROR_SCHEMA } from './error.ts';
 import { count, words } from './fields.ts';
+import { versioned } from './versioned.ts';
 
 const part = words(['server', 'approvals', 'hooks', 'rules', 'skill', 'commands', 'launcher']);
 export type Part = z.infer<typeof part>;
@@ -30,9 +32,10 @@ const client = z.object({
 export type CatalogueRow = z.infer<typeof client>;
 
 const finding = z.object({
-  check: words(['node', 'daemon', 'approver', 'model', 'protection', 'launcher', 'config', 'owed', 'recall']),
+  check: words(CHECKS),
   assistant: z.string().nullable(),
   state: words(['ok', 'warning', 'broken']),
+  code: z.string().nullable().describe('The error code of a fault that has one'),
   detail: z.string(),
   elapsed_ms: count.nullable().describe('For a recall: from the tool call to its result'),
   remediation: ERROR_SCHEMA.shape.error.shape.remediation,
@@ -56,5 +59,9 @@ export const SETUP_ANSWERS = {
     block: z.string(),
     lines: z.array(z.string()).describe('The block, line by line'),
   }),
-  'dory-cli-doctor/1': z.object({ ok: z.boolean().describe('Nothing is broken'), findings: z.array(finding) }),
+  'dory-cli-doctor/1': z.object({
+    ...versioned('dev.dory.doctor'),
+    ok: z.boolean().describe('Nothing is broken'),
+    findings: z.array(finding),
+  }),
 };

@@ -1,4 +1,4 @@
-import { argument, choice, flag, number, optionalArgument, repeated, text, toggle } from '../parameters.ts';
+import { argument, choice, flag, optionalArgument, repeated, text, toggle } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
 
 const LIFECYCLE = {
@@ -22,17 +22,6 @@ export const OPERATION_VERBS = {
     summary: "Each part's condition, in a word",
     answer: 'dory-cli-health/1',
     examples: ['health report'],
-  },
-  'wait memory': {
-    ...READ,
-    summary: 'Wait until every source is read, labelled and indexed',
-    parameters: {
-      until: choice(['idle'], 'The state to wait for'),
-      timeout: number('seconds', 'How long to wait (default 60)', 0, 604_800),
-    },
-    answer: 'dev.dory.wait/1',
-    waits: true,
-    examples: ['wait memory --until idle --timeout 60'],
   },
   'model status': {
     ...READ,

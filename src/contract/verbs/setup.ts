@@ -1,4 +1,5 @@
-import { argument, assistant, flag, optionalArgument } from '../parameters.ts';
+import { CHECK_GROUPS } from '../checks.ts';
+import { argument, assistant, flag, optionalArgument, several } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
 
 const CLIENT = { agentMayRun: true, runs: 'client' } as const;
@@ -30,8 +31,11 @@ export const SETUP_VERBS = {
     ...CLIENT,
     summary: "Check the install, and time a recall through each assistant's MCP pipe",
     effect: 'read',
-    parameters: {},
+    parameters: {
+      only: several(Object.keys(CHECK_GROUPS), 'Only these checks or stages, like socket,store'),
+      active: flag('Also read the whole ledger, the indexes and the latest backup; on a Mac, try its frameworks'),
+    },
     answer: 'dory-cli-doctor/1',
-    examples: ['doctor'],
+    examples: ['doctor', 'doctor --only socket,store --active'],
   },
 } as const satisfies Verbs;

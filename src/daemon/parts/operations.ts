@@ -1,11 +1,38 @@
+import { Allowances } from '../allowances.ts';
+import { ClockWatch } from '../clock-watch.ts';
 import type { Base, Services } from '../services.ts';
+import { memoryState } from '../status.ts';
+import { Traffic } from '../traffic.ts';
 
-export type OperationsPart = {};
-
-export function openOperations(_base: Base): OperationsPart {
-  return {};
+export interface OperationsPart {
+  allowances: Allowances;
+  traffic: Traffic;
+  clockWatch: ClockWatch;
+  /** Aborted as the services close. */
+  closing: AbortController;
 }
 
-export function startOperations(_services: Services): void {}
+export function openOperations({ clock, log }: Base): OperationsPart {
+  const clockWatch = new ClockWatch(clock, log);
+  return { allowances: new Allowances(), traffic: new Traffic(), clockWatch, closing: new AbortController() };
+}
 
-export async function stopOperations(_services: Services): Promise<void> {}
+/** Notes each time that memory comes to rest with something changed. */
+async function noteIdleness(services: Services): Promise<void> {
+  const { progress, memory, log, closing } = services;
+  let seen = memory.atoms.columns.version;
+  const settled = (): boolean => memory.atoms.columns.version !== seen && memoryState(services) === 'idle';
+  while ((await progress.until(settled, { cancel: closing.signal })) && !closing.signal.aborted) {
+    seen = memory.atoms.columns.version;
+    log.note('memory idle');
+  }
+}
+
+export function startOperations(services: Services): void {
+  services.clockWatch.look();
+  void noteIdleness(services);
+}
+
+export async function stopOperations({ closing }: Services): Promise<void> {
+  closing.abort();
+}

@@ -1,0 +1,28 @@
+// The checks of `dory doctor --active`, which read everything and so take longer the more Dory holds.
+import type { Finding } from '../../contract/answers/setup.ts';
+import type { Check } from '../../contract/checks.ts';
+import { anyoneRuns, personRuns } from '../../contract/errors.ts';
+import type { Client } from '../client.ts';
+import { fault, finding } from './finding.ts';
+
+const ACTIVE: Partial<Record<Check, (client: Client) => Promise<Finding>>> = {
+  async ledger(client) {
+    const { entries } = await client.ask('ledger verify', {}, 0);
+    return finding('ledger', 'ok', `The ledger verifies, to entry ${entries}.`);
+  },
+  async index(client) {
+    const { needed, found } = await client.ask('repair indexes', {});
+    if (!needed) return finding('index', 'ok', found);
+    return finding('index', 'broken', found, anyoneRuns('install', 'repair', 'indexes', '--apply'));
+  },
+};
+
+export async function activeFindings(client: Client, checks: readonly Check[]): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const check of checks) {
+    const help = personRuns('read', 'support', 'bundle');
+    const found = await ACTIVE[check]?.(client).catch((error: unknown) => fault(check, error, help));
+    if (found) findings.push(found);
+  }
+  return findings;
+}

@@ -1,0 +1,129 @@
+// What the daemon says of itself.
+import { existsSync } from 'node:fs';
+import type { Finding } from '../../contract/answers/setup.ts';
+import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../../contract/errors.ts';
+import { counted } from '../../contract/plain-text.ts';
+import type { Answer } from '../../contract/verb-table.ts';
+import { shellWord } from '../../platform/launcher.ts';
+import { packageRoot } from '../../platform/package-files.ts';
+import type { Paths } from '../../platform/paths.ts';
+import type { Client } from '../client.ts';
+import { fault, finding, RESTART } from './finding.ts';
+
+type Status = Answer<'status'>;
+type Parts = Answer<'health report'>['parts'];
+
+export const ANSWER_MS = 5000;
+const FETCH = anyoneRuns('install', 'model', 'fetch');
+/** npm 12 runs this, where it would skip the install script that `npm rebuild` needs. */
+export const BUILD_ADDON: Remedy = {
+  argv: ['npm', 'exec', '--call', `node-gyp rebuild --directory ${shellWord(packageRoot)}`],
+  effect: 'install',
+  requires_human: true,
+};
+/** Why a daemon that runs cannot open its store, where the cause lies with the key. */
+const KEY_FAULT = /^(STORE_LOCKED|STORE_KEY_|KEYCHAIN_)/;
+
+export async function socketFinding(paths: Paths, client: Client): Promise<Finding> {
+  try {
+    const { version, pid } = await client.ask('daemon status', {}, ANSWER_MS);
+    return finding('daemon', 'ok', `doryd ${version} is running as process ${pid}.`);
+  } catch (error) {
+    const found = fault('daemon', error, RESTART);
+    if (existsSync(paths.store) || asDoryError(error).body.details.cause !== 'not_running') return found;
+    return {
+      ...found,
+      detail: `${found.detail} Dory has no store yet.`,
+      remediation: [personRuns('install', 'onboard')],
+    };
+  }
+}
+
+function approverFinding({ approver, approver_enrolled_from: from }: Status): Finding {
+  if (approver === 'enclave') return finding('approver', 'ok', 'Approvals take Touch ID or the login password.');
+  if (approver !== 'none')
+    return finding('approver', 'ok', `Approvals take the ${approver} that was enrolled from a ${from}.`);
+  const detail = 'No approver is enrolled, so nothing can be connected.';
+  return finding('approver', 'warning', detail, personRuns('install', 'onboard'));
+}
+
+function peerFinding({ peer_check }: Status): Finding {
+  if (peer_check === 'addon')
+    return finding('protection', 'ok', "The addon checks the user of each connection to doryd's socket.");
+  const detail = 'The addon is not built: only file modes keep other users off the socket.';
+  return finding('protection', 'warning', detail, BUILD_ADDON, RESTART);
+}
+
+function modelFinding({ model }: Status): Finding {
+  if (model === 'ready') return finding('model', 'ok', 'The embedding model is ready.');
+  if (model === 'missing')
+    return finding('model', 'broken', 'The embedding model is gone or damaged, so new memory waits unsaid.', FETCH);
+  const lack = model === 'absent' ? 'There is no embedding model' : 'The embedding model is still downloading';
+  const detail = `${lack}: recall uses keywords alone, and the sensitive-topic floor is weaker.`;
+  return finding('model', 'warning', detail, FETCH);
+}
+
+function indexFinding({ memory, atoms, atoms_waiting }: Status): Finding {
+  if (atoms_waiting === 0) return finding('index', 'ok', `The index holds ${counted(atoms, 'atom')}.`);
+  const remedy = memory === 'waiting_for_model' ? FETCH : anyoneRuns('read', 'wait', 'memory', '--until', 'idle');
+  return finding(
+    'index',
+    'warning',
+    `${atoms_waiting} of ${counted(atoms, 'atom')} cannot be said until labelled.`,
+    remedy,
+  );
+}
+
+function sourcesFinding({ sources }: Status, parts: Parts): Finding {
+  if (parts.sources === 'ok') return finding('sources', 'ok', `Dory reads ${counted(sources, 'source')}.`);
+  return finding('sources', 'warning', 'A source cannot be read whole.', personRuns('read', 'source', 'status'));
+}
+
+async function clockFinding(client: Client): Promise<Finding> {
+  const { needed, found } = await client.ask('repair clock', {}, ANSWER_MS);
+  if (!needed) return finding('clock', 'ok', found);
+  const detail = `${found} Recall goes on, and new statements are refused. Set the clock right or, if it is, accept it.`;
+  const accept = personRuns('install', 'repair', 'clock', '--apply');
+  return { ...finding('clock', 'broken', detail, accept), code: 'CLOCK_SET_BACK' };
+}
+
+function limitFindings({ descriptors, watchers }: Parts): Finding[] {
+  const raise: Remedy = {
+    argv: ['sudo', 'sysctl', 'fs.inotify.max_user_watches=1048576'],
+    effect: 'install',
+    requires_human: true,
+  };
+  return [
+    descriptors === 'ok'
+      ? finding('descriptors', 'ok', 'doryd is well inside its limit of open files.')
+      : finding('descriptors', 'warning', 'doryd is near its limit of open files.', RESTART),
+    watchers === 'ok'
+      ? finding('watchers', 'ok', 'doryd has room to watch more folders.')
+      : finding(
+          'watchers',
+          'warning',
+          'doryd is near the limit of watched folders, past which it misses changes.',
+          raise,
+        ),
+  ];
+}
+
+/** Of a daemon that answers. If its store is closed, the one finding says why. */
+export async function daemonFindings(client: Client): Promise<Finding[]> {
+  try {
+    const status = await client.ask('status', {}, ANSWER_MS);
+    const { parts } = await client.ask('health report', {}, ANSWER_MS);
+    return [
+      peerFinding(status),
+      approverFinding(status),
+      finding('store', 'ok', `The store is open, in format ${status.store_format}.`),
+      await clockFinding(client),
+      indexFinding(status),
+      modelFinding(status),
+      sourcesFinding(status, parts),
+      ...limitFindings(parts),
+    ];
+  } catch (error) {
+    return [fault(KEY_FAULT.test(asDoryError(error).code) ? 'protection' : 'store', error, RESTART)];
+  }
+}

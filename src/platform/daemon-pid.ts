@@ -1,0 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+/** The daemon watches this file, and looks after its socket when it is touched. */
+export function pidFileBeside(socket: string): string {
+  return join(dirname(socket), 'doryd.pid');
+}
+
+/** The pid on file, if a process has it. After a crash that may be another program's, so never signal it. */
+export function livePid(socket: string): number | null {
+  try {
+    const pid = Number(readFileSync(pidFileBeside(socket), 'utf8'));
+    return pid > 0 && process.kill(pid, 0) ? pid : null;
+  } catch {
+    return null;
+  }
+}
