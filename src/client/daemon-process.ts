@@ -8,6 +8,7 @@ import type { Paths } from '../platform/paths.ts';
 import { signal } from '../platform/processes.ts';
 import { Service } from '../platform/service.ts';
 import type { Client } from './client.ts';
+import { restoreSocket } from './socket-repair.ts';
 
 type DaemonState = Answer<'daemon status'>;
 
@@ -18,6 +19,9 @@ const POLL_MS = 15;
 /** After this a daemon that the service has not brought up is started directly, which also shows why it fails. */
 const SERVICE_MS = 3000;
 
+/** A socket that is still deleted after `restoreSocket` has no daemon behind it, whatever the pid file says. */
+const NOBODY = ['not_running', 'stale_socket', 'socket_deleted'];
+
 function causeOf(error: unknown): unknown {
   return error instanceof DoryError ? error.body.details.cause : undefined;
 }
@@ -27,7 +31,7 @@ async function running(client: Client): Promise<DaemonState | null> {
   try {
     return await client.ask('daemon status', {}, ANSWER_MS);
   } catch (error) {
-    if (['not_running', 'stale_socket', 'closed'].includes(causeOf(error) as string)) return null;
+    if ([...NOBODY, 'closed'].includes(causeOf(error) as string)) return null;
     throw error;
   }
 }
@@ -66,6 +70,7 @@ export async function startDaemon(paths: Paths, client: Client): Promise<DaemonS
   let launched: ReturnType<typeof launch> | undefined;
   let state: DaemonState | null = null;
   let launchAt: number | undefined;
+  await restoreSocket(paths.socket);
   try {
     for (const began = performance.now(); performance.now() - began < START_MS; await setTimeout(POLL_MS)) {
       state = await running(client);
@@ -98,10 +103,11 @@ export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonSt
   const stopped = { running: false, pid: null, version: null };
   let pid: number | null;
   let patience = STOP_MS;
+  await restoreSocket(paths.socket);
   try {
     ({ pid } = await client.ask('daemon shutdown', {}, ANSWER_MS));
   } catch (error) {
-    if (causeOf(error) === 'not_running' || causeOf(error) === 'stale_socket') return stopped;
+    if (NOBODY.includes(causeOf(error) as string)) return stopped;
     if (causeOf(error) !== 'timeout') throw error;
     // Something holds the socket, so the pid on file is not a stale one that another program has since been given.
     [pid, patience] = [pidOnFile(paths), 0];
