@@ -43,7 +43,9 @@ const TOOLS: Record<string, DoryTool> = {
   }),
   dory_open: tool({
     title: 'Open a recalled line',
-    description: 'Read a line that Dory served you again, with whose words it is, its source and its exact date.',
+    description:
+      'Read a line that Dory served you again, with whose words it is, its source and its exact date; ' +
+      'or read what is known of a person, project, tool or place, by its name.',
     verb: 'line open',
     offers: ['ref'],
     text: openedText,
@@ -52,6 +54,7 @@ const TOOLS: Record<string, DoryTool> = {
     title: 'Add a note to memory',
     description:
       'Keep a lasting fact, preference, decision or lesson, as a note under your own name. ' +
+      "With `kind`, it also keeps this project's task, decisions and lessons for whichever assistant comes next. " +
       "To correct a line that Dory served you, give its handle as `corrects`; the person's own words stay.",
     verb: 'note add',
     offers: ['text', 'corrects', 'kind'],

@@ -37,8 +37,8 @@ async function contextFor(event: HookEvent, named: string | undefined, until: nu
   };
   const reply = await exchange(doryPaths().socket, request, Math.max(1, until - Date.now()));
   if ('error' in reply) return undefined;
-  const { disclosure_ref, lines } = reply.answer as Envelope & Answer<'hook context'>;
-  return disclosure_ref && lines.length > 0 ? capsuleText({ disclosure_ref, lines }) : undefined;
+  const { disclosure_ref, lines, state } = reply.answer as Envelope & Answer<'hook context'>;
+  return disclosure_ref && lines.length > 0 ? capsuleText({ disclosure_ref, lines, state }) : undefined;
 }
 
 /** What to print for the event on standard input. It resolves in time and never rejects: a prompt must go through. */

@@ -11,7 +11,7 @@ const FRAME_TOKENS = 35;
 const LINE_TOKENS = 16;
 
 /** Four bytes a token is near what current tokenizers take for English and for Chinese alike. */
-function tokensOf(text: string): number {
+export function tokensOf(text: string): number {
   return LINE_TOKENS + Math.ceil(Buffer.byteLength(text) / 4);
 }
 

@@ -2,13 +2,34 @@ import { lstatSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:f
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parse } from 'yaml';
+import { capsuleText } from '../contract/capsule-text.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import { repositoryOf } from '../platform/repository.ts';
-import { plainFile } from './projected-file.ts';
+import type { Layout } from './layout.ts';
+import {
+  emptyProjected,
+  hideFolderOf,
+  plainFile,
+  readProjected,
+  removeProjected,
+  writeProjected,
+} from './projected-file.ts';
 
 /** Hidden, so no folder source lists it. */
 export const AIDER_FILE = '.aider.dory/memory.md';
 export const AIDER_CONFIG = '.aider.conf.yml';
+
+/** The standing capsule, in a file that is all Dory's. */
+export const AIDER: Layout = {
+  names: [AIDER_FILE],
+  pages: ({ standing, reader, pinned }) => [{ name: AIDER_FILE, sheet: standing.capsule(reader, pinned), preface: [] }],
+  text: (_page, capsule) => `${capsuleText(capsule)}\n`,
+  read: readProjected,
+  write: (path, _before, compose) => writeProjected(path, compose),
+  empty: emptyProjected,
+  remove: removeProjected,
+  hide: hideFolderOf,
+};
 
 /** The path is absolute since aider counts a relative one from where it was started. */
 function ownConfig(folder: string): string {

@@ -13,12 +13,12 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { newId } from '../store/ids.ts';
 
 /** A file is Dory's to replace only while it begins with this. */
 const HEADER = '<!-- Dory keeps this file and overwrites edits. `dory projection remove` ends that. -->\n';
-const LARGEST_FILE = 1 << 20;
+const LARGEST_FILE = 16 << 20;
 
 /** Opens the file itself, never what a link of that name points at, and never waits on a pipe. */
 export function withFile<Result>(path: string, flags: number, work: (fd: number) => Result): Result {
@@ -31,11 +31,11 @@ export function withFile<Result>(path: string, flags: number, work: (fd: number)
 }
 
 /** Undefined if nothing is there. Null for a link, a folder, a device or a very large file. */
-export function plainFile(path: string): string | null | undefined {
+export function plainFile(path: string, encoding: BufferEncoding = 'utf8'): string | null | undefined {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
   if (!stats.isFile() || stats.size > LARGEST_FILE) return null;
-  return withFile(path, constants.O_RDONLY, (fd) => readFileSync(fd, 'utf8'));
+  return withFile(path, constants.O_RDONLY, (fd) => readFileSync(fd, encoding));
 }
 
 /** What follows the header. Undefined if nothing is there, and null if what is there is not Dory's. */
@@ -63,18 +63,22 @@ export function removeProjected(path: string): void {
   }
 }
 
-/** Replaces the file in one step. `compose` runs only once the folder has proved writable. */
-export function writeProjected(path: string, compose: () => string): void {
-  const draft = `${path}.${newId('tmp')}`;
+/** In one step, from a hidden draft that no source lists. `content` runs only once the folder has proved writable. */
+export function replaceFile(path: string, content: (fd: number) => string | Buffer): void {
+  const draft = join(dirname(path), `.${basename(path)}.${newId('tmp')}`);
   try {
     withFile(draft, constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL, (fd) => {
-      writeFileSync(fd, HEADER + compose());
+      writeFileSync(fd, content(fd));
       fsyncSync(fd);
     });
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+export function writeProjected(path: string, compose: () => string): void {
+  replaceFile(path, () => HEADER + compose());
 }
 
 /** Leaves the header alone. It works on a full disk and in a folder that has become read-only. */

@@ -1,58 +1,41 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { ProjectionRow } from '../contract/answers/projections.ts';
-import { capsuleText } from '../contract/capsule-text.ts';
-import type { Projected } from '../contract/verbs/projections.ts';
-import { type Audience, audienceOf } from '../gate/audience.ts';
-import { standingAtoms } from '../gate/capsule.ts';
 import type { Gate } from '../gate/gate.ts';
-import { atomIdsOf } from '../gate/ledger.ts';
-import { say } from '../gate/say.ts';
-import { digest } from '../memory/statement.ts';
+import type { Standing } from '../gate/standing/standing.ts';
 import type { Changes } from '../platform/changes.ts';
-import { realPath } from '../platform/repository.ts';
 import { newId } from '../store/ids.ts';
-import { AIDER_CONFIG, AIDER_FILE, configure, mayConfigure, unconfigure } from './aider.ts';
+import { AIDER_CONFIG, configure, mayConfigure, unconfigure } from './aider.ts';
 import { exclude, unexclude } from './git-exclude.ts';
-import { emptyProjected, hideFolderOf, readProjected, removeProjected, writeProjected } from './projected-file.ts';
+import type { Page } from './layout.ts';
+import {
+  filesOf,
+  isThere,
+  LAYOUTS,
+  type Projection,
+  readerOf,
+  saysTooMuch,
+  updateFile,
+  writtenOf,
+} from './projection.ts';
 
-export interface Projection {
-  id: string;
-  client: Projected;
-  folder: string;
-  /** 1 if Dory wrote the client's config too. */
-  configured: number;
-  /** The record of what was last written, and a digest of that. */
-  disclosure: string | null;
-  digest: string | null;
-}
-
-type State = ProjectionRow['state'];
+type Files = ProjectionRow['files'];
 
 /** A backfill changes the standing capsule many times a second, and each write is a record. */
 const GROWTH_MS = 2000;
 
-export function fileOf({ folder }: Pick<Projection, 'folder'>): string {
-  return join(folder, AIDER_FILE);
-}
-
-function readerOf({ client, folder }: Projection): Audience {
-  return audienceOf({ assistant: client, signs: [], route: 'projection', folder, conversation: null });
-}
-
-export function isThere({ folder }: Pick<Projection, 'folder'>): boolean {
-  return existsSync(folder) && realPath(folder) === folder;
-}
-
-/** The files that Dory keeps for clients without MCP. Each is compared with the gate's answer, whatever changed that. */
+/** The files that Dory keeps for clients. Each is compared with the gate's answer, whatever changed that. */
 export class Projections {
   readonly #gate: Gate;
+  readonly #standing: Standing;
   readonly #onFailure: (error: unknown) => void;
   readonly #stopping = new AbortController();
+  /** The answers to each projection's pinned questions. A rewrite cannot wait for a search, so it takes the last ones. */
+  readonly #pinned = new Map<string, number[]>();
 
-  constructor(gate: Gate, onFailure: (error: unknown) => void) {
+  constructor(gate: Gate, standing: Standing, onFailure: (error: unknown) => void) {
     this.#gate = gate;
+    this.#standing = standing;
     this.#onFailure = onFailure;
   }
 
@@ -60,18 +43,16 @@ export class Projections {
     return this.#gate.store.sql<Projection>('SELECT * FROM projections ORDER BY rowid').all();
   }
 
-  /** Adding one that is there already only brings it up to date. */
-  add(client: Projected, folder: string): Projection {
-    const known = this.all().find((each) => each.client === client && each.folder === folder);
-    if (known) return known;
-    const configured = Number(mayConfigure(folder));
-    const projection = { id: newId('pjn'), client, folder, configured, disclosure: null, digest: null };
+  async add(wanted: Pick<Projection, 'client' | 'folder' | 'reader'>): Promise<Projection> {
+    const configured = Number(wanted.client === 'aider' && mayConfigure(wanted.folder));
+    const projection = { ...wanted, id: newId('pjn'), configured };
+    this.#pinned.set(projection.id, await this.#standing.pins.answers(readerOf(projection)));
     this.#gate.store
-      .sql('INSERT INTO projections VALUES (:id, :client, :folder, :configured, :disclosure, :digest)')
+      .sql('INSERT INTO projections VALUES (:id, :client, :folder, :reader, :configured)')
       .run(projection);
     try {
-      this.#update(projection);
-      if (configured) configure(folder);
+      for (const page of this.#pages(projection)) updateFile(this.#gate, projection, page);
+      if (configured) configure(projection.folder);
     } catch (error) {
       this.remove(projection);
       throw error;
@@ -79,25 +60,32 @@ export class Projections {
     return projection;
   }
 
-  /** `folder` is where the file is now, if its project was moved. */
+  /** `folder` is where the files are now, if their project was moved. */
   remove(projection: Projection, folder: string = projection.folder): void {
-    const { id, configured } = projection;
-    const there = isThere({ folder });
-    if (there) emptyProjected(fileOf({ folder }));
+    const { id, client, configured } = projection;
+    const layout = LAYOUTS[client];
+    const files = isThere({ folder }) ? filesOf(this.#gate, projection) : [];
+    for (const { name } of files) layout.empty(join(folder, name), writtenOf(files, name));
     this.#gate.store.sql('DELETE FROM projections WHERE id = ?').run(id);
-    if (!there) return;
+    this.#pinned.delete(id);
+    if (!isThere({ folder })) return;
     // The lines are gone by now, so a folder that cannot be tidied does not make the removal fail.
     this.#guarded(() => {
-      removeProjected(fileOf({ folder }));
-      if (!configured) return;
-      unconfigure(folder, projection.folder);
-      unexclude(id, folder, AIDER_CONFIG);
+      for (const name of layout.names) layout.remove(join(folder, name), writtenOf(files, name));
+      if (configured) unconfigure(folder, projection.folder);
+      for (const name of [...layout.names, AIDER_CONFIG]) unexclude(id, folder, name);
     });
   }
 
-  /** Brings every file up to date, and gives each one's state by its id. It never throws. */
-  refresh(): Map<string, State> {
+  /** Brings every file up to date, and gives the files' states by their projection's id. It never throws. */
+  refresh(): Map<string, Files> {
     return new Map(this.#guarded(() => this.all())?.map((each) => [each.id, this.#refresh(each)]));
+  }
+
+  /** Searches for the answers to the pinned questions again. The next refresh writes them. */
+  async answerPins(): Promise<void> {
+    for (const projection of this.all())
+      this.#pinned.set(projection.id, await this.#standing.pins.answers(readerOf(projection)));
   }
 
   /** Checks the files now, and follows the background jobs: what they withdraw goes at once, what they add a little later. */
@@ -106,15 +94,20 @@ export class Projections {
     const { signal } = this.#stopping;
     const version = (): number => atoms.columns.version + places.version;
     let growing = false;
-    const grown = (): void => {
+    const grow = async (): Promise<void> => {
+      await this.answerPins().catch((error: unknown) => signal.aborted || this.#onFailure(error));
+      if (!signal.aborted) this.refresh();
+    };
+    const grown = (): Promise<void> => {
       growing = false;
-      this.refresh();
+      return grow();
     };
     this.refresh();
+    void grow();
     for (let seen = version(); await progress.until(() => version() !== seen, { cancel: signal }); ) {
       if (signal.aborted) return;
       seen = version();
-      if (this.#guarded(() => this.all().some((each) => this.#saysTooMuch(each)))) this.refresh();
+      if (this.#guarded(() => this.all().some((each) => saysTooMuch(this.#gate, each)))) this.refresh();
       if (!growing) setTimeout(GROWTH_MS, null, { signal, ref: false }).then(grown, () => {});
       growing = true;
     }
@@ -135,46 +128,26 @@ export class Projections {
     }
   }
 
-  #refresh(projection: Projection): State {
-    if (!isThere(projection)) return 'folder_missing';
-    const state = this.#guarded(() => this.#update(projection));
-    // Nothing can be said without its record, and taking lines away needs none.
-    if (!state) this.#guarded(() => emptyProjected(fileOf(projection)));
-    return state ?? 'failed';
+  #pages(projection: Projection): Page[] {
+    const { id, client, folder, configured } = projection;
+    if (configured) exclude(id, folder, AIDER_CONFIG);
+    const reading = { gate: this.#gate, standing: this.#standing, reader: readerOf(projection) };
+    return LAYOUTS[client].pages({ ...reading, pinned: this.#pinned.get(id) ?? [] }, folder);
   }
 
-  /** The atoms last written, with 0 for one that has been erased. */
-  #held({ disclosure }: Projection): number[] | undefined {
-    const { ledger, memory } = this.#gate;
-    const entry = disclosure === null ? undefined : ledger.withRef(disclosure);
-    return entry && atomIdsOf(entry).map((id) => memory.atoms.numberOf(id) ?? 0);
-  }
-
-  #saysTooMuch(projection: Projection): boolean {
-    return !(this.#held(projection) ?? []).every(this.#gate.hears(readerOf(projection)));
-  }
-
-  #update(projection: Projection): State {
-    const gate = this.#gate;
-    const path = fileOf(projection);
-    const found = readProjected(path);
-    if (found === null) return 'foreign';
-    hideFolderOf(path);
-    if (projection.configured) exclude(projection.id, projection.folder, AIDER_CONFIG);
-
-    const reader = readerOf(projection);
-    const atoms = standingAtoms(gate.memory, reader, gate.atomsFor(reader));
-    if (digest(found) === projection.digest && this.#held(projection)?.join() === atoms.join()) return 'current';
-    writeProjected(path, () =>
-      gate.store.write(() => {
-        const { ref, rows } = say(gate, reader, { verb: 'projection', atoms, handles: true });
-        const text = `${capsuleText({ disclosure_ref: ref, lines: [...rows.values()] })}\n`;
-        gate.store
-          .sql('UPDATE projections SET disclosure = ?, digest = ? WHERE id = ?')
-          .run(ref, digest(text), projection.id);
-        return text;
-      }),
-    );
-    return 'current';
+  #refresh(projection: Projection): Files {
+    const layout = LAYOUTS[projection.client];
+    if (!isThere(projection)) return layout.names.map((name) => ({ name, state: 'folder_missing' }));
+    const pages = this.#guarded(() => this.#pages(projection));
+    return layout.names.map((name, at) => {
+      const page = pages?.[at];
+      const state = page && this.#guarded(() => updateFile(this.#gate, projection, page));
+      // Nothing can be said without its record, and taking lines away needs none.
+      if (!state)
+        this.#guarded(() =>
+          layout.empty(join(projection.folder, name), writtenOf(filesOf(this.#gate, projection), name)),
+        );
+      return { name, state: state ?? 'failed' };
+    });
   }
 }

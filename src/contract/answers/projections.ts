@@ -1,13 +1,21 @@
 import { z } from 'zod';
+import { standingState } from './continuity.ts';
 import { line, reach, time, words } from './fields.ts';
+
+const state = words(['current', 'foreign', 'folder_missing', 'failed']).describe(
+  'foreign: something that Dory must not write to has its name. failed: it or its record could not be written',
+);
 
 const projection = z.object({
   projection_id: z.string(),
   client: z.string(),
-  path: z.string().nullable().describe('Null when the name of its folder is withheld'),
-  state: words(['current', 'foreign', 'folder_missing', 'failed']).describe(
-    'foreign: a file or link that Dory did not write has its name. failed: it or its record could not be written',
-  ),
+  for: z.string().describe('The assistant whose reach it has'),
+  path: z
+    .string()
+    .nullable()
+    .describe("aider's file, or a workspace's folder. Null when the name of the folder is withheld"),
+  state,
+  files: z.array(z.object({ name: z.string(), state })),
   written_at: time.nullable(),
   disclosure_ref: z.string().nullable(),
   owed: z.array(z.string()).describe('What the person must still do for the client to read it'),
@@ -21,6 +29,7 @@ export const PROJECTION_ANSWERS = {
     client: z.string(),
     disclosure_ref: z.string(),
     lines: z.array(line),
+    files: z.array(z.object({ name: z.string(), state: standingState })),
     reach,
   }),
   'dory-cli-projection-remove/1': z.object({

@@ -1,30 +1,35 @@
-import { argument, choice, optionalArgument, path } from '../parameters.ts';
+import { argument, assistant, choice, optionalArgument, path } from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
-/** The clients without MCP for which Dory can keep a file. */
-export const PROJECTED = ['aider'] as const;
+/** What Dory can keep files for. `openclaw` is a `workspace` whose folder need not be named. */
+export const PROJECTED = ['aider', 'workspace', 'openclaw'] as const;
 export type Projected = (typeof PROJECTED)[number];
 
-const CLIENT = choice(PROJECTED, 'The client that reads the file');
+const CLIENT = choice(PROJECTED, 'The client that reads the files');
+const READER = assistant('For a workspace: the assistant whose sharing it gets (default openclaw)');
 
 export const PROJECTION_VERBS = {
   'projection add': {
-    summary: 'Keep the standing capsule in a file, for a client without MCP',
+    summary: "Keep the standing capsule in files: one for aider, or a workspace's",
     effect: 'widen',
     agentMayRun: false,
     runs: 'daemon',
-    parameters: { client: argument(CLIENT), folder: path('folder', 'Where it works (default: the working folder)') },
+    parameters: {
+      client: argument(CLIENT),
+      folder: path('folder', 'Where it works (default: the working folder; for openclaw, ~/.openclaw/workspace)'),
+      assistant: READER,
+    },
     answer: 'dory-cli-projection/1',
-    examples: ['projection add aider'],
+    examples: ['projection add aider', 'projection add workspace --assistant codex'],
   },
   'projection preview': {
-    summary: "Show the file's lines for the working folder, as far as the caller may hear them",
+    summary: "Show the files' lines for the working folder, as far as the caller may hear them",
     effect: 'read',
     agentMayRun: true,
     runs: 'daemon',
-    parameters: { client: argument(CLIENT), reveal: REVEAL },
+    parameters: { client: argument(CLIENT), assistant: READER, reveal: REVEAL },
     answer: 'dory-cli-projection-preview/1',
-    examples: ['projection preview aider'],
+    examples: ['projection preview aider', 'projection preview workspace'],
   },
   'projection status': {
     summary: 'Check the files that Dory keeps, and list them',
@@ -36,7 +41,7 @@ export const PROJECTION_VERBS = {
     examples: ['projection status'],
   },
   'projection remove': {
-    summary: "Delete a client's file and stop keeping it",
+    summary: "Take Dory's text out of a client's files, and stop keeping them",
     effect: 'narrow',
     agentMayRun: true,
     runs: 'daemon',

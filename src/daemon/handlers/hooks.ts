@@ -1,11 +1,11 @@
-import { basename } from 'node:path';
-import { setImmediate, setTimeout } from 'node:timers/promises';
-import { quoted } from '../../contract/capsule-text.ts';
-import type { Effort } from '../../contract/labels.ts';
+import { setImmediate } from 'node:timers/promises';
 import type { Audience } from '../../gate/audience.ts';
-import { DEFAULT_TOKENS, inCurrentProject, standingAtoms, withCorrections, withinBudget } from '../../gate/capsule.ts';
+import { DEFAULT_TOKENS, withCorrections, withinBudget } from '../../gate/capsule.ts';
 import { atomIdsOf } from '../../gate/ledger.ts';
 import { say } from '../../gate/say.ts';
+import { searchInTime } from '../../gate/standing/search-in-time.ts';
+import { atomsOf, type Entry, type Sheet, saySheet } from '../../gate/standing/sheet.ts';
+import { bytesOf, MOST_BYTES } from '../../gate/standing/standing.ts';
 import { isSkipped } from '../../memory/places.ts';
 import { scrubSecrets } from '../../memory/secrets/scrub.ts';
 import { statementOf } from '../../memory/statement.ts';
@@ -23,12 +23,8 @@ const MOST_LINES = 3;
 const CANDIDATES = 24;
 /** Of a long prompt, this much of each end is searched for: what lies between is usually pasted. */
 const PROMPT_END = 600;
-/** Before the hook gives up: the time to record and reply, and the time to search by keywords as well. */
+/** Before the hook gives up: the time to record and reply. */
 const REPLY_MS = 15;
-const KEYWORDS_MS = 70;
-/** Clients cut a hook's context near 10,000 characters. With the frame and the reply's JSON this stays under 9,000. */
-const MOST_BYTES = 8500;
-const LINE_BYTES = 100;
 
 /** What a conversation has been told since its context was last emptied. */
 function heardIn({ gate, memory }: Core, { conversation, names }: Audience): { atoms: number[]; standing: boolean } {
@@ -62,16 +58,6 @@ function questionIn(prompt: string): string {
   return text.length <= 2 * PROMPT_END ? text : `${text.slice(0, PROMPT_END)}\n${text.slice(-PROMPT_END)}`;
 }
 
-/** By keywords alone if the model is still loading, or busy, when time runs short. */
-async function search(core: Core, audience: Audience, question: string, until: number | undefined): Promise<number[]> {
-  const inProject = inCurrentProject(core.memory, audience);
-  const query = { question, now: core.clock(), limit: CANDIDATES, relevance: 'clear', inProject } as const;
-  const by = (effort: Effort): Promise<{ atoms: number[] }> =>
-    core.index.search({ ...query, effort }, () => core.gate.atomsFor(audience));
-  const late = until ? [setTimeout(Math.max(1, until - KEYWORDS_MS - Date.now()), null, { ref: false })] : [];
-  return ((await Promise.race([by('medium'), ...late])) ?? (await by('low'))).atoms;
-}
-
 /** The best few. A line comes with its corrections or not at all. */
 function fewLines(
   { memory, gate }: Core,
@@ -90,13 +76,18 @@ function fewLines(
   return chosen;
 }
 
-/** Measured as escaped in the reply, so that the hook never has to drop a line that is on record. */
-function withinCap({ memory }: Core, atoms: number[]): number[] {
-  let left = MOST_BYTES;
-  return atoms.filter((n) => {
-    const { text, speaker, project } = memory.atoms.read(n);
-    const written = quoted([text, speaker?.slice(0, 60), project && basename(project)].join(' '));
-    const cost = LINE_BYTES + Buffer.byteLength(JSON.stringify(written));
+/** The standing capsule without what the conversation has heard. If one task is news, all are said, to be read together. */
+function unheard({ entries, holds }: Sheet, isNews: (n: number) => boolean): Sheet {
+  const isTask = ({ part }: Entry): boolean => part === 'hold' || part === 'active' || part === 'interrupted';
+  const news = entries.filter((entry) => atomsOf(entry).some(isNews));
+  return { holds, entries: entries.filter((entry) => news.includes(entry) || (isTask(entry) && news.length > 0)) };
+}
+
+/** The prompt's lines take the room that the standing capsule leaves, so the hook never drops a line that is on record. */
+function inRoomLeft({ memory }: Core, standing: number[], lines: number[]): number[] {
+  let left = standing.reduce((room, n) => room - bytesOf(memory, n), MOST_BYTES);
+  return lines.filter((n) => {
+    const cost = bytesOf(memory, n);
     if (cost > left) return false;
     left -= cost;
     return true;
@@ -110,29 +101,36 @@ export const HOOK_HANDLERS: Handlers<'hook context'> = {
       const nothing = { disclosure_ref: null, lines: [] };
       const abandoned = (): boolean => cancel.aborted || Date.now() > (until ?? Infinity) - REPLY_MS;
       if (withoutOwnOutput(prompt) !== prompt) return nothing;
+      const opens =
+        moment === 'turn' ? audience.conversation !== null && !heardIn(core, audience).standing : moment !== 'prompt';
       const question = prompt && !abandoned() ? questionIn(prompt) : undefined;
-      const found = question ? await search(core, audience, question, until) : [];
+      const query = { limit: CANDIDATES, relevance: 'clear' } as const;
+      const [found, pinned] = await Promise.all([
+        question ? searchInTime(core, audience, { ...query, question }, until) : [],
+        opens ? core.standing.pins.answers(audience, until) : [],
+      ]);
       // Lets the socket report a hook that has gone.
       await setImmediate();
 
       const heard = heardIn(core, audience);
       const isNews = moment === 'start' ? () => true : newsFor(core, audience, heard.atoms, prompt);
-      const opens = moment === 'turn' ? !heard.standing && audience.conversation !== null : moment !== 'prompt';
-      const standing = opens ? standingAtoms(memory, audience, gate.atomsFor(audience)).filter(isNews) : [];
-      const lines = fewLines(core, audience, found, (n) => !standing.includes(n) && isNews(n));
-      const atoms = abandoned() ? [] : withinCap(core, [...new Set([...lines, ...standing])]);
+      const sheet = opens ? unheard(core.standing.capsule(audience, pinned), isNews) : { holds: 0, entries: [] };
+      const standing = sheet.entries.flatMap(atomsOf);
+      const atoms = inRoomLeft(
+        core,
+        standing,
+        fewLines(core, audience, found, (n) => !standing.includes(n) && isNews(n)),
+      );
+      const silent = abandoned() || standing.length + atoms.length === 0;
 
       // A compaction goes on record even without lines, or what it dropped would count as heard for ever.
-      if (atoms.length === 0 && !(moment === 'start' && heard.atoms.length > 0)) return nothing;
+      if (silent && moment === 'start' && heard.atoms.length > 0)
+        return { disclosure_ref: say(gate, audience, { verb: START, atoms: [] }).ref, lines: [] };
+      if (silent) return nothing;
       const verb = moment === 'start' ? START : standing.length > 0 ? STANDING : PROMPT;
-      const keepsPrompt = lines.length > 0 && !memory.sources.all().some((source) => isSkipped(source, audience.path));
-      const { ref, rows } = say(gate, audience, {
-        verb,
-        atoms,
-        question: keepsPrompt ? question : undefined,
-        handles: true,
-      });
-      return { disclosure_ref: ref, lines: [...rows.values()] };
+      const keepsPrompt = atoms.length > 0 && !memory.sources.all().some((source) => isSkipped(source, audience.path));
+      const said = saySheet(gate, audience, sheet, { verb, atoms, question: keepsPrompt ? question : undefined });
+      return standing.length > 0 ? said : { ...said, state: undefined };
     },
   },
 };

@@ -1,16 +1,23 @@
+import { Standing } from '../../gate/standing/standing.ts';
 import { Projections } from '../../projections/projections.ts';
 import type { Base, Services } from '../services.ts';
 
 export interface ContinuityPart {
+  standing: Standing;
   projections: Projections;
 }
 
-export function openContinuity({ gate, log }: Base): ContinuityPart {
-  return { projections: new Projections(gate, (error) => log.failure('projection failed', error)) };
+export function openContinuity(base: Base): ContinuityPart {
+  const standing = new Standing(base);
+  const onFailure = (error: unknown): void => base.log.failure('projection failed', error);
+  return { standing, projections: new Projections(base.gate, standing, onFailure) };
 }
 
-export function startContinuity({ projections, progress }: Services): void {
+export function startContinuity({ standing, projections, progress, log }: Services): void {
+  void standing.tasks.follow(progress, (error) => log.failure('reading tasks failed', error));
   void projections.start(progress);
 }
 
-export async function stopContinuity(_services: Services): Promise<void> {}
+export async function stopContinuity({ standing }: Services): Promise<void> {
+  standing.tasks.stop();
+}
