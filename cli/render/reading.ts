@@ -60,6 +60,7 @@ export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
         ['Source', origin && `${origin.kind} (${origin.source})`],
         ['Where', origin && [answer.project, origin.conversation, origin.title].filter(Boolean).join(', ')],
         ['Labels', answer.domain && [answer.domain, ...topics, answer.kind].join(', ')],
+        ['Evidence', answer.evidence && `${answer.evidence.atom_id}: "${answer.evidence.quote}"`],
         ['Corrects', answer.corrects],
         ['Rules', answer.rule_ids?.join(', ')],
       ]),

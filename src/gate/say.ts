@@ -45,6 +45,7 @@ function projectName(root: string, { hearsAll }: Audience): string | null {
 function rowOf({ memory }: Gate, audience: Audience, n: number): AtomRow {
   const atom = memory.atoms.read(n);
   const { standing, labels, role, kind, saidAt } = memory.atoms.columns;
+  const evidence = memory.derivations.distilledFrom(n);
   const at = saidAt[n] ?? NaN;
   return {
     atom_id: atom.id,
@@ -57,6 +58,7 @@ function rowOf({ memory }: Gate, audience: Audience, n: number): AtomRow {
     said_at: Number.isNaN(at) ? null : iso(at),
     project: (atom.project && projectName(atom.project, audience)) as Said | null,
     corrects: memory.derivations.corrects(n),
+    evidence: evidence ? { atom_id: evidence.id, quote: evidence.quote as Said } : null,
     origin: {
       source: atom.source,
       kind: atom.sourceKind,

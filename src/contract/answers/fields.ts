@@ -30,6 +30,10 @@ export const atom = z.object({
   said_at: time.nullable(),
   project: said.nullable(),
   corrects: z.string().nullable().describe("The atom that this assistant's note corrects"),
+  evidence: z
+    .object({ atom_id: z.string(), quote: said })
+    .nullable()
+    .describe('For a fact that a model distilled: the atom and the words that it rests on'),
   origin: z.object({
     source: z.string(),
     kind: z.string(),

@@ -19,7 +19,7 @@ CREATE TABLE atoms (
   topics INTEGER, -- the same
   labeller TEXT, -- the version that last judged it; null until one has
   due INTEGER NOT NULL DEFAULT 1, -- 1: to be labelled; 2: to be relabelled
-  retired INTEGER NOT NULL DEFAULT 0 -- 1: no longer said; 2: being erased
+  retired INTEGER NOT NULL DEFAULT 0 -- 1: no longer said; 2: being erased; bit 4: its run was reverted
 ) STRICT;
 CREATE INDEX atoms_by_conversation ON atoms (conversation);
 CREATE INDEX atoms_by_place ON atoms (place);
