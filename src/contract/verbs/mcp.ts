@@ -31,7 +31,7 @@ export const MCP_VERBS = {
     summary: 'What is worth knowing before any question',
     effect: 'read',
     parameters: {},
-    answer: 'dory-cli-json/2',
+    answer: 'dory-capsule/1',
   },
   // It cannot widen: the note is the assistant's own, and takes the strictest labels that it was served.
   'note add': {
@@ -41,7 +41,10 @@ export const MCP_VERBS = {
     parameters: {
       text: required(text('text', 'One statement that stands on its own', 2000)),
       corrects: { ...LINE, summary: 'The handle of a served line that this note corrects' },
-      kind: choice(KINDS, 'What sort of statement it is'),
+      kind: choice(
+        [...KINDS, 'hold', 'done'],
+        'What sort of statement it is. task: the work that you take up, which becomes the active task. hold: why that must wait. done: what you finished',
+      ),
     },
     answer: 'dory-mcp-note/1',
   },
