@@ -1,7 +1,6 @@
 import { asDoryError, type DoryError } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import { Wait } from '../contract/waiting.ts';
-import { livePid } from '../platform/daemon-pid.ts';
 import type { Client } from './client.ts';
 import { whenChanged } from './home-changes.ts';
 
@@ -26,9 +25,7 @@ async function look(client: Client): Promise<Seen> {
     const error = asDoryError(failure);
     const { cause } = error.body.details;
     if (answers) return { states: ['running'], word: error.code === 'STORE_LOCKED' ? 'locked' : 'closed', error };
-    // A daemon that is stopping closes its socket first and its store last.
-    const gone = cause === 'stale_socket' || (cause === 'not_running' && livePid(client.socket) === null);
-    if (gone) return { states: ['stopped'], word: 'stopped', error };
+    if (cause === 'stale_socket' || cause === 'not_running') return { states: ['stopped'], word: 'stopped', error };
     return { states: [], word: error.code === 'DAEMON_OTHER_BUILD' ? 'another_build' : 'not_answering', error };
   }
 }

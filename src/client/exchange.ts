@@ -1,13 +1,20 @@
 import { connect } from 'node:net';
-import { DoryError, personRuns, systemCode } from '../contract/errors.ts';
+import { anyoneRuns, DoryError, personRuns, systemCode } from '../contract/errors.ts';
 import type { Reply, Request } from '../contract/wire.ts';
+import { livePid } from '../platform/daemon-pid.ts';
+
+const START = personRuns('install', 'daemon', 'start');
 
 const CAUSES = {
-  not_running: ['doryd is not running.', 'start'],
-  stale_socket: ['doryd is not running: its socket is stale, left by a daemon that did not stop cleanly.', 'start'],
+  not_running: ['doryd is not running.', START],
+  stale_socket: ['doryd is not running: its socket is stale, left by a daemon that did not stop cleanly.', START],
+  socket_deleted: [
+    'doryd is running without its socket: that was deleted, unless doryd is just stopping.',
+    anyoneRuns('install', 'repair', 'socket', '--apply'),
+  ],
   forbidden: ["This user, or this sandbox, may not open doryd's socket.", null],
-  closed: ['doryd closed the connection before it answered.', 'start'],
-  timeout: ['doryd did not answer in time.', 'restart'],
+  closed: ['doryd closed the connection before it answered.', START],
+  timeout: ['doryd did not answer in time.', personRuns('install', 'daemon', 'restart')],
 } as const;
 type Cause = keyof typeof CAUSES;
 
@@ -22,11 +29,12 @@ const CAUSE_BY_CODE: Record<string, Cause> = {
 
 function unreachable(cause: Cause): DoryError {
   const [message, remedy] = CAUSES[cause];
-  const remediation = remedy ? [personRuns('install', 'daemon', remedy)] : [];
+  const remediation = remedy ? [remedy] : [];
   return new DoryError('DAEMON_UNREACHABLE', message, { remediation, details: { cause } });
 }
 
-function failureOf(error: unknown): DoryError {
+function failureOf(error: unknown, path: string): DoryError {
+  if (systemCode(error) === 'ENOENT' && livePid(path)) return unreachable('socket_deleted');
   if (systemCode(error) === 'EAGAIN')
     return new DoryError('DAEMON_NOT_READY', 'doryd is too busy to take a connection.');
   return unreachable(CAUSE_BY_CODE[systemCode(error)] ?? 'closed');
@@ -45,7 +53,7 @@ export function exchange(path: string, request: Request, deadlineMs: number, can
     if (cancel?.aborted) giveUp();
     cancel?.addEventListener('abort', giveUp);
     socket.on('timeout', giveUp).on('close', () => cancel?.removeEventListener('abort', giveUp));
-    socket.on('error', (error) => reject(failureOf(error)));
+    socket.on('error', (error) => reject(failureOf(error, path)));
     socket.on('close', () => reject(unreachable('closed')));
     socket.on('data', (chunk) => {
       chunks.push(chunk);

@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
 import { asDoryError, DoryError, personRuns } from '../contract/errors.ts';
 import type { Diagnosis } from '../contract/repairs.ts';
-import { livePid } from '../platform/daemon-pid.ts';
 import type { Paths } from '../platform/paths.ts';
 import { Service } from '../platform/service.ts';
 import type { Client } from './client.ts';
 import { startDaemon, stopDaemon } from './daemon-process.ts';
 import { installService } from './daemon-service.ts';
-import { restoreSocket } from './socket-repair.ts';
 
 const ANSWER_MS = 5000;
 
@@ -16,16 +14,13 @@ export async function diagnoseSocket(paths: Paths, client: Client): Promise<Diag
   const error = await client.ask('daemon status', {}, ANSWER_MS).then(() => null, asDoryError);
   if (!error) return { found: 'doryd answers on its socket.', actions: [] };
   const { message: found, details } = error.body;
-  const start = async (): Promise<unknown> => {
-    await restoreSocket(paths.socket);
-    return startDaemon(paths, client);
-  };
+  const start = (): Promise<unknown> => startDaemon(paths, client);
   if (details.cause === 'forbidden' || error.code === 'PEER_REFUSED') throw error;
   if (error.code === 'DAEMON_OTHER_BUILD' || details.cause === 'timeout') {
     const actions = ['Stop doryd, by force if it hangs.', 'Start the installed doryd.'];
     return { found, actions, mend: () => stopDaemon(paths, client).then(start) };
   }
-  if (details.cause !== 'stale_socket' && livePid(paths.socket))
+  if (details.cause === 'socket_deleted')
     return { found, actions: ['Have the running doryd make its socket again.'], mend: start };
   const onboard = (): never => {
     const remediation = [personRuns('install', 'onboard')];

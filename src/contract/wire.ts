@@ -9,7 +9,12 @@ export const LARGEST_FRAME = 1 << 20;
 /** The MCP client name of `dory doctor`, whose recalls reach no assistant. */
 export const DOCTOR_CLIENT = 'dory-doctor';
 
-export const ROUTES = ['cli', 'mcp', 'hook', 'projection', 'doctor', 'lane'] as const;
+/** The routes that a caller on the socket may claim. The others are the daemon's own. */
+export const SOCKET_ROUTES = ['cli', 'mcp', 'hook', 'projection', 'doctor'] as const;
+export const ROUTES = [...SOCKET_ROUTES, 'lane', 'remote', 'app'] as const;
+
+/** Begins the name of each remote credential. No caller on the socket may claim such a name. */
+export const REMOTE_PREFIX = 'remote-';
 
 /** All of this is the caller's own claim. It can narrow a reach, and never stands for the person. */
 export interface Caller {

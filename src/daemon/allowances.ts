@@ -1,4 +1,4 @@
-import { CLI, isKnownAssistant } from '../contract/assistants.ts';
+import { CLI, isKnownAssistant, PERSON } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
 
 /** More than any caller that waits for real answers can use: these stop a runaway loop, and ration nothing. */
@@ -69,7 +69,7 @@ export class Allowances {
         if (allowance.open === 0 && this.#refilled(allowance).left === BURST) this.#byName.delete(each);
       }
     }
-    const key = this.names < MOST_NAMES || name === CLI || isKnownAssistant(name) ? name : SHARED;
+    const key = this.names < MOST_NAMES || name === CLI || name === PERSON || isKnownAssistant(name) ? name : SHARED;
     const allowance = this.#byName.get(key) ?? { left: BURST, at: this.#elapsed(), open: 0 };
     this.#byName.set(key, allowance);
     return allowance;

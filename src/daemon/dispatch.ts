@@ -1,8 +1,9 @@
+import { PERSON } from '../contract/assistants.ts';
 import { needsApproval } from '../contract/effects.ts';
 import { asDoryError, DoryError, diskFull, homeReadOnly } from '../contract/errors.ts';
 import { effectOf, type Input, VERBS } from '../contract/verb-table.ts';
-import type { Envelope, Reply } from '../contract/wire.ts';
-import { audienceOf } from '../gate/audience.ts';
+import type { Caller, Envelope, Reply } from '../contract/wire.ts';
+import { audienceOf, thePerson } from '../gate/audience.ts';
 import { diskOf } from '../platform/disk.ts';
 import { approve, ring } from './approval.ts';
 import { DATED_VERBS } from './clock-watch.ts';
@@ -20,6 +21,10 @@ async function dispatch(services: Services, request: CheckedRequest, cancel: Abo
   const handler = handlerOf(verb);
   const call = { input, audience: audienceOf(caller), cancel };
   const effect = effectOf(verb, input);
+  // Signing in to the page was itself an approved reveal, and no caller on the socket can claim this route.
+  if (caller.route === 'app' && effect === 'reveal' && VERBS[verb].effect === 'read') {
+    return enveloped(verb, await run(services, verb, { ...call, audience: thePerson(caller) }));
+  }
   if (!needsApproval(effect) || (VERBS[verb].mayNarrow && handler.narrows?.(services, call))) {
     return enveloped(verb, await run(services, verb, call));
   }
@@ -34,7 +39,10 @@ const FAULTS: readonly string[] = ['STORE_FAILED', 'INTERNAL', 'SOURCE_UNREADABL
 
 async function admitted(services: Services, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
   const began = performance.now();
-  const release = UNLIMITED.includes(request.verb) ? null : services.allowances.admit(request.caller.assistant);
+  const { route, assistant } = request.caller;
+  const release = UNLIMITED.includes(request.verb)
+    ? null
+    : services.allowances.admit(route === 'app' ? PERSON : assistant);
   try {
     const answer = await dispatch(services, request, cancel);
     // How long a wait took says nothing about the daemon.
@@ -51,10 +59,18 @@ function byCause({ paths }: Services, error: DoryError): DoryError {
   return disk === 'read_only' ? homeReadOnly(error.code) : error;
 }
 
-/** One frame in, one reply out. It never rejects. */
-export async function answerFrame(services: Services, frame: string, cancel: AbortSignal): Promise<Reply> {
+/**
+ * One frame in, one reply out. It never rejects. A `vouched` caller is one whose credential or login the daemon's own
+ * server has checked, and stands in for whatever the frame claims.
+ */
+export async function answerFrame(
+  services: Services,
+  frame: string,
+  cancel: AbortSignal,
+  vouched?: Caller,
+): Promise<Reply> {
   try {
-    return { answer: await admitted(services, readRequest(frame), cancel) };
+    return { answer: await admitted(services, readRequest(frame, vouched), cancel) };
   } catch (failure) {
     if (!(failure instanceof DoryError)) services.log.failure('request failed', failure);
     const { code, body } = byCause(services, asDoryError(failure));

@@ -3,7 +3,7 @@ import { DoryError, personRuns } from '../contract/errors.ts';
 import { assistant, choice, flag, path, readValues, repeated, text } from '../contract/parameters.ts';
 import { isRecord } from '../contract/records.ts';
 import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
-import { type Caller, PROTOCOL, ROUTES } from '../contract/wire.ts';
+import { type Caller, PROTOCOL, REMOTE_PREFIX, ROUTES, SOCKET_ROUTES } from '../contract/wire.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
 import { installedBuild } from '../platform/build.ts';
 import { VERSION } from '../platform/version.ts';
@@ -43,6 +43,9 @@ function readCaller(given: Record<string, unknown>): Caller {
     conversation,
     attended,
   } = readValues(CALLER, given);
+  if (!(SOCKET_ROUTES as readonly string[]).includes(route) || assistant.startsWith(REMOTE_PREFIX)) {
+    throw new DoryError('BAD_REQUEST', "That name or route is the daemon's to give, and cannot be claimed.");
+  }
   return {
     assistant,
     signs: signs.slice(0, 16),
@@ -69,14 +72,14 @@ function otherBuild(build: unknown): DoryError {
 }
 
 /** Anything can write to the socket, so the daemon checks again all that the CLI has checked. */
-export function readRequest(frame: string): CheckedRequest {
+export function readRequest(frame: string, vouched?: Caller): CheckedRequest {
   const { protocol, build, verb, input = {}, caller = {} } = parse(frame);
   if (typeof verb !== 'string' || !isRecord(input) || !isRecord(caller)) {
     throw new DoryError('BAD_REQUEST', 'A request has a `protocol`, a `verb`, and the objects `input` and `caller`.');
   }
   // Any build must be able to stop any other, or an upgrade could not restart its daemon.
-  if (verb === 'daemon shutdown') return { verb, input: {}, caller: readCaller({}) };
+  if (verb === 'daemon shutdown') return { verb, input: {}, caller: vouched ?? readCaller({}) };
   const sameBuild = build === undefined || build === OWN_BUILD;
   if (!sameBuild || protocol !== PROTOCOL || !isVerb(verb) || VERBS[verb].runs === 'client') throw otherBuild(build);
-  return { verb: verb as DaemonVerb, input: readInput(verb, input), caller: readCaller(caller) };
+  return { verb: verb as DaemonVerb, input: readInput(verb, input), caller: vouched ?? readCaller(caller) };
 }
