@@ -25,7 +25,7 @@ await build({
   target: 'node20',
   format: 'cjs',
   supported: { 'dynamic-import': false },
-  define: { 'import.meta.dirname': '__dirname' },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
   external: ['better-sqlite3', 'better-sqlite3-prebuilt', 'onnxruntime-node', '@parcel/watcher'],
   logLevel: 'warning',
 });
