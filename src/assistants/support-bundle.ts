@@ -37,12 +37,13 @@ async function gathered(machine: Machine, active: boolean): Promise<Record<strin
     doctor: await examine(machine, checksOf(undefined), active),
     compat: await orCode(compat(machine)),
   };
-  const bare: unknown = JSON.parse(JSON.stringify(sections, (key, value) => (PROSE.includes(key) ? undefined : value)));
+  const blind = (section: unknown): unknown =>
+    contentBlind(JSON.parse(JSON.stringify(section, (key, value) => (PROSE.includes(key) ? undefined : value))));
   const events = latestEvents(machine.paths.log, EVENTS).map((event) => ({
     ...event,
     facts: contentBlind(event.facts),
   }));
-  return { ...(contentBlind(bare) as object), events };
+  return { ...Object.fromEntries(Object.entries(sections).map(([name, section]) => [name, blind(section)])), events };
 }
 
 function nextPath(home: string, now: string): string {

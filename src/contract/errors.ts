@@ -85,7 +85,7 @@ export function asDoryError(error: unknown): DoryError {
   if (error instanceof DoryError) return error;
   const cause = systemCode(error);
   const details = { cause };
-  if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(cause)) return diskFull(cause);
+  if (['SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE', 'ENOSPC', 'EDQUOT'].includes(cause)) return diskFull(cause);
   if (cause === 'EROFS' || cause.startsWith('SQLITE_READONLY')) return homeReadOnly(cause);
   if (cause.startsWith('SQLITE_CORRUPT')) {
     const remediation = [personRuns('widen', 'backup', 'restore')];
