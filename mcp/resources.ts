@@ -9,7 +9,7 @@ export const RESOURCES = [
   {
     uri: 'dory://capsule',
     name: 'capsule',
-    description: "The person's recent preferences and decisions",
+    description: 'Where the work stands, who the person is and how they like to work',
     mimeType: TEXT,
   },
   { uri: 'dory://health', name: 'health', description: "Dory's condition, part by part", mimeType: 'application/json' },

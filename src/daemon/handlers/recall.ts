@@ -1,7 +1,7 @@
 import type { Domain, Topic } from '../../contract/labels.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import { type Audience, standIn } from '../../gate/audience.ts';
-import { DEFAULT_TOKENS, inCurrentProject, standingAtoms, withCorrections, withinBudget } from '../../gate/capsule.ts';
+import { DEFAULT_TOKENS, inCurrentProject, withCorrections, withinBudget } from '../../gate/capsule.ts';
 import { openCursor, sealCursor } from '../../gate/cursor.ts';
 import { type Delivery, say } from '../../gate/say.ts';
 import type { AtomSet } from '../../memory/atom-set.ts';
@@ -24,7 +24,7 @@ export function sayCapsule({ gate }: Core, audience: Audience, delivery: Deliver
   return { disclosure_ref: ref, lines: [...rows.values()], reach: gate.summary(audience) };
 }
 
-export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open' | 'capsule standing'> = {
+export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open'> = {
   recall: {
     async run(core, { input, audience }) {
       const { memory, index, clock } = core;
@@ -85,13 +85,6 @@ export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open' | '
     run(core, { input, audience }) {
       const atoms = withCorrections(core.memory, [servedLine(core, audience, input.ref)], core.gate.atomsFor(audience));
       return sayCapsule(core, audience, { verb: 'line open', atoms });
-    },
-  },
-
-  'capsule standing': {
-    run(core, { audience }) {
-      const atoms = standingAtoms(core.memory, audience, core.gate.atomsFor(audience));
-      return sayCapsule(core, audience, { verb: 'capsule standing', atoms });
     },
   },
 };
