@@ -1,15 +1,18 @@
 import type { Answers } from '../../src/contract/answers/index.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
-import { assistantFolder } from '../../src/platform/assistant-folders.ts';
+import { assistantFolder, cursorStore } from '../../src/platform/assistant-folders.ts';
 import { askWithApproval } from '../approval.ts';
 import type { Command } from './command.ts';
 
 /** The assistant's folder comes from the caller's variables, which the daemon may not share. */
 export const sourceConnect: Command<'source connect'> = async (session, input) => {
+  const { kind } = input;
+  const usual =
+    kind === 'notion' ? {} : { path: assistantFolder(kind), ...(kind === 'cursor' && { editorStore: cursorStore() }) };
   try {
     return {
-      answer: await askWithApproval(session, 'source connect', { path: assistantFolder(input.kind), ...input }),
+      answer: await askWithApproval(session, 'source connect', { ...usual, ...input }),
     };
   } catch (error) {
     if (!(error instanceof DoryError) || !error.body.human_action) throw error;

@@ -1,13 +1,38 @@
+import type { Answers } from '../../src/contract/answers/index.ts';
 import type { SOURCE_ANSWERS, SourceRow } from '../../src/contract/answers/sources.ts';
+import { counted, localDay } from '../../src/contract/plain-text.ts';
 import { paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
+type Status = Answers['dory-cli-sources/1']['sources'][number];
+
 function heardAs({ state, contained, domain }: SourceRow): string {
-  return state === 'removed' ? 'removed' : contained ? 'contained' : (domain ?? 'by label');
+  return state === 'removed' || state === 'disabled' ? state : contained ? 'contained' : (domain ?? 'by label');
+}
+
+function filesOf({ progress: { read, total } }: Status): string {
+  return read === total ? String(total) : `${read} of ${total}`;
+}
+
+function detailsOf({ source_id, covers, trouble, reasons, problems }: Status): string | false {
+  const lines = [
+    ...(trouble ? [trouble.message] : []),
+    ...(covers ? [`Covers ${localDay(covers.from)} to ${localDay(covers.to)}.`] : []),
+    ...reasons.map(({ count, cause, message }) => `Skipped ${count} as ${cause}: ${message}`),
+    ...problems.map(({ file, line, cause }) => `  ${file}${line ? `:${line}` : ''}: ${cause}`),
+  ];
+  return lines.length > 0 && [source_id, ...lines].join('\n  ');
+}
+
+function typed(argv: string[]): string {
+  return argv.map((word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
 export function sourceText(source: SourceRow): string {
   const named = `Source ${source.source_id} (${source.kind})`;
+  const resume = `\`dory source resume ${source.source_id}\` undoes that.`;
   if (source.state === 'removed') return `${named} is no longer read or said. \`dory forget --source\` erases it.`;
+  if (source.state === 'disabled') return `${named} is disabled: neither read nor said.\n${resume}`;
+  if (source.state === 'paused') return `${named} is paused: nothing new is read from it.\n${resume}`;
   if (source.contained) return `${named} is contained: known to Dory, and said to no assistant.`;
   return `${named} is connected. ${source.domain ? `All of it counts as ${source.domain}.` : 'Each statement gets its own labels.'}`;
 }
@@ -25,18 +50,27 @@ export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
               each.kind,
               heardAs(each),
               each.reading,
-              each.files,
+              filesOf(each),
               each.atoms,
               each.path,
             ]),
           )
-        : 'No sources. Try `dory source connect --kind claude-code` or `dory source add-root <folder>`.',
-      ...sources.map(({ source_id, skipped, problems }) => {
-        const causes = Object.entries(skipped).map(([cause, count]) => `${count} ${cause}`);
-        const each = problems.map(({ file, line, message }) => `\n  ${file}${line ? `:${line}` : ''}: ${message}`);
-        return causes.length > 0 && `${source_id} skipped: ${causes.join(', ')}.${each.join('')}`;
-      }),
+        : 'No sources. `dory source discover` looks for some.',
+      ...sources.map(detailsOf),
       reachLine(reach),
+    ),
+
+  'dory-cli-source-registry/1': ({ kinds }) =>
+    paragraphs(...kinds.map(({ reads, needs, argv }) => `${argv.join(' ')}\n  Reads: ${reads}\n  Needs: ${needs}`)),
+
+  'dory-cli-source-discover/1': ({ found, closed }) =>
+    paragraphs(
+      found.length === 0 && 'Dory found nothing to read in the usual places. `--in <folder>` looks elsewhere.',
+      ...found.map(
+        ({ what, conversations, source_id, argv }) =>
+          `${what}${conversations ? ` (${counted(conversations, 'transcript')})` : ''}\n  ${source_id ? `Connected as ${source_id}.` : typed(argv)}`,
+      ),
+      ...closed.map(({ path, message }) => `Dory could not look into ${path}. ${message}`),
     ),
 
   'dory-cli-remember/1': ({ atom_id, domain, sensitive }) =>

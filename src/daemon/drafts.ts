@@ -17,7 +17,7 @@ export interface Passage {
 }
 
 /** A message made ready for the store: scrubbed, cut into passages and analysed. */
-export interface Draft extends Omit<Message, 'text' | 'contained' | 'labels'> {
+export interface Draft extends Omit<Message, 'text' | 'kind' | 'contained' | 'labels' | 'identity'> {
   /** `origin` is equal when the same passage is read again. */
   passages: (Passage & { origin: string })[];
   inherited: number;
@@ -49,16 +49,17 @@ export function draftOf(message: Message): Draft {
     message.title,
     message.place,
   ].map((field) => field && clean(field));
-  const { role, at } = message;
+  const { role, at, revises, shown } = message;
   const text = clean(withoutOwnOutput(message.text.replace(/\r\n?/g, '\n'))).trim();
   // With a ref the time is no part of its identity: a document's blocks keep their dates when it is saved again.
-  const identity = [conversation, ref ?? at, role, speaker, title];
+  const identity = message.identity ? [message.identity] : [conversation, ref ?? at, role, speaker, title];
   const passages = (text === '' ? [] : splitIntoPassages(text)).map((piece) => ({
     ...passageOf(piece, title),
+    ...(message.kind && { kind: message.kind }),
     origin: digest(...identity, piece),
   }));
   // These are said along with each passage, so a sensitive title or file name makes all of them sensitive.
   const around = [...new Set([title, conversation, ref, speaker])].filter(Boolean).join('. ');
   const inherited = givenLabels(message) | (around === '' ? 0 : judgeTitle(around));
-  return { role, at, speaker, conversation, ref, title, place, passages, inherited };
+  return { role, at, speaker, conversation, ref, title, place, passages, inherited, revises, shown };
 }

@@ -1,7 +1,9 @@
 import type { SourceRow } from '../contract/answers/sources.ts';
 import type { Domain } from '../contract/labels.ts';
 import { plainJson } from '../contract/plain-text.ts';
+import { isConnectable } from '../contract/verbs/sources.ts';
 import { containedByDefault } from '../memory/containment.ts';
+import { containRepliesAfter } from '../memory/shown.ts';
 import type { Source } from '../memory/sources.ts';
 import { isWithin } from '../platform/paths.ts';
 import type { Core, Services } from './services.ts';
@@ -17,12 +19,17 @@ interface Flags {
   contained?: boolean;
 }
 
+/** Why a new source is contained unless the person says otherwise. */
+function likenessOf({ places }: Core['memory'], kind: Source['kind'], path: string): string | false {
+  if (isConnectable(kind)) return false;
+  if (kind === 'notion') return 'a workspace of notes';
+  return containedByDefault(path) ?? (places.isContainedPath(path) && 'part of a contained folder');
+}
+
 /** Settings that are not given stay as they were at this path, or are decided from the path if it is new. */
 export function planSource({ memory, clock }: Core, kind: Source['kind'], path: string, flags: Flags): Plan {
   const earlier = memory.sources.find(kind, path);
-  const inside = memory.places.isContainedPath(path) && 'part of a contained folder';
-  const likeness =
-    flags.contained === undefined && !earlier && kind !== 'claude-code' && (containedByDefault(path) ?? inside);
+  const likeness = flags.contained === undefined && !earlier && likenessOf(memory, kind, path);
   const source = {
     ...{ addedAt: clock(), watched: kind !== 'import', ...earlier },
     ...{ kind, path, state: 'active' as const },
@@ -52,15 +59,18 @@ export function sourceRow({ id, kind, domain, contained, state }: Source): Sourc
 
 /** Stores a source and makes the gate and the readers follow it. Only an approved change may lift containment. */
 export function changeSource(
-  { store, memory, watching, reading }: Services,
+  { store, memory, watching, reading, log }: Services,
   planned: Plan['source'],
   approved: boolean,
 ): Source {
   return store.write(() => {
     const source = memory.sources.save(planned);
     memory.places.review(source, approved);
+    if (source.kind === 'folder') containRepliesAfter(store, memory, source.path);
     if (planned.id) memory.atoms.refreshAll();
     store.afterCommit(() => {
+      log.note('source changed', { source: source.id, kind: source.kind, state: source.state });
+      if (source.state !== 'active') reading.interrupt(source.id);
       watching.follow(source);
       // A folder around this one gives up the files that are now this one's.
       for (const outer of memory.sources.all()) {

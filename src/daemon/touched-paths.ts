@@ -1,3 +1,4 @@
+import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import type { Audience } from '../gate/audience.ts';
 import { ReaderThread } from './jobs/reader-thread.ts';
 import type { Core } from './services.ts';
@@ -7,12 +8,13 @@ import type { Core } from './services.ts';
  * transcript shows. One that is there and cannot be read counts as a yes.
  */
 export async function hasTouchedContained({ memory }: Core, { names, conversation }: Audience): Promise<boolean> {
-  if (conversation === null || !names.includes('claude-code')) return false;
+  if (conversation === null || conversation.startsWith(UNNAMED_CONVERSATION)) return false;
   const thread = new ReaderThread();
   try {
+    // Any assistant may pause a source, so pausing must not switch this off.
     for (const { kind, state, path } of memory.sources.all()) {
-      if (kind !== 'claude-code' || state !== 'active') continue;
-      const reply = await thread.touched({ root: path, conversation });
+      if ((kind !== 'claude-code' && kind !== 'codex') || !names.includes(kind) || state === 'removed') continue;
+      const reply = await thread.touched({ kind, root: path, conversation });
       const touched =
         'problem' in reply
           ? reply.problem.cause !== 'missing'

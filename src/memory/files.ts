@@ -31,6 +31,11 @@ export class Files {
     return this.#store.sql<FileRow>('SELECT * FROM files WHERE source = ?').all(source).map(fromRow);
   }
 
+  stamps(source: string): Map<string, string | null> {
+    const rows = this.#store.sql<[string, string | null]>('SELECT path, stamp FROM files WHERE source = ?').raw();
+    return new Map(rows.all(source));
+  }
+
   find(source: string, path: string): FileState | undefined {
     const row = this.#store.sql<FileRow>('SELECT * FROM files WHERE source = ? AND path = ?').get(source, path);
     return row && fromRow(row);
@@ -48,6 +53,11 @@ export class Files {
   /** Notes a file as not read at all. */
   rewind(source: string, path: string): number {
     return this.save(source, { path, stamp: null, bookmark: null, problems: [] });
+  }
+
+  /** Has the files that the system kept Dory from tried once more: allowing it changes nothing about them. */
+  retryBlocked(): void {
+    this.#store.sql(`UPDATE files SET stamp = NULL WHERE problems ->> '$[0].cause' = 'blocked'`).run();
   }
 
   atoms(file: number): { n: number; origin: string }[] {

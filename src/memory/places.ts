@@ -14,7 +14,7 @@ export interface Place {
   project: string | null;
   repository: boolean;
   contained: boolean;
-  /** Its source was removed, or now skips its project. */
+  /** Its source was removed or disabled, or now skips its project. */
   removed: boolean;
 }
 
@@ -23,16 +23,16 @@ export function isInProject(where: { path: string; project: string | null }, roo
   return isWithin(where.path, root) || (where.project !== null && isWithin(where.project, root));
 }
 
-/** Whether a source leaves out the conversations held in this folder. */
+/** Whether a source leaves out the conversations held in this folder. One held who knows where may be among them. */
 export function isSkipped({ skips = [] }: Source, folder: string | null): boolean {
-  if (skips.length === 0 || !folder) return false;
+  if (skips.length === 0 || !folder) return skips.length > 0;
   const path = realPath(folder);
   const where = { path, project: repositoryOf(path) };
   return skips.some((root) => isInProject(where, root));
 }
 
 const PLACES = `SELECT n, source, places.path, project, repository, places.contained OR sources.contained AS contained,
-  state = 'removed' AS removed FROM places JOIN sources ON sources.id = source`;
+  state IN ('removed', 'disabled') AS removed FROM places JOIN sources ON sources.id = source`;
 
 export class Places {
   readonly #store: Store;
@@ -108,7 +108,7 @@ export class Places {
         : this.#store.sql<Place>(`${PLACES} WHERE n = ?`).all(only);
     const skips = new Map(this.#sources.all().map((source) => [source.id, source.skips]));
     for (const { repository, contained, removed, ...row } of rows) {
-      const skipped = skips.get(row.source)?.some((root) => isInProject(row, root)) ?? false;
+      const skipped = skips.get(row.source)?.some((root) => row.path === '' || isInProject(row, root)) ?? false;
       this.#places.set(row.n, {
         ...row,
         repository: !!repository,

@@ -2,6 +2,7 @@ import type { SourceRow } from '../contract/answers/sources.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Domain } from '../contract/labels.ts';
 import { isWithin } from '../platform/paths.ts';
+import type { SourceOptions } from '../sources/reader.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 
@@ -13,16 +14,17 @@ export interface SourceSettings {
 export interface Source extends SourceSettings {
   id: string;
   kind: SourceRow['kind'];
-  /** Empty for the two kinds that are told to Dory and not read: `remembered` and `notes`. */
+  /** A URL for Notion. Empty for the two kinds that are told to Dory and not read: `remembered` and `notes`. */
   path: string;
   watched: boolean;
   state: SourceRow['state'];
   addedAt: number;
   /** The projects whose conversations are neither read nor said. */
   skips?: string[];
+  options?: SourceOptions;
 }
 
-const COLUMNS = 'id, kind, path, domain, contained, watched, state, added_at AS addedAt, skips';
+const COLUMNS = 'id, kind, path, domain, contained, watched, state, added_at AS addedAt, skips, options';
 
 function fromRow(row: Source): Source {
   return {
@@ -30,6 +32,7 @@ function fromRow(row: Source): Source {
     contained: Boolean(row.contained),
     watched: Boolean(row.watched),
     skips: JSON.parse(String(row.skips)),
+    options: JSON.parse(String(row.options)),
   };
 }
 
@@ -67,6 +70,14 @@ export class Sources {
       .find((source) => isWithin(path, source.path));
   }
 
+  tokenOf(id: string): string | undefined {
+    return this.#store.sql<string>('SELECT token FROM tokens WHERE source = ?').pluck().get(id);
+  }
+
+  keepToken(id: string, token: string): void {
+    this.#store.sql('INSERT OR REPLACE INTO tokens VALUES (?, ?)').run(id, token);
+  }
+
   /** Takes back a source from which nothing was kept. */
   discard(id: string): void {
     this.#store.sql('DELETE FROM files WHERE source = ?').run(id);
@@ -77,15 +88,17 @@ export class Sources {
   save(source: Omit<Source, 'id'> & { id?: string }): Source {
     const saved = { ...source, id: source.id ?? newId('src') };
     this.#store
-      .sql(`INSERT INTO sources VALUES (:id, :kind, :path, :domain, :contained, :watched, :state, :addedAt, :skips)
+      .sql(`INSERT INTO sources VALUES (:id, :kind, :path, :domain, :contained, :watched, :state, :addedAt, :skips, :options)
         ON CONFLICT DO UPDATE SET domain = :domain, contained = :contained, watched = :watched, state = :state,
-          skips = :skips`)
+          skips = :skips, options = :options`)
       .run({
         ...saved,
         contained: Number(saved.contained),
         watched: Number(saved.watched),
         skips: JSON.stringify(saved.skips ?? []),
+        options: JSON.stringify(saved.options ?? {}),
       });
+    if (saved.state === 'removed') this.#store.sql('DELETE FROM tokens WHERE source = ?').run(saved.id);
     return saved;
   }
 }

@@ -3,7 +3,9 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { isRecord } from '../contract/records.ts';
 import { decode, type Message, type Step, Unreadable } from './message.ts';
 
-const STEP = 256 << 10;
+const CHUNK = 1 << 20;
+/** A step ends once it holds this much text, or has gone through this much of the file. */
+const STEP = { text: 128 << 10, bytes: 8 << 20 };
 const LONGEST_LINE = 64 << 20;
 const NEWLINE = 10;
 
@@ -13,6 +15,8 @@ export interface LineFormat<State extends object = object> {
    * `state` starts empty at the top of the file; what is put there is kept in the bookmark.
    */
   message(record: Record<string, unknown>, state: Partial<State>): Message | Message[] | null;
+  /** Whether a line can go unparsed. It may note something in `state` all the same. */
+  passesOver?(line: Buffer, state: Partial<State>): boolean;
   /** The file may still be written to, so a last line that does not parse yet is left for later. */
   growing: boolean;
 }
@@ -35,13 +39,28 @@ function fingerprint(fd: number, offset: number): string {
   return hash('sha256', Buffer.concat([bytesAt(fd, 0, length), bytesAt(fd, offset - length, length)]));
 }
 
-/** Where the line that holds `position` ends, past its newline. */
-function lineEnd(fd: number, position: number, size: number): number {
-  for (let at = position; at < size; at += STEP) {
-    const found = bytesAt(fd, at, STEP).indexOf(NEWLINE);
-    if (found >= 0) return Math.min(size, at + found + 1);
+/**
+ * Each line with its newline; for one past the limit, its length. A line is valid only until the next is taken, as
+ * they share one buffer: a buffer for each would outrun the garbage collector.
+ */
+function* linesOf(fd: number, from: number, size: number): Generator<Buffer | number> {
+  let buffer = Buffer.allocUnsafe(Math.min(CHUNK, size - from));
+  let [position, held, dropped] = [from, 0, 0];
+  while (position < size) {
+    if (held > LONGEST_LINE) [dropped, held] = [dropped + held, 0];
+    if (held === buffer.length) buffer = Buffer.concat([buffer], Math.min(4 * held, LONGEST_LINE + CHUNK));
+    const read = readSync(fd, buffer, held, Math.min(CHUNK, buffer.length - held, size - position), position);
+    if (read === 0) break;
+    position += read;
+    const filled = buffer.subarray(0, held + read);
+    let start = 0;
+    for (let end = filled.indexOf(NEWLINE, held) + 1; end > 0; end = filled.indexOf(NEWLINE, end) + 1) {
+      yield dropped > 0 || end - start > LONGEST_LINE ? dropped + end - start : filled.subarray(start, end);
+      [start, dropped] = [end, 0];
+    }
+    held = start === 0 ? filled.length : filled.copy(buffer, 0, start);
   }
-  return size;
+  if (dropped + held > 0) yield dropped + held > LONGEST_LINE ? dropped + held : buffer.subarray(0, held);
 }
 
 function parse(text: string): Record<string, unknown> {
@@ -72,7 +91,7 @@ function readLine(bytes: Buffer, line: number, read: (record: Record<string, unk
   });
 }
 
-/** Reads on from the bookmark in steps of about 256 KiB, or from the top if the file was rewritten. */
+/** Reads on from the bookmark or from the top if the file was rewritten. */
 export function* readJsonLines<State extends object>(
   path: string,
   bookmark: unknown,
@@ -84,33 +103,38 @@ export function* readJsonLines<State extends object>(
     const from = bookmark as Bookmark<State> | null;
     const resumed = from !== null && from.offset <= size && fingerprint(fd, from.offset) === from.fingerprint;
     let { offset, line, state } = resumed ? from : { offset: 0, line: 0, state: {} };
-    for (let finished = false; !finished; ) {
-      const step: Step = { items: [], problems: [], resumed };
-      let chunk = bytesAt(fd, offset, Math.min(STEP, size - offset));
-      if (offset + chunk.length < size) chunk = chunk.subarray(0, chunk.lastIndexOf(NEWLINE) + 1);
-      if (chunk.length === 0 && offset < size) {
-        const end = lineEnd(fd, offset, size);
-        if (end - offset <= LONGEST_LINE) chunk = bytesAt(fd, offset, end - offset);
-        else {
-          step.problems.push(new Unreadable('too_long', 'A line may have 64 MiB.').at(++line));
-          offset = end;
-        }
+    const marked = (step: Step): Step => ({
+      ...step,
+      resumed,
+      bookmark: { offset, line, fingerprint: fingerprint(fd, offset), state },
+    });
+    let step: Step = { items: [], problems: [] };
+    let [begun, text] = [offset, 0];
+    for (const bytes of linesOf(fd, offset, size)) {
+      if (text >= STEP.text || offset - begun >= STEP.bytes) {
+        yield marked(step);
+        [step, begun, text] = [{ items: [], problems: [] }, offset, 0];
       }
-      finished = offset + chunk.length >= size || fstatSync(fd).size < size;
-
-      for (let start = 0, end = 0; start < chunk.length; start = end) {
-        end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
-        // The bookmark stays before an open line: it is read again once it has its newline, and adds nothing twice.
-        const open = format.growing && chunk[end - 1] !== NEWLINE;
-        const known = open ? structuredClone(state) : state;
-        const read = (record: Record<string, unknown>): Message[] => [format.message(record, known) ?? []].flat();
-        readLine(chunk.subarray(start, end), line + 1, read, open ? { items: step.items, problems: [] } : step);
-        if (open) break;
-        offset += end - start;
-        line++;
+      if (typeof bytes === 'number') {
+        step.problems.push(new Unreadable('too_long', 'A line may have 64 MiB.').at(++line));
+        offset += bytes;
+        continue;
       }
-      yield { ...step, bookmark: { offset, line, fingerprint: fingerprint(fd, offset), state } };
+      // The bookmark stays before an open line: it is read again once it has its newline, and adds nothing twice.
+      const open = format.growing && bytes.at(-1) !== NEWLINE;
+      const known = open ? structuredClone(state) : state;
+      const read = (record: Record<string, unknown>): Message[] => {
+        const messages = [format.message(record, known) ?? []].flat();
+        for (const message of messages) text += message.text.length;
+        return messages;
+      };
+      if (!format.passesOver?.(bytes, known))
+        readLine(bytes, line + 1, read, open ? { items: step.items, problems: [] } : step);
+      if (open) break;
+      offset += bytes.length;
+      line++;
     }
+    yield marked(step);
   } finally {
     closeSync(fd);
   }

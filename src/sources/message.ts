@@ -1,5 +1,5 @@
 import type { Problem } from '../contract/answers/sources.ts';
-import type { Labels, Role } from '../contract/labels.ts';
+import type { Kind, Labels, Role } from '../contract/labels.ts';
 
 /** One turn of a conversation, or one block of a document. */
 export interface Message {
@@ -13,10 +13,27 @@ export interface Message {
   title: string | null;
   /** The absolute path of the document, or of the folder that the conversation was held in. */
   place: string | null;
+  /** Where its source says what sort of statement it is. */
+  kind?: Kind;
   /** It is never said, wherever it lies. */
   contained?: boolean;
   /** Labels that it keeps whatever the labeller finds. They only tighten: `work` adds nothing. */
   labels?: Partial<Labels>;
+  /** What tells it from other messages with the same words, where its conversation and ref do not. */
+  identity?: string;
+  /** It takes the place of an earlier message of this file that has the same ref. */
+  revises?: boolean;
+  /** On a reply in a transcript. */
+  shown?: Shown;
+}
+
+/** What came before an assistant's eyes since its last reply. */
+export interface Shown {
+  /** When the conversation began. */
+  since?: number | null;
+  paths: string[];
+  /** The refs of Dory's capsules. */
+  disclosures: string[];
 }
 
 /** A part of one reading of a file. It should hold no more than a few hundred KiB of text. */

@@ -1,4 +1,4 @@
-import { CAPSULE_TAG, RULES_END, RULES_START } from '../contract/capsule-text.ts';
+import { CAPSULE_TAG, PROJECTION_END, PROJECTION_START, RULES_END, RULES_START } from '../contract/capsule-text.ts';
 import { withoutSpans } from './spans.ts';
 
 // Clients file a capsule with its angle brackets as they are, as HTML entities or as JSON escapes.
@@ -7,8 +7,9 @@ const CAPSULE_START = new RegExp(`${OPEN}${CAPSULE_TAG} disclosure=`, 'gi');
 // A quoted line can hold the escaped closing tag, but never at the start of a line.
 const CAPSULE_END = new RegExp(`(?:(?:\\n|\\\\n)[ \\t>]{0,16}${OPEN}|<)/${CAPSULE_TAG}(?:>|&gt;|\\\\u003e)`, 'gi');
 const RULES = [new RegExp(RULES_START, 'g'), new RegExp(RULES_END, 'g')] as const;
+const PROJECTION = [new RegExp(PROJECTION_START, 'g'), new RegExp(PROJECTION_END, 'g')] as const;
 
-/** Dory never learns from itself: this drops its capsules and its rules block from what a source holds. */
+/** Dory never learns from itself: this drops its capsules, projected blocks and rules block from a text. */
 export function withoutOwnOutput(text: string): string {
-  return withoutSpans(withoutSpans(text, CAPSULE_START, CAPSULE_END), ...RULES);
+  return withoutSpans(withoutSpans(withoutSpans(text, ...PROJECTION), CAPSULE_START, CAPSULE_END), ...RULES);
 }

@@ -1,5 +1,17 @@
+import type { Problem } from '../contract/answers/sources.ts';
 import type { Listing } from './listing.ts';
 import type { Step } from './message.ts';
+
+/** Where a source lies, beyond its path. */
+export interface SourceOptions {
+  /** The database of Cursor's editor. */
+  editorStore?: string;
+  /** Notion's id for the workspace that the first token opened. */
+  workspace?: string;
+}
+
+/** A listing may be incomplete for a reason other than a closed folder. */
+export type Listed = Listing & { trouble?: Problem };
 
 export interface FileToRead {
   root: string;
@@ -7,12 +19,13 @@ export interface FileToRead {
   /** That of the last step that was stored, or null. */
   bookmark: unknown;
   watched: boolean;
+  options?: SourceOptions;
 }
 
 /** One kind of source. It yields messages and knows nothing else. */
 export interface Reader {
   /** Throws when the root itself is missing or closed, which is never the same as empty. */
-  list(root: string, excluded: readonly string[]): Listing | Promise<Listing>;
+  list(root: string, excluded: readonly string[], options?: SourceOptions): Listed | Promise<Listed>;
   /**
    * One reading of a file. It is held open between steps, and ended early when its source is paused.
    * Throwing `Unreadable` ends it and keeps the earlier steps; the file then waits until it changes.

@@ -1,15 +1,8 @@
-import { claudeCodeMessage } from './claude-code.ts';
 import { FILE_READERS } from './file-readers.ts';
-import { readJsonLines } from './json-lines.ts';
-import { listTranscripts } from './listing.ts';
 import type { Reader } from './reader.ts';
+import { TRANSCRIPT_READERS } from './transcripts/readers.ts';
 
-export type ReadKind = 'claude-code' | keyof typeof FILE_READERS;
+export type ReadKind = keyof typeof TRANSCRIPT_READERS | keyof typeof FILE_READERS;
 
-export const READERS: Record<ReadKind, Reader> = {
-  'claude-code': {
-    list: listTranscripts,
-    read: ({ path, bookmark }) => readJsonLines(path, bookmark, { message: claudeCodeMessage, growing: true }),
-  },
-  ...FILE_READERS,
-};
+/** The readers of what lies on disk. */
+export const READERS: Record<ReadKind, Reader> = { ...TRANSCRIPT_READERS, ...FILE_READERS };

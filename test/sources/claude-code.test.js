@@ -25,7 +25,7 @@ t.test("recorded transcripts give exactly the person's own words, and an MCP cli
   await dory.person('permissions set claude-code --sharing work,personal --topics all');
   await dory.idle();
 
-  const atoms = await dory.revealed();
+  const atoms = (await dory.revealed()).filter(({ role }) => role === 'person');
   const expected = Object.entries(JSON.parse(readFileSync(join(RECORDED, 'expected-own-words.json'))));
   for (const [file, words] of expected) {
     const kept = atoms.filter(({ origin }) => origin.conversation === basename(file, '.jsonl'));

@@ -2,9 +2,13 @@ import { DOMAINS } from '../labels.ts';
 import { argument, choice, flag, path, repeated, required, text, toggle } from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
-/** The kinds that `source connect` knows where to find. */
-export const CONNECTABLE = ['claude-code'] as const;
+/** The assistants whose transcripts Dory reads. */
+export const CONNECTABLE = ['claude-code', 'codex', 'gemini-cli', 'cursor'] as const;
 export type Connectable = (typeof CONNECTABLE)[number];
+
+export function isConnectable(kind: string): kind is Connectable {
+  return (CONNECTABLE as readonly string[]).includes(kind);
+}
 
 export const SETTINGS = {
   domain: choice(DOMAINS, 'Give all of it this domain; topics are still detected'),
@@ -14,23 +18,55 @@ const SOURCE = argument(text('source-id', 'From source status'));
 
 export const SOURCE_VERBS = {
   'source connect': {
-    summary: "Read an assistant's transcripts, and keep reading",
+    summary: "Read an assistant's transcripts or a Notion workspace, and keep reading",
     effect: 'grant',
     agentMayRun: true,
     runs: 'daemon',
     prepared: true,
     parameters: {
-      kind: required(choice(CONNECTABLE, 'Whose transcripts')),
+      kind: required(choice([...CONNECTABLE, 'notion'], 'From source registry')),
       path: path('folder', "The assistant's own folder, if it is not in the usual place"),
+      editorStore: path('file', "Cursor's state.vscdb, if it is not in the usual place"),
       skip: repeated(path('folder', 'Leave out the conversations held in this project; replaces the earlier list')),
       skipNone: flag('Read the projects that were skipped'),
+      workspace: text('name', 'Your name for a further Notion workspace', 60),
+      baseUrl: text('url', "A server that stands in for Notion's; it is sent the token", 200),
       ...SETTINGS,
     },
     answer: 'dory-cli-source/1',
-    examples: ['source connect --kind claude-code'],
+    examples: ['source connect --kind claude-code', 'source connect --kind notion --json'],
+  },
+  'source authorize': {
+    summary: 'Give a Notion source a new token, pasted when approving',
+    effect: 'grant',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: { sourceId: SOURCE },
+    answer: 'dory-cli-source/1',
+    examples: ['source authorize <source-id>'],
+  },
+  'source discover': {
+    summary: 'Look for transcripts, notes vaults and exports on this machine; reads none of them',
+    effect: 'reveal',
+    agentMayRun: false,
+    runs: 'daemon',
+    prepared: true,
+    waits: true,
+    parameters: { in: repeated(path('folder', 'Look here too')) },
+    answer: 'dory-cli-source-discover/1',
+    examples: ['source discover'],
+  },
+  'source registry': {
+    summary: 'List the kinds of source that this build reads, and what each needs',
+    effect: 'read',
+    agentMayRun: true,
+    runs: 'client',
+    parameters: {},
+    answer: 'dory-cli-source-registry/1',
+    examples: ['source registry'],
   },
   'source add-root': {
-    summary: 'Read the Markdown and text in a folder, and keep reading',
+    summary: 'Read the documents and your commit messages in a folder, and keep reading',
     effect: 'grant',
     agentMayRun: false,
     runs: 'daemon',
@@ -48,8 +84,35 @@ export const SOURCE_VERBS = {
     answer: 'dory-cli-source/1',
     examples: ['source set <source-id> --contained'],
   },
+  'source pause': {
+    summary: 'Stop reading a source; what came from it is still said',
+    effect: 'narrow',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { sourceId: SOURCE },
+    answer: 'dory-cli-source/1',
+    examples: ['source pause <source-id>'],
+  },
+  'source disable': {
+    summary: 'Stop reading a source and saying what came from it, until it is resumed',
+    effect: 'narrow',
+    agentMayRun: true,
+    runs: 'daemon',
+    parameters: { sourceId: SOURCE },
+    answer: 'dory-cli-source/1',
+    examples: ['source disable <source-id>'],
+  },
+  'source resume': {
+    summary: 'Read and say a paused or disabled source again',
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: { sourceId: SOURCE },
+    answer: 'dory-cli-source/1',
+    examples: ['source resume <source-id>'],
+  },
   'source remove': {
-    summary: 'Stop reading a source and saying what came from it',
+    summary: 'Stop reading a source and saying what came from it, and drop its token',
     effect: 'narrow',
     agentMayRun: true,
     runs: 'daemon',
@@ -58,7 +121,7 @@ export const SOURCE_VERBS = {
     examples: ['source remove <source-id>'],
   },
   'source status': {
-    summary: 'List sources, with what was read and skipped',
+    summary: 'List sources, with their progress, the dates they cover and what they skipped',
     effect: 'read',
     agentMayRun: true,
     runs: 'daemon',

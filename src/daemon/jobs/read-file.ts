@@ -1,10 +1,12 @@
 import type { Problem } from '../../contract/answers/sources.ts';
+import { isConnectable } from '../../contract/verbs/sources.ts';
 import { MOST_PROBLEMS } from '../../memory/files.ts';
 import type { Source } from '../../memory/sources.ts';
 import { type Step, Unreadable } from '../../sources/message.ts';
 import type { Draft } from '../drafts.ts';
 import type { Intake } from '../intake.ts';
 import type { Core } from '../services.ts';
+import { Turns } from '../turns.ts';
 
 /** What one import has come to so far. */
 export interface Tally {
@@ -55,12 +57,14 @@ function count(tally: Tally | undefined, { added = 0, known = 0, forgotten = 0, 
  * Brings the store up to date with one file, and yields after each step so that other files get their turn.
  * A file that fails is stamped too, so it waits until it changes.
  */
-export async function* readFile({ memory, store, models }: Core, intake: Intake, job: FileJob): AsyncGenerator<void> {
+export async function* readFile(core: Core, intake: Intake, job: FileJob): AsyncGenerator<void> {
+  const { memory, store, models } = core;
   const { path, stamp } = job;
   const begun = job.source();
   if (!begun) return;
   const before = memory.files.find(begun.id, path);
   const file = before?.n ?? store.writeUnsynced(() => memory.files.rewind(begun.id, path));
+  const keeper = isConnectable(begun.kind) ? new Turns(core, intake, file) : intake;
   let bookmark = before?.bookmark ?? null;
   let problems: Problem[] | undefined;
   let standing: Set<string> | undefined;
@@ -70,7 +74,7 @@ export async function* readFile({ memory, store, models }: Core, intake: Intake,
       for (const slice of slices(step.items)) {
         const source = job.source();
         if (!source) return;
-        const kept = store.writeUnsynced(() => intake.keep(slice, { source, file }));
+        const kept = store.writeUnsynced(() => keeper.keep(slice, { source, file }));
         for (const { passages } of slice) for (const { origin } of passages) standing?.add(origin);
         count(job.tally(), { ...kept, added: kept.added.length });
         await models.giveWay();

@@ -2,19 +2,21 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Problem } from '../../contract/answers/sources.ts';
 import { bundlePath } from '../../platform/package-files.ts';
-import type { Listing } from '../../sources/listing.ts';
-import { type Step, Unreadable } from '../../sources/message.ts';
-import type { FileToRead } from '../../sources/reader.ts';
+import { type Message, type Step, Unreadable } from '../../sources/message.ts';
+import type { FileToRead, Listed, SourceOptions } from '../../sources/reader.ts';
 import type { ReadKind } from '../../sources/readers.ts';
+import type { Naming } from '../../sources/transcripts/readers.ts';
 import type { Draft } from '../drafts.ts';
 
-interface FolderToList {
+export interface FolderToList {
   kind: ReadKind;
   root: string;
   excluded: string[];
+  options?: SourceOptions;
 }
 
 interface ConversationToSearch {
+  kind: Naming;
   root: string;
   conversation: string;
 }
@@ -22,6 +24,7 @@ interface ConversationToSearch {
 export type SourceFile = FileToRead & { kind: ReadKind };
 export type ReaderTask =
   | { list: FolderToList }
+  | { draft: Message[] }
   | { touched: ConversationToSearch }
   | { reading: number; file: SourceFile }
   | { reading: number; end: true }
@@ -39,30 +42,39 @@ export class ReaderThread {
   /** The readings that the worker holds open. */
   readonly #open = new Set<number>();
   #readings = 0;
+  #last: Promise<unknown> = Promise.resolve();
   #worker: Worker | undefined;
   #idle: NodeJS.Timeout | undefined;
   #task: AbortController | undefined;
 
-  list(list: FolderToList): Promise<ReaderReply<Listing>> {
+  list(list: FolderToList): Promise<ReaderReply<Listed>> {
     return this.#ask({ list });
   }
 
-  /** Throws `Unreadable` or `Interrupted`. */
+  /** Throws `Unreadable` or `Interrupted`. The thread works on the next step while the caller stores this one. */
   async *read(file: SourceFile): AsyncGenerator<Step<Draft>> {
     const reading = ++this.#readings;
     this.#open.add(reading);
+    const ask = (task: ReaderTask): Promise<ReaderReply<Step<Draft> | null> | null> =>
+      this.#inTurn(async () => (this.#open.has(reading) ? this.#send(task) : null));
     try {
-      for (let task: ReaderTask = { reading, file }; this.#open.has(reading); task = { reading }) {
-        const reply = await this.#ask<Step<Draft> | null>(task);
+      for (let next = ask({ reading, file }); ; ) {
+        const reply = await next;
+        if (!reply) throw new Interrupted();
         if ('problem' in reply || !reply.result) this.#open.delete(reading);
         if ('problem' in reply) throw new Unreadable(reply.problem.cause, reply.problem.message);
         if (!reply.result) return;
+        next = ask({ reading });
         yield reply.result;
       }
-      throw new Interrupted();
     } finally {
-      if (this.#open.delete(reading)) await this.#ask({ reading, end: true });
+      if (this.#open.has(reading)) await ask({ reading, end: true });
+      this.#open.delete(reading);
     }
+  }
+
+  draft(draft: Message[]): Promise<ReaderReply<Draft[]>> {
+    return this.#ask({ draft });
   }
 
   touched(touched: ConversationToSearch): Promise<ReaderReply<string[]>> {
@@ -78,7 +90,17 @@ export class ReaderThread {
     await worker?.terminate();
   }
 
-  async #ask<Result>(task: ReaderTask): Promise<ReaderReply<Result>> {
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.#last.then(work);
+    this.#last = done;
+    return done;
+  }
+
+  #ask<Result>(task: ReaderTask): Promise<ReaderReply<Result>> {
+    return this.#inTurn(() => this.#send(task));
+  }
+
+  async #send<Result>(task: ReaderTask): Promise<ReaderReply<Result>> {
     clearTimeout(this.#idle);
     this.#worker ??= new Worker(bundlePath('reader'), { execArgv: [] }).on('error', () => void this.stop());
     this.#task = new AbortController();

@@ -1,11 +1,13 @@
+import { readdirSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import { scrubSecrets } from '../../memory/secrets/scrub.ts';
 import type { Step } from '../../sources/message.ts';
 import { problemOf } from '../../sources/problems.ts';
+import type { Listed } from '../../sources/reader.ts';
 import { READERS } from '../../sources/readers.ts';
-import { pathsTouchedIn } from '../../sources/tool-paths.ts';
+import { touchedIn } from '../../sources/transcripts/readers.ts';
 import { type Draft, draftOf } from '../drafts.ts';
-import type { ReaderReply, ReaderTask, SourceFile } from './reader-thread.ts';
+import type { FolderToList, ReaderReply, ReaderTask, SourceFile } from './reader-thread.ts';
 
 const open = new Map<number, AsyncGenerator<Step<Draft>>>();
 
@@ -14,9 +16,24 @@ async function* drafted(file: SourceFile): AsyncGenerator<Step<Draft>> {
     yield { ...step, items: step.items.map(draftOf) };
 }
 
+async function listed({ kind, root, excluded, options }: FolderToList): Promise<Listed> {
+  const listing = await READERS[kind].list(root, excluded, options);
+  const [closed] = listing.closed;
+  if (closed === undefined) return listing;
+  let why = { cause: 'forbidden', message: 'Dory has no permission to read all of it.' };
+  try {
+    readdirSync(closed);
+  } catch (error) {
+    why = problemOf(error);
+  }
+  const message = `A folder inside it cannot be opened. ${why.message}`;
+  return { ...listing, trouble: { line: null, cause: why.cause === 'blocked' ? why.cause : 'forbidden', message } };
+}
+
 async function perform(task: ReaderTask): Promise<unknown> {
-  if ('list' in task) return READERS[task.list.kind].list(task.list.root, task.list.excluded);
-  if ('touched' in task) return pathsTouchedIn(task.touched.root, task.touched.conversation);
+  if ('list' in task) return listed(task.list);
+  if ('draft' in task) return task.draft.map(draftOf);
+  if ('touched' in task) return touchedIn(task.touched.kind, task.touched.root, task.touched.conversation);
   if ('file' in task) open.set(task.reading, drafted(task.file));
   const steps = open.get(task.reading);
   open.delete(task.reading);

@@ -1,54 +1,71 @@
-import { existsSync, type FSWatcher, watch } from 'node:fs';
-import { basename, dirname, extname, relative } from 'node:path';
-import { type AsyncSubscription, type Event, subscribe } from '@parcel/watcher';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, extname, join, relative } from 'node:path';
+import type { Event } from '@parcel/watcher';
+import { isConnectable } from '../../contract/verbs/sources.ts';
 import type { Source } from '../../memory/sources.ts';
+import { LAYOUTS } from '../../platform/assistant-folders.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
 import { isDocument } from '../../sources/document.ts';
-import { DEPENDENCY_FOLDERS, IGNORE_FILES, listedFile } from '../../sources/listing.ts';
+import { IGNORE_FILES, type ListedFile, listedFile } from '../../sources/listing.ts';
 import type { Core } from '../services.ts';
 import type { Reading } from './reading.ts';
+import { type Release, watchDatabase, watchName, watchOpenFile, watchTree } from './watches.ts';
 
 /** Editors save in several steps, and an assistant writes many lines a turn. */
 const SETTLE_MS = 150;
-/** How often a source that cannot be watched, such as a folder that is not there yet, is looked at instead. */
+/** How often Dory looks for a folder that is not there yet, and how often it scans one that cannot be watched. */
+const ABSENT_MS = 1000;
 const RETRY_MS = 5000;
-const UNWATCHED = ['.git', ...DEPENDENCY_FOLDERS].flatMap((name) => [`**/${name}`, `**/${name}/**`]);
+const NOTION_MS = 15 * 60_000;
+/** How many of a source's newest transcripts get a watch of their own. */
+const NEWEST = 8;
+
+/** The folder in which a source's files come and go, or its one file. */
+function watchedPath({ kind, path }: Source): string {
+  return isConnectable(kind) ? join(path, LAYOUTS[kind].trees[0]) : path;
+}
+
+function holdsFolders(path: string): boolean {
+  try {
+    return readdirSync(path, { withFileTypes: true }).some((entry) => entry.isDirectory());
+  } catch {
+    return false;
+  }
+}
 
 /** Tells the reading job when a source changes. */
 export class Watching {
   readonly #core: Core;
   readonly #reading: Reading;
-  readonly #watches = new Map<string, Promise<AsyncSubscription | FSWatcher | null>>();
+  readonly #watches = new Map<string, Promise<Release[]>>();
+  readonly #newest = new Map<string, Release[]>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #stopped = false;
 
   constructor(core: Core, reading: Reading) {
     this.#core = core;
     this.#reading = reading;
+    reading.listed = (source, files) => this.#watchNewest(source, files);
   }
 
   /** Catches up with what changed while the daemon was not running, and finishes imports that were cut short. */
   start(): void {
-    const { sources, files } = this.#core.memory;
-    for (const source of sources.all()) {
-      if (source.watched) this.follow(source);
-      else if (files.of(source.id).some(({ stamp }) => stamp === null)) this.#reading.scan(source.id);
-    }
+    this.#core.memory.files.retryBlocked();
+    for (const source of this.#core.memory.sources.all()) this.follow(source);
   }
 
   /** Watches a source and reads it, or stops doing so, as its state says. */
   follow(source: Source): void {
     const earlier = this.#release(source.id);
-    if (this.#stopped || source.state !== 'active' || !source.watched) return;
-    this.#reading.scan(source.id);
-    const watching = earlier.then(() => this.#watch(source)).catch(() => null);
-    this.#watches.set(source.id, watching);
-    void watching.then((watch) => {
-      // The second scan covers what changed before the watch was in place.
-      if (watch) this.#reading.scan(source.id);
-      else this.#retry(source);
-    });
+    if (this.#stopped || source.state !== 'active') return;
+    const cutShort = (): boolean => [...this.#core.memory.files.stamps(source.id).values()].includes(null);
+    if (source.watched || cutShort()) this.#reading.scan(source.id);
+    if (source.watched)
+      this.#watches.set(
+        source.id,
+        earlier.then(() => this.#watch(source)),
+      );
   }
 
   /** Scans every watched source now, without waiting for events. */
@@ -62,50 +79,72 @@ export class Watching {
     await Promise.all([...this.#watches.keys()].map((id) => this.#release(id)));
   }
 
-  async #watch(source: Source): Promise<AsyncSubscription | FSWatcher> {
-    if (source.kind === 'import') {
-      const changed = (_event: string, name: string | null): void => {
-        if (name === basename(source.path)) this.#scanSoon(source);
-      };
-      return watch(dirname(source.path), changed).on('error', () => this.#retry(source));
+  async #watch(source: Source): Promise<Release[]> {
+    const { id, kind, path, options } = source;
+    if (kind === 'notion') {
+      const poll = setInterval(() => this.#reading.scan(id), NOTION_MS).unref();
+      return [() => clearInterval(poll)];
     }
-    // Naming the backend keeps the library from starting a shell to look for Watchman.
-    const backend = process.platform === 'darwin' ? 'fs-events' : 'inotify';
-    const home = realPath(this.#core.paths.home);
-    return subscribe(
-      source.path,
-      (error, events) => {
-        if (error || !existsSync(source.path)) this.#retry(source);
-        for (const event of events) if (!isWithin(event.path, home)) this.#noticed(source, event);
-      },
-      { backend, ignore: UNWATCHED },
+    const changed = (): void => this.#scanSoon(source);
+    const releases = options?.editorStore ? [watchDatabase(options.editorStore, changed)] : [];
+    try {
+      const tree = realPath(watchedPath(source));
+      if (kind === 'import') releases.push(watchName(path, changed, () => this.#retry(source)));
+      else releases.push(await watchTree(tree, (events) => this.#noticed(source, tree, events)));
+    } catch {
+      this.#retry(source);
+    }
+    // This scan covers what changed before the watch was in place.
+    this.#reading.scan(id);
+    return releases;
+  }
+
+  #watchNewest(source: Source, files: ListedFile[]): void {
+    if (!isConnectable(source.kind) || !this.#watches.has(source.id)) return;
+    for (const release of this.#newest.get(source.id) ?? []) release();
+    const newest = files.toSorted((first, second) => second.modified - first.modified).slice(0, NEWEST);
+    this.#newest.set(
+      source.id,
+      newest.map(({ path }) => watchOpenFile(path, () => this.#readSoon(source, path))),
     );
   }
 
-  #noticed(source: Source, { type, path }: Event): void {
+  #noticed(source: Source, tree: string, events: Event[] | null): void {
     if (this.#stopped) return;
-    if (type === 'update' && this.#core.memory.files.find(source.id, path)) {
-      this.#after(SETTLE_MS, `${source.id} ${path}`, () => {
-        const file = listedFile(path);
-        if (file) this.#reading.readSoon({ source: source.id, ...file });
-      });
-      return;
+    if (!events || !existsSync(tree)) this.#retry(source);
+    const home = realPath(this.#core.paths.home);
+    for (const { type, path } of events?.filter(({ path }) => !isWithin(path, home)) ?? []) {
+      if (type === 'update' && this.#core.memory.files.find(source.id, path)) {
+        this.#readSoon(source, path);
+        continue;
+      }
+      const name = basename(path);
+      if (/(^|\/)\./.test(relative(tree, path)) && ![...IGNORE_FILES, '.obsidian'].includes(name)) continue;
+      const readable = source.kind === 'folder' ? isDocument(name) : /\.jsonl?$/.test(name);
+      // What is created or deleted may be a folder, whatever its name.
+      if (readable || type !== 'update' || extname(name) === '') this.#scanSoon(source);
+      // inotify misses the folders that were made inside a new one before it was watched, as by `mkdir -p`.
+      if (type === 'create' && process.platform === 'linux' && holdsFolders(path))
+        this.#after(SETTLE_MS, `renew ${source.id}`, () => this.follow(this.#core.memory.sources.get(source.id)));
     }
-    const name = basename(path);
-    const hidden = /(^|\/)\./.test(relative(source.path, path)) && ![...IGNORE_FILES, '.obsidian'].includes(name);
-    const readable = source.kind === 'folder' ? isDocument(name) : name.endsWith('.jsonl');
-    // What is created or deleted may be a folder, whatever its name.
-    if (!hidden && (readable || type !== 'update' || extname(name) === '')) this.#scanSoon(source);
+  }
+
+  #readSoon({ id }: Source, path: string): void {
+    this.#after(SETTLE_MS, `${id} ${path}`, () => {
+      const file = listedFile(path);
+      if (file) this.#reading.readSoon({ source: id, ...file });
+    });
   }
 
   #scanSoon({ id }: Source): void {
     this.#after(SETTLE_MS, id, () => this.#reading.scan(id));
   }
 
-  #retry({ id, path }: Source): void {
-    this.#after(RETRY_MS, `retry ${id}`, () => {
-      const source = this.#core.memory.sources.get(id);
-      if (existsSync(path) || source.state !== 'active') this.follow(source);
+  #retry(watched: Source): void {
+    const there = (): boolean => existsSync(watchedPath(watched));
+    this.#after(there() ? RETRY_MS : ABSENT_MS, `retry ${watched.id}`, () => {
+      const source = this.#core.memory.sources.get(watched.id);
+      if (there() || source.state !== 'active') this.follow(source);
       else this.#retry(source);
     });
   }
@@ -124,10 +163,9 @@ export class Watching {
   }
 
   async #release(id: string): Promise<void> {
-    const watching = this.#watches.get(id);
+    const [watching, newest = []] = [this.#watches.get(id), this.#newest.get(id)];
     this.#watches.delete(id);
-    const watch = await watching;
-    if (watch && 'close' in watch) watch.close();
-    else await watch?.unsubscribe().catch(() => {});
+    this.#newest.delete(id);
+    for (const release of [...newest, ...((await watching) ?? [])]) await release();
   }
 }

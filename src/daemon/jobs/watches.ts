@@ -1,0 +1,44 @@
+import { unwatchFile, watch, watchFile } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { type Event, subscribe } from '@parcel/watcher';
+import { DEPENDENCY_FOLDERS } from '../../sources/listing.ts';
+
+/** Ends a watch. */
+export type Release = () => unknown;
+
+const UNWATCHED = ['.git', ...DEPENDENCY_FOLDERS].flatMap((name) => [`**/${name}`, `**/${name}/**`]);
+const POLL_MS = 500;
+
+/** Everything below a folder. `null` says that the watch has broken. */
+export async function watchTree(folder: string, noticed: (events: Event[] | null) => void): Promise<Release> {
+  // Naming the backend keeps the library from starting a shell to look for Watchman.
+  const backend = process.platform === 'darwin' ? 'fs-events' : 'inotify';
+  const subscription = await subscribe(folder, (error, events) => noticed(error ? null : events), {
+    backend,
+    ignore: UNWATCHED,
+  });
+  return () => subscription.unsubscribe().catch(() => {});
+}
+
+/** A file by its name, since it may be replaced. */
+export function watchName(path: string, changed: () => void, broken: () => void): Release {
+  const watcher = watch(dirname(path), (_event, name) => name === basename(path) && changed()).on('error', broken);
+  return () => watcher.close();
+}
+
+/** The file itself. macOS tells a folder's watcher of a write only once the file is closed, and Codex keeps it open. */
+export function watchOpenFile(path: string, changed: () => void): Release {
+  try {
+    const watcher = watch(path, changed).on('error', () => {});
+    return () => watcher.close();
+  } catch {
+    return () => {};
+  }
+}
+
+/** A database that another program holds open, whose log comes and goes. */
+export function watchDatabase(path: string, changed: () => void): Release {
+  const files = [path, `${path}-wal`];
+  for (const file of files) watchFile(file, { interval: POLL_MS, persistent: false }, changed);
+  return () => files.map((file) => unwatchFile(file, changed));
+}

@@ -1,0 +1,121 @@
+import { createRequire } from 'node:module';
+import { setTimeout } from 'node:timers/promises';
+import type { Client } from '@notionhq/client';
+import type { Problem } from '../../contract/answers/sources.ts';
+import { DoryError } from '../../contract/errors.ts';
+import { bundlePath } from '../../platform/package-files.ts';
+
+export const NOTION_URL = 'https://api.notion.com';
+
+const LOOPBACK = ['127.0.0.1', '[::1]', 'localhost'];
+const REQUEST_MS = 60_000;
+const LONGEST_WAIT_S = 3600;
+/** Tries of one request: when Notion says to come back later, and when it fails. */
+const TRIES = { later: 6, failed: 3 };
+const BACKOFF_MS = 250;
+
+const FAILURES = {
+  unauthorized: 'Notion does not accept the token, which may have expired. Run `dory source authorize <source-id>`.',
+  unreachable: 'Notion cannot be reached, or keeps asking Dory to wait.',
+  failed: 'Notion answered with an error.',
+};
+
+/** It carries none of Notion's own words, which can quote a page or the token. */
+export class NotionFailure extends Error {
+  readonly problem: Problem;
+
+  constructor(cause: keyof typeof FAILURES) {
+    super(FAILURES[cause]);
+    this.problem = { line: null, cause, message: this.message };
+  }
+}
+
+/** A source's path: the server, and after `#` the person's name for the workspace. */
+export function notionAddress(baseUrl: string = NOTION_URL, workspace?: string): string {
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : null;
+  const safe = url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.includes(url.hostname));
+  if (!url || !safe || url.username || url.password || url.search || url.hash) {
+    throw new DoryError(
+      'CLI_USAGE',
+      '--base-url takes an https address, or http on this machine, with no login or query.',
+    );
+  }
+  return `${url.origin}${url.pathname.replace(/\/(v1\/?)?$/, '')}${workspace ? `#${workspace}` : ''}`;
+}
+
+interface Paged<Item> {
+  results: Item[];
+  next_cursor: string | null;
+}
+
+/** The official client, with waits that a pause or a shutdown can end, as its own cannot be. */
+export class NotionApi {
+  readonly #client: Client | undefined;
+  readonly #cancel: AbortSignal;
+
+  constructor(address: string, token: string | undefined, cancel: AbortSignal) {
+    this.#cancel = cancel;
+    if (!token || !/^[!-~]+$/.test(token)) return;
+    const path = bundlePath('notion');
+    const notion = createRequire(path)(path) as typeof import('./notion.entry.ts');
+    this.#client = new notion.Client({
+      auth: token,
+      baseUrl: address.split('#')[0],
+      notionVersion: '2025-09-03',
+      timeoutMs: REQUEST_MS,
+      retry: false,
+      logger: () => {},
+      // A redirect would lead to a server that the person did not approve.
+      fetch: (url, init) => fetch(url, { ...(init as RequestInit), redirect: 'error', signal: cancel }),
+    });
+  }
+
+  /** Null for what is deleted, not shared with the token, or of a kind that the API does not give out. */
+  async ask<Result>(request: (client: Client) => Promise<Result>): Promise<Result | null> {
+    if (!this.#client) throw new NotionFailure('unauthorized');
+    for (let tries = 1; ; tries++) {
+      try {
+        return await request(this.#client);
+      } catch (error) {
+        const { status, code, headers } = error as { status?: number; code?: string; headers?: Headers };
+        if (status === 401) throw new NotionFailure('unauthorized');
+        // By Notion's own code: a proxy's 404 must not pass for a deleted page.
+        if (code === 'object_not_found' || code === 'restricted_resource' || code === 'validation_error') return null;
+        const later = status === 429 || status === 529;
+        const cause = later || status === undefined ? 'unreachable' : 'failed';
+        const seconds = Number(headers?.get('retry-after') ?? NaN);
+        if (tries >= TRIES[later ? 'later' : 'failed'] || seconds > LONGEST_WAIT_S) throw new NotionFailure(cause);
+        await setTimeout(seconds >= 0 ? seconds * 1000 : BACKOFF_MS << tries, null, { signal: this.#cancel }).catch(
+          () => {
+            throw new NotionFailure('unreachable');
+          },
+        );
+      }
+    }
+  }
+
+  /** Every result of a paged request. One that is refused after its first page fails, since a part is not the whole. */
+  async *all<Item>(
+    request: (client: Client, paging: { start_cursor?: string; page_size: number }) => Promise<Paged<Item>>,
+  ): AsyncGenerator<Item> {
+    const cursors = new Set<string>();
+    for (let start_cursor: string | undefined; ; ) {
+      const page = await this.ask((client) => request(client, { start_cursor, page_size: 100 }));
+      if (!page && !start_cursor) return;
+      if (!Array.isArray(page?.results) || cursors.has(page.next_cursor ?? '')) throw new NotionFailure('failed');
+      yield* page.results;
+      if (!page.next_cursor) return;
+      start_cursor = page.next_cursor;
+      cursors.add(start_cursor);
+    }
+  }
+
+  /** The token's workspace and its owner. A token of a whole workspace names no person. */
+  async whoAmI(): Promise<{ workspace?: string; person?: string }> {
+    const me = await this.ask((client) => client.users.me({}));
+    if (me?.object !== 'user') throw new NotionFailure('failed');
+    if (me.type !== 'bot') return { person: me.id };
+    const bot = 'owner' in me.bot ? me.bot : undefined;
+    return { workspace: bot?.workspace_id, person: bot?.owner.type === 'user' ? bot.owner.user.id : undefined };
+  }
+}

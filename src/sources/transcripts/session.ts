@@ -1,0 +1,88 @@
+import { isAbsolute } from 'node:path';
+import { isRecord } from '../../contract/records.ts';
+import { type Message, withinLimit } from '../message.ts';
+import { withoutSpans } from '../spans.ts';
+
+/** What is known about a conversation at one point of its transcript. It is kept in the bookmark, so it is JSON. */
+export interface Session {
+  conversation?: string | null;
+  place?: string | null;
+  /** When it began. */
+  since?: number | null;
+  /** A sub-agent's: its user is another model. */
+  delegated?: boolean;
+  /** What tools were pointed at, and the refs of the capsules that came in, since the last reply. */
+  paths?: Record<string, 1>;
+  disclosures?: Record<string, 1>;
+  usedTools?: boolean;
+}
+
+/** A prompt or a reply, as a client filed it. */
+export interface Turn extends Pick<Message, 'text' | 'identity' | 'revises'> {
+  role: 'person' | 'assistant';
+  ref?: unknown;
+  at?: unknown;
+}
+
+const DISCLOSURE = /dis_[a-km-np-z2-9]{14}(?![a-z0-9])/g;
+const FENCE = /^[ \t]{0,12}(?:```|~~~)[^\n`]{0,200}$/gm;
+/** `/herb mint` and `!ls`, but not `/etc/hosts is wrong`. */
+const COMMAND = /^(?:\/[\w:.-]{1,100}(?:\s|$)|!)/;
+
+export function nameOf(value: unknown): string | null {
+  return typeof value === 'string' && value !== '' && value.length <= 4096 ? value : null;
+}
+
+export function folderOf(value: unknown): string | null {
+  const folder = nameOf(value);
+  return folder && isAbsolute(folder) && !folder.includes('\0') ? folder : null;
+}
+
+/** Clients write ISO times, Unix seconds and milliseconds. */
+export function timeOf(value: unknown): number | null {
+  const time = typeof value === 'number' ? value * (value < 1e11 ? 1000 : 1) : Date.parse(nameOf(value) ?? '');
+  return time > 0 && time < Date.UTC(9999, 0) ? Math.round(time) : null;
+}
+
+export function recordsIn(value: unknown): Record<string, unknown>[] {
+  return Array.isArray(value) ? value.filter(isRecord) : [];
+}
+
+/** The texts in a message's content: a string, or a list of parts of which some are text. */
+export function textsIn(content: unknown): string[] {
+  if (typeof content === 'string') return [content];
+  return recordsIn(content).flatMap(({ type = 'text', text, thought }) =>
+    (type === 'text' || type === 'Text') && typeof text === 'string' && !thought ? [text] : [],
+  );
+}
+
+/** Makes a function that drops these elements, with all that is in them. */
+export function without(...tags: string[]): (text: string) => string {
+  const spans = tags.map(
+    (tag) => [RegExp(`<${tag}(?: [^>]{0,90})?>`, 'g'), RegExp(`</${tag}[^>]{0,90}>`, 'g')] as const,
+  );
+  return (text) => spans.reduce((rest, [opening, closing]) => withoutSpans(rest, opening, closing), text).trim();
+}
+
+export function isCommand(typed: string): boolean {
+  return COMMAND.test(typed);
+}
+
+export function noteDisclosures(session: Session, text: string): void {
+  for (const [ref] of text.matchAll(DISCLOSURE))
+    session.disclosures = Object.assign(session.disclosures ?? {}, { [ref]: 1 as const });
+}
+
+/** The message for a turn. A reply loses its code, and takes along what the assistant was shown before it. */
+export function messageOf(assistant: string, session: Session, { ref, at, ...turn }: Turn): Message | null {
+  const reply = turn.role === 'assistant';
+  const text = withinLimit((reply ? withoutSpans(turn.text, FENCE, new RegExp(FENCE)) : turn.text).trim());
+  if (text === '' || session.delegated) return null;
+  session.since ??= timeOf(at);
+  const { conversation = null, place = null, since, paths = {}, disclosures = {} } = session;
+  const message = { ...turn, text, conversation, place, at: timeOf(at), ref: nameOf(ref), title: null };
+  if (!reply) return { ...message, speaker: null };
+  session.paths = session.disclosures = undefined;
+  const shown = { since, paths: Object.keys(paths), disclosures: Object.keys(disclosures) };
+  return { ...message, speaker: assistant, shown };
+}

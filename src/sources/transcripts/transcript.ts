@@ -1,0 +1,98 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Connectable } from '../../contract/verbs/sources.ts';
+import { type LineFormat, readJsonLines } from '../json-lines.ts';
+import type { Step } from '../message.ts';
+import type { FileToRead } from '../reader.ts';
+import { messageOf, noteDisclosures, type Session, type Turn } from './session.ts';
+
+type File = Pick<FileToRead, 'root' | 'path'>;
+
+/** How one client writes its transcripts. None is a published format, so what is not recognised is passed over. */
+export interface TranscriptFormat<State extends Session = Session> {
+  kind: Connectable;
+  /** Matches the start of a line that holds only a tool's output, which is most of a transcript's bytes. */
+  output?: RegExp;
+  /** What the file's place tells about its conversation. */
+  begin?(file: File): Partial<State>;
+  /** Brings the session up to date with a record, and returns the turn in it. */
+  turn(record: Record<string, unknown>, session: State): Turn | null;
+  /** The transcripts of the conversation's sub-agents. */
+  delegates(file: File, session: State): string[];
+}
+
+type Kept = Session & { begun?: true; delegateBookmarks?: Record<string, unknown> };
+
+export function transcriptsBelow(folder: string): string[] {
+  try {
+    const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+    return names.filter((name) => name.endsWith('.jsonl')).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+function linesOf(
+  format: TranscriptFormat,
+  file: File,
+  take: (turn: Turn, session: Kept) => ReturnType<typeof messageOf>,
+): LineFormat<Kept> {
+  return {
+    growing: true,
+    passesOver(line, session) {
+      if (line.includes('dis_')) noteDisclosures(session, line.toString('latin1'));
+      // Where lines end in a bare carriage return, this is many records.
+      const single = (): boolean => !line.subarray(0, -2).includes(13);
+      return Boolean(format.output?.test(line.toString('latin1', 0, 600))) && single();
+    },
+    message(record, session) {
+      if (!session.begun) Object.assign(session, format.begin?.(file), { begun: true });
+      const turn = format.turn(record, session);
+      return turn && take(turn, session);
+    },
+  };
+}
+
+/** Reads on in a transcript for what its assistant was shown, and takes none of its words. */
+function survey(format: TranscriptFormat, file: File, from: unknown): { bookmark: unknown; session: Kept } {
+  const last = Array.from(
+    readJsonLines(
+      file.path,
+      from,
+      linesOf(format, file, () => null),
+    ),
+  ).at(-1);
+  const bookmark = last?.bookmark as { state: Kept };
+  const session = bookmark.state;
+  return { session, bookmark: { ...bookmark, state: { ...session, paths: undefined, disclosures: undefined } } };
+}
+
+/** A sub-agent reports to the assistant, so what it was shown counts as shown to both. */
+function takeFromDelegates(format: TranscriptFormat, file: File, session: Kept): void {
+  for (const path of format.delegates(file, session)) {
+    session.delegateBookmarks ??= {};
+    const { bookmark, session: theirs } = survey(format, { ...file, path }, session.delegateBookmarks[path] ?? null);
+    session.delegateBookmarks[path] = bookmark;
+    session.paths = { ...session.paths, ...theirs.paths };
+    session.disclosures = { ...session.disclosures, ...theirs.disclosures };
+  }
+}
+
+export function readTranscript(format: TranscriptFormat, file: FileToRead): Iterable<Step> {
+  let looked = false;
+  const take = (turn: Turn, session: Kept): ReturnType<typeof messageOf> => {
+    if (turn.role === 'assistant' && session.usedTools && !looked) {
+      takeFromDelegates(format, file, session);
+      looked = true;
+    }
+    return messageOf(format.kind, session, turn);
+  };
+  return readJsonLines(file.path, file.bookmark, linesOf(format, file, take));
+}
+
+/** The files and folders that the tools of a conversation, or of its sub-agents, were pointed at. */
+export function pathsTouchedIn(format: TranscriptFormat, file: File): string[] {
+  const { session } = survey(format, file, null);
+  takeFromDelegates(format, file, session);
+  return Object.keys(session.paths ?? {});
+}
