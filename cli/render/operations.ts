@@ -27,7 +27,7 @@ export const OPERATION_RENDERERS: Renderers<keyof typeof OPERATION_ANSWERS> = {
     ),
   'dory-cli-health/1': ({ health, parts }) => paragraphs(`Dory is ${health}.`, table(null, Object.entries(parts))),
   'dev.dory.wait/1': ({ target, until, waited_ms }) =>
-    `${target} is ${until}, after ${(waited_ms / 1000).toFixed(1)} s.`,
+    `${target === 'memory' ? 'Memory' : `The ${target}`} is ${until}, after ${(waited_ms / 1000).toFixed(1)} s.`,
   'dory-cli-models/1': ({ folder, models }) =>
     paragraphs(
       table(

@@ -134,7 +134,7 @@ t.test('nothing that is for operators holds memory, a path, a topic or the id of
   await refusal(ask('why', { atomId: 'zqidzq' }));
   const { log } = dory.services;
   log.note('careless', { text: 'He said zqopenzq.', path: dory.home, ids: [lines[0].atom_id], topic: 'health', n: 1 });
-  t.strictSame((await ask('events', { limit: 1 })).events[0].facts, { ids: [], n: 1 });
+  t.strictSame((await ask('events')).events.find(({ event }) => event === 'careless').facts, { ids: [], n: 1 });
   log.failure('thrown', new Error('zqmessagezq.js:1'));
 
   const metrics = await dory.ask('metrics');

@@ -1,4 +1,4 @@
-import { anyoneRuns, DoryError, type Remedy } from '../../contract/errors.ts';
+import { anyoneRuns, DoryError } from '../../contract/errors.ts';
 import type { Input } from '../../contract/verb-table.ts';
 import { Wait } from '../../contract/waiting.ts';
 import type { Handlers } from '../handler.ts';
@@ -7,20 +7,46 @@ import { memoryState } from '../status.ts';
 
 type Goal = NonNullable<Input<'wait source'>['until']>;
 
-function remediesFor(state: string): Remedy[] {
-  return state === 'waiting_for_model' ? [anyoneRuns('install', 'model', 'fetch')] : [];
+/** Gives what still stands between the source and its rest, or null. It is asked after every slice of work. */
+function workLeft({ reading, labelling, store }: Services, id: string, goal: Goal): () => string | null {
+  const anyDue = store.sql<number>(
+    'SELECT a.n FROM atoms a CROSS JOIN places p ON p.n = a.place WHERE due > 0 AND source = ?',
+  );
+  const stillDue = store.sql<number>('SELECT n FROM atoms WHERE n = ? AND due > 0');
+  // Finding one can mean passing all of another source's backlog, so the last one found is tried first.
+  let witness: number | undefined;
+  return () => {
+    if (reading.isReading(id)) return 'reading';
+    if (goal === 'read') return null;
+    witness = stillDue.pluck().get(witness ?? 0) ?? anyDue.pluck().get(id);
+    if (witness === undefined) return null;
+    return labelling.blocked ? 'waiting_for_model' : 'labelling';
+  };
 }
 
-/** What still stands between a source and the goal, or null. */
-function shortOf({ memory, reading, labelling, store }: Services, id: string, goal: Goal): string | null {
-  if (goal !== 'idle' && goal !== 'read') {
+function obstacleTo(services: Services, id: string | undefined, goal: Goal): () => string | null {
+  const { memory, reading } = services;
+  if (goal === 'idle' || goal === 'read') {
+    if (id) return workLeft(services, id, goal);
+    if (goal === 'read') return () => (reading.idle ? null : 'reading');
+    return () => (memoryState(services) === 'idle' ? null : memoryState(services));
+  }
+  if (!id) throw new DoryError('CLI_USAGE', `Name the source that is to be ${goal}.`);
+  return () => {
     const { state } = memory.sources.get(id);
     return state === goal ? null : state;
-  }
-  if (reading.isReading(id)) return 'reading';
-  const due = store.sql('SELECT 1 FROM atoms a CROSS JOIN places p ON p.n = a.place WHERE due > 0 AND source = ?');
-  if (goal === 'read' || !due.get(id)) return null;
-  return labelling.blocked ? 'waiting_for_model' : 'labelling';
+  };
+}
+
+async function outwait(
+  { progress }: Services,
+  wait: Wait,
+  obstacle: () => string | null,
+  cancel: AbortSignal,
+): Promise<void> {
+  const state = (await progress.until(() => obstacle() === null, { ms: wait.ms, cancel })) ? null : obstacle();
+  if (state)
+    throw wait.timedOut(state, ...(state === 'waiting_for_model' ? [anyoneRuns('install', 'model', 'fetch')] : []));
 }
 
 export const WAIT_HANDLERS: Handlers<'wait memory' | 'wait source'> = {
@@ -29,28 +55,19 @@ export const WAIT_HANDLERS: Handlers<'wait memory' | 'wait source'> = {
       const wait = new Wait('memory', 'idle', input.timeout);
       services.models.look();
       services.watching.scanAll();
-      if (await services.progress.until(() => memoryState(services) === 'idle', { ms: wait.ms, cancel }))
-        return wait.reached();
-      const state = memoryState(services);
-      throw wait.timedOut(state, ...remediesFor(state));
+      await outwait(services, wait, obstacleTo(services, undefined, 'idle'), cancel);
+      return wait.reached();
     },
   },
 
   'wait source': {
     async run(services, { input: { sourceId, until = 'idle', timeout }, cancel }) {
-      const { memory, reading, progress } = services;
       const wait = new Wait('source', until, timeout);
-      const named = sourceId && memory.sources.get(sourceId);
-      // An import that came to nothing is taken back, so a source can vanish during the wait.
-      const chosen = (): string[] =>
-        memory.sources.all().flatMap(({ id, state }) => ((named ? id === named.id : state !== 'removed') ? [id] : []));
-      const obstacle = (): string | undefined => chosen().flatMap((id) => shortOf(services, id, until) ?? [])[0];
+      const id = sourceId && services.memory.sources.get(sourceId).id;
       const reads = until === 'idle' || until === 'read';
       if (reads) services.watching.scanAll();
-      await progress.until(() => obstacle() === undefined, { ms: wait.ms, cancel });
-      const state = obstacle();
-      if (state) throw wait.timedOut(state, ...remediesFor(state));
-      const trouble = reads && named && reading.troubles.get(named.id);
+      await outwait(services, wait, obstacleTo(services, id, until), cancel);
+      const trouble = reads && id && services.reading.troubles.get(id);
       if (!trouble) return wait.reached();
       throw new DoryError('SOURCE_UNREADABLE', `The source cannot be read whole (${trouble.cause}).`, {
         remediation: [anyoneRuns('read', 'source', 'status')],

@@ -30,7 +30,7 @@ async function noteIdleness(services: Services): Promise<void> {
 
 export function startOperations(services: Services): void {
   services.clockWatch.look();
-  void noteIdleness(services);
+  noteIdleness(services).catch((error: unknown) => services.log.failure('watching memory failed', error));
 }
 
 export async function stopOperations({ closing }: Services): Promise<void> {
