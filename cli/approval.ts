@@ -83,13 +83,14 @@ export async function askWithApproval<Name extends DaemonVerb>(
   session: Session,
   verb: Name,
   input: Input<Name>,
+  attended: boolean = canApprove(session),
 ): Promise<Envelope & Answer<Name>> {
   try {
     const { socket, caller } = session.client;
-    return await new Client(socket, { ...caller, attended: canApprove(session) }).ask(verb, input);
+    return await new Client(socket, { ...caller, attended }).ask(verb, input);
   } catch (error) {
     const filed = error instanceof DoryError && error.code === 'HUMAN_ACTION_REQUIRED' && verb !== 'approve wait';
-    if (!filed || !canApprove(session)) throw error;
+    if (!filed || !attended) throw error;
     const { approved } = await approve(session, [await pendingIntent(session, String(error.body.details.intent))]);
     return approved[0]?.answer as Envelope & Answer<Name>;
   }

@@ -48,9 +48,12 @@ check_apple_branches() {
   done
   swiftc -emit-module -module-name DoryLink -o "$modules/DoryLink.swiftmodule" native/link/*.swift
   # Further than -typecheck goes, so that a missing return or an unset variable is found too.
-  strictly=(swiftc -emit-sil -wmo -o /dev/null -parse-as-library -warnings-as-errors -I "$modules")
-  "${strictly[@]}" -module-name DoryMac -I native/interface native/library/*.swift
-  "${strictly[@]}" -module-name DoryApp native/app/*.swift
+  strictly=(swiftc -emit-sil -wmo -parse-as-library -warnings-as-errors -I "$modules")
+  "${strictly[@]}" -module-name DoryMac -I native/interface native/library/*.swift >"$modules/library.sil"
+  # Had a module not been found, the other side of each #if would have passed instead.
+  grep -q SecItemAdd "$modules/library.sil"
+  grep -q evaluateAccessControl "$modules/library.sil"
+  "${strictly[@]}" -module-name DoryApp native/app/*.swift >/dev/null
   echo 'The Apple branches and the app agree with the declarations.'
 }
 

@@ -11,7 +11,7 @@ private var launcher: String { home + "/bin/doryd" }
 
 @main @MainActor
 final class App: NSObject, NSApplicationDelegate {
-  private var linksOpen = 0
+  private var errands = 0
 
   static func main() {
     let arguments = Array(CommandLine.arguments.dropFirst())
@@ -35,19 +35,29 @@ final class App: NSObject, NSApplicationDelegate {
 
   func application(_ application: NSApplication, open urls: [URL]) {
     guard let url = urls.first else { return }
-    linksOpen += 1
-    Task {
-      if let notice = await Task.detached(operation: { follow(url, home: home) }).value { show(notice) }
-      linksOpen -= 1
-      quitIfIdle()
-    }
+    attend { follow(url, home: home) }
   }
 
   func applicationDidFinishLaunching(_ notification: Notification) {
-    guard notification.userInfo?[NSApplication.launchIsDefaultUserInfoKey] as? Bool == true, linksOpen == 0
+    guard notification.userInfo?[NSApplication.launchIsDefaultUserInfoKey] as? Bool == true, errands == 0
     else { return }
     offerLoginItem()
-    quitIfIdle()
+    attend { openPage(home: home) }
+  }
+
+  func applicationShouldHandleReopen(_ sender: NSApplication, hasVisibleWindows flag: Bool) -> Bool {
+    attend { openPage(home: home) }
+    return false
+  }
+
+  /// Off the main thread, so that a second link is refused by the daemon instead of waiting behind the first.
+  private func attend(_ errand: @escaping @Sendable () -> Notice?) {
+    errands += 1
+    Task {
+      if let notice = await Task.detached(operation: { errand() }).value { show(notice) }
+      errands -= 1
+      if errands == 0 { NSApplication.shared.terminate(nil) }
+    }
   }
 
   private func show(_ notice: Notice) {
@@ -60,11 +70,10 @@ final class App: NSObject, NSApplicationDelegate {
   /// Never beside the LaunchAgent of `dory daemon install`, which has the same label.
   private func offerLoginItem() {
     let files = FileManager.default
-    if agent.status == .enabled || files.fileExists(atPath: NSHomeDirectory() + "/Library/LaunchAgents/" + agentPlist) {
-      return tell("Dory starts at login. Use it from a terminal: dory help")
-    }
-    guard files.isExecutableFile(atPath: launcher) else { return tell("Dory is not set up. Run: dory onboard") }
-    guard ask("Start Dory at login?", "Assistants can recall only while it runs.", "Start at Login") else { return }
+    guard agent.status != .enabled, files.isExecutableFile(atPath: launcher),
+      !files.fileExists(atPath: NSHomeDirectory() + "/Library/LaunchAgents/" + agentPlist),
+      ask("Start Dory at login?", "Assistants can recall only while it runs.", "Start at Login")
+    else { return }
     do {
       try agent.register()
     } catch {
@@ -84,9 +93,5 @@ final class App: NSObject, NSApplicationDelegate {
     for title in action.map({ [$0, "Cancel"] }) ?? ["OK"] { alert.addButton(withTitle: title) }
     NSApplication.shared.activate(ignoringOtherApps: true)
     return alert.runModal() == .alertFirstButtonReturn
-  }
-
-  private func quitIfIdle() {
-    if linksOpen == 0 { NSApplication.shared.terminate(nil) }
   }
 }

@@ -1,12 +1,5 @@
 import Foundation
 
-/// What Dory.app tells the person when a link did not end in their answer.
-public struct Notice: Equatable, Sendable {
-  public let message: String
-  /// What to run instead. It is made from the link's checked id, never from what the socket said.
-  public let command: String?
-}
-
 /// `dory://approve/<intent>`. Any program can open one, so it carries an id and can only ask the daemon to prompt.
 struct Link {
   let intent: String
@@ -25,14 +18,11 @@ struct Link {
   /// Nil once the person has approved or declined, as they know what they did.
   func notice(for reply: Data?) -> Notice? {
     let command = "dory approve \(intent)"
-    let body = reply.flatMap { try? JSONSerialization.jsonObject(with: $0) } as? [String: Any]
-    if body?["answer"] != nil { return nil }
-    guard let error = body?["error"] as? [String: Any], let message = error["message"] as? String else {
+    if Refusal.object(reply)?["answer"] != nil { return nil }
+    guard let refusal = Refusal(reply) else {
       return Notice(message: "doryd is not answering.", command: "dory daemon start && \(command)")
     }
-    let code = error["code"] as? String ?? ""
-    if code == "INTENT_DECLINED" { return nil }
-    return Notice(message: message, command: code.hasPrefix("INTENT_") ? nil : command)
+    return refusal.notice(command: refusal.code.hasPrefix("INTENT_") ? nil : command)
   }
 }
 

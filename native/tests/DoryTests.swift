@@ -98,3 +98,23 @@ final class LinkTests: XCTestCase {
     XCTAssertEqual(link.notice(for: Data("<html>".utf8))?.message, "doryd is not answering.")
   }
 }
+
+final class PageTests: XCTestCase {
+  private func notice(fromLauncher script: String) throws -> Notice? {
+    let home = NSTemporaryDirectory() + "/dory-" + UUID().uuidString
+    try FileManager.default.createDirectory(atPath: home + "/bin", withIntermediateDirectories: true)
+    defer { try? FileManager.default.removeItem(atPath: home) }
+    try "#!/bin/sh\n\(script)".write(toFile: home + "/bin/dory", atomically: false, encoding: .utf8)
+    try FileManager.default.setAttributes([.posixPermissions: 0o700], ofItemAtPath: home + "/bin/dory")
+    return openPage(home: home)
+  }
+
+  func testItRunsTheCommandAndPassesOnItsError() throws {
+    XCTAssertNil(try notice(fromLauncher: #"test "$*" = "app --prompt --json""#))
+    XCTAssertEqual(
+      try notice(fromLauncher: #"echo '{"error":{"code":"PROMPT_BUSY","message":"Why."}}' >&2; exit 5"#),
+      Notice(message: "Why.", command: "dory app"))
+    XCTAssertEqual(try notice(fromLauncher: "exit 1")?.command, "dory doctor")
+    XCTAssertEqual(openPage(home: "/nonexistent")?.command, "dory onboard")
+  }
+}

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { packageRoot } from './package-files.ts';
+import { VERSION } from './version.ts';
 
 /** The functions of native/interface/dory_mac.h, without their prefix. */
 export type MacFunction =
@@ -30,13 +31,28 @@ export interface Addon {
   callMac?(name: MacFunction, given: readonly Buffer[]): Promise<MacReply>;
 }
 
-function load(): Addon | null {
+const fromPackage = createRequire(join(packageRoot, 'package.json'));
+
+/** As scripts/package-addons.js names it. */
+const PREBUILT = `dory-addon-${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
+
+/** The folder of the prebuilt addon, if one of this very version is installed beside Dory. */
+export function prebuiltFolder(): string | null {
   try {
-    return createRequire(join(packageRoot, 'package.json'))('./build/Release/dory.node') as Addon;
+    const manifest = fromPackage.resolve(`${PREBUILT}/package.json`);
+    return (fromPackage(manifest) as { version: string }).version === VERSION ? dirname(manifest) : null;
   } catch {
     return null;
   }
 }
 
-/** Null where the install could not compile it: no compiler, or npm blocked install scripts. */
-export const addon: Addon | null = load();
+function load(path: string | null): Addon | null {
+  try {
+    return path === null ? null : (fromPackage(path) as Addon);
+  } catch {
+    return null;
+  }
+}
+
+/** Null where there is no prebuilt one and the install compiled none: no compiler, or npm blocked install scripts. */
+export const addon: Addon | null = load(prebuiltFolder()) ?? load('./build/Release/dory.node');

@@ -32,7 +32,10 @@ await t.test('Node loads the library that the install builds', { timeout: 600_00
 });
 
 await t.test("the app's link code gets the daemon to prompt", { timeout: 600_000 }, async (t) => {
-  const sources = ['native/link/Link.swift', 'native/link/Socket.swift', 'test/native/follow-link.swift'];
+  const sources = [
+    ...['Link', 'Notice', 'Socket'].map((name) => `native/link/${name}.swift`),
+    'test/native/follow-link.swift',
+  ];
   const program = join(copy, 'follow-link');
   await run('swiftc', ['-parse-as-library', ...sources, '-o', program], { cwd: ROOT });
   const dory = await hostedOnMac(t);

@@ -31,6 +31,11 @@ export const CONSENT_ANSWERS = {
     approver: words(['passphrase', 'enclave', 'none']),
     enclave_obstacle: z.string().nullable().describe('Why the Secure Enclave cannot approve here; null if it can'),
   }),
+  'dory-cli-mac-check/1': z.object({
+    result: z.string().describe('`done`, or one word for what happened instead'),
+    detail: z.string().nullable(),
+    handle: z.string().nullable().describe('Of the throwaway key that the step `key` made, in base64'),
+  }),
   'dory-cli-doorbell/1': z.object({
     human_action: humanAction.extend({
       verification_url: z.string(),

@@ -1,8 +1,13 @@
-import { argument, count, flag, optionalArgument, repeated, required, text } from '../parameters.ts';
+import { argument, choice, count, flag, optionalArgument, repeated, required, text } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
 
 export const SHORTEST_PASSPHRASE = 8;
 const LONGEST_SECRET = 8192;
+
+/** The Keychain item that the checklist plays with. The service is the one in native/library/Keychain.swift. */
+export const TRIAL_ITEM = { service: 'dev.dory.doryd', account: 'first-run check' } as const;
+const MAC_STEPS = ['library', 'session', 'key', 'sign', 'write', 'read', 'delete', 'documents'] as const;
+export type MacStep = (typeof MAC_STEPS)[number];
 
 const INTENT = text('intent', "The intent's id or its dory://approve link", 100);
 const PASSPHRASE = text('passphrase', "The person's passphrase; none for the Secure Enclave");
@@ -52,6 +57,16 @@ export const CONSENT_VERBS = {
     runs: 'internal',
     parameters: {},
     answer: 'dory-cli-approver/1',
+    examples: [],
+  },
+  'mac check': {
+    summary: 'One step of the first-run checklist, on a throwaway key or Keychain item',
+    effect: 'install',
+    agentMayRun: false,
+    runs: 'internal',
+    parameters: { step: required(choice(MAC_STEPS, 'What the daemon tries')) },
+    answer: 'dory-cli-mac-check/1',
+    waits: true,
     examples: [],
   },
   // These two carry the proof itself, so they cannot be intents. The doorbell refuses them without it.

@@ -2,11 +2,12 @@ import { doorbell, intentRow } from '../../consent/doorbell.ts';
 import { enclaveObstacle } from '../../consent/enclave-approver.ts';
 import { refusalOf } from '../../consent/intents.ts';
 import { MINUTE } from '../../platform/clock.ts';
+import { tryOnMac } from '../first-run.ts';
 import type { Handlers } from '../handler.ts';
 import { statusOf } from '../status.ts';
 
 export const CONSENT_HANDLERS: Handlers<
-  'approve list' | 'approve wait' | 'approve decline' | 'approver status' | 'approver enrol'
+  'approve list' | 'approve wait' | 'approve decline' | 'approver status' | 'approver enrol' | 'mac check'
 > = {
   'approve list': {
     run: ({ intents }, { input }) => ({
@@ -30,6 +31,7 @@ export const CONSENT_HANDLERS: Handlers<
   'approver status': {
     run: async ({ approver }) => ({ approver: approver.kind, enclave_obstacle: await enclaveObstacle() }),
   },
+  'mac check': { run: (_services, { input, cancel }) => tryOnMac(input.step, cancel) },
   'approver enrol': {
     async run(services, { input, cancel }) {
       await services.approver.enrol({ ...input, cancel });

@@ -4,6 +4,7 @@
 public protocol NSApplicationDelegate: NSObjectProtocol {
   @MainActor func application(_ application: NSApplication, open urls: [URL])
   @MainActor func applicationDidFinishLaunching(_ notification: Notification)
+  @MainActor func applicationShouldHandleReopen(_ sender: NSApplication, hasVisibleWindows flag: Bool) -> Bool
 }
 
 @MainActor open class NSApplication: NSObject {

@@ -1,0 +1,86 @@
+name: Release
+
+on:
+  push:
+    tags: ['v*']
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  addon:
+    strategy:
+      matrix:
+        include:
+          - { os: macos-15, platform: darwin-arm64 }
+          - { os: macos-15-intel, platform: darwin-x64 }
+          # The oldest image, so that the addon asks for an old glibc.
+          - { os: ubuntu-22.04, platform: linux-x64-gnu }
+          - { os: ubuntu-22.04-arm, platform: linux-arm64-gnu }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    env:
+      PLATFORM: ${{ matrix.platform }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: npm ci
+      - name: Collect the addon
+        if: runner.os == 'Linux'
+        run: install -D build/Release/dory.node "artifacts/$PLATFORM/dory.$PLATFORM.node"
+      - name: Sign and notarize
+        if: runner.os == 'macOS'
+        env:
+          IDENTITY: ${{ vars.APPLE_SIGNING_IDENTITY }}
+          TEAM_ID: ${{ vars.APPLE_TEAM_ID }}
+          CERTIFICATE: ${{ secrets.APPLE_CERTIFICATE_P12_BASE64 }}
+          CERTIFICATE_PASSWORD: ${{ secrets.APPLE_CERTIFICATE_PASSWORD }}
+          APPLE_ID: ${{ secrets.APPLE_ID }}
+          APP_PASSWORD: ${{ secrets.APPLE_APP_PASSWORD }}
+        run: |
+          keychain="$RUNNER_TEMP/signing.keychain-db"
+          password=$(openssl rand -hex 16)
+          trap 'security delete-keychain "$keychain"; rm -f "$RUNNER_TEMP/signing.p12"' EXIT
+          security create-keychain -p "$password" "$keychain"
+          security set-keychain-settings "$keychain"
+          security unlock-keychain -p "$password" "$keychain"
+          security list-keychains -d user -s "$keychain"
+          security default-keychain -d user -s "$keychain"
+          base64 --decode <<<"$CERTIFICATE" >"$RUNNER_TEMP/signing.p12"
+          security import "$RUNNER_TEMP/signing.p12" -k "$keychain" -P "$CERTIFICATE_PASSWORD" -T /usr/bin/codesign
+          security set-key-partition-list -S apple-tool:,apple: -k "$password" "$keychain" >/dev/null
+          xcrun notarytool store-credentials dory --apple-id "$APPLE_ID" --team-id "$TEAM_ID" --password "$APP_PASSWORD"
+          scripts/release-mac.sh --identity "$IDENTITY" --profile dory artifacts
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: artifacts/${{ matrix.platform }}
+          if-no-files-found: error
+
+  packages:
+    needs: addon
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - uses: actions/download-artifact@v4
+        with:
+          path: ${{ runner.temp }}/artifacts
+      - run: npm ci
+      - run: node scripts/package-addons.js "$RUNNER_TEMP/artifacts" "$RUNNER_TEMP/packages"
+      - run: npm pack . "$RUNNER_TEMP"/packages/*
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tarballs
+          path: '*.tgz'
+          if-no-files-found: error
