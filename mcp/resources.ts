@@ -20,7 +20,7 @@ export const RESOURCE_TEMPLATES = [
   {
     uriTemplate: 'dory://entity/{id}',
     name: 'entity',
-    description: 'One entity; this build keeps none',
+    description: 'A person, project, tool or place, by its id or name',
     mimeType: TEXT,
   },
 ];

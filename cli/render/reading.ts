@@ -2,6 +2,7 @@ import type { AtomRow, Reason, Verdict } from '../../src/contract/answers/fields
 import type { READING_ANSWERS } from '../../src/contract/answers/reading.ts';
 import { attribution } from '../../src/contract/capsule-text.ts';
 import { counted } from '../../src/contract/plain-text.ts';
+import { entityFacts } from './entities.ts';
 import {
   day,
   dayAndTime,
@@ -28,7 +29,7 @@ function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null):
       day(row.said_at),
       who(row),
       ...(judged ? [row.reason ?? 'allowed'] : []),
-      row.text,
+      row.status === 'superseded' ? `(superseded) ${row.text}` : row.text,
     ]),
   );
 }
@@ -36,8 +37,12 @@ function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null):
 const more = (cursor: string | null): string | null => cursor && `More: --cursor ${cursor}`;
 
 export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
-  'dory-cli-json/2': ({ lines, reach }) =>
-    paragraphs(lines.length > 0 ? atomTable(lines, null) : 'Nothing to say about that.', reachLine(reach)),
+  'dory-cli-json/2': ({ entity, lines, reach }) =>
+    paragraphs(
+      entity && entityFacts(entity),
+      lines.length > 0 ? atomTable(lines, null) : 'Nothing to say about that.',
+      reachLine(reach),
+    ),
 
   'dory-cli-brain/1': (answer) =>
     paragraphs(
@@ -61,6 +66,15 @@ export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
         ['Where', origin && [answer.project, origin.conversation, origin.title].filter(Boolean).join(', ')],
         ['Labels', answer.domain && [answer.domain, ...topics, answer.kind].join(', ')],
         ['Evidence', answer.evidence && `${answer.evidence.atom_id}: "${answer.evidence.quote}"`],
+        [
+          'Scores',
+          answer.scores &&
+            Object.entries(answer.scores)
+              .map((score) => score.join(' '))
+              .join(', '),
+        ],
+        ['Superseded by', answer.superseded_by],
+        ['Supersedes', answer.supersedes?.join(', ')],
         ['Corrects', answer.corrects],
         ['Rules', answer.rule_ids?.join(', ')],
       ]),

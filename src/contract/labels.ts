@@ -13,6 +13,12 @@ export type Role = (typeof ROLES)[number];
 export const KINDS = ['fact', 'preference', 'decision', 'lesson', 'task', 'remark'] as const;
 export type Kind = (typeof KINDS)[number];
 
+export const ENTITY_TYPES = ['person', 'project', 'tool', 'place', 'organisation', 'other'] as const;
+export type EntityType = (typeof ENTITY_TYPES)[number];
+
+export const LINK_TYPES = ['works_on', 'works_at', 'lives_in', 'uses', 'mentioned_with'] as const;
+export type LinkType = (typeof LINK_TYPES)[number];
+
 export const EFFORTS = ['low', 'medium', 'high'] as const;
 export type Effort = (typeof EFFORTS)[number];
 

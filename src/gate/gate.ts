@@ -71,7 +71,12 @@ export class Gate {
 
     const reach = this.reach(audience);
     const { rules, closedProjects } = reach.terms;
-    const terms = JSON.stringify([reach.domains, reach.topics, rules.map(({ id }) => id), closedProjects]);
+    const terms = JSON.stringify([
+      reach.domains,
+      reach.topics,
+      rules.map(({ id, atoms }) => [id, atoms.size]),
+      closedProjects,
+    ]);
     const set = this.#cached.get(terms) ?? reach.atoms();
     this.#cached.set(terms, set);
     return set;

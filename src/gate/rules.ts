@@ -9,6 +9,7 @@ import { marksIn, marksToKeep } from '../memory/statement.ts';
 import { type Clock, iso } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
+import { type Alias, aliasFinder, aliasMatcher } from './aliases.ts';
 import { hasLetters, nameMatcher } from './names.ts';
 
 interface StoredRule {
@@ -26,6 +27,8 @@ interface StoredRule {
 export interface Rule extends StoredRule {
   /** The atoms that a name or atom rule covers. */
   readonly atoms: Set<number>;
+  /** The other names that a name rule has taken in. */
+  aliases: readonly Alias[];
   covers(atom: AtomText): boolean;
 }
 
@@ -35,10 +38,11 @@ export type RuleSubject = { atom: Atom; except?: string } | { name: string } | {
 /** Every new atom is held against every rule, so their number has a bound. */
 const MOST_RULES = 5000;
 
-function coverOf({ kind, value }: StoredRule): Rule['covers'] {
+function coverOf({ kind, value }: StoredRule, aliases: readonly Alias[]): Rule['covers'] {
   if (kind === 'domain') return () => false;
   if (kind === 'atom') return ({ text }) => marksOfLast(text).some((mark) => value.includes(mark));
-  const names = nameMatcher(value);
+  const matchers = [nameMatcher(value), ...aliases.map(aliasMatcher)];
+  const names = (text: string): boolean => matchers.some((matches) => matches(text));
   return ({ text, speaker, title, ref, conversation, project }) =>
     [text, speaker, title, ref, conversation, project && basename(project)].some((each) => each && names(each));
 }
@@ -82,6 +86,9 @@ export class Rules {
   readonly #memory: Memory;
   readonly #clock: Clock;
   readonly #rules = new Map<string, Rule>();
+  /** The name rules that cover an atom which has not been searched for aliases. */
+  readonly #mayLearn = new Set<Rule>();
+  #learning: Promise<void> = Promise.resolve();
 
   constructor(store: Store, memory: Memory, clock: Clock) {
     this.#store = store;
@@ -90,9 +97,17 @@ export class Rules {
     const stored = store.sql<StoredRule>(`SELECT id, kind, value, atom_id AS atomId, assistant, added_by AS addedBy,
       added_at AS addedAt FROM rules ORDER BY rowid`);
     const matches = store.sql<number>('SELECT atom FROM rule_matches WHERE rule = ?').pluck();
+    const taken = store.sql<Alias>('SELECT name, short FROM rule_aliases WHERE rule = ? ORDER BY rowid');
     for (const rule of stored.all()) {
-      this.#rules.set(rule.id, { ...rule, atoms: new Set(matches.all(rule.id)), covers: coverOf(rule) });
+      const aliases = taken.all(rule.id);
+      this.#rules.set(rule.id, {
+        ...rule,
+        aliases,
+        atoms: new Set(matches.all(rule.id)),
+        covers: coverOf(rule, aliases),
+      });
     }
+    for (const rule of this.#rules.values()) if (rule.kind === 'name') this.#mayLearn.add(rule);
   }
 
   all(): Rule[] {
@@ -119,17 +134,21 @@ export class Rules {
       throw new DoryError('OPERATION_REFUSED', `There are ${MOST_RULES} rules, which is the limit. Remove some first.`);
     }
     const stored = { ...describe(subject), id: newId('rul'), assistant, addedBy, addedAt: this.#clock() };
-    const covers = coverOf(stored);
+    const aliases = stored.kind === 'name' ? aliasFinder(this.#memory.mentions)(stored.value, []) : [];
+    const covers = coverOf(stored, aliases);
     const covered = stored.kind === 'domain' ? [] : await this.#memory.atoms.scan(covers);
-    const rule = { ...stored, covers, atoms: new Set(covered) };
+    const rule = { ...stored, aliases, covers, atoms: new Set(covered) };
     this.#store.write(() => {
       this.#store
         .sql('INSERT INTO rules VALUES (:id, :kind, :value, :atomId, :assistant, :addedBy, :addedAt)')
         .run(stored);
-      for (const n of covered) this.#match(rule, n);
+      this.#keep(rule, aliases, covered);
       this.#store.afterCommit(() => this.#rules.set(rule.id, rule));
       alongside?.(rule);
     });
+    // An atom that was read during the scan may have told of another alias.
+    if (rule.kind === 'name') this.#mayLearn.add(rule);
+    await this.learnAliases();
     return rule;
   }
 
@@ -146,10 +165,51 @@ export class Rules {
       if (!rule.covers(atom)) continue;
       this.#match(rule, n);
       this.#store.afterCommit(() => rule.atoms.add(n));
+      if (rule.kind === 'name') this.#mayLearn.add(rule);
     }
   }
 
+  /**
+   * Has the name rules take in the aliases that have come to light. Labelling waits for it, so nothing that was read
+   * with or after an alias is said before the rules cover that alias.
+   */
+  learnAliases(): Promise<void> {
+    const learn = async (): Promise<void> => {
+      while (this.#mayLearn.size > 0) {
+        const rules = [...this.#mayLearn];
+        this.#mayLearn.clear();
+        const aliasesOf = aliasFinder(this.#memory.mentions);
+        try {
+          for (const rule of rules) await this.#takeIn(rule, aliasesOf(rule.value, rule.aliases));
+        } catch (error) {
+          for (const rule of rules) this.#mayLearn.add(rule);
+          throw error;
+        }
+      }
+    };
+    this.#learning = this.#learning.then(learn, learn);
+    return this.#learning;
+  }
+
+  async #takeIn(rule: Rule, learned: readonly Alias[]): Promise<void> {
+    if (learned.length === 0) return;
+    const aliases = [...rule.aliases, ...learned];
+    const covers = coverOf(rule, aliases);
+    const covered = await this.#memory.atoms.scan((atom) => !rule.atoms.has(atom.n) && covers(atom));
+    if (!this.#rules.has(rule.id)) return;
+    this.#store.write(() => this.#keep(rule, learned, covered));
+    Object.assign(rule, { aliases, covers });
+    for (const n of covered) rule.atoms.add(n);
+    this.#mayLearn.add(rule);
+  }
+
+  #keep(rule: Rule, aliases: readonly Alias[], covered: readonly number[]): void {
+    for (const { name, short } of aliases)
+      this.#store.sql('INSERT INTO rule_aliases VALUES (?, ?, ?)').run(rule.id, name, short);
+    for (const n of covered) this.#match(rule, n);
+  }
+
   #match(rule: Rule, n: number): void {
-    this.#store.sql('INSERT INTO rule_matches VALUES (?, ?)').run(rule.id, n);
+    this.#store.sql('INSERT OR IGNORE INTO rule_matches VALUES (?, ?)').run(rule.id, n);
   }
 }

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { AtomRow, Line, Said } from '../contract/answers/fields.ts';
 import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import { RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
+import type { Spelling } from '../memory/entities/graph.ts';
 import { fromBits } from '../memory/label-bits.ts';
 import { judge } from '../memory/labels/labeller.ts';
 import { judgeTitle } from '../memory/labels/titles.ts';
@@ -22,6 +23,10 @@ export interface Delivery {
   atoms: readonly number[];
   question?: string;
   words?: readonly (Words | undefined)[];
+  /** Names taken from atoms. Each is said only if its atom may be, and that atom goes on the record. */
+  names?: readonly Spelling[];
+  /** Further atoms that the answer draws on without quoting them. They go on the record too. */
+  grounds?: readonly number[];
   /** Lines get handles, by which the audience can open, correct and silence them. */
   handles?: boolean;
 }
@@ -32,6 +37,7 @@ export interface Saying<Row> {
   rows: Map<number, Row>;
   /** In the order given; null where the gate holds them back. */
   words: (Said | null)[];
+  names: Map<Spelling, Said>;
 }
 
 const namesATopic = new Map<string, boolean>();
@@ -42,16 +48,23 @@ function projectName(root: string, { hearsAll }: Audience): string | null {
   return namesATopic.get(root) && !hearsAll ? null : basename(root);
 }
 
-function rowOf({ memory }: Gate, audience: Audience, n: number): AtomRow {
+function statusOf({ memory }: Gate, n: number, hears: (n: number) => boolean): AtomRow['status'] {
+  const standing = memory.atoms.columns.standing[n];
+  if (standing === RETIRED) return 'retired';
+  if (standing === UNLABELLED) return 'unlabelled';
+  return memory.supersession.successor(n, { has: hears }) === undefined ? 'current' : 'superseded';
+}
+
+function rowOf({ memory }: Gate, audience: Audience, n: number, status: AtomRow['status']): AtomRow {
   const atom = memory.atoms.read(n);
-  const { standing, labels, role, kind, saidAt } = memory.atoms.columns;
+  const { labels, role, kind, saidAt } = memory.atoms.columns;
   const evidence = memory.derivations.distilledFrom(n);
   const at = saidAt[n] ?? NaN;
   return {
     atom_id: atom.id,
     text: atom.text as Said,
     kind: KINDS[kind[n] ?? 0] as Kind,
-    status: standing[n] === RETIRED ? 'retired' : standing[n] === UNLABELLED ? 'unlabelled' : 'current',
+    status,
     ...fromBits(labels[n] ?? 0),
     role: ROLES[role[n] ?? 0] as Role,
     speaker: atom.speaker as Said | null,
@@ -86,7 +99,13 @@ export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<
 export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<AtomRow> {
   const { name: assistant, route, conversation } = audience;
   const { verb, question, handles } = delivery;
-  const atoms = delivery.atoms.filter(gate.hears(audience));
+  const hears = gate.hears(audience);
+  const atoms = delivery.atoms.filter(hears);
+  const spellings = (delivery.names ?? []).filter(({ atom }) => hears(atom));
+  const names = new Map(spellings.map((spelling) => [spelling, spelling.text as Said]));
+  const told = [
+    ...new Set([...atoms, ...spellings.map(({ atom }) => atom), ...(delivery.grounds ?? []).filter(hears)]),
+  ];
   const words = (delivery.words ?? []).map((each) =>
     each && hearsWords(gate, audience, each) ? (each.text as Said) : null,
   );
@@ -94,12 +113,17 @@ export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<
   return gate.store.write(() => {
     const rows = new Map<number, AtomRow>();
     for (const n of atoms) {
-      const row = rowOf(gate, audience, n);
+      const row = rowOf(gate, audience, n, statusOf(gate, n, hears));
       rows.set(n, handles ? Object.assign({ handle: gate.handles.issue(assistant, row.atom_id) }, row) : row);
     }
-    const labels = atoms.reduce((bits, n) => bits | (gate.memory.atoms.columns.labels[n] ?? 0), 0);
-    const atomIds = [...rows.values()].map((row) => row.atom_id);
+    const labels = told.reduce((bits, n) => bits | (gate.memory.atoms.columns.labels[n] ?? 0), 0);
+    const atomIds = told.map((n) => rows.get(n)?.atom_id ?? gate.memory.atoms.read(n).id);
     const asked = question === undefined ? null : { asker: askerOf(audience), text: scrubSecrets(question) };
-    return { ref: gate.ledger.record({ assistant, route, verb, conversation, labels, atomIds }, asked), rows, words };
+    return {
+      ref: gate.ledger.record({ assistant, route, verb, conversation, labels, atomIds }, asked),
+      rows,
+      words,
+      names,
+    };
   });
 }

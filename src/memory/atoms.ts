@@ -5,7 +5,7 @@ import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
 import { ALL_TOPICS, CONTAINED, PERSONAL } from './label-bits.ts';
-import { worthOf } from './scores.ts';
+import { Meaning } from './meaning.ts';
 import { marksIn, marksToKeep } from './statement.ts';
 
 /** An atom's words, with every other text that is said along with them. */
@@ -79,10 +79,12 @@ export function noSuchAtom(): DoryError {
 /** The atoms in the store, and their facts in memory. Its writes belong inside the caller's transaction. */
 export class Atoms {
   readonly columns = new AtomColumns();
+  readonly meaning: Meaning;
   readonly #store: Store;
 
   constructor(store: Store) {
     this.#store = store;
+    this.meaning = new Meaning(store, this.columns);
     this.refreshAll();
   }
 
@@ -129,20 +131,16 @@ export class Atoms {
 
   add(atom: NewAtom): number {
     const { lastInsertRowid } = this.#store
-      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, kind, worth, speaker, said_at, length, inherited, domain)
+      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, kind, speaker, said_at, length, inherited, domain)
         VALUES (:place, :conversation, :file, :part,
           coalesce(:message, (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'atoms'), 1),
-          :role, :kind, :worth, :speaker, :saidAt, :length, :inherited, :domain)`)
-      .run({
-        ...atom,
-        role: ROLES.indexOf(atom.role),
-        kind: KINDS.indexOf(atom.kind),
-        worth: worthOf(atom.text, atom.kind),
-      });
+          :role, :kind, :speaker, :saidAt, :length, :inherited, :domain)`)
+      .run({ ...atom, role: ROLES.indexOf(atom.role), kind: KINDS.indexOf(atom.kind) });
     const n = Number(lastInsertRowid);
     this.#store
       .sql('INSERT INTO passages (atom, id, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?)')
       .run(n, newId('atm'), atom.origin, atom.statement, atom.ref, atom.title, atom.text);
+    this.meaning.read(n);
     this.refresh(n);
     return n;
   }
@@ -152,13 +150,14 @@ export class Atoms {
     const kept =
       'place, conversation, file, part, message, role, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
     const { lastInsertRowid } = this.#store
-      .sql(`INSERT INTO atoms (${kept}, kind, worth, length) SELECT ${kept}, ?, ?, ? FROM atoms WHERE n = ?`)
-      .run(KINDS.indexOf(passage.kind), worthOf(passage.text, passage.kind), passage.length, n);
+      .sql(`INSERT INTO atoms (${kept}, kind, length) SELECT ${kept}, ?, ? FROM atoms WHERE n = ?`)
+      .run(KINDS.indexOf(passage.kind), passage.length, n);
     const copy = Number(lastInsertRowid);
     this.#store
       .sql(`INSERT INTO passages (atom, id, origin, statement, ref, title, text)
         SELECT ?, ?, origin, ?, ref, title, ? FROM passages WHERE atom = ?`)
       .run(copy, newId('atm'), passage.statement, passage.text, n);
+    this.meaning.read(copy);
     this.refresh(copy);
     return copy;
   }

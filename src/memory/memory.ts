@@ -2,11 +2,12 @@ import type { Store } from '../store/store.ts';
 import { Atoms } from './atoms.ts';
 import { Corrections } from './corrections.ts';
 import { Derivations } from './derivations.ts';
+import type { Mentions } from './entities/mentions.ts';
 import { Files } from './files.ts';
 import { Forgotten } from './forgotten.ts';
 import { Places } from './places.ts';
 import { Sources } from './sources.ts';
-import { Supersession } from './supersession.ts';
+import type { Supersession } from './supersession.ts';
 
 /** All that Dory knows, before any gate. */
 export interface Memory {
@@ -18,6 +19,7 @@ export interface Memory {
   derivations: Derivations;
   forgotten: Forgotten;
   supersession: Supersession;
+  mentions: Mentions;
 }
 
 export function openMemory(store: Store): Memory {
@@ -31,6 +33,7 @@ export function openMemory(store: Store): Memory {
     corrections: new Corrections(store, atoms),
     derivations: new Derivations(store),
     forgotten: new Forgotten(store),
-    supersession: new Supersession(store),
+    supersession: atoms.meaning.supersession,
+    mentions: atoms.meaning.mentions,
   };
 }

@@ -1,21 +1,131 @@
+import { ROLES } from '../contract/labels.ts';
 import type { Store } from '../store/store.ts';
+import { type AtomColumns, READY } from './atom-columns.ts';
 import type { AtomSet } from './atom-set.ts';
+import { type Claim, replaces } from './claims/claim.ts';
 
-/** Which statements a later one has replaced, as far as one reach can tell. */
+const PERSON = ROLES.indexOf('person');
+const ASSISTANT = ROLES.indexOf('assistant');
+
+type Reach = Pick<AtomSet, 'has'>;
+
+/** Where and when a claim was made. */
+export interface Setting {
+  saidAt: number | null;
+  project: string | null;
+  /** Its document's heading, which says what its words are about. */
+  title: string | null;
+}
+
+interface Row extends Setting {
+  atom: number;
+  claim: string;
+}
+
+export interface Replacement {
+  claim: Claim;
+  by: number;
+}
+
+const ROWS = 'SELECT atom, claim, said_at AS saidAt, project, title FROM claims';
+
+/**
+ * Which statements a later one has replaced, as far as one reach can tell. Only each atom's own claims are stored.
+ * An edge is worked out from two atoms alone when it is asked for, so neither the order in which they were read
+ * nor any third atom can make or hide it.
+ */
 export class Supersession {
   readonly #store: Store;
+  readonly #columns: AtomColumns;
 
-  constructor(store: Store) {
+  constructor(store: Store, columns: AtomColumns) {
     this.#store = store;
+    this.#columns = columns;
   }
 
-  /** The atom of this reach that replaces atom `n`. */
-  successor(n: number, reach: Pick<AtomSet, 'has'>): number | undefined {
+  /** Call in the transaction that adds the atom. Its claims go when it does. */
+  note(n: number, claims: readonly Claim[], { saidAt, project, title }: Setting): void {
+    const insert = this.#store.sql('INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)');
+    for (const claim of claims) insert.run(n, claim.matter, saidAt, project, title, JSON.stringify(claim));
+  }
+
+  /** The latest atom of this reach that replaces something that atom `n` says. */
+  successor(n: number, reach: Reach): number | undefined {
+    const { saidAt } = this.#columns;
+    return this.replacements(n, reach)
+      .map(({ by }) => by)
+      .sort((a, b) => (saidAt[b] || 0) - (saidAt[a] || 0) || b - a)[0];
+  }
+
+  /** Each claim of atom `n` that no longer holds, with the latest atom that says so. */
+  replacements(n: number, reach: Reach): Replacement[] {
+    const since = this.#store.sql<Row>(
+      `${ROWS} WHERE matter = :matter AND said_at >= :saidAt ORDER BY said_at DESC, atom DESC`,
+    );
+    const undated = this.#store.sql<Row>(`${ROWS} WHERE matter = :matter AND said_at IS NULL ORDER BY atom DESC`);
     return this.#store
-      .sql<number>(`SELECT later.atom FROM claims own JOIN claims later ON later.matter = own.matter
-        WHERE own.atom = ? AND later.at > own.at AND later.value <> own.value ORDER BY later.at DESC`)
+      .sql<Row>(`${ROWS} WHERE atom = ?`)
+      .all(this.#evidenceOf(n) ?? n)
+      .flatMap((own) => {
+        const claim = JSON.parse(own.claim) as Claim;
+        for (const later of (own.saidAt === null ? undated : since).iterate({
+          matter: claim.matter,
+          saidAt: own.saidAt,
+        })) {
+          if (reach.has(later.atom) && this.#mayFollow(later, own) && this.#replaces(later, own, claim))
+            return { claim, by: later.atom };
+        }
+        return [];
+      });
+  }
+
+  /** The atoms that claim something on these matters, withheld or not. */
+  claimants(matters: readonly string[]): number[] {
+    const atoms = this.#store.sql<number>(
+      'SELECT DISTINCT atom FROM claims WHERE matter IN (SELECT value FROM json_each(?))',
+    );
+    return atoms.pluck().all(JSON.stringify(matters));
+  }
+
+  /** The atoms of this reach that atom `n` replaces, the last read first. */
+  predecessors(n: number, reach: Reach): number[] {
+    const matters = this.#store.sql<string>('SELECT matter FROM claims WHERE atom = ?').pluck().all(n);
+    const alone = { has: (other: number): boolean => other === n };
+    return this.claimants(matters)
+      .filter((other) => reach.has(other) && this.replacements(other, alone).length > 0)
+      .sort((a, b) => b - a);
+  }
+
+  /** A distilled fact stands and falls with the atom that it was drawn from, and replaces nothing itself. */
+  #evidenceOf(n: number): number | undefined {
+    if (this.#columns.role[n] !== ASSISTANT) return undefined;
+    return this.#store
+      .sql<number>("SELECT evidence FROM derivations WHERE atom = ? AND relation = 'distils'")
       .pluck()
-      .all(n)
-      .find((later) => reach.has(later));
+      .get(n);
+  }
+
+  /** A speaker replaces their own words, and the person an assistant's too. */
+  #mayFollow(later: Row, earlier: Row): boolean {
+    const { role, speaker, message, standing } = this.#columns;
+    const [a, b] = [earlier.atom, later.atom];
+    if (standing[b] !== READY || message[a] === message[b] || (later.saidAt === earlier.saidAt && b < a)) return false;
+    if (role[a] === ASSISTANT) return role[b] === PERSON || (role[b] === ASSISTANT && !this.#evidenceOf(b));
+    if (role[a] !== role[b]) return false;
+    if (role[a] === PERSON) return speaker[a] === speaker[b] || !speaker[a] || !speaker[b];
+    return speaker[a] !== 0 && speaker[a] === speaker[b];
+  }
+
+  #replaces(later: Row, earlier: Row, old: Claim): boolean {
+    const claim = JSON.parse(later.claim) as Claim;
+    const { conversation } = this.#columns;
+    const scopes = [old.scope, claim.scope];
+    if (scopes.includes('conversation') && conversation[later.atom] !== conversation[earlier.atom]) return false;
+    const elsewhere =
+      scopes.includes('project') && (later.project !== earlier.project || later.title !== earlier.title);
+    if (elsewhere && later.project && earlier.project && later.project !== earlier.project) return false;
+    // With no time between them, or in another setting, only the wording can show that one replaces the other.
+    if ((elsewhere || later.saidAt === earlier.saidAt) && !claim.changes) return false;
+    return replaces(claim, old);
   }
 }

@@ -1,7 +1,6 @@
 import { Best } from './best.ts';
 import { atomRarity, type Match, rarity, TermWeigher } from './bm25.ts';
 import type { Circumstances } from './circumstances.ts';
-import type { Postings } from './postings.ts';
 import type { Question } from './question.ts';
 import type { Survey } from './survey.ts';
 import { countsAsMissing } from './terms.ts';
@@ -30,12 +29,12 @@ export class Keywords {
   readonly #conversations: Float32Array;
   readonly #conversationWeight: number;
 
-  constructor(question: Question, survey: Survey, postings: Postings) {
+  constructor(question: Question, survey: Survey, holdersOf: (term: string) => Uint32Array) {
     const weigher = new TermWeigher(survey);
     const all = [...question.terms, ...question.asides].map((term, position) => ({
       term,
       aside: position >= question.terms.length && question.terms.length > 0,
-      ...weigher.holders(postings.of(term)),
+      ...weigher.holders(holdersOf(term)),
     }));
     const unit = 2 * rarity(1, Math.max(survey.reach.size, FEW_ATOMS));
     this.#survey = survey;

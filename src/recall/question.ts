@@ -21,6 +21,8 @@ export interface Question {
   asksLatest: boolean;
   /** Whether it asks how things were, not how they are. */
   looksBack: boolean;
+  /** Whether it says so outright. "Which did we choose?" looks back, and still wants the choice that stands. */
+  asksPast: boolean;
 }
 
 const WORD = /(\p{L}[\p{L}\p{M}]*)(?:['’]s\b)?/gu;
@@ -29,6 +31,8 @@ const ASKS_WHEN = /^\W{0,4}when\b|\bhow long\b|\b(?:what|which) (?:year|month|da
 const ASKS_AMOUNT = /\bhow (?:many|much|old|long|often|far)\b/i;
 const ASKS_LATEST = /\b(?:now|nowadays|current(?:ly)?|latest|most recent(?:ly)?|still|these days)\b/i;
 const LOOKS_BACK = /\b(?:did|was|were|used to|before|first|originally|previous(?:ly)?|initial(?:ly)?)\b/i;
+const ASKS_PAST =
+  /\b(?:was|were|used to|before|first|original(?:ly)?|previous(?:ly)?|initial(?:ly)?|former(?:ly)?|earlier|old|in the past)\b(?<!how old)/i;
 
 export function readQuestion(text: string, now: number, survey: Survey): Question {
   const periods = periodsIn(text, now);
@@ -57,6 +61,7 @@ export function readQuestion(text: string, now: number, survey: Survey): Questio
     asksAmount: ASKS_AMOUNT.test(text),
     asksLatest,
     looksBack: !asksLatest && (periods.length > 0 || LOOKS_BACK.test(text)),
+    asksPast: !asksLatest && (periods.length > 0 || ASKS_PAST.test(text)),
   };
 }
 

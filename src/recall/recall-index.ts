@@ -2,6 +2,7 @@ import type { Effort } from '../contract/labels.ts';
 import { EMBEDDING_MODEL } from '../lanes/models.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
+import { Supersession } from '../memory/supersession.ts';
 import type { Store } from '../store/store.ts';
 import { Circumstances } from './circumstances.ts';
 import { fuse, seedsBeyondWords } from './fusion.ts';
@@ -13,6 +14,7 @@ import { readQuestion, suitsModels } from './question.ts';
 import { relevant } from './relevance.ts';
 import { reread } from './second-stage.ts';
 import { shortlist, type TextOf } from './shortlist.ts';
+import { currentFirst, withClaimants } from './succession.ts';
 import { Survey } from './survey.ts';
 import { indexTerms } from './terms.ts';
 import { VectorIndex } from './vector-index.ts';
@@ -30,6 +32,7 @@ export class RecallIndex {
   readonly #store: Store;
   readonly #columns: AtomColumns;
   readonly #postings: Postings;
+  readonly #supersession: Supersession;
 
   constructor(store: Store, columns: AtomColumns, lanes: RecallLanes) {
     this.#lanes = lanes;
@@ -37,6 +40,7 @@ export class RecallIndex {
     this.#store = store;
     this.#columns = columns;
     this.#postings = new Postings(store);
+    this.#supersession = new Supersession(store, columns);
   }
 
   /** Call inside the transaction that stores the atom. */
@@ -73,7 +77,9 @@ export class RecallIndex {
     const wanted = suitsModels(question) ? query.effort : 'low';
     const embedding = wanted === 'low' ? null : this.#lanes.embedQuestion(question.subject);
 
-    const keywords = new Keywords(question, survey, this.#postings);
+    const keywords = new Keywords(question, survey, (term) =>
+      withClaimants(term, this.#postings.of(term), this.#supersession),
+    );
     const circumstances = new Circumstances(question, survey, query.inProject);
     const seeds = Math.max(FEWEST_SEEDS, query.limit);
     const byWords = keywords.best(seeds, circumstances);
@@ -87,9 +93,10 @@ export class RecallIndex {
     const reranked = wanted === 'high' ? await reread(lines, signals, this.#textOf, this.#lanes) : null;
     // The reach may have narrowed while a model was at work.
     const still = reach();
-    const atoms = newerFirst(reranked ?? lines, signals, this.vectors)
+    const ranked = newerFirst(reranked ?? lines, signals, this.vectors)
       .map(({ n }) => n)
       .filter((n) => still.has(n));
+    const atoms = currentFirst(ranked, question, this.#supersession, still);
     return { atoms: atoms.slice(0, query.limit), effort: reranked ? 'high' : vector ? 'medium' : 'low' };
   }
 

@@ -1,4 +1,4 @@
-import { isStopword, stem } from './english.ts';
+import { isStopword, stem } from '../memory/english.ts';
 
 const LONGEST_TERM = 64;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { EFFORTS } from '../labels.ts';
+import { entity, entityName } from './entities.ts';
 import { atom, count, line, reach, said, sharing, time, verdict } from './fields.ts';
 
 const delivery = z.object({
@@ -10,10 +11,14 @@ const delivery = z.object({
   verb: z.string(),
 });
 
+const score = z.int().min(0).max(3);
+
 export const READING_ANSWERS = {
   'dory-cli-json/2': z.object({
     disclosure_ref: z.string(),
+    entity: entity.optional().describe('The entity that was opened'),
     lines: z.array(line),
+    entities: z.array(entityName).optional().describe('Those that an opened line names'),
     effort: z.enum(EFFORTS).optional().describe('What ran: less than was asked for while a model is missing'),
     reach,
   }),
@@ -29,6 +34,9 @@ export const READING_ANSWERS = {
     atom_id: z.string(),
     for: z.string().describe('Whose verdict this is: the caller, or the assistant of --for'),
     ...verdict.shape,
+    scores: z.object({ longevity: score, reuse: score, impact: score, uniqueness: score }).optional(),
+    superseded_by: z.string().nullable().optional().describe('The latest atom in reach that replaces it'),
+    supersedes: z.array(z.string()).optional().describe('The atoms in reach that it replaces'),
     labelled_by: z.string().nullable().optional(),
     verdicts: z.array(verdict.extend({ assistant: z.string() })),
     rule_ids: z.array(z.string()).optional().describe('With --reveal: the rules that cover it'),

@@ -1,4 +1,4 @@
-import { DOMAINS, EFFORTS, TOPICS } from '../labels.ts';
+import { DOMAINS, EFFORTS, KINDS, TOPICS } from '../labels.ts';
 import { argument, assistant, choice, count, flag, moment, text } from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
@@ -31,6 +31,8 @@ export const READING_VERBS = {
     parameters: {
       text: text('words', 'Only atoms with all of these words'),
       id: text('atom-id', 'Only this atom'),
+      kind: choice(KINDS, 'Only this kind'),
+      source: text('source-id', 'Only atoms from this source'),
       domain: DOMAIN,
       limit: count('Rows a page (default 20)', 1, 1000),
       cursor: CURSOR,
@@ -71,6 +73,7 @@ export const READING_VERBS = {
     summary: 'List disclosure records, the newest first',
     parameters: {
       for: assistant('Only deliveries to this assistant'),
+      answers: flag('Only answers to assistants, without listings and checks'),
       limit: count('Rows a page (default 20)', 1, 1000),
       cursor: CURSOR,
       reveal: REVEAL,

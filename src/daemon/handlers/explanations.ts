@@ -1,10 +1,30 @@
 import { standIn } from '../../gate/audience.ts';
 import { say } from '../../gate/say.ts';
+import type { AtomSet } from '../../memory/atom-set.ts';
+import { type Scores, scoresOf } from '../../memory/scores.ts';
 import type { Handlers } from '../handler.ts';
+import type { Core } from '../services.ts';
+
+const MOST_PREDECESSORS = 50;
+
+/** A statement that the reach holds more than once is less unique. */
+function scoresIn({ memory, index }: Core, n: number, reach: AtomSet): Scores {
+  const scores = scoresOf(memory.atoms.columns, n);
+  if (scores.uniqueness === 0) return scores;
+  const { text, statement } = memory.atoms.read(n);
+  const { end, length } = memory.atoms.columns;
+  const alike = index.containing(text, reach);
+  for (let other = 1; other < end; other++) {
+    if (other === n || !alike.has(other) || length[other] !== length[n]) continue;
+    if (memory.atoms.read(other).statement === statement) return { ...scores, uniqueness: scores.uniqueness - 1 };
+  }
+  return scores;
+}
 
 export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope'> = {
   why: {
-    run({ gate, memory }, { input, audience }) {
+    run(core, { input, audience }) {
+      const { gate, memory } = core;
       const { n, id, labeller } = memory.atoms.withId(input.atomId);
       const subject = standIn(audience, input.for);
       const everyone = audience.hearsAll
@@ -23,7 +43,22 @@ export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope'> = {
       const { ref, rows } = say(gate, audience, { verb: 'why', atoms: [n] });
       const covering = gate.rules.all().filter((rule) => rule.atoms.has(n));
       const rules = audience.hearsAll ? { rule_ids: covering.map((rule) => rule.id) } : {};
-      return { ...answer, ...rows.get(n), labelled_by: labeller, ...rules, disclosure_ref: ref };
+      const reach = gate.atomsFor(audience);
+      const idOf = (atom: number): string => memory.atoms.read(atom).id;
+      const successor = memory.supersession.successor(n, reach);
+      const history = {
+        superseded_by: successor === undefined ? null : idOf(successor),
+        supersedes: memory.supersession.predecessors(n, reach).slice(0, MOST_PREDECESSORS).map(idOf),
+      };
+      return {
+        ...answer,
+        ...rows.get(n),
+        scores: scoresIn(core, n, reach),
+        ...history,
+        labelled_by: labeller,
+        ...rules,
+        disclosure_ref: ref,
+      };
     },
   },
 

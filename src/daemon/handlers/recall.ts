@@ -1,5 +1,5 @@
-import type { Domain, Topic } from '../../contract/labels.ts';
-import type { Answer } from '../../contract/verb-table.ts';
+import { type Domain, type Effort, KINDS, type Topic } from '../../contract/labels.ts';
+import type { Answer, Input } from '../../contract/verb-table.ts';
 import { type Audience, standIn } from '../../gate/audience.ts';
 import { DEFAULT_TOKENS, inCurrentProject, withCorrections, withinBudget } from '../../gate/capsule.ts';
 import { openCursor, sealCursor } from '../../gate/cursor.ts';
@@ -7,6 +7,7 @@ import { type Delivery, say } from '../../gate/say.ts';
 import type { AtomSet } from '../../memory/atom-set.ts';
 import { hasLabel } from '../../memory/label-bits.ts';
 import { scrubSecrets } from '../../memory/secrets/scrub.ts';
+import { Entities } from '../entities.ts';
 import type { Handlers } from '../handler.ts';
 import { servedLine } from '../served-line.ts';
 import type { Core } from '../services.ts';
@@ -24,45 +25,59 @@ export function sayCapsule({ gate }: Core, audience: Audience, delivery: Deliver
   return { disclosure_ref: ref, lines: [...rows.values()], reach: gate.summary(audience) };
 }
 
+/** The atoms that answer a question, before they are said. */
+export async function recalled(
+  core: Core,
+  audience: Audience,
+  input: Input<'recall'>,
+): Promise<{ atoms: number[]; effort: Effort; question: string }> {
+  const { memory, index, clock } = core;
+  const question = scrubSecrets(input.question);
+  const limit = input.limit ?? (input.maxTokens ? 100 : MOST_LINES);
+  const { atoms, effort } = await index.search(
+    {
+      question,
+      effort: input.effort ?? 'medium',
+      now: input.now ? Date.parse(input.now) : clock(),
+      limit,
+      relevance: input.limit ? 'any' : 'likely',
+      inProject: inCurrentProject(memory, audience),
+    },
+    () => reachOf(core, audience, input.domain),
+  );
+  const reach = core.gate.atomsFor(audience);
+  const ranked = withCorrections(
+    memory,
+    atoms.filter((n) => reach.has(n)),
+    reach,
+  ).slice(0, limit);
+  const budget = input.maxTokens ?? (input.limit ? undefined : DEFAULT_TOKENS);
+  const chosen = budget ? withinBudget(memory, ranked, budget) : ranked;
+  return { atoms: chosen, effort, question };
+}
+
 export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open'> = {
   recall: {
     async run(core, { input, audience }) {
-      const { memory, index, clock } = core;
-      const question = scrubSecrets(input.question);
-      const limit = input.limit ?? (input.maxTokens ? 100 : MOST_LINES);
-      const { atoms, effort } = await index.search(
-        {
-          question,
-          effort: input.effort ?? 'medium',
-          now: input.now ? Date.parse(input.now) : clock(),
-          limit,
-          relevance: input.limit ? 'any' : 'likely',
-          inProject: inCurrentProject(memory, audience),
-        },
-        () => reachOf(core, audience, input.domain),
-      );
-      const reach = core.gate.atomsFor(audience);
-      const ranked = withCorrections(
-        memory,
-        atoms.filter((n) => reach.has(n)),
-        reach,
-      ).slice(0, limit);
-      const budget = input.maxTokens ?? (input.limit ? undefined : DEFAULT_TOKENS);
-      const chosen = budget ? withinBudget(memory, ranked, budget) : ranked;
-      return { ...sayCapsule(core, audience, { verb: 'recall', atoms: chosen, question }), effort };
+      const { atoms, effort, question } = await recalled(core, audience, input);
+      return { ...sayCapsule(core, audience, { verb: 'recall', atoms, question }), effort };
     },
   },
 
   'brain list': {
     run(core, { input, audience }) {
       const { gate, store, index, memory } = core;
+      const { kind, place } = memory.atoms.columns;
+      const isWanted = (n: number): boolean =>
+        (!input.kind || KINDS[kind[n] ?? 0] === input.kind) &&
+        (!input.source || memory.places.get(place[n] ?? 0)?.source === input.source);
       const reach = reachOf(core, audience, input.domain);
       const listed = input.text ? index.containing(input.text, reach) : reach;
       const only = input.id ? (memory.atoms.numberOf(input.id) ?? 0) : undefined;
       const limit = input.limit ?? 20;
       const page: number[] = [];
       let n = only ?? (input.cursor ? openCursor(store, 'atoms', input.cursor) : memory.atoms.columns.end);
-      for (; n >= (only ?? 1) && page.length <= limit; n--) if (listed.has(n)) page.push(n);
+      for (; n >= (only ?? 1) && page.length <= limit; n--) if (listed.has(n) && isWanted(n)) page.push(n);
       const next = page[limit];
 
       const { ref, rows } = say(gate, audience, {
@@ -83,8 +98,23 @@ export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open'> = 
 
   'line open': {
     run(core, { input, audience }) {
-      const atoms = withCorrections(core.memory, [servedLine(core, audience, input.ref)], core.gate.atomsFor(audience));
-      return sayCapsule(core, audience, { verb: 'line open', atoms });
+      const { gate, memory } = core;
+      const entities = new Entities(core, audience);
+      const entity = entities.find(input.ref.trim());
+      if (entity) return entities.open(entity, 'line open');
+
+      const n = servedLine(core, audience, input.ref);
+      const reach = gate.atomsFor(audience);
+      const atoms = withCorrections(memory, [n, memory.supersession.successor(n, reach) ?? n], reach);
+      const named = entities.graph.entities.filter((each) => each.atoms.includes(n));
+      const names = named.map(({ name }) => name);
+      const saying = say(gate, audience, { verb: 'line open', atoms: [...new Set(atoms)], names, handles: true });
+      return {
+        disclosure_ref: saying.ref,
+        lines: [...saying.rows.values()],
+        entities: named.map((each) => entities.named(each, saying)),
+        reach: gate.summary(audience),
+      };
     },
   },
 };

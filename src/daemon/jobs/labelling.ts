@@ -111,7 +111,8 @@ export class Labelling {
   }
 
   async #label(round: Due[], urgent: boolean): Promise<void> {
-    const { store, models, index, memory, progress } = this.#core;
+    const { store, models, index, memory, gate, progress } = this.#core;
+    await gate.rules.learnAliases();
     const withModel = models.embedding === 'ready';
     // The rest of a long reply is found by its words and labelled by its opening, at a third of the cost.
     const owesVector = ({ n, part }: Due): boolean =>

@@ -40,13 +40,35 @@ CREATE TABLE passages (
 ) STRICT;
 CREATE INDEX passages_by_origin ON passages (origin);
 
+-- What an atom's own words claim, name and link. Supersession and entities are worked out from these, inside a reach.
 CREATE TABLE claims (
   atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,
   matter TEXT NOT NULL,
-  value TEXT NOT NULL,
-  at INTEGER NOT NULL
+  said_at INTEGER,
+  project TEXT,
+  title TEXT,
+  claim TEXT NOT NULL -- JSON
 ) STRICT;
 CREATE INDEX claims_by_atom ON claims (atom);
+CREATE INDEX claims_by_matter ON claims (matter, said_at, atom);
+
+CREATE TABLE mentions (
+  key TEXT NOT NULL, -- the name without its case, accents and spacing
+  name TEXT NOT NULL,
+  type TEXT NOT NULL, -- empty when this atom does not say
+  atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,
+  PRIMARY KEY (key, name, type, atom)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX mentions_by_atom ON mentions (atom);
+
+CREATE TABLE links (
+  type TEXT NOT NULL,
+  first TEXT NOT NULL,
+  second TEXT NOT NULL,
+  atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,
+  PRIMARY KEY (type, first, second, atom)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX links_by_atom ON links (atom);
 
 CREATE TABLE derivations (
   atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,

@@ -11,6 +11,12 @@ CREATE TABLE rules (
   added_by TEXT NOT NULL,
   added_at INTEGER NOT NULL
 ) STRICT;
+-- Kept for as long as the rule, whatever becomes of the atoms that told of them.
+CREATE TABLE rule_aliases (
+  rule TEXT NOT NULL REFERENCES rules ON DELETE CASCADE,
+  name TEXT NOT NULL,
+  short INTEGER NOT NULL
+) STRICT;
 CREATE TABLE rule_matches (
   rule TEXT NOT NULL REFERENCES rules ON DELETE CASCADE,
   atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE,

@@ -1,0 +1,50 @@
+import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
+import type { Store } from '../store/store.ts';
+import type { AtomColumns } from './atom-columns.ts';
+import { claimsOf } from './claims/claims.ts';
+import { Mentions } from './entities/mentions.ts';
+import { worthOf } from './scores.ts';
+import { proseOf } from './sentences.ts';
+import { type Setting, Supersession } from './supersession.ts';
+
+/** An assistant's note is about the person. Its longer replies are about everything, and are most of all text. */
+const LONGEST_NOTE = 300;
+
+interface Row extends Setting {
+  text: string;
+  role: number;
+  kind: number;
+  part: number;
+  speaker: string | null;
+  repository: string | null;
+}
+
+/** Reads an atom once, as it is added, for its scores, its claims and its names. */
+export class Meaning {
+  readonly supersession: Supersession;
+  readonly mentions: Mentions;
+  readonly #store: Store;
+
+  constructor(store: Store, columns: AtomColumns) {
+    this.#store = store;
+    this.supersession = new Supersession(store, columns);
+    this.mentions = new Mentions(store);
+  }
+
+  /** Call in the transaction that adds the atom. */
+  read(n: number): void {
+    const row = this.#store
+      .sql<Row>(`SELECT text, title, role, kind, part, speaker, said_at AS saidAt, project,
+        iif(repository, project, NULL) AS repository
+        FROM atoms a CROSS JOIN passages ON atom = a.n CROSS JOIN places p ON p.n = a.place WHERE a.n = ?`)
+      .get(n) as Row;
+    const role = ROLES[row.role] as Role;
+    const isReply = role === 'assistant' && (row.part > 0 || row.text.length > LONGEST_NOTE);
+    const prose = isReply ? [] : proseOf(row.text);
+    this.#store.sql('UPDATE atoms SET worth = ? WHERE n = ?').run(worthOf(prose, KINDS[row.kind] as Kind), n);
+    if (isReply) return;
+    const claims = claimsOf(prose, role);
+    this.supersession.note(n, claims, row);
+    this.mentions.note(n, { ...row, prose, claims, role });
+  }
+}
