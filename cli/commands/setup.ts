@@ -1,6 +1,7 @@
 import { withAssistants } from '../../src/assistants/index.ts';
 import { anyoneRuns, DoryError, remediesOf } from '../../src/contract/errors.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
+import { personAt } from '../person.ts';
 import { answerOf, type Command } from './command.ts';
 
 function misuse({ assistant, catalogue, uninstall, repair, yes }: Input<'setup'>): string | null {
@@ -31,10 +32,11 @@ export const rules: Command<'rules'> = async ({ paths }, { assistant }) => ({
   ),
 });
 
-export const doctor: Command<'doctor'> = async ({ paths }, { only, active }) => {
+export const doctor: Command<'doctor'> = async (session, { only, active = false }) => {
+  const { paths } = session;
   if (only?.length === 0) throw new DoryError('CLI_USAGE', '--only takes at least one check, like socket or store.');
   const findings = await withAssistants(({ examine, checksOf }) =>
-    examine({ paths, env: process.env }, checksOf(only), active),
+    examine({ paths, env: process.env }, checksOf(only), active && { person: personAt(session) }),
   );
   const broken = findings.filter(({ state }) => state === 'broken');
   const answer = answerOf('doctor', { schema: 'dev.dory.doctor', version: 1, ok: broken.length === 0, findings });

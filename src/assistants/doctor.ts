@@ -4,6 +4,7 @@ import { activeFindings } from '../client/findings/active.ts';
 import { daemonFindings, socketFinding } from '../client/findings/daemon.ts';
 import { finding } from '../client/findings/finding.ts';
 import { diskFinding, modeFindings, nodeFinding, serviceFinding } from '../client/findings/machine.ts';
+import { firstRunFindings, type Person } from '../client/first-run.ts';
 import type { Finding } from '../contract/answers/setup.ts';
 import { CLI } from '../contract/assistants.ts';
 import { CHECK_GROUPS, CHECKS, type Check, NO_CONTAINERS, STAGES } from '../contract/checks.ts';
@@ -11,7 +12,12 @@ import { assistantsFindings } from './findings.ts';
 import type { Machine } from './installations.ts';
 
 /** These are answered without the daemon. The rest are unknown while it is down or closed. */
-const LOCAL: readonly Check[] = ['node', 'service', 'disk', 'launcher', 'config', 'owed', 'mac', 'containers'];
+const LOCAL: readonly Check[] = ['node', 'service', 'disk', 'launcher', 'config', 'owed', 'containers'];
+
+/** Asks for the active checks. Those that prompt are made only with a person at hand. */
+interface Active {
+  person: Person | null;
+}
 
 export function checksOf(groups: readonly string[] | undefined): Check[] {
   if (!groups) return CHECKS.filter((check) => check !== 'containers');
@@ -22,7 +28,11 @@ export function checksOf(groups: readonly string[] | undefined): Check[] {
  * It never rejects, changes no setting, and reports nothing that a recall returned. What keeps a chosen check from
  * being made is reported even if it was not chosen.
  */
-export async function examine(machine: Machine, checks: readonly Check[], active = false): Promise<Finding[]> {
+export async function examine(
+  machine: Machine,
+  checks: readonly Check[],
+  active: Active | false = false,
+): Promise<Finding[]> {
   const { paths } = machine;
   const client = new Client(paths.socket, thisCaller(CLI, 'cli'));
   const wants = (...some: readonly Check[]): boolean => some.some((check) => checks.includes(check));
@@ -41,6 +51,7 @@ export async function examine(machine: Machine, checks: readonly Check[], active
     ...(wants('protection') ? modeFindings(paths) : []),
     diskFinding(paths),
     ...(active && isOpen ? await activeFindings(client, checks) : []),
+    ...(active && isOpen && wants('mac') ? await firstRunFindings(client, active.person) : []),
     finding('containers', 'ok', NO_CONTAINERS),
     ...(wants(...STAGES.assistants) ? await assistantsFindings(machine, wants('recall'), obstacle) : []),
   ];

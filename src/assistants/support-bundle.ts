@@ -34,7 +34,7 @@ async function gathered(machine: Machine, active: boolean): Promise<Record<strin
     status,
     health,
     metrics,
-    doctor: await examine(machine, checksOf(undefined), active),
+    doctor: await examine(machine, checksOf(undefined), active && { person: null }),
     compat: await orCode(compat(machine)),
   };
   const blind = (section: unknown): unknown =>
