@@ -5,6 +5,7 @@ import { notProved } from '../platform/mac-failures.ts';
 import type { Store } from '../store/store.ts';
 import type { Enrolment } from './signature.ts';
 
+const RESTORE = personRuns('install', 'recovery', 'restore');
 const NO_SIGNING = 'The Secure Enclave did not make a key that signs.';
 
 const isKeyUnusable = (error: unknown): error is DoryError =>
@@ -28,7 +29,7 @@ async function requireMac(): Promise<Mac> {
   throw new DoryError('PRESENCE_NOT_PROVED', `The Secure Enclave is out of reach. ${reason}`, {
     details: { cause: 'no_library' },
     hint: 'Install Dory again with the Xcode command line tools present, or change the approver with the recovery card.',
-    remediation: [personRuns('install', 'recovery', 'restore')],
+    remediation: [RESTORE],
   });
 }
 
@@ -66,6 +67,12 @@ export class EnclaveApprover {
 
   async sign(message: Buffer, prompt: Prompt): Promise<Buffer> {
     const handle = Buffer.from(this.#store.setting<string>('approver key') as string, 'base64');
-    return (await requireMac()).sign(handle, message, prompt);
+    try {
+      return await (await requireMac()).sign(handle, message, prompt);
+    } catch (error) {
+      if (isKeyUnusable(error))
+        Object.assign(error.body, { hint: 'The recovery card enrols a new one.', remediation: [RESTORE] });
+      throw error;
+    }
   }
 }
