@@ -1,58 +1,24 @@
-import { basename } from 'node:path';
 import type { RuleRow } from '../contract/answers/gate.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
-import type { Atom, AtomText } from '../memory/atoms.ts';
+import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import { scrubSecrets } from '../memory/secrets/scrub.ts';
 import { marksIn, marksToKeep } from '../memory/statement.ts';
 import { type Clock, iso } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { type Alias, aliasFinder, aliasMatcher } from './aliases.ts';
-import { hasLetters, nameMatcher } from './names.ts';
+import { type Alias, aliasFinder } from './aliases.ts';
+import { hasLetters } from './names.ts';
+import { coverOf, type Rule, type StoredRule } from './rule-cover.ts';
 
-interface StoredRule {
-  id: string;
-  kind: RuleRow['kind'];
-  /** The name, the domain or topic, or the marks of the statement. */
-  value: string;
-  atomId: string | null;
-  /** Null for all assistants. */
-  assistant: string | null;
-  addedBy: string;
-  addedAt: number;
-}
-
-export interface Rule extends StoredRule {
-  /** The atoms that a name or atom rule covers. */
-  readonly atoms: Set<number>;
-  /** The other names that a name rule has taken in. */
-  aliases: readonly Alias[];
-  covers(atom: AtomText): boolean;
-}
+export type { Rule };
 
 /** The sentences of `except` stay sayable: they are what a correction keeps of the atom. */
 export type RuleSubject = { atom: Atom; except?: string } | { name: string } | { domain: Domain | Topic };
 
 /** Every new atom is held against every rule, so their number has a bound. */
 const MOST_RULES = 5000;
-
-function coverOf({ kind, value }: StoredRule, aliases: readonly Alias[]): Rule['covers'] {
-  if (kind === 'domain') return () => false;
-  if (kind === 'atom') return ({ text }) => marksOfLast(text).some((mark) => value.includes(mark));
-  const matchers = [nameMatcher(value), ...aliases.map(aliasMatcher)];
-  const names = (text: string): boolean => matchers.some((matches) => matches(text));
-  return ({ text, speaker, title, ref, conversation, project }) =>
-    [text, speaker, title, ref, conversation, project && basename(project)].some((each) => each && names(each));
-}
-
-// Each atom rule asks about the same new text in turn.
-let last = { text: '', marks: marksIn('') };
-function marksOfLast(text: string): string[] {
-  if (last.text !== text) last = { text, marks: marksIn(text) };
-  return last.marks;
-}
 
 function describe(subject: RuleSubject): Pick<StoredRule, 'kind' | 'value' | 'atomId'> {
   if ('domain' in subject) return { kind: 'domain', value: subject.domain, atomId: null };
@@ -86,7 +52,7 @@ export class Rules {
   readonly #memory: Memory;
   readonly #clock: Clock;
   readonly #rules = new Map<string, Rule>();
-  /** The name rules that cover an atom which has not been searched for aliases. */
+  /** The name rules for which a new atom may have brought an alias to light. */
   readonly #mayLearn = new Set<Rule>();
   #learning: Promise<void> = Promise.resolve();
 
@@ -130,26 +96,43 @@ export class Rules {
     addedBy: string,
     alongside?: (rule: Rule) => void,
   ): Promise<Rule> {
-    if (this.#rules.size >= MOST_RULES) {
-      throw new DoryError('OPERATION_REFUSED', `There are ${MOST_RULES} rules, which is the limit. Remove some first.`);
-    }
+    this.#refuseBeyondLimit(1);
     const stored = { ...describe(subject), id: newId('rul'), assistant, addedBy, addedAt: this.#clock() };
     const aliases = stored.kind === 'name' ? aliasFinder(this.#memory.mentions)(stored.value, []) : [];
     const covers = coverOf(stored, aliases);
     const covered = stored.kind === 'domain' ? [] : await this.#memory.atoms.scan(covers);
     const rule = { ...stored, aliases, covers, atoms: new Set(covered) };
     this.#store.write(() => {
-      this.#store
-        .sql('INSERT INTO rules VALUES (:id, :kind, :value, :atomId, :assistant, :addedBy, :addedAt)')
-        .run(stored);
-      this.#keep(rule, aliases, covered);
-      this.#store.afterCommit(() => this.#rules.set(rule.id, rule));
+      this.#insert(rule);
       alongside?.(rule);
     });
     // An atom that was read during the scan may have told of another alias.
-    if (rule.kind === 'name') this.#mayLearn.add(rule);
     await this.learnAliases();
     return rule;
+  }
+
+  /** Adds an export's rules under their own ids, but for those that are here already. */
+  async restore(exported: readonly (StoredRule & { aliases?: readonly Alias[] })[]): Promise<void> {
+    const rules = exported
+      .filter(({ id }) => !this.#rules.has(id))
+      .map(({ aliases = [], ...stored }) => ({
+        ...stored,
+        aliases,
+        covers: coverOf(stored, aliases),
+        atoms: new Set<number>(),
+      }));
+    this.#refuseBeyondLimit(rules.length);
+    const covered = await this.#memory.atoms.scan((atom) => rules.some(({ covers }) => covers(atom)));
+    this.#store.write(() => {
+      for (const rule of rules) this.#insert(rule);
+      for (const atom of covered.map((n) => this.#memory.atoms.read(n))) {
+        for (const rule of rules.filter(({ covers }) => covers(atom))) {
+          this.#match(rule, atom.n);
+          rule.atoms.add(atom.n);
+        }
+      }
+    });
+    await this.learnAliases();
   }
 
   remove(id: string): void {
@@ -161,11 +144,13 @@ export class Rules {
   meet(n: number): void {
     if (this.#rules.size === 0) return;
     const atom = this.#memory.atoms.read(n);
+    const givesAlias = this.#memory.mentions.givesAlias(n);
     for (const rule of this.#rules.values()) {
-      if (!rule.covers(atom)) continue;
+      const isCovered = rule.covers(atom);
+      if (rule.kind === 'name' && (isCovered || givesAlias)) this.#mayLearn.add(rule);
+      if (!isCovered) continue;
       this.#match(rule, n);
       this.#store.afterCommit(() => rule.atoms.add(n));
-      if (rule.kind === 'name') this.#mayLearn.add(rule);
     }
   }
 
@@ -207,6 +192,23 @@ export class Rules {
     for (const { name, short } of aliases)
       this.#store.sql('INSERT INTO rule_aliases VALUES (?, ?, ?)').run(rule.id, name, short);
     for (const n of covered) this.#match(rule, n);
+  }
+
+  #refuseBeyondLimit(more: number): void {
+    if (this.#rules.size + more <= MOST_RULES) return;
+    throw new DoryError(
+      'OPERATION_REFUSED',
+      `There may be ${MOST_RULES} rules, which is the limit. Remove some first.`,
+    );
+  }
+
+  #insert(rule: Rule): void {
+    this.#store.sql('INSERT INTO rules VALUES (:id, :kind, :value, :atomId, :assistant, :addedBy, :addedAt)').run(rule);
+    this.#keep(rule, rule.aliases, [...rule.atoms]);
+    this.#store.afterCommit(() => {
+      this.#rules.set(rule.id, rule);
+      if (rule.kind === 'name') this.#mayLearn.add(rule);
+    });
   }
 
   #match(rule: Rule, n: number): void {

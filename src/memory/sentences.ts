@@ -16,7 +16,7 @@ const BULLET = /^\s*(?:[-*•>]|\d{1,2}[.)])\s+/;
 const LEAD_IN = phrase(
   String.raw`^(?:(?:{yes yeah yep no nope oh ah hi hey hello wow well ok okay right sure thanks great cool indeed exactly
     update correction reminder note heads_up good_news you_know sorry finally again plus anyway}\s*[,:!.–—-]+|
-    {oh and but so also actually honestly anyway btw fyi by_the_way for_the_record just_so_you_know please
+    {oh ok okay yeah yes well and but so also actually honestly anyway btw fyi by_the_way for_the_record just_so_you_know please
     remember_that note_that keep_in_mind_that}\b[,:]?|{speaking talking} {of about} [^,;]{1,60}[,;])\s+)+`,
 );
 const CORRECTS = /\b(?:actually|update|correction)\b/i;

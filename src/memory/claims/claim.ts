@@ -15,6 +15,8 @@ export interface Claim {
   adds?: boolean;
   /** Several such claims can hold together, so only a change replaces it. */
   loose?: boolean;
+  /** Its subject is a bare name, which may be someone else's project or firm. */
+  named?: boolean;
   /** Where its words mean the same thing: wherever its speaker says them, in one project, or in one conversation. */
   scope: 'speaker' | 'project' | 'conversation';
 }
@@ -36,6 +38,7 @@ function nearlySameThing(earlier: Claim, later: Claim): boolean {
   const [few = [], many = []] = [earlier.about, later.about].sort((a, b) => a.length - b.length);
   const extra = many.filter((term) => !few.includes(term));
   if (!within(few, many) || extra.some((term) => ANOTHER.includes(term))) return false;
+  if (few.length === 0 && (later.named || (earlier.named && !later.ends))) return false;
   if (later.matter === 'tool') return !!later.ends;
   if (later.matter.startsWith('tool ')) return !earlier.ends;
   // "I no longer drink coffee after noon" leaves "I drink coffee" true.

@@ -87,6 +87,7 @@ export function toolClaims({ text, changes, adds, denies, ends }: Clause): Claim
         ends: ended,
         changes: competes && (changes || !!move || before !== '') && (!denies || ends),
         adds,
+        named: thing.length > 0 && text.startsWith(parts.thing ?? '') && !/^(?:the|our|my|this) /i.test(text),
         loose: job === '' || isOneOfSeveral,
         scope: isPersonal ? 'speaker' : 'project',
       };

@@ -96,6 +96,10 @@ export class Mentions {
       .all();
   }
 
+  givesAlias(n: number): boolean {
+    return !!this.#store.sql("SELECT 1 FROM links INDEXED BY links_by_atom WHERE atom = ? AND type = 'alias'").get(n);
+  }
+
   /** Whether some atom gives this type to this name. */
   knows(name: string, type: EntityType): boolean {
     return !!this.#store.sql('SELECT 1 FROM mentions WHERE key = ? AND type = ? LIMIT 1').get(keyOf(name), type);
