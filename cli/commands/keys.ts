@@ -1,3 +1,134 @@
-import type { Commands } from './command.ts';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { startDaemon } from '../../src/client/daemon-process.ts';
+import { anyoneRuns, DoryError, personRuns } from '../../src/contract/errors.ts';
+import type { Answer } from '../../src/contract/verb-table.ts';
+import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
+import { askWithApproval, canApprove } from '../approval.ts';
+import { pipedPassphrase, typedPassphrase } from '../passphrase.ts';
+import { showNewCard, withCardWords } from '../recovery-card.ts';
+import type { Session } from '../session.ts';
+import { answerOf, type Commands } from './command.ts';
 
-export const KEY_COMMANDS: Commands<never> = {};
+const TRIES = 3;
+
+function leftAlone(): never {
+  throw new DoryError('OPERATION_REFUSED', 'Nothing was typed, and nothing was changed.');
+}
+
+/** Starts doryd if need be. One whose store is shut says so as it starts, and answers all the same. */
+async function reach(session: Session): Promise<Answer<'keys status'>> {
+  const { paths, client } = session;
+  const failure = await startDaemon(paths, client).catch((error: unknown) => error);
+  return client.ask('keys status', {}).catch((error: unknown) => {
+    throw failure instanceof DoryError ? failure : error;
+  });
+}
+
+async function unlock(session: Session, { unlocked_by }: Answer<'keys status'>): Promise<Answer<'unlock'>> {
+  const ask = (passphrase?: string): Promise<Answer<'unlock'>> => session.client.ask('keys unlock', { passphrase });
+  if (unlocked_by === null) return ask();
+  if (session.flags.passphraseStdin) return ask(await pipedPassphrase(session));
+  if (unlocked_by === 'enclave') return ask();
+  if (!session.interactive) {
+    throw new DoryError('STORE_LOCKED', 'Only the person can unlock Dory, at a terminal or with --passphrase-stdin.', {
+      remediation: [personRuns('install', 'unlock')],
+    });
+  }
+  for (let tries = 1; ; tries++) {
+    try {
+      return await ask((await typedPassphrase('Passphrase to unlock Dory: ')) ?? leftAlone());
+    } catch (error) {
+      if (!(error instanceof DoryError) || error.code !== 'PASSPHRASE_WRONG' || tries === TRIES) throw error;
+      session.tell(error.message);
+    }
+  }
+}
+
+/** For a command that has just started doryd. Without the person at hand, the store stays locked. */
+export async function unlockIfLocked(session: Session): Promise<void> {
+  const status = await session.client.ask('keys status', {});
+  if (status.state === 'locked' && canApprove(session)) await unlock(session, status);
+}
+
+async function typedTwice(session: Session): Promise<string> {
+  for (;;) {
+    const passphrase = (await typedPassphrase('New passphrase: ')) ?? leftAlone();
+    if ([...passphrase].length < SHORTEST_PASSPHRASE)
+      session.tell(`It needs at least ${SHORTEST_PASSPHRASE} characters.`);
+    else if (passphrase === (await typedPassphrase('The passphrase again: '))) return passphrase;
+    else session.tell('The two differ.');
+  }
+}
+
+async function newPassphrase(session: Session, { approver }: Answer<'card check'>): Promise<string | undefined> {
+  if (session.flags.passphraseStdin) return pipedPassphrase(session);
+  if (approver === 'enclave') return undefined;
+  if (session.interactive) return typedTwice(session);
+  throw new DoryError('CLI_USAGE', 'Give --passphrase-stdin, with the new passphrase on the line above the words.');
+}
+
+/** An id as it is, and anything else as an absolute path. */
+function located(backup: string | undefined): string | undefined {
+  return backup === undefined || (/^bak_\w+$/.test(backup) && !existsSync(backup)) ? backup : resolve(backup);
+}
+
+export const KEY_COMMANDS: Commands<
+  'unlock' | 'recovery reissue' | 'recovery confirm' | 'recovery restore' | 'backup verify' | 'backup restore'
+> = {
+  async unlock(session) {
+    const status = await reach(session);
+    if (status.state === 'locked') return { answer: answerOf('unlock', await unlock(session, status)) };
+    // It gives the reason, if the store is shut for another.
+    await session.client.ask('daemon status', {});
+    return { answer: answerOf('unlock', status) };
+  },
+
+  'recovery reissue': async (session) => ({
+    answer: session.interactive
+      ? answerOf('recovery reissue', await showNewCard(session))
+      : await askWithApproval(session, 'recovery reissue', {}),
+  }),
+
+  'recovery confirm': async (session) => ({
+    answer: (await withCardWords(session, (words) => session.client.ask('card confirm', { words }))) ?? leftAlone(),
+  }),
+
+  async 'recovery restore'(session, { from }) {
+    await reach(session);
+    const answer = await withCardWords(session, async (words) => {
+      const planned = await session.client.ask('card check', { words, from });
+      if (session.interactive)
+        session.tell(`The card opens ${planned.backup_id ? `backup ${planned.backup_id}` : 'the store'}.`);
+      const passphrase = await newPassphrase(session, planned);
+      return session.client.ask('card recover', { words, from, passphrase, terminal: session.interactive });
+    });
+    return { answer: answer ?? leftAlone() };
+  },
+
+  async 'backup verify'({ client }, { backup }) {
+    const answer = await client.ask('backup verify', { backup: located(backup) });
+    if (answer.ok) return { answer };
+    if (answer.backups.every(({ state }) => state !== 'damaged'))
+      return { answer, error: new DoryError('RECOVERY_CARD_NEEDED', 'Not every backup could be opened to check it.') };
+    const remediation = [anyoneRuns('install', 'backup', 'create')];
+    return {
+      answer,
+      error: new DoryError('BACKUP_DAMAGED', 'A backup is damaged, and cannot be restored.', { remediation }),
+    };
+  },
+
+  async 'backup restore'(session, { backup }) {
+    if (canApprove(session)) await reach(session);
+    try {
+      return { answer: await askWithApproval(session, 'backup restore', { backup: located(backup) }) };
+    } catch (error) {
+      if (!(error instanceof DoryError) || error.code !== 'RECOVERY_CARD_NEEDED' || !canApprove(session)) throw error;
+      const file = String(error.body.details.path);
+      const adopted = await withCardWords(session, (words) => session.client.ask('backup adopt', { file, words }));
+      return {
+        answer: await askWithApproval(session, 'backup restore', { backup: (adopted ?? leftAlone()).backup_id }),
+      };
+    }
+  },
+};

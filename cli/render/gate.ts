@@ -72,7 +72,13 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
   },
 
   'dory-cli-relabel/1': ({ loosened }) => `Loosened the labels of ${counted(loosened, 'atom')}.`,
-  'dory-cli-forget/1': ({ erased, questions_erased }) =>
-    `Erased ${counted(erased, 'atom')} and ${counted(questions_erased, 'question')}.`,
+  'dory-cli-forget/1': ({ erased, questions_erased, backups_holding, backups_purged }) =>
+    paragraphs(
+      `Erased ${counted(erased, 'atom')} and ${counted(questions_erased, 'question')}.`,
+      backups_purged.length > 0 &&
+        `Deleted ${counted(backups_purged.length, 'backup')} that held it. Copies that you made elsewhere still do.`,
+      backups_holding.length > 0 &&
+        `It is still in ${counted(backups_holding.length, 'backup')}, though a restore over this store would not bring it back. To delete it there too:\n  dory backup create\n  dory backup remove ${backups_holding.join(' ')}`,
+    ),
   'dory-mcp-note/1': () => 'Noted.',
 };

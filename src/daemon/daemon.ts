@@ -2,42 +2,53 @@ import { rmSync, writeFileSync } from 'node:fs';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
 import { VERSION } from '../platform/version.ts';
-import { Store } from '../store/store.ts';
-import { storeKey } from '../store/store-key.ts';
+import { Custody } from './custody/custody.ts';
 import { answerFrame } from './dispatch.ts';
 import { claimHome } from './home.ts';
-import { closeServices, openServices, type Services, startJobs } from './services.ts';
+import type { Services } from './services.ts';
 import { listen } from './socket.ts';
 
 export interface Daemon {
-  services: Services;
+  /** Those of this moment: unlocking, rotating the key and restoring each replace them. */
+  readonly services: Services;
   stop(): Promise<void>;
 }
 
 /** Opens the store and answers on the socket. `onStopped` is called once all is closed, whoever asked for that. */
 export async function startDaemon(paths: Paths, clock: Clock, onStopped: () => void = () => {}): Promise<Daemon> {
   const release = claimHome(paths);
+  let stopListening: (() => Promise<void>) | undefined;
+  let stopping: Promise<void> | undefined;
+  const stop = (): Promise<void> => {
+    stopping ??= (async () => {
+      await stopListening?.();
+      await custody.stop();
+      custody.services.log.note('stopped');
+      rmSync(paths.pid, { force: true });
+      release();
+      onStopped();
+    })();
+    return stopping;
+  };
+  const custody = new Custody(paths, clock, answerFrame, () => void stop());
   try {
-    let stopping: Promise<void> | undefined;
-    const stop = (): Promise<void> => {
-      stopping ??= (async () => {
-        await stopListening();
-        await closeServices(services);
-        services.log.note('stopped');
-        rmSync(paths.pid, { force: true });
-        release();
-        onStopped();
-      })();
-      return stopping;
-    };
-    const services = openServices(paths, clock, new Store(paths.store, storeKey(paths)), () => void stop());
-    writeFileSync(paths.pid, `${process.pid}\n`);
-    const stopListening = await listen(paths.socket, (frame, cancel) => answerFrame(services, frame, cancel));
-    services.log.note('started', { version: VERSION, pid: process.pid });
-    startJobs(services);
-    return { services, stop };
+    await custody.start();
+    try {
+      writeFileSync(paths.pid, `${process.pid}\n`);
+      stopListening = await listen(paths.socket, (frame, cancel) => custody.answer(frame, cancel));
+    } catch (error) {
+      await custody.stop();
+      throw error;
+    }
   } catch (error) {
     release();
     throw error;
   }
+  custody.services.log.note('started', { version: VERSION, pid: process.pid });
+  return {
+    get services() {
+      return custody.services;
+    },
+    stop,
+  };
 }

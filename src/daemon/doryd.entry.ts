@@ -3,6 +3,7 @@ import { EXIT_CODES } from '../contract/error-codes.ts';
 import { asDoryError, DoryError } from '../contract/errors.ts';
 import { doryPaths } from '../platform/paths.ts';
 import { VERSION } from '../platform/version.ts';
+import { isDamage } from '../store/sqlite.ts';
 import { startDaemon } from './daemon.ts';
 
 const USAGE = 'doryd takes no arguments. It serves DORY_HOME in the foreground; `dory daemon start` runs it detached.';
@@ -26,7 +27,9 @@ async function main(argv: string[]): Promise<void> {
   // Node's own report would print the error's message, which may quote memory.
   process.on('uncaughtException', (error) => {
     daemon.services.log.failure('crashed', error);
-    process.exit(1);
+    // A restart would meet the same damage, and leave no daemon to restore it.
+    if (isDamage(error)) daemon.services.custody.shutDamaged();
+    else process.exit(1);
   });
 }
 

@@ -9,6 +9,7 @@ function prepare(home: string): void {
     if (statSync(home).uid !== process.geteuid?.()) throw Object.assign(new Error(), { code: 'another user owns it' });
     chmodSync(home, 0o700);
   } catch (error) {
+    if (['EROFS', 'ENOSPC'].includes(systemCode(error))) throw error;
     throw new DoryError('HOME_UNUSABLE', `${home} cannot be the Dory home (${systemCode(error)}).`);
   }
 }

@@ -22,6 +22,21 @@ export interface LedgerProblem {
 
 const HEAD_LAG_MS = 1000;
 const HEAD_LOST = 'ledger head lost';
+const EPOCH = 'ledger epoch';
+const EPOCH_DUE = 'ledger epoch due';
+
+/**
+ * Has the ledger open a new epoch when it is next loaded. `mayHaveLost` excuses the entries between its last one and
+ * its head, as where a backup replaced a ledger that could not be read.
+ */
+export function announceEpoch(store: Store, mayHaveLost: boolean): void {
+  store.setSetting(EPOCH_DUE, { mayHaveLost });
+}
+
+/** An epoch names the entry that it follows, so that it excuses no later cut. */
+function after({ seq }: Link): string {
+  return `after ${seq}`;
+}
 
 export function atomIdsOf(entry: Entry): string[] {
   return entry.atom_ids === '' ? [] : entry.atom_ids.split(' ');
@@ -45,10 +60,10 @@ export class Ledger {
     const head = readHead(headPath, this.#key);
     // Going on from a head that is ahead turns a cut tail into a gap, which new entries cannot cover up.
     this.#tip = head && head.seq >= last.seq ? head : last;
-    if (!head && store.setting('ledger has a head')) {
-      this.record({ assistant: '', route: '', verb: HEAD_LOST, conversation: null, labels: 0, atomIds: [] }, null);
-    }
-    if (head) return;
+    const epoch = store.setting<{ mayHaveLost: boolean }>(EPOCH_DUE);
+    if (epoch) this.#openEpoch(last, epoch.mayHaveLost);
+    else if (!head && store.setting('ledger has a head')) this.#mark(HEAD_LOST, '');
+    if (head || store.standsIn) return;
     writeHead(headPath, this.#key, this.#tip);
     store.setSetting('ledger has a head', true);
   }
@@ -93,11 +108,11 @@ export class Ledger {
     return this.#store.sql<Entry>('SELECT * FROM ledger WHERE ref = ?').get(ref);
   }
 
-  /** The newest first, from below `before`. With `answersOnly`, listings and doctor's checks are passed over. */
+  /** The newest first, from below `before`. With `answersOnly`, listings, doctor's checks and the person's own reading are passed over. */
   latest(filter: { assistant?: string; before?: number; answersOnly?: boolean }, limit: number): Entry[] {
     return this.#store
       .sql<Entry>(`SELECT * FROM ledger WHERE seq < :before AND assistant = coalesce(:assistant, assistant)
-        AND assistant <> '' AND (:any OR (route <> 'doctor' AND (verb = 'recall' OR route <> 'cli')))
+        AND assistant <> '' AND (:any OR (route NOT IN ('doctor', 'app') AND assistant <> 'person' AND (verb = 'recall' OR route <> 'cli')))
         ORDER BY seq DESC LIMIT :limit`)
       .all({
         before: filter.before ?? Number.MAX_SAFE_INTEGER,
@@ -138,18 +153,21 @@ export class Ledger {
     return erased.length;
   }
 
-  async verify(): Promise<{ entries: number; problems: LedgerProblem[] }> {
+  async verify(): Promise<{ entries: number; epochs: number; lost: number; problems: LedgerProblem[] }> {
     const head = readHead(this.#headPath, this.#key);
     const end = Math.max(this.#tip.seq, head?.seq ?? 0);
     const page = this.#store.sql<Entry>('SELECT * FROM ledger WHERE seq > ? ORDER BY seq LIMIT 500');
     const problems: LedgerProblem[] = head ? [] : [{ problem: 'head_lost', from: end, to: end }];
-    let entries = 0;
+    let [entries, epochs, lost] = [0, 1, 0];
     let last = CHAIN_START;
     for (let rows = page.all(-Infinity); rows.length > 0; rows = page.all(last.seq)) {
       for (const entry of rows) {
         const { seq } = entry;
         const follows = seq === last.seq + 1;
-        if (seq > last.seq + 1) problems.push({ problem: 'gap', from: last.seq + 1, to: seq - 1 });
+        const opensEpoch = entry.verb === EPOCH;
+        if (opensEpoch) epochs++;
+        if (opensEpoch && entry.route === after(last)) lost += seq - last.seq - 1;
+        else if (seq > last.seq + 1) problems.push({ problem: 'gap', from: last.seq + 1, to: seq - 1 });
         const replaced = (follows && entry.previous !== last.mac) || (seq === head?.seq && entry.mac !== head.mac);
         if (replaced || entry.mac !== entryMac(this.#key, entry))
           problems.push({ problem: 'edit', from: seq, to: seq });
@@ -160,6 +178,21 @@ export class Ledger {
       await setImmediate();
     }
     if (end > last.seq) problems.push({ problem: 'cut_tail', from: last.seq + 1, to: end });
-    return { entries, problems };
+    return { entries, epochs, lost, problems };
+  }
+
+  #openEpoch(last: Link, mayHaveLost: boolean): void {
+    if (this.#tip.seq === last.seq) this.#tip = last;
+    // The head first: it may be another history's, and a crash after the entry would leave it so.
+    writeHead(this.#headPath, this.#key, this.#tip);
+    this.#store.write(() => {
+      this.#mark(EPOCH, mayHaveLost ? after(last) : '');
+      this.#store.dropSetting(EPOCH_DUE);
+    });
+  }
+
+  /** An entry about the ledger itself. */
+  #mark(verb: string, route: string): void {
+    this.record({ assistant: '', route, verb, conversation: null, labels: 0, atomIds: [] }, null);
   }
 }

@@ -10,6 +10,13 @@ export interface Paths {
   log: string;
   store: string;
   key: string;
+  /** The key before a rotation, until that is finished. */
+  previousKey: string;
+  cards: string;
+  backups: string;
+  /** A backup that is about to take the store's place. */
+  restored: string;
+  setAside: string;
   ledgerHead: string;
   models: string;
 }
@@ -36,6 +43,11 @@ export function doryPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     log: join(home, 'doryd.log'),
     store: join(home, 'store.db'),
     key: join(home, 'store.key'),
+    previousKey: join(home, 'store.key.previous'),
+    cards: join(home, 'recovery.json'),
+    backups: join(home, 'backups'),
+    restored: join(home, 'store.restored'),
+    setAside: join(home, 'store.set-aside'),
     ledgerHead: join(home, 'ledger.head'),
     models: resolve(env.DORY_MODELS || join(home, 'models')),
   };

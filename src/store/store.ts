@@ -1,7 +1,7 @@
-import { createHmac, hkdfSync } from 'node:crypto';
-import { DoryError, systemCode } from '../contract/errors.ts';
+import { createHmac, randomBytes } from 'node:crypto';
+import { DoryError } from '../contract/errors.ts';
 import { MIGRATIONS } from './schema.ts';
-import { type Database, openSqlite, type Statement } from './sqlite.ts';
+import { type Database, openEncrypted, openSqlite, type Statement } from './sqlite.ts';
 
 /** The encrypted database. Only the daemon opens it. */
 export class Store {
@@ -11,16 +11,19 @@ export class Store {
   /** Kept inside the store, so that handles and the ledger's chain outlast a change of the store key. */
   readonly #secret: Buffer;
 
-  constructor(path: string, key: Buffer, migrations: readonly string[] = MIGRATIONS) {
-    this.#db = openSqlite(path);
+  /** It is in memory only, and stands in for a store that cannot be opened. */
+  readonly standsIn: boolean;
+
+  constructor(path: string, key: Buffer | null, migrations: readonly string[] = MIGRATIONS) {
+    this.standsIn = key === null;
+    this.#db = key ? openEncrypted(path, key) : openSqlite(':memory:');
     try {
-      this.#unlock(key);
       this.#migrate(migrations);
+      this.#secret = Buffer.from(this.setting<string>('secret') ?? this.#firstSecret(), 'hex');
     } catch (error) {
       this.#db.close();
       throw error;
     }
-    this.#secret = Buffer.from(this.setting<string>('secret') ?? this.#firstSecret(key), 'hex');
   }
 
   /** A prepared statement, cached by its text. `pluck` and `raw` stay set on it. */
@@ -81,6 +84,10 @@ export class Store {
     this.sql('INSERT OR REPLACE INTO settings VALUES (?, ?)').run(name, JSON.stringify(value));
   }
 
+  dropSetting(name: string): void {
+    this.sql('DELETE FROM settings WHERE name = ?').run(name);
+  }
+
   /** A key for one purpose, which reveals nothing about the keys for the others. */
   subkey(purpose: string): Buffer {
     return createHmac('sha256', this.#secret).update(purpose).digest();
@@ -94,18 +101,6 @@ export class Store {
     this.#db.close();
   }
 
-  #unlock(key: Buffer): void {
-    this.#db.pragma(`key = "x'${key.toString('hex')}'"`);
-    try {
-      this.#db.prepare('SELECT count(*) FROM sqlite_schema').get();
-    } catch (error) {
-      if (systemCode(error) !== 'SQLITE_NOTADB') throw error;
-      throw new DoryError('STORE_KEY_WRONG', 'The key in store.key does not open this store.', {
-        hint: 'Put back the key file that belongs to this store. The store is untouched.',
-      });
-    }
-  }
-
   #migrate(migrations: readonly string[]): void {
     const { format } = this;
     if (format > migrations.length) {
@@ -115,16 +110,16 @@ export class Store {
         { hint: 'Install the newer Dory again. The store is untouched.' },
       );
     }
-    // Temporary files would be plaintext, and WAL lowers `synchronous` unless it is set on every open.
-    this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
+    // WAL lowers `synchronous` unless it is set on every open.
+    this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
       PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8000;`);
     migrations.slice(format).forEach((migration, done) => {
       this.write(() => this.#db.exec(`${migration}; PRAGMA user_version = ${format + done + 1}`));
     });
   }
 
-  #firstSecret(key: Buffer): string {
-    const secret = Buffer.from(hkdfSync('sha256', key, '', 'dory store secret', 32)).toString('hex');
+  #firstSecret(): string {
+    const secret = randomBytes(32).toString('hex');
     this.setSetting('secret', secret);
     return secret;
   }

@@ -88,7 +88,7 @@ t.test('if the record cannot be written, nothing is said', async (t) => {
   await after(() => {});
   dory.services.store.sql('PRAGMA query_only = ON').run();
   const { code, stdout, error } = await dory.dory('recall Fastify');
-  t.same([code, stdout, error.code], [1, '', 'STORE_FAILED']);
+  t.same([code, stdout, error.code], [1, '', 'HOME_READ_ONLY']);
   dory.services.store.sql('PRAGMA query_only = OFF').run();
   await recall();
   t.equal((await verify()).entries, 6);

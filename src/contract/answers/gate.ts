@@ -32,6 +32,11 @@ export const GATE_ANSWERS = {
     undo: z.array(z.string()).nullable().describe("The argv that takes it back; the person's to run"),
   }),
   'dory-cli-relabel/1': z.object({ loosened: count }),
-  'dory-cli-forget/1': z.object({ erased: count, questions_erased: count }),
+  'dory-cli-forget/1': z.object({
+    erased: count,
+    questions_erased: count,
+    backups_holding: z.array(z.string()).describe('The ids of the backups in the Dory home that still hold it'),
+    backups_purged: z.array(z.string()),
+  }),
   'dory-mcp-note/1': z.object({ noted: z.literal(true) }),
 };

@@ -13,6 +13,10 @@ export const KEY_ERRORS = {
     'refused',
     'The key does not open the store. It belongs to another store, or one of the two is damaged.',
   ],
+  KEYCHAIN_UNAVAILABLE: [
+    'human_turn_required',
+    'The Keychain holds the store key and will not hand it over. `details.cause` says why: locked, denied, failed or no_library.',
+  ],
   STORE_DAMAGED: [
     'refused',
     'Part of the store cannot be read. `dory backup restore` replaces it, and keeps the newer rules and erasures that can still be read.',

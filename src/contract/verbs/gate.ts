@@ -138,8 +138,9 @@ export const GATE_VERBS = {
       ),
       conversation: text('conversation', "As in a line's `origin.conversation`", 4096),
       questions: flag('The questions kept beside the ledger'),
+      purgeBackups: flag('Also delete the backups that hold it, after taking a new one'),
     },
     answer: 'dory-cli-forget/1',
-    examples: ['forget <atom-id>', 'forget --project <project>', 'forget --source <source-id>'],
+    examples: ['forget <atom-id>', 'forget --project <project>', 'forget --source <source-id> --purge-backups'],
   },
 } as const satisfies Verbs;

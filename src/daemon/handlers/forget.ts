@@ -1,9 +1,11 @@
 import { DoryError } from '../../contract/errors.ts';
 import { counted, plainJson } from '../../contract/plain-text.ts';
-import type { Input } from '../../contract/verb-table.ts';
+import type { Answer, Input } from '../../contract/verb-table.ts';
 import { ABSENT } from '../../memory/atom-columns.ts';
 import { isInProject, type Place } from '../../memory/places.ts';
-import type { Call, Handlers } from '../handler.ts';
+import { marksToKeep, sentencesOf, statementOf } from '../../memory/statement.ts';
+import type { Traces } from '../../store/backups/copying.ts';
+import type { Call, Handlers, Proposal } from '../handler.ts';
 import { describeProject, findProject } from '../project-choice.ts';
 import type { Core, Services } from '../services.ts';
 import { changeSource, describeSource } from '../source-changes.ts';
@@ -11,6 +13,12 @@ import { changeSource, describeSource } from '../source-changes.ts';
 interface Target {
   what: string;
   atoms: number[];
+}
+
+interface Erasure extends Partial<Traces> {
+  atomIds: string[];
+  /** How many questions went with them. */
+  answered: number;
 }
 
 const FOR_GOOD = "Assistants' notes derived from it go too. This cannot be undone; your own files stay as they are.";
@@ -56,7 +64,7 @@ function placeTarget(core: Core, { input, audience }: Call<'forget'>): Target {
 }
 
 /** Every passage that holds the statement, each of which leaves behind what else it said. */
-async function forgetStatement({ memory, store, intake, erasing }: Services, id: string): Promise<[number, number]> {
+async function forgetStatement({ memory, store, intake, erasing }: Services, id: string): Promise<Erasure> {
   const atom = memory.atoms.withId(id);
   const holders = await memory.atoms.holding(atom.text);
   return store.write(() => {
@@ -68,11 +76,14 @@ async function forgetStatement({ memory, store, intake, erasing }: Services, id:
       if (left !== '' && !memory.derivations.evidence.has(n)) intake.reword(n, left);
     }
     for (const n of atoms) if (!holders.includes(n)) memory.forgotten.everywhere(memory.atoms.read(n).text);
-    return [atoms.size, erasing.condemn(atoms)];
+    const sentences = sentencesOf(atom.text)
+      .map((sentence) => sentence.trim())
+      .filter((sentence) => marksToKeep(atom.text).includes(statementOf(sentence)));
+    return { ...erasing.condemn(atoms), sentences };
   });
 }
 
-function forgetOrigin(services: Services, call: Call<'forget'>): [number, number] {
+function forgetOrigin(services: Services, call: Call<'forget'>): Erasure {
   const { memory, store, erasing } = services;
   const { conversation, source } = call.input;
   const chosen = conversation ? conversationAtoms(services, call.input, () => true) : placeTarget(services, call).atoms;
@@ -82,52 +93,66 @@ function forgetOrigin(services: Services, call: Call<'forget'>): [number, number
       changeSource(services, { ...memory.sources.get(source), state: 'removed' }, false);
       for (const file of memory.files.of(source)) memory.files.remove(file.n);
     }
-    const atoms = memory.derivations.closure(chosen);
-    return [atoms.size, erasing.condemn(atoms)];
+    return { ...erasing.condemn(memory.derivations.closure(chosen)), source: conversation ? null : source };
   });
+}
+
+// Any caller reads the preview, so it counts nothing that would confirm a guess at withheld words or names.
+function describe(core: Core, call: Call<'forget'>): Proposal {
+  const { atomId, project, source, conversation, questions } = call.input;
+  if ([atomId, project, source ?? conversation, questions].filter(Boolean).length !== 1) {
+    throw new DoryError(
+      'CLI_USAGE',
+      'Give exactly one of <atom-id>, --project, --source, --conversation, --questions.',
+    );
+  }
+  if (questions) return { summary: ['Erase every question that is kept beside the ledger. The records stay.'] };
+  if (atomId) {
+    const { id } = core.memory.atoms.withId(atomId);
+    return { summary: [`Erase atom ${id}, and its sentences wherever else they were read.`, FOR_GOOD] };
+  }
+  if (conversation) {
+    const heard = conversationAtoms(core, call.input, core.gate.hears(call.audience)).length;
+    return {
+      summary: [
+        `Erase the conversation ${plainJson(conversation)}${source ? ` of source ${plainJson(source)}` : ''}.`,
+        FOR_GOOD,
+      ],
+      preview: [`That is ${counted(heard, 'atom')}, and any that are withheld from ${call.audience.name}.`],
+    };
+  }
+  const { what, atoms } = placeTarget(core, call);
+  return { summary: [`Erase ${what}.`, FOR_GOOD], preview: [`That is ${counted(atoms.length, 'atom')}.`] };
+}
+
+async function erase(services: Services, call: Call<'forget'>): Promise<Erasure> {
+  const { store, gate } = services;
+  const { questions, atomId } = call.input;
+  if (questions) return { atomIds: [], questions, answered: store.write(() => gate.ledger.eraseQuestions(() => true)) };
+  return atomId ? forgetStatement(services, atomId) : forgetOrigin(services, call);
 }
 
 export const FORGET_HANDLERS: Handlers<'forget'> = {
   forget: {
-    // Any caller reads the preview, so it counts nothing that would confirm a guess at withheld words or names.
     propose(core, call) {
-      const { atomId, project, source, conversation, questions } = call.input;
-      if ([atomId, project, source ?? conversation, questions].filter(Boolean).length !== 1) {
-        throw new DoryError(
-          'CLI_USAGE',
-          'Give exactly one of <atom-id>, --project, --source, --conversation, --questions.',
-        );
-      }
-      if (questions) return { summary: ['Erase every question that is kept beside the ledger. The records stay.'] };
-      if (atomId) {
-        const { id } = core.memory.atoms.withId(atomId);
-        return { summary: [`Erase atom ${id}, and its sentences wherever else they were read.`, FOR_GOOD] };
-      }
-      if (conversation) {
-        const heard = conversationAtoms(core, call.input, core.gate.hears(call.audience)).length;
-        return {
-          summary: [
-            `Erase the conversation ${plainJson(conversation)}${source ? ` of source ${plainJson(source)}` : ''}.`,
-            FOR_GOOD,
-          ],
-          preview: [`That is ${counted(heard, 'atom')}, and any that are withheld from ${call.audience.name}.`],
-        };
-      }
-      const { what, atoms } = placeTarget(core, call);
-      return { summary: [`Erase ${what}.`, FOR_GOOD], preview: [`That is ${counted(atoms.length, 'atom')}.`] };
+      const proposal = describe(core, call);
+      const purge = call.input.purgeBackups ? ['Delete every backup that holds it, after taking a new one.'] : [];
+      return { ...proposal, summary: [...proposal.summary, ...purge] };
     },
 
-    async run(services, call) {
-      const { store, gate, erasing } = services;
-      if (call.input.questions) {
-        const questions_erased = store.write(() => gate.ledger.eraseQuestions(() => true));
-        store.flushLog();
-        return { erased: 0, questions_erased };
-      }
-      const { atomId } = call.input;
-      const [erased, answered] = atomId ? await forgetStatement(services, atomId) : forgetOrigin(services, call);
+    async run(services, call): Promise<Answer<'forget'>> {
+      const { store, erasing, backups } = services;
+      const { answered, atomIds, sentences = [], source = null, questions = false } = await erase(services, call);
       services.projections.refresh();
-      return { erased, questions_erased: answered + (await erasing.finish()) };
+      const questions_erased = answered + (await erasing.finish());
+      const holding = await backups.holding({ atomIds, sentences, source, questions });
+      // Only now, since the log cannot be emptied while a backup is reading it.
+      store.flushLog();
+      const ids = holding.map(({ facts }) => facts.id);
+      const done = { erased: atomIds.length, questions_erased };
+      if (!call.input.purgeBackups) return { ...done, backups_holding: ids, backups_purged: [] };
+      await backups.replace(holding);
+      return { ...done, backups_holding: [], backups_purged: ids };
     },
   },
 };

@@ -71,8 +71,8 @@ export const LEDGER_HANDLERS: Handlers<'explain' | 'ledger list' | 'ledger verif
 
   'ledger verify': {
     async run({ gate }) {
-      const { entries, problems } = await gate.ledger.verify();
-      if (problems.length === 0) return { ok: true, entries };
+      const { entries, epochs, lost, problems } = await gate.ledger.verify();
+      if (problems.length === 0) return { ok: true, entries, epochs, lost_in_restores: lost };
       throw new DoryError(
         'LEDGER_BROKEN',
         `The ledger does not verify: ${problems.slice(0, 3).map(describe).join('; ')}.`,

@@ -4,7 +4,7 @@ import type { Intake } from '../intake.ts';
 import type { Core } from '../services.ts';
 
 /** `atoms.retired` of an atom that the person has had erased. */
-const ERASING = 2;
+export const ERASING = 2;
 const SLICE = 50;
 
 /** Erases in slices, so that requests are answered meanwhile, and carries on after a restart. */
@@ -19,17 +19,18 @@ export class Erasing {
     this.#intake = intake;
   }
 
-  /** From this moment they are not said, and will be erased. Returns how many questions they had answered. */
-  condemn(atoms: Iterable<number>): number {
+  /** From this moment they are not said, and will be erased. Gives their ids, and how many questions they had answered. */
+  condemn(atoms: Iterable<number>): { atomIds: string[]; answered: number } {
     const { store, memory, gate } = this.#core;
     return store.write(() => {
-      const ids = new Set<string | undefined>();
+      const ids = new Set<string>();
       for (const n of atoms) {
         store.sql(`UPDATE atoms SET retired = ${ERASING} WHERE n = ?`).run(n);
         memory.atoms.refresh(n);
-        ids.add(store.sql<string>('SELECT id FROM passages WHERE atom = ?').pluck().get(n));
+        ids.add(store.sql<string>('SELECT id FROM passages WHERE atom = ?').pluck().get(n) as string);
       }
-      return gate.ledger.eraseQuestions((_text, answers) => answers.some((id) => ids.has(id)));
+      const answered = gate.ledger.eraseQuestions((_text, answers) => answers.some((id) => ids.has(id)));
+      return { atomIds: [...ids], answered };
     });
   }
 

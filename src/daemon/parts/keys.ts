@@ -1,11 +1,26 @@
-import type { Base, Services } from '../services.ts';
+import { cardsOf, writeCardFile } from '../../store/keys/pinned-cards.ts';
+import type { Custody } from '../custody/custody.ts';
+import type { Backups } from '../jobs/backups.ts';
+import { PROTECTION } from '../restore/settings.ts';
+import type { Services } from '../services.ts';
 
-export type KeysPart = {};
-
-export function openKeys(_base: Base): KeysPart {
-  return {};
+export interface KeysPart {
+  custody: Custody;
+  backups: Backups;
 }
 
-export function startKeys(_services: Services): void {}
+/** The store says which cards are in force, so a recovery.json that was lost or planted is written again. */
+export function startKeys({ custody, backups, store, paths, log }: Services): void {
+  const { key, keeper } = custody.held;
+  try {
+    writeCardFile(paths, cardsOf(store), key);
+    if (store.setting(PROTECTION) !== keeper.protection) store.setSetting(PROTECTION, keeper.protection);
+  } catch (error) {
+    log.failure('card file failed', error);
+  }
+  backups.start();
+}
 
-export async function stopKeys(_services: Services): Promise<void> {}
+export function stopKeys({ backups }: Services): Promise<void> {
+  return backups.stop();
+}

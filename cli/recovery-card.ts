@@ -1,0 +1,91 @@
+import { isatty } from 'node:tty';
+import { CARD_LENGTH, cardWordsIn, LONGEST_CARD_TEXT } from '../src/contract/card-words.ts';
+import { DoryError } from '../src/contract/errors.ts';
+import { plainText } from '../src/contract/plain-text.ts';
+import type { Answer } from '../src/contract/verb-table.ts';
+import { askWithApproval } from './approval.ts';
+import { pipedLine, pipedPassphrase } from './passphrase.ts';
+import { cardText } from './render/keys.ts';
+import type { Session } from './session.ts';
+
+const TRIES = 3;
+/** The terminal's second screen, which leaves nothing in its scrollback. */
+const [SECOND_SCREEN, FIRST_SCREEN] = ['\x1b[?1049h\x1b[H', '\x1b[2J\x1b[?1049l'];
+
+function isWhole(typed: string): boolean {
+  return cardWordsIn(typed).length >= CARD_LENGTH;
+}
+
+/** Reads lines on the second screen until they are `enough`, or one is blank. Null at Ctrl-C. */
+async function typedApart(heading: string, enough: (typed: string) => boolean): Promise<string | null> {
+  const { createInterface } = await import('node:readline');
+  const { stdin: input, stderr: output } = process;
+  const reader = createInterface({ input, output, terminal: true, historySize: 0 });
+  output.write(`${SECOND_SCREEN}${heading}\n`);
+  reader.prompt();
+  let typed = '';
+  try {
+    for await (const line of reader) {
+      typed += `${line}\n`;
+      // A blank line under a pasted title ends nothing.
+      const stops = line.trim() === '' && (typed.trim() === '' || cardWordsIn(typed).length > 0);
+      if (stops || enough(typed)) return typed;
+      reader.prompt();
+    }
+    return null;
+  } finally {
+    reader.close();
+    output.write(FIRST_SCREEN);
+  }
+}
+
+async function pipedWords(session: Session): Promise<string> {
+  if (session.flags.passphraseStdin) await pipedPassphrase(session);
+  let words = '';
+  // The end of the input reads as blank lines.
+  for (let blanks = 0; blanks < 5 && !isatty(0) && words.length <= LONGEST_CARD_TEXT && !isWhole(words); ) {
+    const line = await pipedLine();
+    blanks = line === null ? blanks + 1 : 0;
+    words += `${line ?? ''}\n`;
+  }
+  if (words.trim() !== '') return words;
+  const after = session.flags.passphraseStdin ? ', below the passphrase' : '';
+  throw new DoryError('CLI_USAGE', `Give the card's words on standard input${after}, or run this at a terminal.`);
+}
+
+/** Gives `use` the words, from the terminal or the pipe. At a terminal a slip may be typed again; null if none is typed. */
+export async function withCardWords<Result>(
+  session: Session,
+  use: (words: string) => Promise<Result>,
+): Promise<Result | null> {
+  if (!session.interactive) return use(await pipedWords(session));
+  let slip = '';
+  for (let tries = 1; ; tries++) {
+    const heading = `${slip}Type the ${CARD_LENGTH} words of your recovery card (or Enter to leave it):`;
+    const words = await typedApart(heading, isWhole);
+    if (!words?.trim()) return null;
+    try {
+      return await use(words);
+    } catch (error) {
+      if (!(error instanceof DoryError) || error.code !== 'RECOVERY_WORDS_WRONG' || tries === TRIES) throw error;
+      slip = `${plainText(error.message)}\n\n`;
+    }
+  }
+}
+
+/** Asks for the newest card's words. False if the person leaves that for later. */
+export async function confirmCard(session: Session): Promise<boolean> {
+  return (await withCardWords(session, (words) => session.client.ask('card confirm', { words }))) !== null;
+}
+
+/** At a terminal: approval, the words, and then the words back. Gives the card without them. */
+export async function showNewCard(session: Session): Promise<Answer<'recovery reissue'>> {
+  const { card_id, words } = await askWithApproval(session, 'recovery reissue', {});
+  await typedApart(`${cardText(card_id, words ?? [])}\n\nPress Enter when you have written them down.`, () => true);
+  return { card_id, words: null, card: (await confirmCard(session)) ? 'confirmed' : 'issued' };
+}
+
+/** As `showNewCard`. True if the card was confirmed. */
+export async function issueCard(session: Session): Promise<boolean> {
+  return (await showNewCard(session)).card === 'confirmed';
+}

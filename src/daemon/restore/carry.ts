@@ -1,0 +1,46 @@
+import type { Store } from '../../store/store.ts';
+import type { Owed } from './settling.ts';
+
+/** One thing that a restore takes from the store that it replaces. */
+export interface Carry<Row = never> {
+  /** As the person is told of it when it cannot be read. */
+  what: string;
+  /** Run on the live store. Damage ends its rows early. */
+  query: string;
+  apply(restored: Store, rows: Row[], owed: Owed): void;
+}
+
+/** Adds the rows that the table lacks, and returns how many. They may be of a later format, with further columns. */
+export function insertRows(store: Store, table: string, rows: readonly object[]): number {
+  const own = store.sql<string>('SELECT name FROM pragma_table_info(?)').pluck().all(table);
+  const columns = own.filter((name) => name in (rows[0] ?? {}));
+  const insert = `INSERT OR IGNORE INTO ${table} (${columns.join()}) VALUES (${columns.map((name) => `:${name}`).join()})`;
+  return rows.reduce((added, row) => added + store.sql(insert).run(row).changes, 0);
+}
+
+/** For a table in which each row narrows: the rows of both stores count. */
+export function united(what: string, table: string): Carry<object> {
+  return { what, query: `SELECT * FROM ${table}`, apply: (restored, rows) => void insertRows(restored, table, rows) };
+}
+
+/** For a table in which a row grants, or records the world outside: only the live rows count, and a lost one is gone. */
+export function replaced(what: string, table: string): Carry<object> {
+  return {
+    ...united(what, table),
+    apply(restored, rows) {
+      restored.sql(`DELETE FROM ${table}`).run();
+      insertRows(restored, table, rows);
+    },
+  };
+}
+
+/** Runs the statements for each live row, with its columns as their parameters. */
+export function updated(what: string, query: string, ...statements: string[]): Carry<object> {
+  return {
+    what,
+    query,
+    apply(restored, rows) {
+      for (const row of rows) for (const statement of statements) restored.sql(statement).run(row);
+    },
+  };
+}

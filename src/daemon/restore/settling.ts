@@ -1,0 +1,62 @@
+import { ERASING } from '../jobs/erasing.ts';
+import type { Services } from '../services.ts';
+
+/** The restored store's setting that holds what is `Owed`. */
+export const OWED = 'restore owes';
+
+export interface Replacement {
+  /** The id of the atom whose words it replaced. */
+  corrected: string;
+  id: string;
+  text: string;
+}
+
+/** The part of a merge that needs the indexes and the gate, and so waits until the restored store is open. */
+export interface Owed {
+  newRules: boolean;
+  /** The backup's atoms that the live store did not have. */
+  unseen: number[];
+  replacements: Replacement[];
+}
+
+function replace({ store, memory, intake }: Services, replacement: Replacement): void {
+  const corrected = memory.atoms.numberOf(replacement.corrected);
+  if (corrected === undefined || memory.atoms.numberOf(replacement.id) !== undefined) return;
+  const n = intake.reword(corrected, replacement.text);
+  store.sql('UPDATE passages SET id = ? WHERE atom = ?').run(replacement.id, n);
+  store
+    .sql(`UPDATE atoms SET file = NULL, part = 0, message = n, role = :role, speaker = :speaker, said_at = :said_at,
+      labels = :labels, inherited = :inherited, domain = :domain, topics = :topics, retired = :retired WHERE n = :n`)
+    .run({ ...replacement, n });
+  memory.atoms.refresh(n);
+}
+
+/** Does to these atoms what erasures and corrections did to the live store's. Returns how many are to be erased. */
+function catchUp({ store, memory, intake, erasing }: Services, unseen: readonly number[]): number {
+  const erased: number[] = [];
+  for (const n of unseen) {
+    const { conversation, text } = memory.atoms.read(n);
+    const stricter = memory.corrections.labelsFor(text);
+    if (stricter !== 0) memory.atoms.tighten(n, stricter);
+    const left = memory.forgotten.leftOf(conversation, text);
+    if (left.trim() === text.trim()) continue;
+    const condemned = store.sql('SELECT 1 FROM atoms WHERE n = ? AND retired = ?').get(n, ERASING);
+    if (left !== '' && !condemned && !memory.derivations.evidence.has(n)) intake.reword(n, left);
+    erased.push(n);
+  }
+  return erasing.condemn(memory.derivations.closure(erased)).atomIds.length;
+}
+
+/** Call before anything is said. It is one transaction, so a crash leaves all of it owed. */
+export function settleRestore(services: Services): void {
+  const { store, gate, log } = services;
+  const owed = store.setting<Owed>(OWED);
+  if (!owed) return;
+  const erased = store.write(() => {
+    if (owed.newRules) for (const n of store.sql<number>('SELECT n FROM atoms').pluck().all()) gate.rules.meet(n);
+    for (const replacement of owed.replacements) replace(services, replacement);
+    store.dropSetting(OWED);
+    return catchUp(services, owed.unseen);
+  });
+  log.note('backup restored', { erased });
+}
