@@ -48,7 +48,7 @@ export const LEDGER_HANDLERS: Handlers<'explain' | 'ledger list' | 'ledger verif
     run({ gate, memory, store }, { input, audience }) {
       const limit = input.limit ?? 20;
       const before = input.cursor ? openCursor(store, 'ledger', input.cursor) : undefined;
-      const found = gate.ledger.latest({ assistant: input.for, before }, limit + 1);
+      const found = gate.ledger.latest({ assistant: input.for, before, answersOnly: input.answers }, limit + 1);
       const page = found.slice(0, limit);
       // Only a reveal says any words here, so that listing the ledger does not lengthen it.
       const questions = page.map(({ seq }) => gate.ledger.question(seq));
