@@ -25,9 +25,11 @@ export function mostTokens({ system, user, schema }: Prompt, { replyTokens }: La
   return Buffer.byteLength(system + user + JSON.stringify(schema)) + TEMPLATE_TOKENS + replyTokens;
 }
 
-export function budgetExhausted({ budget }: Lane, needed: number, left: number): DoryError {
+export function budgetExhausted({ budget, spent }: Lane, needed: number, left: number): DoryError {
   return new DoryError('BUDGET_EXHAUSTED', `A call reserves ${needed} tokens, and ${left} are left to spend.`, {
-    remediation: [personRuns('spend', 'lane', 'budget', String(budget + Math.max(budget, 10 * needed)))],
+    remediation: [
+      personRuns('spend', 'lane', 'budget', String(Math.max(budget, spent) + Math.max(budget, 10 * needed))),
+    ],
     details: { needed, left },
   });
 }

@@ -12,7 +12,7 @@ export const RUN_HANDLERS: Handlers<'log' | 'revert' | 'digest' | 'yield'> = {
       const { id, kind, startedAt } = intake.runs.withId(input.runId);
       return {
         summary: [
-          `Restore what run ${id} added (${kind}, ${iso(startedAt)}). Assistants hear it again as their sharing allows.`,
+          `Restore what ${id} added (${kind}, ${iso(startedAt)}). Assistants hear it again as their sharing allows.`,
           `\`dory log --run ${id} --reveal\` shows it.`,
         ],
       };

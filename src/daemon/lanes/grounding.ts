@@ -39,16 +39,17 @@ function sentencesAround(text: string, { start, end }: { start: number; end: num
     .join('');
 }
 
-/** A check of words, not of meaning: it stops what is invented, and can pass what is rearranged. */
+/** A check of words, not of meaning: it stops what is invented, and can pass what is rearranged. A question states nothing. */
 function follows(fact: string, quote: string, context: string, known: string): boolean {
-  const held = new Set([...indexTerms(known), ...RETELLING]);
+  const held = new Set([...indexTerms(known), ...indexTerms(known.toLowerCase()), ...RETELLING]);
   const quoted = new Set(indexTerms(quote));
   const terms = indexTerms(fact).filter((term) => !RETELLING.includes(term));
   const particulars = fact.split(/\s+/).filter((word) => PARTICULAR.test(word));
   return (
+    !/[?？]\s*$/.test(context) &&
     terms.some((term) => quoted.has(term)) &&
     terms.filter((term) => held.has(term)).length * 2 >= terms.length &&
-    indexTerms(particulars.join(' ')).every((term) => held.has(term)) &&
+    indexTerms(particulars.join(' ').toLowerCase()).every((term) => held.has(term)) &&
     NEGATION.test(fact) === NEGATION.test(context)
   );
 }
@@ -57,8 +58,8 @@ function follows(fact: string, quote: string, context: string, known: string): b
 export function ground({ quote, fact }: Claim, evidence: string, heading: string): Claim | Flaw {
   const span = locate(quote, evidence);
   if (!span) return 'unquoted';
+  if (statementOf(fact) === statementOf(evidence)) return 'redundant';
   const clean = fact.length <= LONGEST_FACT && !/[\p{Cc}]/u.test(fact) && scrubSecrets(withoutOwnOutput(fact)) === fact;
   if (!clean || !follows(fact, quote, sentencesAround(evidence, span), `${heading}\n${evidence}`)) return 'unsupported';
-  if (statementOf(fact) === statementOf(evidence)) return 'redundant';
   return { quote: evidence.slice(span.start, span.end), fact };
 }
