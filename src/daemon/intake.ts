@@ -1,5 +1,6 @@
 import type { Domain } from '../contract/labels.ts';
 import type { Claim } from '../lanes/prompts.ts';
+import type { NewAtom } from '../memory/atoms.ts';
 import { isSkipped } from '../memory/places.ts';
 import { Reverts } from '../memory/reverts.ts';
 import { type Run, Runs } from '../memory/runs.ts';
@@ -76,26 +77,35 @@ export class Intake {
 
   /** Adds a model's fact with the place, date and labels of its evidence. Call inside a transaction. */
   derive(evidence: number, { fact, quote }: Claim, run: Run): number {
+    const { atoms, corrections, derivations } = this.#core.memory;
+    const { place, saidAt, labels } = atoms.columns;
+    const { id, source } = atoms.read(evidence);
+    const n = this.restore(
+      {
+        ...{ kind: 'fact', role: 'assistant', speaker: DISTILLED, title: null, ref: null, part: 0, message: null },
+        text: fact,
+        conversation: atoms.conversation(source, null),
+        origin: digest(id, fact),
+        place: place[evidence] ?? 0,
+        file: null,
+        saidAt: saidAt[evidence] || null,
+        inherited: (labels[evidence] ?? 0) | corrections.labelsFor(fact),
+        domain: null,
+      },
+      run.n,
+    );
+    derivations.distil(n, evidence, quote);
+    return n;
+  }
+
+  /** Adds an atom exactly as it is described, as by an export. Call inside a transaction. */
+  restore(atom: Omit<NewAtom, 'length' | 'statement'>, run: number | undefined): number {
     const { store, memory, index, gate } = this.#core;
-    const { place, saidAt, labels } = memory.atoms.columns;
-    const { id, source } = memory.atoms.read(evidence);
-    const { terms, ...passage } = passageOf(fact, null);
-    const n = memory.atoms.add({
-      ...passage,
-      ...{ kind: 'fact', role: 'assistant', speaker: DISTILLED, title: null, ref: null, part: 0, message: null },
-      conversation: memory.atoms.conversation(source, null),
-      origin: digest(id, fact),
-      place: place[evidence] ?? 0,
-      file: null,
-      saidAt: saidAt[evidence] || null,
-      length: terms.length,
-      inherited: (labels[evidence] ?? 0) | memory.corrections.labelsFor(fact),
-      domain: null,
-    });
-    memory.derivations.distil(n, evidence, quote);
+    const { terms, ...passage } = passageOf(atom.text, atom.title);
+    const n = memory.atoms.add({ ...passage, ...atom, length: terms.length });
     index.addTerms(n, terms);
     gate.rules.meet(n);
-    this.runs.take(run.n, n);
+    if (run !== undefined) this.runs.take(run, n);
     store.afterCommit(() => this.#labelling.wake());
     return n;
   }
