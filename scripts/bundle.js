@@ -30,6 +30,19 @@ await build({
   logLevel: 'warning',
 });
 
+await build({
+  entryPoints: ['page.tsx', 'page.css', 'index.html', 'icon.svg'].map((name) => join(root, 'web', name)),
+  outdir: join(root, 'dist/web'),
+  bundle: true,
+  minify: true,
+  target: ['chrome111', 'firefox117', 'safari16.5'],
+  // Stated here because esbuild reads no tsconfig.json below node_modules, where an install builds this.
+  jsx: 'automatic',
+  jsxImportSource: 'preact',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  logLevel: 'warning',
+});
+
 // Two builds under one version number differ here, and a client refuses a daemon of the other.
 const digest = createHash('sha256');
 for (const name of readdirSync(outdir).sort()) digest.update(readFileSync(join(outdir, name)));

@@ -21,9 +21,9 @@ const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/
 const [DAEMON, STORE] = [LAYERS.indexOf('src/daemon'), LAYERS.indexOf('src/store')];
 
 const root = process.argv[2] ?? join(import.meta.dirname, '..');
-const files = ['cli', 'mcp', 'src'].flatMap((folder) =>
+const files = ['cli', 'mcp', 'web', 'src'].flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true })
-    .filter((name) => name.endsWith('.ts'))
+    .filter((name) => /\.tsx?$/.test(name))
     .map((name) => join(folder, name)),
 );
 const faults = [];
@@ -32,7 +32,7 @@ const loads = new Map();
 for (const file of files) {
   const source = readFileSync(join(root, file), 'utf8');
   const local = (specifier) =>
-    specifier.startsWith('.') && specifier.endsWith('.ts') ? [join(dirname(file), specifier)] : [];
+    specifier.startsWith('.') && /\.tsx?$/.test(specifier) ? [join(dirname(file), specifier)] : [];
   const importsOf = (text) => ts.preProcessFile(text).importedFiles.flatMap(({ fileName }) => local(fileName));
   const [from, values] = [layerOf(file), importsOf(source.replace(/^(import|export) type [^;]*;/gm, ''))];
   loads.set(file, values);

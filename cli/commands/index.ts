@@ -3,6 +3,7 @@ import type { serve } from '../../mcp/serve.entry.ts';
 import type { ClientVerb } from '../../src/contract/verb-table.ts';
 import { bundlePath } from '../../src/platform/package-files.ts';
 import { answerHook } from '../hook/answer.ts';
+import { app } from './app.ts';
 import { approveCommand } from './approve.ts';
 import type { Commands } from './command.ts';
 import { completionScript } from './completions.ts';
@@ -19,7 +20,7 @@ import { slash } from './slash.ts';
 import { SOURCE_COMMANDS } from './sources.ts';
 
 /** The client's verbs, and those of the daemon's that are `prepared` here. */
-export const COMMANDS: Commands<ClientVerb> = {
+export const COMMANDS: Commands<ClientVerb | 'app'> = {
   ...KEY_COMMANDS,
   ...SOURCE_COMMANDS,
   ...IMPORT_COMMANDS,
@@ -27,6 +28,7 @@ export const COMMANDS: Commands<ClientVerb> = {
   ...CONTINUITY_COMMANDS,
   ...DIAGNOSTIC_COMMANDS,
   ...INSTALLATION_COMMANDS,
+  app,
   approve: approveCommand,
   completions: async (_session, { shell }) => ({ text: completionScript(shell) }),
   doctor,

@@ -2,6 +2,7 @@ import type { Contract } from '../../src/contract/answers/index.ts';
 import type { ErrorBody } from '../../src/contract/errors.ts';
 import { plainText } from '../../src/contract/plain-text.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
+import { APP_RENDERERS } from './app.ts';
 import { BACKUP_RENDERERS } from './backups.ts';
 import { CONSENT_RENDERERS } from './consent.ts';
 import { CONTINUITY_RENDERERS } from './continuity.ts';
@@ -17,6 +18,7 @@ import { ONBOARDING_RENDERERS } from './onboarding.ts';
 import { OPERATION_RENDERERS } from './operations.ts';
 import { PROJECTION_RENDERERS } from './projections.ts';
 import { READING_RENDERERS } from './reading.ts';
+import { REMOTE_RENDERERS } from './remote.ts';
 import { RUN_RENDERERS } from './runs.ts';
 import { SETUP_RENDERERS } from './setup.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
@@ -29,6 +31,8 @@ const RENDERERS: Renderers<Contract> = {
   ...OPERATION_RENDERERS,
   ...ONBOARDING_RENDERERS,
   ...PROJECTION_RENDERERS,
+  ...REMOTE_RENDERERS,
+  ...APP_RENDERERS,
   ...CONSENT_RENDERERS,
   ...INSTALLATION_RENDERERS,
   ...DIAGNOSTIC_RENDERERS,

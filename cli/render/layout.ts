@@ -1,7 +1,10 @@
 import Table from 'cli-table3';
-import type { ReachSummary, Reason, Sharing, Verdict } from '../../src/contract/answers/fields.ts';
+import type { ReachSummary } from '../../src/contract/answers/fields.ts';
 import type { Answers, Contract } from '../../src/contract/answers/index.ts';
+import { sharingText } from '../../src/contract/gate-words.ts';
 import { localDay } from '../../src/contract/plain-text.ts';
+
+export { REASON_TEXTS, sharingText, verdictText } from '../../src/contract/gate-words.ts';
 
 export type Renderers<Names extends Contract> = { [Name in Names]: (answer: Answers[Name]) => string };
 
@@ -55,30 +58,9 @@ export function commandText(argv: string[]): string {
   return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-export function sharingText({ sharing, topics }: Sharing): string {
-  if (sharing.length === 0) return 'nothing';
-  return `${sharing.join(' and ')} memory, ${topics.length > 0 ? `with ${topics.join(', ')}` : 'without sensitive topics'}`;
-}
-
 /** The last line of every gated read. It does not depend on what was withheld. */
 export function reachLine(reach: ReachSummary): string {
   return reach.revealed
     ? 'Shown with --reveal: nothing was withheld.'
     : `${reach.assistant} hears ${sharingText(reach)}. --reveal shows you all.`;
-}
-
-export const REASON_TEXTS: Record<Reason, string> = {
-  contained: 'it is contained, like a journal',
-  source_removed: 'its source was removed',
-  unlabelled: 'it has not been labelled yet',
-  retired: 'it was severed or corrected',
-  sealed: 'it belongs to a sealed project',
-  sharing: 'its domain is not shared',
-  sensitive: 'it touches a sensitive topic',
-  never_say: 'a never-say rule covers it',
-  derived: 'it draws on something withheld',
-};
-
-export function verdictText({ reason }: Partial<Verdict>): string {
-  return reason ? `withheld: ${REASON_TEXTS[reason] ?? reason}` : 'allowed';
 }

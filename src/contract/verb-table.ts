@@ -3,6 +3,7 @@ import type { Effect } from './effects.ts';
 import { DoryError } from './errors.ts';
 import { type Parameter, readValues, spelling, type Values } from './parameters.ts';
 import type { Verb } from './verb.ts';
+import { APP_VERBS } from './verbs/app.ts';
 import { BACKUP_VERBS } from './verbs/backups.ts';
 import { CONSENT_VERBS } from './verbs/consent.ts';
 import { CONTINUITY_VERBS } from './verbs/continuity.ts';
@@ -19,6 +20,7 @@ import { ONBOARDING_VERBS } from './verbs/onboarding.ts';
 import { OPERATION_VERBS } from './verbs/operations.ts';
 import { PROJECTION_VERBS } from './verbs/projections.ts';
 import { READING_VERBS } from './verbs/reading.ts';
+import { REMOTE_VERBS } from './verbs/remote.ts';
 import { RUN_VERBS } from './verbs/runs.ts';
 import { SETUP_VERBS } from './verbs/setup.ts';
 import { SOURCE_VERBS } from './verbs/sources.ts';
@@ -27,10 +29,11 @@ import { SOURCE_VERBS } from './verbs/sources.ts';
 export const VERB_GROUPS = {
   'Set up': { ...ONBOARDING_VERBS, ...SETUP_VERBS, ...MCP_VERBS, ...PROJECTION_VERBS, ...HOOK_VERBS },
   'Connect sources': { ...SOURCE_VERBS, ...IMPORT_VERBS },
-  'Ask and inspect': { ...READING_VERBS, ...ENTITY_VERBS, ...RUN_VERBS },
+  'Ask and inspect': { ...READING_VERBS, ...APP_VERBS, ...ENTITY_VERBS, ...RUN_VERBS },
   'Carry work on': CONTINUITY_VERBS,
   'Use a language model': LANE_VERBS,
   'Decide what is said': GATE_VERBS,
+  'Reach memory from elsewhere': REMOTE_VERBS,
   Approve: CONSENT_VERBS,
   'Keys and backups': { ...KEY_VERBS, ...BACKUP_VERBS },
   Operate: { ...OPERATION_VERBS, ...DIAGNOSTIC_VERBS, ...INSTALLATION_VERBS },

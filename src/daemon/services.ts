@@ -1,3 +1,4 @@
+import type { Caller, Reply } from '../contract/wire.ts';
 import { Gate } from '../gate/gate.ts';
 import { type Memory, openMemory } from '../memory/memory.ts';
 import { Changes } from '../platform/changes.ts';
@@ -5,6 +6,8 @@ import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
 import { RecallIndex } from '../recall/recall-index.ts';
 import type { Store } from '../store/store.ts';
+import { Page } from './app/page.ts';
+import { answerFrame } from './dispatch.ts';
 import { Intake } from './intake.ts';
 import { Erasing } from './jobs/erasing.ts';
 import { Labelling } from './jobs/labelling.ts';
@@ -18,6 +21,7 @@ import { type KnowledgePart, openKnowledge, startKnowledge, stopKnowledge } from
 import { type LanesPart, openLanes, startLanes, stopLanes } from './parts/lanes.ts';
 import { type OperationsPart, openOperations, startOperations, stopOperations } from './parts/operations.ts';
 import { openSources, type SourcesPart, startSources, stopSources } from './parts/sources.ts';
+import { RemoteReach } from './remote/reach.ts';
 
 /** What the background jobs and the handlers share. */
 export interface Core {
@@ -33,12 +37,17 @@ export interface Core {
   progress: Changes;
 }
 
+/** Asks the dispatcher for a caller whose credential or login the daemon's own server has checked. */
+export type Vouch = (frame: string, cancel: AbortSignal, caller: Caller) => Promise<Reply>;
+
 export interface Base extends Core {
   startedAt: number;
   intake: Intake;
   labelling: Labelling;
   erasing: Erasing;
   network: Network;
+  page: Page;
+  remote: RemoteReach;
   /** Stops the daemon after the answers that are under way. */
   requestStop(): void;
 }
@@ -69,6 +78,7 @@ export function openServices(
   const core = { paths, clock, log, store, memory, gate, index, models, progress };
   const labelling: Labelling = new Labelling(core);
   const intake = new Intake(core, labelling);
+  const vouch: Vouch = (frame, cancel, caller) => answerFrame(services, frame, cancel, caller);
   const base = {
     ...core,
     startedAt: clock(),
@@ -76,9 +86,11 @@ export function openServices(
     labelling,
     erasing: new Erasing(core, intake),
     network: new Network(store),
+    page: new Page(core, vouch),
+    remote: new RemoteReach(core, vouch),
     requestStop,
   };
-  return {
+  const services: Services = {
     ...base,
     ...openConsent(base),
     ...(keys as KeysPart),
@@ -88,6 +100,7 @@ export function openServices(
     ...openContinuity(base),
     ...openOperations(base),
   };
+  return services;
 }
 
 export function startJobs(services: Services): void {
@@ -103,11 +116,14 @@ export function startJobs(services: Services): void {
     startOperations,
   ])
     start(services);
+  void services.remote.resume();
   services.erasing.finish().catch(() => {});
 }
 
 export async function closeServices(services: Services): Promise<void> {
   const { labelling, erasing, models, projections, gate, store } = services;
+  services.remote.close();
+  await services.page.close();
   const parts = [stopConsent, stopKeys, stopSources, stopKnowledge, stopLanes, stopContinuity, stopOperations].map(
     (stop) => stop(services),
   );

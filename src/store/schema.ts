@@ -8,6 +8,7 @@ import { LANES_SCHEMA } from './format-1/lanes.ts';
 import { LEDGER_SCHEMA } from './format-1/ledger.ts';
 import { OPERATIONS_SCHEMA } from './format-1/operations.ts';
 import { PROJECTIONS_SCHEMA } from './format-1/projections.ts';
+import { REMOTE_SCHEMA } from './format-1/remote.ts';
 import { SOURCES_SCHEMA } from './format-1/sources.ts';
 
 // `n` is a row's number inside the store and never leaves the daemon; `id` is random and may.
@@ -24,6 +25,7 @@ const FIRST = [
   CONTINUITY_SCHEMA,
   IMPORTS_SCHEMA,
   OPERATIONS_SCHEMA,
+  REMOTE_SCHEMA,
   INDEX_SCHEMA,
 ].join('');
 

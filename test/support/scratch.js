@@ -31,6 +31,16 @@ export function argvOf(command) {
   return Array.isArray(command) ? command : command.match(/"[^"]*"|\S+/g).map((word) => word.replace(/^"|"$/g, ''));
 }
 
+/** `call` gives a tool's text, and its `dory-error/2` if it failed. */
+export function withCall(client) {
+  client.call = async (tool, given) => {
+    const { content, isError } = await client.callTool({ name: tool, arguments: given });
+    const [{ text }] = content;
+    return { text, handles: text.match(/^#\w{6}/gm) ?? [], error: isError ? JSON.parse(text).error : undefined };
+  };
+  return client;
+}
+
 export class Scratch {
   #imports = 0;
   #clients = [];
@@ -119,7 +129,7 @@ export class Scratch {
     return (await this.person('brain list --limit 1000 --reveal')).atoms.reverse();
   }
 
-  /** A real MCP client of `dory mcp serve`. `call` gives a tool's text, and its `dory-error/2` if it failed. */
+  /** A real MCP client of `dory mcp serve`. */
   async mcp(assistant, { cwd = this.home, flags = [], env = {}, name = 'test-client', options } = {}) {
     const client = new Client({ name, version: '1.0.0' }, options);
     const args = [DORY, 'mcp', 'serve', '--assistant', assistant, ...flags];
@@ -127,12 +137,7 @@ export class Scratch {
       new StdioClientTransport({ command: process.execPath, args, cwd, env: { ...this.env, ...env } }),
     );
     this.#clients.push(client);
-    client.call = async (tool, given) => {
-      const { content, isError } = await client.callTool({ name: tool, arguments: given });
-      const [{ text }] = content;
-      return { text, handles: text.match(/^#\w{6}/gm) ?? [], error: isError ? JSON.parse(text).error : undefined };
-    };
-    return client;
+    return withCall(client);
   }
 
   /** Writes to the socket itself: a request, or any bytes. */

@@ -1,5 +1,6 @@
 // Import only types from this folder in code that ships: zod would double the start-up time of the CLI.
 import type { z } from 'zod';
+import { APP_ANSWERS } from './app.ts';
 import { BACKUP_ANSWERS } from './backups.ts';
 import { CONSENT_ANSWERS } from './consent.ts';
 import { CONTINUITY_ANSWERS } from './continuity.ts';
@@ -15,6 +16,7 @@ import { ONBOARDING_ANSWERS } from './onboarding.ts';
 import { OPERATION_ANSWERS } from './operations.ts';
 import { PROJECTION_ANSWERS } from './projections.ts';
 import { READING_ANSWERS } from './reading.ts';
+import { REMOTE_ANSWERS } from './remote.ts';
 import { RUN_ANSWERS } from './runs.ts';
 import { SETUP_ANSWERS } from './setup.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
@@ -39,6 +41,8 @@ export const ANSWER_SCHEMAS = {
   ...CONTINUITY_ANSWERS,
   ...DIAGNOSTIC_ANSWERS,
   ...INSTALLATION_ANSWERS,
+  ...APP_ANSWERS,
+  ...REMOTE_ANSWERS,
 };
 
 export type Contract = keyof typeof ANSWER_SCHEMAS;

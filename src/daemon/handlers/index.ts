@@ -1,5 +1,6 @@
 import type { DaemonVerb } from '../../contract/verb-table.ts';
 import type { Handlers } from '../handler.ts';
+import { APP_HANDLERS } from './app.ts';
 import { BACKUP_HANDLERS } from './backups.ts';
 import { CONSENT_HANDLERS } from './consent.ts';
 import { CONTINUITY_HANDLERS } from './continuity.ts';
@@ -19,6 +20,7 @@ import { NOTE_HANDLERS } from './notes.ts';
 import { OPERATION_HANDLERS } from './operations.ts';
 import { PROJECTION_HANDLERS } from './projections.ts';
 import { RECALL_HANDLERS } from './recall.ts';
+import { REMOTE_HANDLERS } from './remote.ts';
 import { RULE_HANDLERS } from './rules.ts';
 import { RUN_HANDLERS } from './runs.ts';
 import { SHARING_HANDLERS } from './sharing.ts';
@@ -41,6 +43,8 @@ export const HANDLERS: Handlers<Exclude<DaemonVerb, 'approver sign'>> = {
   ...RULE_HANDLERS,
   ...SHARING_HANDLERS,
   ...SOURCE_HANDLERS,
+  ...REMOTE_HANDLERS,
+  ...APP_HANDLERS,
   ...INSTALLATION_HANDLERS,
   ...DIAGNOSTIC_HANDLERS,
   ...CONTINUITY_HANDLERS,

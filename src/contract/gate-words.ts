@@ -1,0 +1,22 @@
+import type { Reason, Sharing, Verdict } from './answers/fields.ts';
+
+export function sharingText({ sharing, topics }: Sharing): string {
+  if (sharing.length === 0) return 'nothing';
+  return `${sharing.join(' and ')} memory, ${topics.length > 0 ? `with ${topics.join(', ')}` : 'without sensitive topics'}`;
+}
+
+export const REASON_TEXTS: Record<Reason, string> = {
+  contained: 'it is contained, like a journal',
+  source_removed: 'its source was removed',
+  unlabelled: 'it has not been labelled yet',
+  retired: 'it was severed or corrected',
+  sealed: 'it belongs to a sealed project',
+  sharing: 'its domain is not shared',
+  sensitive: 'it touches a sensitive topic',
+  never_say: 'a never-say rule covers it',
+  derived: 'it draws on something withheld',
+};
+
+export function verdictText({ reason }: Partial<Verdict>): string {
+  return reason ? `withheld: ${REASON_TEXTS[reason] ?? reason}` : 'allowed';
+}

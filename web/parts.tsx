@@ -1,0 +1,141 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { plainText } from '../src/contract/plain-text.ts';
+import type { Asked } from './desk.ts';
+
+type Children = { children?: ComponentChildren };
+
+const NAMES: Record<string, string> = {
+  cli: 'Command line',
+  person: 'You',
+  lane: 'Model lane',
+  'claude-code': 'Claude Code',
+  'claude-desktop': 'Claude Desktop',
+  cursor: 'Cursor',
+  codex: 'Codex',
+  'gemini-cli': 'Gemini CLI',
+  vscode: 'VS Code',
+  windsurf: 'Windsurf',
+  zed: 'Zed',
+  openclaw: 'OpenClaw',
+};
+
+export function nameOf(assistant: string): string {
+  return Object.hasOwn(NAMES, assistant) ? (NAMES[assistant] as string) : assistant;
+}
+
+export function capitalised(words: string): string {
+  return words.charAt(0).toUpperCase() + words.slice(1).replaceAll('_', ' ');
+}
+
+export function dayOf(moment: string): string {
+  return new Date(moment).toLocaleDateString(undefined, { dateStyle: 'medium' });
+}
+
+export function timeOf(moment: string): string {
+  return new Date(moment).toLocaleTimeString(undefined, { timeStyle: 'short' });
+}
+
+/** Somebody's words, which can neither hide part of themselves nor reorder what stands beside them. */
+export function Words({ text }: { text: string }): JSX.Element {
+  return <bdi class="words">{text.split(/\r?\n/).map(plainText).join('\n')}</bdi>;
+}
+
+export function Tag({ tone, children }: Children & { tone?: 'good' | 'held' | 'bad' }): JSX.Element {
+  return <span class={`tag ${tone ?? ''}`}>{children}</span>;
+}
+
+export function Card({ title, note, children }: Children & { title: string; note?: string }): JSX.Element {
+  const id = useId();
+  return (
+    <section class="card" aria-labelledby={id}>
+      <h2 id={id}>{title}</h2>
+      {note && <p class="note">{note}</p>}
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ children }: Children): JSX.Element {
+  return <p class="empty">{children}</p>;
+}
+
+export function Shown<Value>(props: { asked: Asked<Value>; children(answer: Value): ComponentChildren }): JSX.Element {
+  const { answer, failure } = props.asked;
+  if (answer) return <>{props.children(answer)}</>;
+  return failure ? <Failure text={failure} /> : <p class="empty loading">Loading…</p>;
+}
+
+export function Failure({ text }: { text: string }): JSX.Element {
+  return (
+    <p class="failure" role="alert">
+      {plainText(text)}
+    </p>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  name: string;
+  options: readonly (readonly [value: string, text: string])[];
+  value?: string;
+  onChange?(value: string): void;
+}
+
+export function Choice({ label, name, options, value, onChange }: ChoiceProps): JSX.Element {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <select name={name} value={value} onChange={(event) => onChange?.(event.currentTarget.value)}>
+        {options.map(([each, text]) => (
+          <option key={each} value={each}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+/** The browser keeps the focus inside it, closes it on Escape, and then gives the focus back. */
+export function Dialog({ title, onClose, children }: Children & { title: string; onClose(): void }): JSX.Element {
+  const [dialog, id] = [useRef<HTMLDialogElement>(null), useId()];
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+      <header>
+        <h2 id={id}>{title}</h2>
+        <button type="button" class="quiet" onClick={onClose}>
+          Close
+        </button>
+      </header>
+      {children}
+    </dialog>
+  );
+}
+
+/** One page at a time, so that the size of the store never shows in the size of the document. */
+export function usePages(): { cursor: string | undefined; pager(next: string | null): JSX.Element | false } {
+  const [trail, setTrail] = useState<string[]>([]);
+  const turn = (to: string[]): void => {
+    setTrail(to);
+    document.querySelector('main')?.focus();
+    scrollTo(0, 0);
+  };
+  const pager = (next: string | null): JSX.Element | false =>
+    (trail.length > 0 || next !== null) && (
+      <div class="actions pager">
+        <button type="button" disabled={trail.length === 0} onClick={() => turn(trail.slice(0, -1))}>
+          Newer
+        </button>
+        <button type="button" disabled={next === null} onClick={() => turn([...trail, next as string])}>
+          Older
+        </button>
+      </div>
+    );
+  return { cursor: trail.at(-1), pager };
+}

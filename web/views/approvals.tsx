@@ -1,0 +1,40 @@
+import type { JSX } from 'preact';
+import { EFFECT_TITLES, Summary } from '../approval.tsx';
+import { useDesk } from '../desk.ts';
+import { Card, Empty, nameOf, timeOf } from '../parts.tsx';
+
+export function Waiting({ note }: { note?: string }): JSX.Element {
+  const { waiting, review, change } = useDesk();
+  return (
+    <Card title="Waiting for you" note={note}>
+      {waiting.length === 0 && <Empty>Nothing needs your approval.</Empty>}
+      <ul class="rows">
+        {waiting.map((intent) => (
+          <li key={intent.intent}>
+            <div class="grow">
+              <strong>{EFFECT_TITLES[intent.effect]}</strong>
+              <Summary intent={intent} />
+              <p class="meta">
+                Asked for by {nameOf(intent.asked_by)} · lapses at {timeOf(intent.expires_at)}
+              </p>
+            </div>
+            <div class="actions">
+              <button type="button" class="primary" onClick={() => review(intent)}>
+                Approve…
+              </button>
+              <button type="button" onClick={() => change('approve decline', { intent: intent.intent }, 'Declined.')}>
+                Decline
+              </button>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function Approvals(): JSX.Element {
+  return (
+    <Waiting note="An assistant can ask Dory to read or say more, but only you can allow it. A request lapses after ten minutes." />
+  );
+}
