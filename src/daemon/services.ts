@@ -67,7 +67,7 @@ export function openServices(
   clock: Clock,
   store: Store,
   requestStop: () => void,
-  keys?: KeysPart,
+  keys: KeysPart,
 ): Services {
   const log = new Log(paths.log, clock);
   const progress = new Changes();
@@ -93,7 +93,7 @@ export function openServices(
   const services: Services = {
     ...base,
     ...openConsent(base),
-    ...(keys as KeysPart),
+    ...keys,
     ...openSources(base),
     ...openKnowledge(base),
     ...openLanes(base),

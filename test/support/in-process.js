@@ -25,7 +25,10 @@ export class Hosted extends Scratch {
 
   async start() {
     this.daemon = await startDaemon(doryPaths(this.env), () => this.now);
-    this.services = this.daemon.services;
+  }
+
+  get services() {
+    return this.daemon.services;
   }
 
   async restart() {
