@@ -140,6 +140,10 @@ export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
       reachLine(reach),
     ),
 
-  'dory-cli-ledger-verify/1': ({ entries }) =>
-    `The ledger is whole: ${counted(entries, 'record')}, none changed or missing.`,
+  'dory-cli-ledger-verify/1': ({ entries, epochs, lost_in_restores }) =>
+    `The ledger verifies: ${counted(entries, 'record')}${epochs > 1 ? ` in ${epochs} epochs` : ''}, ${
+      lost_in_restores > 0
+        ? `none changed. A restore could not bring back ${lost_in_restores}.`
+        : 'none changed or missing.'
+    }`,
 };

@@ -63,5 +63,10 @@ export const READING_ANSWERS = {
     next_cursor: z.string().nullable(),
     reach,
   }),
-  'dory-cli-ledger-verify/1': z.object({ ok: z.literal(true), entries: count }),
+  'dory-cli-ledger-verify/1': z.object({
+    ok: z.literal(true),
+    entries: count,
+    epochs: count.describe('One, and one more for each restore'),
+    lost_in_restores: count.describe('Records that were in no backup when a damaged ledger was replaced'),
+  }),
 };
