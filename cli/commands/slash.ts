@@ -10,12 +10,15 @@ import type { Command } from './command.ts';
 
 type Slash = (client: Client, words: string, input: Input<'slash'>) => Promise<string>;
 
+async function recall({ socket, caller }: Client, question: string): Promise<string> {
+  // On record as a hook's lines are, so that a note which the assistant then writes over MCP takes their labels.
+  const client = new Client(socket, { ...caller, route: 'hook' });
+  return capsuleText(await (question ? client.ask('recall', { question }) : client.ask('capsule standing', {})));
+}
+
 const SLASHES: Record<Input<'slash'>['name'], Slash> = {
-  async recall({ socket, caller }, question) {
-    // On record as a hook's lines are, so that a note which the assistant then writes over MCP takes their labels.
-    const client = new Client(socket, { ...caller, route: 'hook' });
-    return capsuleText(await (question ? client.ask('recall', { question }) : client.ask('capsule standing', {})));
-  },
+  recall,
+  task: (client) => recall(client, ''),
 
   async status(client) {
     const [status, scope] = await Promise.all([client.ask('status', {}), client.ask('scope', {})]);

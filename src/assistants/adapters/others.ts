@@ -77,6 +77,22 @@ export const OPENCODE: Adapter = {
   restart: 'Start opencode again.',
 };
 
+const WORKSPACE_SECTION = `## The workspace
+
+If the person has run \`dory projection add openclaw\`, Dory keeps a block in each of these files. Read the first three, in this order, before you act.
+
+| File | Dory's block holds |
+| --- | --- |
+| state/HOLD.md | What must wait, and why |
+| state/ACTIVE.md | The task, word for word |
+| state/DECISIONS.md | Recent decisions |
+| LESSONS.md | What went wrong before |
+| USER.md, SOUL.md | Who the person is, and how they like you to work |
+| MEMORY.md | What lasts. Keep the whole file under 10 KB |
+| memory/recent-work.md | Earlier tasks |
+
+Write above or below a block, never in it, and copy none of its lines elsewhere: Dory can take a line back only from its block.`;
+
 export const OPENCLAW: Adapter = {
   ...FROM_DOCS,
   title: 'OpenClaw',
@@ -88,10 +104,10 @@ export const OPENCLAW: Adapter = {
     return [
       json(join(site.folder, 'openclaw.json'), 'json5', serverEntry(site, ['mcp', 'servers'])),
       ...(existsSync(rules) ? [rulesIn(rules)] : []),
-      skillIn(site.folder, site),
+      skillIn(site.folder, site, [WORKSPACE_SECTION]),
     ];
   },
   pasteRules: "AGENTS.md in OpenClaw's workspace",
   restart: "Restart OpenClaw's gateway.",
-  note: 'Whoever can write to OpenClaw on a chat channel can ask it what Dory shares with it.',
+  note: 'Whoever can write to OpenClaw on a chat channel can ask it what Dory shares with it. `dory projection add openclaw` keeps its workspace files current.',
 };

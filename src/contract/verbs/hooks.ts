@@ -54,7 +54,7 @@ export const HOOK_VERBS = {
     agentMayRun: true,
     runs: 'client',
     parameters: {
-      name: argument(choice(['recall', 'status', 'last', 'never'], 'The command')),
+      name: argument(choice(['recall', 'task', 'status', 'last', 'never'], 'The command')),
       words: optionalArgument(repeated(WORDS)),
       assistant: assistant('Who is asking (default cli)'),
       all: flag('With never: keep the name from every assistant, not only this one'),
@@ -62,6 +62,7 @@ export const HOOK_VERBS = {
     answer: null,
     examples: [
       'slash recall which database did we choose --assistant claude-code',
+      'slash task --assistant claude-code',
       'slash status --assistant claude-code',
       'slash last --assistant claude-code',
       'slash never "Project Kestrel" --assistant claude-code',

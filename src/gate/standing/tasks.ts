@@ -32,11 +32,12 @@ export function taskTerms(words: string): string[] {
   return [...new Set(indexTerms(words))].filter((term) => !POINTERS.has(term)).slice(0, MOST_TERMS);
 }
 
-function promptMoves(text: string): Pick<Move, 'move' | 'terms'>[] {
-  return movesIn(text).flatMap(({ move, subject, leastTerms }) => {
+export function promptMoves(text: string): Pick<Move, 'move' | 'terms'>[] {
+  return movesIn(text).flatMap(({ move, subject, leastWords }) => {
     const terms = subject.startsWith('where ') ? [] : taskTerms(subject);
     if (terms.length === 0 && move !== 'start' && THE_TASK.test(subject)) return [{ move, terms: [CURRENT_TASK] }];
-    return terms.length < leastTerms ? [] : [{ move, terms }];
+    const telling = subject.split(' ').filter((word) => taskTerms(word).length > 0);
+    return telling.length < leastWords ? [] : [{ move, terms }];
   });
 }
 

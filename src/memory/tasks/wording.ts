@@ -11,8 +11,8 @@ export interface Wording {
   move: MoveName;
   /** The words that name the task. */
   subject: string;
-  /** The move counts only if the subject has this many terms: "fix the typo" would tell another assistant nothing. */
-  leastTerms: number;
+  /** The move counts only if the subject has this many telling words: "fix the typo" would tell another assistant nothing. */
+  leastWords: number;
 }
 
 const anyOf = (list: string): string =>
@@ -22,21 +22,22 @@ const anyOf = (list: string): string =>
     .join('|')})`;
 
 const INTERJECTION = anyOf(`ok, okay, k, alright, all right, right, great, good, nice, perfect, cool, thanks, thank you,
-  hey, hi, hello, morning, good morning, so, well, actually, hmm+, yes, yeah, yep, and, but, now, next, first, then,
+  hey, hi, hello, morning, good morning, so, well, actually, hmm+, yes, yeah, yep, and, but, now, next(?! up| task), first, then,
   please, pls, just, meanwhile, in the meantime, for now, today, claude, codex, gemini`);
 const ASKING = anyOf(`(?:can|could|would|will) (?:you|we), i(?: want| need| would like|'d like)(?: you| us)? to,
   we(?: need| have| want|'re going|'ll have) to, i'm going to, let's, lets, let us, help me(?: to)?, time to`);
 const LEAD_IN = new RegExp(`^(?:(?:${INTERJECTION}|${ASKING})[,:!]? )+`);
 const POLITE_QUESTION = new RegExp(`^(?:${INTERJECTION}[,:!]? )*(?:can|could|would|will) (?:you|we) `);
 const CLAUSE_END =
-  /; | [-–—]+ |—|,? (?:and now|and instead|and meanwhile) |, (?:and )?(?=then |now |so |let's |meanwhile )/;
+  /; | [-–—]+ |—|,? (?:and now|and instead|and meanwhile) |, (?:and )?(?=(?:then|now|so|let's|meanwhile|please|resume|park|hold off|go ahead|continue with) )/;
 
 const WORK =
   anyOf(`add, implement, build, create, write, rewrite, fix, refactor, migrate, port, convert, upgrade, replace,
   remove, set up, configure, integrate, investigate, debug, look into, figure out, track down, speed up, optimi[sz]e,
   redesign, design, draft, prepare, extract, split, clean up, wire up, hook up, rework, finish, get rid of, automate,
   document, translate, audit, benchmark, profile, update, move, make, work on, tackle, start on, sort out, harden,
-  improve, restructure, rename, extend, introduce, scaffold, repair, resolve, plan, deploy, publish`);
+  improve, restructure, rename, extend, introduce, scaffold, repair, resolve, plan, deploy, publish, swap out, rip out, find out why, diagnose,
+  bump, change, generate, simplify, consolidate, parallelize, deprecate, enable, reduce`);
 const ACT = anyOf(`touch, merge, deploy, ship, release, publish, push, send, start, run, change, delete, drop, upgrade,
   migrate, enable, launch, announce, email, post, tag, edit, roll out, remove, rotate, restart`);
 const FINISHED = anyOf('done, finished, complete, completed, merged, shipped, fixed, wrapped up, sorted, resolved');
@@ -51,6 +52,10 @@ const IS = `(?:'s| is| are| has been| have been| got| was)(?: now| all| finally)
 /** English only, tried in this order on each clause. The group is the subject. */
 const WORDINGS: readonly (readonly [MoveName, RegExp, number])[] = (
   [
+    [
+      'pause',
+      `(?:we'll |i'll )?(?:come|get|go) back to (.{1,120}?) (?:later|tomorrow|next|after|when|once|another)\\b`,
+    ],
     ['resume', '(?:take|get) (.{1,120}?) off (?:hold|ice)\\b'],
     ['resume', `(?:lift|release|remove) the hold(?: on ${NAMED}|$)`],
     ['resume', `${STATED}${IS} (?:unblocked|no longer (?:blocked|on hold)|off hold|back on)\\b`],
@@ -60,13 +65,12 @@ const WORDINGS: readonly (readonly [MoveName, RegExp, number])[] = (
     ['resume', `(?:continue|carry on|keep going|go ahead|proceed)(?: working)? (?:with |on |and |(?=the ))${NAMED}`, 1],
     ['resume', `you (?:can|may) (?:now )?(${ACT} .{1,120}?) now$`],
     ['hold', '(?:put|place|keep|leave) (.{1,120}?) on (?:hold|ice|pause|the back ?burner)\\b'],
-    ['hold', `(?:put on hold|park|shelve|hold off(?: on| with)?):? (?!${WHY}\\b)${NAMED}`],
+    ['hold', `(?:put a pin in|put on hold|park|shelve|hold off(?: on| with)?):? (?!${WHY}\\b)${NAMED}`],
     ['hold', `(?:stop|pause|don't|do not) work(?:ing)? on ${NAMED}`],
     ['hold', `${STATED}${IS} (?:on hold|parked|shelved)(?:[,:] .*| ${WHY}\\b.*)?$`],
     ['pause', `(?:hold off|pause|stop here|stop there)(),? ${WHY}\\b`],
     ['pause', `(?:pause|postpone|defer|hold|table|set aside|leave) (.{1,120}?),? (?:aside|${WHY})\\b`],
     ['pause', '(?:pause|postpone) (.{1,60}?)(?:[,:] .*)?$'],
-    ['pause', `(?:we'll |i'll )?come back to (.{1,120}?) (?:later|tomorrow|next|after|when|once)\\b`],
     ['pause', `(?:we're|we are|i'm|i am) blocked() (?:on|by|until)\\b`],
     ['pause', `${STATED}(?:${IS} blocked (?:on|until)| (?:will have|has|have) to wait| can wait)\\b`],
     ['bar', `(?:don't|do not|dont) (${ACT} .{1,120}?) (?:until|till|til)\\b`, 2],
@@ -81,13 +85,16 @@ const WORDINGS: readonly (readonly [MoveName, RegExp, number])[] = (
     ['start', `(?:(?:new|next|your|the|today's|current) )?(?:task|job|goal)(?: (?:for )?today)?(?::| is to) (.+)`, 1],
     ['start', '(?:(?:move|moving) on to|start working on|get started on|next up(?::|,| is)) (.+)', 2],
     ['request', `(${WORK} .+)`, 3],
+    ['request', `(?:i|we) (?:need|want) (an? (?!break|minute|moment|second|hand|bit|few|quick|way to think).+)`, 4],
   ] as const
-).map(([move, pattern, leastTerms = 0]) => [move, new RegExp(`^${pattern}`), leastTerms]);
+).map(([move, pattern, leastWords = 0]) => [move, new RegExp(`^${pattern}`), leastWords]);
 
 /** It leans on the turn before, or it is a rule, a reminder or a piece of chat and no piece of work. */
 const NO_TASK = new RegExp(
   `^${WORK} (?:it|that|them|these|those|this(?! [a-z]{3})|me|us|sure|sense|of|is|was|fails?|failed|passe[sd]|looks|works|on|a note|an? (?:haiku|poem|joke|limerick))\\b` +
-    '|\\b(?:always|from now on|in (?:the )?future|as well|the same|instead$|too$|again$)',
+    // Many of the verbs are nouns too: "Design review is at three."
+    `|^${WORK} (?!the |an? |why |how |what )(?:\\S+ ){1,2}(?:is|are|was|were|has|have|failed|fails|keeps|takes)\\b` +
+    '|\\b(?:always|from now on|in (?:the )?future|as well|the same (?:for|to|in|thing)|instead$|too$|again$)',
 );
 const LONGEST_CLAUSE = 600;
 
@@ -106,12 +113,12 @@ function clausesOf(text: string): string[] {
 
 function wordingOf(clause: string): Wording[] {
   const said = clause.replace(LEAD_IN, '');
-  for (const [move, pattern, leastTerms] of WORDINGS) {
+  for (const [move, pattern, leastWords] of WORDINGS) {
     const found = pattern.exec(said) ?? (move === 'start' ? pattern.exec(clause) : null);
     if (!found) continue;
     if (move === 'request' && NO_TASK.test(said)) return [];
     const subject = found[1] ?? '';
-    return [{ move, subject, leastTerms }, ...(said.startsWith('go ahead and ') ? wordingOf(subject) : [])];
+    return [{ move, subject, leastWords }, ...(said.startsWith('go ahead and ') ? wordingOf(subject) : [])];
   }
   return [];
 }
