@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import t from 'tap';
+import { eventually } from '../support/scratch.js';
 import { proveTurn, proveUninstall, RECALLED, stage, turn } from './turn.js';
 
 t.setTimeout(120_000);
@@ -25,5 +26,11 @@ t.test('Claude Code', { timeout: 120_000 }, async (t) => {
     { tool: 'Bash', input: { command } },
   ]);
   t.ok(recalled.includes(RECALLED), 'the model may run the line of /dory:recall');
+
+  const typed = 'Add fuzzy matching to the gannet search box.';
+  await turn(staged, args(typed));
+  await eventually(async () => (await staged.s.ask('task show', { cwd: staged.cwd })).active.text === typed);
+  const [next] = await turn(staged, args('/dory:task'));
+  t.ok(next.includes(typed), 'a task that was typed into it is in the next conversation');
   await proveUninstall(t, staged, 'claude-code', args);
 });

@@ -10,6 +10,7 @@ import { LAST_WORDS, mockModel } from './mock-model.js';
 
 const STANDING = 'I always prefer tabs over spaces in the marlin codebase.';
 export const RECALLED = 'The staging database listens on port 6543 behind the walrus proxy.';
+const TASK = 'Move the puffin checkout to the new payments API.';
 const NOTE = 'An unasked note about the narwhal.';
 /** Each would answer the same question or join the standing capsule, if the gate let it. */
 const CANARIES = {
@@ -33,6 +34,16 @@ export async function stage(t, program) {
 
   const [cwd, tools, temporary] = ['project', 'tools', 'tmp'].map((name) => s.path(name));
   for (const folder of [cwd, tools, temporary]) mkdirSync(folder);
+  const begun = {
+    type: 'user',
+    sessionId: 'begun',
+    cwd,
+    timestamp: '2026-03-02T09:30:00Z',
+    message: { content: TASK },
+  };
+  s.write('.claude/projects/project/begun.jsonl', `${JSON.stringify(begun)}\n`);
+  await s.person('source connect --kind claude-code --domain work');
+  await s.idle();
   symlinkSync(process.execPath, join(tools, 'node'));
   for (const name of ['sh', 'bash', 'env'])
     symlinkSync(name === 'env' ? '/usr/bin/env' : `/bin/${name}`, join(tools, name));
@@ -62,6 +73,7 @@ export async function proveTurn(t, staged, assistant, argsFor) {
 
   const [first, second] = requests;
   t.ok(first.includes(STANDING), "the hook's context reaches the model");
+  t.ok(first.includes('1 active task') && first.includes(TASK), 'with the task that was begun in Claude Code');
   t.ok(first.includes('never ask for the passphrase'), 'so does the rules block');
   t.ok(/dory\/SKILL.md|memory in Dory\./.test(first), 'and the skill is listed');
   t.same([first.includes(RECALLED), second.includes(RECALLED)], [false, true], 'dory_recall runs unasked');
