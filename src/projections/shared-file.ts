@@ -17,7 +17,12 @@ import { plainFile, replaceFile, withFile } from './projected-file.ts';
 
 // A file that is the person's, with one block of Dory's in it. It is handled as bytes, whatever its encoding.
 
-const OPENS = new RegExp(`^(?:\xef\xbb\xbf)?[ \\t]*(?:${PROJECTION_START}|<${CAPSULE_TAG} disclosure="\\w+">)`, 'm');
+export const NOTICE = '<!-- Dory rewrites this block. Write above or below it. -->';
+
+const OPENS = new RegExp(
+  `^(?:\xef\xbb\xbf)?[ \\t]*(?:${PROJECTION_START}|${NOTICE}|<${CAPSULE_TAG} disclosure="\\w+">)`,
+  'm',
+);
 const CLOSES = new RegExp(`^[ \\t]*(?:${PROJECTION_END}|</${CAPSULE_TAG}>)`, 'gm');
 const FRAME = new RegExp(`${PROJECTION_START}|${PROJECTION_END}|</?${CAPSULE_TAG}(?: disclosure="\\w+")?>`, 'g');
 /** From a line's handle to the end of its quoted words, or of the line if an edit has left them unclosed. */

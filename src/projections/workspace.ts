@@ -5,7 +5,7 @@ import { statusLine } from '../contract/standing-text.ts';
 import { type Entry, fitting, type Limits } from '../gate/standing/sheet.ts';
 import { bytesOf, inTurn } from '../gate/standing/standing.ts';
 import type { Layout, Page, Reading } from './layout.ts';
-import { emptyBlock, othersBytes, readBlock, removeBlock, writeBlock } from './shared-file.ts';
+import { emptyBlock, NOTICE, othersBytes, readBlock, removeBlock, writeBlock } from './shared-file.ts';
 
 const LIMITS: Limits = {
   ...{ hold: 40, active: 1, interrupted: 1, archive: 20, decision: 20, lesson: 30 },
@@ -25,7 +25,6 @@ const FILES: Record<string, readonly Part[]> = {
   'memory/recent-work.md': ['archive'],
 };
 
-const NOTICE = '<!-- Dory rewrites this block. Write above or below it. -->';
 /** For MEMORY.md this is the whole file, the person's text included. Elsewhere it is Dory's block. */
 const MOST_BYTES = 10_000;
 const FRAME_BYTES = 500;

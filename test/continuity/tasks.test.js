@@ -228,6 +228,8 @@ t.test('what is withheld, severed, forgotten or reverted leaves nothing of itsel
   t.notMatch(JSON.stringify(s.services.store.sql('SELECT * FROM task_moves').all()), /quokka|ocelot/);
   t.same((await as('cli').ask('brain list', { text: 'ocelot' })).atoms, [], 'its reason went with it');
 
+  // Conversations share a run for an hour.
+  s.now += 2 * 3_600_000;
   const record = { type: 'user', sessionId: 'filed', cwd: folder, timestamp: new Date(++s.now).toISOString() };
   s.write(
     '.claude/projects/shop/filed.jsonl',

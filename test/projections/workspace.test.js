@@ -29,7 +29,7 @@ await s.import(['I prefer Odalys as my dance partner.'], '--domain personal');
 const OWN = {
   'SOUL.md': Buffer.from('# Soul\r\n\r\nBe brief, caf\xe9 style.\r\n', 'latin1'),
   'USER.md': 'No final newline',
-  'MEMORY.md': `${'A line that the person wrote.\n'.repeat(290)}`,
+  'MEMORY.md': `${'A line that the person wrote.\n'.repeat(260)}`,
 };
 const shop = workspace('shop', OWN);
 const codex = s.as('codex', { folder: shop });
@@ -41,7 +41,9 @@ const change = (verb, input = {}) => {
 t.test("it needs the person, writes the whole layout on record, and keeps the person's text", async (t) => {
   execFileSync('git', ['init', '-q'], { cwd: shop, env: s.env });
   const facts = Array.from({ length: 12 }, (_, at) => `Our widget${at} service runs on host${at} in rack ${at}.`);
-  await s.person(['remember', facts.map((fact) => fact.repeat(8)).join('\n\n'), '--domain', 'work'], { cwd: shop });
+  await s.person(['remember', facts.map((fact) => `${fact} `.repeat(7)).join('\n\n'), '--domain', 'work'], {
+    cwd: shop,
+  });
   await change('task start', { text: 'Rename the cart module.' });
   await change('task done');
   await change('task start', { text: 'Move the checkout to the new payments API.' });
