@@ -27,6 +27,7 @@ try {
   await dory.person('source connect --kind claude-code --domain work');
   const { store, memory, intake, labelling } = dory.services;
   await labelling.stop();
+  store.sql('PRAGMA cache_size = -500000').run();
   const [source] = memory.sources.all();
   for (let from = 0; from < atoms; from += 2000) {
     const drafts = Array.from({ length: Math.min(2000, atoms - from) }, (_, offset) => {
@@ -45,23 +46,25 @@ try {
     });
   }
   memory.atoms.refreshAll();
+  dory.services.progress.notify();
+  store.sql('PRAGMA cache_size = -8000').run();
 
   const client = dory.as('codex', { route: 'hook', folder: place });
   const measure = async () => {
     const runs = [];
-    for (let round = -2; round < rounds; round++) {
+    for (let round = 0; round < rounds; round++) {
       // As after any new prompt, nothing is cached.
       memory.atoms.refresh(1);
       const [cpu, began] = [process.cpuUsage(), performance.now()];
       const { lines } = await client.ask('hook context', { moment: 'start' });
       const { user, system } = process.cpuUsage(cpu);
-      if (round >= 0) runs.push({ cpu: (user + system) / 1000, wall: performance.now() - began, lines: lines.length });
+      runs.push({ cpu: (user + system) / 1000, wall: performance.now() - began, lines: lines.length });
     }
     const at = (key, share) =>
       Math.round(runs.map((run) => run[key]).sort((a, b) => a - b)[Math.floor(share * rounds)]);
     return {
       'CPU ms': at('cpu', 0.5),
-      'CPU p95': at('cpu', 0.95),
+      'CPU, first': Math.round(runs[0].cpu),
       'wall ms': at('wall', 0.5),
       lines: at('lines', 0.5),
     };

@@ -1,7 +1,7 @@
 import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
 import type { Domain } from '../contract/labels.ts';
 import type { Audience } from '../gate/audience.ts';
-import { taskTerms } from '../gate/standing/tasks.ts';
+import { taskTerms } from '../gate/standing/task-terms.ts';
 import { type Board, isSameWork, type Task } from '../memory/tasks/board.ts';
 import type { MoveName } from '../memory/tasks/wording.ts';
 import { withoutOwnOutput } from '../sources/own-output.ts';

@@ -6,7 +6,7 @@ import { statusLine } from '../../contract/standing-text.ts';
 import type { Answer, Input } from '../../contract/verb-table.ts';
 import { type Audience, standIn } from '../../gate/audience.ts';
 import { saySheet } from '../../gate/standing/sheet.ts';
-import { taskTerms } from '../../gate/standing/tasks.ts';
+import { taskTerms } from '../../gate/standing/task-terms.ts';
 import type { Board, Task } from '../../memory/tasks/board.ts';
 import type { Call, Handler, Handlers, Proposal } from '../handler.ts';
 import type { Core, Services } from '../services.ts';

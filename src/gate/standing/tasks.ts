@@ -4,42 +4,26 @@ import { ABSENT } from '../../memory/atom-columns.ts';
 import type { AtomSet } from '../../memory/atom-set.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Place } from '../../memory/places.ts';
-import { Board, CURRENT_TASK, type Move } from '../../memory/tasks/board.ts';
-import { type MoveName, movesIn } from '../../memory/tasks/wording.ts';
+import { Board, type Move } from '../../memory/tasks/board.ts';
+import type { MoveName } from '../../memory/tasks/wording.ts';
 import type { Changes } from '../../platform/changes.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { canBeProject } from '../../platform/repository.ts';
-import { indexTerms } from '../../recall/terms.ts';
 import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../../sources/workspace-entries.ts';
 import type { Store } from '../../store/store.ts';
 import type { Audience } from '../audience.ts';
+import { promptMoves, taskTerms } from './task-terms.ts';
 
 type Told = Pick<Move, 'move' | 'atom' | 'task' | 'terms' | 'assistant' | 'at'>;
-type Row = [MoveName, number, number | null, string, string | null, number];
+type Row = [number, MoveName, number, number | null, string, string | null, number];
 
 const READ_UP_TO = 'tasks read up to';
 const PERSON = ROLES.indexOf('person');
-const MOST_TERMS = 40;
-/** Words with which people point at a task without telling it from another. */
-const POINTERS = new Set(indexTerms('work task job thing stuff one whole current now please thanks right'));
-const THE_TASK = /\b(?:task|left off|where)\b/;
+const MOST_BOARDS = 16;
 const WORKSPACE_MOVES = new Map<string | null, MoveName>([
   [WORKSPACE_TITLES.active, 'start'],
   [WORKSPACE_TITLES.hold, 'bar'],
 ]);
-
-export function taskTerms(words: string): string[] {
-  return [...new Set(indexTerms(words))].filter((term) => !POINTERS.has(term)).slice(0, MOST_TERMS);
-}
-
-export function promptMoves(text: string): Pick<Move, 'move' | 'terms'>[] {
-  return movesIn(text).flatMap(({ move, subject, leastWords }) => {
-    const terms = subject.startsWith('where ') ? [] : taskTerms(subject);
-    if (terms.length === 0 && move !== 'start' && THE_TASK.test(subject)) return [{ move, terms: [CURRENT_TASK] }];
-    const telling = subject.split(' ').filter((word) => taskTerms(word).length > 0);
-    return telling.length < leastWords ? [] : [{ move, terms }];
-  });
-}
 
 /** A repository's tasks are its own. Outside one, a folder has those of the folders above it too. */
 export function sharesTasks({ path, project }: Audience, place: Place): boolean {
@@ -54,6 +38,9 @@ export class Tasks {
   readonly #memory: Memory;
   readonly #stopping = new AbortController();
   #readUpTo: number;
+  #moves: Move[] = [];
+  #loadedUpTo = 0;
+  #played: { moves: Move[]; board: Board }[] = [];
 
   constructor(store: Store, memory: Memory) {
     this.#store = store;
@@ -64,8 +51,7 @@ export class Tasks {
   /** Call inside the transaction that stores its atom. */
   record({ terms, ...move }: Told): void {
     this.#store
-      .sql(`INSERT INTO task_moves (atom, place, move, task, terms, assistant, at)
-        SELECT n, place, :move, :task, :terms, :assistant, :at FROM atoms WHERE n = :atom`)
+      .sql('INSERT INTO task_moves VALUES (NULL, :atom, :move, :task, :terms, :assistant, :at)')
       .run({ ...move, terms: terms.join(' ') });
   }
 
@@ -109,31 +95,47 @@ export class Tasks {
     this.#readUpTo = end;
   }
 
-  /** The audience's project, as it stands for one who hears only `reach`. */
+  /** The audience's project, as it stands for one who hears only `reach`. Use it before the next `await`. */
   board(audience: Audience, reach: AtomSet): Board {
     this.#catchUp();
     const { atoms, places } = this.#memory;
-    const { conversation, message } = atoms.columns;
-    const here = [...places.all()].filter((place) => sharesTasks(audience, place)).map(({ n }) => n);
-    const rows = this.#store
-      .sql<Row>(`SELECT move, atom, task, terms, assistant, at FROM task_moves
-        WHERE place IN (SELECT value FROM json_each(?)) ORDER BY at, n`)
-      .raw()
-      .all(JSON.stringify(here));
-    return new Board(
-      rows
-        .filter(([, atom, task]) => reach.has(atom) && reach.has(task ?? atom))
-        .map(([move, atom, task, terms, assistant, at]) => ({
-          move,
-          atom,
-          task,
-          terms: terms === '' ? [] : terms.split(' '),
-          assistant,
-          at,
-          conversation: conversation[atom] ?? 0,
-          message: message[atom] ?? 0,
-        })),
+    const here = new Set([...places.all()].filter((place) => sharesTasks(audience, place)).map(({ n }) => n));
+    const moves = this.#all().filter(
+      ({ atom, task }) => reach.has(atom) && reach.has(task ?? atom) && here.has(atoms.columns.place[atom] ?? 0),
     );
+    // Nearly always the last answer's moves are how these begin, and only the new ones need playing.
+    const last = this.#played.findLast(
+      (each) => each.moves.length > 0 && each.moves.every((move, at) => moves[at] === move),
+    );
+    const board = last?.board ?? new Board();
+    for (const move of moves.slice(last?.moves.length)) board.play(move);
+    this.#played = [...this.#played.filter((each) => each !== last).slice(-MOST_BOARDS), { moves, board }];
+    return board;
+  }
+
+  /** In the order in which they were made. */
+  #all(): Move[] {
+    const { conversation, message, standing } = this.#memory.atoms.columns;
+    const added = this.#store
+      .sql<Row>('SELECT n, move, atom, task, terms, assistant, at FROM task_moves WHERE n > ? ORDER BY n')
+      .raw()
+      .all(this.#loadedUpTo);
+    this.#moves = this.#moves.filter(({ atom }) => standing[atom] !== ABSENT);
+    for (const [n, move, atom, task, words, assistant, at] of added) {
+      const terms = words === '' ? [] : words.split(' ');
+      this.#moves.push({
+        move,
+        atom,
+        task,
+        terms,
+        assistant,
+        at,
+        conversation: conversation[atom] ?? 0,
+        message: message[atom] ?? 0,
+      });
+      this.#loadedUpTo = n;
+    }
+    return added.length > 0 ? this.#moves.sort((first, second) => first.at - second.at) : this.#moves;
   }
 
   #read(n: number): void {

@@ -36,7 +36,9 @@ export type Outcome = 'done' | 'dropped' | 'set_aside';
 const LONGEST_ARCHIVE = 50;
 
 function shared(first: readonly string[], second: readonly string[]): number {
-  return first.filter((term) => second.includes(term)).length;
+  let count = 0;
+  for (const term of first) if (second.includes(term)) count++;
+  return count;
 }
 
 function isVague({ terms }: Move): boolean {
@@ -58,14 +60,12 @@ export class Board {
   holds: Stopped[] = [];
   archive: (Stopped & { outcome: Outcome })[] = [];
 
-  /** `moves` are in the order in which they were made. */
-  constructor(moves: Iterable<Move>) {
-    for (const move of moves) {
-      if (move.move === 'start' || move.move === 'request') this.#begin(move);
-      else if (move.move === 'resume') this.#resume(move);
-      else if (move.move === 'done' || move.move === 'drop') this.#end(move);
-      else this.#hold(move);
-    }
+  /** Moves come in the order in which they were made. */
+  play(move: Move): void {
+    if (move.move === 'start' || move.move === 'request') this.#begin(move);
+    else if (move.move === 'resume') this.#resume(move);
+    else if (move.move === 'done' || move.move === 'drop') this.#end(move);
+    else this.#hold(move);
   }
 
   /** The active task first, then the latest. */
@@ -176,9 +176,11 @@ export class Board {
   /** Out of wherever it is. */
   #take(task: Task): void {
     if (this.active === task) [this.active, this.interrupted] = [this.interrupted, undefined];
-    if (this.interrupted === task) this.interrupted = undefined;
-    this.holds = this.holds.filter((hold) => hold.task !== task);
-    this.archive = this.archive.filter((entry) => entry.task !== task);
+    else if (this.interrupted === task) this.interrupted = undefined;
+    else {
+      this.holds = this.holds.filter((hold) => hold.task !== task);
+      this.archive = this.archive.filter((entry) => entry.task !== task);
+    }
   }
 
   #file(task: Task, by: Move, outcome: Outcome): void {

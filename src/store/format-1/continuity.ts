@@ -1,9 +1,8 @@
 export const CONTINUITY_SCHEMA = `
 -- What was said of tasks. No state is stored: each reach works its own out from the moves that it may hear.
 CREATE TABLE task_moves (
-  n INTEGER PRIMARY KEY,
+  n INTEGER PRIMARY KEY AUTOINCREMENT,
   atom INTEGER NOT NULL REFERENCES atoms ON DELETE CASCADE, -- its words; the task itself for a move without any
-  place INTEGER NOT NULL,
   move TEXT NOT NULL,
   task INTEGER REFERENCES atoms ON DELETE CASCADE, -- null where the terms must find it
   terms TEXT NOT NULL,
@@ -12,7 +11,6 @@ CREATE TABLE task_moves (
 ) STRICT;
 CREATE INDEX task_moves_by_atom ON task_moves (atom);
 CREATE INDEX task_moves_by_task ON task_moves (task) WHERE task IS NOT NULL;
-CREATE INDEX task_moves_by_place ON task_moves (place);
 
 CREATE TABLE pins (
   id TEXT PRIMARY KEY,
