@@ -56,11 +56,14 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
   const { columns } = memory.atoms;
   const { end, role, kind, place, saidAt, speaker, speakers } = columns;
   const inProject = inCurrentProject(memory, audience);
-  const notes = new Set(memory.sources.all().flatMap((source) => (source.kind === 'notes' ? [source.id] : [])));
+  const kinds = new Map(memory.sources.all().map((source) => [source.id, source.kind]));
   const places: { where: 'here' | 'elsewhere' | 'nowhere'; noted: boolean }[] = [];
   for (const each of memory.places.all()) {
-    const here = each.project === null ? each.path !== '' && sharesTasks(audience, each) : inProject(each.n);
-    places[each.n] = { where: here ? 'here' : each.project ? 'elsewhere' : 'nowhere', noted: notes.has(each.source) };
+    const noted = kinds.get(each.source) === 'notes';
+    // An import has no folder either, but it was not said by someone working outside a project.
+    const spoken = each.path !== '' || noted || kinds.get(each.source) === 'remembered';
+    const here = each.project === null ? spoken && sharesTasks(audience, each) : inProject(each.n);
+    places[each.n] = { where: here ? 'here' : each.project ? 'elsewhere' : 'nowhere', noted };
   }
   const subjects: Subject[] = ['decision', 'lesson', 'person', 'preference', 'project', 'general'];
   const best = new Map(subjects.map((subject) => [subject, new Highest()]));
