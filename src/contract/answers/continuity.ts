@@ -52,7 +52,7 @@ export const CONTINUITY_ANSWERS = {
   'dory-capsule/1': z.object({
     disclosure_ref: z.string(),
     lines: z.array(line),
-    state: standingState.optional(),
+    state: standingState,
     reach,
   }),
   'dory-cli-task/1': z.object({
