@@ -35,7 +35,11 @@ try {
   cpSync(join(root, 'examples/shop'), join(home, 'shop'), { recursive: true });
 
   heading('The person sets Dory up, and connects their Claude Code history and a project folder');
-  dory(['onboard', '--non-interactive', '--no-service', '--no-model'], { person: true });
+  dory(['onboard', '--non-interactive', '--no-service', '--no-model'], {
+    person: true,
+    exits: 4,
+    shows: ['recovery card'],
+  });
   dory(['source', 'connect', '--kind', 'claude-code'], { person: true });
   dory(['source', 'add-root', 'shop', '--domain', 'work'], { person: true });
   dory(['wait', 'memory', '--until', 'idle']);

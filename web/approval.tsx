@@ -6,6 +6,7 @@ import { plainText } from '../src/contract/plain-text.ts';
 import { submitted, useAnswer } from './desk.ts';
 import { ask } from './login.ts';
 import { Dialog, Failure, Shown } from './parts.tsx';
+import { Statement } from './statement.tsx';
 
 export const EFFECT_TITLES: Partial<Record<Effect, string>> = {
   widen: 'Let Dory say or do more',
@@ -16,11 +17,15 @@ export const EFFECT_TITLES: Partial<Record<Effect, string>> = {
 };
 
 export function Summary({ intent }: { intent: IntentRow }): JSX.Element {
+  const atom = /^(forget|correct|rule remove)$/.test(intent.verb) && /\batom (atm_\w+)/.exec(intent.summary.join(' '))?.[1];
   return (
     <ul class="summary">
       {intent.summary.map((line) => (
         <li key={line}>{plainText(line)}</li>
       ))}
+      {atom && (
+<li><blockquote><Statement id={atom} /></blockquote></li>
+)}
     </ul>
   );
 }

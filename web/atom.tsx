@@ -101,11 +101,13 @@ function History({ atom }: { atom: Why }): JSX.Element {
 function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
   const { change } = useDesk();
   const [correcting, setCorrecting] = useState(false);
+  const [purgeBackups, setPurgeBackups] = useState(false);
   const { atom_id: atomId, origin } = atom;
   const source = useAnswer('source status', {}).answer?.sources.find(({ source_id }) => source_id === origin.source);
   if (correcting) return <Correction atom={atom} onEnd={() => setCorrecting(false)} />;
-  const forget = async (): Promise<unknown> => (await change('forget', { atomId }, 'Erased.')) && onGone();
-  const where = [nameOf(origin.kind), source?.path, origin.title ?? origin.conversation].filter(Boolean).join(' · ');
+  const erased = purgeBackups ? 'Erased, also from the backups.' : 'Erased. Earlier backups hold it until they are pruned.';
+  const forget = async (): Promise<unknown> => (await change('forget', { atomId, purgeBackups }, erased)) && onGone();
+  const where = [capitalised(nameOf(origin.kind)), source?.path, origin.title ?? origin.conversation].filter(Boolean).join(' · ');
   return (
     <>
       <blockquote>
@@ -124,7 +126,7 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
         <dd class="meta">
           <Labels atom={atom} />
         </dd>
-        <dt>Worth, of 3</dt>
+        <dt>Scores, of 3</dt>
         <dd>{Object.entries(atom.scores ?? {}).map((pair) => pair.join(' ')).join(' · ')}</dd>
         <dt>History</dt>
         <dd>
@@ -151,6 +153,7 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
         <button type="button" class="danger" onClick={forget}>
           Forget
         </button>
+        <label><input type="checkbox" checked={purgeBackups} onChange={() => setPurgeBackups(!purgeBackups)} /> and delete the backups that hold it</label>
       </div>
       <p class="note">Severing keeps it and never says it. Forgetting erases it.</p>
     </>

@@ -100,6 +100,7 @@ export function Shell(): JSX.Element {
   };
 
   const View = VIEWS[name];
+  useEffect(() => setNotice(undefined), [name]);
   const status = (
     <div class="notices" role="status">
       {notice && <p class={notice.failed && 'failed'}>{plainText(notice.text)}</p>}

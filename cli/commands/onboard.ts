@@ -3,7 +3,7 @@ import { counted } from '../../src/contract/plain-text.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
 import { guide } from '../onboarding/guide.ts';
 import { sourceNamed } from '../onboarding/sources.ts';
-import { flagsOf, type Owed, type Report } from '../onboarding/step.ts';
+import { choiceFlags, flagsOf, type Owed, type Report, requestFlags } from '../onboarding/step.ts';
 import { STEPS } from '../onboarding/steps.ts';
 import { answerOf, type Command } from './command.ts';
 
@@ -14,15 +14,14 @@ function nextStep(input: Input<'onboard'>, owed: Owed[]): string[] {
   const intents = owed.flatMap(({ intent }) => intent ?? []);
   return [
     ...['dory', 'onboard', '--non-interactive', '--json', '--resume'],
-    ...(input.lane ? ['--lane', input.lane] : []),
-    ...(input.service === false ? ['--no-service'] : []),
-    ...(input.model === false ? ['--no-model'] : []),
-    ...flagsOf('assistant', input.assistant),
-    ...(intents.length > 0 ? flagsOf('intent', intents) : flagsOf('source', input.source)),
+    ...choiceFlags(input),
+    ...(intents.length > 0 ? flagsOf('intent', intents) : requestFlags(input)),
   ];
 }
 
 export const onboard: Command<'onboard'> = async (session, given) => {
+  if ((given.laneUrl || given.laneModel) && (given.lane ?? 'local') === 'local')
+    throw new DoryError('CLI_USAGE', '--lane-url and --lane-model go with a --lane other than local.');
   const input = { ...given, source: given.source && [...new Set(given.source.map(sourceNamed))] };
   const onboarding = { session, input, until: input.resume ? Date.now() + (input.forMs ?? RESUME_MS) : 0 };
   if (session.interactive && !input.nonInteractive && !input.resume) {
@@ -31,7 +30,11 @@ export const onboard: Command<'onboard'> = async (session, given) => {
   }
 
   const reports: Report[] = [];
-  for (const step of STEPS) reports.push(...(await step(onboarding)));
+  for (const step of STEPS) {
+    // The caller must first hear of an intent that was just filed, or the person would never be asked.
+    const until = reports.some(({ owed }) => owed?.length) ? 0 : onboarding.until;
+    reports.push(...(await step({ ...onboarding, until })));
+  }
   const owed = reports.flatMap((report) => report.owed ?? []);
   const next_step = nextStep(input, owed);
   const answer = answerOf('onboard', {

@@ -7,10 +7,12 @@ import { askWithApproval } from '../approval.ts';
 import { waitFor } from '../onboarding/step.ts';
 import type { Session } from '../session.ts';
 import { answerOf, type Command } from './command.ts';
+import { unlockIfLocked } from './keys.ts';
 
 const ERASING_MS = 60_000;
 
-async function keepingMemory({ paths, client }: Session): Promise<Answer<'uninstall'>> {
+async function keepingMemory(session: Session): Promise<Answer<'uninstall'>> {
+  const { paths, client } = session;
   const undone = undoSetups(paths);
   let projections = 0;
   const unknown: string[] = [];
@@ -18,6 +20,7 @@ async function keepingMemory({ paths, client }: Session): Promise<Answer<'uninst
     // Only the store knows where they are.
     if (existsSync(paths.store)) {
       await startDaemon(paths, client);
+      await unlockIfLocked(session);
       ({ projections } = await client.ask('uninstall', {}));
     }
   } catch (error) {
@@ -31,6 +34,7 @@ async function erasing(session: Session): Promise<Answer<'uninstall'>> {
   const { paths, client } = session;
   if (!existsSync(paths.store)) return keepingMemory(session);
   await startDaemon(paths, client);
+  await unlockIfLocked(session);
   const answer = await askWithApproval(session, 'uninstall', { erase: true });
   const erased = await waitFor(Date.now() + ERASING_MS, () => !existsSync(paths.store), Boolean);
   return erased ? answer : { ...answer, erased, left: [...answer.left, `The store in ${paths.home} is still there.`] };

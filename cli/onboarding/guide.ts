@@ -1,18 +1,21 @@
-import { approvalPage, passphrasePage } from './approval-pages.ts';
-import { assistantsPage, sourcesPage } from './choice-pages.ts';
+import { approvalPage } from './approval-page.ts';
+import { approverPage, cardPage } from './approver-pages.ts';
+import { assistantsPage } from './assistants-page.ts';
 import { firstRecallPage, installPage, modelPage, readingPage, welcomePage } from './progress-pages.ts';
 import { Screen } from './screen.ts';
+import { sourcesPage } from './source-page.ts';
 import type { Onboarding } from './step.ts';
 import type { Page, Visit } from './visit.ts';
 
 /** No source is connected, no project sealed and no assistant changed before the approval. */
 const PAGES: readonly Page[] = [
   welcomePage,
-  passphrasePage,
+  approverPage,
   assistantsPage,
   sourcesPage,
   approvalPage,
   installPage,
+  cardPage,
   modelPage,
   readingPage,
   firstRecallPage,
@@ -26,6 +29,7 @@ export async function guide(onboarding: Onboarding): Promise<void> {
     installed: [],
     assistants: [],
     sources: [],
+    imports: [],
     skips: [],
     seals: [],
     owed: [],

@@ -1,5 +1,7 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Connectable } from '../../src/contract/verbs/sources.ts';
+import { assistantFolder, transcriptsIn } from '../../src/platform/assistant-folders.ts';
 import { canBeProject, realPath, repositoryOf } from '../../src/platform/repository.ts';
 
 export interface UsedProject {
@@ -8,22 +10,8 @@ export interface UsedProject {
   exists: boolean;
 }
 
-export interface History {
-  conversations: number;
-  /** The most used first. */
-  projects: UsedProject[];
-}
-
 const HEAD_BYTES = 1 << 16;
 const FOLDER = /"cwd": ?("\/(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-f]{4}){0,4096}")/;
-
-function namesIn(folder: string): { name: string; isFile(): boolean }[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
 
 /** Where a conversation was held. Reading has not been approved yet, so nothing else is taken from the file. */
 function folderOf(transcript: string, head: Buffer): string | undefined {
@@ -37,19 +25,25 @@ function folderOf(transcript: string, head: Buffer): string | undefined {
   }
 }
 
-/** Counts Claude Code's transcripts, `<root>/<folder's name>/<session>.jsonl`, by the project that each began in. */
-export function surveyHistory(root: string): History {
+/** The projects that these assistants' conversations began in, the most used first. Only two of them record that. */
+export function usedProjects(kinds: Connectable[]): UsedProject[] {
   const head = Buffer.alloc(HEAD_BYTES);
-  const counts = new Map<string, number>();
-  let conversations = 0;
-  for (const { name } of namesIn(root)) {
-    const files = namesIn(join(root, name)).filter((entry) => entry.isFile() && entry.name.endsWith('.jsonl'));
-    conversations += files.length;
-    let folder: string | undefined;
-    for (const file of files) folder ??= folderOf(join(root, name, file.name), head);
-    const project = folder && (repositoryOf(realPath(folder)) ?? realPath(folder));
-    if (project && canBeProject(project)) counts.set(project, (counts.get(project) ?? 0) + files.length);
+  const byFolder = new Map<string | undefined, number>();
+  for (const kind of kinds.filter((each) => each === 'claude-code' || each === 'codex')) {
+    // Claude Code keeps a folder for each project, so one of its files speaks for the rest.
+    const known = new Map<string, string | undefined>();
+    for (const transcript of transcriptsIn(kind, assistantFolder(kind)).paths) {
+      const group = kind === 'claude-code' ? dirname(transcript) : transcript;
+      const folder = known.get(group) ?? folderOf(transcript, head);
+      known.set(group, folder);
+      byFolder.set(folder, (byFolder.get(folder) ?? 0) + 1);
+    }
   }
-  const projects = [...counts].map(([path, count]) => ({ root: path, conversations: count, exists: existsSync(path) }));
-  return { conversations, projects: projects.sort((first, second) => second.conversations - first.conversations) };
+  const counts = new Map<string, number>();
+  for (const [folder, conversations] of byFolder) {
+    const project = folder && (repositoryOf(realPath(folder)) ?? realPath(folder));
+    if (project && canBeProject(project)) counts.set(project, (counts.get(project) ?? 0) + conversations);
+  }
+  const projects = [...counts].map(([root, conversations]) => ({ root, conversations, exists: existsSync(root) }));
+  return projects.sort((first, second) => second.conversations - first.conversations);
 }

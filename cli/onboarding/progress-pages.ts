@@ -1,12 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
-import { startDaemon } from '../../src/client/daemon-process.ts';
 import type { AtomRow } from '../../src/contract/answers/fields.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import { LONGEST_QUESTION } from '../../src/contract/verbs/reading.ts';
 import { commandText, day } from '../render/layout.ts';
 import type { Screen } from './screen.ts';
-import { assistantsStep, modelStep } from './steps.ts';
+import { appStep, assistantsStep, daemonStep, modelStep } from './steps.ts';
 import type { Page, Visit } from './visit.ts';
 
 const FRAME_MS = 150;
@@ -15,13 +14,19 @@ const READING_MS = 20_000;
 const SHOWN_LINES = 4;
 const SHOWN_CHARACTERS = 200;
 
-export const welcomePage: Page = async ({ screen, session, input }) => {
+export const welcomePage: Page = async (visit) => {
+  const { screen, session, input } = visit;
   screen.prompts.intro('Dory');
   screen.tell(
     'message',
     'Dory remembers what you have said, and tells each assistant only what you allow. Its memory is encrypted and stays on this machine.',
   );
-  await startDaemon(session.paths, session.client);
+  for (const step of [daemonStep, appStep]) {
+    for (const { step: name, state, detail } of await step(visit)) {
+      if (state === 'unavailable') screen.tell('warn', detail);
+      else if (state === 'done' && (name === 'service' || name === 'app')) screen.tell('success', detail);
+    }
+  }
   // The daemon goes on downloading while the person chooses. The model's page reports how that ended.
   if (input.model !== false) await session.client.ask('model fetch', { reranker: false }, FRAME_MS).catch(() => {});
 };
@@ -141,8 +146,7 @@ export const firstRecallPage: Page = async (visit) => {
   screen.tell(
     'message',
     'dory recall "<question>"   ask again',
-    'dory permissions           who may hear what',
-    'dory ledger list           who was told what',
+    'dory app                   see who was told what, and decide who may hear what',
   );
   screen.prompts.outro(visit.assistants.length > 0 ? 'Done. Restart your assistants to load Dory.' : 'Done.');
 };

@@ -8,5 +8,6 @@ export {
   outro,
   password,
   progress,
+  select,
   text,
 } from '@clack/prompts';

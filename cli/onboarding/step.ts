@@ -30,6 +30,21 @@ export async function waitFor<Result>(
 }
 
 /** `--source a --source b`. */
-export function flagsOf(name: string, values: readonly string[] = []): string[] {
-  return values.flatMap((value) => [`--${name}`, value]);
+export function flagsOf(name: string, values: readonly string[] | string | number = []): string[] {
+  return [values].flat().flatMap((value) => [`--${name}`, String(value)]);
+}
+
+/** The flags that need no approval. */
+export function choiceFlags({ service, model, assistant }: Input<'onboard'>): string[] {
+  return [
+    ...(service === false ? ['--no-service'] : []),
+    ...(model === false ? ['--no-model'] : []),
+    ...flagsOf('assistant', assistant),
+  ];
+}
+
+/** The flags that become intents. */
+export function requestFlags({ source, lane, laneUrl, laneModel, budgetTokens }: Input<'onboard'>): string[] {
+  const given = { source, lane, 'lane-url': laneUrl, 'lane-model': laneModel, 'budget-tokens': budgetTokens };
+  return Object.entries(given).flatMap(([name, values]) => flagsOf(name, values));
 }

@@ -1,17 +1,53 @@
 import { setUp } from '../../src/assistants/index.ts';
 import { startDaemon } from '../../src/client/daemon-process.ts';
+import { installService } from '../../src/client/daemon-service.ts';
 import { DoryError } from '../../src/contract/errors.ts';
+import { installApp } from '../../src/platform/app.ts';
+import { unlockIfLocked } from '../commands/keys.ts';
 import { pipedPassphrase } from '../passphrase.ts';
-import { sourcesStep } from './sources.ts';
-import { flagsOf, type Step, waitFor } from './step.ts';
+import { requestsStep } from './requests.ts';
+import { choiceFlags, type Onboarding, type Report, requestFlags, type Step, waitFor } from './step.ts';
 
-const daemonStep: Step = async ({ session }) => {
+/** Without a service Dory still runs, so a machine that has no service manager is told so and goes on. */
+async function serviceReport({ session: { paths, client }, input }: Onboarding): Promise<Report> {
+  const later = '`dory daemon install` starts doryd at login.';
+  if (input.service === false) return { step: 'service', state: 'skipped', detail: later };
+  try {
+    const { manager, reason } = await installService(paths, client);
+    return { step: 'service', state: 'done', detail: reason ?? `${manager} starts doryd at login.` };
+  } catch (error) {
+    if (!(error instanceof DoryError) || !error.code.startsWith('SERVICE_')) throw error;
+    return {
+      step: 'service',
+      state: 'unavailable',
+      detail: `${error.message} After a restart, run \`dory daemon start\`.`,
+    };
+  }
+}
+
+/** The service comes first, so that the keys are made by the process that will use them. */
+export const daemonStep: Step = async (onboarding) => {
+  const { session } = onboarding;
+  const service = await serviceReport(onboarding);
   const { pid } = await startDaemon(session.paths, session.client);
+  await unlockIfLocked(session);
   return [
     { step: 'store', state: 'done', detail: `Encrypted, in ${session.paths.home}.` },
     { step: 'daemon', state: 'done', detail: `Running as process ${pid}.` },
+    service,
   ];
 };
+
+export const appStep: Step = async ({ session, input }) => {
+  if (process.platform !== 'darwin' || input.service === false) return [];
+  const { path, reason } = await installApp(session.paths);
+  if (path) return [{ step: 'app', state: 'done', detail: `${path} opens approval links.` }];
+  return [{ step: 'app', state: 'unavailable', detail: `${reason} \`dory approve\` does what its links would.` }];
+};
+
+function owedStep(step: string, why: string, ...words: string[]): Report {
+  return { step, state: 'owed', detail: why, owed: [{ step, why, argv: ['dory', ...words], url: null }] };
+}
 
 const approverStep: Step = async ({ session, input, until }) => {
   const { client, flags } = session;
@@ -22,11 +58,31 @@ const approverStep: Step = async ({ session, input, until }) => {
         () => client.ask('status', {}),
         (status) => status.approver !== 'none',
       );
+  if (approver === 'enclave') return [{ step: 'approver', state: 'done', detail: 'Touch ID, or the login password.' }];
+
+  const { enclave_obstacle } = await client.ask('approver status', {});
+  const because = enclave_obstacle && process.platform === 'darwin' ? ` ${enclave_obstacle}` : '';
   if (approver !== 'none')
-    return [{ step: 'approver', state: 'done', detail: `A passphrase, enrolled from a ${approver_enrolled_from}.` }];
-  const why = 'The person must choose a passphrase at their own terminal.';
-  const argv = ['dory', 'onboard', ...flagsOf('source', input.source), ...flagsOf('assistant', input.assistant)];
-  return [{ step: 'approver', state: 'owed', detail: why, owed: [{ step: 'approver', why, argv, url: null }] }];
+    return [
+      { step: 'approver', state: 'done', detail: `A passphrase, enrolled from a ${approver_enrolled_from}.${because}` },
+    ];
+  const why = `The person must ${enclave_obstacle ? 'choose a passphrase' : 'enrol Touch ID'} at their own terminal.${because}`;
+  return [owedStep('approver', why, 'onboard', ...choiceFlags(input), ...requestFlags(input))];
+};
+
+/** The card's words are the person's alone, so no run without a terminal shows them. */
+export const recoveryStep: Step = async ({ session: { client }, until }) => {
+  const step = 'recovery';
+  if ((await client.ask('status', {})).approver === 'none')
+    return [{ step, state: 'owed', detail: 'A recovery card, once there is an approver.' }];
+  const { card } = await waitFor(
+    until,
+    () => client.ask('recovery manifest', {}),
+    (manifest) => manifest.card === 'confirmed',
+  );
+  if (card === 'confirmed') return [{ step, state: 'done', detail: 'The recovery card is confirmed.' }];
+  if (card === 'issued') return [owedStep(step, 'The recovery card is not confirmed yet.', 'recovery', 'confirm')];
+  return [owedStep(step, 'Without a recovery card, a lost key loses all memory.', 'recovery', 'reissue')];
 };
 
 export const assistantsStep: Step = async ({ session, input, until }) => {
@@ -44,9 +100,6 @@ export const assistantsStep: Step = async ({ session, input, until }) => {
   return reports;
 };
 
-const laneStep: Step = async ({ input }) =>
-  input.lane ? [{ step: 'lane', state: 'done', detail: 'local: models run on this machine.' }] : [];
-
 export const modelStep: Step = async ({ session: { client }, input }) => {
   const weaker = 'Until it is here, recall uses keywords alone and the sensitive-topic floor is weaker.';
   try {
@@ -62,4 +115,12 @@ export const modelStep: Step = async ({ session: { client }, input }) => {
 };
 
 /** In order. The model comes before the sources, so that nothing is first labelled by its words alone. */
-export const STEPS: readonly Step[] = [daemonStep, approverStep, assistantsStep, laneStep, modelStep, sourcesStep];
+export const STEPS: readonly Step[] = [
+  daemonStep,
+  appStep,
+  approverStep,
+  assistantsStep,
+  modelStep,
+  requestsStep,
+  recoveryStep,
+];

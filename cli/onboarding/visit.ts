@@ -9,6 +9,8 @@ export interface Visit extends Onboarding {
   assistants: string[];
   /** Kinds and folders that are not connected yet. */
   sources: string[];
+  /** Exports and mailboxes, by their paths. */
+  imports: string[];
   skips: string[];
   seals: string[];
   owed: Owed[];

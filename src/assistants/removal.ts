@@ -4,6 +4,8 @@ import type { Client } from '../client/client.ts';
 import { stopDaemon } from '../client/daemon-process.ts';
 import { asDoryError } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
+import { removeApp } from '../platform/app.ts';
+import { launcherPath } from '../platform/launcher.ts';
 import type { Paths } from '../platform/paths.ts';
 import { Service } from '../platform/service.ts';
 import { withAssistants } from './index.ts';
@@ -37,8 +39,10 @@ function removeIfEmpty(folder: string): void {
 export async function shutDown(paths: Paths, client: Client, { left }: Undone): Promise<void> {
   await stopDaemon(paths, client);
   new Service(paths).uninstall();
+  await removeApp();
   // Settings that still name the launcher would fail at every prompt without it.
-  if (left.length === 0) rmSync(join(paths.home, 'bin', 'dory'), { force: true });
+  if (left.length === 0)
+    for (const program of ['dory', 'doryd'] as const) rmSync(launcherPath(paths, program), { force: true });
   removeIfEmpty(join(paths.home, 'bin'));
 }
 

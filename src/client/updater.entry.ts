@@ -4,7 +4,7 @@ import { constants, copyFileSync, existsSync, mkdtempSync, readFileSync, renameS
 import { basename, delimiter, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CLI } from '../contract/assistants.ts';
-import { asDoryError, systemCode } from '../contract/errors.ts';
+import { asDoryError, type ErrorBody, systemCode } from '../contract/errors.ts';
 import { packageRoot } from '../platform/package-files.ts';
 import { doryPaths } from '../platform/paths.ts';
 import { readUpdate, type UpdateRecord, writeUpdate } from '../platform/update-record.ts';
@@ -34,8 +34,9 @@ function run(program: string, args: string[], timeout: number): string | null {
 
 function dory(root: string, ...args: string[]): string | null {
   const complaint = run(process.execPath, [join(root, 'bin', 'dory.cjs'), ...args], START_MS);
-  const report = /^\{"error":.*\}$/.exec(complaint ?? '');
-  return report ? JSON.parse(report[0]).error.message : complaint;
+  const error = JSON.parse(/^\{"error":.*\}$/.exec(complaint ?? '')?.[0] ?? '{}').error as ErrorBody | undefined;
+  // Neither is the new build's fault: it waits for `dory unlock`, or it read a ledger that was broken before.
+  return error?.code === 'STORE_LOCKED' || error?.code === 'LEDGER_BROKEN' ? null : (error?.message ?? complaint);
 }
 
 type Outcome = Pick<UpdateRecord, 'state' | 'detail'>;
@@ -59,7 +60,7 @@ async function replace(staged: string, work: string): Promise<Outcome> {
   try {
     renameSync(packageRoot, previous);
     renameSync(staged, packageRoot);
-    const complaint = dory(packageRoot, 'daemon', 'start') ?? dory(packageRoot, 'status');
+    const complaint = dory(packageRoot, 'daemon', 'start') ?? dory(packageRoot, 'ledger', 'verify');
     if (!complaint) return { state: 'done', detail: null };
 
     await stopDaemon(paths, client);
@@ -67,6 +68,7 @@ async function replace(staged: string, work: string): Promise<Outcome> {
     renameSync(previous, packageRoot);
     await startDaemon(paths, client).catch(async () => {
       // The new build migrated the store, or damaged it.
+      await stopDaemon(paths, client);
       for (const file of [...files, `${paths.store}-shm`]) {
         if (existsSync(`${file}.before-update`)) renameSync(`${file}.before-update`, file);
         else rmSync(file, { force: true });

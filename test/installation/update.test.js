@@ -77,5 +77,6 @@ t.test('a sound build takes over, after a backup', async (t) => {
   const { code, json } = await update(`--from ${good}`);
   t.match([code, json, version()], [0, { state: 'done', to_version: '2.0.0' }, '2.0.0']);
   t.not((await s.ask('status', { program })).pid, pid);
+  t.match(JSON.stringify(await s.ask('backup list', { program })), json.backup_id);
   await isWhole(t);
 });

@@ -1,11 +1,28 @@
+import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import t from 'tap';
+import { enrolCheaply } from '../support/enrolment.js';
 import { eventually, PASSPHRASE, Scratch } from '../support/scratch.js';
+import { withSystemd } from '../support/systemctl.js';
 import { atTerminal } from '../support/terminal.js';
 
 const QUIET = 'onboard --non-interactive --no-service --no-model';
 const [ENTER, DOWN, CTRL_C] = ['\r', '\u001b[B', '\u0003'];
 const typed = `${PASSPHRASE}${ENTER}`;
+
+async function confirmCard(s) {
+  await s.ask('recovery confirm', { input: `${(await s.person('recovery reissue')).words.join(' ')}\n` });
+}
+
+/** A newcomer who has only sources, assistants and lanes left to choose. */
+async function settled(t) {
+  const s = newcomer(t);
+  await enrolCheaply(s.env);
+  await s.ask('daemon start');
+  await confirmCard(s);
+  return s;
+}
 
 function turn(s, project, content) {
   const [cwd, timestamp] = [s.path(project), '2026-03-02T09:30:00Z'];
@@ -33,8 +50,13 @@ function newcomer(t) {
 t.test('a piped passphrase enrols and approves the named sources, and nothing else', async (t) => {
   const s = newcomer(t);
   t.equal((await s.dory(`${QUIET} --source nowhere`)).code, 2);
-  t.notOk(existsSync(s.doryHome), 'a wrong source changes nothing');
-  await s.person(QUIET);
+  t.equal((await s.dory(`${QUIET} --lane-model llama`)).code, 2);
+  t.notOk(existsSync(s.doryHome), 'a wrong flag changes nothing');
+  const first = await s.dory(`${QUIET} --passphrase-stdin`, { input: `${PASSPHRASE}\n` });
+  t.match(first, { code: 4, json: { owed: [{ step: 'recovery', argv: ['dory', 'recovery', 'reissue'] }] } });
+  const { words } = await s.person('recovery reissue');
+  t.match((await s.dory(QUIET)).json.owed, [{ argv: ['dory', 'recovery', 'confirm'] }], 'owed until it is confirmed');
+  await s.ask('recovery confirm', { input: `${words.join(' ')}\n` });
   await s.dory('source add-root acme');
 
   const all = `${QUIET} --lane local --source claude-code --source docs --assistant claude-code`;
@@ -52,8 +74,9 @@ t.test('without the person it owes each step, and --resume waits for them', asyn
   t.match(first, { code: 4, json: { complete: false, owed: [{ step: 'approver', url: null }] } });
 
   const enrolled = s.dory(first.json.owed[0].next_step.slice(1));
-  await s.person(QUIET);
+  await s.dory(`${QUIET} --passphrase-stdin`, { input: `${PASSPHRASE}\n` });
   const second = await enrolled;
+  await confirmCard(s);
   const [{ url, argv, next_step }] = second.json.owed;
   t.match(second, { code: 4, error: { human_action: { url: /^dory:\/\/approve\//, next_step } } });
   t.equal((await s.dory(`${QUIET} --source docs`)).json.owed[0].url, url, 'asking again files nothing new');
@@ -75,14 +98,19 @@ t.test('without the person it owes each step, and --resume waits for them', asyn
 
 t.test('the guide changes nothing before its one approval, and ends on a recall', async (t) => {
   const s = newcomer(t);
+  withSystemd(s);
+  const mail = 'From sam Mon Mar  2 09:30:00 2026\nFrom: sam@example.test\nSubject: Hives\n\nThe bees swarmed.\n';
+  s.write('Downloads/old.mbox', mail);
+  const cardIn = (screen) => `${screen.match(/(?<=\d\.? +)[a-z]{3,8}(?= {2}|\r)/g).join(' ')}${ENTER}`;
   const choices = [
     [/Which assistants/, ENTER],
-    [/Remember what you typed.*6 conversations/, ENTER],
+    [/Remember your conversations with Claude Code \(6\)/, ENTER],
     [/Skip or seal/, 'y'],
     [/Skip: /, `${DOWN}${DOWN} ${ENTER}`],
     [/Seal: /, `${DOWN} ${ENTER}`],
     [/in a folder\?/, ` ${ENTER}`],
     [/Which folder/, `~/docs${ENTER}`],
+    [/Import any/, ` ${ENTER}`],
   ];
   const stopped = await atTerminal(s, 'onboard --no-model', [
     [/New passphrase/, typed],
@@ -95,9 +123,20 @@ t.test('the guide changes nothing before its one approval, and ends on a recall'
   t.match(await s.ask('status'), { approver_enrolled_from: 'terminal', sources: 0, intents_pending: 0 });
   t.same([(await s.ask('project list')).projects, existsSync(s.path('.claude/settings.json'))], [[], false]);
 
+  let card;
   const { code, screen } = await atTerminal(s, 'onboard --no-model', [
     ...choices,
     [/to approve/, typed],
+    [/Your recovery card/, ENTER],
+    [/Passphrase to approve/, typed],
+    [
+      /written them down/,
+      (screen) => {
+        card = cardIn(screen);
+        return ENTER;
+      },
+    ],
+    [/words of your recovery card/, () => card],
     [/Try it/, `what do we use for the orders database?${ENTER}`],
   ]);
   t.equal(code, 0);
@@ -105,17 +144,20 @@ t.test('the guide changes nothing before its one approval, and ends on a recall'
   await s.idle();
   t.same(await s.recalled('invoice exporter'), []);
   t.match(await s.recalled('invoice exporter', { cwd: s.path('acme') }), ['Parquet']);
-  t.notMatch(JSON.stringify(await s.revealed()), 'gRPC');
+  const all = JSON.stringify(await s.revealed());
+  t.same([/gRPC/.test(all), /bees swarmed/.test(all), await s.recalled('bees swarmed')], [false, true, []]);
+  t.equal((await s.ask('recovery manifest')).card, 'confirmed');
+  t.match(await s.ask('daemon install'), { state: 'installed', changed: false });
 
   const again = await atTerminal(s, 'onboard --no-model', [
     [/in a folder\?/, ENTER],
     [/Try it/, ENTER],
   ]);
-  t.match(again, { code: 0, screen: /Dory is in Claude Code.*reads your Claude Code history.*recalls/s });
+  t.match(again, { code: 0, screen: /Dory is in Claude Code.*reads your conversations with Claude Code.*recalls/s });
 });
 
 t.test('a skipped project is not read, from any of its folders, until the person says so', async (t) => {
-  const s = newcomer(t);
+  const s = await settled(t);
   await s.person(`${QUIET} --source claude-code`);
   await s.idle();
   await s.person('source connect --kind claude-code --skip globex');
@@ -132,4 +174,24 @@ t.test('a skipped project is not read, from any of its folders, until the person
   await s.person('source connect --kind claude-code --skip-none');
   await s.idle();
   t.match((await s.listed()).join(' '), /gRPC.*Osprey.*Kestrel/);
+});
+
+t.test('a lane and its budget are owed like a source, and a machine without a service manager goes on', async (t) => {
+  const s = await settled(t);
+  const models = createServer((_request, response) => response.end('{"data":[{"id":"small"}]}'));
+  await once(models.listen(0, '127.0.0.1').unref(), 'listening');
+  const lane = `${QUIET} --lane ollama --lane-url http://127.0.0.1:${models.address().port}/v1`;
+  const { code, json } = await s.dory(`${lane} --budget-tokens 5000`);
+  t.match([code, json.owed], [4, [{ step: 'lane', url: /^dory:/ }]]);
+  await s.person(json.owed[0].argv.slice(1));
+  t.match(await s.ask(json.owed[0].next_step.slice(1)), { complete: true });
+  t.match((await s.ask(`${lane} --budget-tokens 4000`)).steps.map(({ detail }) => detail).join(), /small.*4000 tokens/);
+  t.match(await s.dory(`${QUIET} --budget-tokens 9000`), { code: 4, json: { owed: [{ step: 'lane' }] } });
+
+  if (process.platform !== 'linux') return;
+  const { steps } = await s.ask('onboard --non-interactive --no-model');
+  t.match(
+    steps.find(({ step }) => step === 'service'),
+    { state: 'unavailable', detail: /No systemd/ },
+  );
 });

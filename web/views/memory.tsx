@@ -79,7 +79,7 @@ export function Memory(): JSX.Element {
             ]}
           />
           <Choice
-            label="Verdicts for"
+            label="Mark what is held from"
             name="for"
             options={assistants.map(({ assistant }) => [assistant, nameOf(assistant)])}
           />

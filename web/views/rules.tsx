@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk } from '../desk.ts';
 import { Card, Choice, dayOf, nameOf, Shown, Words } from '../parts.tsx';
+import { Statement } from '../statement.tsx';
 
 type Rule = Answer<'rule list'>['rules'][number];
 
@@ -9,8 +10,8 @@ function Subject({ rule: { name, domain, atom_id } }: { rule: Rule }): JSX.Eleme
   const { openAtom } = useDesk();
   if (!atom_id) return <strong>{name ? <Words text={name} /> : `Anything about ${domain}`}</strong>;
   return (
-    <button type="button" class="link" onClick={() => openAtom(atom_id)}>
-      One statement
+    <button type="button" class="line" onClick={() => openAtom(atom_id)}>
+      <Statement id={atom_id} />
     </button>
   );
 }

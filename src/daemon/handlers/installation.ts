@@ -10,6 +10,7 @@ import { bundlePath, packageRoot } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { NO_UPDATE, readUpdate, writeUpdate } from '../../platform/update-record.ts';
 import { VERSION } from '../../platform/version.ts';
+import { dismiss, keeperOnFile } from '../custody/keeper.ts';
 import type { Handlers } from '../handler.ts';
 
 const LARGEST_TARBALL = 200 << 20;
@@ -64,8 +65,8 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
         ],
       };
     },
-    async run({ paths, log }, { input }) {
-      const backup_id = null;
+    async run({ paths, log, backups }, { input }) {
+      const backup_id = (await backups.create('update')).facts.id;
       const updater = spawn(process.execPath, [bundlePath('updater')], {
         ...apart(paths),
         stdio: ['pipe', 'ignore', 'ignore'],
@@ -101,6 +102,9 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
       });
       const [undone] = await Promise.race([once(remover, 'message'), once(remover, 'exit').then(() => [])]);
       if (!undone) throw new DoryError('INTERNAL', 'The setups could not be undone. Nothing was erased.');
+      await dismiss(keeperOnFile(paths)).catch((error: Error) =>
+        undone.left.push(`The Keychain item: ${error.message}`),
+      );
       remover.disconnect();
       return { ...answer, ...(undone as Partial<Answer<'uninstall'>>), erased: true };
     },

@@ -7,8 +7,14 @@ import type { Services } from '../services.ts';
 
 type Status = Answer<'network corporate status'>;
 
-function destinations(_services: Services): [purpose: string, url: string][] {
-  return [['models', process.env.HF_ENDPOINT || 'https://huggingface.co']];
+function destinations({ connections, memory }: Services): { purpose: string; url: string }[] {
+  const lane = connections.find();
+  const notion = memory.sources.all().filter(({ kind, state }) => kind === 'notion' && state === 'active');
+  return [
+    { purpose: 'models', url: process.env.HF_ENDPOINT || 'https://huggingface.co' },
+    ...(lane ? [{ purpose: 'lane', url: lane.url }] : []),
+    ...notion.map(({ path }) => ({ purpose: 'notion', url: path })),
+  ];
 }
 
 function statusOf(services: Services, profile: Profile | null, state: Status['state']): Status {
@@ -22,7 +28,7 @@ function statusOf(services: Services, profile: Profile | null, state: Status['st
     no_proxy: profile?.direct ?? [],
     authorities: profile?.certificates.map(authorityOf) ?? [],
     dns_servers: getServers(),
-    probes: destinations(services).map(([purpose, url]) => ({
+    probes: destinations(services).map(({ purpose, url }) => ({
       purpose,
       origin: new URL(url).origin,
       route: profile && usesProxy(profile, new URL(url)) ? 'proxy' : 'direct',

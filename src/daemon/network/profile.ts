@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser/lib/esm/main.js';
 import { DoryError, systemCode } from '../../contract/errors.ts';
 import { isRecord } from '../../contract/records.ts';
+import { isLoopback } from '../../lanes/endpoint.ts';
 
 /** How the daemon reaches other machines. It is kept in the store, since the proxy's address may hold a password. */
 export interface Profile {
@@ -82,9 +83,9 @@ export function readProfile(path: string): Profile {
 }
 
 /** This machine is always reached directly: a proxy would take `localhost` for itself. */
-export function usesProxy({ proxy, direct }: Profile, { hostname, host }: URL): boolean {
+export function usesProxy({ proxy, direct }: Profile, { href, hostname, host }: URL): boolean {
   const isNamed = (name: string): boolean => name === '*' || name === host || `.${hostname}`.endsWith(`.${name}`);
-  return proxy !== null && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) && !direct.some(isNamed);
+  return proxy !== null && !isLoopback(href) && !direct.some(isNamed);
 }
 
 export function authorityOf(pem: string): { id: string; subject: string; expires_at: string } {

@@ -1,28 +1,11 @@
 import type { IntentRow } from '../../src/contract/answers/consent.ts';
 import { CLI } from '../../src/contract/assistants.ts';
 import { DoryError } from '../../src/contract/errors.ts';
-import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
+import { approvesByTouch } from '../approval.ts';
 import { sharingText } from '../render/layout.ts';
-import { fileIntent } from './sources.ts';
+import { filedBy, laneIntents } from './requests.ts';
+import { askForSource } from './sources.ts';
 import type { Page, Visit } from './visit.ts';
-
-export const passphrasePage: Page = async ({ screen, session: { client } }) => {
-  if ((await client.ask('status', {})).approver !== 'none') return;
-  screen.tell(
-    'message',
-    'Dory asks for a passphrase before it reads or says anything more. It cannot be reset. Never give it to an assistant.',
-  );
-  const validate = (typed = ''): string | undefined =>
-    [...typed.trim()].length < SHORTEST_PASSPHRASE ? `It needs at least ${SHORTEST_PASSPHRASE} characters.` : undefined;
-  for (;;) {
-    const passphrase = await screen.answer(
-      screen.prompts.password({ message: 'New passphrase', validate, clearOnError: true }),
-    );
-    if (passphrase === (await screen.answer(screen.prompts.password({ message: 'The passphrase again' }))))
-      return void (await client.ask('approver enrol', { passphrase, terminal: true }));
-    screen.tell('warn', 'The two differ.');
-  }
-};
 
 /** From the switches as they stand, with every assistant that may already hear more than the command line. */
 async function whoHears({ session, installed, assistants, seals, skips }: Visit): Promise<string[]> {
@@ -72,13 +55,29 @@ async function provenPassphrase({ screen, session }: Visit): Promise<string> {
   }
 }
 
+async function pastedSecrets({ screen }: Visit, filed: IntentRow[]): Promise<string[]> {
+  const secrets: string[] = [];
+  const validate = (typed = ''): string | undefined => (typed.trim() ? undefined : 'It is needed (Ctrl-C declines).');
+  for (const what of filed.flatMap(({ needs_secret }) => needs_secret ?? []))
+    secrets.push((await screen.answer(screen.prompts.password({ message: `Paste ${what}`, validate }))).trim());
+  return secrets;
+}
+
 export const approvalPage: Page = async (visit) => {
-  const { screen, session, sources, skips, seals, assistants } = visit;
+  const { screen, session, sources, imports, skips, seals, assistants } = visit;
   const { client } = session;
-  if (sources.length + assistants.length === 0) return;
-  const filed: IntentRow[] = [];
+  const filed = await laneIntents(visit);
+  if (filed.length + sources.length + imports.length + assistants.length === 0) return;
   try {
-    for (const source of sources) filed.push(await fileIntent(session, source, skips.length > 0 ? skips : undefined));
+    const skip = skips.length > 0 ? skips : undefined;
+    for (const source of sources) filed.push(...(await filedBy(session, askForSource(session, source, skip))));
+    for (const file of imports) {
+      // A file that only looked like an export is no reason to stop the rest.
+      await filedBy(session, client.ask('import', { file, wait: false })).then(
+        (intents) => filed.push(...intents),
+        (error: Error) => screen.tell('warn', `${file} is left out. ${error.message}`),
+      );
+    }
     const changes = [
       ...changesIn(filed),
       ...(assistants.length > 0 ? [`Add Dory to the settings of ${assistants.join(', ')}, after a backup.`] : []),
@@ -89,10 +88,14 @@ export const approvalPage: Page = async (visit) => {
       if (!(await screen.answer(screen.prompts.confirm({ message: 'Go ahead?' })))) visit.assistants = [];
       return;
     }
-    const passphrase = await provenPassphrase(visit);
+    const secrets = await pastedSecrets(visit, filed);
+    const byTouch = await approvesByTouch(session);
+    if (byTouch)
+      await screen.answer(screen.prompts.text({ message: 'Press Enter to approve with Touch ID (Ctrl-C declines)' }));
+    const passphrase = byTouch ? undefined : await provenPassphrase(visit);
     // Before the sources, so that there is no moment at which a sealed project is read and open.
     for (const project of seals) await client.ask('project seal', { project });
-    await client.ask('approver sign', { intents: filed.map(({ intent }) => intent), passphrase });
+    await client.ask('approver sign', { intents: filed.map(({ intent }) => intent), passphrase, secrets });
   } catch (error) {
     // Approved later and alone, they would come without the seals.
     await Promise.allSettled(filed.map(({ intent }) => client.ask('approve decline', { intent })));
