@@ -1,79 +1,70 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { relative } from 'node:path';
-import { Lexer } from 'marked';
-import { isMap, isScalar, parseDocument } from 'yaml';
+import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, extname, relative } from 'node:path';
 import type { Problem } from '../contract/answers/sources.ts';
+import { isWithin } from '../platform/paths.ts';
 import { readDate } from './dates.ts';
+import { docxMarkdown } from './documents/docx.ts';
+import { type Block, LONGEST_TITLE, markdownBlocks, splitFrontMatter } from './documents/markdown.ts';
+import { dailyNoteDate, isTemplate, vaultOf, withoutObsidianSyntax } from './documents/obsidian.ts';
+import { pdfText } from './documents/pdf.ts';
+import { documentType } from './listing.ts';
 import { decode, type Step, Unreadable } from './message.ts';
 import { withoutOwnOutput } from './own-output.ts';
 
-const LARGEST_DOCUMENT = 2 << 20;
-const LONGEST_TITLE = 200;
-const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
-const MARKDOWN = /\.(md|markdown|mdx)$/i;
+const LONGEST_TEXT = 2 << 20;
+const LARGEST_FILE = 64 << 20;
+const KEY_FILE =
+  /^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key|env)\.\w+$|^(my[ _-])?(passwords?|credentials?|secrets?|(api[ _-]?|private[ _-]?)keys?)\.\w+$|^(keys?|tokens?)\.txt$|(recovery|backup)[ _-]?codes|recovery[ _-]?(key|card|phrase)|seed[ _-]?phrase|emergency[ _-]?kit/i;
+const DATE_IN_PATH = /(?<!\d)((?:19|20)\d\d)([-_./]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)/;
 
-export function isDocument(name: string): boolean {
-  return MARKDOWN.test(name) || /\.(txt|text)$/i.test(name);
-}
-
-interface Block {
-  text: string;
-  title: string | null;
-}
-
-function contentOf(path: string): { text: string; modified: number } {
-  // The walk saw a plain file; a link or a pipe put there since must not be followed or waited on.
+function contentOf(root: string, path: string, largest: number): { bytes: Buffer; modified: number } {
+  // The walk saw a plain file; a link or a pipe put there or above it since must not be followed or waited on.
+  if (!isWithin(realpathSync.native(dirname(path)), root))
+    throw new Unreadable('link', 'A link on its way leads out of the folder.');
   const fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const { size, mtimeMs } = fstatSync(fd);
-    if (size > LARGEST_DOCUMENT) throw new Unreadable('too_large', 'A document may have 2 MiB.');
-    const text = decode(readFileSync(fd));
-    if (text.includes('\0')) throw new Unreadable('not_utf8', 'It is binary or UTF-16. Save the file as UTF-8.');
-    return { text: text.replace(/\r\n?/g, '\n'), modified: Math.round(mtimeMs) };
+    if (size > largest) throw new Unreadable('too_large', `A document of this kind may have ${largest >> 20} MiB.`);
+    return { bytes: readFileSync(fd), modified: Math.round(mtimeMs) };
   } finally {
     closeSync(fd);
   }
 }
 
-/** Text between two rules that is not a YAML map is prose, and stays in the body. */
-function splitFrontMatter(text: string): { fields: Map<string, unknown>; body: string } {
-  const [whole = '', yaml = ''] = FRONT_MATTER.exec(text) ?? [];
-  const { contents } = parseDocument(yaml, { schema: 'failsafe' });
-  if (!isMap(contents)) return { fields: new Map(), body: text };
-  // Only plain values are looked at, so that one like `*.ts`, which is not valid YAML, costs nothing.
-  const fields = new Map(
-    contents.items.map(({ key, value }) => [String(key).toLowerCase(), isScalar(value) ? value.value : undefined]),
-  );
-  return { fields, body: text.slice(whole.length) };
+function plainText(bytes: Buffer): string {
+  const text = decode(bytes);
+  if (text.includes('\0')) throw new Unreadable('not_utf8', 'It is binary or UTF-16. Save the file as UTF-8.');
+  return text.replace(/\r\n?/g, '\n');
 }
 
-/** Each block goes under all the headings above it. A heading with nothing under it is a statement of its own. */
-function markdownBlocks(body: string, documentTitle: string | null): Block[] {
-  const tokens = new Lexer().blockTokens(body).filter((token) => !['space', 'hr', 'def'].includes(token.type));
-  const headings = [documentTitle];
-  const block = (text: string): Block[] => [
-    { text, title: [...new Set(headings.filter(Boolean))].join(' > ') || null },
-  ];
-  return tokens.flatMap((token, index): Block[] => {
-    if (token.type !== 'heading') return token.raw.startsWith('<!--') ? [] : block(token.raw);
-    const [heading, next] = [String(token.text), tokens[index + 1]];
-    headings.length = token.depth;
-    if (!next || (next.type === 'heading' && next.depth <= token.depth) || heading.length > LONGEST_TITLE)
-      return block(heading);
-    headings.push(heading);
-    return [];
-  });
+function paragraphs(text: string): Block[] {
+  return text.split(/\n[ \t]*\n/).map((block) => ({ text: block, title: null }));
+}
+
+function dateInPath(name: string): string | undefined {
+  const [, year, , month, day] = DATE_IN_PATH.exec(name) ?? [];
+  return year && `${year}-${month}-${day}`;
 }
 
 /** A document's blocks, dated by its front matter, else by a date in its path, else by its last change. */
-export function readDocument(root: string, path: string, scrub: (text: string) => string): Step {
-  const { text, modified } = contentOf(path);
-  const name = relative(root, path);
-  const { fields, body } = splitFrontMatter(text);
-  const problems: Problem[] = [];
+export async function readDocument(root: string, path: string, scrub: (text: string) => string): Promise<Step> {
+  if (KEY_FILE.test(basename(path))) throw new Unreadable('key_file', 'By its name it holds keys or passwords.');
+  const type = documentType(path);
+  const vault = type === 'markdown' ? vaultOf(path) : null;
+  if (vault && isTemplate(vault, path)) return { items: [], problems: [] };
 
+  const packed = type === 'pdf' || type === 'docx';
+  const { bytes, modified } = contentOf(root, path, packed ? LARGEST_FILE : LONGEST_TEXT);
+  const text = packed ? await (type === 'pdf' ? pdfText(bytes, LONGEST_TEXT) : docxMarkdown(bytes)) : plainText(bytes);
+  if (text.length > LONGEST_TEXT) throw new Unreadable('too_large', 'A document may have 2 MiB of text.');
+  const { fields, body } = splitFrontMatter(text);
+
+  // macOS and Linux spell the accents in one name differently.
+  const name = relative(root, path).normalize();
+  const problems: Problem[] = [];
   let at = modified;
-  const stated = fields.get('date') ?? fields.get('created') ?? /\d{4}-[01]\d-[0-3]\d/.exec(name)?.[0];
+  const stated =
+    fields.get('date') || fields.get('created') || (vault && dailyNoteDate(vault, path)) || dateInPath(name);
   try {
     if (stated) at = readDate(stated);
   } catch (error) {
@@ -82,12 +73,13 @@ export function readDocument(root: string, path: string, scrub: (text: string) =
   }
 
   // A private key or a capsule can span blocks, so both go before the text is cut up.
-  const own = scrub(withoutOwnOutput(body));
-  const title = fields.get('title');
-  const blocks = MARKDOWN.test(path)
-    ? markdownBlocks(own, typeof title === 'string' ? title.slice(0, LONGEST_TITLE) : null)
-    : own.split(/\n[ \t]*\n/).map((block) => ({ text: block, title: null }));
+  const own = scrub(withoutOwnOutput(vault ? withoutObsidianSyntax(body) : body));
+  const title = fields.get('title') || (vault && basename(name, extname(name)));
+  const blocks =
+    type === 'markdown' || type === 'docx'
+      ? markdownBlocks(own, typeof title === 'string' ? title.slice(0, LONGEST_TITLE) : null)
+      : paragraphs(own);
   const origin = { role: 'person', speaker: null, at, conversation: name, ref: name, place: path } as const;
-  const items = blocks.map((block) => ({ ...block, ...origin }));
-  return { items, problems, replaces: true };
+  return { items: blocks.map((block) => ({ ...block, ...origin })), problems };
 }
+export { isDocument } from './listing.ts';

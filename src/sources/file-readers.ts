@@ -1,21 +1,38 @@
 import { statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { readDocument } from './document.ts';
-import { interchangeMessage } from './interchange.ts';
-import { readJsonLines } from './json-lines.ts';
-import { listDocuments, listedFile } from './listing.ts';
+import { commitMessages } from './documents/commits.ts';
+import { readImport } from './imports/read-import.ts';
+import { listDocuments } from './listing.ts';
+import type { Step } from './message.ts';
 import type { Reader } from './reader.ts';
+import { inWorkspace } from './workspace.ts';
+
+const MESSAGES_A_STEP = 500;
+
+function* inSteps({ items, problems }: Step): Generator<Step> {
+  yield { items: items.slice(0, MESSAGES_A_STEP), problems, replaces: true };
+  for (let at = MESSAGES_A_STEP; at < items.length; at += MESSAGES_A_STEP)
+    yield { items: items.slice(at, at + MESSAGES_A_STEP), problems: [] };
+}
 
 export const FILE_READERS: Record<'folder' | 'import', Reader> = {
   folder: {
     list: listDocuments,
-    read: ({ root, path }, scrub) => [{ ...readDocument(root, path, scrub), replaces: true }],
+    async *read({ root, path }, scrub) {
+      if (basename(path) === '.git') yield* inSteps({ items: commitMessages(root, path), problems: [] });
+      else {
+        const { items, problems } = await readDocument(root, path, scrub);
+        yield* inSteps({ items: inWorkspace(path, items), problems });
+      }
+    },
   },
   import: {
+    // A folder of parts counts as one file, like the zip that it came in.
     list(path) {
-      const file = statSync(path).isFile() ? listedFile(path) : null;
-      return { files: file ? [file] : [], closed: [] };
+      const { size, mtimeMs, ctimeMs } = statSync(path);
+      return { files: [{ path, stamp: `${size}:${mtimeMs}:${ctimeMs}`, modified: mtimeMs }], closed: [] };
     },
-    read: ({ path, bookmark, watched }) =>
-      readJsonLines(path, bookmark, { message: interchangeMessage, growing: watched }),
+    read: readImport,
   },
 };

@@ -1,7 +1,8 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
-import { isDocument } from './document.ts';
+import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { type IgnoreFile, isIgnored, rulesAbove, withRulesOf } from './documents/ignore-rules.ts';
+
+export { IGNORE_FILES } from './documents/ignore-rules.ts';
 
 export interface ListedFile {
   path: string;
@@ -18,10 +19,34 @@ export interface Listing {
 }
 
 /** Never a person's words, and too large to watch. */
-export const DEPENDENCY_FOLDERS = ['node_modules', 'vendor', 'venv', 'site-packages', '__pycache__', 'Pods'];
-export const IGNORE_FILES = ['.gitignore', '.doryignore'];
+export const DEPENDENCY_FOLDERS = [
+  'node_modules',
+  'vendor',
+  'venv',
+  'site-packages',
+  '__pycache__',
+  'Pods',
+  'bower_components',
+];
 const VAULT_MARKERS = ['.obsidian', 'logseq/config.edn'];
-const NOT_PROSE = /^(licen[cs]e|copying|notice|requirements.*|constraints|cmakelists|robots)\.(txt|md)$/i;
+const NOT_PROSE =
+  /^(licen[cs]e|copying|notice)\.(txt|md)$|^(requirements.*|constraints|cmakelists|robots)\.txt$|\.excalidraw\.md$|^~\$/i;
+const DOCUMENT_TYPES = [
+  ['markdown', /\.(md|markdown|mdx)$/i],
+  ['text', /\.(txt|text)$/i],
+  ['pdf', /\.pdf$/i],
+  ['docx', /\.docx$/i],
+] as const;
+/** What git writes whenever a branch moves. */
+const GIT_TRACES = ['logs/HEAD', 'packed-refs', 'refs/heads', 'config'];
+
+export function documentType(name: string): (typeof DOCUMENT_TYPES)[number][0] | undefined {
+  return DOCUMENT_TYPES.find(([, ending]) => ending.test(name))?.[0];
+}
+
+export function isDocument(name: string): boolean {
+  return documentType(name) !== undefined;
+}
 
 export function isVault(folder: string): boolean {
   return VAULT_MARKERS.some((marker) => existsSync(join(folder, marker)));
@@ -47,40 +72,40 @@ function add(path: string, listing: Listing): void {
   if (file) listing.files.push(file);
 }
 
+/** A repository's commit messages are listed as one file, its `.git`. */
+function addCommits(gitDir: string, listing: Listing): void {
+  if (!existsSync(join(gitDir, 'objects'))) return;
+  const times = GIT_TRACES.map((name) => statSync(join(gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  listing.files.push({ path: gitDir, stamp: times.join(':'), modified: Math.max(...times) });
+}
+
 /** The documents below `root`. Links, hidden entries, dependencies, ignored paths and `excluded` are left out. */
 export function listDocuments(root: string, excluded: readonly string[]): Listing {
   const listing: Listing = { files: [], closed: [] };
-  const walk = (folder: string, entries: Dirent[], above: { folder: string; rules: Ignore }[]): void => {
-    const own = IGNORE_FILES.filter((name) => entries.some((entry) => entry.name === name && entry.isFile())).map(
-      (name) => ({ folder, rules: ignore().add(readFileSync(join(folder, name), 'utf8')) }),
-    );
-    const filters = [...above, ...own];
+  const walk = (folder: string, entries: Dirent[], above: IgnoreFile[]): void => {
+    const rules = withRulesOf(folder, above);
     if (folder !== root && isVault(folder)) listing.vaults = [...(listing.vaults ?? []), folder];
     for (const entry of entries) {
-      const path = join(folder, entry.name);
-      if (entry.name.startsWith('.') || excluded.includes(path)) continue;
-      const descends = entry.isDirectory() && !DEPENDENCY_FOLDERS.includes(entry.name);
-      if (!descends && !(entry.isFile() && isDocument(entry.name) && !NOT_PROSE.test(entry.name))) continue;
-      if (filters.some((filter) => filter.rules.ignores(relative(filter.folder, path) + (descends ? '/' : ''))))
-        continue;
-      if (descends) enter(path, listing, (inside) => walk(path, inside, filters));
+      const { name } = entry;
+      const path = join(folder, name);
+      if (
+        name === '.git' &&
+        entry.isDirectory() &&
+        !isIgnored(
+          path,
+          true,
+          rules.filter(({ forDory }) => forDory),
+        )
+      )
+        addCommits(path, listing);
+      if (name.startsWith('.') || excluded.includes(path)) continue;
+      const descends = entry.isDirectory() && !DEPENDENCY_FOLDERS.includes(name);
+      if (!descends && !(entry.isFile() && isDocument(name) && !NOT_PROSE.test(name))) continue;
+      if (isIgnored(path, descends, rules)) continue;
+      if (descends) enter(path, listing, (inside) => walk(path, inside, rules));
       else add(path, listing);
     }
   };
-  walk(root, readdirSync(root, { withFileTypes: true }), []);
-  return listing;
-}
-
-/** `<root>/<project>/<session>.jsonl`. What lies deeper belongs to sub-agents. */
-export function listTranscripts(root: string): Listing {
-  const listing: Listing = { files: [], closed: [] };
-  for (const project of readdirSync(root, { withFileTypes: true })) {
-    if (!project.isDirectory()) continue;
-    const folder = join(root, project.name);
-    enter(folder, listing, (entries) => {
-      for (const entry of entries)
-        if (entry.isFile() && entry.name.endsWith('.jsonl')) add(join(folder, entry.name), listing);
-    });
-  }
+  walk(root, readdirSync(root, { withFileTypes: true }), rulesAbove(root));
   return listing;
 }

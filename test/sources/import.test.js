@@ -49,7 +49,8 @@ t.test('an import that adds nothing says why, and leaves no source', async (t) =
   const before = (await dory.ask('source status')).sources.length;
   const files = [
     ['', /is empty/],
-    ['[\n  {"text": "pretty"}, {"text": "printed"}\n]', /Line 1: It is not valid JSON/],
+    ['text,role\nA table,person', /Line 1: It is not valid JSON/],
+    ['[\n  {"body": "pretty"}, {"body": "printed"}\n]', /It has no "text"/],
     [Buffer.from('\ufeff{"text":"a"}', 'utf16le'), /UTF-8/],
   ];
   for (const [content, message] of files) {

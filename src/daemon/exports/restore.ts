@@ -1,0 +1,102 @@
+import { DoryError } from '../../contract/errors.ts';
+import { plainJson } from '../../contract/plain-text.ts';
+import type { Input } from '../../contract/verb-table.ts';
+import { exportRecords } from '../../sources/imports/dory-export.ts';
+import type { ExportRecord, Records } from '../../sources/libraries/export-format.entry.ts';
+import { problemOf } from '../../sources/problems.ts';
+import type { Core, Services } from '../services.ts';
+import { sharingChanges } from './restored-settings.ts';
+import { Restoring } from './restoring.ts';
+
+/** Records a transaction. Requests are answered between two of them. */
+const SLICE = 24;
+
+interface Terms {
+  sharing: Records['sharing'][];
+  seals: Records['seal'][];
+  rules: Records['rule'][];
+}
+
+/** The top of an export. With `whole`, the rest is checked too. */
+async function termsOf(path: string, whole: boolean): Promise<Terms> {
+  const terms: Terms = { sharing: [], seals: [], rules: [] };
+  try {
+    for await (const [type, fields] of exportRecords(path)) {
+      if (type === 'sharing') terms.sharing.push(fields);
+      else if (type === 'seal') terms.seals.push(fields);
+      else if (type === 'rule') terms.rules.push(fields);
+      else if (type !== 'dory_export' && !whole) break;
+    }
+  } catch (error) {
+    const problem = problemOf(error);
+    throw new DoryError('EXPORT_UNREADABLE', `Nothing was restored. ${problem.message}`, {
+      details: { cause: problem.cause },
+    });
+  }
+  return terms;
+}
+
+export async function describeRestore(core: Core, path: string, input: Input<'import'>): Promise<string[]> {
+  if (input.domain !== undefined || input.contained !== undefined)
+    throw new DoryError('CLI_USAGE', 'An export of Dory brings its own labels and containment. Leave those flags out.');
+  const changes = sharingChanges(core, (await termsOf(path, false)).sharing);
+  return [
+    `Restore ${plainJson(path)}, which is an export of Dory: its atoms with their labels, containment and corrections, and its rules and seals.`,
+    'Its sources come back paused. Assistants hear its atoms as their sharing allows.',
+    ...changes.map(
+      ({ assistant, sharing, topics }) =>
+        `${assistant} will hear ${sharing.join(' and ') || 'nothing'}, with ${topics.length > 0 ? `the topics ${topics.join(', ')}` : 'no sensitive topics'}.`,
+    ),
+  ];
+}
+
+async function restoreTerms(services: Services, { sharing, seals, rules }: Terms): Promise<void> {
+  const { store, gate } = services;
+  await gate.rules.restore(
+    rules.map(({ atom, added_by, added_at, ...rule }) => ({
+      ...rule,
+      aliases: rule.aliases.map(({ name, short }) => ({ name, short: Number(short) })),
+      atomId: atom,
+      addedBy: added_by,
+      addedAt: Date.parse(added_at),
+    })),
+  );
+  store.write(() => {
+    for (const { project } of seals) gate.projects.setSealed(project, true);
+    for (const change of sharingChanges(services, sharing)) gate.permissions.set(change);
+  });
+}
+
+/** Checks all of the file, and only then restores it. */
+export async function restore(services: Services, path: string): Promise<Restoring> {
+  const { store, memory, models, progress } = services;
+  await restoreTerms(services, await termsOf(path, true));
+  const restoring = new Restoring(services);
+  let slice: (() => void)[] = [];
+  const commit = async (): Promise<void> => {
+    store.writeUnsynced(() => {
+      for (const write of slice) write();
+    });
+    slice = [];
+    await models.giveWay();
+  };
+
+  let last: ExportRecord[0] = 'dory_export';
+  for await (const [type, fields] of exportRecords(path)) {
+    if (type !== last || slice.length === SLICE) await commit();
+    if (type !== last && (last === 'source' || last === 'place'))
+      store.write(() => {
+        for (const source of restoring.sources.values()) memory.places.review(source, false);
+      });
+    last = type;
+    if (type === 'dory_export' || type === 'sharing' || type === 'seal' || type === 'rule' || type === 'end') continue;
+    slice.push(() => restoring[type](fields as never));
+  }
+  store.write(() => {
+    for (const { n } of restoring.places.values()) memory.places.dropIfEmpty(n);
+  });
+  // The file may be deleted as soon as this is acknowledged.
+  store.flushLog();
+  progress.notify();
+  return restoring;
+}

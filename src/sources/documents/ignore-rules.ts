@@ -1,0 +1,50 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { isWithin } from '../../platform/paths.ts';
+import { repositoryOf } from '../../platform/repository.ts';
+import { decode, Unreadable } from '../message.ts';
+
+export const IGNORE_FILES = ['.gitignore', '.doryignore'];
+
+export interface IgnoreFile {
+  folder: string;
+  rules: Ignore;
+  forDory: boolean;
+}
+
+/** One that cannot be read throws, and so closes its folder: reading on would take in what it was meant to keep out. */
+function ignoreFile(folder: string, name: string): IgnoreFile[] {
+  const path = join(folder, name);
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return [];
+  const text = decode(readFileSync(path));
+  if (text.includes('\0')) throw new Unreadable('not_utf8', `Its ${name} is UTF-16. Save that file as UTF-8.`);
+  return [{ folder, rules: ignore().add(text.normalize().split(/\r\n?|\n/)), forDory: name === '.doryignore' }];
+}
+
+/** Those above, with the folder's own. The last rule that matches decides, and any .doryignore comes after git's. */
+export function withRulesOf(folder: string, above: readonly IgnoreFile[]): IgnoreFile[] {
+  const isRepository = lstatSync(join(folder, '.git'), { throwIfNoEntry: false })?.isDirectory();
+  const own = [...(isRepository ? ['.git/info/exclude'] : []), ...IGNORE_FILES].flatMap((name) =>
+    ignoreFile(folder, name),
+  );
+  return [...above, ...own].sort((first, second) => Number(first.forDory) - Number(second.forDory));
+}
+
+export function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
+  return files.reduce((verdict, { folder, rules }) => {
+    const { ignored, unignored } = rules.test(relative(folder, path).normalize() + (isFolder ? '/' : ''));
+    return ignored || (verdict && !unignored);
+  }, false);
+}
+
+/** The rules of the repository around a connected folder, but for any that ignore the folder: the person chose it. */
+export function rulesAbove(root: string): IgnoreFile[] {
+  const repository = repositoryOf(root);
+  const folders: string[] = [];
+  for (let folder = dirname(root); repository && isWithin(folder, repository); folder = dirname(folder))
+    folders.unshift(folder);
+  return folders
+    .reduce<IgnoreFile[]>((above, folder) => withRulesOf(folder, above), [])
+    .filter((file) => !isIgnored(root, true, [file]));
+}

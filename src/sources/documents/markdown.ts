@@ -1,0 +1,61 @@
+import { Lexer } from 'marked';
+import { parse as parseToml } from 'smol-toml';
+import { isMap, isScalar, parseDocument } from 'yaml';
+import { Unreadable } from '../message.ts';
+
+export const LONGEST_TITLE = 200;
+const YAML_MATTER = /^\s*---[ \t]*\n([\s\S]{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+const TOML_MATTER = /^\s*\+\+\+[ \t]*\n([\s\S]{0,20000}?)\n\+\+\+[ \t]*(?:\n|$)/;
+/** The lexer calls itself for each level, and reads the rest of the block again each time. */
+const TOO_DEEP = /^(?:[ \t]{0,8}(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){50}|^[ \t]{400,1000}[-*+\d]/m;
+
+export interface Block {
+  text: string;
+  title: string | null;
+}
+
+function yamlFields(yaml: string): [string, unknown][] | null {
+  const { contents } = parseDocument(yaml, { schema: 'failsafe' });
+  // Only plain values are looked at, so that one like `*.ts`, which is not valid YAML, costs nothing.
+  return isMap(contents) ? contents.items.map(({ key, value }) => [String(key), isScalar(value) && value.value]) : null;
+}
+
+function tomlFields(toml: string): [string, unknown][] | null {
+  try {
+    return Object.entries(parseToml(toml)).map(([key, value]) => [
+      key,
+      value instanceof Date ? value.toISOString() : value,
+    ]);
+  } catch {
+    return null;
+  }
+}
+
+/** Text between two rules that is not a YAML or TOML map is prose, and stays in the body. */
+export function splitFrontMatter(text: string): { fields: Map<string, unknown>; body: string } {
+  const [yaml, toml] = [YAML_MATTER.exec(text), TOML_MATTER.exec(text)];
+  const fields = yaml ? yamlFields(yaml[1] as string) : toml && tomlFields(toml[1] as string);
+  return {
+    fields: new Map(fields?.map(([key, value]) => [key.toLowerCase(), value])),
+    body: fields ? text.slice((yaml ?? toml)?.[0].length) : text,
+  };
+}
+
+/** Each block goes under all the headings above it. A heading with nothing under it is a statement of its own. */
+export function markdownBlocks(body: string, documentTitle: string | null): Block[] {
+  if (TOO_DEEP.test(body)) throw new Unreadable('too_deep', 'Lists and quotations may be nested 50 levels deep.');
+  const tokens = new Lexer().blockTokens(body).filter((token) => !['space', 'hr', 'def'].includes(token.type));
+  const headings = [documentTitle];
+  const block = (text: string): Block[] => [
+    { text, title: [...new Set(headings.filter(Boolean))].join(' > ') || null },
+  ];
+  return tokens.flatMap((token, index): Block[] => {
+    if (token.type !== 'heading') return token.raw.startsWith('<!--') ? [] : block(token.raw);
+    const [heading, next] = [String(token.text), tokens[index + 1]];
+    headings.length = token.depth;
+    if (!next || (next.type === 'heading' && next.depth <= token.depth) || heading.length > LONGEST_TITLE)
+      return block(heading);
+    headings.push(heading);
+    return [];
+  });
+}

@@ -1,0 +1,59 @@
+import { library } from '../libraries/library.ts';
+import { Unreadable } from '../message.ts';
+
+const MOST_PAGES = 2000;
+/** Lines further apart than this many times their height belong to different paragraphs. */
+const PARAGRAPH_GAP = 1.7;
+
+interface Run {
+  str: string;
+  height: number;
+  transform: number[];
+}
+
+/** A PDF has no paragraphs, only runs of letters at positions. */
+function pageText(runs: Run[]): string {
+  const pieces: string[] = [];
+  let last: { y: number; height: number } | undefined;
+  for (const { str, height, transform } of runs) {
+    if (str === '') continue;
+    const y = transform[5] ?? 0;
+    if (last && str.trim() !== '') {
+      const lines = Math.abs(last.y - y) / (Math.min(last.height, height) || 1);
+      if (lines > 0.8) pieces.push(lines > PARAGRAPH_GAP ? '\n\n' : pieces.at(-1)?.endsWith('-') ? '' : ' ');
+    }
+    pieces.push(str);
+    if (str.trim() !== '') last = { y, height };
+  }
+  return pieces.join('').replace(/ {2,}/g, ' ');
+}
+
+function asUnreadable(error: unknown): Unreadable {
+  if (error instanceof Unreadable) return error;
+  return (error as Error).name === 'PasswordException'
+    ? new Unreadable('encrypted', 'It needs a password. Save a copy without one.')
+    : new Unreadable('damaged', 'It is damaged, or not a PDF.');
+}
+
+/** Its text with a blank line between paragraphs, up to the page on which it passes `longest`. */
+export async function pdfText(bytes: Buffer, longest: number): Promise<string> {
+  const { getDocumentProxy } = library('pdf');
+  let text = '';
+  let pdf: Awaited<ReturnType<typeof getDocumentProxy>> | undefined;
+  try {
+    // Its warnings quote the file, and would land in the daemon's log.
+    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, useSystemFonts: false });
+    if (pdf.numPages > MOST_PAGES)
+      throw new Unreadable('too_large', `A PDF may have ${MOST_PAGES.toLocaleString('en')} pages.`);
+    for (let number = 1; number <= pdf.numPages && text.length <= longest; number++) {
+      const { items } = await (await pdf.getPage(number)).getTextContent();
+      text += `${pageText(items.filter((item) => 'str' in item))}\n\n`;
+    }
+  } catch (error) {
+    throw asUnreadable(error);
+  } finally {
+    await pdf?.loadingTask.destroy();
+  }
+  if (text.trim() === '') throw new Unreadable('scanned', 'It has no text, only pictures. Run it through OCR first.');
+  return text;
+}

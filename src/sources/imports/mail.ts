@@ -1,0 +1,103 @@
+import { createContext, Script } from 'node:vm';
+import type { Email } from 'postal-mime';
+import { readDate } from '../dates.ts';
+import { textOfHtml } from '../html.ts';
+import { library } from '../libraries/library.ts';
+import { type Message, Unreadable, withinLimit } from '../message.ts';
+import { nameOf } from './chat.ts';
+import type { RawMail } from './mailbox.ts';
+
+const DEEPEST_PART = 50;
+const LONGEST_SEARCH_MS = 2000;
+/** What follows these is someone else's, though it has no quotation marks. */
+const FORWARDED =
+  /^(-{2,12} ?(forwarded|original|weitergeleitete|ursprüngliche|message transféré|mensaje reenviado).{0,30}--|begin forwarded message:|(from|von|de|van) ?: .{1,300}\n(sent|date|gesendet|envoyé|enviado|verzonden) ?: )/im;
+const ANSWER_PREFIX = /^((re|fwd?|aw|wg|sv|tr) ?: *)+/i;
+
+export function header({ headers }: Email, name: string): string {
+  return headers.find(({ key }) => key === name)?.value ?? '';
+}
+
+/** Gmail exports all folders as one mailbox, and says in a header where each mail lay. */
+export function gmailLabels(email: Email): string[] {
+  return header(email, 'x-gmail-labels').toLowerCase().split(/ ?, ?/);
+}
+
+export async function parseMail(bytes: Buffer): Promise<Email> {
+  const options = { maxNestingDepth: DEEPEST_PART, rfc822Attachments: true };
+  return library('mail')
+    .PostalMime.parse(bytes, options)
+    .catch(() => {
+      throw new Unreadable('too_deep', `A mail may nest ${DEEPEST_PART} parts, and have 2 MiB of headers.`);
+    });
+}
+
+let clocked: { script: Script; context: { work?: () => string } } | undefined;
+
+/** Anyone can send a mail, and the library's patterns can be made to search for hours. */
+function inTime(work: () => string): string {
+  clocked ??= { script: new Script('work()'), context: createContext({}) };
+  clocked.context.work = work;
+  try {
+    return clocked.script.runInContext(clocked.context, { timeout: LONGEST_SEARCH_MS });
+  } catch (error) {
+    if (error instanceof Unreadable) throw error;
+    throw new Unreadable('too_complex', 'Telling its words from what it quotes took too long.');
+  }
+}
+
+function ownWords({ text, html }: Email): string {
+  const { EmailReplyParser } = library('mail');
+  return inTime(() => {
+    const body = withinLimit(text?.trim() ? text : textOfHtml(html ?? ''));
+    const unquoted = body.slice(0, FORWARDED.exec(body)?.index).replace(/\n{3,}/g, '\n\n');
+    return new EmailReplyParser().parseReply(unquoted).trim();
+  });
+}
+
+function dateOf(email: Email): number | null {
+  const stated = header(email, 'date');
+  if (stated === '') return null;
+  // The parser reads any date that JavaScript does, and would guess at 01/02/2026.
+  return readDate(/\d [a-z]{3} \d/i.test(stated) ? email.date : stated);
+}
+
+function isOwn(email: Email, own: readonly string[]): boolean {
+  if (gmailLabels(email).includes('sent')) return true;
+  const forged = /\bdmarc=fail\b/i.test(header(email, 'authentication-results'));
+  return !forged && own.includes(email.from?.address?.toLowerCase() ?? '');
+}
+
+/** What a mail's sender wrote in it. A thread is a conversation, named by the id of its first mail. */
+export async function mailMessages({ bytes, cut }: RawMail, own: readonly string[]): Promise<(Message | Unreadable)[]> {
+  const email = await parseMail(bytes);
+  if (!email.from) throw new Unreadable('not_mail', 'It has no From header.');
+  if (gmailLabels(email).some((label) => /^(spam|trash|drafts?)$/.test(label)))
+    throw new Unreadable('discarded', 'It is spam, a draft or in the trash.');
+  if (cut && !email.text && !email.html) throw new Unreadable('too_long', 'Its first 4 MiB hold no text.');
+  const text = ownWords(email);
+  if (text === '') throw new Unreadable('no_text', 'It holds nothing but quotations, a signature or attachments.');
+
+  const problems: Unreadable[] = [];
+  let at: number | null = null;
+  try {
+    at = dateOf(email);
+  } catch (error) {
+    problems.push(new Unreadable((error as Unreadable).reason, 'Its date cannot be read, so it is kept without one.'));
+  }
+  const firstId = (ids: string | undefined): string | null => nameOf(/[^<>\s,]+/.exec(ids ?? '')?.[0]);
+  const ref = firstId(email.messageId);
+  const title = nameOf(nameOf(email.subject)?.replace(ANSWER_PREFIX, ''));
+  const message: Message = {
+    text,
+    role: isOwn(email, own) ? 'person' : 'other',
+    speaker: nameOf(email.from.name) ?? nameOf(email.from.address),
+    at,
+    conversation: firstId(email.references) ?? firstId(email.inReplyTo) ?? ref ?? title,
+    ref,
+    title,
+    place: null,
+    identity: `${email.from.address} ${ref ?? at}`,
+  };
+  return [message, ...problems];
+}

@@ -1,0 +1,105 @@
+// The records of `dory export`. Every later release must read what this describes: see docs/imports.md.
+import { z } from 'zod';
+import { ASSISTANT_NAME } from '../../contract/assistants.ts';
+import { DOMAINS, KINDS, ROLES, TOPICS } from '../../contract/labels.ts';
+
+const id = z.string().regex(/^[a-z]{3}_\w{1,64}$/);
+const word = z.string().regex(/^[\w:.-]{1,100}$/);
+const text = z.string().max(100_000);
+const number = z.int().nonnegative();
+const time = z.iso.datetime();
+const domain = z.enum(DOMAINS);
+const topics = z.array(z.enum(TOPICS));
+const labels = z.object({ domain, topics });
+const overrides = z.object({ domain: domain.nullable(), topics: topics.nullable(), retired: z.boolean() });
+
+/** In the order in which they stand in a file: all that withholds comes before the first atom. */
+export const RECORDS = {
+  dory_export: z.object({ version: z.literal(1), written_by: word, at: time }),
+  sharing: z.object({ assistant: z.string().regex(ASSISTANT_NAME), domains: z.array(domain), topics }),
+  seal: z.object({ project: text }),
+  rule: z.object({
+    id,
+    kind: z.enum(['name', 'atom', 'domain']),
+    value: text,
+    aliases: z.array(z.object({ name: text, short: z.boolean() })),
+    atom: id.nullable(),
+    assistant: word.nullable(),
+    added_by: word,
+    added_at: time,
+  }),
+  source: z.object({
+    id,
+    kind: word,
+    path: text,
+    domain: domain.nullable(),
+    contained: z.boolean(),
+    watched: z.boolean(),
+    state: z.enum(['active', 'paused', 'disabled', 'removed']),
+    added_at: time,
+    skips: z.array(text),
+    options: z.record(word, text),
+    format: word.nullable(),
+    account: text.nullable(),
+  }),
+  run: z.object({
+    id,
+    kind: word,
+    origin: word,
+    reverted: z.boolean(),
+    started_at: time,
+    last_at: time,
+    messages: number,
+    added: number,
+  }),
+  place: z.object({
+    number,
+    source: id,
+    path: text,
+    project: text.nullable(),
+    repository: z.boolean(),
+    contained: z.boolean(),
+  }),
+  atom: z.object({
+    id,
+    text: text.min(1),
+    role: z.enum(ROLES),
+    speaker: text.nullable(),
+    said_at: time.nullable(),
+    kind: z.enum(KINDS),
+    ...labels.shape,
+    contained: z.boolean(),
+    conversation: text.nullable(),
+    ref: text.nullable(),
+    title: text.nullable(),
+    place: number,
+    file: text.nullable(),
+    message: id.nullable(),
+    part: number,
+    origin: word,
+    found: labels,
+    inherited: labels,
+    overrides,
+    run: id.nullable(),
+    distilled_in: z.array(id),
+    evidence: z.array(z.object({ atom: id, relation: word, quote: text.nullable() })),
+  }),
+  correction: z.object({
+    atom: id,
+    marks: text,
+    labels,
+    before: overrides,
+    replacement: id.nullable(),
+    rule: id.nullable(),
+  }),
+  task_move: z.object({ atom: id, move: word, task: id.nullable(), terms: text, assistant: word.nullable(), at: time }),
+  shown: z.object({ before: id, name: text, contained: z.boolean() }),
+  pin: z.object({ id, question: text, assistant: word.nullable(), asker: text, pinned_by: word, pinned_at: time }),
+  reverted: z.object({ origin: word, run: id }),
+  forgotten: z.object({ digest: word }),
+  end: z.object({ records: number }),
+};
+
+export type RecordType = keyof typeof RECORDS;
+export type Records = { [Type in RecordType]: z.infer<(typeof RECORDS)[Type]> };
+export type ExportRecord = { [Type in RecordType]: [Type, Records[Type]] }[RecordType];

@@ -1,0 +1,23 @@
+import { createRequire } from 'node:module';
+import { bundlePath } from '../../platform/package-files.ts';
+import type * as Docx from './docx.entry.ts';
+import type * as ExportFormat from './export-format.entry.ts';
+import type * as Html from './html.entry.ts';
+import type * as Mail from './mail.entry.ts';
+import type * as Pdf from './pdf.entry.ts';
+import type * as Zip from './zip.entry.ts';
+
+interface Libraries {
+  docx: typeof Docx;
+  'export-format': typeof ExportFormat;
+  html: typeof Html;
+  mail: typeof Mail;
+  pdf: typeof Pdf;
+  zip: typeof Zip;
+}
+
+/** Each is a bundle of its own, loaded when a file first needs it. */
+export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
+  const bundle = bundlePath(name);
+  return createRequire(bundle)(bundle);
+}

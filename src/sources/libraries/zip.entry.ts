@@ -1,0 +1,1 @@
+export { fromBufferPromise, openPromise } from 'yauzl';
