@@ -36,11 +36,25 @@ function clean(text: string): string {
   return scrubSecrets(text.toWellFormed());
 }
 
+/** The messages of a file share their speakers, titles and places, so each is worked on once. */
+function remembering<Result>(work: (name: string) => Result): (name: string) => Result {
+  const results = new Map<string, Result>();
+  return (name) => {
+    if (results.size >= 64) results.clear();
+    if (!results.has(name)) results.set(name, work(name));
+    return results.get(name) as Result;
+  };
+}
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+const cleanName = remembering(clean);
+const labelsOfName = remembering(judgeTitle);
+
 function givenLabels({ contained, labels }: Message): number {
   return (contained ? CONTAINED : 0) | (labels?.domain === 'personal' ? PERSONAL : 0) | topicBits(labels?.topics ?? []);
 }
 
-/** Pure, so that the reader's thread can do it. */
+/** It needs no store, so that the reader's thread can do it. */
 export function draftOf(message: Message): Draft {
   const [speaker = null, conversation = null, ref = null, title = null, place = null] = [
     message.speaker,
@@ -48,7 +62,7 @@ export function draftOf(message: Message): Draft {
     message.ref,
     message.title,
     message.place,
-  ].map((field) => field && clean(field));
+  ].map((field) => field && (UUID.test(field) ? field : cleanName(field)));
   const { role, at, revises, shown } = message;
   const text = clean(withoutOwnOutput(message.text.replace(/\r\n?/g, '\n'))).trim();
   // With a ref the time is no part of its identity: a document's blocks keep their dates when it is saved again.
@@ -59,7 +73,9 @@ export function draftOf(message: Message): Draft {
     origin: digest(...identity, piece),
   }));
   // These are said along with each passage, so a sensitive title or file name makes all of them sensitive.
-  const around = [...new Set([title, conversation, ref, speaker])].filter(Boolean).join('. ');
-  const inherited = givenLabels(message) | (around === '' ? 0 : judgeTitle(around));
+  const around = [...new Set([title, conversation, ref, speaker])]
+    .filter((name) => name && !UUID.test(name))
+    .join('. ');
+  const inherited = givenLabels(message) | (around === '' ? 0 : labelsOfName(around));
   return { role, at, speaker, conversation, ref, title, place, passages, inherited, revises, shown };
 }

@@ -38,6 +38,7 @@ export class Places {
   readonly #store: Store;
   readonly #sources: Sources;
   readonly #places = new Map<number, Place>();
+  #last: { given: string; path: string } | undefined;
   /** Changes whenever a place does. */
   version = 0;
 
@@ -57,7 +58,7 @@ export class Places {
 
   /** The number of a source's place at this path, which is added if it is new. Call inside a transaction. */
   at(source: Source, given: string | null): number {
-    const path = given === null ? '' : realPath(given);
+    const path = given === null ? '' : this.#real(given);
     const known = this.#store
       .sql<number>('SELECT n FROM places WHERE source = ? AND path = ?')
       .pluck()
@@ -99,6 +100,17 @@ export class Places {
   isContainedPath(path: string): boolean {
     const root = this.#sources.rootOf(path);
     return root ? root.contained || isContainedInside(root.path, path) : isUnderJournal(path);
+  }
+
+  /** Looked up once a transaction, as the passages in one mostly share their place. */
+  #real(given: string): string {
+    if (this.#last?.given === given) return this.#last.path;
+    const path = realPath(given);
+    this.#last = { given, path };
+    this.#store.afterCommit(() => {
+      this.#last = undefined;
+    });
+    return path;
   }
 
   #load(only?: number): void {

@@ -42,6 +42,12 @@ export class DueFiles {
     return undefined;
   }
 
+  /** The file after this one, if this one heads its source's backlog. */
+  following({ source, path }: Due): Due | undefined {
+    const [first, second] = this.of(source).values();
+    return first?.path === path ? second : undefined;
+  }
+
   remove(due: Due): void {
     const files = this.#bySource.get(due.source);
     files?.delete(due.path);

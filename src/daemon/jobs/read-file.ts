@@ -23,7 +23,7 @@ export interface FileJob {
   stamp: string;
   /** The source as it is now, or null once it is no longer to be read. */
   source(): Source | null;
-  steps(bookmark: unknown): AsyncIterable<Step<Draft>>;
+  steps(bookmark: unknown): AsyncGenerator<Step<Draft>>;
   tally(): Tally | undefined;
 }
 
@@ -54,8 +54,8 @@ function count(tally: Tally | undefined, { added = 0, known = 0, forgotten = 0, 
 }
 
 /**
- * Brings the store up to date with one file, and yields after each step so that other files get their turn.
- * A file that fails is stamped too, so it waits until it changes.
+ * Brings the store up to date with one file. It yields once it has asked for the first step, and after storing each,
+ * so that other files get their turn. A file that fails is stamped too, so it waits until it changes.
  */
 export async function* readFile(core: Core, intake: Intake, job: FileJob): AsyncGenerator<void> {
   const { memory, store, models } = core;
@@ -68,8 +68,13 @@ export async function* readFile(core: Core, intake: Intake, job: FileJob): Async
   let bookmark = before?.bookmark ?? null;
   let problems: Problem[] | undefined;
   let standing: Set<string> | undefined;
+  const steps = job.steps(bookmark);
   try {
-    for await (const step of job.steps(bookmark)) {
+    const first = steps.next();
+    first.catch(() => {});
+    yield;
+    for (let next = await first; !next.done; next = await steps.next()) {
+      const step = next.value;
       if (step.replaces) standing ??= new Set();
       for (const slice of slices(step.items)) {
         const source = job.source();
@@ -93,6 +98,8 @@ export async function* readFile(core: Core, intake: Intake, job: FileJob): Async
     standing = undefined;
     problems = [error.at(null), ...(problems ?? [])];
     count(job.tally(), { problems: [error.at(null)] });
+  } finally {
+    await steps.return(undefined);
   }
   if (!job.source()) return;
   const edited = standing ? memory.files.atoms(file).filter(({ origin }) => !standing.has(origin)) : [];

@@ -15,7 +15,9 @@ import { Interrupted, type ReaderReply } from './reader-thread.ts';
 /** How a queue gets at its sources. */
 export interface Access {
   list(source: Source): Promise<ReaderReply<Listed>>;
-  read(source: Source, path: string, bookmark: unknown): AsyncIterable<Step<Draft>>;
+  read(source: Source, path: string, bookmark: unknown): AsyncGenerator<Step<Draft>>;
+  /** The next file may be begun while this one is stored. */
+  readonly readsAhead?: boolean;
   /** Whether reading came upon files that the listing lacked. */
   foundMore?(source: string): boolean;
 }
@@ -159,8 +161,9 @@ export class ReadingQueue {
 
   async #step(due: Due): Promise<void> {
     const key = `${due.source} ${due.path}`;
-    const open = this.#open.get(key) ?? this.#begin(due);
-    this.#open.set(key, open);
+    const open = await this.#opened(due);
+    const following = this.#access.readsAhead && this.due.following(due);
+    if (following) await this.#opened(following);
     try {
       if (!(await open.steps.next()).done) return;
     } catch (error) {
@@ -172,7 +175,9 @@ export class ReadingQueue {
     if (!open.interrupted && !changedSince) this.due.remove(due);
   }
 
-  #begin({ source: id, path, stamp }: Due): Open {
+  async #opened({ source: id, path, stamp }: Due): Promise<Open> {
+    const begun = this.#open.get(`${id} ${path}`);
+    if (begun) return begun;
     const source = this.#core.memory.sources.get(id);
     const open: Open = {
       stamp,
@@ -184,6 +189,8 @@ export class ReadingQueue {
         tally: () => this.#reports.tallies.get(id),
       }),
     };
+    this.#open.set(`${id} ${path}`, open);
+    await open.steps.next();
     return open;
   }
 

@@ -15,6 +15,7 @@ export type { Tally };
 
 function diskAccess({ memory, paths }: Core, thread: ReaderThread): Access {
   return {
+    readsAhead: true,
     list({ id, kind, path, options }) {
       const nested = memory.sources.all().filter((other) => other.kind === 'folder' && other.id !== id);
       const excluded = [realPath(paths.home), ...nested.map((other) => other.path)];
