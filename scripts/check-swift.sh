@@ -54,6 +54,7 @@ check_apple_branches() {
   grep -q SecItemAdd "$modules/library.sil"
   grep -q evaluateAccessControl "$modules/library.sil"
   "${strictly[@]}" -module-name DoryApp native/app/*.swift >/dev/null
+  c++ -std=c++17 -fsyntax-only -D__APPLE__ -isystem test/native/apple native/peer.cc
   echo 'The Apple branches and the app agree with the declarations.'
 }
 

@@ -2,7 +2,7 @@
 // Usage: package-addons.js <artifacts> <packages>
 // <artifacts>/<platform>/ holds dory.<platform>.node and, for a Mac, the rest of what release-mac.sh makes.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -36,7 +36,7 @@ for (const platform of platforms) {
 }
 
 const { version, license, engines } = readJson(join(import.meta.dirname, '../package.json'));
-// napi also copies each addon beside the package.json that it reads, so it gets one of its own.
+// napi works only below the package.json that it reads, and leaves files beside it, so it gets one of its own.
 const cwd = mkdtempSync(join(tmpdir(), 'dory-addons-'));
 process.once('exit', () => rmSync(cwd, { recursive: true }));
 writeJson(join(cwd, 'package.json'), {
@@ -48,16 +48,18 @@ writeJson(join(cwd, 'package.json'), {
   napi: { binaryName: 'dory', targets: platforms.map((platform) => TARGETS[platform]) },
 });
 const napi = (...args) =>
-  execFileSync('npx', ['--yes', '--loglevel=error', '--package', NAPI, 'napi', ...args, '--npm-dir', packages], {
+  execFileSync('npx', ['--yes', '--loglevel=error', '--package', NAPI, 'napi', ...args], {
     cwd,
     stdio: 'inherit',
   });
+cpSync(artifacts, join(cwd, 'artifacts'), { recursive: true });
 napi('create-npm-dirs');
-napi('artifacts', '--output-dir', artifacts);
+napi('artifacts');
+cpSync(join(cwd, 'npm'), packages, { recursive: true });
 
 for (const platform of platforms) {
   const folder = join(packages, platform);
-  for (const name of extrasOf(platform)) copyFileSync(join(artifacts, platform, name), join(folder, name));
+  for (const name of extrasOf(platform)) cpSync(join(artifacts, platform, name), join(folder, name));
   const manifest = readJson(join(folder, 'package.json'));
   writeJson(join(folder, 'package.json'), { ...manifest, files: [...manifest.files, ...extrasOf(platform)] });
 }

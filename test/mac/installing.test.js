@@ -10,6 +10,7 @@ import { doryPaths } from '../../src/platform/paths.ts';
 import { VERSION } from '../../src/platform/version.ts';
 import { copyOfPackage, hostedOnMac, LIBRARY } from '../support/mac.js';
 import { ROOT, Scratch } from '../support/scratch.js';
+import { atTerminal } from '../support/terminal.js';
 
 const SWIFT = `while [ "$1" != --scratch-path ]; do shift; done
 mkdir -p "$2/release"; cd "$2/release"; touch libDoryMac.so libDoryMac.dylib
@@ -233,6 +234,15 @@ await t.test('the first-run checklist', async (t) => {
       "warning: A second program could delete doryd's Keychain item.",
     ]);
     t.notOk(mac.keychain.has('first-run check'));
+  });
+
+  await t.test('is what `doctor --active` goes through at a terminal', async (t) => {
+    mac.person = 'touch';
+    const answers = { checklist: 'y', 'exactly once': 'n', 'name Dory': 'Yes', locked: '', shut: '', 'that id': 'y' };
+    const replies = Object.entries(answers).map(([words, key]) => [new RegExp(`${words}.*\\[y/N\\]`), `${key}\r`]);
+    const { code, screen } = await atTerminal(dory, 'doctor --active --only mac', replies);
+    t.not(code, 0);
+    t.match(screen, /gave a valid signature[\s\S]*did not take exactly one prompt[\s\S]*prompt names Dory/);
   });
 
   await t.test("finds a Mac that reports a shut lid as the person's Cancel, or Cancel as something else", async (t) => {
