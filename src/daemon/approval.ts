@@ -69,7 +69,10 @@ export async function approve(
   const shown = [...new Map(ids.map((id) => intents.answerable(id)).map((intent) => [intent.id, intent])).values()];
   if (link) refuseWhatALinkCannotDo(shown, approver.kind);
   const secretOf = secretsByIntent(shown, secrets);
-  const signature = await proofOf(services, shown, passphrase, cancel);
+  const signature = await proofOf(services, shown, passphrase, cancel).catch((error: unknown) => {
+    services.log.failure('not approved', error);
+    throw error;
+  });
   const approved: Answer<'approver sign'>['approved'] = [];
   const failures: unknown[] = [];
   for (const intent of redeem(

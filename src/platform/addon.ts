@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { packageRoot } from './package-files.ts';
 import { VERSION } from './version.ts';
 
@@ -36,23 +36,23 @@ const fromPackage = createRequire(join(packageRoot, 'package.json'));
 /** As scripts/package-addons.js names it. */
 const PREBUILT = `dory-addon-${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
 
-/** The folder of the prebuilt addon, if one of this very version is installed beside Dory. */
+/**
+ * The folder of the prebuilt addon, if one of this very version is installed inside or beside Dory. Not found by
+ * Node's own search, which NODE_PATH could point at any library.
+ */
 export function prebuiltFolder(): string | null {
-  try {
-    const manifest = fromPackage.resolve(`${PREBUILT}/package.json`);
-    return (fromPackage(manifest) as { version: string }).version === VERSION ? dirname(manifest) : null;
-  } catch {
-    return null;
-  }
+  const places = [join(packageRoot, 'node_modules'), dirname(packageRoot)];
+  const folders = places.filter((place) => basename(place) === 'node_modules').map((place) => join(place, PREBUILT));
+  return folders.find((folder) => load<{ version: string }>(join(folder, 'package.json'))?.version === VERSION) ?? null;
 }
 
-function load(path: string | null): Addon | null {
+function load<Module>(path: string | null): Module | null {
   try {
-    return path === null ? null : (fromPackage(path) as Addon);
+    return path === null ? null : (fromPackage(path) as Module);
   } catch {
     return null;
   }
 }
 
 /** Null where there is no prebuilt one and the install compiled none: no compiler, or npm blocked install scripts. */
-export const addon: Addon | null = load(prebuiltFolder()) ?? load('./build/Release/dory.node');
+export const addon: Addon | null = load<Addon>(prebuiltFolder()) ?? load<Addon>('./build/Release/dory.node');

@@ -75,22 +75,25 @@ await t.test('without a working Swift library Dory installs, takes a passphrase,
   }
 });
 
-await t.test('a prebuilt addon is used only at the same version', async (t) => {
-  const copy = copyOfPackage();
+await t.test('a prebuilt addon is used only from beside Dory, and at the same version', async (t) => {
+  const copy = copyOfPackage('node_modules/dory');
   const scratch = machine(t);
   const name = `dory-addon-${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
-  const folder = scratch.path('.node_modules', name);
-  cpSync(join(copy, 'build/Release/dory.node'), join(folder, 'dory.node'));
+  const install = (place, version) => {
+    cpSync(join(ROOT, 'build/Release/dory.node'), join(place, name, 'dory.node'));
+    writeFileSync(join(place, name, 'package.json'), JSON.stringify({ name, version, main: 'dory.node' }));
+  };
+  const status = async () => {
+    const env = { NODE_PATH: scratch.path('elsewhere') };
+    await scratch.ask('daemon start', { program: join(copy, 'bin/dory.cjs'), env });
+    return scratch.ask('status').finally(() => scratch.stop());
+  };
   rmSync(join(copy, 'build'), { recursive: true });
-  for (const [version, peer_check] of [
-    ['0.0.1', 'folder_mode'],
-    [VERSION, 'addon'],
-  ]) {
-    writeFileSync(join(folder, 'package.json'), JSON.stringify({ name, version, main: 'dory.node' }));
-    await scratch.ask('daemon start', { program: join(copy, 'bin/dory.cjs') });
-    const status = await scratch.ask('status').finally(() => scratch.stop());
-    t.match(status, { peer_check });
-  }
+  install(scratch.path('elsewhere'), VERSION);
+  install(dirname(copy), '0.0.1');
+  t.match(await status(), { peer_check: 'folder_mode' });
+  install(dirname(copy), VERSION);
+  t.match(await status(), { peer_check: 'addon' });
 });
 
 await t.test('Dory.app', async (t) => {

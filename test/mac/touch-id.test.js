@@ -106,6 +106,7 @@ await t.test('nothing else declines: the intent waits, and the error says why', 
     const remediation = [{ argv: ['dory', 'approve', intent] }];
     t.match(await refusal(sign(intent)), { code: 'PRESENCE_NOT_PROVED', details: { cause }, remediation }, cause);
   }
+  t.match(JSON.stringify(await cli.ask('events', { limit: 100 })), /not approved.*screen_locked/);
   Object.assign(mac, AT_REST, { policyError: -6 });
   await sign(intent);
   t.equal(stateOf(intent), 'done', 'with no sensor, the login password approves');

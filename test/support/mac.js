@@ -16,9 +16,10 @@ import { ROOT, Scratch } from './scratch.js';
 export const LIBRARY = `build/Release/libDoryMac.${process.platform === 'darwin' ? 'dylib' : 'so'}`;
 
 /** The built package in a folder of its own, with no library, until this process ends. */
-export function copyOfPackage() {
-  const copy = realpathSync(mkdtempSync('/tmp/dory-package-'));
-  process.once('exit', () => rmSync(copy, { recursive: true, force: true }));
+export function copyOfPackage(below = '') {
+  const folder = realpathSync(mkdtempSync('/tmp/dory-package-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const copy = join(folder, below);
   for (const part of ['bin', 'dist', 'launchd', 'native', 'package.json', 'build/Release/dory.node'])
     cpSync(join(ROOT, part), join(copy, part), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
