@@ -24,7 +24,7 @@ function isWorkspace(folder: string): boolean {
 
 /** An agent copies lines from one file to another, and leaves their frame behind. */
 function withoutQuotations(block: Message): Message {
-  const lines = block.text.split('\n');
+  const lines = block.text.replaceAll('\u00a0', ' ').split('\n');
   return { ...block, text: lines.filter((line) => !QUOTATION.test(line)).join('\n') };
 }
 
