@@ -5,6 +5,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { enrolCheaply } from '../support/enrolment.js';
 import { Scratch } from '../support/scratch.js';
 import { LAST_WORDS, mockModel } from './mock-model.js';
 
@@ -26,7 +27,8 @@ export async function stage(t, program) {
   t.teardown(() => s.remove());
   // The client is not told of it, and its name needs quoting.
   s.env.DORY_HOME = s.path("Sam's memory");
-  await s.person('onboard --non-interactive --no-service --no-model');
+  await enrolCheaply(s.env);
+  await s.ask('daemon start');
   await s.import([STANDING, RECALLED], '--domain work');
   for (const [flags, canary] of Object.entries(CANARIES)) await s.import([canary], flags);
   await s.ask('rule add --name "Project Heron"');
