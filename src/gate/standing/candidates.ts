@@ -14,7 +14,7 @@ const [PERSON, ASSISTANT] = [ROLES.indexOf('person'), ROLES.indexOf('assistant')
 /** Of each subject. Enough to fill a workspace's files once twins and superseded atoms are taken out. */
 const KEPT = 96;
 /** Of 12. A fact below these is left to recall. */
-const LEAST_SCORE: Partial<Record<Subject, number>> = { project: 4, general: 6 };
+const LEAST_SCORE: Partial<Record<Subject, number>> = { project: 4, general: 8 };
 /** Above any date, so that a date only breaks ties. */
 const POINT = 2 ** 44;
 
@@ -79,7 +79,7 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
     if (subject === null || (!own && !byDate)) continue;
     const { longevity, reuse, impact, uniqueness } = scoresOf(columns, n);
     const score = longevity + reuse + impact + uniqueness;
-    if (score < (LEAST_SCORE[subject] ?? 0)) continue;
+    if (KINDS[kind[n] ?? 0] === 'fact' && score < (LEAST_SCORE[subject] ?? 0)) continue;
     // A preference that was stated in another project may have been meant for that one alone.
     const points = byDate ? 0 : score - (subject === 'preference' && at.where === 'elsewhere' ? 2 : 0);
     best.get(subject)?.offer(n, points * POINT + (saidAt[n] || 0));
