@@ -1,13 +1,15 @@
 // A ChatGPT export: the reader alone and the whole way into the store, against a bare line split and JSON.parse.
-// node --import tsx bench/import.js [megabytes…]
+// node --import tsx bench/import.js [--reader-only] [megabytes…]
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { Scratch } from '../test/support/scratch.js';
 import { writeChatGptExport } from './import/chatgpt-export.js';
 import { cpuSeconds, residentMegabytes } from './speed/measures.js';
 
 const SAMPLE_MS = 500;
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10, 100];
+const { values, positionals } = parseArgs({ options: { 'reader-only': { type: 'boolean' } }, allowPositionals: true });
+const sizes = positionals.length > 0 ? positionals.map(Number) : [10, 100];
 
 function alone(pass, path) {
   const script = join(import.meta.dirname, 'import/read-alone.js');
@@ -38,23 +40,24 @@ for (const size of sizes) {
   try {
     const path = scratch.path('conversations.json');
     const { bytes, keptBytes, conversations } = writeChatGptExport(path, size);
-    const passes = {
-      'bare line split and JSON.parse': alone('bare', path),
-      'reader alone': alone('reader', path),
-      'and scrubbed, cut and analysed': alone('drafts', path),
-      'and stored, indexed and labelled': await throughDaemon(scratch, path),
+    console.log(`${size} MB, ${conversations} conversations, ${Math.round((100 * keptBytes) / bytes)}% kept text`);
+    const bare = alone('bare', path);
+    const show = (name, { seconds, megabytes }) => {
+      const share = (bare.seconds / seconds).toPrecision(2);
+      console.log(
+        `  ${name.padEnd(34)}${seconds.toFixed(2)} CPU s, ${share} of bare speed, ${Math.round(megabytes)} MB at most`,
+      );
     };
-    const [bare, , , { added }] = Object.values(passes);
-    const kept = Math.round((100 * keptBytes) / bytes);
-    console.log(`${size} MB, ${conversations} conversations, ${kept}% kept text, ${added} atoms`);
-    const row = ({ seconds, megabytes }) => ({
-      'CPU s': Number(seconds.toFixed(2)),
-      'share of bare speed': Number((bare.seconds / seconds).toPrecision(2)),
-      'peak MB': Math.round(megabytes),
-    });
-    console.table(Object.fromEntries(Object.entries(passes).map(([name, pass]) => [name, row(pass)])));
+    show('bare line split and JSON.parse', bare);
+    show('reader alone', alone('reader', path));
+    if (values['reader-only']) continue;
+    show('and scrubbed, cut and analysed', alone('drafts', path));
+    const whole = await throughDaemon(scratch, path);
+    show('and stored, indexed and labelled', whole);
     const { seconds, megabytes } = await afterRestart(scratch);
-    console.log(`A restart took ${seconds.toFixed(2)} s of CPU until idle, and ${Math.round(megabytes)} MB.\n`);
+    console.log(
+      `  ${whole.added} atoms; a restart took ${seconds.toFixed(2)} CPU s until idle, and ${Math.round(megabytes)} MB`,
+    );
   } finally {
     await scratch.remove();
   }

@@ -9,7 +9,7 @@ import { commitMessages } from '../../src/sources/documents/commits.ts';
 import { listDocuments } from '../../src/sources/listing.ts';
 import { zip } from '../support/exports.js';
 import { Hosted } from '../support/in-process.js';
-import { ROOT } from '../support/scratch.js';
+import { eventually, ROOT } from '../support/scratch.js';
 
 process.env.TZ = 'UTC';
 delete process.env.XDG_CONFIG_HOME;
@@ -162,6 +162,7 @@ t.test("only the person's own commit messages are read, and they follow the hist
   t.same((await dory.ask('source status')).sources[0].skipped, { scanned: 1 });
 
   commit('Reworded', '--amend');
+  t.ok(await eventually(async () => (await dory.listed()).includes('Reworded')), 'a commit is noticed unasked');
   await dory.idle();
   t.same((await dory.listed()).slice(1), ['Reworded']);
   dory.write('shop/.doryignore', '.git');

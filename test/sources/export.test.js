@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import t from 'tap';
 import { Hosted, refusal } from '../support/in-process.js';
-import { PASSPHRASE } from '../support/scratch.js';
+import { PASSPHRASE, ROOT } from '../support/scratch.js';
 
 /** Asks as the person, without starting a process for each step. */
 async function person(dory, verb, input = {}, caller = {}) {
@@ -38,6 +39,8 @@ await bring('work.jsonl', [
   },
   { project: client, text: 'The client runs on Oracle.' },
   'Project Heron starts soon.',
+  'Project Heron, also known as Greywing, is ours.',
+  'Greywing ships in May.',
   'The staging host is called wren.',
   'The build takes nine minutes.',
   'Thursday afternoons are blocked.',
@@ -56,6 +59,7 @@ await person(old, 'correct', { atomId: corrected, text: 'The build takes four mi
 await person(old, 'correct', { atomId: await idOf('Thursday'), topics: ['health'] });
 await person(old, 'forget', { atomId: await idOf('door code') });
 await person(old, 'rule add', { name: 'Heron' });
+await person(old, 'forget', { atomId: await idOf('also known as') });
 await person(old, 'project seal', { project: client });
 await person(old, 'permissions set', { assistant: 'codex', sharing: ['work', 'personal'], topics: ['health'] });
 await person(old, 'permissions set', { assistant: 'cursor', sharing: [] });
@@ -138,7 +142,7 @@ t.test('after a restore every assistant hears what it heard before, and no more'
       t.same(await heardBy(fresh, assistant, folder), await heardBy(old, assistant, folder));
   t.notMatch(
     String(await heardBy(fresh, 'cli')),
-    /journal|Oracle|Heron|wren|nine|Thursday|diabetes|tomatoes|A \w+ line/,
+    /journal|Oracle|Heron|Greywing|wren|nine|Thursday|diabetes|tomatoes|A \w+ line/,
   );
   t.match(String(await heardBy(fresh, 'codex', client)), /Oracle/);
   t.strictSame(
@@ -178,4 +182,23 @@ t.test('a store with a life of its own is only ever tightened', async (t) => {
   t.hasStrict(await person(other, 'import', { file }), { known: 2 });
   t.same(await heardBy(other, 'codex'), ['Migrate the billing tables', 'The build takes four minutes.']);
   t.same(await heardBy(other, 'stranger'), []);
+});
+
+t.test('an export in the first version of the format is restored by every release', async (t) => {
+  const later = await Hosted.onboarded(t);
+  await person(later, 'import', { file: join(ROOT, 'test/fixtures/export-1.jsonl') });
+  const texts = async (...asked) => (await heardBy(later, ...asked)).filter((text) => !text.includes('Fastify'));
+  const open = [
+    'Migrate the billing tables',
+    'Orders live in Postgres.',
+    'The build takes four minutes.',
+    'The launch is in May.',
+  ];
+  t.same(await texts('cli'), open);
+  t.same(await texts('cursor'), []);
+  const again = ['The staging host is called wren.', 'The office door code was changed last week.'].map((text) => ({
+    text,
+  }));
+  const answer = await person(later, 'import', { file: later.write('again.jsonl', lines(again)), domain: 'work' });
+  t.same([answer.forgotten, await texts('cli')], [1, open], 'its digests still recognise what was severed or erased');
 });
