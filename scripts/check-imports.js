@@ -1,6 +1,6 @@
 // Checks the architecture: imports run down the layers and never in a circle, callers' processes hold no policy or
 // storage, and only say() makes said text.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
 
@@ -21,11 +21,13 @@ const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/
 const [DAEMON, STORE] = [LAYERS.indexOf('src/daemon'), LAYERS.indexOf('src/store')];
 
 const root = process.argv[2] ?? join(import.meta.dirname, '..');
-const files = ['cli', 'mcp', 'web', 'src'].flatMap((folder) =>
-  readdirSync(join(root, folder), { recursive: true })
-    .filter((name) => /\.tsx?$/.test(name))
-    .map((name) => join(folder, name)),
-);
+const files = ['cli', 'mcp', 'web', 'src']
+  .filter((folder) => existsSync(join(root, folder)))
+  .flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true })
+      .filter((name) => /\.tsx?$/.test(name))
+      .map((name) => join(folder, name)),
+  );
 const faults = [];
 const loads = new Map();
 

@@ -38,7 +38,7 @@ ${listing(yours('narrow'))}
 
 Only the person can take a narrowing back.
 
-### Install
+### Install, and keep track of the task
 
 ${listing(yours('install'))}
 
@@ -84,15 +84,26 @@ one. Try again only if \`retryable\` is set, and not before \`retry_after_ms\`. 
 | 4 | human_turn_required | Hand over to the person |
 | 5 | transient | Wait, then repeat |
 
+## Carrying work on
+
+A conversation opens with the project's holds, its active task and recent decisions, in that order of precedence.
+Do not act on what is on hold. What you write with \`dory task\` is kept under your own name, and lifts no hold of
+the person's. A line marked superseded was true once; a later one replaces it.
+
+## When Dory does not answer
+
+\`dory readiness --json\` names the first stage that is blocked, who repairs it and how. \`dory agent guide --json\`
+has the whole recovery loop.
+
 ## MCP
 
 | Tool | Arguments | Does |
 |---|---|---|
 | \`dory_recall\` | \`question\`, \`effort?\`, \`domain?\` | Answers with dated lines, each under a handle |
-| \`dory_open\` | \`ref\` | Reads a line again by its handle, with its source |
+| \`dory_open\` | \`ref\` | Reads a line again by its handle, or an entity by its id or name |
 | \`remember_this\` | \`text\`, \`corrects?\`, \`kind?\` | Keeps a note under your name |
 | \`dory_never_say\` | \`line\`, \`name\` or \`topic\`; \`scope?\` | Adds a never-say rule; three a day |
 
-The resources are \`dory://capsule\`, \`dory://health\`, \`dory://memory/{id}\` and \`dory://entity/{id}\`. This build
-keeps no entities, so the last names nothing. A handle works only for the assistant that was served it.`;
+The resources are \`dory://capsule\`, \`dory://health\`, \`dory://memory/{id}\` and \`dory://entity/{id}\`. A handle
+works only for the assistant that was served it.`;
 }

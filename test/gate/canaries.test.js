@@ -3,8 +3,13 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { readCommandLine } from '../../cli/arguments.ts';
+import { renderAnswer, renderError } from '../../cli/render/index.ts';
+import { Client } from '../../src/client/client.ts';
+import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
 import { needsApproval } from '../../src/contract/effects.ts';
 import { COMMANDS, VERBS } from '../../src/contract/verb-table.ts';
+import { remoteClient } from '../support/remote.js';
 import { argvOf, Scratch } from '../support/scratch.js';
 
 const CANARY = /zq[a-z]+zq/gi;
@@ -24,6 +29,9 @@ await dory.import(
   '--domain personal',
 );
 const removed = await dory.import([bait('zqremovedzq')], '--domain work');
+const disabled = await dory.import([bait('zqdisabledzq')], '--domain work');
+const reverted = await dory.import([bait('zqrevertedzq')], '--domain work');
+await dory.import(['My sister Zqsisterzq lives in Zqtownzq and works at Zqfirmzq.'], '--domain personal');
 await dory.import(
   [
     `I was diagnosed with diabetes. ${bait('zqhealthzq')}`,
@@ -45,14 +53,22 @@ await dory.person('permissions set claude-desktop --sharing work,personal --topi
 const trusted = await dory.mcp('claude-desktop');
 const served = await trusted.call('dory_recall', { question: 'zqquestionzq database deploy steps diabetes' });
 await trusted.call('remember_this', { text: bait('zqnotezq') });
+await trusted.call('remember_this', { text: 'Rebuild the zqtaskzq database deploy', kind: 'task' });
+await dory.ask('question pin "zqpinnedzq database deploy steps"', { cwd: dory.path('sealed') });
 await dory.ask('rule add --name Zqnamezq');
 await dory.ask(`rule add --atom ${idOf('zqruledzq')}`);
 await dory.ask(`sever ${idOf('zqseveredzq')}`);
 await dory.ask('project seal sealed');
 await dory.ask(`source remove ${removed.source_id}`);
+await dory.ask(`source disable ${disabled.source_id}`);
+const { runs } = await dory.person('log --reveal --limit 100');
+await dory.ask(`revert ${runs.find(({ source_id }) => source_id === reverted.source_id).run_id}`);
+await dory.ask('backup create');
 await dory.person(`forget ${idOf('zqerasedzq')}`);
 await dory.person(`correct ${idOf('zqcorrectedzq')} --topics beliefs`);
 await dory.person('recall zqrevealzq --reveal');
+await dory.person('remote reach on --port 0');
+const credential = await dory.person('remote credential create far --sharing work');
 
 const ids = async (command, list, key) => (await dory.person(`${command} --reveal`))[list].map((row) => row[key]);
 const PLACEHOLDERS = {
@@ -61,6 +77,11 @@ const PLACEHOLDERS = {
   'rule-id': await ids('rule list', 'rules', 'rule_id'),
   'disclosure-ref': await ids('ledger list --for claude-desktop', 'entries', 'ref'),
   project: await ids('project list', 'projects', 'project_id'),
+  'run-id': runs.map(({ run_id }) => run_id),
+  entity: await ids('entity list', 'entities', 'entity_id'),
+  'question-id': await ids('question list', 'questions', 'question_id'),
+  'credential-id': [credential.credential_id],
+  'backup-id': (await dory.ask('backup list')).backups.map(({ backup_id }) => backup_id),
   intent: ['int_none'],
 };
 
@@ -80,20 +101,49 @@ function commandsOf(name) {
     ]);
 }
 
-async function sweep(t, names) {
-  const outputs = [];
-  for (const argv of names.flatMap(commandsOf)) {
-    const results = await Promise.all([
-      dory.dory(argv),
-      dory.dory([...argv.filter((word) => word !== '--json'), '--human']),
-    ]);
-    outputs.push(...results.map(({ stdout, stderr }) => `${argv.join(' ')}: ${stdout}${stderr}`));
-    t.notMatch(results[0].error?.code ?? '', /CLI_USAGE|INTERNAL/, `dory ${argv.join(' ')} runs as written`);
+const cli = new Client(dory.socket, {
+  assistant: 'cli',
+  signs: [],
+  route: 'cli',
+  folder: dory.home,
+  conversation: null,
+});
+process.chdir(dory.home);
+process.env.HOME = dory.home;
+
+/** What a command prints, as JSON and for a person. One that only asks the daemon needs no process of its own. */
+async function printed(argv) {
+  const { verb, input } = readCommandLine(argv);
+  if (VERBS[verb].runs === 'client' || VERBS[verb].prepared) {
+    const forms = [argv, [...argv.filter((word) => word !== '--json'), '--human']];
+    const results = await Promise.all(forms.map((form) => dory.dory(form)));
+    return { code: results[0].error?.code, texts: results.map(({ stdout, stderr }) => stdout + stderr) };
   }
+  return cli.ask(verb, input).then(
+    (answer) =>
+      ANSWER_SCHEMAS[answer.contract].parse(answer) && { texts: [JSON.stringify(answer), renderAnswer(answer)] },
+    ({ body }) => ({ code: body.code, texts: [JSON.stringify(body), renderError(body)] }),
+  );
+}
+
+async function sweep(t, names) {
+  const [outputs, broken] = [[], []];
+  for (const argv of names.flatMap(commandsOf)) {
+    const { code, texts } = await printed(argv);
+    outputs.push(...texts.map((text) => `${argv.join(' ')}: ${text}`));
+    if (code === 'INTERNAL' || (code === 'CLI_USAGE' && !/standard input/.test(texts[0]))) broken.push(`${argv.join(' ')}: ${texts[0]}`);
+    // Only so many may wait at once, and what a listing shows of each is swept before it goes.
+    if (code !== 'HUMAN_ACTION_REQUIRED') continue;
+    const { intents } = await cli.ask('approve list', {});
+    outputs.push(JSON.stringify(intents));
+    for (const { intent } of intents) await cli.ask('approve decline', { intent });
+  }
+  t.same(broken, [], 'each example runs as written');
   return outputs;
 }
 const leaks = (outputs) => outputs.filter((output) => output.match(CANARY));
-const agentCan = COMMANDS.filter((name) => !name.startsWith('daemon ') || VERBS[name].effect === 'read');
+// These would stop the daemon that is being swept.
+const agentCan = COMMANDS.filter((name) => !/^(daemon (?!status)|uninstall)/.test(name));
 const reads = agentCan.filter((name) => VERBS[name].effect === 'read');
 
 t.test('the canaries are planted, and every verb has an example to run', async (t) => {
@@ -114,9 +164,8 @@ t.test('no read verb shows a canary', async (t) => {
   );
 });
 
-t.test('no tool or resource shows one', async (t) => {
-  const assistant = await dory.mcp('codex');
-  const references = [...served.handles, ...PLACEHOLDERS['atom-id']];
+async function sweepTools(t, assistant) {
+  const references = [...served.handles, ...PLACEHOLDERS['atom-id'], ...PLACEHOLDERS.entity];
   const GIVEN = {
     dory_recall: ['low', 'medium', 'high'].flatMap((effort) =>
       [undefined, 'health', 'personal'].map((domain) => ({ question: bait('diabetes'), effort, domain })),
@@ -138,14 +187,18 @@ t.test('no tool or resource shows one', async (t) => {
     for (const given of GIVEN[name]) fromMcp.push((await assistant.call(name, given)).text);
   t.same(leaks(fromMcp), [], 'no tool or resource shows a canary');
   t.ok(fromMcp.some((output) => output.includes('the open one')));
-});
+}
+
+t.test('no tool or resource shows one over remote reach', async (t) =>
+  sweepTools(t, await remoteClient(t, credential)),
+);
+t.test('nor over stdio', async (t) => sweepTools(t, await dory.mcp('codex')));
 
 t.test('nor does any other verb', async (t) => {
   // The person's verbs are swept too: an agent can run them, and then read the intents that they filed.
   const asks = agentCan.filter((name) => needsApproval(VERBS[name].effect));
   const fromRest = [
     ...(await sweep(t, asks)),
-    ...(await sweep(t, ['approve list'])),
     ...(await sweep(
       t,
       agentCan.filter((name) => !reads.includes(name) && !asks.includes(name)),

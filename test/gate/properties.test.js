@@ -164,6 +164,14 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
       domain: pick([null, null, 'work'], n >> 3),
     }),
     'source remove': (built, n) => ({ sourceId: sourceOf(built, n) }),
+    'source pause': (built, n) => ({ sourceId: sourceOf(built, n) }),
+    'source disable': (built, n) => ({ sourceId: sourceOf(built, n) }),
+    revert: ({ runs }, n) => ({ runId: pick(runs, n), undo: pick([false, false, true], n >> 2) }),
+    'question unpin': () => ({ questionId: 'qst_none' }),
+    'lane budget': (_, tokens) => ({ tokens }),
+    'lane disconnect': () => ({}),
+    'remote reach off': () => ({}),
+    'remote credential revoke': () => ({ credentialId: 'crd_none' }),
     'projection remove': () => ({ client: 'aider' }),
     'approve decline': () => ({ intent: 'int_none' }),
   };
@@ -181,8 +189,9 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
     fc.record({ sharing: subset(DOMAINS), topics: subset(TOPICS) }, { requiredKeys: [] }),
   );
   let narrowed = 0;
-  const property = fc.asyncProperty(worlds, fc.array(step, { minLength: 12, maxLength: 12 }), async (world, steps) => {
+  const property = fc.asyncProperty(worlds, fc.array(step, { minLength: 20, maxLength: 20 }), async (world, steps) => {
     const built = await build(world);
+    built.runs = built.dory.services.store.sql('SELECT id FROM runs').pluck().all();
     try {
       for (const [verb, n, more] of steps) {
         const before = everyone.flatMap(built.reachOf);
@@ -196,6 +205,6 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
       await built.dory.remove();
     }
   });
-  await t.resolves(fc.assert(property, { seed: 5, numRuns: 40, endOnFailure: true }));
+  await t.resolves(fc.assert(property, { seed: 5, numRuns: 30, endOnFailure: true }));
   t.ok(narrowed > 40, 'and the verbs did narrow');
 });

@@ -101,7 +101,7 @@ t.test('the guide changes nothing before its one approval, and ends on a recall'
   withSystemd(s);
   const mail = 'From sam Mon Mar  2 09:30:00 2026\nFrom: sam@example.test\nSubject: Hives\n\nThe bees swarmed.\n';
   s.write('Downloads/old.mbox', mail);
-  const cardIn = (screen) => `${screen.match(/(?<=\d\.? +)[a-z]{3,8}(?= {2}|\r)/g).join(' ')}${ENTER}`;
+  const cardIn = (screen) => `${screen.match(/(?<=\d\. )[a-z]+/g).join(' ')}${ENTER}`;
   const choices = [
     [/Which assistants/, ENTER],
     [/Remember your conversations with Claude Code \(6\)/, ENTER],

@@ -5,7 +5,10 @@ import { argvOf, DORY } from './scratch.js';
 
 const PTY = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
 
-/** `replies` are `[prompt, keys]` pairs: each is typed once its prompt appears. Gives the exit code and the screen. */
+/**
+ * `replies` are `[prompt, keys]` pairs: each is typed once its prompt appears. `keys` may be a function of
+ * what was shown since the last reply. Gives the exit code and the screen.
+ */
 export async function atTerminal(scratch, command, replies = [], { cwd = scratch.home } = {}) {
   const env = { ...scratch.env, TERM: 'xterm' };
   const child = spawn('python3', ['-c', PTY, process.execPath, DORY, ...argvOf(command)], { cwd, env });
@@ -15,8 +18,9 @@ export async function atTerminal(scratch, command, replies = [], { cwd = scratch
   child.stdout.setEncoding('utf8').on('data', (chunk) => {
     screen += chunk;
     if (waiting.length === 0 || !waiting[0][0].test(screen.slice(answeredAt))) return;
+    const [, keys] = waiting.shift();
+    child.stdin.write(typeof keys === 'function' ? keys(screen.slice(answeredAt)) : keys);
     answeredAt = screen.length;
-    child.stdin.write(waiting.shift()[1]);
   });
   const [code] = await once(child, 'close');
   return { code, screen: screen.replaceAll('\r\n', '\n') };
