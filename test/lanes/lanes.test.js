@@ -164,6 +164,16 @@ t.test("a fact is a model's words, and goes with its evidence", async (t) => {
   t.equal((await person('improve')).read, 1, 'another lane may do better');
 });
 
+t.test('a fact is superseded with its evidence, and current again when the later run is reverted', async (t) => {
+  await scene([{ text: 'I live in Lisbon with my two cats.', at: '2026-01-05T09:00:00Z' }]);
+  await person('improve');
+  const statuses = async () => (await heard()).map(({ status }) => status);
+  await load([{ text: 'I moved to Porto last month, so I live in Porto now.', at: '2026-04-05T09:00:00Z' }]);
+  t.same(await statuses(), ['superseded', 'superseded', 'current']);
+  await agent('revert', { runId: (await agent('log')).runs[0].run_id });
+  t.same(await statuses(), ['current', 'current']);
+});
+
 t.test('editing a document erases the facts that quoted it', async (t) => {
   await scene([]);
   dory.write('wiki/a.md', 'The avocet cluster has nine nodes.');
