@@ -7,6 +7,7 @@ import { type Run, Runs } from '../memory/runs.ts';
 import type { Source } from '../memory/sources.ts';
 import { digest } from '../memory/statement.ts';
 import { type Draft, indexedText, passageOf } from './drafts.ts';
+import { takeOver } from './imports/earlier-imports.ts';
 import type { Labelling } from './jobs/labelling.ts';
 import type { Core } from './services.ts';
 
@@ -155,7 +156,11 @@ export class Intake {
     let message: number | null = null;
     let conversation: number | undefined;
     for (const [part, drafted] of draft.passages.entries()) {
-      if (this.#isKnown(source, drafted.origin)) {
+      const known =
+        source.kind === 'import'
+          ? takeOver(this.#core, source, file ?? null, draft, drafted.origin)
+          : this.#isKnown(source, drafted.origin);
+      if (known) {
         kept.known++;
         continue;
       }
@@ -184,14 +189,9 @@ export class Intake {
     }
   }
 
-  /** A file imported again with other settings is a new source, and what it still holds moves there. */
   #isKnown(source: Source, origin: string): boolean {
-    const held = this.#core.store
-      .sql<{ n: number; source: string }>(`SELECT a.n, p.source FROM passages t CROSS JOIN atoms a ON a.n = t.atom
-        CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source
-        WHERE t.origin = ? AND s.kind = ? AND s.path = ?`)
-      .get(origin, source.kind, source.path);
-    if (held && held.source !== source.id) this.erase([held.n]);
-    return held?.source === source.id;
+    const held = this.#core.store.sql(`SELECT 1 FROM passages t CROSS JOIN atoms a ON a.n = t.atom
+      CROSS JOIN places p ON p.n = a.place WHERE t.origin = ? AND p.source = ?`);
+    return held.get(origin, source.id) !== undefined;
   }
 }
