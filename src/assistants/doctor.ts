@@ -1,6 +1,7 @@
 import { thisCaller } from '../client/caller.ts';
 import { Client } from '../client/client.ts';
 import { activeFindings } from '../client/findings/active.ts';
+import { protectionFindings } from '../client/findings/custody.ts';
 import { daemonFindings, socketFinding } from '../client/findings/daemon.ts';
 import { finding } from '../client/findings/finding.ts';
 import { diskFinding, modeFindings, nodeFinding, serviceFinding } from '../client/findings/machine.ts';
@@ -47,8 +48,9 @@ export async function examine(
     ...(wants('node') ? [nodeFinding()] : []),
     ...(wants('service') ? [serviceFinding(paths)] : []),
     ...socket,
+    ...protectionFindings(paths),
+    ...modeFindings(paths),
     ...inside,
-    ...(wants('protection') ? modeFindings(paths) : []),
     diskFinding(paths),
     ...(active && isOpen ? await activeFindings(client, checks) : []),
     ...(active && isOpen && wants('mac') ? await firstRunFindings(client, active.person) : []),

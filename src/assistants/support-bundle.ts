@@ -3,7 +3,7 @@ import { release } from 'node:os';
 import { join } from 'node:path';
 import { thisCaller } from '../client/caller.ts';
 import { Client } from '../client/client.ts';
-import { ANSWER_MS } from '../client/findings/daemon.ts';
+import { ANSWER_MS } from '../client/probe.ts';
 import { CLI } from '../contract/assistants.ts';
 import { contentBlind } from '../contract/content-blind.ts';
 import { asDoryError, DoryError, systemCode } from '../contract/errors.ts';

@@ -3,6 +3,7 @@ import type { Answer, Input } from '../contract/verb-table.ts';
 import { Wait } from '../contract/waiting.ts';
 import type { Client } from './client.ts';
 import { whenChanged } from './home-changes.ts';
+import { ANSWER_MS, socketFault } from './probe.ts';
 
 type Goal = NonNullable<Input<'wait daemon'>['until']>;
 
@@ -13,21 +14,17 @@ interface Seen {
   error?: DoryError;
 }
 
-const ANSWER_MS = 5000;
-
 async function look(client: Client): Promise<Seen> {
-  let answers = false;
-  try {
-    answers = (await client.ask('daemon status', {}, ANSWER_MS)).running;
-    await client.ask('status', {}, ANSWER_MS);
-    return { states: ['running', 'ready'], word: 'ready' };
-  } catch (failure) {
-    const error = asDoryError(failure);
-    const { cause } = error.body.details;
-    if (answers) return { states: ['running'], word: error.code === 'STORE_LOCKED' ? 'locked' : 'closed', error };
-    if (cause === 'stale_socket' || cause === 'not_running') return { states: ['stopped'], word: 'stopped', error };
-    return { states: [], word: error.code === 'DAEMON_OTHER_BUILD' ? 'another_build' : 'not_answering', error };
+  const fault = await socketFault(client);
+  if (fault) {
+    const { cause } = fault.body.details;
+    if (cause === 'stale_socket' || cause === 'not_running')
+      return { states: ['stopped'], word: 'stopped', error: fault };
+    return { states: [], word: 'not_answering', error: fault };
   }
+  const error = await client.ask('status', {}, ANSWER_MS).then(() => null, asDoryError);
+  if (!error) return { states: ['running', 'ready'], word: 'ready' };
+  return { states: ['running'], word: error.code === 'STORE_LOCKED' ? 'locked' : 'shut', error };
 }
 
 export async function waitForDaemon(

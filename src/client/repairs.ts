@@ -1,21 +1,20 @@
 import { existsSync } from 'node:fs';
-import { asDoryError, DoryError, personRuns } from '../contract/errors.ts';
+import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Diagnosis } from '../contract/repairs.ts';
 import type { Paths } from '../platform/paths.ts';
 import { Service } from '../platform/service.ts';
 import type { Client } from './client.ts';
 import { startDaemon, stopDaemon } from './daemon-process.ts';
 import { installService } from './daemon-service.ts';
-
-const ANSWER_MS = 5000;
+import { socketFault } from './probe.ts';
 
 /** The least that has a daemon answer: it listens again, or it is started, or at worst restarted. */
 export async function diagnoseSocket(paths: Paths, client: Client): Promise<Diagnosis> {
-  const error = await client.ask('daemon status', {}, ANSWER_MS).then(() => null, asDoryError);
+  const error = await socketFault(client);
   if (!error) return { found: 'doryd answers on its socket.', actions: [] };
   const { message: found, details } = error.body;
   const start = (): Promise<unknown> => startDaemon(paths, client);
-  if (details.cause === 'forbidden' || error.code === 'PEER_REFUSED') throw error;
+  if (details.cause === 'forbidden' || error.body.class !== 'daemon_unreachable') throw error;
   if (error.code === 'DAEMON_OTHER_BUILD' || details.cause === 'timeout') {
     const actions = ['Stop doryd, by force if it hangs.', 'Start the installed doryd.'];
     return { found, actions, mend: () => stopDaemon(paths, client).then(start) };

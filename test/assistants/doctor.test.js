@@ -9,8 +9,8 @@ async function examined(s, options) {
   const lines = unwell.map(({ state, assistant, check, remediation }) =>
     [state, assistant, `${check}:`, ...remediation[0].argv.slice(0, 3)].filter(Boolean).join(' '),
   );
-  // The addon is there only where a compiler was.
-  return { code, error, stdout, ...json, lines: lines.filter((line) => !line.startsWith('warning protection')) };
+  // The addon is there only where a compiler was, and the recovery card has a test of its own.
+  return { code, error, stdout, ...json, lines: lines.filter((line) => !/^warning (protection|recovery)/.test(line)) };
 }
 
 t.test('before onboarding it still reports, and says what to run', async (t) => {
@@ -76,7 +76,7 @@ t.test('with a daemon', async (t) => {
 
   t.test('it notices a key that others can read, and a daemon that is down', async (t) => {
     fs.chmodSync(s.path('.dory/store.key'), 0o644);
-    t.same((await examined(s)).lines, [NO_MODEL, `broken protection: chmod 600 ${s.path('.dory/store.key')}`]);
+    t.same((await examined(s)).lines, [`broken protection: chmod 600 ${s.path('.dory/store.key')}`, NO_MODEL]);
     fs.chmodSync(s.path('.dory/store.key'), 0o600);
     await s.ask('daemon stop');
     t.same((await examined(s)).lines, ['broken daemon: dory daemon start', 'broken cursor recall: dory daemon start']);

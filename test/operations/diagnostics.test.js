@@ -1,6 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -10,6 +19,7 @@ import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
 import { COMMANDS } from '../../src/contract/verb-table.ts';
 import { Allowances, BURST, MOST_AT_ONCE, MOST_NAMES, PER_SECOND } from '../../src/daemon/allowances.ts';
 import { Log } from '../../src/daemon/log.ts';
+import { DAY } from '../../src/platform/clock.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { DORY, eventually, Scratch } from '../support/scratch.js';
 
@@ -203,6 +213,37 @@ t.test('an allowance refills with time, and invented names cannot use up memory'
   elapsed += (BURST / PER_SECOND) * 1000;
   invent(1);
   t.equal(allowances.names, 1, 'and are forgotten once it is whole again');
+});
+
+t.test('doctor names the protection, and warns of a card that is not confirmed and a backup that is old', async (t) => {
+  const hosted = await Hosted.onboarded(t);
+  const found = async (flags) =>
+    (await hosted.dory(`doctor ${flags}`)).json.findings.map(({ state, detail }) => `${state}: ${detail}`).join('\n');
+  await hosted.import(['The cache is Redis.'], '--domain work');
+  t.match(await found('--only key'), /^ok: The store key is in a 0600 file.*warning: There is no recovery card/s);
+  await hosted.person('recovery reissue');
+  t.match(await found('--only recovery'), /^warning: The newest recovery card is not confirmed/);
+
+  const { path } = await hosted.as('cli').ask('backup create', {});
+  t.match(await found('--only backup --active'), /^ok: .*\nok: The newest backup opens/);
+  writeFileSync(path, readFileSync(path).fill(0, 50_000, 60_000));
+  hosted.now += 30 * DAY;
+  t.match(await found('--only backup --active'), /^warning: The newest backup is 30 days old.\nbroken: /);
+
+  await hosted.person('keys protect presence');
+  await hosted.restart();
+  t.match(await found('--only protection'), /^ok: The store key is under presence protection/);
+  t.match((await hosted.dory('readiness')).json.stages, {
+    1: { name: 'socket', state: 'ready' },
+    2: { state: 'blocked', code: 'STORE_LOCKED', owner: 'person', remediation: [{ argv: ['dory', 'unlock'] }] },
+    3: { state: 'waiting' },
+  });
+  t.match(await hosted.dory('wait daemon --until ready --timeout 0'), { error: { details: { state: 'locked' } } });
+
+  rmSync(hosted.services.paths.key);
+  await hosted.restart();
+  const { stages } = (await hosted.dory('readiness')).json;
+  t.match(stages, { 1: { state: 'ready' }, 2: { state: 'blocked', code: 'STORE_KEY_MISSING', owner: 'person' } });
 });
 
 t.test('the control server offers the six tools to a real client', async (t) => {

@@ -5,10 +5,22 @@ import { anyoneRuns, personRuns } from '../../contract/errors.ts';
 import type { Client } from '../client.ts';
 import { fault, finding } from './finding.ts';
 
-const ACTIVE: Partial<Record<Check, (client: Client) => Promise<Finding>>> = {
+const ACTIVE: Partial<Record<Check, (client: Client) => Promise<Finding | null>>> = {
   async ledger(client) {
     const { entries } = await client.ask('ledger verify', {}, 0);
     return finding('ledger', 'ok', `The ledger verifies, to entry ${entries}.`);
+  },
+  async backup(client) {
+    const [newest] = (await client.ask('backup list', {})).backups;
+    if (!newest) return null;
+    const create = anyoneRuns('install', 'backup', 'create');
+    return client.ask('backup verify', { backup: newest.backup_id }).then(
+      ({ ok }) =>
+        ok
+          ? finding('backup', 'ok', 'The newest backup opens, and every page of it reads.')
+          : finding('backup', 'broken', 'The newest backup cannot be opened and read whole.', create),
+      (error: unknown) => fault('backup', error, create),
+    );
   },
   async index(client) {
     const { needed, found } = await client.ask('repair indexes', {});

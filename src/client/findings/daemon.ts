@@ -4,16 +4,19 @@ import type { Finding } from '../../contract/answers/setup.ts';
 import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../../contract/errors.ts';
 import { counted } from '../../contract/plain-text.ts';
 import type { Answer } from '../../contract/verb-table.ts';
+import { livePid } from '../../platform/daemon-pid.ts';
 import { shellWord } from '../../platform/launcher.ts';
 import { packageRoot } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
+import { VERSION } from '../../platform/version.ts';
 import type { Client } from '../client.ts';
+import { ANSWER_MS, socketFault } from '../probe.ts';
+import { keyFindings } from './custody.ts';
 import { fault, finding, RESTART } from './finding.ts';
 
 type Status = Answer<'status'>;
 type Parts = Answer<'health report'>['parts'];
 
-export const ANSWER_MS = 5000;
 const FETCH = anyoneRuns('install', 'model', 'fetch');
 /** npm 12 runs this, where it would skip the install script that `npm rebuild` needs. */
 export const BUILD_ADDON: Remedy = {
@@ -25,18 +28,16 @@ export const BUILD_ADDON: Remedy = {
 const KEY_FAULT = /^(STORE_LOCKED|STORE_KEY_|KEYCHAIN_)/;
 
 export async function socketFinding(paths: Paths, client: Client): Promise<Finding> {
-  try {
-    const { version, pid } = await client.ask('daemon status', {}, ANSWER_MS);
-    return finding('daemon', 'ok', `doryd ${version} is running as process ${pid}.`);
-  } catch (error) {
-    const found = fault('daemon', error, RESTART);
-    if (existsSync(paths.store) || asDoryError(error).body.details.cause !== 'not_running') return found;
-    return {
-      ...found,
-      detail: `${found.detail} Dory has no store yet.`,
-      remediation: [personRuns('install', 'onboard')],
-    };
-  }
+  const error = await socketFault(client);
+  if (!error)
+    return finding('daemon', 'ok', `doryd ${VERSION} is running as process ${livePid(paths.socket) ?? 'unknown'}.`);
+  const found = fault('daemon', error, RESTART);
+  if (existsSync(paths.store) || error.body.details.cause !== 'not_running') return found;
+  return {
+    ...found,
+    detail: `${found.detail} Dory has no store yet.`,
+    remediation: [personRuns('install', 'onboard')],
+  };
 }
 
 function approverFinding({ approver, approver_enrolled_from: from }: Status): Finding {
@@ -117,6 +118,7 @@ export async function daemonFindings(client: Client): Promise<Finding[]> {
       peerFinding(status),
       approverFinding(status),
       finding('store', 'ok', `The store is open, in format ${status.store_format}.`),
+      ...keyFindings(await client.ask('keys status', {}, ANSWER_MS)),
       await clockFinding(client),
       indexFinding(status),
       modelFinding(status),
