@@ -6,8 +6,7 @@ import type { Source } from '../../memory/sources.ts';
 import { LAYOUTS } from '../../platform/assistant-folders.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
-import { isDocument } from '../../sources/document.ts';
-import { IGNORE_FILES, type ListedFile, listedFile } from '../../sources/listing.ts';
+import { IGNORE_FILES, isDocument, type ListedFile, listedFile } from '../../sources/listing.ts';
 import type { Core } from '../services.ts';
 import type { Reading } from './reading.ts';
 import { type Release, watchDatabase, watchName, watchOpenFile, watchTree } from './watches.ts';
@@ -18,7 +17,7 @@ const SETTLE_MS = 150;
 const ABSENT_MS = 1000;
 const RETRY_MS = 5000;
 const NOTION_MS = 15 * 60_000;
-/** How many of a source's newest transcripts get a watch of their own. */
+/** How many of a source's newest transcripts or repositories get a watch of their own. */
 const NEWEST = 8;
 
 /** The folder in which a source's files come and go, or its one file. */
@@ -100,12 +99,18 @@ export class Watching {
   }
 
   #watchNewest(source: Source, files: ListedFile[]): void {
-    if (!isConnectable(source.kind) || !this.#watches.has(source.id)) return;
+    if (!this.#watches.has(source.id)) return;
     for (const release of this.#newest.get(source.id) ?? []) release();
-    const newest = files.toSorted((first, second) => second.modified - first.modified).slice(0, NEWEST);
+    // A folder's watch leaves out .git, where each commit adds a line to the reflog.
+    const own = isConnectable(source.kind) ? files : files.filter(({ path }) => basename(path) === '.git');
+    const watch = (path: string): Release =>
+      source.kind === 'folder'
+        ? watchOpenFile(join(path, 'logs/HEAD'), () => this.#scanSoon(source))
+        : watchOpenFile(path, () => this.#readSoon(source, path));
+    const newest = own.toSorted((first, second) => second.modified - first.modified).slice(0, NEWEST);
     this.#newest.set(
       source.id,
-      newest.map(({ path }) => watchOpenFile(path, () => this.#readSoon(source, path))),
+      newest.map(({ path }) => watch(path)),
     );
   }
 
