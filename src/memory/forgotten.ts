@@ -1,5 +1,28 @@
 import type { Store } from '../store/store.ts';
-import { digest, marksToKeep, sentencesOf, statementOf } from './statement.ts';
+import type { Atom } from './atoms.ts';
+import { digest, marksIn, marksToKeep, sentencesOf, statementOf } from './statement.ts';
+
+/** All that came from one place: a source, one of its conversations, or a project. */
+export interface Origin {
+  source?: string;
+  conversation?: string;
+  project?: string;
+}
+
+function originDigest({ source, conversation, project }: Origin): string {
+  return digest('origin', source, conversation, project);
+}
+
+/** The digests that erasing any of the atom's origins leaves behind. */
+export function originDigestsOf({ source, conversation, project }: Atom): string[] {
+  const origins = [{ source }, ...(conversation ? [{ source, conversation }] : []), ...(project ? [{ project }] : [])];
+  return origins.map(originDigest);
+}
+
+/** The digests that erasing any of its sentences leaves behind. */
+export function wordDigestsOf({ conversation, text }: Atom): string[] {
+  return marksIn(text).flatMap((mark) => [mark, digest(conversation, mark)]);
+}
 
 /** Digests of what the person erased, so that reading its source again does not bring it back. */
 export class Forgotten {
@@ -17,6 +40,16 @@ export class Forgotten {
   /** Keeps it out of this conversation or document only: the person erased where it was said, not what. */
   within(conversation: string | null, text: string): void {
     for (const mark of marksToKeep(text)) this.#add(digest(conversation, mark));
+  }
+
+  /** Whether a statement in the text is kept out of every source. */
+  holdsAnyOf(text: string): boolean {
+    return marksIn(text).some((mark) => this.#store.sql('SELECT 1 FROM forgotten WHERE digest = ?').get(mark));
+  }
+
+  /** Keeps nothing out. It tells a restore to erase what a backup holds of this origin, be it words that have changed since. */
+  wholly(origin: Origin): void {
+    this.#add(originDigest(origin));
   }
 
   /** The text without its forgotten sentences. */

@@ -75,7 +75,7 @@ async function plan(services: Services, { words, from: file }: Input<'card check
   if (!live?.settings && existsSync(paths.store)) {
     const ours = custody.keys
       ? unsealed?.equals(custody.keys.key) || (backup.facts.reason !== 'adopted' && backups.keyOf(backup))
-      : unsealed || shelved.some(({ path }) => path === backup.path);
+      : live || shelved.some(({ path }) => path === backup.path);
     if (!ours) throw anotherStore(backup.path);
   }
   await offThread('inspect', { path: backup.path, key }).catch(blaming(backup));
@@ -114,13 +114,15 @@ export async function recover(
   cancel: AbortSignal,
 ): Promise<Answer<'card recover'>> {
   const { paths, custody, clock } = services;
-  const recovery = await plan(services, input);
-  const { card, from } = recovery;
-  await checkCandidate(passphrase);
-  const outcome = await outcomeOf(recovery);
+  let outcome!: Answer<'card recover'>;
   await custody.change(cancel, async () => {
+    // In here, so that no other change can replace the keys that it finds.
+    const recovery = await plan(services, input);
+    const { card, from } = recovery;
+    await checkCandidate(passphrase);
+    outcome = await outcomeOf(recovery);
     const keeper = recovery.presence ? await newPresence(passphrase, SCRYPT_COST, cancel) : await defaultKeeper();
-    if (!recovery.keys) setAside(paths, paths.key, paths.previousKey, paths.cards);
+    if (!recovery.keys) setAside(paths, paths.key, paths.previousKey);
     const keys = recovery.keys
       ? await beginRotation(paths, recovery.keys, keeper)
       : { ...(await firstKey(paths, keeper)), previous: null };

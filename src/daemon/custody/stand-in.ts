@@ -21,6 +21,8 @@ const STATES: Partial<Record<DoryError['code'], StoreState>> = {
 
 const WITHOUT_KEY: readonly DaemonVerb[] = [
   'daemon shutdown',
+  'events',
+  'events next',
   'keys status',
   'keys unlock',
   'recovery manifest',

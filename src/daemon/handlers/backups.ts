@@ -3,6 +3,7 @@ import type { BackupRow } from '../../contract/answers/backups.ts';
 import { anyoneRuns, asDoryError, DoryError, personRuns } from '../../contract/errors.ts';
 import { counted, localDay } from '../../contract/plain-text.ts';
 import type { Answer } from '../../contract/verb-table.ts';
+import { ABSENT } from '../../memory/atom-columns.ts';
 import { iso } from '../../platform/clock.ts';
 import type { Backup } from '../../store/backups/backup-file.ts';
 import { offThread } from '../../store/backups/copying.ts';
@@ -57,6 +58,18 @@ function notKept({ paths, custody }: Services): string[] {
   return Remains.read(paths.store, everyKey(custody.keys), unreadableIn);
 }
 
+function restorePreview(services: Services): string[] {
+  const { store, memory } = services;
+  if (!store.standsIn) {
+    const atoms = memory.atoms.columns.standing.reduce((count, standing) => count + Number(standing !== ABSENT), 0);
+    return [
+      `The store holds ${counted(atoms, 'atom')} now. Connected sources are read again from where the backup ends.`,
+    ];
+  }
+  const lost = notKept(services);
+  return lost.length > 0 ? [`These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`] : [];
+}
+
 async function check({ backups }: Services, backup: Backup): Promise<Check> {
   const key = backups.keyOf(backup);
   const found = { backup_id: backup.facts.id, path: backup.path };
@@ -108,15 +121,13 @@ export const BACKUP_HANDLERS: Handlers<
   'backup restore': {
     propose(services, { input }) {
       const { id, createdAt, atoms, reason } = toRestore(services, input.backup).backup.facts;
-      const lost = services.store.standsIn ? notKept(services) : [];
       return {
         summary: [
           `Replace all that Dory remembers with backup ${id} of ${localDay(createdAt)}, which holds ${counted(atoms, 'atom')}.`,
           ...(reason === 'adopted' ? ['It was brought in with a recovery card. Approve only if you did that.'] : []),
           'Newer rules, narrowings and erasures stay in force. The store as it is now is backed up or set aside.',
         ],
-        preview:
-          lost.length > 0 ? [`These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`] : [],
+        preview: restorePreview(services),
       };
     },
     async run(services, { input, cancel }) {

@@ -2,6 +2,7 @@ import { DoryError } from '../../contract/errors.ts';
 import { counted, plainJson } from '../../contract/plain-text.ts';
 import type { Answer, Input } from '../../contract/verb-table.ts';
 import { ABSENT } from '../../memory/atom-columns.ts';
+import type { Origin } from '../../memory/forgotten.ts';
 import { isInProject, type Place } from '../../memory/places.ts';
 import { marksToKeep, sentencesOf, statementOf } from '../../memory/statement.ts';
 import type { Traces } from '../../store/backups/copying.ts';
@@ -12,11 +13,11 @@ import { changeSource, describeSource } from '../source-changes.ts';
 
 interface Target {
   what: string;
+  origin: Origin;
   atoms: number[];
 }
 
-interface Erasure extends Partial<Traces> {
-  atomIds: string[];
+interface Erasure extends Traces {
   /** How many questions went with them. */
   answered: number;
 }
@@ -50,17 +51,24 @@ function conversationAtoms(
   );
 }
 
+function conversationTarget(core: Core, input: Input<'forget'>): Omit<Target, 'what'> {
+  const atoms = conversationAtoms(core, input, () => true);
+  if (atoms[0] === undefined) throw new DoryError('NOT_FOUND', 'No conversation has that name.');
+  return { origin: { source: core.memory.atoms.read(atoms[0]).source, conversation: input.conversation }, atoms };
+}
+
 function placeTarget(core: Core, { input, audience }: Call<'forget'>): Target {
   if (input.project) {
     const project = findProject(core, audience, input.project);
     return {
       what: `all of ${describeProject(core, project)}`,
+      origin: { project: project.root },
       atoms: atomsIn(core, (place) => isInProject(place, project.root)),
     };
   }
   const source = core.memory.sources.get(input.source as string);
   const what = `all that came from ${describeSource(core, source)}, and stop reading it`;
-  return { what, atoms: atomsIn(core, (place) => place.source === source.id) };
+  return { what, origin: { source: source.id }, atoms: atomsIn(core, (place) => place.source === source.id) };
 }
 
 /** Every passage that holds the statement, each of which leaves behind what else it said. */
@@ -86,14 +94,14 @@ async function forgetStatement({ memory, store, intake, erasing }: Services, id:
 function forgetOrigin(services: Services, call: Call<'forget'>): Erasure {
   const { memory, store, erasing } = services;
   const { conversation, source } = call.input;
-  const chosen = conversation ? conversationAtoms(services, call.input, () => true) : placeTarget(services, call).atoms;
-  if (conversation && chosen.length === 0) throw new DoryError('NOT_FOUND', 'No conversation has that name.');
+  const { origin, atoms } = conversation ? conversationTarget(services, call.input) : placeTarget(services, call);
   return store.write(() => {
     if (source && !conversation) {
       changeSource(services, { ...memory.sources.get(source), state: 'removed' }, false);
       for (const file of memory.files.of(source)) memory.files.remove(file.n);
     }
-    return { ...erasing.condemn(memory.derivations.closure(chosen)), source: conversation ? null : source };
+    memory.forgotten.wholly(origin);
+    return { ...erasing.condemn(memory.derivations.closure(atoms)), ...origin };
   });
 }
 
@@ -142,14 +150,14 @@ export const FORGET_HANDLERS: Handlers<'forget'> = {
 
     async run(services, call): Promise<Answer<'forget'>> {
       const { store, erasing, backups } = services;
-      const { answered, atomIds, sentences = [], source = null, questions = false } = await erase(services, call);
+      const { answered, ...traces } = await erase(services, call);
       services.projections.refresh();
       const questions_erased = answered + (await erasing.finish());
-      const holding = await backups.holding({ atomIds, sentences, source, questions });
+      const holding = await backups.holding(traces);
       // Only now, since the log cannot be emptied while a backup is reading it.
       store.flushLog();
       const ids = holding.map(({ facts }) => facts.id);
-      const done = { erased: atomIds.length, questions_erased };
+      const done = { erased: traces.atomIds.length, questions_erased };
       if (!call.input.purgeBackups) return { ...done, backups_holding: ids, backups_purged: [] };
       await backups.replace(holding);
       return { ...done, backups_holding: [], backups_purged: ids };

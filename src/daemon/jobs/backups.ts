@@ -24,6 +24,7 @@ export class Backups {
   readonly #custody: Custody;
   /** The key that the store is under; null for a stand-in. */
   readonly #key: Buffer | null;
+  readonly #waiting = new Map<BackupReason, Promise<Backup>>();
   #turn: Promise<unknown> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
 
@@ -44,8 +45,16 @@ export class Backups {
     await this.#turn;
   }
 
+  /** Those who ask while one is still waiting to begin share it, so that the queue cannot grow. */
   create(reason: BackupReason): Promise<Backup> {
-    return this.inTurn(() => this.#take(reason));
+    const waiting =
+      this.#waiting.get(reason) ??
+      this.inTurn(() => {
+        this.#waiting.delete(reason);
+        return this.#take(reason);
+      });
+    this.#waiting.set(reason, waiting);
+    return waiting;
   }
 
   /** A day after the last one, by either direction of the clock, and only of a store that holds something. */

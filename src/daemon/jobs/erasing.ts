@@ -55,7 +55,8 @@ export class Erasing {
       if (slice.length === 0) break;
       store.writeUnsynced(() => {
         for (const { conversation, text } of slice.map((n) => memory.atoms.read(n))) {
-          memory.forgotten.within(conversation, text);
+          // A passage that goes for one statement leaves its other sentences sayable.
+          if (!memory.forgotten.holdsAnyOf(text)) memory.forgotten.within(conversation, text);
           for (const mark of marksToKeep(text)) marks.add(mark);
         }
         this.#intake.erase(slice);

@@ -9,12 +9,27 @@ import type { Owed } from './settling.ts';
 const RULES: Carry<object> = {
   ...united('never-say rules', 'rules'),
   apply(restored, rows, owed) {
-    owed.newRules = insertRows(restored, 'rules', rows) > 0;
-    if (owed.newRules) restored.sql('DELETE FROM rule_matches').run();
+    owed.newRules = insertRows(restored, 'rules', rows).length > 0;
   },
 };
 
-/** Each assistant hears what it heard in both. Without a live row it has never been narrowed below its default. */
+const ALIASES: Carry<{ rule: string; name: string }> = {
+  ...united('never-say rules', 'rule_aliases'),
+  apply(restored, rows, owed) {
+    const known = restored.sql('SELECT 1 FROM rule_aliases WHERE rule = ? AND name = ?');
+    const learned = rows.filter(({ rule, name }) => !known.get(rule, name));
+    if (insertRows(restored, 'rule_aliases', learned).length > 0) owed.newRules = true;
+  },
+};
+
+const ERASURES: Carry<{ digest: string }> = {
+  ...united('erasures', 'forgotten'),
+  apply(restored, rows, owed) {
+    owed.erasures = insertRows(restored, 'forgotten', rows).map(({ digest }) => digest);
+  },
+};
+
+/** Each assistant hears what it heard in both. One without a live row has never been changed. */
 const SHARING: Carry<{ assistant: string; domains: string; topics: string }> = {
   what: 'sharing',
   query: 'SELECT * FROM sharing',
@@ -35,12 +50,18 @@ const SHARING: Carry<{ assistant: string; domains: string; topics: string }> = {
  * What a restore keeps of the store that it replaces, so that going back in time makes Dory say no more. Every other
  * table is the backup's. A table that holds a narrowing, a grant or a sum spent belongs here.
  */
-const CARRIED: readonly Carry[] = [
+export const CARRIED: readonly Carry[] = [
   RULES,
+  ALIASES,
   SHARING,
   united('seals', 'seals'),
-  united('erasures', 'forgotten'),
+  ERASURES,
   SOURCES,
+  updated(
+    'source settings',
+    'SELECT * FROM tokens',
+    "INSERT OR REPLACE INTO tokens SELECT id, :token FROM sources WHERE id = :source AND state <> 'removed'",
+  ),
   updated(
     'containment',
     'SELECT source, path FROM places WHERE contained',
@@ -53,6 +74,9 @@ const CARRIED: readonly Carry[] = [
   replaced('never-say allowances', 'never_say_uses'),
   replaced('intents', 'intents'),
   replaced('projections', 'projections'),
+  replaced('projections', 'projected_files'),
+  replaced('pinned questions', 'pins'),
+  replaced('remote credentials', 'remote_credentials'),
   replaced('lanes', 'lanes'),
   replaced('lanes', 'lane_calls'),
 ];

@@ -1,3 +1,4 @@
+import { systemCode } from '../../contract/errors.ts';
 import type { Store } from '../../store/store.ts';
 import type { Owed } from './settling.ts';
 
@@ -10,12 +11,22 @@ export interface Carry<Row = never> {
   apply(restored: Store, rows: Row[], owed: Owed): void;
 }
 
-/** Adds the rows that the table lacks, and returns how many. They may be of a later format, with further columns. */
-export function insertRows(store: Store, table: string, rows: readonly object[]): number {
+/**
+ * Adds the rows that the table lacks, and returns those. They may be of a later format, with further columns. One
+ * whose parent was lost to damage is left out.
+ */
+export function insertRows<Row extends object>(store: Store, table: string, rows: readonly Row[]): Row[] {
   const own = store.sql<string>('SELECT name FROM pragma_table_info(?)').pluck().all(table);
   const columns = own.filter((name) => name in (rows[0] ?? {}));
-  const insert = `INSERT OR IGNORE INTO ${table} (${columns.join()}) VALUES (${columns.map((name) => `:${name}`).join()})`;
-  return rows.reduce((added, row) => added + store.sql(insert).run(row).changes, 0);
+  const insert = `INSERT OR IGNORE INTO ${table} (${columns.join()}) VALUES (:${columns.join(', :')})`;
+  return rows.filter((row) => {
+    try {
+      return store.sql(insert).run(row).changes > 0;
+    } catch (error) {
+      if (systemCode(error) === 'SQLITE_CONSTRAINT_FOREIGNKEY') return false;
+      throw error;
+    }
+  });
 }
 
 /** For a table in which each row narrows: the rows of both stores count. */

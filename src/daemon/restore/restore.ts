@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { announceEpoch } from '../../gate/ledger.ts';
 import type { Paths } from '../../platform/paths.ts';
@@ -12,7 +12,7 @@ import { companionsOf, emptyLog, removeDatabase, replaceDatabase } from '../../s
 import { Store } from '../../store/store.ts';
 import { everyKey, type Keys } from '../custody/rotation.ts';
 import { carryLedger, carryOver } from './carried.ts';
-import { carrySettings } from './settings.ts';
+import { carrySettings, REMOTE_REACH } from './settings.ts';
 import { OWED, type Owed } from './settling.ts';
 
 export interface OpenedBackup {
@@ -46,13 +46,14 @@ export async function stageRestore(
   }
 }
 
-/** Moves the store out of the way, to a folder of its own. Dory never deletes one that it could not back up. */
+/** Moves the store to a folder of its own, with what lets the card open it. Dory deletes none that it could not back up. */
 export function setAside(paths: Paths, ...withIt: string[]): void {
+  if (!existsSync(paths.store)) return;
   const folder = join(paths.setAside, newId('old'));
-  for (const file of [paths.store, ...companionsOf(paths.store), ...withIt].filter((each) => existsSync(each))) {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (existsSync(paths.cards)) copyFileSync(paths.cards, join(folder, basename(paths.cards)));
+  for (const file of [paths.store, ...companionsOf(paths.store), ...withIt].filter((each) => existsSync(each)))
     renameSync(file, join(folder, basename(file)));
-  }
 }
 
 export function setAsideFolders(paths: Paths): string[] {
@@ -64,9 +65,10 @@ function merge(restored: Store, remains: Remains | null): void {
   if (restored.setting(OWED)) return;
   const settings = remains?.settings();
   const live = settings && !settings.has('approver') ? null : remains;
-  const owed: Owed = { newRules: false, unseen: [], replacements: [] };
-  // What waited for approval then may have been carried out since.
-  restored.sql('DELETE FROM intents').run();
+  const owed: Owed = { newRules: false, erasures: [], unseen: [], replacements: [] };
+  // Only a live store can vouch for these: an intent may have run since, and a credential been revoked.
+  for (const table of ['intents', 'remote_credentials']) restored.sql(`DELETE FROM ${table}`).run();
+  restored.dropSetting(REMOTE_REACH);
   if (settings) carrySettings(restored, settings);
   const sameStore = !settings || settings.get('secret') === restored.setting('secret');
   announceEpoch(restored, !(live && sameStore && carryLedger(restored, live)));

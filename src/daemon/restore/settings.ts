@@ -4,9 +4,11 @@ import type { Store } from '../../store/store.ts';
 /** The setting from which a recovery learns that the person had chosen presence. */
 export const PROTECTION = 'key protection';
 
+export const REMOTE_REACH = 'remote reach';
+
 /** The settings that say who the person is and what they chose. The others describe a store's contents, and stay with them. */
 function isThePersons(name: string): boolean {
-  return name.startsWith('approver') || ['wrong tries', PROTECTION, 'network'].includes(name);
+  return name.startsWith('approver') || ['wrong tries', PROTECTION, 'network', REMOTE_REACH].includes(name);
 }
 
 export function settingsOf(store: Store): Map<string, unknown> {

@@ -1,3 +1,4 @@
+import { originDigestsOf, wordDigestsOf } from '../../memory/forgotten.ts';
 import { ERASING } from '../jobs/erasing.ts';
 import type { Services } from '../services.ts';
 
@@ -14,6 +15,8 @@ export interface Replacement {
 /** The part of a merge that needs the indexes and the gate, and so waits until the restored store is open. */
 export interface Owed {
   newRules: boolean;
+  /** The digests of what was erased after the backup was taken. */
+  erasures: string[];
   /** The backup's atoms that the live store did not have. */
   unseen: number[];
   replacements: Replacement[];
@@ -32,16 +35,19 @@ function replace({ store, memory, intake }: Services, replacement: Replacement):
 }
 
 /** Does to these atoms what erasures and corrections did to the live store's. Returns how many are to be erased. */
-function catchUp({ store, memory, intake, erasing }: Services, unseen: readonly number[]): number {
+function catchUp({ store, memory, intake, erasing }: Services, { unseen, erasures }: Owed): number {
+  const since = new Set(erasures);
   const erased: number[] = [];
   for (const n of unseen) {
-    const { conversation, text } = memory.atoms.read(n);
-    const stricter = memory.corrections.labelsFor(text);
+    const atom = memory.atoms.read(n);
+    const stricter = memory.corrections.labelsFor(atom.text);
     if (stricter !== 0) memory.atoms.tighten(n, stricter);
-    const left = memory.forgotten.leftOf(conversation, text);
-    if (left.trim() === text.trim()) continue;
+    if (since.size === 0) continue;
+    const wholly = originDigestsOf(atom).some((digest) => since.has(digest));
+    if (!wholly && !wordDigestsOf(atom).some((digest) => since.has(digest))) continue;
     const condemned = store.sql('SELECT 1 FROM atoms WHERE n = ? AND retired = ?').get(n, ERASING);
-    if (left !== '' && !condemned && !memory.derivations.evidence.has(n)) intake.reword(n, left);
+    const left = wholly || condemned ? '' : memory.forgotten.leftOf(atom.conversation, atom.text);
+    if (left !== '' && !memory.derivations.evidence.has(n)) intake.reword(n, left);
     erased.push(n);
   }
   return erasing.condemn(memory.derivations.closure(erased)).atomIds.length;
@@ -56,7 +62,7 @@ export function settleRestore(services: Services): void {
     if (owed.newRules) for (const n of store.sql<number>('SELECT n FROM atoms').pluck().all()) gate.rules.meet(n);
     for (const replacement of owed.replacements) replace(services, replacement);
     store.dropSetting(OWED);
-    return catchUp(services, owed.unseen);
+    return catchUp(services, owed);
   });
   log.note('backup restored', { erased });
 }

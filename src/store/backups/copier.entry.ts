@@ -36,17 +36,16 @@ function copy(from: Keyed, to: Keyed): Contents {
 }
 
 const HOLDS = `SELECT EXISTS (SELECT 1 FROM passages WHERE id IN (SELECT value FROM json_each(:atomIds)))
-  OR EXISTS (SELECT 1 FROM places WHERE source = :source)
+  OR EXISTS (SELECT 1 FROM conversations WHERE source = :source AND (:conversation IS NULL OR name = :conversation))
+  OR EXISTS (SELECT 1 FROM places WHERE project = :project)
   OR EXISTS (SELECT 1 FROM questions WHERE :questions)
   OR EXISTS (SELECT 1 FROM json_each(:sentences) CROSS JOIN (SELECT text FROM passages UNION ALL SELECT text FROM questions)
     WHERE instr(lower(text), lower(value)))`;
 
-function holding(files: Keyed[], { atomIds, sentences, source, questions }: Traces): boolean[] {
+function holding(files: Keyed[], { atomIds, sentences = [], questions = false, ...origin }: Traces): boolean[] {
   const traces = {
-    atomIds: JSON.stringify(atomIds),
-    sentences: JSON.stringify(sentences),
-    source,
-    questions: Number(questions),
+    ...{ source: null, conversation: null, project: null, ...origin },
+    ...{ atomIds: JSON.stringify(atomIds), sentences: JSON.stringify(sentences), questions: Number(questions) },
   };
   return files.map((file) => {
     try {

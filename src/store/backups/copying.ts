@@ -18,9 +18,12 @@ export interface Contents {
 /** What was erased, as it can be recognised in a backup. */
 export interface Traces {
   atomIds: string[];
-  sentences: string[];
-  source: string | null;
-  questions: boolean;
+  sentences?: string[];
+  source?: string;
+  /** Of that source. */
+  conversation?: string;
+  project?: string;
+  questions?: boolean;
 }
 
 export interface Tasks {

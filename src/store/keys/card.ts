@@ -1,16 +1,18 @@
-import { randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { entropyToMnemonic, mnemonicToEntropy, validateMnemonic } from '@scure/bip39';
 import { wordlist } from '@scure/bip39/wordlists/english';
 import { CARD_LENGTH, cardWordsIn } from '../../contract/card-words.ts';
 import { DoryError } from '../../contract/errors.ts';
 import { counted } from '../../contract/plain-text.ts';
 import { spell } from '../ids.ts';
-import { derive, SeededKey } from './wrapping.ts';
+import { SeededKey } from './wrapping.ts';
 
 const SEED_BYTES = 16;
+const WORD_BITS = 11;
+const ID_PURPOSE = Buffer.from('dory card id');
 
 function idOf(seed: Uint8Array): string {
-  return `card_${spell(derive(seed, 'card id', 10))}`;
+  return `card_${spell(hash('sha256', Buffer.concat([ID_PURPOSE, seed]), 'buffer').subarray(0, 10))}`;
 }
 
 function seedOf(words: readonly string[]): Uint8Array | null {
@@ -40,18 +42,27 @@ function unlisted(word: string, at: number): string {
   return `Word ${at + 1}, "${word.slice(0, 20)}", is not a card word${meant ? `: is it "${meant}"?` : '.'}`;
 }
 
+/** The seed that these places in the list spell, whatever the checksum. The library is too slow for thousands of tries. */
+function uncheckedSeed(places: readonly number[]): Buffer {
+  const seed = Buffer.alloc(SEED_BYTES);
+  let [bits, held, at] = [0, 0, 0];
+  for (const place of places) {
+    bits = (bits << WORD_BITS) | place;
+    for (held += WORD_BITS; held >= 8 && at < SEED_BYTES; held -= 8) seed[at++] = bits >> (held - 8);
+  }
+  return seed;
+}
+
 /** The one slip that lies between these words and a known card. The right word is never given away. */
 function slipIn(words: string[], known: readonly string[]): DoryError | undefined {
-  const fits = (mended: string[]): boolean => {
-    const seed = seedOf(mended);
-    return seed !== null && known.includes(idOf(seed));
-  };
-  for (const [at, word] of known.length > 0 ? words.entries() : []) {
-    const next = words[at + 1];
-    if (next && fits(words.toSpliced(at, 2, next, word)))
-      return wrong(`Words ${at + 1} and ${at + 2} are in the wrong order.`, [at + 1, at + 2]);
-    if (wordlist.some((other) => fits(words.with(at, other))))
-      return wrong(`Word ${at + 1}, "${word}", is not the one on the card.`, [at + 1]);
+  const places = words.map((word) => wordlist.indexOf(word));
+  const fits = (mended: number[]): boolean => known.includes(idOf(uncheckedSeed(mended)));
+  // From the end, because the last word can be wrong in nothing but the checksum.
+  for (let at = CARD_LENGTH - 1; at >= 0 && known.length > 0; at--) {
+    if (wordlist.some((_, other) => fits(places.with(at, other))))
+      return wrong(`Word ${at + 1}, "${words[at]}", is not the one on the card.`, [at + 1]);
+    if (at > 0 && fits(places.toSpliced(at - 1, 2, ...places.slice(at - 1, at + 1).reverse())))
+      return wrong(`Words ${at} and ${at + 1} are in the wrong order.`, [at, at + 1]);
   }
   return undefined;
 }
