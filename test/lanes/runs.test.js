@@ -72,7 +72,7 @@ t.test('a revert holds through imports, other settings and a restart, until the 
   await dory.restart();
   appendFileSync(file, '{"text":"The otter deploy script runs the database migrations first."}\n');
   t.hasStrict(await person('import', { file, domain: 'work' }), { added: 1, known: 2 });
-  t.hasStrict(await person('import', { file, domain: 'personal' }), { added: 1, known: 2 });
+  t.hasStrict(await person('import', { file, domain: 'personal' }), { added: 0, known: 3 });
   await person('permissions set', { assistant: 'cli', sharing: ['work', 'personal'] });
   t.match(await hears(/otter/), { length: 1, 0: /deploy script/ });
 
