@@ -15,6 +15,7 @@ import { INSTALLATION_COMMANDS } from './installation.ts';
 import { KEY_COMMANDS } from './keys.ts';
 import { LANE_COMMANDS } from './lanes.ts';
 import { onboard } from './onboard.ts';
+import { SANDBOX_COMMANDS } from './sandboxes.ts';
 import { doctor, rules, setup } from './setup.ts';
 import { slash } from './slash.ts';
 import { SOURCE_COMMANDS } from './sources.ts';
@@ -28,6 +29,7 @@ export const COMMANDS: Commands<ClientVerb | 'app'> = {
   ...CONTINUITY_COMMANDS,
   ...DIAGNOSTIC_COMMANDS,
   ...INSTALLATION_COMMANDS,
+  ...SANDBOX_COMMANDS,
   app,
   approve: approveCommand,
   completions: async (_session, { shell }) => ({ text: completionScript(shell) }),

@@ -20,6 +20,7 @@ import { PROJECTION_RENDERERS } from './projections.ts';
 import { READING_RENDERERS } from './reading.ts';
 import { REMOTE_RENDERERS } from './remote.ts';
 import { RUN_RENDERERS } from './runs.ts';
+import { SANDBOX_RENDERERS } from './sandboxes.ts';
 import { SETUP_RENDERERS } from './setup.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
 
@@ -31,6 +32,7 @@ const RENDERERS: Renderers<Contract> = {
   ...OPERATION_RENDERERS,
   ...ONBOARDING_RENDERERS,
   ...PROJECTION_RENDERERS,
+  ...SANDBOX_RENDERERS,
   ...REMOTE_RENDERERS,
   ...APP_RENDERERS,
   ...CONSENT_RENDERERS,

@@ -4,6 +4,7 @@ import { INSTALLATION_ERRORS } from './error-codes/installation.ts';
 import { KEY_ERRORS } from './error-codes/keys.ts';
 import { LANE_ERRORS } from './error-codes/lanes.ts';
 import { OPERATION_ERRORS } from './error-codes/operations.ts';
+import { SANDBOX_ERRORS } from './error-codes/sandboxes.ts';
 import { SETUP_ERRORS } from './error-codes/setup.ts';
 import { SOURCE_ERRORS } from './error-codes/sources.ts';
 
@@ -29,6 +30,7 @@ export const ERROR_CODES = {
   ...SOURCE_ERRORS,
   ...IMPORT_ERRORS,
   ...LANE_ERRORS,
+  ...SANDBOX_ERRORS,
   ...SETUP_ERRORS,
   ...INSTALLATION_ERRORS,
 };

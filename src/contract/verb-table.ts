@@ -22,6 +22,7 @@ import { PROJECTION_VERBS } from './verbs/projections.ts';
 import { READING_VERBS } from './verbs/reading.ts';
 import { REMOTE_VERBS } from './verbs/remote.ts';
 import { RUN_VERBS } from './verbs/runs.ts';
+import { SANDBOX_VERBS } from './verbs/sandboxes.ts';
 import { SETUP_VERBS } from './verbs/setup.ts';
 import { SOURCE_VERBS } from './verbs/sources.ts';
 
@@ -34,6 +35,7 @@ export const VERB_GROUPS = {
   'Use a language model': LANE_VERBS,
   'Decide what is said': GATE_VERBS,
   'Reach memory from elsewhere': REMOTE_VERBS,
+  'Confine an agent': SANDBOX_VERBS,
   Approve: CONSENT_VERBS,
   'Keys and backups': { ...KEY_VERBS, ...BACKUP_VERBS },
   Operate: { ...OPERATION_VERBS, ...DIAGNOSTIC_VERBS, ...INSTALLATION_VERBS },

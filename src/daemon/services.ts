@@ -20,6 +20,7 @@ import { type KeysPart, startKeys, stopKeys } from './parts/keys.ts';
 import { type KnowledgePart, openKnowledge, startKnowledge, stopKnowledge } from './parts/knowledge.ts';
 import { type LanesPart, openLanes, startLanes, stopLanes } from './parts/lanes.ts';
 import { type OperationsPart, openOperations, startOperations, stopOperations } from './parts/operations.ts';
+import { openSandboxes, type SandboxesPart, startSandboxes, stopSandboxes } from './parts/sandboxes.ts';
 import { openSources, type SourcesPart, startSources, stopSources } from './parts/sources.ts';
 import { RemoteReach } from './remote/reach.ts';
 
@@ -60,6 +61,7 @@ export interface Services
     KnowledgePart,
     LanesPart,
     ContinuityPart,
+    SandboxesPart,
     OperationsPart {}
 
 export function openServices(
@@ -98,6 +100,7 @@ export function openServices(
     ...openKnowledge(base),
     ...openLanes(base),
     ...openContinuity(base),
+    ...openSandboxes(base, vouch),
     ...openOperations(base),
   };
   return services;
@@ -113,6 +116,7 @@ export function startJobs(services: Services): void {
     startKnowledge,
     startLanes,
     startContinuity,
+    startSandboxes,
     startOperations,
   ])
     start(services);
@@ -124,9 +128,16 @@ export async function closeServices(services: Services): Promise<void> {
   const { labelling, erasing, models, projections, gate, store } = services;
   services.remote.close();
   await services.page.close();
-  const parts = [stopConsent, stopKeys, stopSources, stopKnowledge, stopLanes, stopContinuity, stopOperations].map(
-    (stop) => stop(services),
-  );
+  const parts = [
+    stopConsent,
+    stopKeys,
+    stopSources,
+    stopKnowledge,
+    stopLanes,
+    stopContinuity,
+    stopSandboxes,
+    stopOperations,
+  ].map((stop) => stop(services));
   await Promise.all([...parts, labelling.stop(), erasing.stop(), models.stop()]);
   projections.stop();
   gate.ledger.saveHead();

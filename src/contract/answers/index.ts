@@ -18,6 +18,7 @@ import { PROJECTION_ANSWERS } from './projections.ts';
 import { READING_ANSWERS } from './reading.ts';
 import { REMOTE_ANSWERS } from './remote.ts';
 import { RUN_ANSWERS } from './runs.ts';
+import { SANDBOX_ANSWERS } from './sandboxes.ts';
 import { SETUP_ANSWERS } from './setup.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
 
@@ -43,6 +44,7 @@ export const ANSWER_SCHEMAS = {
   ...INSTALLATION_ANSWERS,
   ...APP_ANSWERS,
   ...REMOTE_ANSWERS,
+  ...SANDBOX_ANSWERS,
 };
 
 export type Contract = keyof typeof ANSWER_SCHEMAS;

@@ -23,6 +23,7 @@ import { RECALL_HANDLERS } from './recall.ts';
 import { REMOTE_HANDLERS } from './remote.ts';
 import { RULE_HANDLERS } from './rules.ts';
 import { RUN_HANDLERS } from './runs.ts';
+import { SANDBOX_HANDLERS } from './sandboxes.ts';
 import { SHARING_HANDLERS } from './sharing.ts';
 import { SOURCE_HANDLERS } from './sources.ts';
 
@@ -43,6 +44,7 @@ export const HANDLERS: Handlers<Exclude<DaemonVerb, 'approver sign'>> = {
   ...RULE_HANDLERS,
   ...SHARING_HANDLERS,
   ...SOURCE_HANDLERS,
+  ...SANDBOX_HANDLERS,
   ...REMOTE_HANDLERS,
   ...APP_HANDLERS,
   ...INSTALLATION_HANDLERS,
