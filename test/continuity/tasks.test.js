@@ -328,12 +328,13 @@ t.test('the capsule says who the person is and how they work, without what is su
     'Our API runs on Express.',
     'I prefer spaces for indentation now.',
   ]);
+  await here.say(["I'm working on the billing rewrite this quarter.", 'I need to call the printer people.']);
   const text = await here.capsule();
   t.match(
     text,
-    /Who the person is:\n.*Ines[\s\S]*How they like to work:\n.*spaces[\s\S]*About this project:\n.*Express/,
+    /Who the person is:\n.*Ines[\s\S]*How they like to work:\n.*spaces[\s\S]*About this project:\n.*billing.*\n.*Express/,
   );
-  t.notMatch(text, /prefer tabs|shard|thanks/);
+  t.notMatch(text, /prefer tabs|shard|thanks|printer/);
 });
 
 t.test("a pin feeds its caller's capsule with the current answer, and its words are the caller's alone", async (t) => {

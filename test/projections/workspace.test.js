@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { tell, toldSource } from '../../src/daemon/tell.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { eventually } from '../support/scratch.js';
 
@@ -40,10 +41,16 @@ const change = (verb, input = {}) => {
 
 t.test("it needs the person, writes the whole layout on record, and keeps the person's text", async (t) => {
   execFileSync('git', ['init', '-q'], { cwd: shop, env: s.env });
-  const facts = Array.from({ length: 12 }, (_, at) => `Our widget${at} service runs on host${at} in rack ${at}.`);
-  await s.person(['remember', facts.map((fact) => `${fact} `.repeat(7)).join('\n\n'), '--domain', 'work'], {
-    cwd: shop,
-  });
+  for (let at = 0; at < 20; at++) {
+    const text = `Our widget${at} service is written in Go.`;
+    const { added } = tell(s.services, {
+      text,
+      place: shop,
+      domain: 'work',
+      source: toldSource(s.services, 'remembered'),
+    });
+    await s.services.labelling.labelNow(added);
+  }
   await change('task start', { text: 'Rename the cart module.' });
   await change('task done');
   await change('task start', { text: 'Move the checkout to the new payments API.' });

@@ -15,6 +15,8 @@ const [PERSON, ASSISTANT] = [ROLES.indexOf('person'), ROLES.indexOf('assistant')
 const KEPT = 96;
 /** Of 12. A fact below these is left to recall. */
 const LEAST_SCORE: Partial<Record<Subject, number>> = { project: 4, general: 8 };
+const WORKING_ON =
+  /\b(?:(?:I|we)(?:['’]m|['’]re| am| are) (?:\w+ )?(?:working on|building)|(?:my|our) (?:current|main) project)\b/i;
 /** Above any date, so that a date only breaks ties. */
 const POINT = 2 ** 44;
 
@@ -67,11 +69,13 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
   }
   const subjects: Subject[] = ['decision', 'lesson', 'person', 'preference', 'project', 'general'];
   const best = new Map(subjects.map((subject) => [subject, new Highest()]));
+  const plans = new Highest();
 
   for (let n = 1; n < end; n++) {
     const at = places[place[n] ?? 0];
     if (!at || !reach.has(n)) continue;
     const own = role[n] === PERSON;
+    if (own && KINDS[kind[n] ?? 0] === 'task' && at.where !== 'elsewhere') plans.offer(n, saidAt[n] || 0);
     // What an assistant says in passing is not on record as anyone's decision. What it writes down is.
     const written = role[n] === ASSISTANT && (at.noted || speakers[speaker[n] ?? 0] === WORKSPACE_AGENT);
     const subject = own || written ? subjectOf(KINDS[kind[n] ?? 0], own && saysWho(columns, n), at.where) : null;
@@ -84,8 +88,11 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
     const points = byDate ? 0 : score - (subject === 'preference' && at.where === 'elsewhere' ? 2 : 0);
     best.get(subject)?.offer(n, points * POINT + (saidAt[n] || 0));
   }
-  return Object.fromEntries([...best].map(([subject, highest]) => [subject, highest.atoms()])) as Record<
+  const chosen = Object.fromEntries([...best].map(([subject, highest]) => [subject, highest.atoms()])) as Record<
     Subject,
     number[]
   >;
+  // Of the person's plans, only the latest word on what they are working on describes the project.
+  const current = plans.atoms().find((n) => WORKING_ON.test(memory.atoms.read(n).text));
+  return { ...chosen, project: [...(current ? [current] : []), ...chosen.project] };
 }
