@@ -26,9 +26,9 @@ export async function* followEvents(
       page = await following.ask('events next', { after: page.next_after });
       return true;
     } catch (failure) {
-      // Down, opening or locked: all of them pass.
+      // A daemon that is down or busy may come back.
       const { code, class: kind } = asDoryError(failure).body;
-      if (code === 'DAEMON_UNREACHABLE' || kind === 'transient' || kind === 'human_turn_required') return false;
+      if (code === 'DAEMON_UNREACHABLE' || kind === 'transient') return false;
       throw failure;
     }
   };

@@ -88,6 +88,21 @@ t.test('a broken keyword index is found, and made again only with --apply', asyn
   t.match(await ask('repair indexes'), { needed: false });
 });
 
+t.test('a lost vector is embedded again, and one without an atom is deleted', async (t) => {
+  const hosted = await Hosted.onboarded(t, { model: true });
+  const repair = (apply) => hosted.as('cli').ask('repair indexes', { apply });
+  await hosted.import(['The cache is Redis.'], '--domain work');
+  const { store, index } = hosted.services;
+  const vector = index.vectors.vectorOf(1);
+  store.write(() => {
+    index.vectors.remove(1);
+    index.vectors.add(99, vector);
+  });
+  t.match(await repair(true), { found: /missing for 1 atom\. There is no atom for 1 vector/, actions: { length: 2 } });
+  await hosted.as('cli').ask('wait memory', { timeout: 600 });
+  t.match([await repair(false), index.vectors.vectorOf(1)?.length], [{ needed: false }, vector.length]);
+});
+
 t.test('events --follow prints each event as a line, and carries on over a restart', async (t) => {
   const { next_after } = await ask('events', { limit: 1 });
   const args = [DORY, 'events', '--follow', '--after', String(next_after - 1)];
