@@ -2,10 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
-/** The rows that no choice in the ranker was made on. They are reported apart. */
+/** The rows that no choice was made on. They are reported apart. */
 const HELD_OUT = {
   locomo: (position) => position >= 3,
   longmemeval: (position) => position % 2 === 1,
+  memora: (position) => position >= 2,
 };
 
 /** The rows of `<folder>/<name>.jsonl.gz`, each with `messages`, `questions` and `heldOut`. */

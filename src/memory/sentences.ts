@@ -3,7 +3,7 @@ import { anyOf } from './labels/word-list.ts';
 /** A regular expression whose `{…}` parts are word lists, as `anyOf` reads them. It may run over several lines. */
 export function phrase(source: string, flags = 'i'): RegExp {
   return new RegExp(
-    source.replace(/\{([a-z][^{}]*)\}/g, (_, list: string) => anyOf(list)).replace(/\n\s*/g, ''),
+    source.replace(/\{([a-zI][^{}]*)\}/g, (_, list: string) => anyOf(list)).replace(/\n\s*/g, ''),
     flags,
   );
 }

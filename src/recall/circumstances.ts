@@ -10,6 +10,7 @@ export const ASSISTANT: number = ROLES.indexOf('assistant');
 const SPEAKER = 0.6;
 const PERIOD = 0.8;
 const PROJECT = 0.4;
+const MATTER = 1.5;
 const ASSISTANTS_REPLY = 0.4;
 
 /** People tell of a thing for some days after it, and of a plan for fewer before. */
@@ -30,7 +31,12 @@ export class Circumstances {
   readonly #inProject: (place: number) => boolean;
   readonly #places: (boolean | undefined)[] = [];
 
-  constructor(question: Question, { columns, reach }: Survey, inProject: (place: number) => boolean) {
+  constructor(
+    question: Question,
+    { columns, reach }: Survey,
+    inProject: (place: number) => boolean,
+    readonly answers: ReadonlyMap<number, number>,
+  ) {
     this.#question = question;
     this.#columns = columns;
     this.#inProject = inProject;
@@ -38,6 +44,7 @@ export class Circumstances {
       SPEAKER * Math.sign(question.speakers.length) +
       PERIOD * Math.sign(question.periods.length) +
       PROJECT +
+      MATTER * Math.sign(answers.size) +
       Math.max(...FULLNESS);
     this.singledOut = this.#singleOut(reach);
   }
@@ -49,6 +56,7 @@ export class Circumstances {
     return (
       SPEAKER * this.byNamedSpeaker(n) +
       PERIOD * this.inPeriod(n) +
+      (this.answers.size > 0 ? MATTER * (this.answers.get(n) ?? 0) : 0) +
       (FULLNESS[Math.min(length[n] as number, FULL_LENGTH)] as number) +
       (this.#places[where] ? PROJECT : 0) -
       (role[n] === ASSISTANT ? ASSISTANTS_REPLY : 0)

@@ -11,6 +11,8 @@ const ALIKE = 0.35;
 /** The share of the older line's score that the newer needs: less when it reads as an update. */
 const RIVAL = 0.8;
 const UPDATE = 0.5;
+/** The same share, and that of the question's words, for a line that gives the value asked for. */
+const AGAIN = 0.75;
 
 /**
  * Where one speaker has answered the question twice, puts the later answer first. Both stay: nothing here knows that
@@ -31,10 +33,20 @@ export function newerFirst(lines: readonly Line[], signals: Signals, vectors: Ve
   return [...ordered, ...lines.slice(COMPARED)];
 }
 
-function mayReplace(newer: Line, older: Line, { question, survey }: Signals): boolean {
+/** Whether two lines, from different occasions, both give the sort of value that was asked for. */
+function answersAgain(newer: Line, older: Line, { question: { askedValue }, survey, keywords }: Signals): boolean {
+  const { conversation } = survey.columns;
+  if (!askedValue?.test(newer.text) || !askedValue.test(older.text) || conversation[newer.n] === conversation[older.n])
+    return false;
+  return newer.score >= older.score * AGAIN && keywords.coverage([newer.n]) >= AGAIN * keywords.coverage([older.n]);
+}
+
+function mayReplace(newer: Line, older: Line, signals: Signals): boolean {
+  const { question, survey } = signals;
   const { speaker, role, saidAt, length } = survey.columns;
   const sameVoice = speaker[newer.n] === speaker[older.n] && role[newer.n] === role[older.n];
   if (!sameVoice || !((saidAt[newer.n] as number) > (saidAt[older.n] as number))) return false;
+  if (answersAgain(newer, older, signals)) return true;
   const amounts = tellsAmount(newer.text) && tellsAmount(older.text);
   if (Math.max(length[newer.n] as number, length[older.n] as number) <= TERSE) {
     return newer.score >= older.score * (amounts || tellsChange(newer.text) ? UPDATE : RIVAL);

@@ -18,6 +18,8 @@ export interface Question {
   names: string[];
   asksWhen: boolean;
   asksAmount: boolean;
+  /** What an answer looks like, if it asks how often, at what time, on which day or how many. */
+  askedValue: RegExp | undefined;
   asksLatest: boolean;
   /** Whether it asks how things were, not how they are. */
   looksBack: boolean;
@@ -29,10 +31,19 @@ const WORD = /(\p{L}[\p{L}\p{M}]*)(?:['’]s\b)?/gu;
 const CAPITALISED = /(?<=\p{Ll} )\p{Lu}\p{Ll}+(?![\p{L}\d])/gu;
 const ASKS_WHEN = /^\W{0,4}when\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date|time)\b/i;
 const ASKS_AMOUNT = /\bhow (?:many|much|old|long|often|far)\b/i;
+export const TELLS_AMOUNT = /\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twice)\b/i;
 const ASKS_LATEST = /\b(?:now|nowadays|current(?:ly)?|latest|most recent(?:ly)?|still|these days)\b/i;
 const LOOKS_BACK = /\b(?:did|was|were|used to|before|first|originally|previous(?:ly)?|initial(?:ly)?)\b/i;
 const ASKS_PAST =
   /\b(?:was|were|used to|before|first|original(?:ly)?|previous(?:ly)?|initial(?:ly)?|former(?:ly)?|earlier|old|in the past)\b(?<!how old)/i;
+const VALUES: readonly (readonly [RegExp, RegExp])[] = [
+  [/\bhow (?:often|frequently)\b/i, /\b(?:every|once|twice|times|daily|(?:bi)?weekly|monthly)\b/i],
+  [/\bwhat time\b/i, /\d:\d\d|\d ?[ap]m\b|\bnoon\b/i],
+  [/\b(?:what|which) days?\b/i, /(?:mon|tues|wednes|thurs|fri|satur|sun)day/i],
+  [ASKS_AMOUNT, TELLS_AMOUNT],
+];
+/** An assistant's name for the person, who never uses it. */
+const THE_USER = /(?<=\bthe )user(?=['’]s\b)/i;
 
 export function readQuestion(text: string, now: number, survey: Survey): Question {
   const periods = periodsIn(text, now);
@@ -46,7 +57,9 @@ export function readQuestion(text: string, now: number, survey: Survey): Questio
     named.push(word);
     return '';
   });
-  const asides = new Set(indexTerms([...named, ...periods.map(({ words }) => words)].join(' ')));
+  const asides = new Set(
+    indexTerms([...named, ...(THE_USER.exec(text) ?? []), ...periods.map(({ words }) => words)].join(' ')),
+  );
   const terms = [...new Set(indexTerms(text))].filter((term) => !asides.has(term));
   const asksLatest = ASKS_LATEST.test(text);
   return {
@@ -59,6 +72,7 @@ export function readQuestion(text: string, now: number, survey: Survey): Questio
     names: indexTerms(text.match(CAPITALISED)?.join(' ') ?? '').filter((term) => !asides.has(term)),
     asksWhen: ASKS_WHEN.test(text),
     asksAmount: ASKS_AMOUNT.test(text),
+    askedValue: VALUES.find(([asks]) => asks.test(text))?.[1],
     asksLatest,
     looksBack: !asksLatest && (periods.length > 0 || LOOKS_BACK.test(text)),
     asksPast: !asksLatest && (periods.length > 0 || ASKS_PAST.test(text)),

@@ -4,6 +4,7 @@ import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import { Supersession } from '../memory/supersession.ts';
 import type { Store } from '../store/store.ts';
+import { AskedMatter } from './asked-matter.ts';
 import { Circumstances } from './circumstances.ts';
 import { fuse, seedsBeyondWords } from './fusion.ts';
 import { Keywords } from './keywords.ts';
@@ -14,7 +15,7 @@ import { readQuestion, suitsModels } from './question.ts';
 import { relevant } from './relevance.ts';
 import { reread } from './second-stage.ts';
 import { shortlist, type TextOf } from './shortlist.ts';
-import { currentFirst, withClaimants } from './succession.ts';
+import { currentFirst } from './succession.ts';
 import { Survey } from './survey.ts';
 import { indexTerms } from './terms.ts';
 import { VectorIndex } from './vector-index.ts';
@@ -77,10 +78,9 @@ export class RecallIndex {
     const wanted = suitsModels(question) ? query.effort : 'low';
     const embedding = wanted === 'low' ? null : this.#lanes.embedQuestion(question.subject);
 
-    const keywords = new Keywords(question, survey, (term) =>
-      withClaimants(term, this.#postings.of(term), this.#supersession),
-    );
-    const circumstances = new Circumstances(question, survey, query.inProject);
+    const matter = new AskedMatter(question, this.#supersession, survey.reach);
+    const keywords = new Keywords(question, survey, (term) => matter.withHolders(term, this.#postings.of(term)));
+    const circumstances = new Circumstances(question, survey, query.inProject, matter.answers);
     const seeds = Math.max(FEWEST_SEEDS, query.limit);
     const byWords = keywords.best(seeds, circumstances);
 

@@ -1,4 +1,4 @@
-import type { Question } from './question.ts';
+import { type Question, TELLS_AMOUNT } from './question.ts';
 
 const TELLS_WHEN = new RegExp(
   String.raw`\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|years|months|weeks|days|` +
@@ -7,7 +7,6 @@ const TELLS_WHEN = new RegExp(
     String.raw`january|february|march|april|june|july|august|september|october|november|december)\b`,
   'i',
 );
-const TELLS_AMOUNT = /\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twice)\b/i;
 const FIRST_PERSON = /\b(?:i|my|me|we|our)\b/i;
 const TELLS_CHANGE =
   /\b(?:now|no longer|any ?more|instead|actually|these days|switched|moved|changed|replaced|joined|left|new)\b/i;

@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { ROLES } from '../../src/contract/labels.ts';
 import { AtomColumns, READY } from '../../src/memory/atom-columns.ts';
 import { AtomSet } from '../../src/memory/atom-set.ts';
+import { claimsOf } from '../../src/memory/claims/claims.ts';
+import { proseOf } from '../../src/memory/sentences.ts';
+import { Supersession } from '../../src/memory/supersession.ts';
 import { RecallIndex } from '../../src/recall/recall-index.ts';
 import { indexTerms } from '../../src/recall/terms.ts';
 import { Store } from '../../src/store/store.ts';
@@ -22,17 +25,31 @@ export class Memory {
     this.store.sql('PRAGMA foreign_keys = OFF').run();
     this.columns = new AtomColumns();
     this.index = new RecallIndex(this.store, this.columns, lanes);
+    this.supersession = new Supersession(this.store, this.columns);
   }
 
   /** Without a `conversation` or a `message`, an atom has one of its own. */
-  add({ text, conversation, message, role = 'person', speaker = null, at, place = 1, vector, hidden = false }) {
+  add({
+    text,
+    conversation,
+    message,
+    role = 'person',
+    speaker = null,
+    at,
+    place = 1,
+    project = null,
+    vector,
+    hidden = false,
+  }) {
     const n = this.columns.end;
     const terms = indexTerms(text);
+    const saidAt = at === undefined ? null : new Date(at).getTime();
     this.store.writeUnsynced(() => {
       this.store
         .sql("INSERT INTO passages (atom, id, origin, statement, text) VALUES (?, ?, '', '', ?)")
         .run(n, randomUUID(), text);
       this.index.addTerms(n, terms);
+      this.supersession.note(n, claimsOf(proseOf(text), role), { saidAt, project, title: null });
       if (vector) this.index.vectors.add(n, vector);
     });
     this.columns.set({
@@ -42,7 +59,7 @@ export class Memory {
       message: this.#number('message', message, n),
       role: ROLES.indexOf(role),
       speaker,
-      saidAt: at === undefined ? null : new Date(at).getTime(),
+      saidAt,
       length: terms.length,
       labels: 0,
       standing: READY,

@@ -191,6 +191,15 @@ eitherWay('the newer of two answers comes first, unless the question looks back'
   t.equal((await memory.ask('what was the web client built with originally?'))[0], once);
 });
 
+eitherWay('of two passing mentions of how often, the later comes first', async (t, lanes) => {
+  const older =
+    'I have a cello lesson with my teacher Ruth coming up, it is every two weeks, and I often forget to tune first.';
+  const newer =
+    'Help me plan my evenings around work and cooking. There is a cello lesson with Ruth every week to fit in.';
+  const memory = await memoryOf([...FACTS, { text: older, at: daysAgo(90) }, { text: newer, at: daysAgo(3) }], lanes);
+  t.same((await memory.ask('how often is my cello lesson with Ruth?')).slice(0, 2), [newer, older]);
+});
+
 eitherWay('a newer fact about the same thing does not displace the answer', async (t, lanes) => {
   const atoms = [
     { text: 'The API listens on port 8080.', at: daysAgo(90) },
@@ -294,6 +303,8 @@ t.test('atoms outside the reach change nothing', async (t) => {
   const texts = [
     ...FACTS.slice(0, 10),
     ...CHANGES.slice(0, 5).flatMap((change) => change.slice(0, 2)),
+    'The API uses Express.',
+    'We moved the API back to Express.',
     'Did Ben move the API?',
   ];
   const atom = fc.record({
@@ -307,7 +318,13 @@ t.test('atoms outside the reach change nothing', async (t) => {
     embedded: fc.constantFrom(true, true, true, false),
     hidden: fc.boolean(),
   });
-  const questions = ['did Ben move the API last week?', 'where does Ana live now?', 'web client rate limit', 'Ines'];
+  const questions = [
+    'did Ben move the API last week?',
+    'where does Ana live now?',
+    'web client rate limit',
+    'Ines',
+    'which stack?',
+  ];
   const query = fc.record({
     question: fc.constantFrom(...questions),
     effort: fc.constantFrom('low', 'medium', 'high'),
@@ -318,6 +335,7 @@ t.test('atoms outside the reach change nothing', async (t) => {
   const digest = (passage) => [...passage].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 0) / 100;
   const lanes = { ...LANES, rerank: async (_, passages) => passages.map(digest) };
   let lines = 0;
+  let edges = 0;
 
   const answers = async (atoms, queries) => {
     const memory = new Memory(folder, lanes);
@@ -334,6 +352,10 @@ t.test('atoms outside the reach change nothing', async (t) => {
       results.push(found.atoms.map((n) => visible.indexOf(n)));
       lines += found.atoms.length;
     }
+    const reach = memory.reach();
+    const successors = visible.map((n) => visible.indexOf(memory.supersession.successor(n, reach)));
+    results.push(successors);
+    edges += successors.filter((at) => at >= 0).length;
     memory.store.close();
     return JSON.stringify(results);
   };
@@ -350,4 +372,5 @@ t.test('atoms outside the reach change nothing', async (t) => {
   );
   await t.resolves(fc.assert(property, { seed: 20260311, numRuns: 25 }));
   t.ok(lines > 1000, 'and the searches found something');
+  t.ok(edges > 100, 'and some statements were superseded');
 });

@@ -37,10 +37,16 @@ export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 
   'rule list': {
     run({ gate }, { audience }) {
       const rules = gate.rules.all();
-      const names = rules.map(({ kind, value }) => (kind === 'name' ? { text: value } : undefined));
-      const words = audience.hearsAll ? say(gate, audience, { verb: 'rule list', atoms: [], words: names }).words : [];
+      const names = rules.map(({ kind, value, aliases }) =>
+        kind === 'name' ? [value, ...aliases.map(({ name }) => name)] : [],
+      );
+      const words = names.flat().map((text) => ({ text }));
+      const said = audience.hearsAll ? say(gate, audience, { verb: 'rule list', atoms: [], words }).words : [];
       return {
-        rules: rules.map((rule, at) => ({ ...ruleRow(rule), name: words[at] ?? null })),
+        rules: rules.map((rule, at) => {
+          const [name = null, ...aliases] = said.splice(0, names[at]?.length);
+          return { ...ruleRow(rule), name, aliases: name && aliases.filter((alias) => alias !== null) };
+        }),
         reach: gate.summary(audience),
       };
     },

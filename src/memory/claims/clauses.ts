@@ -23,7 +23,7 @@ const OPENER = phrase(
     also actually} |{as_of since starting last this} (?:this |last )?\w+ )|(?:{as_of since starting last this after} [^,]{1,30}|[\w ]{1,14}), )+`,
 );
 const CHANGES = phrase(
-  String.raw`(?<!right |for |by )\bnow\b(?! that)|\b{nowadays these_days instead again from_now_on going_forward as_of no_longer any_?more}\b`,
+  String.raw`(?<!right |for |by )\bnow\b(?! that)|\b{nowadays these_days so_far instead again from_now_on going_forward as_of no_longer any_?more}\b`,
 );
 const ADDS = /\b(?:also|too|as well|another|additionally|sometimes|occasionally|alongside)\b/i;
 const ENDED = phrase(
@@ -32,7 +32,7 @@ const ENDED = phrase(
 const DENIED = /(?: (?:do|does)(?: not|n't)|(?<=\b(?:is|are|am|have|has))(?: not|n't))(?= )/i;
 const ANY_MORE = / any ?(?:more|longer)\b/i;
 const PADDING = phrase(
-  String.raw` {now nowadays these_days currently actually really just finally recently still also usually always absolutely
+  String.raw` {now nowadays these_days so_far currently actually really just finally recently still also usually always absolutely
     definitely totally completely fully officially already mostly generally truly again from_now_on going_forward}\b`,
   'gi',
 );

@@ -18,7 +18,7 @@ const MOVES = [
   `^(?:${WE})?{replaced swapped swapped_out ditched dropped} (?<before>.+?) {with for in_favou?r_of} (?<now>.+)$`,
   `^(?:${WE})?{dropped ditched removed abandoned retired got_rid_of} (?<before>.+)$`,
   `^(?<thing>${THING})(?:{has have is was were} )?(?:been )?${MOVED} (?:over |away )?(?:{from off} (?<before>.+?) )?${ONTO} (?<now>.+)$`,
-  `^(?:${WE}{finished completed} )?(?:the |our )?(?<thing>${THING})??{migration move switch port rewrite} (?:from (?<before>.+?) )?to (?<now>.+?)(?: {is was} {done complete completed finished live}\\b.*|(?<=^${WE}{finished completed} .+))$`,
+  `^(?:${WE}{finished completed done_with} )?(?:the |our )?(?<thing>${THING})??{migration move switch port rewrite} (?:from (?<before>.+?) )?to (?<now>.+?)(?: {is was} {done complete completed finished live}\\b.*|(?<=^${WE}{finished completed done_with} .+))$`,
   '^(?<now>[\\w.]+) (?:has )?replaced (?<before>.+)$',
 ].map((source) => phrase(source));
 
@@ -31,7 +31,9 @@ const USES = [
 /** "The backend is Express" names a tool only if the tool is well known. */
 const IS = phrase(`^(?<thing>${THING}){is are} (?:on |in |an? )?(?<now>.+)$`);
 const RATHER_THAN = /,? (?:instead of|rather than|not|over) /i;
-const PURPOSE = / (?:for|as|in|on) (?!now\b)((?:[\w'-]+ ?){1,4}?)(?=$|,| and | with | last | this | since | instead)/i;
+const PURPOSE =
+  / (?:for|as|in|on) (?!now\b)([\w'-]+(?: [\w'-]+){0,3}?)(?=$|,| and | with | last | this | since | instead)/i;
+const VERSION = /^ v?(\d+(?:\.\d+)?)\b/;
 const STARTS_ITEM = /(?:^|, |\b(?:and|with|on|plus|an?) |[+/] ?)$/i;
 
 /** Words for the whole of what someone works on, or for the job that the tool does. They single nothing out. */
@@ -71,7 +73,8 @@ export function toolClaims({ text, changes, adds, denies, ends }: Clause): Claim
   const purposes = [now, before].map((list) => PURPOSE.exec(list)?.[1] ?? '');
   const purpose = purposes.find((words) => words !== '' && toolsIn(words).length === 0);
   const thing = thingTerms(parts.thing ?? '');
-  const about = thing.length > 0 ? thing : thingTerms(purpose ?? '');
+  const narrows = thing.length === 0 || (!move && now.includes(` for ${purpose}`));
+  const about = [...new Set([...thing, ...thingTerms(narrows ? (purpose ?? '') : '')])];
   if (!use && toolsIn(now)[0]?.start !== 0) return [];
 
   const claims = (list: string, ended: boolean): Claim[] =>
@@ -92,5 +95,10 @@ export function toolClaims({ text, changes, adds, denies, ends }: Clause): Claim
         scope: isPersonal ? 'speaker' : 'project',
       };
     });
-  return [...claims(now, denies), ...claims(before, true)];
+  const held = claims(now, denies);
+  const versions = toolsIn(now).flatMap(({ name, end }) => {
+    const version = VERSION.exec(now.slice(end))?.[1];
+    return held[0] && version ? { ...held[0], matter: `tool version ${name}`, values: [version] } : [];
+  });
+  return [...held, ...versions, ...claims(before, true)];
 }

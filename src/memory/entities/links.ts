@@ -11,7 +11,7 @@ export interface Link {
 
 /** Matches all that stands between two names. */
 const between = (words: string): RegExp =>
-  phrase(`^["”]?(?: project)?,? ?\\(?(?:{who which and} )?(?:${words}),? ["“]?$`);
+  phrase(`^["”]?(?: project)?,? ?\\(?(?:{who which and} )?(?:${words}),? (?:["“](?:the )?)?$`);
 
 const ALIAS_FOLLOWS = between(
   String.raw`{aka a\.k\.a\.? alias formerly or_just nee code_?name}|(?:is (?:\w+ )?|{also now formerly previously} )called
@@ -24,12 +24,14 @@ const ALIAS_LEADS = between(
 );
 const ALIAS_OF_THE_LAST = phrase(
   String.raw`(?:\b(?:calls? {him her it them}|(?:{he she it they}(?:'s| is)? |but |and )(?:\w+ )?{goes_by go_by known_as}
-    |{his her its} {nickname code_?name} is)|[,(] ?(?:{aka a\.k\.a\.?}|also known as|(?:who )?goes by)) ["“]?$`,
+    |{his her its} {nickname code_?name} is)|[,(] ?(?:{aka a\.k\.a\.?}|also known as|(?:who )?goes by)) (?:["“](?:the )?)?$`,
 );
+const OF_A_PERSON = /nick|goes by|\b(?:him|her|s?he|whom?)\b/i;
 const QUOTED_NICKNAME = /(\p{Lu}\p{L}+) ["“(](\p{Lu}\p{L}+)["”)] (\p{Lu}\p{L}+)/gu;
 const NICKNAMES =
   /^(?:robert bob|william bill|richard dick|margaret peggy|elizabeth (?:liz|beth)|james jim|john jack|edward ted|anthony tony)/;
 
+const MOVED_BY_US = /\b(?:moved|migrated|switched|ported) (?:the )?$/i;
 const RELATIONS: readonly (readonly [LinkType, RegExp])[] = [
   ['works_on', between('(?:is )?(?:now )?(?:{works working} on|{owns leads leading manages maintains runs})(?: the)?')],
   ['works_at', between('(?:is )?(?:now )?(?:{works working} {at for}|joined)')],
@@ -49,8 +51,7 @@ function abbreviates(short: string, full: string): boolean {
 }
 
 function alias(main: Named, other: Named, cue: string): Link {
-  const ofPerson = /nick|goes by|\b(?:him|her|whom?)\b/i.test(cue);
-  const hinted: EntityType = /code[ -]?name/i.test(cue) ? 'project' : ofPerson ? 'person' : 'other';
+  const hinted: EntityType = /code[ -]?name/i.test(cue) ? 'project' : OF_A_PERSON.test(cue) ? 'person' : 'other';
   return { from: { ...main, type: main.type ?? other.type ?? hinted }, type: 'alias', to: other };
 }
 
@@ -78,9 +79,29 @@ function linkBetween(text: string, first: Name, second: Name, previous: Link | u
       ? /^["”]? or ["“]?$/.test(gap)
       : previous?.type === 'uses' && /^(?:,|,? and) $/.test(gap);
   if (previous?.to === first && goesOn) return { ...previous, to: second };
+  if (
+    previous?.to === first &&
+    previous.type === 'mentioned_with' &&
+    gap === ' to ' &&
+    second.type === 'tool' &&
+    previous.from.type !== 'tool'
+  )
+    return { from: previous.from, type: 'uses', to: second };
   const fits = (type: LinkType): boolean => (type === 'uses') === (second.type === 'tool') && first.type !== 'tool';
-  const type = RELATIONS.find(([each, words]) => fits(each) && words.test(gap))?.[0] ?? 'mentioned_with';
+  const words = MOVED_BY_US.test(text.slice(0, first.start)) ? ` moved${gap}` : gap;
+  const type = RELATIONS.find(([each, cue]) => fits(each) && cue.test(words))?.[0] ?? 'mentioned_with';
   return { from: first, type, to: second };
+}
+
+/** Spells out the nickname in `Robert "Bob" Smith`, which a title with a quoted word only looks like. */
+function withNicknamesApart(sentence: string): string {
+  return sentence.replace(QUOTED_NICKNAME, (written, first: string, nickname: string, last: string, at: number) => {
+    const name = `${first} ${last}`;
+    const isPerson = namesIn(
+      sentence.slice(Math.max(0, at - 40), at) + name + sentence.slice(at + written.length).slice(0, 40),
+    ).some((each) => each.name === name && each.type === 'person');
+    return isPerson || abbreviates(nickname, first) ? `${name}, nicknamed ${nickname},` : written;
+  });
 }
 
 /** The names in a passage, and how each stands to the next one in its sentence. */
@@ -89,14 +110,20 @@ export function namesAndLinks(prose: readonly Sentence[]): { names: Named[]; lin
   const links: Link[] = [];
   let subject: Named | undefined;
   for (const sentence of prose) {
-    const text = sentence.text.replace(QUOTED_NICKNAME, '$1 $3, nicknamed $2,');
+    const text = withNicknamesApart(sentence.text);
     const names = namesIn(text);
     all.push(...names);
     if (sentence.asks) continue;
     for (const [at, name] of names.entries()) {
       const first = names[at - 1];
-      const main = first ? names[0] : subject;
       const cue = ALIAS_OF_THE_LAST.exec(text.slice(Math.max(0, name.start - 40), name.start))?.[0];
+      const last = first ? names[0] : subject;
+      const main =
+        last?.type ||
+        last?.name.includes(' ') ||
+        (cue && OF_A_PERSON.test(cue) && last?.name !== last?.name.toUpperCase())
+          ? last
+          : undefined;
       const link =
         (first && aliasBetween(text, first, name)) ??
         (cue && main ? alias(main, name, cue) : first && linkBetween(text, first, name, links.at(-1)));

@@ -32,12 +32,20 @@ export function shortName({ name, type }: Named): string | undefined {
   return type === 'person' ? /^(\p{L}[\p{L}-]{2,}) \p{L}/u.exec(name)?.[1] : undefined;
 }
 
-const NAMES = new RegExp(String.raw`(?<![\p{L}\p{N}/_.@#-])${NAME}|(?<=["“])\p{L}[\p{L}\d -]{1,24}(?=[.,]?["”])`, 'gu');
+const NAMES = new RegExp(
+  String.raw`(?<![\p{L}\p{N}/_.@#-])${NAME}|(?<=["“](?:the )?)(?!the )\p{L}[\p{L}\d -]{1,24}(?=[.,]?["”])`,
+  'gu',
+);
 /** Capitalised, and no one's name. */
 const ORDINARY = phrase(
   `^{i ok everyone everybody someone somebody nobody nothing everything people today yesterday tomorrow now then please thanks
     yes maybe let ask tell call email ping meet use one last next mom mum dad dr mr mrs ms prof god internally
     (?:mon|tues|wednes|thurs|fri|satur|sun)days? january february march april june july august september october november december}$`,
+);
+/** Words of a heading or a form, and of a sentence that starts "Final project …". */
+const NO_ENTITY = phrase(
+  `^(?:project )?{manager management lead owner title name type stage status plan proposal overview description summary timeline scope
+    budget goals? final finish new side current main diy inc ltd limited company}\\b`,
 );
 const ROLE = `{${RELATIVES} ${OCCUPATIONS} mentor landlord dentist coach intern contractor advisor supervisor}`;
 const USED = phrase(
@@ -81,6 +89,7 @@ const CUES: readonly (readonly [EntityType, RegExp, RegExp])[] = [
 ];
 
 function typeOf(name: string, before: string, after: string): EntityType | null {
+  if (NO_ENTITY.test(name)) return null;
   if (/^Project ./.test(name)) return 'project';
   if (/\b(?:in|to|from|near|at|of|visit\w*) (?:the )?$/.test(before) && placeNamed(name)) return 'place';
   return CUES.find(([, first, then]) => first.test(before) || then.test(after))?.[0] ?? null;

@@ -1,0 +1,40 @@
+import { draftOf } from '../../src/daemon/drafts.ts';
+import { toldSource } from '../../src/daemon/tell.ts';
+import { Hosted } from '../support/in-process.js';
+
+const DAY = 86_400_000;
+
+/** A daemon on keywords alone, which takes messages without an import's file and approval. */
+export async function knowing(t) {
+  const dory = await Hosted.onboarded(t);
+  let day = 0;
+  /** Each message is a day after the last, in a conversation of its own. `hidden` makes it personal. */
+  dory.hear = async (...messages) => {
+    const { services } = dory;
+    const ids = [];
+    for (const message of messages) {
+      const { hidden, ...given } = typeof message === 'string' ? { text: message } : message;
+      const at = Date.parse('2025-01-01T12:00:00Z') + ++day * DAY;
+      const defaults = {
+        role: 'person',
+        speaker: null,
+        at,
+        conversation: `c${day}`,
+        ref: null,
+        title: null,
+        place: null,
+      };
+      const { added } = services.store.write(() =>
+        services.intake.keep([draftOf({ ...defaults, ...given })], {
+          source: toldSource(services, 'remembered'),
+          domain: hidden ? 'personal' : 'work',
+        }),
+      );
+      await services.labelling.labelNow(added);
+      ids.push(services.memory.atoms.read(added[0]).id);
+    }
+    return ids;
+  };
+  dory.erase = (ids) => dory.services.intake.erase(ids.map((id) => dory.services.memory.atoms.numberOf(id)));
+  return dory;
+}
