@@ -1,14 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { systemCode } from '../../contract/errors.ts';
 import { isRecord } from '../../contract/records.ts';
-import { type Database, openSqlite } from '../../store/sqlite.ts';
+import type { Database } from '../../store/sqlite.ts';
 import type { ListedFile } from '../listing.ts';
-import { type Step, Unreadable } from '../message.ts';
-import { folderOf, messageOf, noteDisclosures, recordsIn, type Session, timeOf } from './session.ts';
-import { localPath, notePath, noteToolCall } from './tool-paths.ts';
-
-type Row = Record<string, unknown>;
+import type { Step, Unreadable } from '../message.ts';
+import { hasTable, headers, parsed, type Row, reading, valueAt } from './cursor-database.ts';
+import { placeOf } from './cursor-workspaces.ts';
+import { messageOf, noteDisclosures, recordsIn, type Session, timeOf } from './session.ts';
+import { notePath, noteToolCall } from './tool-paths.ts';
 
 const BUBBLES_A_STEP = 200;
 /** A row is replaced, and so renumbered, when Cursor writes it. Only the newest are also measured. */
@@ -24,53 +21,11 @@ const CHATS = `SELECT substr(c.key, 14) AS id, c.rowid AS row, c.rowid || ':' ||
 /** A chat's sub-agents by its version, since a chat's row is large and a store has thousands. */
 const delegatesByChat = new Map<string, { version: string; ids: string[] }>();
 
-/** Never writes, and never looks at the table that holds Cursor's sign-in. */
-function reading<Result>(path: string, work: (db: Database) => Result): Result {
-  let db: Database | undefined;
-  try {
-    db = openSqlite(path, { readonly: true, timeout: 2000 });
-    return work(db);
-  } catch (error) {
-    const code = systemCode(error);
-    if (code.startsWith('SQLITE_')) throw new Unreadable('failed', `Cursor's database cannot be read (${code}).`);
-    throw error;
-  } finally {
-    db?.close();
-  }
-}
-
-function parsed(value: unknown): Row {
-  try {
-    const row: unknown = JSON.parse(String(value));
-    return isRecord(row) ? row : {};
-  } catch {
-    return {};
-  }
-}
-
-function valueAt(db: Database, key: string): string {
-  return String(db.prepare('SELECT value FROM cursorDiskKV WHERE key = ?').pluck().get(key) ?? '');
-}
-
 function delegatesOf({ subagentComposerIds: ids }: Row): string[] {
   return Array.isArray(ids) ? ids.map(String) : [];
 }
 
-function hasTable(db: Database, name: string): boolean {
-  return db.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?').get(name) !== undefined;
-}
-
-/** The index of chats, which only newer versions keep. */
-function headers(db: Database, query: string, ...given: string[]): unknown[] {
-  return hasTable(db, 'composerHeaders')
-    ? db
-        .prepare(query)
-        .pluck()
-        .all(...given)
-    : [];
-}
-
-/** Each chat as a file of its own, `<store>#<id>`. */
+/** Each chat as a file of its own, `<store>#<id>`. The table that holds Cursor's sign-in is never looked at. */
 export function listCursorStore(store: string): ListedFile[] {
   return reading(store, (db) => {
     if (!hasTable(db, 'cursorDiskKV')) return [];
@@ -90,35 +45,6 @@ export function listCursorStore(store: string): ListedFile[] {
         modified: row,
       }));
   });
-}
-
-const workspaceByChat = new Map<string, string>();
-
-/** Older versions list a workspace's chats in that workspace's own database. */
-function workspaceOf(workspaces: string, id: string): string | undefined {
-  if (workspaceByChat.has(id)) return workspaceByChat.get(id);
-  for (const workspace of readdirSync(workspaces)) {
-    try {
-      const { allComposers } = reading(join(workspaces, workspace, 'state.vscdb'), (db) =>
-        parsed(db.prepare("SELECT value FROM ItemTable WHERE key = 'composer.composerData'").pluck().get()),
-      );
-      for (const { composerId } of recordsIn(allComposers)) workspaceByChat.set(String(composerId), workspace);
-    } catch {}
-  }
-  return workspaceByChat.get(id);
-}
-
-function placeOf(db: Database, store: string, id: string, { workspaceIdentifier }: Row): string | null {
-  const uri = isRecord(workspaceIdentifier) ? workspaceIdentifier.uri : null;
-  if (isRecord(uri)) return folderOf(uri.fsPath ?? uri.path);
-  const workspaces = join(store, '../../workspaceStorage');
-  try {
-    const [indexed] = headers(db, 'SELECT workspaceId FROM composerHeaders WHERE composerId = ?', id);
-    const workspace = basename(String(indexed ?? workspaceOf(workspaces, id)));
-    return folderOf(localPath(parsed(readFileSync(join(workspaces, workspace, 'workspace.json'))).folder));
-  } catch {
-    return null;
-  }
 }
 
 /** Notes what a bubble shows the assistant, and returns it. */

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
 import { recordsIn, type Session, textsIn, without } from './session.ts';
@@ -26,8 +26,7 @@ function namesIn(folder: string): string[] {
  * The folder of a transcript's project. Cursor names it with a dash for every other sign, so the disk is asked which
  * folder that was. What is gone from there keeps its dashes.
  */
-export function cursorPlaceOf(root: string, path: string): string {
-  const [project = ''] = relative(join(root, 'projects'), path).split('/');
+function placeOf(project: string): string {
   const reached = [{ folder: '/', rest: slugOf(project) }];
   for (const { folder, rest } of reached) {
     if (rest === '' || reached.length > MOST_FOLDERS) break;
@@ -39,6 +38,14 @@ export function cursorPlaceOf(root: string, path: string): string {
   }
   const nearest = reached.reduce((best, each) => (each.rest.length < best.rest.length ? each : best));
   return join(nearest.folder, nearest.rest);
+}
+
+/** The folder of a chat that also has a transcript. */
+export function placeOfTranscript(root: string, id: string): string | null {
+  const holds = (project: string): boolean =>
+    [id, `${id}.jsonl`].some((name) => existsSync(join(root, 'projects', project, 'agent-transcripts', name)));
+  const project = namesIn(join(root, 'projects')).find(holds);
+  return project === undefined ? null : placeOf(project);
 }
 
 /** Everything outside `<user_query>` was put there by Cursor. */
@@ -55,7 +62,7 @@ export function cursorFormat(path: string): TranscriptFormat<Session> {
     kind: 'cursor',
     begin: (file) => ({
       conversation: basename(file.path, '.jsonl'),
-      place: cursorPlaceOf(file.root, file.path),
+      place: placeOf(relative(join(file.root, 'projects'), file.path).split('/')[0] as string),
       since: Math.round(Math.min(birthtimeMs || mtimeMs, mtimeMs)),
     }),
     delegates: (file) => transcriptsBelow(join(dirname(file.path), 'subagents')),

@@ -9,7 +9,7 @@ import { problemOf } from '../problems.ts';
 import type { Reader } from '../reader.ts';
 import { CLAUDE_CODE } from './claude-code.ts';
 import { CODEX, codexThreadOf } from './codex.ts';
-import { cursorFormat, cursorPlaceOf } from './cursor.ts';
+import { cursorFormat, placeOfTranscript } from './cursor.ts';
 import { listCursorStore, readCursorChat } from './cursor-store.ts';
 import { GEMINI_CLI, geminiSessionOf, readGeminiChat } from './gemini-cli.ts';
 import { readGeminiLog, readHistory } from './history.ts';
@@ -77,11 +77,7 @@ const cursor: Reader = {
     const { root, path, options: { editorStore } = {} } = file;
     if (!editorStore || !path.startsWith(`${editorStore}#`)) return readTranscript(cursorFormat(path), file);
     const id = path.slice(editorStore.length + 1);
-    return readCursorChat(editorStore, id, () => {
-      const twin =
-        existsSync(root) && transcriptsIn('cursor', root).paths.find((each) => basename(each, '.jsonl') === id);
-      return twin ? cursorPlaceOf(root, twin) : null;
-    });
+    return readCursorChat(editorStore, id, () => placeOfTranscript(root, id));
   },
 };
 
