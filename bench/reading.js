@@ -1,5 +1,5 @@
 // Reading transcripts through the real daemon, against a bare line split and JSON.parse of the same files.
-// node --import tsx bench/reading.js [megabytes]
+// node --import tsx bench/reading.js [megabytes] [percent of them in 20 MB lines]
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { Client } from '../src/client/client.ts';
 import { Scratch } from '../test/support/scratch.js';
 import { promptLine, writeTranscripts } from './reading/transcripts.js';
 
-const [megabytes = 1000] = process.argv.slice(2).map(Number);
+const [megabytes = 1000, giants = 20] = process.argv.slice(2).map(Number);
 const PROMPTS = 20;
 
 const clientOf = ({ socket }) =>
@@ -46,13 +46,13 @@ async function backfill(size) {
   const scratch = await withoutEmbedding();
   try {
     const folder = scratch.path('.claude/projects');
-    const { bytes, prose } = writeTranscripts(folder, size);
+    const { bytes, prose } = writeTranscripts(folder, size, giants / 100);
     const bare = JSON.parse(execFileSync(process.execPath, [join(import.meta.dirname, 'reading/bare.js'), folder]));
     const { pid } = await untilRead(scratch);
     const before = usageOf(pid);
     await scratch.person('source connect --kind claude-code --domain work');
     const began = performance.now();
-    const { atoms, atoms_waiting } = await untilRead(scratch);
+    const { atoms } = await untilRead(scratch);
     const seconds = (performance.now() - began) / 1000;
     const after = usageOf(pid);
 
@@ -65,7 +65,6 @@ async function backfill(size) {
       MB: Math.round(bytes / 1e6),
       'prose %': rounded((100 * prose) / bytes),
       atoms,
-      labelled: atoms - atoms_waiting,
       'bare s': rounded(bare.seconds),
       'Dory s': rounded(seconds),
       'share of bare speed': rounded(bare.seconds / seconds),
@@ -84,7 +83,7 @@ async function backfill(size) {
 async function freshness() {
   const scratch = await Scratch.onboarded(null, { model: true });
   try {
-    writeTranscripts(scratch.path('.claude/projects'), 5);
+    writeTranscripts(scratch.path('.claude/projects'), 2, 0);
     await scratch.person('source connect --kind claude-code --domain work');
     await scratch.idle(600);
     const client = clientOf(scratch);

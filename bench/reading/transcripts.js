@@ -1,5 +1,5 @@
-// Generated Claude Code transcripts. A turn is a prompt, six tool calls with their output, and two replies. A fifth of
-// the bytes lie in lines of 20 MB, by turns a tool's output and a prompt with a picture.
+// Generated Claude Code transcripts. A turn is a prompt, six tool calls with their output, and two replies. A share of
+// the bytes lies in lines of 20 MB, by turns a tool's output and a prompt with a picture.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -47,7 +47,7 @@ function outputLine(session, content, toolUseResult = { content }) {
 }
 
 /** Returns how many bytes it wrote, and how many of them are prompts and replies. */
-export function writeTranscripts(folder, megabytes) {
+export function writeTranscripts(folder, megabytes, share) {
   const written = { bytes: 0, prose: 0 };
   const said = (length) => {
     const text = prose(length);
@@ -67,7 +67,7 @@ export function writeTranscripts(folder, megabytes) {
       }
       lines.push(line(session, 'assistant', [{ type: 'text', text: said(600) }]));
     }
-    if (written.bytes > (giants + 0.3) * 5 * GIANT) {
+    if ((written.bytes + GIANT) * share > (giants + 1) * GIANT) {
       const picture = { type: 'image', source: { type: 'base64', data: 'iVBO'.repeat(GIANT / 4) } };
       const output = () => outputLine(session, CODE.repeat(Math.round(GIANT / CODE.length)), {});
       lines.push(giants++ % 2 ? output() : promptLine(session, [picture, { type: 'text', text: said(120) }]));
