@@ -12,7 +12,7 @@ export const OPERATION_RENDERERS: Renderers<keyof typeof OPERATION_ANSWERS> = {
           'Approver',
           status.approver_enrolled_from
             ? `${status.approver}, enrolled from a ${status.approver_enrolled_from}`
-            : 'none',
+            : status.approver,
         ],
         ['Model', status.model],
         [
