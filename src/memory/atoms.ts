@@ -140,7 +140,7 @@ export class Atoms {
     this.#store
       .sql('INSERT INTO passages (atom, id, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?)')
       .run(n, newId('atm'), atom.origin, atom.statement, atom.ref, atom.title, atom.text);
-    this.meaning.read(n);
+    if (atom.role !== 'assistant') this.meaning.read(n);
     this.refresh(n);
     return n;
   }

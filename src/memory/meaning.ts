@@ -19,7 +19,10 @@ interface Row extends Setting {
   repository: string | null;
 }
 
-/** Reads an atom once, as it is added, for its scores, its claims and its names. */
+/**
+ * Reads an atom once, for its scores, its claims and its names. A person's is read as it is added, since rules must
+ * learn its aliases before anything more is said. An assistant's waits until it is labelled, which keeps reading quick.
+ */
 export class Meaning {
   readonly supersession: Supersession;
   readonly mentions: Mentions;
@@ -31,7 +34,7 @@ export class Meaning {
     this.mentions = new Mentions(store);
   }
 
-  /** Call in the transaction that adds the atom. */
+  /** Call inside a transaction. */
   read(n: number): void {
     const row = this.#store
       .sql<Row>(`SELECT text, title, role, kind, part, speaker, said_at AS saidAt, project,

@@ -167,6 +167,7 @@ export class Labelling {
     const bits = judge({ text, vector, role: roleOf(n), inRepository, before });
 
     if (fresh) index.vectors.add(n, fresh);
+    if (role[n] === ASSISTANT && standing[n] === UNLABELLED) memory.atoms.meaning.read(n);
     // The bits only add up: what a newer labeller would loosen waits for the person's `dory relabel`.
     store
       .sql('UPDATE atoms SET labels = labels | :bits, judged = :bits, labeller = :version, due = 0 WHERE n = :n')
