@@ -7,6 +7,7 @@ import { docxMarkdown } from './documents/docx.ts';
 import { type Block, LONGEST_TITLE, markdownBlocks, splitFrontMatter } from './documents/markdown.ts';
 import { dailyNoteDate, isTemplate, vaultOf, withoutObsidianSyntax } from './documents/obsidian.ts';
 import { pdfText } from './documents/pdf.ts';
+import { isDoryExport } from './imports/formats.ts';
 import { documentType } from './listing.ts';
 import { decode, type Step, Unreadable } from './message.ts';
 import { withoutOwnOutput } from './own-output.ts';
@@ -34,11 +35,13 @@ function contentOf(root: string, path: string, largest: number): { bytes: Buffer
 function plainText(bytes: Buffer): string {
   const text = decode(bytes);
   if (text.includes('\0')) throw new Unreadable('not_utf8', 'It is binary or UTF-16. Save the file as UTF-8.');
-  return text.replace(/\r\n?/g, '\n');
+  // Read as prose, it would lose the labels and rules that it carries.
+  if (isDoryExport(text)) throw new Unreadable('own_output', 'It is an export of Dory. `dory import` restores it.');
+  return text.split(/\r\n?|\n/).map((line) => line.trimEnd()).join('\n');
 }
 
 function paragraphs(text: string): Block[] {
-  return text.split(/\n[ \t]*\n/).map((block) => ({ text: block, title: null }));
+  return text.split('\n\n').map((block) => ({ text: block, title: null }));
 }
 
 function dateInPath(name: string): string | undefined {
@@ -82,4 +85,3 @@ export async function readDocument(root: string, path: string, scrub: (text: str
   const origin = { role: 'person', speaker: null, at, conversation: name, ref: name, place: path } as const;
   return { items: blocks.map((block) => ({ ...block, ...origin })), problems };
 }
-export { isDocument } from './listing.ts';

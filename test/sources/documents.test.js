@@ -54,6 +54,7 @@ t.test('a document that cannot be read is skipped with its cause', async (t) => 
     ['a.docx', docx({ 'word/document.xml': markup.replace(/<w:t>[^<]*/g, '<w:t>') }), 'scanned'],
     ['a.docx', docx({ 'word/document.xml': Buffer.alloc(17 << 20) }), 'too_large'],
     ['a.md', `${'> '.repeat(10_000)}Deep.`, 'too_deep'],
+    ['a.txt', '{"dory_export":{"version":1}}', 'own_output'],
     ...['passwords.md', 'github-recovery-codes.txt', 'id_rsa.txt', 'Emergency Kit.pdf'].map((name) => [
       name,
       'x',
@@ -209,7 +210,7 @@ t.test('any note gives the same blocks however it is saved, and keeps every comm
     'A %%SECRET%% b',
     '> Quote',
   );
-  const saving = fc.record({ start: fc.constantFrom('', '\ufeff', '\n\n'), end: fc.constantFrom('\n', '\r\n', '\r') });
+  const saving = fc.record({ start: fc.constantFrom('', '\ufeff', '\n\n'), end: fc.constantFrom('\n', '\r\n', '\r', ' \n') });
   const property = fc.asyncProperty(fc.array(block), saving, async (parts, { start, end }) => {
     const text = `---\ndate: 2026-03-02\n---\n${parts.join('\n\n')}`;
     const clean = JSON.stringify(await blocks('vault/a.md', text));

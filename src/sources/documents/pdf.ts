@@ -4,6 +4,7 @@ import { Unreadable } from '../message.ts';
 const MOST_PAGES = 2000;
 /** Lines further apart than this many times their height belong to different paragraphs. */
 const PARAGRAPH_GAP = 1.7;
+const PAGE_NUMBER = /^(page )?\d{1,4}( of \d{1,4})?\n\n|\n\n(page )?\d{1,4}( of \d{1,4})?$/gi;
 
 interface Run {
   str: string;
@@ -25,7 +26,7 @@ function pageText(runs: Run[]): string {
     pieces.push(str);
     if (str.trim() !== '') last = { y, height };
   }
-  return pieces.join('').replace(/ {2,}/g, ' ');
+  return pieces.join('').replace(/ {2,}/g, ' ').trim().replace(PAGE_NUMBER, '');
 }
 
 function asUnreadable(error: unknown): Unreadable {

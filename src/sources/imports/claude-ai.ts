@@ -10,7 +10,7 @@ const ROLES = new Map<unknown, Turn['role']>([
 /** The top-level text also holds what was injected and thought, so it counts only where there are no blocks. */
 function turnOf(message: Fields, position: number): Turn {
   const blocks = listOf(message.content).map(fieldsOf);
-  const texts = blocks.length > 0 ? blocks.filter(({ type }) => type === 'text') : [message];
+  const texts = blocks.length > 0 ? blocks.filter(({ type }) => nameOf(type)?.toLowerCase() === 'text') : [message];
   const text = texts.flatMap(({ text }) => (typeof text === 'string' && text !== '' ? text : [])).join('\n\n');
   const role = ROLES.get(nameOf(message.sender)?.toLowerCase()) ?? null;
   const askedDory = blocks.some(({ type, name }) => type === 'tool_use' && /dory_(recall|open)$/.test(String(name)));

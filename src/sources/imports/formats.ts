@@ -15,9 +15,10 @@ export interface Recognised {
   account: string | null;
 }
 
+const EXPORT_SIGN = /^\s*\{\s*"dory_export"\s*:/;
 // A quote inside a JSON string is escaped, so none of these can be matched by what someone wrote in a chat.
 const SIGNS: [ImportFormat, RegExp][] = [
-  ['dory-export', /^\{\s*"dory_export"\s*:/],
+  ['dory-export', EXPORT_SIGN],
   ['claude-ai', /^[[{][\s\S]*?"chat_messages"\s*:/],
   ['chatgpt', /^[[{][\s\S]*?"mapping"\s*:\s*\{/],
   ['mcp-memory', /^\{(?=[^\n]*?"type"\s*:\s*"(entity|relation)")[^\n]*?"(observations|relationType)"\s*:/],
@@ -47,6 +48,10 @@ async function beginning(part: Part): Promise<string> {
 
 function formatOf(head: string): ImportFormat | undefined {
   return SIGNS.find(([, sign]) => sign.test(head))?.[0];
+}
+
+export function isDoryExport(text: string): boolean {
+  return EXPORT_SIGN.test(text);
 }
 
 function accountIn(head: string): string | null {
