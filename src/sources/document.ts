@@ -37,7 +37,10 @@ function plainText(bytes: Buffer): string {
   if (text.includes('\0')) throw new Unreadable('not_utf8', 'It is binary or UTF-16. Save the file as UTF-8.');
   // Read as prose, it would lose the labels and rules that it carries.
   if (isDoryExport(text)) throw new Unreadable('own_output', 'It is an export of Dory. `dory import` restores it.');
-  return text.split(/\r\n?|\n/).map((line) => line.trimEnd()).join('\n');
+  return text
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd())
+    .join('\n');
 }
 
 function paragraphs(text: string): Block[] {

@@ -91,6 +91,14 @@ t.test('a vault reads as Obsidian shows it, and its daily notes are dated by its
   t.equal((await read('vault/Daily/2026/01-02 day Sunday.md', 'Snow.'))[0].at, Date.parse('2026-02-01'));
 });
 
+t.test('a long log of quoted and unquoted lines is one block', async (t) => {
+  const log = '> Asked\nAnswered\n'.repeat(5000).trim();
+  t.same(await blocks('log.md', `${log}\n# Next\nMore.`), [
+    [null, log],
+    ['Next', 'More.'],
+  ]);
+});
+
 t.test('dates in names and TOML front matter count, and an accent is spelt one way', async (t) => {
   for (const name of ['20260302 notes.md', 'log/2026/03/02.md', 'n_2026_03_02.txt'])
     t.equal((await read(name, 'Words.'))[0].at, Date.parse('2026-03-02'), name);
@@ -210,7 +218,10 @@ t.test('any note gives the same blocks however it is saved, and keeps every comm
     'A %%SECRET%% b',
     '> Quote',
   );
-  const saving = fc.record({ start: fc.constantFrom('', '\ufeff', '\n\n'), end: fc.constantFrom('\n', '\r\n', '\r', ' \n') });
+  const saving = fc.record({
+    start: fc.constantFrom('', '\ufeff', '\n\n'),
+    end: fc.constantFrom('\n', '\r\n', '\r', ' \n'),
+  });
   const property = fc.asyncProperty(fc.array(block), saving, async (parts, { start, end }) => {
     const text = `---\ndate: 2026-03-02\n---\n${parts.join('\n\n')}`;
     const clean = JSON.stringify(await blocks('vault/a.md', text));

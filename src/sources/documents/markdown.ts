@@ -1,4 +1,4 @@
-import { Lexer } from 'marked';
+import { Lexer, Tokenizer, type Tokens } from 'marked';
 import { parse as parseToml } from 'smol-toml';
 import { isMap, isScalar, parseDocument } from 'yaml';
 import { Unreadable } from '../message.ts';
@@ -12,6 +12,14 @@ const TOO_DEEP = /^(?:[ \t]{0,8}(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){50}|^[ \t]{40
 export interface Block {
   text: string;
   title: string | null;
+}
+
+/** Takes a quotation whole. Looking inside one whose lines are marked and unmarked in turn can take minutes. */
+class OuterBlocks extends Tokenizer {
+  override blockquote(source: string): Tokens.Blockquote | undefined {
+    const raw = /^ {0,3}>.*(?:\n(?!#{1,6} |```).+)*/.exec(source)?.[0];
+    return raw === undefined ? undefined : { type: 'blockquote', raw, text: raw, tokens: [] };
+  }
 }
 
 function yamlFields(yaml: string): [string, unknown][] | null {
@@ -44,7 +52,9 @@ export function splitFrontMatter(text: string): { fields: Map<string, unknown>; 
 /** Each block goes under all the headings above it. A heading with nothing under it is a statement of its own. */
 export function markdownBlocks(body: string, documentTitle: string | null): Block[] {
   if (TOO_DEEP.test(body)) throw new Unreadable('too_deep', 'Lists and quotations may be nested 50 levels deep.');
-  const tokens = new Lexer().blockTokens(body).filter((token) => !['space', 'hr', 'def'].includes(token.type));
+  const tokens = new Lexer({ gfm: true, tokenizer: new OuterBlocks() })
+    .blockTokens(body)
+    .filter((token) => !['space', 'hr', 'def'].includes(token.type));
   const headings = [documentTitle];
   const block = (text: string): Block[] => [
     { text, title: [...new Set(headings.filter(Boolean))].join(' > ') || null },
