@@ -114,6 +114,10 @@ t.test('one is taken a day, and old ones thin out', async (t) => {
   t.match((await ask(home, 'keys status')).warnings, [/4 days old/]);
   t.equal(await scheduledAfter(-30), 3, 'also after the clock was set back');
 
+  for (let asked = 0; asked < 5; asked++) await ask(home, 'backup create');
+  const { backups } = await ask(home, 'backup list');
+  t.same([backups.length, backups.some(({ backup_id }) => backup_id === backup.backup_id)], [8, false]);
+
   let kept = [];
   const add = (reason, day) => {
     kept.unshift({ facts: { reason, createdAt: day * DAY } });

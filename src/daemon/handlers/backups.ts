@@ -162,7 +162,7 @@ export const BACKUP_HANDLERS: Handlers<
   },
 
   'backup adopt': {
-    async run({ backups, custody }, { input }) {
+    async run({ backups }, { input }) {
       const { readCard, unknownCard } = await import('../../store/keys/card.ts');
       const backup = backups.shelf.find(input.file);
       const card = readCard(
@@ -171,11 +171,7 @@ export const BACKUP_HANDLERS: Handlers<
       );
       const key = await keyInSlots(card, backup.cards);
       if (!key) throw unknownCard();
-      return backups.inTurn(async () => {
-        const adopted = await backups.shelf.adopt(backup, key, backups.holders);
-        backups.shelf.prune(everyKey(custody.keys), adopted);
-        return backupRow(adopted);
-      });
+      return backupRow(await backups.inTurn(() => backups.shelf.adopt(backup, key, backups.holders)));
     },
   },
 };

@@ -122,9 +122,8 @@ export class Backups {
       if ((diskOf(paths.home).freeBytes ?? Infinity) < statSync(paths.store).size + SPARE_BYTES)
         throw diskFull('backup');
       const backup = await this.shelf.add({ path: paths.store, key: this.#key }, reason, this.holders);
-      const pruned = this.shelf.prune(everyKey(this.#custody.keys), backup);
       this.failure = null;
-      log.note('backup taken', { backup: backup.facts.id, reason, bytes: backup.bytes, pruned });
+      log.note('backup taken', { backup: backup.facts.id, reason, bytes: backup.bytes });
       return backup;
     } catch (error) {
       this.failure = asDoryError(error).code;

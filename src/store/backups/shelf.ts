@@ -8,7 +8,16 @@ import type { Paths } from '../../platform/paths.ts';
 import { newId } from '../ids.ts';
 import { pinOf } from '../keys/pinned-cards.ts';
 import { isDamage } from '../sqlite.ts';
-import { type Backup, damagedBackup, type Holders, keyOf, label, readBackup, unlabelled } from './backup-file.ts';
+import {
+  type Backup,
+  damagedBackup,
+  type Facts,
+  type Holders,
+  keyOf,
+  label,
+  readBackup,
+  unlabelled,
+} from './backup-file.ts';
 import { type Keyed, offThread } from './copying.ts';
 import { surplus } from './retention.ts';
 
@@ -74,7 +83,7 @@ export class Shelf {
     const createdAt = Math.max(this.#clock(), (this.own([holders.storeKey])[0]?.facts.createdAt ?? 0) + 1);
     const contents = await offThread('copy', store, { path: this.#partial, key });
     const facts = { id: newId('bak'), createdAt, reason, ...contents };
-    return label(this.#partial, this.#pathFor(facts), facts, key, holders);
+    return this.#shelve(facts, key, holders);
   }
 
   /** Takes in a copy of a backup that only its card opened. */
@@ -83,7 +92,7 @@ export class Shelf {
     const contents = await offThread('inspect', { path: backup.path, key }).catch(blaming(backup));
     const facts = { id: newId('bak'), createdAt: backup.facts.createdAt, reason: 'adopted' as const, ...contents };
     await unlabelled(backup, this.#partial);
-    return label(this.#partial, this.#pathFor(facts), facts, key, holders);
+    return this.#shelve(facts, key, holders);
   }
 
   /** Makes every backup that `keyFor` opens, open to exactly these holders. It can be run again after a crash. */
@@ -95,15 +104,6 @@ export class Shelf {
       await unlabelled(backup, this.#partial);
       await label(this.#partial, backup.path, backup.facts, key, holders);
     }
-  }
-
-  /** Another store's backups are left alone. Returns how many went. */
-  prune(storeKeys: readonly Buffer[], newcomer: Backup): number {
-    const dropped = surplus(this.all().filter((backup) => keyOf(backup, storeKeys))).filter(
-      ({ path }) => path !== newcomer.path,
-    );
-    for (const backup of dropped) this.remove(backup);
-    return dropped.length;
   }
 
   remove({ path }: Backup): void {
@@ -120,7 +120,12 @@ export class Shelf {
     return existsSync(backups) ? readdirSync(backups).map((name) => join(backups, name)) : [];
   }
 
-  #pathFor({ id, createdAt }: Backup['facts']): string {
-    return join(this.#paths.backups, `${iso(createdAt).slice(0, 10)}-${id}${ENDING}`);
+  /** Names the partial file, and prunes. Another store's backups are left alone. */
+  async #shelve(facts: Facts, key: Buffer, holders: Holders): Promise<Backup> {
+    const path = join(this.#paths.backups, `${iso(facts.createdAt).slice(0, 10)}-${facts.id}${ENDING}`);
+    const backup = await label(this.#partial, path, facts, key, holders);
+    const ours = this.all().filter((each) => keyOf(each, [holders.storeKey]));
+    for (const dropped of surplus(ours)) if (dropped.path !== path) this.remove(dropped);
+    return backup;
   }
 }
