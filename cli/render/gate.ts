@@ -38,7 +38,7 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
               day(rule.added_at),
               rule.added_by,
               rule.for ?? 'all',
-              subjectOf(rule, rule.name),
+              `${subjectOf(rule, rule.name)}${rule.aliases?.length ? `, also ${rule.aliases.join(', ')}` : ''}`,
             ]),
           )
         : 'No never-say rules.',

@@ -18,7 +18,15 @@ export const GATE_ANSWERS = {
   'dory-cli-permissions/1': z.object({ assistants: z.array(sharing) }),
   'dory-cli-permissions-set/1': sharing.extend({ warnings: z.array(z.string()) }),
   'dory-cli-rule/1': rule.extend({ in_force: z.boolean() }),
-  'dory-cli-rules/1': z.object({ rules: z.array(rule.extend({ name: said.nullable() })), reach }),
+  'dory-cli-rules/1': z.object({
+    rules: z.array(
+      rule.extend({
+        name: said.nullable(),
+        aliases: z.array(said).nullable().describe('With --reveal: the other names that it has taken in'),
+      }),
+    ),
+    reach,
+  }),
   'dory-cli-project/1': project,
   'dory-cli-projects/1': z.object({
     projects: z.array(project.extend({ name: z.string().nullable(), path: z.string().nullable() })),
