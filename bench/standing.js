@@ -44,17 +44,20 @@ try {
       intake.keep(drafts, { source });
       store.sql('UPDATE atoms SET due = 0, labeller = ? WHERE due > 0').run(labellerVersion(false));
     });
+    dory.services.progress.notify();
+    await new Promise(setImmediate);
   }
-  memory.atoms.refreshAll();
-  dory.services.progress.notify();
-  store.sql('PRAGMA cache_size = -8000').run();
-
   const client = dory.as('codex', { route: 'hook', folder: place });
+  // The first round is then the first after a start.
+  store.setSetting('labeller', labellerVersion(false));
+  await dory.restart();
+  await dory.as('cli').ask('wait memory', { until: 'idle', timeout: 600 });
+
   const measure = async () => {
     const runs = [];
     for (let round = 0; round < rounds; round++) {
       // As after any new prompt, nothing is cached.
-      memory.atoms.refresh(1);
+      dory.services.memory.atoms.refresh(1);
       const [cpu, began] = [process.cpuUsage(), performance.now()];
       const { lines } = await client.ask('hook context', { moment: 'start' });
       const { user, system } = process.cpuUsage(cpu);
