@@ -2,6 +2,7 @@ import type { Tool } from '@modelcontextprotocol/server';
 import type { Client } from '../src/client/client.ts';
 import type { Line } from '../src/contract/answers/fields.ts';
 import { capsuleText, quoted } from '../src/contract/capsule-text.ts';
+import { entityNotes } from '../src/contract/entity-text.ts';
 import { DoryError } from '../src/contract/errors.ts';
 import { type Answer, type DaemonVerb, readInput, VERBS } from '../src/contract/verb-table.ts';
 
@@ -26,7 +27,7 @@ function provenance({ handle, atom_id, said_at, domain, kind, origin }: Line): s
 }
 
 export function openedText(opened: Answer<'line open'>): string {
-  return capsuleText(opened, opened.lines.map(provenance));
+  return capsuleText(opened, [...entityNotes(opened), ...opened.lines.map(provenance)]);
 }
 
 /** Four, and never more. */
