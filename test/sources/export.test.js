@@ -65,6 +65,7 @@ await person(old, 'permissions set', { assistant: 'codex', sharing: ['work', 'pe
 await person(old, 'permissions set', { assistant: 'cursor', sharing: [] });
 await person(old, 'question pin', { question: 'Where do orders live?' });
 await old.ask('task start "Migrate the billing tables"', { cwd: old.path('shop') });
+await person(old, 'correct', { atomId: await idOf('billing'), text: 'Migrate the invoice tables' });
 await idle(old);
 const file = old.path('dory-export.jsonl');
 
@@ -147,7 +148,7 @@ t.test('after a restore every assistant hears what it heard before, and no more'
   t.match(String(await heardBy(fresh, 'codex', client)), /Oracle/);
   t.strictSame(
     await fresh.ask('task show', { cwd: old.path('shop') }).then(({ active }) => active.text),
-    'Migrate the billing tables',
+    'Migrate the invoice tables',
   );
 
   const again = (await person(fresh, 'export', { file: fresh.home })).path;
@@ -180,7 +181,7 @@ t.test('a store with a life of its own is only ever tightened', async (t) => {
   await person(other, 'rule add', { name: 'Fastify' });
   await idle(other);
   t.hasStrict(await person(other, 'import', { file }), { known: 2 });
-  t.same(await heardBy(other, 'codex'), ['Migrate the billing tables', 'The build takes four minutes.']);
+  t.same(await heardBy(other, 'codex'), ['Migrate the invoice tables', 'The build takes four minutes.']);
   t.same(await heardBy(other, 'stranger'), []);
 });
 

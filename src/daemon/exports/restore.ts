@@ -1,10 +1,12 @@
 import { DoryError } from '../../contract/errors.ts';
 import { plainJson } from '../../contract/plain-text.ts';
 import type { Input } from '../../contract/verb-table.ts';
+import type { Audience } from '../../gate/audience.ts';
 import { exportRecords } from '../../sources/imports/dory-export.ts';
 import type { ExportRecord, Records } from '../../sources/libraries/export-format.entry.ts';
 import { problemOf } from '../../sources/problems.ts';
 import type { Core, Services } from '../services.ts';
+import { boardFor } from '../task-changes.ts';
 import { sharingChanges } from './restored-settings.ts';
 import { Restoring } from './restoring.ts';
 
@@ -68,7 +70,7 @@ async function restoreTerms(services: Services, { sharing, seals, rules }: Terms
 }
 
 /** Checks all of the file, and only then restores it. */
-export async function restore(services: Services, path: string): Promise<Restoring> {
+export async function restore(services: Services, path: string, audience: Audience): Promise<Restoring> {
   const { store, memory, models, progress } = services;
   await restoreTerms(services, await termsOf(path, true));
   const restoring = new Restoring(services);
@@ -88,6 +90,8 @@ export async function restore(services: Services, path: string): Promise<Restori
       store.write(() => {
         for (const source of restoring.sources.values()) memory.places.review(source, false);
       });
+    // Asking for a board makes the moves that follow from corrected atoms, which would otherwise be made twice.
+    if (type !== last && type === 'task_move') boardFor(services, audience);
     last = type;
     if (type === 'dory_export' || type === 'sharing' || type === 'seal' || type === 'rule' || type === 'end') continue;
     slice.push(() => restoring[type](fields as never));

@@ -74,9 +74,9 @@ function begin(
 async function restored(
   services: Services,
   path: string,
-  { input, cancel }: Call<'import'>,
+  { input, audience, cancel }: Call<'import'>,
 ): Promise<Answer<'import'>> {
-  const { added, known, leftOut: forgotten, sources } = await restore(services, path);
+  const { added, known, leftOut: forgotten, sources } = await restore(services, path, audience);
   const messages = added.length + known + forgotten;
   const tally = { messages, added: added.length, known, forgotten, skipped: 0, problems: [] };
   const paused = [...sources.values()].filter(({ state }) => state === 'paused').map(({ id }) => id);
