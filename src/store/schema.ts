@@ -9,7 +9,7 @@ import { LEDGER_SCHEMA } from './format-1/ledger.ts';
 import { OPERATIONS_SCHEMA } from './format-1/operations.ts';
 import { PROJECTIONS_SCHEMA } from './format-1/projections.ts';
 import { REMOTE_SCHEMA } from './format-1/remote.ts';
-import { SANDBOX_SCHEMA } from './format-1/sandboxes.ts';
+import { SANDBOXES_SCHEMA } from './format-1/sandboxes.ts';
 import { SOURCES_SCHEMA } from './format-1/sources.ts';
 
 // `n` is a row's number inside the store and never leaves the daemon; `id` is random and may.
@@ -27,7 +27,7 @@ const FIRST = [
   IMPORTS_SCHEMA,
   OPERATIONS_SCHEMA,
   REMOTE_SCHEMA,
-  SANDBOX_SCHEMA,
+  SANDBOXES_SCHEMA,
   INDEX_SCHEMA,
 ].join('');
 
