@@ -60,9 +60,11 @@ export class Supersession {
   /** Each claim of atom `n` that no longer holds, with the latest atom that says so. */
   replacements(n: number, reach: Reach): Replacement[] {
     const since = this.#store.sql<Row>(
-      `${ROWS} WHERE matter = :matter AND said_at >= :saidAt ORDER BY said_at DESC, atom DESC`,
+      `${ROWS} WHERE matter = :matter AND claim <> :claim AND said_at >= :saidAt ORDER BY said_at DESC, atom DESC`,
     );
-    const undated = this.#store.sql<Row>(`${ROWS} WHERE matter = :matter AND said_at IS NULL ORDER BY atom DESC`);
+    const undated = this.#store.sql<Row>(
+      `${ROWS} WHERE matter = :matter AND claim <> :claim AND said_at IS NULL ORDER BY atom DESC`,
+    );
     return this.#store
       .sql<Row>(`${ROWS} WHERE atom = ?`)
       .all(this.#evidenceOf(n) ?? n)
@@ -70,6 +72,7 @@ export class Supersession {
         const claim = JSON.parse(own.claim) as Claim;
         for (const later of (own.saidAt === null ? undated : since).iterate({
           matter: claim.matter,
+          claim: own.claim,
           saidAt: own.saidAt,
         })) {
           if (reach.has(later.atom) && this.#mayFollow(later, own) && this.#replaces(later, own, claim))
@@ -89,11 +92,23 @@ export class Supersession {
 
   /** The atoms of this reach that atom `n` replaces, the last read first. */
   predecessors(n: number, reach: Reach): number[] {
-    const matters = this.#store.sql<string>('SELECT matter FROM claims WHERE atom = ?').pluck().all(n);
-    const alone = { has: (other: number): boolean => other === n };
-    return this.claimants(matters)
-      .filter((other) => reach.has(other) && this.replacements(other, alone).length > 0)
-      .sort((a, b) => b - a);
+    const before = this.#store.sql<Row>(
+      `${ROWS} WHERE matter = :matter AND (said_at <= :saidAt OR said_at IS :saidAt)`,
+    );
+    const atoms = this.#store
+      .sql<Row>(`${ROWS} WHERE atom = ?`)
+      .all(n)
+      .flatMap((own) =>
+        before
+          .all({ matter: (JSON.parse(own.claim) as Claim).matter, saidAt: own.saidAt })
+          .filter(
+            (row) =>
+              reach.has(row.atom) &&
+              this.#mayFollow(own, row) &&
+              this.#replaces(own, row, JSON.parse(row.claim) as Claim),
+          ),
+      );
+    return [...new Set(atoms.map(({ atom }) => atom))].sort((a, b) => b - a);
   }
 
   /** A distilled fact stands and falls with the atom that it was drawn from, and replaces nothing itself. */
