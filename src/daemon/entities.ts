@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import type { EntityName, EntityRow } from '../contract/answers/entities.ts';
-import type { Said } from '../contract/answers/fields.ts';
+import { DoryError } from '../contract/errors.ts';
 import { KINDS, ROLES } from '../contract/labels.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Audience } from '../gate/audience.ts';
@@ -59,7 +59,9 @@ export class Entities {
   }
 
   named(entity: Entity, { names }: Saying<unknown>): EntityName {
-    return { entity_id: this.#idOf(entity.name), type: entity.type, name: names.get(entity.name) as Said };
+    const name = names.get(entity.name);
+    if (name === undefined) throw new DoryError('INTERNAL', 'A name was used that had not been said.');
+    return { entity_id: this.#idOf(entity.name), type: entity.type, name };
   }
 
   withAliases(entity: Entity, saying: Saying<unknown>): Omit<EntityRow, 'links'> {

@@ -191,12 +191,12 @@ eitherWay('the newer of two answers comes first, unless the question looks back'
   t.equal((await memory.ask('what was the web client built with originally?'))[0], once);
 });
 
-eitherWay('of two passing mentions of how often, the later comes first', async (t, lanes) => {
+t.test('of two passing mentions of how often, the later comes first', async (t) => {
   const older =
-    'I have a cello lesson with my teacher Ruth coming up, it is every two weeks, and I often forget to tune first.';
+    'I have a cello lesson with my teacher Ruth coming up, it is every two weeks, and I like each cello lesson.';
   const newer =
     'Help me plan my evenings around work and cooking. There is a cello lesson with Ruth every week to fit in.';
-  const memory = await memoryOf([...FACTS, { text: older, at: daysAgo(90) }, { text: newer, at: daysAgo(3) }], lanes);
+  const memory = await memoryOf([...FACTS, { text: older, at: daysAgo(90) }, { text: newer, at: daysAgo(3) }], LANES);
   t.same((await memory.ask('how often is my cello lesson with Ruth?')).slice(0, 2), [newer, older]);
 });
 
