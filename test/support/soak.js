@@ -9,9 +9,11 @@ import { enrolCheaply, PASSPHRASE } from './enrolment.js';
 import { withStore } from './in-process.js';
 import { DORYD, Scratch } from './scratch.js';
 
-const LONGEST_LIFE_MS = 600;
+const LONGEST_DELAY_MS = 300;
+/** Rules and backups are rarer than the rest, as they are in real use. */
+const PAUSES_MS = { rule: 100, backup: 100 };
 /** One kill in this many comes while the daemon is still starting. */
-const EARLY_KILLS = 8;
+const EARLY_KILLS = 6;
 const SETTLED = ['INTENT_SPENT', 'INTENT_FAILED', 'INTENT_EXPIRED'];
 
 class Soak {
@@ -28,7 +30,7 @@ class Soak {
 
   constructor(scratch, seed) {
     this.scratch = scratch;
-    this.random = seeded(seed).next;
+    [this.timing, this.sizes] = [seeded(seed), seeded(seed + 1)];
     const caller = { assistant: 'cli', signs: [], route: 'cli', folder: null, conversation: null };
     this.client = new Client(scratch.socket, caller);
   }
@@ -53,7 +55,7 @@ class Soak {
 
   jobs = {
     import: () => {
-      const statements = Array.from({ length: 1 + Math.floor(this.random() * 60) }, () => this.#statement());
+      const statements = Array.from({ length: 1 + Math.floor(this.sizes.next() * 60) }, () => this.#statement());
       const lines = statements.map(({ text }) => `${JSON.stringify({ text })}\n`);
       const file = this.scratch.write(`imports/${this.#made}.jsonl`, lines.join(''));
       return this.#approved('import', { file, domain: 'work' }, statements);
@@ -72,11 +74,9 @@ class Soak {
     },
     rule: async () => {
       this.rules.push((await this.client.ask('rule add', { name: this.#statement().mark })).rule_id);
-      await setTimeout(LONGEST_LIFE_MS / 3);
     },
     backup: async () => {
       this.backups.push((await this.client.ask('backup create', {})).backup_id);
-      await setTimeout(LONGEST_LIFE_MS / 3);
     },
   };
 
@@ -87,10 +87,15 @@ class Soak {
     }
   }
 
-  async #repeat(name) {
+  async #repeat(name, done) {
     try {
-      for (;;) await this.jobs[name]();
+      for (;;) {
+        await this.jobs[name]();
+        done();
+        await setTimeout(PAUSES_MS[name] ?? 0);
+      }
     } catch (error) {
+      done();
       if (error.code !== 'DAEMON_UNREACHABLE') this.problems.push(`${name} failed with ${error.code ?? error}`);
     }
   }
@@ -98,9 +103,11 @@ class Soak {
   /** Runs `work` with a daemon, which `work` may leave in any state, and then sends it the signal. */
   async life(signal, work) {
     const child = spawn(process.execPath, [DORYD], { env: this.scratch.env, stdio: 'ignore' });
-    const ended = once(child, 'exit');
+    const gone = new AbortController();
+    const ended = once(child, 'exit').then(() => gone.abort());
+    const untilEnded = new Client(this.client.socket, this.client.caller, gone.signal);
     try {
-      await work(() => waitForDaemon(this.client, 'daemon', { until: 'ready', timeout: 120 }));
+      await work(() => waitForDaemon(untilEnded, 'daemon', { until: 'ready', timeout: 300 }));
     } finally {
       if (!child.kill(signal)) this.problems.push('the daemon ended by itself');
       await ended;
@@ -108,7 +115,9 @@ class Soak {
   }
 
   async kill(nth) {
-    const [early, lifeMs] = [nth % EARLY_KILLS === EARLY_KILLS - 1, this.random() * LONGEST_LIFE_MS];
+    const names = Object.keys(this.jobs);
+    const early = nth % EARLY_KILLS === EARLY_KILLS - 1;
+    const [awaited, delayMs] = [this.timing.pick(names), this.timing.next() * LONGEST_DELAY_MS];
     let working = [];
     await this.life('SIGKILL', async (ready) => {
       if (!early) {
@@ -116,9 +125,12 @@ class Soak {
         await this.replay();
         // So that even on the slowest machine every kind of work is acknowledged at least once.
         if (nth === 0) for (const job of Object.values(this.jobs)) await job();
-        working = Object.keys(this.jobs).map((name) => this.#repeat(name));
+        // Counted from one job's first answer, so that a slow machine is killed as deep in its work as a fast one.
+        await new Promise((resolve) => {
+          working = names.map((name) => this.#repeat(name, () => name === awaited && resolve()));
+        });
       }
-      await setTimeout(lifeMs);
+      await setTimeout(delayMs);
     });
     await Promise.all(working);
   }
@@ -157,7 +169,7 @@ class Soak {
   }
 }
 
-/** The seed fixes how long each daemon lives. Where in its work that falls is up to the machine. */
+/** The seed fixes which answer each kill follows, and by how long. Where in the work that falls is up to the machine. */
 export async function soak({ kills, seed, model = false }) {
   const scratch = new Scratch({ model });
   try {
