@@ -77,6 +77,7 @@ export const CARRIED: readonly Carry[] = [
   replaced('projections', 'projected_files'),
   replaced('pinned questions', 'pins'),
   replaced('remote credentials', 'remote_credentials'),
+  ...['sandboxes', 'sandbox_runs', 'sandbox_allowances'].map((table) => replaced('sandboxes', table)),
   replaced('lanes', 'lanes'),
   replaced('lanes', 'lane_calls'),
 ];

@@ -66,8 +66,9 @@ function merge(restored: Store, remains: Remains | null): void {
   const settings = remains?.settings();
   const live = settings && !settings.has('approver') ? null : remains;
   const owed: Owed = { newRules: false, erasures: [], unseen: [], replacements: [] };
-  // Only a live store can vouch for these: an intent may have run since, and a credential been revoked.
-  for (const table of ['intents', 'remote_credentials']) restored.sql(`DELETE FROM ${table}`).run();
+  // Only a live store can vouch for these: an intent may have run since, and a grant been revoked.
+  for (const table of ['intents', 'remote_credentials', 'sandbox_allowances', 'sandboxes'])
+    restored.sql(`DELETE FROM ${table}`).run();
   restored.dropSetting(REMOTE_REACH);
   if (settings) carrySettings(restored, settings);
   const sameStore = !settings || settings.get('secret') === restored.setting('secret');
