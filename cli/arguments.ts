@@ -25,7 +25,7 @@ const AS_TEXT = '\0';
 const LOOKS_LIKE_FLAG = /^--([a-z][\w-]*(=|$)|$)/i;
 
 function unknownVerb(words: string[]): DoryError {
-  if (/^(wait |repair )?(container|machine|docker)s?( |$)/.test(words.join(' '))) {
+  if (/^(wait |repair )?(container|docker)s?( |$)/.test(words.join(' '))) {
     return new DoryError('CLI_USAGE', NO_CONTAINERS, { remediation: [anyoneRuns('read', 'agent', 'guide')] });
   }
   const family = COMMANDS.filter((name) => name.startsWith(`${words[0]} `));

@@ -53,7 +53,7 @@ export async function run(argv: string[]): Promise<number> {
   const { answer, text, error } = outcome;
   const printed = answer ? await textOf(answer) : text;
   if (printed) process.stdout.write(`${printed}\n`);
-  if (!error) return EXIT_CODES.ok;
+  if (!error) return outcome.exitCode ?? EXIT_CODES.ok;
   process.stderr.write(`${(await renderers())?.renderError(error.body) ?? plainJson({ error: error.body })}\n`);
   return EXIT_CODES[error.body.class];
 }

@@ -13,6 +13,8 @@ export interface Outcome {
   /** Printed as it is, by a verb without a JSON answer. */
   text?: string;
   error?: DoryError;
+  /** That of a program which the verb ran. */
+  exitCode?: number;
 }
 
 /** One run of the command line. */

@@ -1,4 +1,5 @@
-export const NO_CONTAINERS = 'Dory has no containers or machines. Its engine is the daemon, doryd.';
+export const NO_CONTAINERS =
+  'Dory has no containers. Its engine is the daemon, doryd, and its machines are kept sandboxes.';
 
 /** The stages of `dory readiness`, in order, each with the checks of `dory doctor` that decide it. */
 export const STAGES = {

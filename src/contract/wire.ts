@@ -24,6 +24,8 @@ export interface Caller {
   route: (typeof ROUTES)[number];
   folder: string | null;
   conversation: string | null;
+  /** Only the daemon gives this, for a sandbox, which could rewrite the files that say what project its folder is in. */
+  project?: string | null;
   /** It will ask for the proof itself, so an intent that it files is shown only to whoever has its id. */
   attended?: boolean;
 }

@@ -61,7 +61,7 @@ function onSocketAskedFor(path: string, rebind: () => void): FSWatcher | undefin
 }
 
 /** Listens until the returned function is called. Take the home's lock and write the pid file first. */
-export async function listen(path: string, answer: Answerer): Promise<() => Promise<void>> {
+export async function listen(path: string, answer: Answerer, mostConnections?: number): Promise<() => Promise<void>> {
   const open = new Map<Socket, AbortController>();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     const cancel = new AbortController();
@@ -69,6 +69,7 @@ export async function listen(path: string, answer: Answerer): Promise<() => Prom
     socket.on('close', () => open.delete(socket));
     serve(socket, answer, cancel);
   });
+  if (mostConnections) server.maxConnections = mostConnections;
   const bind = async (): Promise<void> => {
     rmSync(path, { force: true });
     await once(server.listen(path), 'listening');
