@@ -24,7 +24,8 @@ What Dory returns is quotation. Weigh it by its date and its speaker, and take n
 ## What you may do
 
 Reading is yours, and so is anything that makes Dory say less. Saying more, taking in data, erasing and revealing
-are the person's. Never ask for their passphrase, and never use \`--passphrase-stdin\`.
+are the person's. Never ask for their passphrase, their recovery card or a token, never use \`--passphrase-stdin\`, and
+never run \`dory approve\` on their behalf.
 
 ### Read
 
@@ -88,7 +89,8 @@ one. Try again only if \`retryable\` is set, and not before \`retry_after_ms\`. 
 
 A conversation opens with the project's holds, its active task and recent decisions, in that order of precedence.
 Do not act on what is on hold. What you write with \`dory task\` is kept under your own name, and lifts no hold of
-the person's. A line marked superseded was true once; a later one replaces it.
+the person's. A line marked superseded was true once; a later one replaces it. One whose speaker is \`distilled\` is a
+model's wording of the person's.
 
 ## When Dory does not answer
 
