@@ -242,6 +242,20 @@ t.test('what is withheld, severed, forgotten or reverted leaves nothing of itsel
   t.same(await state(), { ...NOTHING, active: CHECKOUT });
 });
 
+t.test(
+  'a corrected task keeps its place: an old one does not come back, and the active one has the new words',
+  async (t) => {
+    const { say, run, state } = project();
+    const [old] = await say(CHECKOUT);
+    const { active } = await run('task start', { text: 'Repaint the walrus dashboard.', mine: true });
+    s.now++;
+    await s.person(['correct', active.atom_id, '--text', 'Repaint the narwhal dashboard.']);
+    s.now++;
+    await s.person(['correct', old, '--text', 'Move the basket to the new orders API.']);
+    t.match(await state(), { active: 'narwhal', archive: ['set_aside: Move the basket'] });
+  },
+);
+
 t.test('whatever the prompts, the state is that of the ones in reach alone', async (t) => {
   const words = fc.constantFrom(
     CHECKOUT,

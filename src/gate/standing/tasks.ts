@@ -55,7 +55,7 @@ export class Tasks {
       .run({ ...move, terms: terms.join(' ') });
   }
 
-  /** Keeps up with the sources, so that a hook finds little left to read. A failure is tried again with the next atom. */
+  /** Keeps up with the sources, so that a hook finds little left to read or load. A failure is tried again with the next atom. */
   async follow(progress: Changes, onFailure: (error: unknown) => void): Promise<void> {
     const { columns } = this.#memory.atoms;
     const { signal } = this.#stopping;
@@ -63,6 +63,7 @@ export class Tasks {
       seen = columns.end;
       try {
         this.#catchUp();
+        this.#all();
       } catch (error) {
         onFailure(error);
       }
