@@ -246,7 +246,7 @@ t.test(
   'a corrected task keeps its place: an old one does not come back, and the active one has the new words',
   async (t) => {
     const { say, run, state } = project();
-    const [old] = await say(CHECKOUT);
+    const [old] = await say('Move the trolley to the new stock API.');
     const { active } = await run('task start', { text: 'Repaint the walrus dashboard.', mine: true });
     s.now++;
     await s.person(['correct', active.atom_id, '--text', 'Repaint the narwhal dashboard.']);
