@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
 import { VERSION } from '../platform/version.ts';
@@ -32,15 +33,17 @@ export async function startDaemon(paths: Paths, clock: Clock, onStopped: () => v
   };
   const custody = new Custody(paths, clock, answerFrame, () => void stop());
   try {
+    // First, so that a daemon in a long migration can be waited for, or ended.
+    writeFileSync(paths.pid, `${process.pid}\n`);
     await custody.start();
     try {
-      writeFileSync(paths.pid, `${process.pid}\n`);
       stopListening = await listen(paths.socket, (frame, cancel) => custody.answer(frame, cancel));
     } catch (error) {
       await custody.stop();
       throw error;
     }
   } catch (error) {
+    await rm(paths.pid, { force: true }).catch(() => {});
     release();
     throw error;
   }

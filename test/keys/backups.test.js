@@ -114,9 +114,10 @@ t.test('one is taken a day, and old ones thin out', async (t) => {
   t.match((await ask(home, 'keys status')).warnings, [/4 days old/]);
   t.equal(await scheduledAfter(-30), 3, 'also after the clock was set back');
 
-  for (let asked = 0; asked < 5; asked++) await ask(home, 'backup create');
+  home.now += 40 * DAY;
+  for (let asked = 0; asked < 6; asked++) await ask(home, 'backup create');
   const { backups } = await ask(home, 'backup list');
-  t.same([backups.length, backups.some(({ backup_id }) => backup_id === backup.backup_id)], [8, false]);
+  t.same([backups.length, backups.at(-1).backup_id], [9, backup.backup_id], "today's do not push out an earlier day's");
 
   let kept = [];
   const add = (reason, day) => {
@@ -163,8 +164,8 @@ t.test('forget says which backups hold the text, and can purge them', async (t) 
   const purge = await approved(home, 'forget', { atomId: idOf(home, 'Lisbon'), purgeBackups: true });
   t.same([purge.backups_holding, purge.backups_purged], [[], [later.backup_id, backup.backup_id]]);
   t.same(
-    (await ask(home, 'backup list')).backups.map(({ atoms }) => atoms),
-    [7],
+    (await ask(home, 'backup list')).backups.map(({ atoms, reason }) => [atoms, reason]),
+    [[7, 'purge']],
   );
 });
 
@@ -230,6 +231,29 @@ t.test('a restore over a live store keeps every narrowing, erasure and record si
       await home.remove();
     }
   });
+});
+
+t.test('a looser label that was taken back does not return with a backup', async (t) => {
+  const home = await startedFrom(pristine);
+  t.teardown(() => home.remove());
+  const { atom_id: atomId } = await approved(home, 'remember', { text: 'My doctor diagnosed me with diabetes.' });
+  await approved(home, 'correct', { atomId, domain: 'work', topics: 'none' });
+  t.equal((await heard(home)).length, all.length + 1);
+  await ask(home, 'backup create');
+  await approved(home, 'correct', { atomId, undo: true });
+  await approved(home, 'backup restore');
+  t.same(await heard(home), all);
+});
+
+t.test('damage in an open store is told before the person approves a restore', async (t) => {
+  const closed = await startedFrom(pristine);
+  const page = closed.services.store.sql("SELECT rootpage FROM sqlite_schema WHERE name = 'pins'").pluck().get();
+  t.teardown(() => closed.remove());
+  await closed.stop();
+  const home = await startedFrom(closed.doryHome, ({ store }) => damagePage(store, page));
+  t.teardown(() => home.remove());
+  t.equal(home.services.custody.state, 'open');
+  t.match((await refusal(ask(home, 'backup restore'))).details.preview.join(' '), /may be lost: pinned questions/);
 });
 
 t.test('a damaged store is named, and a restore mends it with what can still be read', async (t) => {

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
 import t from 'tap';
 import { Client } from '../../src/client/client.ts';
+import { PROTOCOL } from '../../src/contract/wire.ts';
 import { everyKey, withPrevious } from '../../src/daemon/custody/rotation.ts';
+import { answerFrame } from '../../src/daemon/dispatch.ts';
 import { keyOf } from '../../src/store/backups/backup-file.ts';
 import { Shelf } from '../../src/store/backups/shelf.ts';
 import { readCard } from '../../src/store/keys/card.ts';
@@ -100,6 +102,28 @@ t.test('of two changes of key under one proof, only the first runs', async (t) =
   });
   await dory.restart();
   t.same(contentsOf(dory), contents);
+});
+
+t.test('a request from the page that outlasts its store gets an error, and the daemon goes on', async (t) => {
+  const { services } = dory;
+  const caller = { assistant: 'codex', signs: [], route: 'mcp', folder: null, conversation: null };
+  const vouched = (verb, input) =>
+    answerFrame(services, JSON.stringify({ protocol: PROTOCOL, verb, input }), leaving.signal, caller);
+  const leaving = new AbortController();
+  const { intent } = (await refusal(ask(dory, 'keys protect', { protection: 'file' }))).details;
+  const waiting = vouched('approve wait', { intent });
+  await approved(dory, 'keys rotate');
+  leaving.abort();
+  t.match([await waiting, await vouched('recall', { question: 'Fastify' })], [{ error: Object }, { error: Object }]);
+  await ask(dory, 'approve decline', { intent });
+  t.same(contentsOf(dory), contents);
+});
+
+t.test('the pid is on file before the store is opened', async (t) => {
+  await dory.stop();
+  const starting = dory.start();
+  t.equal(readFileSync(paths.pid, 'utf8'), `${process.pid}\n`);
+  await starting;
 });
 
 t.test('under presence the daemon says that it is locked, and nothing else, until it is unlocked', async (t) => {

@@ -2,7 +2,7 @@ import { argument, optionalArgument, path, repeated, required, text } from '../p
 import type { Verbs } from '../verb.ts';
 import { CARD_WORDS } from './keys.ts';
 
-export const BACKUP_REASONS = ['scheduled', 'requested', 'migration', 'update', 'restore', 'adopted'] as const;
+export const BACKUP_REASONS = ['scheduled', 'requested', 'migration', 'update', 'restore', 'purge', 'adopted'] as const;
 export type BackupReason = (typeof BACKUP_REASONS)[number];
 
 const BACKUP = text('backup', "A backup's id, or the path of its file", 4096);

@@ -60,14 +60,13 @@ function notKept({ paths, custody }: Services): string[] {
 
 function restorePreview(services: Services): string[] {
   const { store, memory } = services;
-  if (!store.standsIn) {
-    const atoms = memory.atoms.columns.standing.reduce((count, standing) => count + Number(standing !== ABSENT), 0);
-    return [
-      `The store holds ${counted(atoms, 'atom')} now. Connected sources are read again from where the backup ends.`,
-    ];
-  }
+  const atoms = memory.atoms.columns.standing.reduce((count, standing) => count + Number(standing !== ABSENT), 0);
   const lost = notKept(services);
-  return lost.length > 0 ? [`These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`] : [];
+  return [
+    !store.standsIn &&
+      `The store holds ${counted(atoms, 'atom')} now. Connected sources are read again from where the backup ends.`,
+    lost.length > 0 && `These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`,
+  ].filter((line) => typeof line === 'string');
 }
 
 async function check({ backups }: Services, backup: Backup): Promise<Check> {

@@ -96,7 +96,7 @@ export class Backups {
   /** Deletes these after taking a new one. They go even if that fails, which `keys status` then says. */
   async replace(backups: readonly Backup[]): Promise<void> {
     if (backups.length === 0) return;
-    await this.create('requested').catch(() => {});
+    await this.create('purge').catch(() => {});
     await this.remove(backups);
   }
 

@@ -34,13 +34,16 @@ export const SOURCES: Carry<SourceRow> = {
   },
 };
 
-/** Labels add up, and what was retired in either stays so. An atom that the live store lacks may have been erased. */
+/**
+ * Labels add up, and what was retired in either stays so. The person's word on an atom is the live one, even where that
+ * is none: they may have taken back a looser one. An atom that the live store lacks may have been erased.
+ */
 export const ATOM_LABELS: Carry<{ id: string }> = {
   what: 'labels and severs',
   query: 'SELECT id, labels, inherited, domain, topics, retired FROM passages CROSS JOIN atoms ON n = atom',
   apply(restored, rows, owed) {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
-      domain = coalesce(:domain, domain), topics = coalesce(:topics, topics),
+      domain = :domain, topics = :topics,
       retired = iif(${ERASING} IN (retired, :retired), ${ERASING}, retired | :retired)
       WHERE n = (SELECT atom FROM passages WHERE id = :id)`);
     for (const row of rows) tighten.run(row);

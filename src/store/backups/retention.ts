@@ -1,3 +1,4 @@
+import { BACKUP_REASONS, type BackupReason } from '../../contract/verbs/backups.ts';
 import { DAY } from '../../platform/clock.ts';
 import type { Backup } from './backup-file.ts';
 
@@ -6,16 +7,27 @@ const WEEKLY = 4;
 /** Counted for each reason apart, so that no number of backups on request pushes out a scheduled one. */
 const OTHERS = 5;
 
+/** The first of each period, of a list with the newest first. */
+function newestOfEach(period: number, backups: readonly Backup[]): Backup[] {
+  const periodOf = ({ facts }: Backup): number => Math.floor(facts.createdAt / period);
+  return backups.filter((backup, at) => at === 0 || periodOf(backup) !== periodOf(backups[at - 1] as Backup));
+}
+
+function kept(reason: BackupReason, backups: readonly Backup[]): Backup[] {
+  if (reason === 'scheduled')
+    return [...backups.slice(0, DAILY), ...newestOfEach(7 * DAY, backups.slice(DAILY)).slice(0, WEEKLY)];
+  // Any agent can ask for these, and must not be able to push out those of earlier days at once.
+  const daily = reason === 'requested' ? newestOfEach(DAY, backups).slice(0, DAILY) : [];
+  return [...backups.slice(0, OTHERS), ...daily];
+}
+
 /** The backups that are no longer kept, of a list with the newest first. Age alone never drops one. */
 export function surplus(backups: readonly Backup[]): Backup[] {
-  const counts = new Map<string, number>();
-  const weekOf = ({ facts }: Backup): number => Math.floor(facts.createdAt / (7 * DAY));
-  const older = backups.filter(({ facts }) => facts.reason === 'scheduled').slice(DAILY);
-  const weekly = older.filter((backup, at) => at === 0 || weekOf(backup) !== weekOf(older[at - 1] as Backup));
-  return backups.filter((backup) => {
-    const { reason } = backup.facts;
-    if (reason === 'scheduled') return older.includes(backup) && !weekly.slice(0, WEEKLY).includes(backup);
-    counts.set(reason, (counts.get(reason) ?? 0) + 1);
-    return (counts.get(reason) as number) > OTHERS;
-  });
+  const staying = BACKUP_REASONS.flatMap((reason) =>
+    kept(
+      reason,
+      backups.filter(({ facts }) => facts.reason === reason),
+    ),
+  );
+  return backups.filter((backup) => !staying.includes(backup));
 }
