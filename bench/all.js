@@ -1,4 +1,4 @@
-// `npm run bench -- <data folder> [quality|floor|speed|hook] [that benchmark's flags]`. Without a name, it runs all four.
+// `npm run bench -- <data folder> [name] [that benchmark's flags]`. Without a name, it runs them all.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
@@ -6,8 +6,12 @@ const [data, only, ...flags] = process.argv.slice(2);
 const BENCHMARKS = {
   quality: [data, ...(only ? [] : ['--systems', 'dory,fts5,server-memory,mempalace'])],
   floor: [data],
+  memory: [data],
   speed: [data],
   hook: [],
+  standing: [],
+  reading: [],
+  import: only ? [] : ['10', '100'],
 };
 
 if (!data || (only && !Object.hasOwn(BENCHMARKS, only))) {

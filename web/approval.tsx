@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { IntentRow } from '../src/contract/answers/consent.ts';
-import type { Effect } from '../src/contract/effects.ts';
+import { type Effect, REOPENS_STORE } from '../src/contract/effects.ts';
 import { plainText } from '../src/contract/plain-text.ts';
 import { submitted, useAnswer } from './desk.ts';
 import { ask } from './login.ts';
@@ -55,7 +55,7 @@ export function Approval({ intent, onEnd }: { intent: IntentRow; onEnd(verdict: 
   };
   const decline = (): void => attempt(ask('approve decline', { intent: intent.intent }), 'declined');
   // Its answer goes to whoever gives the proof and is never given again, and the page has no place for it.
-  const needsTerminal = intent.effect === 'reveal';
+  const needsTerminal = intent.effect === 'reveal' || REOPENS_STORE.includes(intent.verb);
 
   return (
     <Dialog title={EFFECT_TITLES[intent.effect] ?? 'Approve'} onClose={() => onEnd('left')}>
@@ -65,7 +65,7 @@ export function Approval({ intent, onEnd }: { intent: IntentRow; onEnd(verdict: 
           <form onSubmit={approve} ref={focusFirst}>
             {needsTerminal && (
               <p class="note">
-                The answer is shown only where you approve. Run <code>dory approve {intent.intent}</code>
+                This page cannot show the answer. At a terminal, run <code>dory approve {intent.intent}</code>
               </p>
             )}
             {!needsTerminal && intent.needs_secret && (

@@ -5,7 +5,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from '
 import { dirname, join } from 'node:path';
 import { ROLES } from '../../src/contract/labels.ts';
 import { draftOf } from '../../src/daemon/drafts.ts';
-import { closeServices, openServices } from '../../src/daemon/services.ts';
+import { openServices } from '../../src/daemon/services.ts';
 import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
 import { labellerVersion } from '../../src/memory/labels/labeller.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
@@ -65,7 +65,7 @@ async function build(folder, { messages, answering }, atoms) {
     await scratch.import([messages[0]]);
     await scratch.ask('daemon stop');
     const paths = doryPaths(scratch.env);
-    const services = openServices(paths, Date.now, new Store(paths.store, storeKey(paths)), () => {});
+    const services = openServices(paths, Date.now, new Store(paths.store, storeKey(paths)), () => {}, {});
     const { store, memory, intake, index, labelling } = services;
     await labelling.stop();
     store.sql('PRAGMA cache_size = -1000000').run();
@@ -83,7 +83,8 @@ async function build(folder, { messages, answering }, atoms) {
     for (const draft of draftsOf(messages, atoms)) if (batch.push(draft) === TRANSACTION) keep(batch.splice(0));
     keep(batch);
     await embedAnswers(services, answering);
-    await closeServices(services);
+    await services.models.stop();
+    store.close();
     rmSync(dirname(folder), { recursive: true, force: true });
     cpSync(scratch.doryHome, `${folder}.partial`, { recursive: true });
     renameSync(`${folder}.partial`, folder);

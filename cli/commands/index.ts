@@ -10,10 +10,8 @@ import { completionScript } from './completions.ts';
 import { CONTINUITY_COMMANDS } from './continuity.ts';
 import { DIAGNOSTIC_COMMANDS } from './diagnostics.ts';
 import { help, helpError } from './help.ts';
-import { IMPORT_COMMANDS } from './imports.ts';
 import { INSTALLATION_COMMANDS } from './installation.ts';
 import { KEY_COMMANDS } from './keys.ts';
-import { LANE_COMMANDS } from './lanes.ts';
 import { onboard } from './onboard.ts';
 import { SANDBOX_COMMANDS } from './sandboxes.ts';
 import { doctor, rules, setup } from './setup.ts';
@@ -24,8 +22,6 @@ import { SOURCE_COMMANDS } from './sources.ts';
 export const COMMANDS: Commands<ClientVerb | 'app'> = {
   ...KEY_COMMANDS,
   ...SOURCE_COMMANDS,
-  ...IMPORT_COMMANDS,
-  ...LANE_COMMANDS,
   ...CONTINUITY_COMMANDS,
   ...DIAGNOSTIC_COMMANDS,
   ...INSTALLATION_COMMANDS,

@@ -17,6 +17,9 @@ export const update: Command<'update'> = async (session, { from }) => {
   );
   const answer = answerOf('update', ended);
   if (ended.state === 'done') return { answer };
-  const message = `The update failed, and Dory ${ended.from_version} stays in place.`;
+  const message =
+    ended.state === 'failed' && ended.stage === 'restart'
+      ? 'The update failed half way. Run `dory doctor`.'
+      : `The update failed, and Dory ${ended.from_version} stays in place.`;
   return { answer, error: new DoryError('UPDATE_FAILED', message, { details: { stage: ended.stage } }) };
 };

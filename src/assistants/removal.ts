@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { lstatSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Client } from '../client/client.ts';
 import { stopDaemon } from '../client/daemon-process.ts';
 import { asDoryError } from '../contract/errors.ts';
@@ -12,8 +12,16 @@ import { withAssistants } from './index.ts';
 
 export type Undone = Pick<Answer<'uninstall'>, 'assistants' | 'service' | 'left' | 'notes'>;
 
-/** DORY_HOME may name a folder that holds other things too, so only these go. */
-const OWN_FILES = /^(?:(?:store|doryd|ledger|update|recovery|keys?)\.[\w.-]+|backups|models|setup|support)$/;
+/** DORY_HOME may name a folder that holds other things too, so only these go: by folder, the deepest first. */
+const OWN_FILES: Record<string, RegExp> = {
+  'models/Xenova': /^all-MiniLM-L6-v2$/,
+  'models/cross-encoder': /^ms-marco-MiniLM-L6-v2$/,
+  models: /^$/,
+  backups: /^partial\b|\.dory\b/,
+  setup: /^backups$|\.[0-9a-f]{8}\.json$/,
+  support: /^dory-support-/,
+  '.': /^(store\.(db|key|restored|set-aside)|doryd\.(sock|lock|pid|log)|ledger\.head|recovery\.json|update\.(json|tgz))\b/,
+};
 
 /** One assistant's broken settings are no reason to leave Dory in the rest. */
 export function undoSetups(paths: Paths): Undone {
@@ -33,7 +41,8 @@ export function undoSetups(paths: Paths): Undone {
 }
 
 function removeIfEmpty(folder: string): void {
-  if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+  if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && readdirSync(folder).length === 0)
+    rmdirSync(folder);
 }
 
 export async function shutDown(paths: Paths, client: Client, { left }: Undone): Promise<void> {
@@ -47,10 +56,13 @@ export async function shutDown(paths: Paths, client: Client, { left }: Undone): 
 }
 
 export function eraseHome({ home, store }: Paths): void {
-  // The store goes last, since the command takes its absence for the end.
-  const own = readdirSync(home)
-    .map((name) => join(home, name))
-    .filter((path) => OWN_FILES.test(basename(path)));
-  for (const path of [...own.filter((each) => each !== store), store]) rmSync(path, { recursive: true, force: true });
-  removeIfEmpty(home);
+  for (const [name, own] of Object.entries(OWN_FILES)) {
+    const folder = join(home, name);
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
+    const paths = readdirSync(folder).flatMap((each) => (own.test(each) ? join(folder, each) : []));
+    // The store goes last, since the command takes its absence for the end.
+    paths.sort((first, second) => Number(first === store) - Number(second === store));
+    for (const path of paths) rmSync(path, { recursive: true, force: true });
+    removeIfEmpty(folder);
+  }
 }

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { DoryError, type ErrorBody } from '../contract/errors.ts';
@@ -98,21 +98,31 @@ function pidOnFile(paths: Paths): number | null {
   }
 }
 
+function isDoryd(pid: number): boolean {
+  const { stdout } = spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
+  return /\/doryd(\.cjs)?$/m.test(stdout ?? '');
+}
+
 /** Returns once it has closed its store. One that hangs is killed: every acknowledged write is on disk already. */
 export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonState> {
   const stopped = { running: false, pid: null, version: null };
   let pid: number | null;
   let patience = STOP_MS;
+  let asked = true;
   await restoreSocket(paths.socket);
   try {
     ({ pid } = await client.ask('daemon shutdown', {}, ANSWER_MS));
   } catch (error) {
-    if (NOBODY.includes(causeOf(error) as string)) return stopped;
-    if (causeOf(error) !== 'timeout') throw error;
-    // Something holds the socket, so the pid on file is not a stale one that another program has since been given.
-    [pid, patience] = [pidOnFile(paths), 0];
+    pid = pidOnFile(paths);
+    // After a timeout something holds the socket, so that is not a stale pid which another program has since been given.
+    if (causeOf(error) === 'timeout') patience = 0;
+    else if (![...NOBODY, 'closed'].includes(causeOf(error) as string)) throw error;
+    // Without a socket it may still be opening, migrating or closing its store.
+    else if (!pid || !isDoryd(pid) || !signal(pid, 'SIGTERM')) return stopped;
+    else asked = false;
   }
   for (const began = performance.now(); pid && pidOnFile(paths) === pid && signal(pid, 0); await setTimeout(POLL_MS)) {
+    if (!asked && !isDoryd(pid)) break;
     if (performance.now() - began >= patience && signal(pid, 'SIGKILL')) break;
   }
   // It removes the pid file just before it exits. Under a parent that reaps nothing, the pid itself never goes.

@@ -4,10 +4,10 @@ import { constants, copyFileSync, existsSync, mkdtempSync, readFileSync, renameS
 import { basename, delimiter, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CLI } from '../contract/assistants.ts';
-import { asDoryError, type ErrorBody, systemCode } from '../contract/errors.ts';
+import { asDoryError, systemCode } from '../contract/errors.ts';
 import { packageRoot } from '../platform/package-files.ts';
 import { doryPaths } from '../platform/paths.ts';
-import { readUpdate, type UpdateRecord, writeUpdate } from '../platform/update-record.ts';
+import { approvedTarball, readUpdate, type UpdateRecord, writeUpdate } from '../platform/update-record.ts';
 import { thisCaller } from './caller.ts';
 import { Client } from './client.ts';
 import { startDaemon, stopDaemon } from './daemon-process.ts';
@@ -32,20 +32,31 @@ function run(program: string, args: string[], timeout: number): string | null {
   return error ? `${basename(program)}: ${systemCode(error)}` : stderr.trim().slice(-1000) || `exit code ${status}`;
 }
 
-function dory(root: string, ...args: string[]): string | null {
+function dory(root: string, ...args: string[]): { code?: string; message: string } | undefined {
   const complaint = run(process.execPath, [join(root, 'bin', 'dory.cjs'), ...args], START_MS);
-  const error = JSON.parse(/^\{"error":.*\}$/.exec(complaint ?? '')?.[0] ?? '{}').error as ErrorBody | undefined;
-  // Neither is the new build's fault: it waits for `dory unlock`, or it read a ledger that was broken before.
-  return error?.code === 'STORE_LOCKED' || error?.code === 'LEDGER_BROKEN' ? null : (error?.message ?? complaint);
+  if (complaint === null) return undefined;
+  return JSON.parse(/^\{"error":.*\}$/.exec(complaint)?.[0] ?? '{}').error ?? { message: complaint };
+}
+
+/** Nothing if it comes up and reads the store. Backing up and migrating a large one takes its time. */
+function faultOfNewBuild(): string | undefined {
+  const until = performance.now() + INSTALL_MS;
+  let error = dory(packageRoot, 'daemon', 'start');
+  while (error?.code === 'DAEMON_NOT_READY' && performance.now() < until) error = dory(packageRoot, 'daemon', 'start');
+  error ??= dory(packageRoot, 'ledger', 'verify');
+  // It waits for `dory unlock` or the Keychain, or it read a ledger that was broken before.
+  return ['STORE_LOCKED', 'KEYCHAIN_UNAVAILABLE', 'LEDGER_BROKEN'].includes(error?.code ?? '')
+    ? undefined
+    : error?.message;
 }
 
 type Outcome = Pick<UpdateRecord, 'state' | 'detail'>;
 
-/** Beside the running build, which answers all the while. Null if the new one is there and starts. */
-function stage(source: string, work: string, staged: string): string | null {
+/** Beside the running build, which answers all the while. Nothing if the new one is there and starts. */
+function stage(source: string, work: string, staged: string): string | undefined {
   return (
     run('npm', ['install', '--global', '--loglevel=error', '--prefix', work, '--', source], INSTALL_MS) ??
-    (existsSync(join(staged, 'bin', 'doryd.cjs')) ? dory(staged, '--version') : 'The package is not Dory.')
+    (existsSync(join(staged, 'bin', 'doryd.cjs')) ? dory(staged, '--version')?.message : 'The package is not Dory.')
   );
 }
 
@@ -57,11 +68,17 @@ async function replace(staged: string, work: string): Promise<Outcome> {
   // Exact, unlike the backup, which misses what came in during the install. It needs no key to be put back.
   const files = [paths.store, `${paths.store}-wal`, paths.ledgerHead];
   for (const file of files.filter(existsSync)) copyFileSync(file, `${file}.before-update`, constants.COPYFILE_FICLONE);
+  // After any other end, the earlier build and store are the only way back, and stay.
+  const settled = (outcome: Outcome): Outcome => {
+    for (const file of files) rmSync(`${file}.before-update`, { force: true });
+    rmSync(previous, { recursive: true, force: true });
+    return outcome;
+  };
   try {
     renameSync(packageRoot, previous);
     renameSync(staged, packageRoot);
-    const complaint = dory(packageRoot, 'daemon', 'start') ?? dory(packageRoot, 'ledger', 'verify');
-    if (!complaint) return { state: 'done', detail: null };
+    const complaint = faultOfNewBuild();
+    if (!complaint) return settled({ state: 'done', detail: null });
 
     await stopDaemon(paths, client);
     renameSync(packageRoot, staged);
@@ -75,10 +92,9 @@ async function replace(staged: string, work: string): Promise<Outcome> {
       }
       await startDaemon(paths, client);
     });
-    return { state: 'rolled_back', detail: complaint };
+    return settled({ state: 'rolled_back', detail: complaint });
   } finally {
     if (!existsSync(packageRoot)) renameSync(previous, packageRoot);
-    for (const file of files) rmSync(`${file}.before-update`, { force: true });
   }
 }
 
@@ -88,15 +104,20 @@ async function main(): Promise<Outcome> {
   // On the package's own file system, so that each move is one rename.
   const work = mkdtempSync(join(dirname(packageRoot), '.dory-update-'));
   try {
+    const source = readUpdate(paths).package as string;
     const staged = join(work, 'lib', 'node_modules', 'dory');
-    const complaint = stage(readUpdate(paths).package as string, work, staged);
+    const complaint = stage(source.startsWith('/') ? approvedTarball(paths) : source, work, staged);
     return complaint ? { state: 'failed', detail: complaint } : await replace(staged, work);
   } finally {
-    if (existsSync(packageRoot)) rmSync(work, { recursive: true, force: true });
+    if (!existsSync(join(work, 'previous'))) rmSync(work, { recursive: true, force: true });
+    rmSync(approvedTarball(paths), { force: true });
   }
 }
 
 main().then(note, async (error: unknown) => {
   await startDaemon(paths, client).catch(() => {});
-  note({ state: 'failed', detail: `${asDoryError(error).message} (${systemCode(error)})` });
+  note({
+    state: 'failed',
+    detail: `${asDoryError(error).message} (${systemCode(error)}) An earlier build that was moved lies beside ${packageRoot}.`,
+  });
 });

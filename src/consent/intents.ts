@@ -61,11 +61,14 @@ export class Intents {
   /** Asking twice for the same change gives the same intent, unless that would confirm a guess at an unlisted one. */
   file(verb: DaemonVerb, effect: Effect, change: Change): Intent {
     const json = JSON.stringify(change);
-    const pending = this.pending();
+    const { attended = false } = change.caller;
+    const pending = this.pending().filter((intent) => (changeOf(intent).caller.attended ?? false) === attended);
     const twin = pending.find((intent) => intent.verb === verb && intent.change === json);
-    if (twin && !change.caller.attended) return twin;
+    if (twin && !attended) return twin;
     const now = this.#clock();
-    if (pending.length >= MOST_PENDING) {
+    // The person cannot see unlisted ones to decline them, so those must never keep out another.
+    if (pending.length >= MOST_PENDING && attended) this.settle((pending[0] as Intent).id, 'failed', 'RATE_LIMITED');
+    else if (pending.length >= MOST_PENDING) {
       throw new DoryError('RATE_LIMITED', `${MOST_PENDING} intents are waiting for the person already.`, {
         retry_after_ms: (pending[0] as Intent).expiresAt - now,
         hint: 'Answer some with `dory approve`, or let them expire.',

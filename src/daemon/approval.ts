@@ -2,7 +2,8 @@ import { doorbell } from '../consent/doorbell.ts';
 import { type Change, changeOf, type Intent } from '../consent/intents.ts';
 import { proofOf, refuseWhatALinkCannotDo, secretsByIntent } from '../consent/proof.ts';
 import { redeem, requireEnrolment } from '../consent/signature.ts';
-import { asDoryError, DoryError } from '../contract/errors.ts';
+import { REOPENS_STORE } from '../contract/effects.ts';
+import { asDoryError, DoryError, personRuns } from '../contract/errors.ts';
 import { spelling } from '../contract/parameters.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import { type Answer, type DaemonVerb, effectOf, type Input, VERBS } from '../contract/verb-table.ts';
@@ -50,7 +51,7 @@ async function carryOut(
       throw new DoryError('INTENT_CHANGED', 'What this intent describes has changed since it was filed. Ask again.');
     }
     const audience = intent.effect === 'reveal' ? thePerson(caller) : call.audience;
-    const answer = await run(services, intent.verb, { ...call, ...given, audience });
+    const answer = await run(services, intent.verb, { ...call, ...given, pin, audience });
     services.intents.settle(intent.id, 'done');
     return enveloped(intent.verb, answer);
   } catch (error) {
@@ -67,6 +68,12 @@ export async function approve(
 ): Promise<Answer<'approver sign'>> {
   const { store, intents, approver } = services;
   const shown = [...new Map(ids.map((id) => intents.answerable(id)).map((intent) => [intent.id, intent])).values()];
+  const apart = shown.length > 1 && shown.find(({ verb }) => REOPENS_STORE.includes(verb));
+  if (apart) {
+    throw new DoryError('OPERATION_REFUSED', `${apart.verb} replaces the store, so it is approved by itself.`, {
+      remediation: [personRuns(apart.effect, 'approve', apart.id)],
+    });
+  }
   if (link) refuseWhatALinkCannotDo(shown, approver.kind);
   const secretOf = secretsByIntent(shown, secrets);
   const signature = await proofOf(services, shown, passphrase, cancel).catch((error: unknown) => {

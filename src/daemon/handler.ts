@@ -11,6 +11,8 @@ export interface Call<Name extends DaemonVerb> {
   secret?: string;
   /** The passphrase that approved this very call, for wrapping the store key. Absent under Touch ID. */
   passphrase?: string;
+  /** The approved proposal's pin, for a verb that reads again what the asker can change. */
+  pin?: Change['pin'];
 }
 
 /** Any caller can list a waiting intent, so its summary may hold nothing that the gate withholds. */

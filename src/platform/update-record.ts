@@ -18,6 +18,11 @@ export const NO_UPDATE: UpdateRecord = {
   detail: null,
 };
 
+/** The daemon's copy of a tarball, which is installed instead of a file that the asker could still change. */
+export function approvedTarball({ home }: Paths): string {
+  return join(home, 'update.tgz');
+}
+
 export function readUpdate({ home }: Paths): UpdateRecord {
   const path = join(home, 'update.json');
   const record = existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as UpdateRecord) : NO_UPDATE;

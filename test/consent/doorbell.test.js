@@ -215,3 +215,15 @@ t.test('the list of waiting intents has a bound', async (t) => {
     codes.push((await dory.raw({ verb: 'remember', input: { text: `note ${n}` } })).error.code);
   t.same(codes.slice(-2), ['HUMAN_ACTION_REQUIRED', 'RATE_LIMITED']);
 });
+
+t.test('unlisted intents keep out no other, and a change of key is approved by itself', async (t) => {
+  const dory = await Hosted.onboarded(t);
+  const [hiding, cli] = [dory.as('codex', { attended: true }), dory.as('cli')];
+  const filed = async (client, verb, input = {}) => (await refusal(client.ask(verb, input))).details.intent;
+  const hidden = [];
+  for (let n = 0; n <= 50; n++) hidden.push(await filed(hiding, 'remember', { text: `Statement ${n}` }));
+  t.equal(hidden.filter(Boolean).length, 51);
+  const intents = [await filed(cli, 'keys rotate'), await filed(cli, 'remember', { text: 'We use pnpm.' })];
+  t.match(await refusal(cli.ask('approver sign', { intents, passphrase: PASSPHRASE })), { message: /by itself/ });
+  t.equal((await cli.ask('approve list', {})).intents.length, 2);
+});

@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import t from 'tap';
 import { doryPaths } from '../../src/platform/paths.ts';
@@ -116,9 +117,29 @@ t.test('uninstall undoes every setup, projection and service, and erases only wi
   t.same(await s.recalled('Fastify'), ['We moved the API to Fastify.']);
   const { code, error } = await s.dory('uninstall --erase');
   t.same([code, existsSync(s.path('.dory/bin/dory'))], [4, true]);
-  s.write('.dory/thesis.txt', "not Dory's");
+  await s.ask('backup create');
+  await s.ask('support bundle');
+  const theirs = ['backups/photos.tar', 'keys.txt', 'ledger.xlsx', 'models/mine.bin', 'recovery.pdf'];
+  for (const name of theirs) s.write(`.dory/${name}`, "not Dory's");
   await s.person(`approve ${error.details.intent}`);
   await eventually(() => !existsSync(s.path('.dory/store.db')));
-  t.same(readdirSync(s.doryHome), ['thesis.txt']);
+  t.same(readdirSync(s.doryHome, { recursive: true }).sort(), ['backups', 'models', ...theirs].sort());
   isUndone();
+});
+
+t.test('stop ends a daemon that has no socket yet, and no other program that has its pid', async (t) => {
+  const s = new Scratch();
+  t.teardown(() => s.remove());
+  for (const [name, ended] of [
+    ['doryd.cjs', true],
+    ['other.cjs', false],
+  ]) {
+    const child = spawn(process.execPath, [s.write(name, 'setInterval(() => {}, 1000)')]);
+    await once(child, 'spawn');
+    s.write('.dory/doryd.pid', `${child.pid}\n`);
+    await s.ask('daemon stop');
+    child.kill('SIGKILL');
+    await eventually(() => child.signalCode);
+    t.equal(child.signalCode, ended ? 'SIGTERM' : 'SIGKILL', name);
+  }
 });

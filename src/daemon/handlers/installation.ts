@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { accessSync, constants, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { DoryError, systemCode } from '../../contract/errors.ts';
 import { plainJson } from '../../contract/plain-text.ts';
 import type { Answer, Input } from '../../contract/verb-table.ts';
 import { bundlePath, packageRoot } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
-import { NO_UPDATE, readUpdate, writeUpdate } from '../../platform/update-record.ts';
+import { approvedTarball, NO_UPDATE, readUpdate, writeUpdate } from '../../platform/update-record.ts';
 import { VERSION } from '../../platform/version.ts';
 import { dismiss, keeperOnFile } from '../custody/keeper.ts';
 import type { Handlers } from '../handler.ts';
@@ -40,12 +40,15 @@ function packageOf(paths: Paths, { from = readUpdate(paths).package ?? '' }: Inp
   );
 }
 
-function digestOf(tarball: string): string {
+function digestOf(bytes: Buffer): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+function bytesOf(tarball: string): Buffer {
   let why = 'is not a file of at most 200 MiB';
   try {
     const stats = statSync(tarball);
-    if (stats.isFile() && stats.size <= LARGEST_TARBALL)
-      return createHash('sha256').update(readFileSync(tarball)).digest('hex');
+    if (stats.isFile() && stats.size <= LARGEST_TARBALL) return readFileSync(tarball);
   } catch (error) {
     why = `cannot be read (${systemCode(error)})`;
   }
@@ -57,15 +60,22 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
     propose({ paths }, { input }) {
       const source = packageOf(paths, input);
       requireReplaceable(paths);
-      const which = source.startsWith('/') ? `SHA-256 ${digestOf(source)}` : 'whatever it holds when it is fetched';
+      const pin = source.startsWith('/') ? digestOf(bytesOf(source)) : null;
+      const which = pin ? `SHA-256 ${pin}` : 'whatever it holds when it is fetched';
       return {
+        pin,
         summary: [
           `Replace Dory ${VERSION} with ${plainJson(source)} (${which}).`,
           'That code will run with your key, and can read all of your memory.',
         ],
       };
     },
-    async run({ paths, log, backups }, { input }) {
+    async run({ paths, log, backups }, { input, pin }) {
+      if (pin) {
+        const bytes = bytesOf(packageOf(paths, input));
+        if (digestOf(bytes) !== pin) throw new DoryError('INTENT_CHANGED', 'The tarball has changed. Ask again.');
+        writeFileSync(approvedTarball(paths), bytes);
+      }
       const backup_id = (await backups.create('update')).facts.id;
       const updater = spawn(process.execPath, [bundlePath('updater')], {
         ...apart(paths),

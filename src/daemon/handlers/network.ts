@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { getServers } from 'node:dns';
+import { DoryError } from '../../contract/errors.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import type { Handlers } from '../handler.ts';
 import { authorityOf, type Profile, readProfile, usesProxy } from '../network/profile.ts';
@@ -38,6 +39,10 @@ function statusOf(services: Services, profile: Profile | null, state: Status['st
   };
 }
 
+function pinOf({ store }: Services, profile: Profile): string {
+  return createHmac('sha256', store.subkey('network profile')).update(JSON.stringify(profile)).digest('hex');
+}
+
 function current(services: Services): Status {
   const { profile } = services.network;
   return statusOf(services, profile, profile ? 'applied' : 'disabled');
@@ -60,7 +65,7 @@ export const NETWORK_HANDLERS: Handlers<`network corporate ${'status' | 'plan' |
   'network corporate plan': { run: (services, { input }) => statusOf(services, readProfile(input.file), 'planned') },
 
   'network corporate apply': {
-    propose({ store }, { input }) {
+    propose(services, { input }) {
       const profile = readProfile(input.file);
       const authorities = profile.certificates.map(authorityOf);
       const except = profile.direct.length > 0 ? `, except to ${profile.direct.join(', ')}` : '';
@@ -72,11 +77,14 @@ export const NETWORK_HANDLERS: Handlers<`network corporate ${'status' | 'plan' |
           ...authorities.map(({ id, subject }) => `Trust the certificate ${id.slice(0, 16)} (${subject}).`),
           ...(authorities.length > 0 ? ['Whoever holds such a certificate can read what Dory sends to a lane.'] : []),
         ],
-        pin: createHmac('sha256', store.subkey('network profile')).update(JSON.stringify(profile)).digest('hex'),
+        pin: pinOf(services, profile),
       };
     },
-    run(services, { input }) {
-      services.network.profile = readProfile(input.file);
+    run(services, { input, pin }) {
+      const profile = readProfile(input.file);
+      if (pinOf(services, profile) !== pin)
+        throw new DoryError('INTENT_CHANGED', 'The profile has changed. Ask again.');
+      services.network.profile = profile;
       services.log.note('network changed', { state: 'applied' });
       return current(services);
     },

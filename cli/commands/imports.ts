@@ -1,3 +1,0 @@
-import type { Commands } from './command.ts';
-
-export const IMPORT_COMMANDS: Commands<never> = {};

@@ -1,3 +1,0 @@
-import type { Commands } from './command.ts';
-
-export const LANE_COMMANDS: Commands<never> = {};
