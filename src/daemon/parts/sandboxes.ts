@@ -1,11 +1,20 @@
+import { ControlAllowances } from '../sandboxes/control-allowances.ts';
+import { Sandboxes } from '../sandboxes/sandboxes.ts';
 import type { Base, Services, Vouch } from '../services.ts';
 
-export type SandboxesPart = object;
-
-export function openSandboxes(_base: Base, _vouch: Vouch): SandboxesPart {
-  return {};
+export interface SandboxesPart {
+  sandboxes: Sandboxes;
+  controlAllowances: ControlAllowances;
 }
 
-export function startSandboxes(_services: Services): void {}
+export function openSandboxes(base: Base, vouch: Vouch): SandboxesPart {
+  return { sandboxes: new Sandboxes(base, vouch), controlAllowances: new ControlAllowances(base) };
+}
 
-export async function stopSandboxes(_services: Services): Promise<void> {}
+export function startSandboxes({ sandboxes }: Services): void {
+  sandboxes.start();
+}
+
+export function stopSandboxes({ sandboxes }: Services): Promise<void> {
+  return sandboxes.stop();
+}

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { bundlePath } from '../platform/package-files.ts';
+import { commandInside } from './inside.ts';
+import { isPublic } from './network.ts';
+import { ON_LINUX } from './places.ts';
+import type { Plan } from './plan.ts';
+import { filesystemPolicy, networkPolicy } from './policy.ts';
+import { ENGINE, unavailable } from './unavailable.ts';
+
+/** Bundled, the engine cannot find the files beside its own. */
+function vendored(...names: string[]): string {
+  const path = join(
+    dirname(createRequire(bundlePath('sandbox')).resolve(`${ENGINE}/package.json`)),
+    'vendor',
+    ...names,
+  );
+  if (existsSync(path)) return path;
+  throw new Error(`it has no ${names.join('/')}`);
+}
+
+async function wrap(plan: Plan): Promise<string> {
+  const seccomp = ON_LINUX ? vendored('seccomp', process.arch, 'apply-seccomp') : undefined;
+  const config: SandboxRuntimeConfig = {
+    network: networkPolicy(plan),
+    filesystem: filesystemPolicy(plan, []),
+    allowPty: plan.streams === 'terminal',
+    seccomp: { applyPath: seccomp },
+    javaAgentJarPath: vendored('java-proxy-agent', 'srt-proxy-agent.jar'),
+  };
+  SandboxManager.updateConfig(config);
+  const { errors } = SandboxManager.checkDependencies();
+  if (errors.length > 0) throw new Error(errors.join(', '));
+  // Without this there is no proxy, and so no way out at all.
+  if (plan.manifest.network.mode !== 'none')
+    await SandboxManager.initialize(config, async ({ host }) => isPublic(host));
+  const own = [seccomp, SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()];
+  const filesystem = filesystemPolicy(
+    plan,
+    own.filter((path) => path !== undefined),
+  );
+  return SandboxManager.wrapWithSandbox(commandInside(plan), 'bash', { filesystem }, undefined, {
+    commandId: plan.manifest.sandbox_id,
+  });
+}
+
+/** The shell command that runs the plan confined. The engine keeps its state in the module: one plan a process. */
+export function confined(plan: Plan): Promise<string> {
+  return wrap(plan).catch((error: Error) => Promise.reject(unavailable(error.message)));
+}
+
+export async function stopEngine(): Promise<void> {
+  await SandboxManager.reset();
+}

@@ -1,0 +1,45 @@
+// The runner: one process for each run, which holds the engine and its proxy, and outlives neither them nor its caller.
+import { rmSync } from 'node:fs';
+import { asDoryError } from '../contract/errors.ts';
+import type { Ending } from '../contract/sandbox-words.ts';
+import { ConfinedRun } from './confined-run.ts';
+import { confined, stopEngine } from './engine.ts';
+import { placeLauncher } from './inside.ts';
+import type { Order, Plan, Report, Result } from './plan.ts';
+
+const scratch = process.cwd();
+let run: ConfinedRun | undefined;
+let ordered: Ending | undefined;
+
+function end(why: Ending): void {
+  ordered ??= why;
+  run?.end(why);
+}
+
+async function carryOut(plan: Plan): Promise<Result> {
+  try {
+    placeLauncher(plan.disk);
+    run = new ConfinedRun(plan, await confined(plan));
+    if (ordered) run.end(ordered);
+    return await run.result();
+  } finally {
+    await stopEngine();
+  }
+}
+
+function report(body: Report): void {
+  process.send?.(body, () => process.connected && process.disconnect());
+}
+
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+for (const event of ['disconnect', 'SIGTERM', 'SIGINT', 'SIGHUP']) process.on(event, () => end('interrupted'));
+process.on('message', (order: Order) => {
+  if ('end' in order) end(order.end);
+  else if ('resized' in order) run?.tell('SIGWINCH');
+  else {
+    carryOut(order.plan).then(
+      (result) => report({ result }),
+      (error: unknown) => report({ error: asDoryError(error).body }),
+    );
+  }
+});
