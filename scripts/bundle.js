@@ -16,8 +16,7 @@ const entryPoints = ['cli', 'mcp', 'src'].flatMap((folder) =>
 );
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints,
+const options = {
   outdir,
   outExtension: { '.js': '.cjs' },
   bundle: true,
@@ -28,6 +27,15 @@ await build({
   define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
   external: ['better-sqlite3', 'better-sqlite3-prebuilt', 'onnxruntime-node', '@parcel/watcher'],
   logLevel: 'warning',
+};
+const isSandbox = ({ out }) => out === 'sandbox';
+await build({ ...options, entryPoints: entryPoints.filter((entry) => !isSandbox(entry)) });
+// The sandbox engine parses `import.meta.url` as it loads.
+await build({
+  ...options,
+  entryPoints: entryPoints.filter(isSandbox),
+  define: { ...options.define, 'import.meta.url': '__fileUrl' },
+  banner: { js: `'use strict'; const __fileUrl = require('node:url').pathToFileURL(__filename).href;` },
 });
 
 await build({

@@ -20,6 +20,7 @@ const OWN_FILES: Record<string, RegExp> = {
   backups: /^partial\b|\.dory\b/,
   setup: /^backups$|\.[0-9a-f]{8}\.json$/,
   support: /^dory-support-/,
+  sandboxes: /^sbx_/,
   '.': /^(store\.(db|key|restored|set-aside)|doryd\.(sock|lock|pid|log)|ledger\.head|recovery\.json|update\.(json|tgz))\b/,
 };
 

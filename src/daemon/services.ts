@@ -1,3 +1,5 @@
+import { Approver } from '../consent/approver.ts';
+import { Intents } from '../consent/intents.ts';
 import type { Caller, Reply } from '../contract/wire.ts';
 import { Gate } from '../gate/gate.ts';
 import { type Memory, openMemory } from '../memory/memory.ts';
@@ -14,11 +16,9 @@ import { Labelling } from './jobs/labelling.ts';
 import { Models } from './jobs/models.ts';
 import { Log } from './log.ts';
 import { Network } from './network/network.ts';
-import { type ConsentPart, openConsent, startConsent, stopConsent } from './parts/consent.ts';
 import { type ContinuityPart, openContinuity, startContinuity, stopContinuity } from './parts/continuity.ts';
 import { type KeysPart, startKeys, stopKeys } from './parts/keys.ts';
-import { type KnowledgePart, openKnowledge, startKnowledge, stopKnowledge } from './parts/knowledge.ts';
-import { type LanesPart, openLanes, startLanes, stopLanes } from './parts/lanes.ts';
+import { type LanesPart, openLanes, stopLanes } from './parts/lanes.ts';
 import { type OperationsPart, openOperations, startOperations, stopOperations } from './parts/operations.ts';
 import { openSandboxes, type SandboxesPart, startSandboxes, stopSandboxes } from './parts/sandboxes.ts';
 import { openSources, type SourcesPart, startSources, stopSources } from './parts/sources.ts';
@@ -41,11 +41,14 @@ export interface Core {
 /** Asks the dispatcher for a caller whose credential or login the daemon's own server has checked. */
 export type Vouch = (frame: string, cancel: AbortSignal, caller: Caller) => Promise<Reply>;
 
+/** What each of the parts in `parts/` is built on. */
 export interface Base extends Core {
   startedAt: number;
   intake: Intake;
   labelling: Labelling;
   erasing: Erasing;
+  intents: Intents;
+  approver: Approver;
   network: Network;
   page: Page;
   remote: RemoteReach;
@@ -55,10 +58,8 @@ export interface Base extends Core {
 
 export interface Services
   extends Base,
-    ConsentPart,
     KeysPart,
     SourcesPart,
-    KnowledgePart,
     LanesPart,
     ContinuityPart,
     SandboxesPart,
@@ -87,6 +88,8 @@ export function openServices(
     intake,
     labelling,
     erasing: new Erasing(core, intake),
+    intents: new Intents(store, clock),
+    approver: new Approver(store, clock),
     network: new Network(store),
     page: new Page(core, vouch),
     remote: new RemoteReach(core, vouch),
@@ -94,10 +97,8 @@ export function openServices(
   };
   const services: Services = {
     ...base,
-    ...openConsent(base),
     ...keys,
     ...openSources(base),
-    ...openKnowledge(base),
     ...openLanes(base),
     ...openContinuity(base),
     ...openSandboxes(base, vouch),
@@ -109,17 +110,7 @@ export function openServices(
 export function startJobs(services: Services): void {
   services.models.start();
   services.labelling.review();
-  for (const start of [
-    startConsent,
-    startKeys,
-    startSources,
-    startKnowledge,
-    startLanes,
-    startContinuity,
-    startSandboxes,
-    startOperations,
-  ])
-    start(services);
+  for (const start of [startKeys, startSources, startContinuity, startSandboxes, startOperations]) start(services);
   void services.remote.resume();
   services.erasing.finish().catch(() => {});
 }
@@ -128,16 +119,9 @@ export async function closeServices(services: Services): Promise<void> {
   const { labelling, erasing, models, projections, gate, store } = services;
   services.remote.close();
   await services.page.close();
-  const parts = [
-    stopConsent,
-    stopKeys,
-    stopSources,
-    stopKnowledge,
-    stopLanes,
-    stopContinuity,
-    stopSandboxes,
-    stopOperations,
-  ].map((stop) => stop(services));
+  const parts = [stopKeys, stopSources, stopLanes, stopContinuity, stopSandboxes, stopOperations].map((stop) =>
+    stop(services),
+  );
   await Promise.all([...parts, labelling.stop(), erasing.stop(), models.stop()]);
   projections.stop();
   gate.ledger.saveHead();

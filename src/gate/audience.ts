@@ -18,16 +18,17 @@ export interface Audience {
   readonly hearsAll: boolean;
 }
 
-export function audienceOf({ assistant, signs, route, conversation, folder }: Caller): Audience {
+export function audienceOf({ assistant, signs, route, conversation, folder, project }: Caller): Audience {
   if (assistant === LANE) throw new DoryError('CLI_USAGE', `The name ${LANE} belongs to the connected language model.`);
-  const path = folder === null ? '' : realPath(folder);
+  const pinned = project !== undefined;
+  const path = folder === null || pinned ? (folder ?? '') : realPath(folder);
   return {
     name: assistant,
     names: [...new Set([assistant, ...signs])],
     route,
     conversation,
     path,
-    project: path === '' ? null : repositoryOf(path),
+    project: path === '' || pinned ? (project ?? null) : repositoryOf(path),
     hearsAll: false,
   };
 }

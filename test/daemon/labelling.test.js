@@ -15,7 +15,7 @@ t.test('without the hub, onboarding says that the floor is weaker and Dory runs 
   const { code, stdout } = await dory.dory('onboard --non-interactive --no-service --passphrase-stdin', {
     input: PASSPHRASE,
   });
-  t.match([code, stdout], [0, /floor is weaker/]);
+  t.match([code, stdout], [4, /floor is weaker/]);
   await dory.import(['Our automobile fleet is tracked in a spreadsheet.'], '--domain work');
   t.match(await dory.ask('status'), { model: 'absent', floor: 'words' });
   t.match(await dory.ask('recall spreadsheet'), { effort: 'low', lines: { length: 1 } });

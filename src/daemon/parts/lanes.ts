@@ -13,8 +13,6 @@ export function openLanes({ store, clock }: Base): LanesPart {
   return { connections: new Connections(store, clock), budget: new Budget(store, clock), laneWork: new LaneWork() };
 }
 
-export function startLanes(_services: Services): void {}
-
 export async function stopLanes({ connections, laneWork }: Services): Promise<void> {
   connections.stop();
   await laneWork.settled();
