@@ -1,6 +1,6 @@
 import { type CallToolResult, McpServer, type Tool } from '@modelcontextprotocol/server';
 import { NO_CONTAINERS } from '../src/contract/checks.ts';
-import { CONTROL_TOOLS, type ControlTool } from '../src/contract/control-tools.ts';
+import { CONTROL_TOOLS, type ControlTool, isReadOnly } from '../src/contract/control-tools.ts';
 import { asDoryError, DoryError } from '../src/contract/errors.ts';
 import { type Parameter, readValues } from '../src/contract/parameters.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
@@ -16,17 +16,25 @@ interface Outcome {
 type Runner = (verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal) => Promise<Outcome>;
 
 const INSTRUCTIONS =
-  "These tools inspect Dory, the daemon that keeps the person's memory. They hold no memory and change nothing. " +
+  "These tools inspect Dory, the daemon that keeps the person's memory. Only those that run a command in a sandbox change anything. " +
   'Start with dory.agent_guide. A remedy is a command for a shell; pass on those marked requires_human.';
 
-function propertyOf({ summary, value, choices }: Parameter): Record<string, string | string[]> {
+function propertyOf({
+  summary,
+  value,
+  choices,
+  repeats,
+}: Parameter): Record<string, string | string[] | { type: string }> {
+  if (repeats) return { type: 'array', items: { type: 'string' }, description: `${summary}. Each is: ${value}` };
   if (value === null) return { type: 'boolean', description: summary };
   if (value === 'n' || value === 'seconds') return { type: 'number', description: summary };
   if (value === 'list') return { type: 'string', description: `${summary}. With commas: ${choices?.join(', ')}` };
   return { type: 'string', description: summary, ...(choices && { enum: [...choices] }) };
 }
 
-function listed([name, { title, description, parameters }]: [string, ControlTool]): Tool {
+function listed([name, tool]: [string, ControlTool]): Tool {
+  const { title, description, parameters } = tool;
+  const reads = isReadOnly(tool);
   const entries = Object.entries(parameters);
   return {
     name,
@@ -38,17 +46,25 @@ function listed([name, { title, description, parameters }]: [string, ControlTool
       required: entries.filter(([, { required }]) => required).map(([key]) => key),
       additionalProperties: false,
     },
-    annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
+    annotations: { readOnlyHint: reads, destructiveHint: !reads, openWorldHint: !reads },
   };
 }
 
-async function call(run: Runner, name: string, given: Record<string, unknown>, cancel: AbortSignal): Promise<Outcome> {
+async function call(
+  run: Runner,
+  readOnly: boolean,
+  name: string,
+  given: Record<string, unknown>,
+  cancel: AbortSignal,
+): Promise<Outcome> {
   const tool = Object.hasOwn(CONTROL_TOOLS, name) ? CONTROL_TOOLS[name] : undefined;
-  const aboutMachines = /machine|container/.test(`${name} ${given.target}`);
-  if (!tool || aboutMachines) {
+  const aboutContainers = /container/.test(`${name} ${given.target}`);
+  if (!tool || aboutContainers) {
     const tools = `This server's tools are ${Object.keys(CONTROL_TOOLS).join(', ')}.`;
-    throw new DoryError('OPERATION_REFUSED', aboutMachines ? `${NO_CONTAINERS} ${tools}` : tools);
+    throw new DoryError('OPERATION_REFUSED', aboutContainers ? `${NO_CONTAINERS} ${tools}` : tools);
   }
+  if (readOnly && !isReadOnly(tool))
+    throw new DoryError('OPERATION_REFUSED', `${name} is blocked: this server was started with --read-only.`);
   const spell = (key: string): string => `\`${key}\``;
   // Models often send an empty string for an argument that they mean to leave out.
   const meant = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
@@ -66,14 +82,15 @@ function resultOf({ answer, error }: Outcome): CallToolResult {
   };
 }
 
-export function control(run: Runner): Promise<void> {
+export function control(run: Runner, readOnly: boolean): Promise<void> {
+  const offered = Object.entries(CONTROL_TOOLS).filter(([, tool]) => !readOnly || isReadOnly(tool));
   return serveWhileWanted(() => {
     const mcp = new McpServer({ name: 'dory-control', version: VERSION }, { instructions: INSTRUCTIONS });
     const { server } = mcp;
     server.registerCapabilities({ tools: {} });
-    server.setRequestHandler('tools/list', () => ({ tools: Object.entries(CONTROL_TOOLS).map(listed) }));
+    server.setRequestHandler('tools/list', () => ({ tools: offered.map(listed) }));
     server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
-      call(run, params.name, params.arguments ?? {}, mcpReq.signal)
+      call(run, readOnly, params.name, params.arguments ?? {}, mcpReq.signal)
         .catch((error: unknown) => ({ error: asDoryError(error) }))
         .then(resultOf),
     );

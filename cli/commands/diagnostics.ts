@@ -11,6 +11,7 @@ import { bundlePath } from '../../src/platform/package-files.ts';
 import { type Outcome, Session } from '../session.ts';
 import { agentGuide } from './agent-guide.ts';
 import { answerOf, type Command, type Commands } from './command.ts';
+import { CONTROL_RUNS } from './sandboxes.ts';
 import { doctor } from './setup.ts';
 
 const readiness: Command<'readiness'> = async ({ paths }) => {
@@ -46,7 +47,11 @@ const events: Command<'events'> = async ({ client, emit }, input) => {
 /** A tool of the control server is its command, run in this process. */
 async function runTool(verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal): Promise<Outcome> {
   const session = new Session({ json: true }, undefined, cancel);
-  const commands: Partial<Record<VerbName, Command<never>>> = { ...DIAGNOSTIC_COMMANDS, doctor };
+  const commands: Partial<Record<VerbName, (session: Session, input: never) => Promise<Outcome>>> = {
+    ...DIAGNOSTIC_COMMANDS,
+    ...CONTROL_RUNS,
+    doctor,
+  };
   try {
     return (
       (await commands[verb]?.(session, input as never)) ?? {
@@ -90,10 +95,10 @@ export const DIAGNOSTIC_COMMANDS: Commands<
     const bundle = await withAssistants(({ supportBundle }) => supportBundle({ paths, env: process.env }, input));
     return { answer: answerOf('support bundle', bundle) };
   },
-  async 'mcp control'() {
+  async 'mcp control'(_session, { readOnly = false }) {
     // A bundle of its own, so that no other command pays for loading the SDK.
     const bundle = bundlePath('control');
-    await (createRequire(bundle)(bundle) as { control: typeof control }).control(runTool);
+    await (createRequire(bundle)(bundle) as { control: typeof control }).control(runTool, readOnly);
     return {};
   },
 };

@@ -261,7 +261,7 @@ t.test('doctor names the protection, and warns of a card that is not confirmed a
   t.match(stages, { 1: { state: 'ready' }, 2: { state: 'blocked', code: 'STORE_KEY_MISSING', owner: 'person' } });
 });
 
-t.test('the control server offers the six tools to a real client', async (t) => {
+t.test('the control server offers the tools that read to a real client', async (t) => {
   const client = new Client({ name: 'test-client', version: '1.0.0' });
   const args = [DORY, 'mcp', 'control', '--read-only'];
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env: dory.env }));
@@ -274,7 +274,7 @@ t.test('the control server offers the six tools to a real client', async (t) => 
   const { tools } = await client.listTools();
   t.same(
     tools.map(({ name, annotations }) => annotations.readOnlyHint && name.replace('dory.', '')),
-    ['agent_guide', 'doctor', 'compat', 'engine_status', 'wait', 'events'],
+    ['agent_guide', 'doctor', 'compat', 'engine_status', 'machine_list', 'wait', 'events'],
   );
   t.match(await call('agent_guide'), { schema: 'dev.dory.agent.guide' });
   t.match(await call('doctor', { only: 'ledger', active: true }), { ok: true, findings: [{ check: 'ledger' }] });
@@ -284,7 +284,7 @@ t.test('the control server offers the six tools to a real client', async (t) => 
   t.match(await call('events', { limit: 2 }), { events: { length: 2 } });
   t.match(await call('wait', { target: 'memory', until: 'stopped' }), { error: { code: 'CLI_USAGE' } });
   t.match(await call('events', { follow: true }), { error: { code: 'CLI_USAGE' } });
-  t.match(await call('machine_exec'), { error: { code: 'OPERATION_REFUSED', message: /no containers/ } });
+  t.match(await call('machine_exec'), { error: { code: 'OPERATION_REFUSED', message: /--read-only/ } });
 
   const abort = new AbortController();
   const waiting = call(

@@ -140,8 +140,8 @@ export const DIAGNOSTIC_VERBS = {
   },
   'mcp control': {
     ...CLIENT,
-    summary: 'Serve the diagnostic tools over stdio',
-    parameters: { readOnly: flag('Offer only tools that change nothing, which all of them are') },
+    summary: 'Serve the diagnostic and sandbox tools over stdio',
+    parameters: { readOnly: flag('Block the two tools that run a command') },
     answer: null,
     examples: ['mcp control --read-only'],
   },

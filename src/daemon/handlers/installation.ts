@@ -100,12 +100,13 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
       ],
     }),
     /** Without --erase the command does the rest itself, which it must also do when no daemon starts. */
-    async run({ paths, projections }, { input }) {
+    async run({ paths, projections, sandboxes }, { input }) {
       const all = projections.all();
       for (const projection of all) projections.remove(projection);
       const answer = { assistants: [], service: false, left: [], notes: [], projections: all.length, home: paths.home };
       if (!input.erase) return { ...answer, erased: false };
 
+      await Promise.all(sandboxes.records.all().map(({ id }) => sandboxes.remove(id, 'killed')));
       const remover = spawn(process.execPath, [bundlePath('remover')], {
         ...apart(paths),
         stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
