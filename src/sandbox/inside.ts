@@ -13,6 +13,9 @@ export const STARTED_FD = 3;
 
 const PASSED_ON = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 
+/** The engine starts its relay to the proxy beside the command, and a quick command would find it not yet there. */
+const AWAIT_RELAY = 'for _ in {1..1000}; do (: </dev/tcp/127.0.0.1/3128) 2>/dev/null && break; sleep 0.01; done';
+
 const line = (words: string[]): string => words.map(shellWord).join(' ');
 
 /** Renamed into place, as another run of the same sandbox may be reading it. */
@@ -66,6 +69,7 @@ function prelude(plan: Plan): string {
     ...(assistant && isKnownAssistant(assistant)
       ? [`[ -e ~/.dory/bin/dory ] || dory setup ${assistant} </dev/null >/dev/null 2>&1 || true`]
       : []),
+    ...(ON_LINUX && manifest.network.mode !== 'none' ? [AWAIT_RELAY] : []),
     ...ulimitLines(limits),
     `echo >&${STARTED_FD}`,
     `exec ${STARTED_FD}>&-`,

@@ -38,7 +38,7 @@ t.test('the agent guide is this build, and its recovery loop runs', async (t) =>
     guide.commands.map(({ name }) => name),
     COMMANDS,
   );
-  t.equal(guide.mcp_tools.length, 10);
+  t.equal(guide.mcp_tools.length, 13);
   for (const { argv } of guide.recovery_loop) t.equal((await dory.dory(argv.slice(1))).code, 0, argv.join(' '));
   t.match(await dory.dory('wait container web --until running'), { code: 2, error: { message: /no containers/ } });
   const { findings } = await dory.ask('doctor --json --only socket,api,docker');

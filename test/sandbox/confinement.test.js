@@ -134,7 +134,10 @@ t.test('a command recalls as its assistant, in its project, whatever it claims',
   t.equal(seen.setUp, '1\n[0]', 'the assistant finds Dory in its settings');
   t.same((await dory.ask('approve list')).intents, []);
 
-  const inOther = await probe(dory, '--assistant codex --mount other', { recall: 'dory recall staging' });
+  const note = ask('note add', { text: 'The rehearsal build is ready.' }, { conversation: 'fresh' });
+  const inOther = await probe(dory, '--assistant codex --mount other', { recall: 'dory recall staging', note });
+  const noted = (await dory.revealed()).find(({ text }) => text.includes('rehearsal'));
+  t.equal(noted.domain, 'personal', 'a note keeps the labels of what was served, under any conversation');
   t.match(inOther.recall, /heron/, 'the sealed project is heard from a sandbox on it');
   t.match(inOther.recall, /sister/);
   const env = { CLAUDECODE: '1' };
@@ -160,11 +163,11 @@ t.test('a loopback server is reached only once it is granted', ENGINE, async (t)
   const serve = (at) => createWebServer((_request, response) => response.end(`hit ${++hits[at]}`));
   const [granted, other] = [await listening(t, serve(0), 0, '127.0.0.1'), await listening(t, serve(1), 0, '127.0.0.1')];
   const viaProxy = (host, { port }) =>
-    `auth=\${HTTP_PROXY#http://}; printf 'GET / HTTP/1.0\\r\\nHost: x\\r\\n\\r\\n' | socat -,ignoreeof PROXY:127.0.0.1:${host}:${port},proxyport=3128,proxyauth=\${auth%@*},retry=$tries,interval=0.1`;
+    `auth=\${HTTP_PROXY#http://}; printf 'GET / HTTP/1.0\\r\\nHost: x\\r\\n\\r\\n' | socat -,ignoreeof PROXY:127.0.0.1:${host}:${port},proxyport=3128,proxyauth=\${auth%@*}`;
   const tries = {
-    granted: `tries=100; ${viaProxy('127.0.0.1', granted)}`,
-    other: `tries=0; ${viaProxy('127.0.0.1', other)}`,
-    named: `tries=0; ${viaProxy('localhost', other)}`,
+    granted: viaProxy('127.0.0.1', granted),
+    other: viaProxy('127.0.0.1', other),
+    named: viaProxy('localhost', other),
     direct: `socat -u TCP:127.0.0.1:${other.port} -`,
   };
   const none = await probe(dory, '--network none', { direct: tries.direct, proxy: 'echo "$HTTP_PROXY"' });

@@ -94,5 +94,8 @@ export async function hiddenFrom(core: Core, mounts: Mount[]): Promise<string[]>
     : [];
   const shown = [...SYSTEM_FOLDERS, ...mounts.map(({ source }) => source)];
   const inSight = (path: string): boolean => !ON_LINUX || shown.some((folder) => isWithin(path, folder));
-  return [...new Set([...named, ...found, ...hosts])].filter((path) => inSight(path) && existsSync(path));
+  const hidden = [...new Set([...named, ...found, ...hosts])].filter((path) => inSight(path) && existsSync(path));
+  // The command can read this list in its mount table, so it names nothing inside what it hides.
+  const whole = hidden.filter((path) => !mounts.some(({ source }) => isWithin(source, path)));
+  return hidden.filter((path) => !whole.some((outer) => outer !== path && isWithin(path, outer)));
 }
