@@ -11,6 +11,10 @@ const BENCHMARKS = {
   hook: [],
   standing: [],
   reading: [],
+  backups: [],
+  load: [],
+  soak: [],
+  sandbox: [],
   import: only ? [] : ['10', '100'],
 };
 

@@ -78,7 +78,7 @@ t.test('quotes, slashes and search operators in a question are words', async (t)
 t.test('a wrong command line exits 2 with one dory-error/2 on stderr', async (t) => {
   const mistakes = {
     frobnicate: /no such verb/,
-    source: /source connect, source add-root/,
+    source: /source connect, .*source add-root/,
     recall: /<question> is missing/,
     'recall two words': /in quotes/,
     'recall x --effrot low': /Did you mean --effort/,

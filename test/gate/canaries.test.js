@@ -82,6 +82,7 @@ const PLACEHOLDERS = {
   'question-id': await ids('question list', 'questions', 'question_id'),
   'credential-id': [credential.credential_id],
   'backup-id': (await dory.ask('backup list')).backups.map(({ backup_id }) => backup_id),
+  'allowance-id': ['alw_none'],
   intent: ['int_none'],
 };
 
@@ -115,7 +116,7 @@ process.env.HOME = dory.home;
 async function printed(argv) {
   const { verb, input } = readCommandLine(argv);
   if (VERBS[verb].runs === 'client' || VERBS[verb].prepared) {
-    const forms = [argv, [...argv.filter((word) => word !== '--json'), '--human']];
+    const forms = [argv, ['--human', ...argv.filter((word) => word !== '--json')]];
     const results = await Promise.all(forms.map((form) => dory.dory(form)));
     return { code: results[0].error?.code, texts: results.map(({ stdout, stderr }) => stdout + stderr) };
   }
@@ -131,7 +132,8 @@ async function sweep(t, names) {
   for (const argv of names.flatMap(commandsOf)) {
     const { code, texts } = await printed(argv);
     outputs.push(...texts.map((text) => `${argv.join(' ')}: ${text}`));
-    if (code === 'INTERNAL' || (code === 'CLI_USAGE' && !/standard input/.test(texts[0]))) broken.push(`${argv.join(' ')}: ${texts[0]}`);
+    if (code === 'INTERNAL' || (code === 'CLI_USAGE' && !/standard input/.test(texts[0])))
+      broken.push(`${argv.join(' ')}: ${texts[0]}`);
     // Only so many may wait at once, and what a listing shows of each is swept before it goes.
     if (code !== 'HUMAN_ACTION_REQUIRED') continue;
     const { intents } = await cli.ask('approve list', {});

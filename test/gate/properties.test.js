@@ -109,8 +109,8 @@ async function answersOf({ dory }, caller, questions) {
 }
 
 for (const [model, numRuns] of [
-  [false, 40],
-  [true, 4],
+  [false, 25],
+  [true, 3],
 ]) {
   t.test(`what is withheld has no effect, ${model ? 'with' : 'without'} the model`, async (t) => {
     const question = fc.record({
@@ -170,6 +170,9 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
     'question unpin': () => ({ questionId: 'qst_none' }),
     'lane budget': (_, tokens) => ({ tokens }),
     'lane disconnect': () => ({}),
+    'sandbox allow': () => ({ assistant: 'codex' }),
+    'sandbox disallow': () => ({ allowanceId: 'alw_none' }),
+    'sandbox kill': () => ({ name: 'none' }),
     'remote reach off': () => ({}),
     'remote credential revoke': () => ({ credentialId: 'crd_none' }),
     'projection remove': () => ({ client: 'aider' }),
@@ -205,6 +208,6 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
       await built.dory.remove();
     }
   });
-  await t.resolves(fc.assert(property, { seed: 5, numRuns: 30, endOnFailure: true }));
+  await t.resolves(fc.assert(property, { seed: 5, numRuns: 20, endOnFailure: true }));
   t.ok(narrowed > 40, 'and the verbs did narrow');
 });

@@ -93,13 +93,14 @@ t.test('a rotation that cannot be finished leaves the store open, and says so', 
   t.equal((await ask(dory, 'backup verify')).ok, true);
 });
 
-t.test('of two changes of key under one proof, only the first runs', async (t) => {
+t.test('two changes of key are not approved under one proof', async (t) => {
   const filed = [ask(dory, 'keys rotate'), ask(dory, 'keys protect', { protection: 'file' })].map(refusal);
   const intents = (await Promise.all(filed)).map(({ details }) => details.intent);
   t.match(await refusal(ask(dory, 'approver sign', { intents, passphrase: PASSPHRASE })), {
-    code: 'INTENT_FAILED',
-    details: { done: [intents[0]] },
+    code: 'OPERATION_REFUSED',
+    message: /by itself/,
   });
+  for (const intent of intents) await ask(dory, 'approve decline', { intent });
   await dory.restart();
   t.same(contentsOf(dory), contents);
 });

@@ -6,8 +6,6 @@ import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { ERROR_SCHEMA } from '../../src/contract/answers/error.ts';
 import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
 import { enrolCheaply, PASSPHRASE } from './enrolment.js';
@@ -131,6 +129,9 @@ export class Scratch {
 
   /** A real MCP client of `dory mcp serve`. */
   async mcp(assistant, { cwd = this.home, flags = [], env = {}, name = 'test-client', options } = {}) {
+    // Loaded late, as most tests have no use for it.
+    const { Client } = await import('@modelcontextprotocol/client');
+    const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     const client = new Client({ name, version: '1.0.0' }, options);
     const args = [DORY, 'mcp', 'serve', '--assistant', assistant, ...flags];
     await client.connect(
