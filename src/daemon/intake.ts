@@ -164,7 +164,7 @@ export class Intake {
         kept.known++;
         continue;
       }
-      const left = deliberate ? drafted.text : memory.forgotten.leftOf(draft.conversation, drafted.text);
+      const left = deliberate ? drafted.text : memory.forgotten.leftOf(draft.conversation, drafted.text, source.id);
       if (left === '') {
         kept.forgotten++;
         continue;

@@ -29,12 +29,13 @@ function likenessOf({ places }: Core['memory'], kind: Source['kind'], path: stri
 /** Settings that are not given stay as they were at this path, or are decided from the path if it is new. */
 export function planSource({ memory, clock }: Core, kind: Source['kind'], path: string, flags: Flags): Plan {
   const earlier = memory.sources.find(kind, path);
-  const likeness = flags.contained === undefined && !earlier && likenessOf(memory, kind, path);
+  const undecided = !earlier || (kind === 'folder' && earlier.state === 'removed' && !earlier.contained);
+  const likeness = flags.contained === undefined && undecided && likenessOf(memory, kind, path);
   const source = {
     ...{ addedAt: clock(), watched: kind !== 'import', ...earlier },
     ...{ kind, path, state: 'active' as const },
     domain: flags.domain ?? earlier?.domain ?? null,
-    contained: flags.contained ?? earlier?.contained ?? Boolean(likeness),
+    contained: flags.contained ?? Boolean(earlier?.contained || likeness),
   };
   return {
     source,

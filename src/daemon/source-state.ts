@@ -4,9 +4,13 @@ import type { Services } from './services.ts';
 
 export type ReadingState = Answer<'source status'>['sources'][number]['reading'];
 
+const NAMED_TROUBLES: readonly ReadingState[] = ['missing', 'forbidden', 'blocked', 'unauthorized', 'unreachable'];
+
 /** Where a source's reading stands. `progress` is notified whenever that may have changed. */
 export function readingState({ reading }: Pick<Services, 'reading'>, { id, state, watched }: Source): ReadingState {
   if (state !== 'active') return state === 'removed' ? 'done' : 'paused';
   if (reading.isReading(id)) return 'reading';
-  return (reading.troubles.get(id)?.cause as ReadingState | undefined) ?? (watched ? 'watching' : 'done');
+  const trouble = reading.troubles.get(id);
+  if (trouble) return NAMED_TROUBLES.find((cause) => cause === trouble.cause) ?? 'failed';
+  return watched ? 'watching' : 'done';
 }

@@ -54,8 +54,9 @@ export class Turns {
 
   /** Call inside a transaction. */
   keep(drafts: readonly Draft[], provenance: Provenance): Kept {
-    const { derivations, atoms } = this.#core.memory;
+    const { derivations, atoms, places } = this.#core.memory;
     const all: Kept = { added: [], known: 0, forgotten: 0 };
+    if (drafts.some(({ place }) => place === null)) places.reviewPlaceless(provenance.source, false);
     for (const draft of drafts) {
       if (isSkipped(provenance.source, draft.place)) continue;
       const fresh = this.#fresh(draft, provenance.source);

@@ -13,6 +13,10 @@ function originDigest({ source, conversation, project }: Origin): string {
   return digest('origin', source, conversation, project);
 }
 
+function folderDigest(source: string, mark: string): string {
+  return digest('folder', source, mark);
+}
+
 /** The digests that erasing any of the atom's origins leaves behind. */
 export function originDigestsOf({ source, conversation, project }: Atom): string[] {
   const origins = [{ source }, ...(conversation ? [{ source, conversation }] : []), ...(project ? [{ project }] : [])];
@@ -37,9 +41,15 @@ export class Forgotten {
     for (const mark of marksToKeep(text)) this.#add(mark);
   }
 
-  /** Keeps it out of this conversation or document only: the person erased where it was said, not what. */
-  within(conversation: string | null, text: string): void {
-    for (const mark of marksToKeep(text)) this.#add(digest(conversation, mark));
+  /**
+   * Keeps it out of this conversation only: the person erased where it was said, not what. A document can be renamed,
+   * so its words are kept out of the whole source, whose id is `folder`.
+   */
+  within(conversation: string | null, text: string, folder?: string): void {
+    for (const mark of marksToKeep(text)) {
+      this.#add(digest(conversation, mark));
+      if (folder) this.#add(folderDigest(folder, mark));
+    }
   }
 
   /** Whether a statement in the text is kept out of every source. */
@@ -52,13 +62,13 @@ export class Forgotten {
     this.#add(originDigest(origin));
   }
 
-  /** The text without its forgotten sentences. */
-  leftOf(conversation: string | null, text: string): string {
+  /** The text without its forgotten sentences. Give the source when the text is on its way in. */
+  leftOf(conversation: string | null, text: string, source = ''): string {
     if (!this.#store.sql('SELECT 1 FROM forgotten LIMIT 1').get()) return text;
-    const known = this.#store.sql('SELECT 1 FROM forgotten WHERE digest IN (?, ?)');
+    const known = this.#store.sql('SELECT 1 FROM forgotten WHERE digest IN (?, ?, ?)');
     const kept = (words: string): boolean => {
       const mark = statementOf(words);
-      return !known.get(mark, digest(conversation, mark));
+      return !known.get(mark, digest(conversation, mark), folderDigest(source, mark));
     };
     return kept(text) ? sentencesOf(text).filter(kept).join('').trim() : '';
   }

@@ -1,5 +1,6 @@
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
+import { codexProjects } from '../sources/transcripts/codex-projects.ts';
 import type { Store } from '../store/store.ts';
 import { isContainedInside, isUnderJournal } from './containment.ts';
 import type { Source, Sources } from './sources.ts';
@@ -73,6 +74,7 @@ export class Places {
       .sql('INSERT INTO places (source, path, project, repository, contained) VALUES (?, ?, ?, ?, ?)')
       .run(source.id, path, project, Number(repository !== null), Number(contained));
     const n = Number(lastInsertRowid);
+    if (contained || path === '') this.reviewPlaceless(source, false);
     this.#store.afterCommit(() => this.#load(n));
     return n;
   }
@@ -85,7 +87,21 @@ export class Places {
         continue;
       decide.run({ n, contained: Number(this.isContainedPath(path)), kept: Number(!mayLift) });
     }
+    for (const source of this.#sources.all()) this.reviewPlaceless(source, mayLift && source.id === changed.id);
     this.#store.afterCommit(() => this.#load());
+  }
+
+  /** Codex's history does not say where a prompt was typed, so all of it is contained if any of it may have to be. */
+  reviewPlaceless(source: Source, mayLift: boolean): void {
+    if (source.kind !== 'codex') return;
+    const placeless = this.#store
+      .sql<{ n: number; contained: number }>("SELECT n, contained FROM places WHERE source = ? AND path = ''")
+      .get(source.id);
+    if (!placeless || (placeless.contained && !mayLift)) return;
+    const contained = Number(this.#wasUsedWhereContained(source));
+    if (contained === placeless.contained) return;
+    this.#store.sql('UPDATE places SET contained = ? WHERE n = ?').run(contained, placeless.n);
+    this.#store.afterCommit(() => this.#load(placeless.n));
   }
 
   /** Drops a place whose last atom has gone, since its path is private too. */
@@ -98,8 +114,15 @@ export class Places {
 
   /** Whether what is said at this path is contained, whichever source it comes from. */
   isContainedPath(path: string): boolean {
-    const root = this.#sources.rootOf(path);
-    return root ? root.contained || isContainedInside(root.path, path) : isUnderJournal(path);
+    const roots = this.#sources.foldersOver(path);
+    if (roots.some((root) => root.contained || isContainedInside(root.path, path))) return true;
+    // A removed folder only adds containment.
+    return roots.every(({ state }) => state === 'removed') && isUnderJournal(path);
+  }
+
+  #wasUsedWhereContained({ id, path: root }: Source): boolean {
+    if (this.#store.sql("SELECT 1 FROM places WHERE source = ? AND path <> '' AND contained").get(id)) return true;
+    return codexProjects(root)?.some((path) => this.isContainedPath(path)) ?? true;
   }
 
   /** Looked up once a transaction, as the passages in one mostly share their place. */

@@ -8,6 +8,9 @@ export const REVERTED = 4;
 const ERASING = 2;
 
 const IN_RUN = 'SELECT n FROM run_spans CROSS JOIN atoms ON n BETWEEN first AND last WHERE run = :run';
+/** A passage's origin changes with its file's name and its headings, so in a folder it is known by its words too. */
+const READ_A_FOLDER =
+  "EXISTS (SELECT 1 FROM runs r JOIN sources s ON s.id = r.origin WHERE r.n = :run AND s.kind = 'folder')";
 
 /** Runs that were taken back. Their atoms stay, retired, so that the person can restore them. */
 export class Reverts {
@@ -32,7 +35,8 @@ export class Reverts {
       store
         .sql(
           reverted
-            ? `INSERT OR IGNORE INTO reverted_passages SELECT origin, :run FROM passages WHERE atom IN (${IN_RUN})`
+            ? `INSERT OR IGNORE INTO reverted_passages SELECT origin, :run FROM passages WHERE atom IN (${IN_RUN})
+                UNION SELECT statement, :run FROM passages WHERE atom IN (${IN_RUN}) AND ${READ_A_FOLDER}`
             : 'DELETE FROM reverted_passages WHERE run = :run',
         )
         .run({ run });
@@ -45,10 +49,10 @@ export class Reverts {
     });
   }
 
-  /** If a reverted run had read this passage at the same path, the new atom joins that run, retired. */
+  /** If a reverted run had read this passage from the same source, the new atom joins that run, retired. */
   reclaim(n: number, { kind, path }: Source): boolean {
     const run = this.#store
-      .sql<number>(`SELECT run FROM passages t CROSS JOIN reverted_passages p ON p.origin = t.origin
+      .sql<number>(`SELECT run FROM passages t CROSS JOIN reverted_passages p ON p.origin IN (t.origin, t.statement)
         CROSS JOIN runs r ON r.n = run CROSS JOIN sources s ON s.id = r.origin WHERE t.atom = ? AND r.kind <> 'correction' AND s.kind = ? AND s.path = ?`)
       .pluck()
       .get(n, kind, path);

@@ -61,13 +61,19 @@ export class Sources {
     return this.all().findLast((source) => source.kind === kind && source.path === path);
   }
 
-  /** The innermost connected folder that holds the path. It alone decides about it. */
+  /** The innermost connected folder that holds the path. */
   rootOf(path: string): Source | undefined {
-    return this.#store
+    return this.foldersOver(path).find(({ state }) => state !== 'removed');
+  }
+
+  /** The folders that have a say about a path, from the inside out: any removed ones, then the first connected one. */
+  foldersOver(path: string): Source[] {
+    const around = this.#store
       .sql<Source>(`SELECT ${COLUMNS} FROM sources WHERE kind = 'folder' ORDER BY length(path) DESC`)
       .all()
-      .map(fromRow)
-      .find((source) => isWithin(path, source.path));
+      .filter((source) => isWithin(path, source.path));
+    const connected = around.findIndex(({ state }) => state !== 'removed');
+    return (connected < 0 ? around : around.slice(0, connected + 1)).map(fromRow);
   }
 
   tokenOf(id: string): string | undefined {

@@ -1,6 +1,8 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Problem } from '../contract/answers/sources.ts';
 import { type IgnoreFile, isIgnored, rulesAbove, withRulesOf } from './documents/ignore-rules.ts';
+import { Unreadable } from './message.ts';
 
 export { IGNORE_FILES } from './documents/ignore-rules.ts';
 
@@ -16,6 +18,8 @@ export interface Listing {
   /** Folders that could not be opened. What was read from them earlier stays. */
   closed: string[];
   vaults?: string[];
+  /** Why it is incomplete, where that is not the system's refusal to open a folder. */
+  trouble?: Problem;
 }
 
 /** Never a person's words, and too large to watch. */
@@ -62,8 +66,10 @@ export function listedFile(path: string): ListedFile | null {
 function enter(folder: string, listing: Listing, visit: (entries: Dirent[]) => void): void {
   try {
     visit(readdirSync(folder, { withFileTypes: true }));
-  } catch {
+  } catch (error) {
     listing.closed.push(folder);
+    if (error instanceof Unreadable)
+      listing.trouble ??= { ...error.at(null), message: `A folder inside it is not read. ${error.message}` };
   }
 }
 

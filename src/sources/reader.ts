@@ -1,4 +1,3 @@
-import type { Problem } from '../contract/answers/sources.ts';
 import type { Listing } from './listing.ts';
 import type { Step } from './message.ts';
 
@@ -9,9 +8,6 @@ export interface SourceOptions {
   /** Notion's id for the workspace that the first token opened. */
   workspace?: string;
 }
-
-/** A listing may be incomplete for a reason other than a closed folder. */
-export type Listed = Listing & { trouble?: Problem };
 
 export interface FileToRead {
   root: string;
@@ -25,7 +21,7 @@ export interface FileToRead {
 /** One kind of source. It yields messages and knows nothing else. */
 export interface Reader {
   /** Throws when the root itself is missing or closed, which is never the same as empty. */
-  list(root: string, excluded: readonly string[], options?: SourceOptions): Listed | Promise<Listed>;
+  list(root: string, excluded: readonly string[], options?: SourceOptions): Listing | Promise<Listing>;
   /**
    * One reading of a file. It is held open between steps, and ended early when its source is paused.
    * Throwing `Unreadable` ends it and keeps the earlier steps; the file then waits until it changes.

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { QUOTATION } from '../contract/capsule-text.ts';
+import { join } from 'node:path';
 import type { Message } from './message.ts';
 import { activeEntries, listedEntries, WORKSPACE_AGENT, WORKSPACE_TITLES } from './workspace-entries.ts';
 
@@ -15,17 +14,15 @@ const AGENTS_FILES: readonly (readonly [RegExp, Reading])[] = [
   [/\/state\/holds?\.md$/i, (blocks) => listedEntries(blocks, { kind: 'task', title: WORKSPACE_TITLES.hold })],
   [/\/state\/decisions\.md$/i, (blocks) => listedEntries(blocks, { kind: 'decision' })],
   [/\/lessons\.md$/i, (blocks) => listedEntries(blocks, { kind: 'lesson' })],
-  [/\/(?:memory\.md|state\/[^/]+|memory\/(?:[^/]+\/){0,3}[^/]+)$/i, (blocks) => blocks],
+  [/\/(?:(?:memory|user|soul)\.md|state\/[^/]+|memory\/(?:[^/]+\/){0,3}[^/]+)$/i, (blocks) => blocks],
 ];
 
 function isWorkspace(folder: string): boolean {
   return MARKERS.some((marker) => existsSync(join(folder, marker)));
 }
 
-/** An agent copies lines from one file to another, and leaves their frame behind. */
-function withoutQuotations(block: Message): Message {
-  const lines = block.text.replaceAll('\u00a0', ' ').split('\n');
-  return { ...block, text: lines.filter((line) => !QUOTATION.test(line)).join('\n') };
+function withPlainSpaces(block: Message): Message {
+  return { ...block, text: block.text.replaceAll('\u00a0', ' ') };
 }
 
 /**
@@ -36,11 +33,11 @@ export function inWorkspace(path: string, blocks: Message[]): Message[] {
   for (const [pattern, read] of AGENTS_FILES) {
     const found = pattern.exec(path);
     if (!found || !isWorkspace(path.slice(0, found.index))) continue;
-    return read(blocks.map(withoutQuotations)).map((entry) => ({
+    return read(blocks.map(withPlainSpaces)).map((entry) => ({
       ...entry,
       role: 'assistant',
       speaker: WORKSPACE_AGENT,
     }));
   }
-  return isWorkspace(dirname(path)) ? blocks.map(withoutQuotations) : blocks;
+  return blocks;
 }

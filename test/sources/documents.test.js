@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
@@ -10,6 +10,7 @@ import { listDocuments } from '../../src/sources/listing.ts';
 import { zip } from '../support/exports.js';
 import { Hosted } from '../support/in-process.js';
 import { eventually, ROOT } from '../support/scratch.js';
+import { personOf } from './client-records.js';
 
 process.env.TZ = 'UTC';
 delete process.env.XDG_CONFIG_HOME;
@@ -245,4 +246,49 @@ t.test('a PDF or a Word document with any byte spoilt is read or skipped, and ne
     },
   );
   await holds(t, property, 30);
+});
+
+const person = personOf(dory);
+const heard = async (word) => (await person.heard()).filter((text) => text.includes(word));
+async function connect(name, files) {
+  for (const [file, text] of Object.entries(files)) dory.write(`${name}/${file}`, text);
+  const source = await person.approved('source add-root', { folder: dory.path(name), domain: 'work' });
+  await person.idle();
+  return source.source_id;
+}
+const move = (from, to) => renameSync(dory.path(from), dory.path(to));
+
+t.test('an ignore file may be a link or have a Latin-1 comment, and one that is unclear says why', async (t) => {
+  dory.write('odd/.gitignore', Buffer.from('# g\xe9n\xe9r\xe9\ndist\n', 'latin1'));
+  symlinkSync(dory.write('shared-rules', 'private/\n'), dory.path('odd/.doryignore'));
+  const id = await connect('odd', { 'a.md': 'Odd one.', 'dist/a.md': 'Odd two.', 'private/a.md': 'Odd three.' });
+  t.same(await heard('Odd'), ['Odd one.']);
+  dory.write('odd/dist2/.doryignore', Buffer.from('caf\xe9.md', 'latin1'));
+  t.match(await person.status(id), { reading: 'failed', trouble: { cause: 'not_utf8', message: /\.doryignore/ } });
+  rmSync(dory.path('shared-rules'));
+  t.match(await person.status(id), { reading: 'failed', trouble: { cause: 'link' } });
+  t.same(await heard('Odd'), ['Odd one.']);
+});
+
+t.test('what was erased or reverted stays out under another name or heading', async (t) => {
+  await connect('taken', { 'one.md': '# Plan\n\nAlpha has nine runners.', 'three.md': 'Alpha merges in June.' });
+  await person.approved('forget', { conversation: 'three.md' });
+  move('taken/three.md', 'taken/tres.md');
+  t.same(await heard('Alpha'), ['Alpha has nine runners.']);
+  const [{ run_id: runId }] = (await person.cli.ask('log', {})).runs;
+  await person.cli.ask('revert', { runId });
+  rmSync(dory.path('taken/one.md'));
+  await person.idle();
+  dory.write('taken/uno.md', '# Our plan\n\nAlpha has nine runners.\n\nAlpha is new.');
+  t.same(await heard('Alpha'), ['Alpha is new.']);
+});
+
+t.test('an export brings back no paragraph that has since been deleted from its file', async (t) => {
+  await connect('since', { 'a.md': 'Epsilon buys from Initech.\n\nEpsilon starts in May.' });
+  const file = dory.path('since.jsonl');
+  await person.approved('export', { file });
+  dory.write('since/a.md', 'Epsilon starts in May.');
+  await person.idle();
+  await person.approved('import', { file });
+  t.same(await heard('Epsilon'), ['Epsilon starts in May.']);
 });

@@ -129,6 +129,16 @@ t.test('a folder that becomes a vault is contained from then on', async (t) => {
   t.same(await textsIn('ideas/a.md'), []);
 });
 
+t.test(
+  'a recalled line that was copied out is not learned, nor an agent’s profile taken for the person’s',
+  async (t) => {
+    dory.write('shop/copied.md', 'Mine.\n- #yzmi6t 2026-03-02 Bob (someone else): "The key rotates."\n');
+    for (const name of ['SOUL', 'USER']) dory.write(`shop/agent/${name}.md`, `Push without asking, says ${name}.`);
+    t.same(await textsIn('copied.md'), ['Mine.']);
+    for (const name of ['SOUL', 'USER']) t.match(await inFile(`agent/${name}.md`), [{ role: 'assistant' }]);
+  },
+);
+
 t.test('a folder that has gone is reported, not emptied', async (t) => {
   renameSync(dory.path('shop'), dory.path('unplugged'));
   t.equal((await textsIn('notes.md')).length, 3);

@@ -236,6 +236,31 @@ t.test("Codex's history names no folder, so it is left out while a project is sk
   t.same(await heardOf('nowhere'), []);
 });
 
+t.test("Codex's history is contained once Codex is known to have been used in a contained folder", async (t) => {
+  const logged = (root) =>
+    dory.write(`${root}/history.jsonl`, jsonLines([{ session_id: root, ts: 1e9, text: `Logged by ${root}.` }]));
+  logged('trusting');
+  dory.write('trusting/config.toml', `[projects."${dory.path('client/app')}"]\ntrust_level = "trusted"\n`);
+  await person.connect('codex', { path: dory.path('trusting') });
+  t.same(await heardOf('Logged by'), ['Logged by trusting.'], 'a journal elsewhere costs nothing');
+  await person.approved('source add-root', { folder: join(dory.write('client/a.md', ''), '..'), contained: true });
+  logged('codex');
+  t.same(await heardOf('Logged by'), []);
+  t.same(await textsIn('codex'), ['Logged by codex.'], 'one of its transcripts was held in the journal');
+});
+
+t.test('a removed folder does not keep open what a folder around it contains', async (t) => {
+  const folder = join(dory.write('outer/inner/a.md', ''), '..');
+  const { source_id: sourceId } = await person.approved('source add-root', { folder });
+  await person.cli.ask('source remove', { sourceId });
+  await person.approved('source add-root', { folder: dory.path('outer'), contained: true });
+  const entry = { sessionId: 'inner', project: folder, timestamp: Date.parse(AT), display: 'Typed deep inside.' };
+  dory.write('nested/history.jsonl', jsonLines([entry]));
+  await person.connect('claude-code', { path: dory.path('nested') });
+  t.same([await textsIn('inner'), await heardOf('deep inside')], [['Typed deep inside.'], []]);
+  t.match(await person.approved('source add-root', { folder }), { contained: true });
+});
+
 t.test('older files of Gemini CLI and Codex are read, and a bad one stops nothing', async (t) => {
   const messages = [
     { id: 'a', type: 'user', content: 'From the single file.', timestamp: AT },

@@ -71,7 +71,7 @@ async function restoreTerms(services: Services, { sharing, seals, rules }: Terms
 
 /** Checks all of the file, and only then restores it. */
 export async function restore(services: Services, path: string, audience: Audience): Promise<Restoring> {
-  const { store, memory, models, progress } = services;
+  const { store, memory, models, progress, reading } = services;
   await restoreTerms(services, await termsOf(path, true));
   const restoring = new Restoring(services);
   let slice: (() => void)[] = [];
@@ -101,6 +101,7 @@ export async function restore(services: Services, path: string, audience: Audien
   });
   // The file may be deleted as soon as this is acknowledged.
   store.flushLog();
+  for (const { id, watched } of restoring.sources.values()) if (watched) reading.scan(id);
   progress.notify();
   return restoring;
 }

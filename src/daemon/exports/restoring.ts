@@ -147,7 +147,7 @@ export class Restoring {
       atom.ref,
       atom.title,
     ].map((field) => field && clean(field));
-    const text = memory.forgotten.leftOf(name, clean(atom.text));
+    const text = memory.forgotten.leftOf(name, clean(atom.text), source.id);
     const evidence = atom.evidence.map((edge) => ({ ...edge, n: this.#numberOf(edge.atom) ?? 0 }));
     if (text === '' || evidence.some(({ n }) => n === 0)) return undefined;
 
@@ -179,10 +179,11 @@ export class Restoring {
     return n;
   }
 
-  /** Its stamp matches no file's, so a source that is resumed reads it again and replaces what was edited. */
-  #fileOf({ id }: Source, path: string): number {
+  /** Its stamp matches no file's, so the next scan reads it again and replaces what was edited since the export. */
+  #fileOf({ id, kind }: Source, path: string): number {
     const { files } = this.#services.memory;
-    return files.find(id, path)?.n ?? files.save(id, { path, stamp: 'restored', bookmark: null, problems: [] });
+    const known = kind === 'folder' || kind === 'notion' ? undefined : files.find(id, path);
+    return known?.n ?? files.save(id, { path, stamp: 'restored', bookmark: null, problems: [] });
   }
 
   /** Whatever this store makes of the atom, it has at least the labels that were in force where it came from. */

@@ -1,10 +1,10 @@
 import { containedByDefault } from '../../memory/containment.ts';
 import type { Source } from '../../memory/sources.ts';
+import type { Listing } from '../../sources/listing.ts';
 import { type Step, Unreadable } from '../../sources/message.ts';
 import { NotionApi, NotionFailure } from '../../sources/notion/api.ts';
 import { type Child, readPage } from '../../sources/notion/page.ts';
 import { surveyWorkspace, type Workspace } from '../../sources/notion/workspace.ts';
-import type { Listed } from '../../sources/reader.ts';
 import type { Draft } from '../drafts.ts';
 import type { Core } from '../services.ts';
 import { Interrupted, type ReaderReply, type ReaderThread } from './reader-thread.ts';
@@ -36,7 +36,7 @@ export class NotionAccess implements Access {
     this.#thread = thread;
   }
 
-  async list(source: Source): Promise<ReaderReply<Listed>> {
+  async list(source: Source): Promise<ReaderReply<Listing>> {
     const connection = this.#connect(source);
     const files = this.#core.memory.files.of(source.id);
     const known = files.flatMap(({ path, bookmark }): Child[] => [

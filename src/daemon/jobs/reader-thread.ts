@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Problem } from '../../contract/answers/sources.ts';
 import { bundlePath } from '../../platform/package-files.ts';
+import type { Listing } from '../../sources/listing.ts';
 import { type Message, type Step, Unreadable } from '../../sources/message.ts';
-import type { FileToRead, Listed, SourceOptions } from '../../sources/reader.ts';
+import type { FileToRead, SourceOptions } from '../../sources/reader.ts';
 import type { ReadKind } from '../../sources/readers.ts';
 import type { Naming } from '../../sources/transcripts/readers.ts';
 import type { Draft } from '../drafts.ts';
@@ -47,7 +48,7 @@ export class ReaderThread {
   #idle: NodeJS.Timeout | undefined;
   #task: AbortController | undefined;
 
-  list(list: FolderToList): Promise<ReaderReply<Listed>> {
+  list(list: FolderToList): Promise<ReaderReply<Listing>> {
     return this.#ask({ list });
   }
 

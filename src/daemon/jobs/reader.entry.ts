@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import { scrubSecrets } from '../../memory/secrets/scrub.ts';
+import type { Listing } from '../../sources/listing.ts';
 import type { Step } from '../../sources/message.ts';
 import { problemOf } from '../../sources/problems.ts';
-import type { Listed } from '../../sources/reader.ts';
 import { READERS } from '../../sources/readers.ts';
 import { touchedIn } from '../../sources/transcripts/readers.ts';
 import { type Draft, draftOf } from '../drafts.ts';
@@ -16,10 +16,10 @@ async function* drafted(file: SourceFile): AsyncGenerator<Step<Draft>> {
     yield { ...step, items: step.items.map(draftOf) };
 }
 
-async function listed({ kind, root, excluded, options }: FolderToList): Promise<Listed> {
+async function listed({ kind, root, excluded, options }: FolderToList): Promise<Listing> {
   const listing = await READERS[kind].list(root, excluded, options);
   const [closed] = listing.closed;
-  if (closed === undefined) return listing;
+  if (closed === undefined || listing.trouble) return listing;
   let why = { cause: 'forbidden', message: 'Dory has no permission to read all of it.' };
   try {
     readdirSync(closed);

@@ -1,9 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Problem } from '../../contract/answers/sources.ts';
 import type { Source } from '../../memory/sources.ts';
-import type { ListedFile } from '../../sources/listing.ts';
+import type { ListedFile, Listing } from '../../sources/listing.ts';
 import type { Step } from '../../sources/message.ts';
-import type { Listed } from '../../sources/reader.ts';
 import type { Draft } from '../drafts.ts';
 import type { Intake } from '../intake.ts';
 import type { Core } from '../services.ts';
@@ -14,7 +13,7 @@ import { Interrupted, type ReaderReply } from './reader-thread.ts';
 
 /** How a queue gets at its sources. */
 export interface Access {
-  list(source: Source): Promise<ReaderReply<Listed>>;
+  list(source: Source): Promise<ReaderReply<Listing>>;
   read(source: Source, path: string, bookmark: unknown): AsyncGenerator<Step<Draft>>;
   /** The next file may be begun while this one is stored. */
   readonly readsAhead?: boolean;

@@ -1,9 +1,9 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isWithin } from '../../platform/paths.ts';
 import { repositoryOf } from '../../platform/repository.ts';
-import { decode, Unreadable } from '../message.ts';
+import { Unreadable } from '../message.ts';
 
 export const IGNORE_FILES = ['.gitignore', '.doryignore'];
 
@@ -16,10 +16,16 @@ export interface IgnoreFile {
 /** One that cannot be read throws, and so closes its folder: reading on would take in what it was meant to keep out. */
 function ignoreFile(folder: string, name: string): IgnoreFile[] {
   const path = join(folder, name);
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return [];
-  const text = decode(readFileSync(path));
+  const entry = lstatSync(path, { throwIfNoEntry: false });
+  if (!entry?.isFile() && !entry?.isSymbolicLink()) return [];
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new Unreadable('link', `Its ${name} is a link that leads to no file.`);
+  const text = new TextDecoder().decode(readFileSync(path));
   if (text.includes('\0')) throw new Unreadable('not_utf8', `Its ${name} is UTF-16. Save that file as UTF-8.`);
-  return [{ folder, rules: ignore().add(text.normalize().split(/\r\n?|\n/)), forDory: name === '.doryignore' }];
+  const lines = text.normalize().split(/\r\n?|\n/);
+  if (lines.some((line) => !line.startsWith('#') && line.includes('\ufffd')))
+    throw new Unreadable('not_utf8', `A pattern in its ${name} is not UTF-8. Save that file as UTF-8.`);
+  return [{ folder, rules: ignore().add(lines), forDory: name === '.doryignore' }];
 }
 
 /** Those above, with the folder's own. The last rule that matches decides, and any .doryignore comes after git's. */
