@@ -5,7 +5,7 @@ export type Relation = 'corrects' | 'restates' | 'concerns' | 'distils';
 /** Which atoms were derived from which. A derived atom is said only to those who may hear all of its evidence. */
 export class Derivations {
   readonly #store: Store;
-  /** Derived atom to evidence. Evidence is always the older, so the keys are in an order that settles chains. */
+  /** Derived atom to evidence. Evidence that is itself derived is the older, so the keys are in an order that settles chains. */
   readonly evidence = new Map<number, number[]>();
 
   constructor(store: Store) {
@@ -17,6 +17,15 @@ export class Derivations {
   add(n: number, evidence: number, relation: Relation): void {
     this.#store.sql('INSERT OR IGNORE INTO derivations VALUES (?, ?, ?)').run(n, evidence, relation);
     this.#store.afterCommit(() => this.#note(n, evidence));
+  }
+
+  /** What rested on one atom now rests on the one that took its place. */
+  redirect(n: number, from: number, to: number): void {
+    this.#store.sql('UPDATE OR REPLACE derivations SET evidence = ? WHERE atom = ? AND evidence = ?').run(to, n, from);
+    this.#store.afterCommit(() => {
+      const evidence = this.evidence.get(n)?.map((each) => (each === from ? to : each));
+      if (evidence) this.evidence.set(n, evidence);
+    });
   }
 
   /** These atoms and all that derive from them, however indirectly. */
@@ -62,5 +71,11 @@ export class Derivations {
 
   #note(n: number, evidence: number): void {
     this.evidence.set(n, [...(this.evidence.get(n) ?? []), evidence]);
+    if (evidence < n) return;
+    // Such an edge may come late, and the keys must stay in order.
+    for (const [later, edges] of [...this.evidence].filter(([key]) => key > n)) {
+      this.evidence.delete(later);
+      this.evidence.set(later, edges);
+    }
   }
 }

@@ -132,8 +132,9 @@ function atomPage({ gate, store, intake }: Services, audience: Audience, stored:
   const distilled = store
     .sql<string>('SELECT id FROM distilled JOIN runs ON n = run WHERE atom = ? AND answered')
     .pluck();
+  // A reason's edge to a task that was corrected after it comes back with its move.
   const evidence = store.sql<{ atom: string; relation: string }>(
-    `SELECT ${ID_OF('evidence')} AS atom, relation FROM derivations d WHERE d.atom = ?`,
+    `SELECT ${ID_OF('evidence')} AS atom, relation FROM derivations d WHERE d.atom = ? AND evidence < d.atom`,
   );
   const lines = stored.flatMap(({ n, labels, inherited, place, message, part, origin, ...overrides }, at) => {
     const row = saying.rows.get(n);

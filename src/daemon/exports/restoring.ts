@@ -104,11 +104,13 @@ export class Restoring {
   }
 
   task_move({ move, terms, assistant, ...exported }: Records['task_move']): void {
-    const { store, standing } = this.#services;
+    const { store, memory, standing } = this.#services;
     const [atom, at] = [this.#numberOf(exported.atom), Date.parse(exported.at)];
     const task = exported.task === null ? null : this.#numberOf(exported.task);
+    if (atom && task === undefined && this.added.includes(atom)) memory.corrections.override(atom, { retired: 1 });
     if (atom === undefined || task === undefined) return;
     if (store.sql('SELECT 1 FROM task_moves WHERE atom = ? AND move = ? AND at = ?').get(atom, move, at)) return;
+    if (task !== null && task > atom) memory.derivations.add(atom, task, 'concerns');
     standing.tasks.record({ move: move as MoveName, atom, task, terms: terms.split(' '), assistant, at });
   }
 
