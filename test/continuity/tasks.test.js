@@ -237,7 +237,7 @@ t.test('what is withheld, severed, forgotten or reverted leaves nothing of itsel
   );
   await eventually(async () => (await state()).holds.length === 1);
   await s.idle();
-  await s.ask(`revert ${(await s.ask('log --limit 1')).runs[0].run_id}`);
+  await s.person(`revert ${(await s.ask('log --limit 1')).runs[0].run_id} --lift-holds`);
   await s.restart();
   t.same(await state(), { ...NOTHING, active: CHECKOUT });
 });
@@ -255,6 +255,46 @@ t.test(
     t.match(await state(), { active: 'narwhal', archive: ['set_aside: Move the basket'] });
   },
 );
+
+t.test('a hold, its reason and an ending follow a correction and its undoing', async (t) => {
+  const { run, state, folder } = project();
+  const shown = () => run('task show');
+  const { active } = await run('task start', { text: 'Drop the legacy ordrs table.', mine: true });
+  await run('task hold', { text: 'waiting for the backup', mine: true });
+  const held = (text) => ({ active: null, holds: [{ text, reason: { text: 'waiting for the backup' } }] });
+  await s.person(['correct', active.atom_id, '--text', 'Drop the legacy orders table.']);
+  t.match(await shown(), held('legacy orders'));
+  const copy = await Hosted.onboarded(t);
+  await s.person(`export ${s.path('corrected.jsonl')}`);
+  await copy.person(`import ${s.path('corrected.jsonl')}`);
+  await copy.idle();
+  t.match(await copy.as('codex', { folder }).ask('task show', {}), held('legacy orders'), 'also through an export');
+  await s.person(['correct', active.atom_id, '--undo']);
+  t.match(await shown(), held('legacy ordrs'));
+
+  await run('task done', { task: active.atom_id, mine: true });
+  await s.person(['correct', active.atom_id, '--text', 'Drop the old invoices table.']);
+  t.match(await state(), { holds: { length: 0 }, archive: ['done: Drop the old invoices'] });
+  t.equal((await shown()).active, null);
+});
+
+t.test('only the person can revert a run on which their hold rests', async (t) => {
+  const { run } = project();
+  const latest = async () => (await run('log')).runs[0].run_id;
+  await run('task start', { text: 'Retire the pelican queue.', mine: true });
+  const started = await latest();
+  await run('task hold', { text: 'the pelican consumers still read it', mine: true });
+  const held = await latest();
+  for (const runId of [started, held])
+    t.match(await refusal(project().run('revert', { runId })), { code: 'OPERATION_REFUSED' });
+  t.ok((await refusal(s.as('cli', { route: 'cli' }).ask('revert', { runId: held, liftHolds: true }))).details.intent);
+  t.equal((await run('task show')).holds.length, 1);
+
+  await s.person(['revert', held, '--lift-holds']);
+  t.match(await run('task show'), { holds: { length: 0 }, active: { text: 'pelican queue' } });
+  await run('task hold', { text: 'an assistant has doubts about pelicans' });
+  t.match(await run('revert', { runId: await latest() }), { reverted: true });
+});
 
 t.test('whatever the prompts, the state is that of the ones in reach alone', async (t) => {
   const words = fc.constantFrom(

@@ -28,6 +28,7 @@ export const RUN_VERBS = {
     parameters: {
       runId: argument(RUN),
       undo: { ...flag('Restore it, once the person approves'), effect: 'widen' },
+      liftHolds: { ...flag("Even if a hold of the person's goes with it, once they approve"), effect: 'widen' },
     },
     answer: 'dory-cli-revert/1',
     examples: ['revert <run-id>', 'revert <run-id> --undo'],

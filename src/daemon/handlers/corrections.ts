@@ -30,11 +30,14 @@ function lastCorrection({ memory }: Services, atom: Atom): Correction {
 }
 
 function undo(services: Services, atom: Atom): Outcome {
-  const { store, memory, gate } = services;
+  const { store, memory, gate, standing } = services;
   const correction = lastCorrection(services, atom);
   store.write(() => {
     const replacement = memory.atoms.numberOf(correction.replacementId ?? '');
-    if (replacement) memory.corrections.override(replacement, { retired: 1 });
+    if (replacement) {
+      memory.corrections.override(replacement, { retired: 1 });
+      standing.tasks.replace(replacement, atom.n);
+    }
     if (correction.ruleId) gate.rules.remove(correction.ruleId);
     memory.corrections.override(atom.n, JSON.parse(correction.before) as Overrides);
     memory.corrections.remove(correction);
@@ -58,7 +61,7 @@ async function relabel({ store, memory }: Services, atom: Atom, input: Input<'co
  * The new words keep the old ones' speaker, origin and labels, so that rewording escapes no rule and no erasure.
  * They are dated now, belong to no file, and are the person's where they were an assistant's.
  */
-function reword({ store, memory, intake, clock }: Services, atom: Atom, input: Input<'correct'>): number {
+function reword({ store, memory, intake, standing, clock }: Services, atom: Atom, input: Input<'correct'>): number {
   const run = intake.runs.begin('correction', atom.source);
   intake.runs.count(run, 1, 1);
   const n = intake.reword(atom.n, input.text as string, run.n);
@@ -69,6 +72,7 @@ function reword({ store, memory, intake, clock }: Services, atom: Atom, input: I
   memory.atoms.tighten(n, memory.atoms.columns.labels[atom.n] ?? 0);
   // The person's word on the old statement's topics must not hide a topic in the new one.
   memory.corrections.override(n, { topics: null, ...labelOverrides(input) });
+  standing.tasks.replace(atom.n, n);
   return n;
 }
 

@@ -15,6 +15,7 @@ import type { Audience } from '../audience.ts';
 import { promptMoves, taskTerms } from './task-terms.ts';
 
 type Told = Pick<Move, 'move' | 'atom' | 'task' | 'terms' | 'assistant' | 'at'>;
+type Where = Pick<Audience, 'path' | 'project'>;
 type Row = [number, MoveName, number, number | null, string, string | null, number];
 
 const READ_UP_TO = 'tasks read up to';
@@ -26,7 +27,7 @@ const WORKSPACE_MOVES = new Map<string | null, MoveName>([
 ]);
 
 /** A repository's tasks are its own. Outside one, a folder has those of the folders above it too. */
-export function sharesTasks({ path, project }: Audience, place: Place): boolean {
+export function sharesTasks({ path, project }: Where, place: Place): boolean {
   if (project !== null) return place.project === project;
   if (place.project === null) return path === '' || !canBeProject(path);
   return !place.repository && isWithin(path, place.project);
@@ -53,6 +54,43 @@ export class Tasks {
     this.#store
       .sql('INSERT INTO task_moves VALUES (NULL, :atom, :move, :task, :terms, :assistant, :at)')
       .run({ ...move, terms: terms.join(' ') });
+  }
+
+  /** An atom takes another's place, by a correction or its undoing. Call inside that transaction. */
+  replace(from: number, to: number): void {
+    const { atoms, derivations } = this.#memory;
+    const reasons = this.#store.sql<number>('SELECT atom FROM task_moves WHERE task = ? AND atom <> task').pluck();
+    for (const reason of reasons.all(from)) derivations.redirect(reason, from, to);
+    const tasks = this.#store.sql<number>('SELECT task FROM task_moves WHERE atom = ? AND atom <> task').pluck();
+    for (const task of tasks.all(from)) derivations.add(to, task, 'concerns');
+    this.#store
+      .sql('UPDATE task_moves SET task = :to, atom = iif(atom = :from, :to, atom) WHERE task = :from')
+      .run({ from, to });
+    // The move that any other words make is found when they are read.
+    const { sourceKind, text } = atoms.read(to);
+    if (sourceKind === 'folder')
+      this.#store
+        .sql('UPDATE task_moves SET atom = ?, terms = ? WHERE atom = ?')
+        .run(to, taskTerms(text).join(' '), from);
+    this.#store.afterCommit(() => {
+      [this.#moves, this.#loadedUpTo] = [[], 0];
+    });
+  }
+
+  /** Whether, in any project, a hold of the person's that stands within `reach` rests on one of these atoms. */
+  holdRestsOn(atoms: ReadonlySet<number>, reach: AtomSet): boolean {
+    this.#catchUp();
+    const {
+      places,
+      atoms: { columns },
+    } = this.#memory;
+    const moves = this.#all().filter(({ atom }) => atoms.has(atom) && reach.has(atom));
+    return [...new Set(moves.map(({ atom }) => places.get(columns.place[atom] ?? 0)))].some((place) => {
+      const where = { path: place?.project ?? '', project: place?.repository ? place.project : null };
+      return this.board(where, reach).holds.some(
+        ({ task, by }) => by.assistant === null && (atoms.has(by.atom) || atoms.has(task.begun.atom)),
+      );
+    });
   }
 
   /** Keeps up with the sources, so that a hook finds little left to read or load. A failure is tried again with the next atom. */
@@ -97,7 +135,7 @@ export class Tasks {
   }
 
   /** The audience's project, as it stands for one who hears only `reach`. Use it before the next `await`. */
-  board(audience: Audience, reach: AtomSet): Board {
+  board(audience: Where, reach: AtomSet): Board {
     this.#catchUp();
     const { atoms, places } = this.#memory;
     const here = new Set([...places.all()].filter((place) => sharesTasks(audience, place)).map(({ n }) => n));
