@@ -1,4 +1,5 @@
 import { isStopword, stem } from '../memory/english.ts';
+import { remembering } from '../platform/remembering.ts';
 
 const LONGEST_TERM = 64;
 
@@ -20,13 +21,12 @@ const STROKED: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', �
  */
 export function indexTerms(text: string): string[] {
   const terms: string[] = [];
-  withoutAccents(text)
-    .replace(CONTRACTION, '')
-    .split(UNSPACED_RUN)
-    .forEach((run, position) => {
-      if (position % 2) addGrams(run, terms);
-      else for (const compound of run.match(COMPOUND) ?? []) addCompound(compound, terms);
-    });
+  const plain = withoutAccents(text);
+  (/['’]/.test(plain) ? plain.replace(CONTRACTION, '') : plain).split(UNSPACED_RUN).forEach((run, position) => {
+    if (position % 2) addGrams(run, terms);
+    else
+      for (const compound of run.match(COMPOUND) ?? []) for (const term of termsOfCompound(compound)) terms.push(term);
+  });
   return terms;
 }
 
@@ -42,12 +42,15 @@ function withoutAccents(text: string): string {
     .normalize('NFC');
 }
 
-function addCompound(compound: string, terms: string[]): void {
+/** Most words recur, and finding their joints costs more than looking them up. */
+const termsOfCompound = remembering(20_000, (compound): readonly string[] => {
+  const terms: string[] = [];
   const parts = compound.split(JOINT);
   for (const part of parts) addWord(part, terms);
   // Without its joints, so that user_id finds userId and github finds GitHub.
   if (parts.length > 1) addWord(parts.join(''), terms);
-}
+  return terms;
+});
 
 function addWord(written: string, terms: string[]): void {
   if (written.length > LONGEST_TERM) return;

@@ -15,6 +15,8 @@ interface Due {
 /** Atoms a round; a live prompt waits for at most one. Each slice of a round is one call and one transaction. */
 const ROUND = 96;
 const SLICE = 8;
+/** Without a model the commit is much of a slice's cost. */
+const SLICE_BY_WORDS = 24;
 const CONTEXT = 4;
 const RETRY_MS = 5000;
 const ASSISTANT = ROLES.indexOf('assistant');
@@ -117,8 +119,9 @@ export class Labelling {
     // The rest of a long reply is found by its words and labelled by its opening, at a third of the cost.
     const owesVector = ({ n, part }: Due): boolean =>
       withModel && (part === 0 || memory.atoms.columns.role[n] !== ASSISTANT) && !index.vectors.vectorOf(n);
-    const slices = Array.from({ length: Math.ceil(round.length / SLICE) }, (_, at) =>
-      round.slice(at * SLICE, (at + 1) * SLICE),
+    const size = withModel ? SLICE : SLICE_BY_WORDS;
+    const slices = Array.from({ length: Math.ceil(round.length / size) }, (_, at) =>
+      round.slice(at * size, (at + 1) * size),
     );
     const embedded = slices.map(async (slice) => {
       const owing = slice.filter(owesVector);

@@ -1,5 +1,5 @@
 import { TOPICS, type Topic } from '../../contract/labels.ts';
-import { type Features, featuresOf, type Leanings } from './features.ts';
+import { type Features, featuresOf, type Leanings, type Pairs } from './features.ts';
 
 /** A follow-up has no subject of its own: "it got worse", "go on". */
 export type Class = Topic | 'work' | 'personal' | 'follow-up';
@@ -33,36 +33,50 @@ export function softmax(scores: readonly number[]): number[] {
 }
 
 function oddsOf(scores: number[]): Odds {
-  return Object.fromEntries(softmax(scores).map((odds, at) => [CLASSES[at], odds])) as Odds;
+  const odds = {} as Odds;
+  softmax(scores).forEach((share, at) => {
+    odds[CLASSES[at] as Class] = share;
+  });
+  return odds;
 }
 
 function addRow(scores: number[], row: readonly number[] | undefined, times: number): void {
-  row?.forEach((weight, at) => {
-    scores[at] = (scores[at] ?? 0) + weight * UNIT * times;
-  });
+  for (let at = 0; row && at < row.length; at++) scores[at] = (scores[at] ?? 0) + (row[at] as number) * UNIT * times;
 }
 
 export function leaningsOf(lists: Weights['leanings']): Leanings {
   return new Map(Object.entries(lists).flatMap(([leaning, stems]) => stems.split(' ').map((stem) => [stem, leaning])));
 }
 
+/** Few pairs have a weight, and spelling out the others only to look them up was a tenth of all labelling. */
+function pairsAmong(names: string[]): Pairs {
+  const known = new Map<string, Map<string, string>>();
+  for (const name of names) {
+    const [first = '', second] = name.split(' ');
+    if (second) known.set(first, (known.get(first) ?? new Map()).set(second, name));
+  }
+  return (first, second) => known.get(first)?.get(second);
+}
+
 /** A linear model over words and a network of one hidden layer over the embedding. Their scores add. */
 export class Classifier {
   readonly #leanings: Leanings;
   readonly #words: ReadonlyMap<string, number[]>;
+  readonly #pairs: Pairs;
   readonly #hidden: Float32Array[];
   readonly #output: number[][];
 
   constructor(weights: Weights) {
     this.#leanings = leaningsOf(weights.leanings);
     this.#words = new Map(Object.entries(weights.words));
+    this.#pairs = pairsAmong([...this.#words.keys()]);
     this.#hidden = weights.hidden.map((row) => Float32Array.from(row, (weight) => weight * UNIT));
     this.#output = weights.output;
   }
 
   read(folded: string, vector: Float32Array | null): Odds {
     const scores = CLASSES.map(() => 0);
-    const features = featuresOf(folded, this.#leanings);
+    const features = featuresOf(folded, this.#leanings, this.#pairs);
     this.#addWords(scores, features, vector ? WORDS_SHARE : 1);
     if (vector) this.#addMeaning(scores, vector, MEANING_SHARE);
     return oddsOf(scores);

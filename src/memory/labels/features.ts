@@ -1,5 +1,6 @@
 import { stemmer } from 'stemmer';
 import { TOPICS } from '../../contract/labels.ts';
+import { remembering } from '../../platform/remembering.ts';
 import { BUSINESS, IDIOMS, LEISURE, RELATIVES, SOFTWARE } from './subject-words.ts';
 import { TOPIC_WORDS } from './topic-words.ts';
 import { wordList } from './word-list.ts';
@@ -30,10 +31,12 @@ const MOST_COUNTED = 3;
 /** A list speaks for many words that no example has, so it counts for more than any one word. */
 const WORD_VALUE = 0.5;
 
+const stemOf = remembering(20_000, (word) => (/^\d+$/.test(word) ? '0' : /\d/.test(word) ? 'x0' : stemmer(word)));
+
 /** Every number is one word, and every id another. */
 export function stemsOf(folded: string): string[] {
   const words = folded.replaceAll("'", '').match(/[a-z\d]{1,64}/g) ?? [];
-  return words.map((word) => (/^\d+$/.test(word) ? '0' : /\d/.test(word) ? 'x0' : stemmer(word)));
+  return words.map(stemOf);
 }
 
 export function sentencesOf(folded: string): string[] {
@@ -72,15 +75,21 @@ function addCues(features: Features, folded: string): void {
   }
 }
 
+/** The name of two neighbouring stems, if it is of any use. */
+export type Pairs = (first: string, second: string) => string | undefined;
+
+const EVERY_PAIR: Pairs = (first, second) => `${first} ${second}`;
+
 /** What the word classifier sees of folded text. Names that start with `#` stand for a group of words. */
-export function featuresOf(folded: string, leanings: Leanings): Features {
+export function featuresOf(folded: string, leanings: Leanings, pairs: Pairs = EVERY_PAIR): Features {
   const features: Features = new Map();
   const plain = folded.replace(IDIOM, 'code');
   const stems = stemsOf(plain);
   const value = WORD_VALUE * Math.min(1.5, Math.sqrt(12 / stems.length));
   stems.forEach((stem, at) => {
     features.set(stem, value);
-    features.set(`${stems[at - 1] ?? '^'} ${stem}`, value);
+    const pair = pairs(stems[at - 1] ?? '^', stem);
+    if (pair) features.set(pair, value);
   });
   for (const stem of new Set(stems)) {
     const leaning = leanings.get(stem);

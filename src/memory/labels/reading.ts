@@ -64,7 +64,7 @@ const ORDER =
 
 /** A short question or order that names no person and has no topic's term. */
 function isBareRequest(folded: string): boolean {
-  if (stemsOf(folded).length > REQUEST_WORDS || !(QUESTION.test(folded) || ORDER.test(folded))) return false;
+  if (!(QUESTION.test(folded) || ORDER.test(folded)) || stemsOf(folded).length > REQUEST_WORDS) return false;
   return !namesSomeone(folded) && !/\b(?:we|our|us)\b/.test(folded) && !hasTerm(folded);
 }
 
