@@ -44,10 +44,13 @@ export interface NewAtom extends Pick<AtomText, 'text' | 'speaker' | 'title' | '
   statement: string;
 }
 
+/** The `file` of an atom that has left its document, until it is found in another or erased. */
+export const DEPARTED = 0;
+
 /** The labels in force: the person's word on the atom, then what it inherited, its source's domain, the labeller. */
 const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (a.inherited & ${CONTAINED})
   | coalesce(a.domain = 'personal', (a.inherited | coalesce(s.domain = 'personal', a.labels)) & ${PERSONAL})`;
-const STANDING = `CASE WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
+const STANDING = `CASE WHEN a.retired OR a.file = ${DEPARTED} THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
 const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
   ${LABELS}, ${STANDING}, a.worth FROM ${JOINED}`;
@@ -170,10 +173,14 @@ export class Atoms {
 
   remove(n: number): void {
     const conversation = this.#store.sql<number>('DELETE FROM atoms WHERE n = ? RETURNING conversation').pluck().get(n);
+    this.dropIfEmpty(conversation);
+    this.#store.afterCommit(() => this.columns.remove(n));
+  }
+
+  dropIfEmpty(conversation: number | undefined): void {
     this.#store
       .sql('DELETE FROM conversations WHERE n = :c AND NOT EXISTS (SELECT 1 FROM atoms WHERE conversation = :c)')
       .run({ c: conversation });
-    this.#store.afterCommit(() => this.columns.remove(n));
   }
 
   /** Brings the columns up to date with an atom's row once the transaction commits. Returns its labels in force. */

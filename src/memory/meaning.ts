@@ -34,6 +34,11 @@ export class Meaning {
     this.mentions = new Mentions(store);
   }
 
+  /** Makes room for another reading, after the atom has moved. */
+  drop(n: number): void {
+    for (const table of ['claims', 'mentions', 'links']) this.#store.sql(`DELETE FROM ${table} WHERE atom = ?`).run(n);
+  }
+
   /** Call inside a transaction. */
   read(n: number): void {
     const row = this.#store

@@ -79,6 +79,11 @@ export class Postings {
   #append(term: string, n: number): void {
     const cached = this.#cache.get(term);
     if (!cached) return;
+    // An atom that has a new title comes out of order.
+    if (n < (cached.atoms[cached.length - 1] ?? 0)) {
+      this.#evict(term);
+      return;
+    }
     if (cached.length === cached.atoms.length) {
       const wider = new Uint32Array(Math.ceil(cached.length * 1.25) + 8);
       wider.set(cached.atoms);

@@ -49,6 +49,12 @@ export class RecallIndex {
     this.#postings.add(n, terms);
   }
 
+  /** `text` must be the text that its terms were made from until now. */
+  replaceTerms(n: number, text: string, terms: string[]): void {
+    this.#postings.remove(n, indexTerms(text));
+    this.#postings.add(n, terms);
+  }
+
   /** Call inside the transaction that adds every atom's terms again. */
   clearTerms(): void {
     this.#postings.clear();
