@@ -70,6 +70,7 @@ export class AtomColumns {
   set(atom: AtomFacts): void {
     const { n } = atom;
     if (n >= this.end) this.#append(n, atom.conversation);
+    else if (this.conversation[n] !== atom.conversation) this.#relink(n, atom.conversation);
     this.standing[n] = atom.standing;
     this.labels[n] = atom.labels;
     this.role[n] = atom.role;
@@ -96,6 +97,21 @@ export class AtomColumns {
     if (last) this.next[last] = n;
     this.#lastInConversation.set(conversation, n);
     this.end = n + 1;
+  }
+
+  #relink(n: number, conversation: number): void {
+    const [left, before = 0, after = 0] = [this.conversation[n] ?? 0, this.previous[n], this.next[n]];
+    if (before) this.next[before] = after;
+    if (after) this.previous[after] = before;
+    else this.#lastInConversation.set(left, before);
+
+    let [previous, next] = [this.#lastInConversation.get(conversation) ?? 0, 0];
+    while (previous > n) [previous, next] = [this.previous[previous] ?? 0, previous];
+    this.previous[n] = previous;
+    this.next[n] = next;
+    if (previous) this.next[previous] = n;
+    if (next) this.previous[next] = n;
+    else this.#lastInConversation.set(conversation, n);
   }
 
   #grow(capacity: number): void {

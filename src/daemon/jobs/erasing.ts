@@ -54,9 +54,10 @@ export class Erasing {
       const slice = condemned.all();
       if (slice.length === 0) break;
       store.writeUnsynced(() => {
-        for (const { conversation, text } of slice.map((n) => memory.atoms.read(n))) {
+        for (const { source, sourceKind, conversation, text } of slice.map((n) => memory.atoms.read(n))) {
           // A passage that goes for one statement leaves its other sentences sayable.
-          if (!memory.forgotten.holdsAnyOf(text)) memory.forgotten.within(conversation, text);
+          if (!memory.forgotten.holdsAnyOf(text))
+            memory.forgotten.within(conversation, text, sourceKind === 'folder' ? source : undefined);
           for (const mark of marksToKeep(text)) marks.add(mark);
         }
         this.#intake.erase(slice);
