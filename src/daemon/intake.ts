@@ -1,6 +1,7 @@
 import type { Domain } from '../contract/labels.ts';
 import type { Claim } from '../lanes/prompts.ts';
-import type { NewAtom } from '../memory/atoms.ts';
+import { DEPARTED, type NewAtom } from '../memory/atoms.ts';
+import { Departures } from '../memory/departures.ts';
 import { isSkipped } from '../memory/places.ts';
 import { Reverts } from '../memory/reverts.ts';
 import { type Run, Runs } from '../memory/runs.ts';
@@ -9,6 +10,7 @@ import { digest } from '../memory/statement.ts';
 import { type Draft, indexedText, passageOf } from './drafts.ts';
 import { takeOver } from './imports/earlier-imports.ts';
 import type { Labelling } from './jobs/labelling.ts';
+import { followMove } from './moved-passages.ts';
 import type { Core } from './services.ts';
 
 export interface Kept {
@@ -20,6 +22,8 @@ export interface Kept {
 export interface Provenance {
   source: Source;
   file?: number;
+  /** For a document: its atoms with this statement that this reading has not given again. */
+  unclaimed?(statement: string): number[];
   /** The person's word on these atoms' domain. */
   domain?: Domain;
   /** The person is saying this now, so it is kept even if they once erased it. */
@@ -33,6 +37,7 @@ const DISTILLED = 'distilled';
 export class Intake {
   readonly runs: Runs;
   readonly reverts: Reverts;
+  readonly departures: Departures;
   readonly #core: Core;
   readonly #labelling: Labelling;
 
@@ -41,6 +46,7 @@ export class Intake {
     this.#labelling = labelling;
     this.runs = new Runs(core.store, core.clock);
     this.reverts = new Reverts(core.store, core.memory.atoms, this.runs);
+    this.departures = new Departures(core.store, core.memory.atoms);
   }
 
   keep(drafts: readonly Draft[], provenance: Provenance): Kept {
@@ -62,6 +68,12 @@ export class Intake {
   /** The reader has caught up with this source, so what it reads next is another run. */
   endPass(source: string): void {
     this.runs.endPass(source);
+  }
+
+  /** Takes out atoms that their document or page no longer holds. Call inside a transaction. */
+  release(source: Source, atoms: readonly { n: number; statement: string }[]): void {
+    if (source.kind === 'folder') this.departures.add(atoms);
+    else this.erase(atoms.map(({ n }) => n));
   }
 
   /** Adds an atom like this one, with other words. Call inside a transaction. */
@@ -150,7 +162,7 @@ export class Intake {
     this.runs.count(run, messages, kept.added.length);
   }
 
-  #keepMessage(draft: Draft, { source, file, domain, deliberate }: Provenance, kept: Kept): void {
+  #keepMessage(draft: Draft, { source, file, unclaimed, domain, deliberate }: Provenance, kept: Kept): void {
     const { memory, index, gate } = this.#core;
     const { role, speaker, title, ref } = draft;
     let message: number | null = null;
@@ -170,6 +182,14 @@ export class Intake {
         continue;
       }
       const { terms, ...passage } = left === drafted.text ? drafted : passageOf(left, title);
+      if (unclaimed && file !== undefined) {
+        const candidates = [...unclaimed(passage.statement), ...this.departures.saying(passage.statement)];
+        const arrival = { source, file, draft, passage: { terms, ...passage }, origin: drafted.origin };
+        if (candidates.length > 0 && followMove(this.#core, arrival, candidates)) {
+          kept.known++;
+          continue;
+        }
+      }
       conversation ??= memory.atoms.conversation(source.id, draft.conversation);
       const n = memory.atoms.add({
         ...passage,
@@ -189,9 +209,11 @@ export class Intake {
     }
   }
 
+  /** One that has departed and is back has yet to be taken in again. */
   #isKnown(source: Source, origin: string): boolean {
-    const held = this.#core.store.sql(`SELECT 1 FROM passages t CROSS JOIN atoms a ON a.n = t.atom
+    const held = this.#core.store.sql<number | null>(`SELECT a.file FROM passages t CROSS JOIN atoms a ON a.n = t.atom
       CROSS JOIN places p ON p.n = a.place WHERE t.origin = ? AND p.source = ?`);
-    return held.get(origin, source.id) !== undefined;
+    const files = held.pluck().all(origin, source.id);
+    return files.length > 0 && !files.includes(DEPARTED);
   }
 }

@@ -60,9 +60,11 @@ export class Files {
     this.#store.sql(`UPDATE files SET stamp = NULL WHERE problems ->> '$[0].cause' = 'blocked'`).run();
   }
 
-  atoms(file: number): { n: number; origin: string }[] {
+  atoms(file: number): { n: number; origin: string; statement: string }[] {
     return this.#store
-      .sql<{ n: number; origin: string }>('SELECT n, origin FROM atoms JOIN passages ON atom = n WHERE file = ?')
+      .sql<{ n: number; origin: string; statement: string }>(
+        'SELECT n, origin, statement FROM atoms JOIN passages ON atom = n WHERE file = ?',
+      )
       .all(file);
   }
 

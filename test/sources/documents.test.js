@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
@@ -291,4 +291,48 @@ t.test('an export brings back no paragraph that has since been deleted from its 
   await person.idle();
   await person.approved('import', { file });
   t.same(await heard('Epsilon'), ['Epsilon starts in May.']);
+});
+
+t.test('a passage that moves or gets a new heading is the same atom, and is never loosened', async (t) => {
+  const api = (heading) => `# ${heading}\n\nThe API uses Express.`;
+  const old = dory.write('moving/api.md', api('Stack'));
+  utimesSync(old, 1e9, 1e9);
+  await connect('moving', {
+    'db.md': 'Billing stores invoices in Postgres.\n\nBilling runs on wren.\n\nBilling takes nine minutes.',
+    'slot.md': 'Billing rests on Thursdays.',
+    'plain.md': 'Billing is dull.',
+  });
+  const atomOf = async (words) => (await person.all()).find(({ text }) => text.includes(words));
+  const agent = dory.as('cli', { route: 'cli', folder: dory.path('moving') });
+  const note = 'Billing stores invoices in Postgres, so partition that table by month before the audit.';
+  await agent.ask('recall', { question: 'billing invoices' });
+  await agent.ask('task decide', { text: note });
+  await person.approved('correct', {
+    atomId: (await atomOf('nine minutes')).atom_id,
+    text: 'Billing takes four minutes.',
+  });
+  await person.approved('correct', { atomId: (await atomOf('Thursdays')).atom_id, domain: 'work', topics: [] });
+  const before = await atomOf('Express');
+
+  move('moving/db.md', 'moving/database.md');
+  dory.write('moving/api.md', api('Gateway'));
+  dory.write('moving/slot.md', '# My diabetes diagnosis\n\nBilling rests on Thursdays.');
+  dory.write('moving/Journal/.keep', '');
+  move('moving/plain.md', 'moving/Journal/plain.md');
+  t.hasStrict(await atomOf('Express'), {
+    atom_id: before.atom_id,
+    said_at: before.said_at,
+    origin: { title: 'Gateway' },
+  });
+  t.match(await agent.ask('recall', { question: 'gateway' }), { lines: [{ text: 'The API uses Express.' }] });
+  t.equal((await atomOf('four minutes')).origin.ref, 'database.md');
+  t.same(await heard('Billing'), [
+    'Billing stores invoices in Postgres.',
+    'Billing runs on wren.',
+    note,
+    'Billing takes four minutes.',
+  ]);
+
+  rmSync(dory.path('moving/database.md'));
+  t.same([await heard('Postgres'), await atomOf('wren')], [[], undefined], 'a deletion still erases');
 });

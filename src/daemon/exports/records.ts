@@ -1,6 +1,7 @@
 import { DoryError } from '../../contract/errors.ts';
 import type { Audience } from '../../gate/audience.ts';
 import { say } from '../../gate/say.ts';
+import { DEPARTED } from '../../memory/atoms.ts';
 import type { Overrides } from '../../memory/corrections.ts';
 import { CONTAINED, fromBits } from '../../memory/label-bits.ts';
 import { iso } from '../../platform/clock.ts';
@@ -164,7 +165,8 @@ export function* exportPages(services: Services, audience: Audience): Generator<
   const [before, after, end] = [settings(services), afterwards(services), memory.atoms.columns.end];
   const places = new Set([...memory.places.all()].map(({ n }) => n));
   const page =
-    store.sql<AtomRow>(`SELECT a.n, place, f.path AS file, part, origin, labels, inherited, domain, topics, retired,
+    store.sql<AtomRow>(`SELECT a.n, place, iif(a.file = ${DEPARTED}, (SELECT path FROM places WHERE n = place), f.path) AS file,
+    part, origin, labels, inherited, domain, topics, retired,
       iif(message = a.n, NULL, ${ID_OF('message')}) AS message
     FROM atoms a CROSS JOIN passages t ON t.atom = a.n LEFT JOIN files f ON f.n = a.file
     WHERE a.n > ? AND a.n < ? AND retired <> 2 ORDER BY a.n LIMIT ${PAGE}`);

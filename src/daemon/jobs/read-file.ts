@@ -4,7 +4,7 @@ import { MOST_PROBLEMS } from '../../memory/files.ts';
 import type { Source } from '../../memory/sources.ts';
 import { type Step, Unreadable } from '../../sources/message.ts';
 import type { Draft } from '../drafts.ts';
-import type { Intake } from '../intake.ts';
+import type { Intake, Provenance } from '../intake.ts';
 import type { Core } from '../services.ts';
 import { Turns } from '../turns.ts';
 
@@ -53,6 +53,13 @@ function count(tally: Tally | undefined, { added = 0, known = 0, forgotten = 0, 
   tally.problems = [...tally.problems, ...(more.problems ?? [])].slice(0, MOST_PROBLEMS);
 }
 
+/** Finds, by statement, the atoms that a file had before this reading and whose origins pass the test. */
+function unclaimedIn({ memory }: Core, file: number, test: (origin: string) => boolean): Provenance['unclaimed'] {
+  const held = new Map<string, { n: number; origin: string }[]>();
+  for (const atom of memory.files.atoms(file)) held.set(atom.statement, [...(held.get(atom.statement) ?? []), atom]);
+  return (statement) => (held.get(statement) ?? []).filter(({ origin }) => test(origin)).map(({ n }) => n);
+}
+
 /**
  * Brings the store up to date with one file. It yields once it has asked for the first step, and after storing each,
  * so that other files get their turn. A file that fails is stamped too, so it waits until it changes.
@@ -68,6 +75,7 @@ export async function* readFile(core: Core, intake: Intake, job: FileJob): Async
   let bookmark = before?.bookmark ?? null;
   let problems: Problem[] | undefined;
   let standing: Set<string> | undefined;
+  const unclaimed = begun.kind === 'folder' ? unclaimedIn(core, file, (origin) => !standing?.has(origin)) : undefined;
   const steps = job.steps(bookmark);
   try {
     const first = steps.next();
@@ -76,11 +84,11 @@ export async function* readFile(core: Core, intake: Intake, job: FileJob): Async
     for (let next = await first; !next.done; next = await steps.next()) {
       const step = next.value;
       if (step.replaces) standing ??= new Set();
+      for (const { passages } of step.items) for (const { origin } of passages) standing?.add(origin);
       for (const slice of slices(step.items)) {
         const source = job.source();
         if (!source) return;
-        const kept = store.writeUnsynced(() => keeper.keep(slice, { source, file }));
-        for (const { passages } of slice) for (const { origin } of passages) standing?.add(origin);
+        const kept = store.writeUnsynced(() => keeper.keep(slice, { source, file, unclaimed }));
         count(job.tally(), { ...kept, added: kept.added.length });
         await models.giveWay();
       }
@@ -105,7 +113,7 @@ export async function* readFile(core: Core, intake: Intake, job: FileJob): Async
   const edited = standing ? memory.files.atoms(file).filter(({ origin }) => !standing.has(origin)) : [];
   // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
   store[begun.kind === 'import' ? 'write' : 'writeUnsynced'](() => {
-    if (edited.length > 0) intake.erase(edited.map(({ n }) => n));
+    intake.release(begun, edited);
     memory.files.save(begun.id, { path, stamp, bookmark, problems: problems ?? [] });
   });
 }

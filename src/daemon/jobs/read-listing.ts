@@ -7,7 +7,9 @@ import type { ListedFile, Listing } from '../../sources/listing.ts';
 import type { Intake } from '../intake.ts';
 import type { Core } from '../services.ts';
 
-/** Contains what has become a vault and erases what was deleted. Returns the files to read, the newest first. */
+const SLICE = 50;
+
+/** Contains what has become a vault and takes out what was deleted. Returns the files to read, the newest first. */
 export async function compareListing(
   { memory, store }: Core,
   intake: Intake,
@@ -29,10 +31,19 @@ export async function compareListing(
     const file = memory.files.find(source.id, path);
     if (!file || closed.some((folder) => isWithin(path, folder))) continue;
     store.write(() => {
-      intake.erase(memory.files.atoms(file.n).map(({ n }) => n));
+      intake.release(source, memory.files.atoms(file.n));
       memory.files.remove(file.n);
     });
     await setImmediate();
   }
   return changed.sort((first, second) => second.modified - first.modified);
+}
+
+/** Erases what left a folder's documents and has turned up in no other. Call once all of them are read. */
+export async function eraseDeparted({ store }: Core, intake: Intake, source: string): Promise<void> {
+  const next = (): number[] => intake.departures.next(source, SLICE);
+  for (let atoms = next(); atoms.length > 0; atoms = next()) {
+    store.writeUnsynced(() => intake.erase(atoms));
+    await setImmediate();
+  }
 }

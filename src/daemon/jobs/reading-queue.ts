@@ -8,7 +8,7 @@ import type { Intake } from '../intake.ts';
 import type { Core } from '../services.ts';
 import { type Due, DueFiles } from './due-files.ts';
 import { readFile, type Tally } from './read-file.ts';
-import { compareListing } from './read-listing.ts';
+import { compareListing, eraseDeparted } from './read-listing.ts';
 import { Interrupted, type ReaderReply } from './reader-thread.ts';
 
 /** How a queue gets at its sources. */
@@ -115,6 +115,8 @@ export class ReadingQueue {
     this.#current = id;
     try {
       await (due ? this.#step(due) : this.#scan(id));
+      if (!this.#stopped && !this.#scans.has(id) && this.due.of(id).size === 0)
+        await eraseDeparted(this.#core, this.#intake, id);
     } catch (error) {
       // A file keeps its old stamp, so the next scan tries it again, and nothing tries before that.
       if (!(error instanceof Postponed)) this.#core.log.failure('reading failed', error);
