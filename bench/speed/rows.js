@@ -8,6 +8,7 @@ import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
 import { cpuSeconds, median, percentile, residentMegabytes, timed, timeEach } from './measures.js';
+import { pageTimes } from './page.js';
 import { searchTime } from './server-memory.js';
 import { ASSISTANT, homeWith, openHome } from './stores.js';
 
@@ -195,4 +196,11 @@ function first({ messages }) {
   });
 }
 
-export const ROWS = { recall, busy, million, backfill, first, cli, idle };
+function page(texts) {
+  return using(homeWith(texts, ATOMS), async (scratch) => {
+    await restart(scratch, texts);
+    return pageTimes(scratch, texts.questions[0]);
+  });
+}
+
+export const ROWS = { page, recall, busy, million, backfill, first, cli, idle };
