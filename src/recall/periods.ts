@@ -1,5 +1,5 @@
 import type { ParsedComponents, ParsedResult } from 'chrono-node';
-import { casual } from 'chrono-node/en';
+import { Chrono, casual } from 'chrono-node/en';
 import { DAY } from '../platform/clock.ts';
 
 /** A stretch of time that a question speaks of. */
@@ -29,6 +29,15 @@ export function periodsIn(text: string, now: number): Period[] {
     periods.push({ from: new Date(+words, 0).getTime(), to: new Date(+words + 1, 0).getTime(), words });
   }
   return periods;
+}
+
+/** Compiles, a step at a time, the patterns that these questions need. At once it takes a third of a second. */
+export function* preparingFor(questions: readonly string[]): Generator<unknown> {
+  const dated = questions.find((question) => MAY_NAME_A_DATE.test(question))?.slice(0, PARSED_CHARACTERS);
+  if (dated === undefined) return;
+  // A pattern is compiled twice: for the interpreter, and on its next use to machine code.
+  for (const parser of [...casual.parsers, ...casual.parsers])
+    yield new Chrono({ parsers: [parser], refiners: [] }).parse(dated);
 }
 
 function periodOf({ start, end, text: words }: ParsedResult, now: number): Period | undefined {

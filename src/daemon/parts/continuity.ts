@@ -1,3 +1,4 @@
+import { rehearse } from '../../gate/standing/rehearsal.ts';
 import { Standing } from '../../gate/standing/standing.ts';
 import { Projections } from '../../projections/projections.ts';
 import type { Base, Services } from '../services.ts';
@@ -13,11 +14,14 @@ export function openContinuity(base: Base): ContinuityPart {
   return { standing, projections: new Projections(base.gate, standing, onFailure) };
 }
 
-export function startContinuity({ standing, projections, progress, log }: Services): void {
-  void standing.tasks.follow(progress, (error) => log.failure('reading tasks failed', error));
+export function startContinuity(services: Services): void {
+  const { standing, projections, progress, log } = services;
+  const { signal } = standing.stopping;
+  rehearse(services, standing, signal).catch((error) => log.failure('rehearsing a capsule failed', error));
+  void standing.tasks.follow(progress, signal, (error) => log.failure('reading tasks failed', error));
   void projections.start(progress);
 }
 
 export async function stopContinuity({ standing }: Services): Promise<void> {
-  standing.tasks.stop();
+  standing.stopping.abort();
 }

@@ -39,6 +39,8 @@ export function inTurn(entries: Entry[]): Entry[] {
 export class Standing {
   readonly tasks: Tasks;
   readonly pins: Pins;
+  /** Ends the work that is done ahead of a hook. */
+  readonly stopping = new AbortController();
   readonly #gate: Gate;
 
   constructor(core: Searching) {

@@ -37,7 +37,6 @@ export function sharesTasks({ path, project }: Where, place: Place): boolean {
 export class Tasks {
   readonly #store: Store;
   readonly #memory: Memory;
-  readonly #stopping = new AbortController();
   #readUpTo: number;
   #moves: Move[] = [];
   #loadedUpTo = 0;
@@ -94,9 +93,8 @@ export class Tasks {
   }
 
   /** Keeps up with the sources, so that a hook finds little left to read or load. A failure is tried again with the next atom. */
-  async follow(progress: Changes, onFailure: (error: unknown) => void): Promise<void> {
+  async follow(progress: Changes, signal: AbortSignal, onFailure: (error: unknown) => void): Promise<void> {
     const { columns } = this.#memory.atoms;
-    const { signal } = this.#stopping;
     for (let seen = 0; (await progress.until(() => columns.end > seen, { cancel: signal })) && !signal.aborted; ) {
       seen = columns.end;
       try {
@@ -106,10 +104,6 @@ export class Tasks {
         onFailure(error);
       }
     }
-  }
-
-  stop(): void {
-    this.#stopping.abort();
   }
 
   /** Finds the moves in the atoms that have come since the last call. */
