@@ -1,6 +1,7 @@
 // The daemon's work for the start of a conversation, in the worst case: every atom is in reach and in one project.
 // node --import tsx bench/standing.js [atoms] [rounds]
 import { mkdirSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { draftOf } from '../src/daemon/drafts.ts';
 import { labellerVersion } from '../src/memory/labels/labeller.ts';
 import { Hosted } from '../test/support/in-process.js';
@@ -48,12 +49,13 @@ try {
     await new Promise(setImmediate);
   }
   const client = dory.as('codex', { route: 'hook', folder: place });
-  // The first round is then the first after a start.
   store.setSetting('labeller', labellerVersion(false));
-  await dory.restart();
-  await dory.as('cli').ask('wait memory', { until: 'idle', timeout: 600 });
 
   const measure = async () => {
+    // The first round is then the first after a start and its rehearsal. What this process has compiled stays so.
+    await dory.restart();
+    await dory.as('cli').ask('wait memory', { until: 'idle', timeout: 600 });
+    await setTimeout(4000);
     const runs = [];
     for (let round = 0; round < rounds; round++) {
       // As after any new prompt, nothing is cached.
