@@ -17,15 +17,20 @@ export const EFFECT_TITLES: Partial<Record<Effect, string>> = {
 };
 
 export function Summary({ intent }: { intent: IntentRow }): JSX.Element {
-  const atom = /^(forget|correct|rule remove)$/.test(intent.verb) && /\batom (atm_\w+)/.exec(intent.summary.join(' '))?.[1];
+  const atom =
+    /^(forget|correct|rule remove)$/.test(intent.verb) && /\batom (atm_\w+)/.exec(intent.summary.join(' '))?.[1];
   return (
     <ul class="summary">
       {intent.summary.map((line) => (
         <li key={line}>{plainText(line)}</li>
       ))}
       {atom && (
-<li><blockquote><Statement id={atom} /></blockquote></li>
-)}
+        <li>
+          <blockquote>
+            <Statement id={atom} />
+          </blockquote>
+        </li>
+      )}
     </ul>
   );
 }

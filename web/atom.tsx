@@ -87,13 +87,16 @@ function History({ atom }: { atom: Why }): JSX.Element {
   return (
     <>
       <p>{atom.said_at ? `Said on ${dayOf(atom.said_at)} at ${timeOf(atom.said_at)}` : 'Undated'}</p>
-      {links.map(([text, id]) => id && (
-        <p key={id}>
-          <button type="button" class="link" onClick={() => openAtom(id)}>
-            {text}
-          </button>
-        </p>
-      ))}
+      {links.map(
+        ([text, id]) =>
+          id && (
+            <p key={id}>
+              <button type="button" class="link" onClick={() => openAtom(id)}>
+                {text}
+              </button>
+            </p>
+          ),
+      )}
     </>
   );
 }
@@ -105,9 +108,13 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
   const { atom_id: atomId, origin } = atom;
   const source = useAnswer('source status', {}).answer?.sources.find(({ source_id }) => source_id === origin.source);
   if (correcting) return <Correction atom={atom} onEnd={() => setCorrecting(false)} />;
-  const erased = purgeBackups ? 'Erased, also from the backups.' : 'Erased. Earlier backups hold it until they are pruned.';
+  const erased = purgeBackups
+    ? 'Erased, also from the backups.'
+    : 'Erased. Earlier backups hold it until they are pruned.';
   const forget = async (): Promise<unknown> => (await change('forget', { atomId, purgeBackups }, erased)) && onGone();
-  const where = [capitalised(nameOf(origin.kind)), source?.path, origin.title ?? origin.conversation].filter(Boolean).join(' · ');
+  const where = [capitalised(nameOf(origin.kind)), source?.path, origin.title ?? origin.conversation]
+    .filter(Boolean)
+    .join(' · ');
   return (
     <>
       <blockquote>
@@ -127,7 +134,11 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
           <Labels atom={atom} />
         </dd>
         <dt>Scores, of 3</dt>
-        <dd>{Object.entries(atom.scores ?? {}).map((pair) => pair.join(' ')).join(' · ')}</dd>
+        <dd>
+          {Object.entries(atom.scores ?? {})
+            .map((pair) => pair.join(' '))
+            .join(' · ')}
+        </dd>
         <dt>History</dt>
         <dd>
           <History atom={atom} />
@@ -153,7 +164,10 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
         <button type="button" class="danger" onClick={forget}>
           Forget
         </button>
-        <label><input type="checkbox" checked={purgeBackups} onChange={() => setPurgeBackups(!purgeBackups)} /> and delete the backups that hold it</label>
+        <label>
+          <input type="checkbox" checked={purgeBackups} onChange={() => setPurgeBackups(!purgeBackups)} /> and delete
+          the backups that hold it
+        </label>
       </div>
       <p class="note">Severing keeps it and never says it. Forgetting erases it.</p>
     </>

@@ -2,7 +2,7 @@ name: Release
 
 on:
   push:
-    tags: ['v*']
+    tags: ["v*"]
   workflow_dispatch:
 
 permissions:
@@ -82,5 +82,5 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: tarballs
-          path: '*.tgz'
+          path: "*.tgz"
           if-no-files-found: error

@@ -78,15 +78,13 @@ export const YIELD_HANDLERS: Handlers<'digest' | 'yield'> = {
         sources: memory.sources
           .all()
           .map(({ id, kind }) => ({ source_id: id, kind, ...harvestOf(id), tokens_spent: spent.get(id) ?? 0 })),
-        lanes: connections
-          .all()
-          .map(({ id, kind, model, spent: tokens_spent }) => ({
-            lane_id: id,
-            kind,
-            model,
-            ...harvestOf(id),
-            tokens_spent,
-          })),
+        lanes: connections.all().map(({ id, kind, model, spent: tokens_spent }) => ({
+          lane_id: id,
+          kind,
+          model,
+          ...harvestOf(id),
+          tokens_spent,
+        })),
       };
     },
   },
