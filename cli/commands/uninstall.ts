@@ -27,17 +27,34 @@ async function keepingMemory(session: Session): Promise<Answer<'uninstall'>> {
     unknown.push(`Projections, if there are any: ${asDoryError(error).message}`);
   }
   await shutDown(paths, client, undone);
-  return { ...undone, left: [...undone.left, ...unknown], projections, erased: false, home: paths.home };
+  return {
+    ...undone,
+    left: [...undone.left, ...unknown],
+    projections,
+    erased: false,
+    kept: existsSync(paths.store),
+    home: paths.home,
+  };
+}
+
+async function approvedErasure(session: Session): Promise<Answer<'uninstall'>> {
+  await startDaemon(session.paths, session.client);
+  await unlockIfLocked(session);
+  return askWithApproval(session, 'uninstall', { erase: true });
 }
 
 async function erasing(session: Session): Promise<Answer<'uninstall'>> {
-  const { paths, client } = session;
+  const { paths } = session;
   if (!existsSync(paths.store)) return keepingMemory(session);
-  await startDaemon(paths, client);
-  await unlockIfLocked(session);
-  const answer = await askWithApproval(session, 'uninstall', { erase: true });
+  const answer = await approvedErasure(session).catch((error: unknown) => {
+    if (error instanceof DoryError && /^(STORE_(?!LOCKED)|NOT_ONBOARDED)/.test(error.code))
+      error.body.hint = `Nobody can approve here. To erase it all the same, run \`dory uninstall\` and delete ${paths.home}.`;
+    throw error;
+  });
   const erased = await waitFor(Date.now() + ERASING_MS, () => !existsSync(paths.store), Boolean);
-  return erased ? answer : { ...answer, erased, left: [...answer.left, `The store in ${paths.home} is still there.`] };
+  return erased
+    ? answer
+    : { ...answer, erased, kept: true, left: [...answer.left, `The store in ${paths.home} is still there.`] };
 }
 
 export const uninstall: Command<'uninstall'> = async (session, { erase }) => {

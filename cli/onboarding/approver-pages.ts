@@ -57,6 +57,8 @@ export const cardPage: Page = async (visit) => {
     { value: 'later', label: 'Later' },
   ];
   const chosen = await screen.answer(screen.prompts.select({ message: 'Your recovery card', options: choices }));
+  if (chosen === 'issue')
+    screen.tell('message', 'The card is as strong as your approval, so showing it asks for that once more.');
   try {
     if (chosen !== 'later' && (await (chosen === 'issue' ? issueCard : confirmCard)(session)))
       return screen.tell('success', 'The recovery card is confirmed. Keep it away from this machine.');

@@ -44,13 +44,16 @@ export const INSTALLATION_RENDERERS: Renderers<keyof typeof INSTALLATION_ANSWERS
     return paragraphs(outcomes[state], detail, backup_id && `The backup from before it is ${backup_id}.`);
   },
 
-  'dory-cli-uninstall/1': ({ assistants, projections, service, erased, home, left, notes }) =>
+  'dory-cli-uninstall/1': ({ assistants, projections, service, erased, kept, home, left, notes }) =>
     paragraphs(
       facts([
         ['Assistants', assistants.length > 0 ? `taken out of ${assistants.join(', ')}` : 'none had Dory'],
         ['Projections', projections > 0 && `${counted(projections, 'projection')} removed`],
         ['Daemon', service ? 'stopped, and its login service removed' : 'stopped'],
-        ['Memory', erased ? 'erased' : `kept in ${home}; \`dory uninstall --erase\` erases it`],
+        [
+          'Memory',
+          kept ? `kept in ${home}; \`dory uninstall --erase\` erases it` : erased ? 'erased' : 'there is none',
+        ],
         ...left.map((each): [string, string] => ['Left', each]),
       ]),
       ...notes,

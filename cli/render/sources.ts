@@ -1,9 +1,11 @@
 import type { Answers } from '../../src/contract/answers/index.ts';
 import type { SOURCE_ANSWERS, SourceRow } from '../../src/contract/answers/sources.ts';
 import { counted, localDay } from '../../src/contract/plain-text.ts';
-import { paragraphs, type Renderers, reachLine, table } from './layout.ts';
+import { commandText, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 type Status = Answers['dory-cli-sources/1']['sources'][number];
+
+const TOLD: Record<string, string> = { remembered: '(what you told Dory)', notes: "(assistants' notes)" };
 
 function heardAs({ state, contained, domain }: SourceRow): string {
   return state === 'removed' || state === 'disabled' ? state : contained ? 'contained' : (domain ?? 'by label');
@@ -13,18 +15,13 @@ function filesOf({ progress: { read, total } }: Status): string {
   return read === total ? String(total) : `${read} of ${total}`;
 }
 
-function detailsOf({ source_id, covers, trouble, reasons, problems }: Status): string | false {
+function detailsOf({ source_id, trouble, reasons, problems }: Status): string | false {
   const lines = [
     ...(trouble ? [trouble.message] : []),
-    ...(covers ? [`Covers ${localDay(covers.from)} to ${localDay(covers.to)}.`] : []),
     ...reasons.map(({ count, cause, message }) => `Skipped ${count} as ${cause}: ${message}`),
     ...problems.map(({ file, line, cause }) => `  ${file}${line ? `:${line}` : ''}: ${cause}`),
   ];
   return lines.length > 0 && [source_id, ...lines].join('\n  ');
-}
-
-function typed(argv: string[]): string {
-  return argv.map((word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
 export function sourceText(source: SourceRow): string {
@@ -34,7 +31,8 @@ export function sourceText(source: SourceRow): string {
   if (source.state === 'disabled') return `${named} is disabled: neither read nor said.\n${resume}`;
   if (source.state === 'paused') return `${named} is paused: nothing new is read from it.\n${resume}`;
   if (source.contained) return `${named} is contained: known to Dory, and said to no assistant.`;
-  return `${named} is connected. ${source.domain ? `All of it counts as ${source.domain}.` : 'Each statement gets its own labels.'}`;
+  const inside = source.kind === 'folder' ? '\nA journal or a notes vault inside it is contained.' : '';
+  return `${named} is connected. ${source.domain ? `All of it counts as ${source.domain}.` : 'Each statement gets its own labels.'}${inside}`;
 }
 
 export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
@@ -44,7 +42,7 @@ export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
     paragraphs(
       sources.length > 0
         ? table(
-            ['SOURCE', 'KIND', 'HEARD', 'STATE', 'FILES', 'ATOMS', 'PATH'],
+            ['SOURCE', 'KIND', 'HEARD', 'STATE', 'FILES', 'ATOMS', 'COVERS', 'PATH'],
             sources.map((each) => [
               each.source_id,
               each.kind,
@@ -52,7 +50,8 @@ export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
               each.reading,
               filesOf(each),
               each.atoms,
-              each.path,
+              each.covers && `${localDay(each.covers.from)} to ${localDay(each.covers.to)}`,
+              each.path ?? TOLD[each.kind],
             ]),
           )
         : 'No sources. `dory source discover` looks for some.',
@@ -68,7 +67,7 @@ export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
       found.length === 0 && 'Dory found nothing to read in the usual places. `--in <folder>` looks elsewhere.',
       ...found.map(
         ({ what, conversations, source_id, argv }) =>
-          `${what}${conversations ? ` (${counted(conversations, 'transcript')})` : ''}\n  ${source_id ? `Connected as ${source_id}.` : typed(argv)}`,
+          `${what}${conversations ? ` (${counted(conversations, 'transcript')})` : ''}\n  ${source_id ? `Connected as ${source_id}.` : commandText(argv)}`,
       ),
       ...closed.map(({ path, message }) => `Dory could not look into ${path}. ${message}`),
     ),

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
+import { dirname } from 'node:path';
 import { anyoneRuns, DoryError, personRuns, systemCode } from '../contract/errors.ts';
 import type { Reply, Request } from '../contract/wire.ts';
 import { livePid } from '../platform/daemon-pid.ts';
@@ -35,6 +37,10 @@ function unreachable(cause: Cause): DoryError {
 
 function failureOf(error: unknown, path: string): DoryError {
   if (systemCode(error) === 'ENOENT' && livePid(path)) return unreachable('socket_deleted');
+  if (systemCode(error) === 'ENOENT' && !existsSync(dirname(path))) {
+    const particulars = { remediation: [personRuns('install', 'onboard')], details: { cause: 'not_running' } };
+    return new DoryError('DAEMON_UNREACHABLE', 'doryd is not running: Dory is not set up yet.', particulars);
+  }
   if (systemCode(error) === 'EAGAIN')
     return new DoryError('DAEMON_NOT_READY', 'doryd is too busy to take a connection.');
   return unreachable(CAUSE_BY_CODE[systemCode(error)] ?? 'closed');

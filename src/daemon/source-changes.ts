@@ -43,10 +43,12 @@ export function planSource({ memory, clock }: Core, kind: Source['kind'], path: 
   };
 }
 
-export function describeSettings({ source: { contained, domain }, notice }: Plan): string[] {
+export function describeSettings({ source: { kind, contained, domain }, notice }: Plan): string[] {
   if (contained) return ['It is contained: Dory knows it, and says it to no assistant.', ...(notice ? [notice] : [])];
   const labelled = domain ? `All of it counts as ${domain}` : 'Each statement is labelled work or personal';
-  return [`${labelled}, and assistants hear it as their sharing allows.`];
+  // Any caller can read this, so it does not say whether there is one.
+  const inside = kind === 'folder' ? ' A journal or a notes vault inside it is contained.' : '';
+  return [`${labelled}, and assistants hear it as their sharing allows.${inside}`];
 }
 
 /** For an intent's summary, which any caller can list. */

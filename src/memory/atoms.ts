@@ -76,7 +76,9 @@ type FactsRow = [
 ];
 
 export function noSuchAtom(): DoryError {
-  return new DoryError('NOT_FOUND', 'No atom has that id.', { remediation: [anyoneRuns('read', 'brain', 'list')] });
+  return new DoryError('NOT_FOUND', 'No atom has that id. An id begins with atm_; a handle is for `dory_open`.', {
+    remediation: [anyoneRuns('read', 'brain', 'list')],
+  });
 }
 
 /** The atoms in the store, and their facts in memory. Its writes belong inside the caller's transaction. */

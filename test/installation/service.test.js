@@ -125,6 +125,7 @@ t.test('uninstall undoes every setup, projection and service, and erases only wi
   await eventually(() => !existsSync(s.path('.dory/store.db')));
   t.same(readdirSync(s.doryHome, { recursive: true }).sort(), ['backups', 'models', ...theirs].sort());
   isUndone();
+  t.match((await s.dory('uninstall --human')).stdout, 'there is none');
 });
 
 t.test('stop ends a daemon that has no socket yet, and no other program that has its pid', async (t) => {

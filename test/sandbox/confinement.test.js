@@ -37,6 +37,7 @@ await dory.person(['source', 'add-root', dory.path('therapy [2026]'), '--contain
 await dory.person(`source add-root ${dory.path('other')} --domain work`);
 await dory.person('permissions set codex --sharing work,personal');
 await dory.idle();
+await dory.person(['export', project]);
 await dory.ask(`project seal ${dory.path('other')}`);
 
 async function listening(t, server, ...where) {

@@ -73,7 +73,7 @@ t.test('an export needs the person, is on record, and replaces no file unasked',
   t.equal((await old.dory('export')).code, 4);
   t.notOk(existsSync(file));
   const all = await everything(old);
-  t.hasStrict(await old.person('export'), { path: file, version: 1, atoms: all.length });
+  t.hasStrict(await old.person('export .'), { path: file, version: 1, atoms: all.length });
   t.equal(statSync(file).mode & 0o777, 0o600);
   const told = old.services.gate.ledger.latest({ assistant: 'person' }, 9).filter(({ verb }) => verb === 'export');
   t.same(

@@ -39,7 +39,8 @@ export function diskFinding({ home }: Paths): Finding {
   const remediation: Remedy[] = [{ argv: ['df', '-h', home], effect: 'read', requires_human: true }];
   if (state === 'read_only') return fault('disk', homeReadOnly('EROFS'));
   if (state === 'full') return { ...fault('disk', diskFull('ENOSPC')), remediation };
-  const free = freeBytes === null ? 'an unknown amount' : `${Math.round(freeBytes / 1e6).toLocaleString('en')} MB`;
+  if (freeBytes === null) return finding('disk', 'ok', 'Free space was not measured.');
+  const free = `${Math.round(freeBytes / 1e6).toLocaleString('en')} MB`;
   return state === 'low'
     ? finding('disk', 'warning', `The disk has only ${free} free. Once it is full, nothing is said.`, ...remediation)
     : finding('disk', 'ok', `The disk has ${free} free.`);

@@ -43,6 +43,7 @@ export const INSTALLATION_ANSWERS = {
     projections: count,
     service: z.boolean().describe('Whether there was one to remove'),
     erased: z.boolean(),
+    kept: z.boolean().describe('Whether a store is left in the home'),
     home: z.string(),
     left: z.array(z.string()).describe('What could not be undone, and why'),
     notes: z.array(z.string()),

@@ -50,7 +50,7 @@ export const IMPORT_VERBS = {
     agentMayRun: false,
     runs: 'daemon',
     parameters: {
-      file: optionalArgument(path('file', 'Where to; by default dory-export.jsonl in the working folder')),
+      file: optionalArgument(path('file', 'Where to; by default dory-export.jsonl in your home folder')),
       force: flag('Replace the file if it exists'),
     },
     answer: 'dory-cli-export/1',

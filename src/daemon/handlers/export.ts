@@ -10,14 +10,16 @@ import { realPath } from '../../platform/repository.ts';
 import { EXPORT_VERSION } from '../../sources/imports/dory-export.ts';
 import { newId } from '../../store/ids.ts';
 import { exportPages, lineOf } from '../exports/records.ts';
+import { noteExport } from '../exports/written.ts';
 import type { Call, Handlers } from '../handler.ts';
 import type { Core, Services } from '../services.ts';
 
 const DEFAULT_NAME = 'dory-export.jsonl';
 
 /** The file to write. A link in its own place is never followed: it counts as a file that is there. */
-function target({ paths }: Core, { input, audience }: Call<'export'>): { path: string; exists: boolean } {
-  const given = input.file ?? (audience.path || homedir());
+function target({ paths }: Core, { input }: Call<'export'>): { path: string; exists: boolean } {
+  // Not the working folder, which an assistant reads and git may commit.
+  const given = input.file ?? homedir();
   const folder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
   const path = folder ? join(realPath(given), DEFAULT_NAME) : join(realPath(dirname(given)), basename(given));
   const refuse = (why: string): never => {
@@ -79,6 +81,7 @@ export const EXPORT_HANDLERS: Handlers<'export'> = {
       const { path, exists } = target(services, call);
       // An earlier export stays until the new one is whole.
       const written = exists ? join(dirname(path), `.${newId('exp')}`) : path;
+      noteExport(services.store, path);
       const size = await write(services, call, written);
       if (exists) await rename(written, path);
       services.log.note('exported', size);

@@ -79,12 +79,14 @@ async function restored(
   const { added, known, leftOut: forgotten, sources } = await restore(services, path, audience);
   const messages = added.length + known + forgotten;
   const tally = { messages, added: added.length, known, forgotten, skipped: 0, problems: [] };
-  const paused = [...sources.values()].filter(({ state }) => state === 'paused').map(({ id }) => id);
+  const paused = [...sources.values()]
+    .filter(({ state }) => state === 'paused')
+    .map(({ id, kind }) => `dory source resume ${id} (${kind})`);
   services.log.note('export restored', { added: tally.added, known });
   return {
     ...{ source_id: null, kind: 'import', domain: null, contained: false, state: 'active', format: 'dory-export' },
     ...tally,
-    notice: paused.length > 0 ? `Paused until you run \`dory source resume\`: ${paused.join(', ')}.` : null,
+    notice: paused.length > 0 ? `Its sources are paused. To read them again: ${paused.join('; ')}.` : null,
     run_id: null,
     nothing_added: messages === 0 ? 'It holds no atoms.' : whyNothing(tally),
     finished: input.wait !== false && (await labelled(services, added, cancel)),

@@ -104,7 +104,7 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
       const all = projections.all();
       for (const projection of all) projections.remove(projection);
       const answer = { assistants: [], service: false, left: [], notes: [], projections: all.length, home: paths.home };
-      if (!input.erase) return { ...answer, erased: false };
+      if (!input.erase) return { ...answer, erased: false, kept: true };
 
       await Promise.all(sandboxes.records.all().map(({ id }) => sandboxes.remove(id, 'killed')));
       const remover = spawn(process.execPath, [bundlePath('remover')], {
@@ -117,7 +117,7 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
         undone.left.push(`The Keychain item: ${error.message}`),
       );
       remover.disconnect();
-      return { ...answer, ...(undone as Partial<Answer<'uninstall'>>), erased: true };
+      return { ...answer, ...(undone as Partial<Answer<'uninstall'>>), erased: true, kept: false };
     },
   },
 };

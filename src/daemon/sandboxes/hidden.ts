@@ -9,17 +9,19 @@ import { realPath } from '../../platform/repository.ts';
 import { mountRefused } from '../../sandbox/mounts.ts';
 import { ON_LINUX, privatePlaces, SYSTEM_FOLDERS } from '../../sandbox/places.ts';
 import { isDocument, isVault } from '../../sources/listing.ts';
+import { exportsWritten } from '../exports/written.ts';
 import type { Core } from '../services.ts';
 
 const MOST_FOLDERS = 200_000;
 const AT_ONCE = 32;
 const NOT_SEARCHED = ['.git', 'node_modules'];
 
-/** Transcripts and imported files hold every domain and topic, whatever the gate would say of them. */
-function rawMemory({ paths, memory }: Core): string[] {
+/** Transcripts, imported files and exports hold every domain and topic, whatever the gate would say of them. */
+function rawMemory({ paths, memory, store }: Core): string[] {
   const files = memory.sources.all().flatMap(({ kind, path, options }) => {
     return kind === 'folder' ? [] : [path, options?.editorStore ?? ''];
   });
+  files.push(...exportsWritten(store));
   return [...privatePlaces(paths, process.env), ...files.filter((path) => path.startsWith('/')).map(realPath)];
 }
 

@@ -60,6 +60,12 @@ function accountIn(head: string): string | null {
 }
 
 async function recogniseFile(part: Part): Promise<Recognised> {
+  // It is encrypted, so only its name tells.
+  if (part.file.endsWith('.dory'))
+    throw new Unreadable(
+      'unknown_format',
+      'It is a backup. Use `dory backup restore`, or `dory recovery restore --from`.',
+    );
   const head = await beginning(part);
   const known = formatOf(head);
   const [, reason, message] = (!known && NOT_FOR_IMPORT.find(([sign]) => sign.test(head))) || [];
