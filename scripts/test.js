@@ -39,7 +39,7 @@ await build({
   platform: 'node',
   format: 'esm',
   splitting: true,
-  external: ['tap', 'esbuild', 'typescript', 'onnxruntime-node', '@parcel/watcher'],
+  external: ['tap', 'playwright-core', 'esbuild', 'typescript', 'onnxruntime-node', '@parcel/watcher'],
   banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   plugins: [inPlace],
   logLevel: 'warning',

@@ -5,7 +5,6 @@ import { Shell } from './shell.tsx';
 function Locked(): JSX.Element {
   return (
     <main class="locked">
-      <img src="/icon.svg" alt="" />
       <h1>This page is locked</h1>
       <p>
         A link works once, and its login is short. For a new one, run <code>dory app</code>

@@ -88,7 +88,7 @@ one. Try again only if \`retryable\` is set, and not before \`retry_after_ms\`. 
 ## Carrying work on
 
 A conversation opens with the project's holds, its active task and recent decisions, in that order of precedence.
-Do not act on what is on hold. What you write with \`dory task\` is kept under your own name, and lifts no hold of
+Do not act on what is on hold. What you record with the task verbs is kept under your own name, and lifts no hold of
 the person's. A line marked superseded was true once; a later one replaces it. One whose speaker is \`distilled\` is a
 model's wording of the person's.
 

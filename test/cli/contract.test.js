@@ -170,7 +170,7 @@ t.test('bash completes verbs, flags and their values', async (t) => {
       .toString()
       .trim();
   t.equal(offers('reca'), 'recall');
-  t.equal(offers('source', 'a'), 'add-root');
+  t.equal(offers('source', 'ad'), 'add-root');
   t.equal(offers('recall', 'x', '--ef'), '--effort');
   t.equal(offers('recall', 'x', '--effort', ''), 'low medium high');
   t.equal(offers('approve', 'w'), 'wait');
