@@ -2,6 +2,7 @@
 // three seconds on the daemon's source for each of them.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
@@ -46,6 +47,7 @@ await build({
 });
 
 const files = chosen.map((file) => join(outdir, relative(tests, file)));
-const runner = ['--test', '--test-concurrency=2', '--test-reporter=spec', ...files];
+// One more than there are cores, since a test is often waiting for its daemon.
+const runner = ['--test', `--test-concurrency=${availableParallelism() + 1}`, '--test-reporter=spec', ...files];
 const env = { ...process.env, TAP_TIMEOUT: '600' };
 process.exitCode = spawnSync(process.execPath, runner, { cwd: root, env, stdio: 'inherit' }).status ?? 1;
