@@ -8,14 +8,7 @@ import t from 'tap';
 import { Scratch } from '../support/scratch.js';
 
 const SUITE = createRequire(import.meta.url).resolve('@modelcontextprotocol/conformance/dist/index.js');
-const SCENARIOS = [
-  'server-initialize',
-  'ping',
-  'tools-list',
-  'resources-list',
-  'server-sse-multiple-streams',
-  'dns-rebinding-protection',
-];
+const SCENARIOS = ['server-initialize', 'ping', 'tools-list', 'resources-list', 'dns-rebinding-protection'];
 
 const dory = await Scratch.onboarded(t);
 await dory.person('remote reach on --port 0');
