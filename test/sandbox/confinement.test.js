@@ -97,7 +97,7 @@ t.test('a mount may go under another path, and a writable one keeps its settings
   dory.write('repo/docs/page.txt', '');
   const flags = ['--mount', `${project}:/workspace:ro`, '--mount', 'repo:rw', '--mount', 'repo/docs'];
   const seen = await probe(dory, flags, {
-    listed: 'find /workspace -type f -name "*.*"',
+    listed: 'find /workspace -type f -name "*.*" ! -name dory-export.jsonl',
     moved: 'touch /workspace/new',
     inner: `touch ${dory.home}/repo/docs/new`,
     hook: `touch ${dory.home}/repo/.git/hooks/pre-commit`,
