@@ -4,7 +4,7 @@ import { accessSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { TOPICS } from '../src/contract/labels.ts';
-import { EMBEDDING_MODEL, filesOf } from '../src/lanes/models.ts';
+import { EMBEDDING_MODEL, modelFiles } from '../src/models/catalogue.ts';
 import { MODELS, Scratch } from '../test/support/scratch.js';
 
 function readRows(folder) {
@@ -66,7 +66,7 @@ function report(rows, { atWork, everywhere }) {
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error('Usage: node --import tsx bench/floor.js <data folder>');
 // Without its files the daemon would fall back to words, and the first table would be mislabelled.
-for (const file of filesOf(EMBEDDING_MODEL)) accessSync(join(MODELS, EMBEDDING_MODEL.name, file.path));
+for (const file of modelFiles(EMBEDDING_MODEL)) accessSync(join(MODELS, EMBEDDING_MODEL.name, file.path));
 
 const rows = readRows(folder);
 for (const model of [true, false]) {

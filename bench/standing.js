@@ -2,8 +2,8 @@
 // node --import tsx bench/standing.js [atoms] [rounds]
 import { mkdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { draftOf } from '../src/daemon/drafts.ts';
-import { labellerVersion } from '../src/memory/labels/labeller.ts';
+import { draftOf } from '../src/ingest/drafts.ts';
+import { labellerVersion } from '../src/text/labels/labeller.ts';
 import { Hosted } from '../test/support/in-process.js';
 
 const [atoms = 100_000, rounds = 30] = process.argv.slice(2).map(Number);

@@ -1,7 +1,7 @@
 // Fetches the models that tests and benchmarks need. Run with `node --import tsx`.
 import { join } from 'node:path';
-import { fetchModel } from '../src/lanes/model-files.ts';
-import { EMBEDDING_MODEL, RERANKING_MODEL } from '../src/lanes/models.ts';
+import { EMBEDDING_MODEL, RERANKING_MODEL } from '../src/models/catalogue.ts';
+import { fetchModel } from '../src/models/model-files.ts';
 
 const modelsDir = process.env.DORY_MODELS || join(import.meta.dirname, '../.cache/models');
 

@@ -1,7 +1,7 @@
 import { TOPICS } from '../src/contract/labels.ts';
-import { ALL_TOPICS, PERSONAL } from '../src/memory/label-bits.ts';
-import { Classifier } from '../src/memory/labels/classifier.ts';
-import { read, sensitivity } from '../src/memory/labels/reading.ts';
+import { ALL_TOPICS, PERSONAL } from '../src/text/labels/bits.ts';
+import { Classifier } from '../src/text/labels/classifier.ts';
+import { assess, sensitivity } from '../src/text/labels/reading.ts';
 import { FOLDS, readLines } from './examples.js';
 
 const THRESHOLDS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6];
@@ -48,7 +48,7 @@ export function check(examples, heldOut, fit, listMisses) {
   for (const withModel of [true, false]) {
     const rows = examples.map((example) => ({
       ...example,
-      ...read(classifiers[example.fold], {
+      ...assess(classifiers[example.fold], {
         text: example.text,
         vector: withModel ? example.vector : null,
         inRepository: false,
@@ -60,7 +60,7 @@ export function check(examples, heldOut, fit, listMisses) {
         `Held out: ${file}`,
         lines.map((row) => ({
           ...row,
-          ...read(classifiers[0], { text: row.text, vector: withModel ? row.vector : null, inRepository: false }),
+          ...assess(classifiers[0], { text: row.text, vector: withModel ? row.vector : null, inRepository: false }),
         })),
       );
     }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TOPICS } from '../src/contract/labels.ts';
-import { CLASSES } from '../src/memory/labels/classifier.ts';
+import { CLASSES } from '../src/text/labels/classifier.ts';
 import { seeded } from './random.js';
 
 export const FOLDS = 5;

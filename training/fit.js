@@ -1,6 +1,6 @@
-import { CLASSES, dot, softmax, UNIT } from '../src/memory/labels/classifier.ts';
-import { featuresOf, stemsOf } from '../src/memory/labels/features.ts';
-import { fold } from '../src/memory/labels/word-list.ts';
+import { CLASSES, dot, softmax, UNIT } from '../src/text/labels/classifier.ts';
+import { featuresOf, stemsOf } from '../src/text/labels/features.ts';
+import { fold } from '../src/text/word-list.ts';
 import { seeded } from './random.js';
 
 const inUnits = (row) => Array.from(row, (weight) => Math.round(weight / UNIT));

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { leaningsOf } from '../src/memory/labels/classifier.ts';
+import { leaningsOf } from '../src/text/labels/classifier.ts';
 import { check, readHeldOut } from './check.js';
 import { readExamples } from './examples.js';
 import { fitLeanings, fitMeaning, fitWords } from './fit.js';
@@ -38,6 +38,6 @@ if (values.check)
   );
 else
   writeFileSync(
-    join(import.meta.dirname, '../src/memory/labels/classifier.weights.json'),
+    join(import.meta.dirname, '../src/text/labels/classifier.weights.json'),
     `${JSON.stringify(fit(examples))}\n`,
   );

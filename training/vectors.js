@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { Embedder } from '../src/lanes/embedder.ts';
-import { EMBEDDING_MODEL } from '../src/lanes/models.ts';
+import { EMBEDDING_MODEL } from '../src/models/catalogue.ts';
+import { Embedder } from '../src/models/embedder.ts';
 
 const CACHE = join(import.meta.dirname, '../.cache/training', `${encodeURIComponent(EMBEDDING_MODEL.version)}.vectors`);
 const BATCH = 256;

@@ -1,6 +1,6 @@
 // One pass over an export in a process of its own. Prints its CPU seconds and peak memory.
 import { createReadStream } from 'node:fs';
-import { draftOf } from '../../src/daemon/drafts.ts';
+import { draftOf } from '../../src/ingest/drafts.ts';
 import { readImport } from '../../src/sources/imports/read-import.ts';
 
 const [pass, path] = process.argv.slice(2);

@@ -4,14 +4,14 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ROLES } from '../../src/contract/labels.ts';
-import { draftOf } from '../../src/daemon/drafts.ts';
 import { openServices } from '../../src/daemon/services.ts';
-import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
-import { labellerVersion } from '../../src/memory/labels/labeller.ts';
+import { draftOf } from '../../src/ingest/drafts.ts';
+import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { Store } from '../../src/store/store.ts';
 import { storeKey } from '../../src/store/store-key.ts';
+import { labellerVersion } from '../../src/text/labels/labeller.ts';
 
 import { withStore } from '../../test/support/in-process.js';
 import { ROOT, Scratch } from '../../test/support/scratch.js';

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Owed } from '../contract/answers/setup.ts';
 import type { KnownAssistant } from '../contract/assistants.ts';
-import type { Config, Entry, Hook } from './configs/config.ts';
+import type { Config, ConfigEntry, Hook } from './configs/config.ts';
 import { shellWord } from './launcher.ts';
 
 const PLACE_VARIABLES = [
@@ -71,7 +71,7 @@ export function serverOf({ name, launcher, doryHome }: Site): Server {
   return { command: launcher, args: ['mcp', 'serve', '--assistant', name], env: { DORY_HOME: doryHome } };
 }
 
-export function serverEntry(site: Site, under: string[], extra: object = {}): Entry {
+export function serverEntry(site: Site, under: string[], extra: object = {}): ConfigEntry {
   return { kind: 'entry', part: 'server', at: [...under, 'dory'], value: { ...serverOf(site), ...extra } };
 }
 

@@ -8,7 +8,7 @@ import { PassphraseApprover } from './passphrase-approver.ts';
 import { type Enrolment, enrolmentIn, requireEnrolment } from './signature.ts';
 
 /** With a passphrase, the passphrase approver; without one, the Secure Enclave. */
-export interface Candidate {
+export interface NewApprover {
   passphrase?: string;
   /** The passphrase was typed, not piped. */
   terminal?: boolean;
@@ -51,7 +51,7 @@ export class Approver {
   }
 
   /** Enrols if there is no approver. Otherwise it changes nothing, and checks a passphrase. */
-  enrol(candidate: Candidate): Promise<void> {
+  enrol(candidate: NewApprover): Promise<void> {
     // In turn, or the slower of two would replace the one that had been enrolled meanwhile.
     const enrolled = this.#enrolling.then(async () => {
       if (this.kind === 'none') return this.replace(candidate);
@@ -63,7 +63,7 @@ export class Approver {
   }
 
   /** Asks nothing of the old approver, so the caller must hold the recovery card. A failure leaves the old one. */
-  async replace({ passphrase, terminal, cancel }: Candidate): Promise<void> {
+  async replace({ passphrase, terminal, cancel }: NewApprover): Promise<void> {
     await checkCandidate(passphrase);
     if (passphrase === undefined) return this.#enclave.replace(cancel);
     await this.#passphrase.replace(passphrase, terminal ? 'terminal' : 'pipe');

@@ -106,7 +106,7 @@ export class Intents {
   answerable(idOrUrl: string): Intent {
     const intent = this.get(idOrUrl);
     if (intent.state === 'pending') return intent;
-    throw refusalOf(intent);
+    throw whyNotPending(intent);
   }
 
   /** Spends these intents, all or none, before any of them is carried out. */
@@ -150,7 +150,7 @@ export class Intents {
 }
 
 /** Why an intent that is no longer pending cannot be answered. */
-export function refusalOf({ state, failure }: Intent): DoryError {
+export function whyNotPending({ state, failure }: Intent): DoryError {
   if (state === 'expired') return new DoryError('INTENT_EXPIRED', 'The intent expired unanswered. Ask again.');
   if (state === 'declined') return new DoryError('INTENT_DECLINED', 'The intent was declined.');
   if (state === 'failed') {

@@ -2,7 +2,7 @@ import { DoryError, personRuns, type Remedy } from '../contract/errors.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import type { Approver } from './approver.ts';
-import { changeOf, type Intent, type Intents, refusalOf } from './intents.ts';
+import { changeOf, type Intent, type Intents, whyNotPending } from './intents.ts';
 import { promptText } from './prompt-text.ts';
 import { approvalMessage } from './signature.ts';
 
@@ -68,7 +68,7 @@ export async function proofOf(
     if (!(error instanceof DoryError) || !error.code.startsWith('PRESENCE_')) throw error;
     const now = shown.map(({ id }) => intents.get(id));
     const settled = now.find(({ state }) => state !== 'pending');
-    if (settled) throw refusalOf(settled);
+    if (settled) throw whyNotPending(settled);
     if (error.code === 'PRESENCE_DECLINED') {
       for (const { id } of shown) intents.settle(id, 'declined');
       throw new DoryError('INTENT_DECLINED', 'Declined. Nothing was changed.');

@@ -1,9 +1,9 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { Custody } from '../custody/custody.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
 import { VERSION } from '../platform/version.ts';
-import { Custody } from './custody/custody.ts';
 import { answerFrame } from './dispatch.ts';
 import { claimHome } from './home.ts';
 import type { Services } from './services.ts';

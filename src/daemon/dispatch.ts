@@ -4,9 +4,9 @@ import { asDoryError, DoryError, diskFull, homeReadOnly } from '../contract/erro
 import { effectOf, type Input, VERBS } from '../contract/verb-table.ts';
 import type { Caller, Envelope, Reply } from '../contract/wire.ts';
 import { audienceOf, thePerson } from '../gate/audience.ts';
-import { diskOf } from '../platform/disk.ts';
+import { DATED_VERBS } from '../platform/clock-watch.ts';
+import { diskSpace } from '../platform/disk.ts';
 import { approve, ring } from './approval.ts';
-import { DATED_VERBS } from './clock-watch.ts';
 import { enveloped, handlerOf, run } from './handling.ts';
 import { type CheckedRequest, readRequest } from './request.ts';
 import type { Services } from './services.ts';
@@ -54,7 +54,7 @@ async function admitted(services: Services, request: CheckedRequest, cancel: Abo
 }
 
 function byCause({ paths }: Services, error: DoryError): DoryError {
-  const disk = FAULTS.includes(error.code) ? diskOf(paths.home).state : 'ok';
+  const disk = FAULTS.includes(error.code) ? diskSpace(paths.home).state : 'ok';
   if (disk === 'full') return diskFull(error.code);
   return disk === 'read_only' ? homeReadOnly(error.code) : error;
 }

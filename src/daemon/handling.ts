@@ -1,7 +1,7 @@
 import { type DaemonVerb, effectOf, VERBS } from '../contract/verb-table.ts';
 import type { Envelope } from '../contract/wire.ts';
-import type { Call, Handler } from './handler.ts';
-import { HANDLERS } from './handlers/index.ts';
+import type { Call, Handler } from '../handlers/handler.ts';
+import { HANDLERS } from '../handlers/index.ts';
 import type { Services } from './services.ts';
 
 export function handlerOf(verb: DaemonVerb): Handler<DaemonVerb> {

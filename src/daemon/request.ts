@@ -4,9 +4,9 @@ import { assistant, choice, flag, path, readValues, repeated, text } from '../co
 import { isRecord } from '../contract/records.ts';
 import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
 import { type Caller, PROTOCOL, REMOTE_PREFIX, ROUTES, SOCKET_ROUTES } from '../contract/wire.ts';
-import { scrubSecrets } from '../memory/secrets/scrub.ts';
 import { installedBuild } from '../platform/build.ts';
 import { VERSION } from '../platform/version.ts';
+import { scrubSecrets } from '../text/secrets/scrub.ts';
 
 export interface CheckedRequest {
   verb: DaemonVerb;

@@ -2,27 +2,27 @@ import { Approver } from '../consent/approver.ts';
 import { Intents } from '../consent/intents.ts';
 import type { Caller, Reply } from '../contract/wire.ts';
 import { Gate } from '../gate/gate.ts';
+import { Erasing } from '../ingest/erasing.ts';
+import { Intake } from '../ingest/intake.ts';
+import { Labelling } from '../ingest/labelling.ts';
 import { type Memory, openMemory } from '../memory/memory.ts';
+import { Models } from '../models/models.ts';
 import { Changes } from '../platform/changes.ts';
 import type { Clock } from '../platform/clock.ts';
+import { Log } from '../platform/log.ts';
 import type { Paths } from '../platform/paths.ts';
 import { RecallIndex } from '../recall/recall-index.ts';
+import { Network } from '../store/network.ts';
 import type { Store } from '../store/store.ts';
-import { Page } from './app/page.ts';
 import { answerFrame } from './dispatch.ts';
-import { Intake } from './intake.ts';
-import { Erasing } from './jobs/erasing.ts';
-import { Labelling } from './jobs/labelling.ts';
-import { Models } from './jobs/models.ts';
-import { Log } from './log.ts';
-import { Network } from './network/network.ts';
+import { PageServer } from './page-server.ts';
 import { type ContinuityPart, openContinuity, startContinuity, stopContinuity } from './parts/continuity.ts';
 import { type KeysPart, startKeys, stopKeys } from './parts/keys.ts';
 import { type LanesPart, openLanes, stopLanes } from './parts/lanes.ts';
 import { type OperationsPart, openOperations, startOperations, stopOperations } from './parts/operations.ts';
 import { openSandboxes, type SandboxesPart, startSandboxes, stopSandboxes } from './parts/sandboxes.ts';
 import { openSources, type SourcesPart, startSources, stopSources } from './parts/sources.ts';
-import { RemoteReach } from './remote/reach.ts';
+import { RemoteServer } from './remote-server.ts';
 
 /** What the background jobs and the handlers share. */
 export interface Core {
@@ -50,8 +50,8 @@ export interface Base extends Core {
   intents: Intents;
   approver: Approver;
   network: Network;
-  page: Page;
-  remote: RemoteReach;
+  page: PageServer;
+  remote: RemoteServer;
   /** Stops the daemon after the answers that are under way. */
   requestStop(): void;
 }
@@ -91,8 +91,8 @@ export function openServices(
     intents: new Intents(store, clock),
     approver: new Approver(store, clock),
     network: new Network(store),
-    page: new Page(core, vouch),
-    remote: new RemoteReach(core, vouch),
+    page: new PageServer(core, vouch),
+    remote: new RemoteServer(core, vouch),
     requestStop,
   };
   const services: Services = {

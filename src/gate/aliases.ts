@@ -1,6 +1,6 @@
-import type { Mentions } from '../memory/entities/mentions.ts';
-import { shortName } from '../memory/entities/names.ts';
-import { nameMatcher } from './names.ts';
+import type { Mentions } from '../memory/mentions.ts';
+import { nameMatcher } from '../text/name-matching.ts';
+import { shortName } from '../text/names.ts';
 
 /** A further name that a rule has taken in. */
 export interface Alias {

@@ -44,7 +44,7 @@ export function theLane(id: string): Audience {
 }
 
 /** The assistant of `--for`, as if it worked in the same folder; or the caller itself, behind the gate. */
-export function standIn(audience: Audience, assistant: string | undefined): Audience {
+export function inPlaceOf(audience: Audience, assistant: string | undefined): Audience {
   const names = assistant === undefined ? audience.names : [assistant];
   const place = assistant === LANE && { path: '', project: null };
   return { ...audience, ...place, name: names[0] as string, names, hearsAll: false };

@@ -2,13 +2,13 @@ import { setImmediate } from 'node:timers/promises';
 import type { Clock } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { CHAIN_START, type Entry, entryMac, type Link, readHead, writeHead } from './ledger-chain.ts';
+import { CHAIN_START, type ChainLink, entryMac, type LedgerEntry, readHead, writeHead } from './ledger-chain.ts';
 
-export interface Disclosure extends Pick<Entry, 'assistant' | 'route' | 'verb' | 'conversation' | 'labels'> {
+export interface Disclosure extends Pick<LedgerEntry, 'assistant' | 'route' | 'verb' | 'conversation' | 'labels'> {
   atomIds: string[];
 }
 
-export interface Question {
+export interface KeptQuestion {
   asker: string;
   text: string;
 }
@@ -34,11 +34,11 @@ export function announceEpoch(store: Store, mayHaveLost: boolean): void {
 }
 
 /** An epoch names the entry that it follows, so that it excuses no later cut. */
-function after({ seq }: Link): string {
+function after({ seq }: ChainLink): string {
   return `after ${seq}`;
 }
 
-export function atomIdsOf(entry: Entry): string[] {
+export function atomIdsOf(entry: LedgerEntry): string[] {
   return entry.atom_ids === '' ? [] : entry.atom_ids.split(' ');
 }
 
@@ -48,7 +48,7 @@ export class Ledger {
   readonly #key: Buffer;
   readonly #headPath: string;
   readonly #clock: Clock;
-  #tip: Link;
+  #tip: ChainLink;
   #headTimer: NodeJS.Timeout | undefined;
 
   constructor(store: Store, headPath: string, clock: Clock) {
@@ -56,7 +56,7 @@ export class Ledger {
     this.#key = store.subkey('ledger');
     this.#headPath = headPath;
     this.#clock = clock;
-    const last = store.sql<Link>('SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1').get() ?? CHAIN_START;
+    const last = store.sql<ChainLink>('SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1').get() ?? CHAIN_START;
     const head = readHead(headPath, this.#key);
     // Going on from a head that is ahead turns a cut tail into a gap, which new entries cannot cover up.
     this.#tip = head && head.seq >= last.seq ? head : last;
@@ -73,7 +73,7 @@ export class Ledger {
   }
 
   /** Returns the disclosure's ref. One transaction may record one disclosure. */
-  record({ atomIds, ...disclosure }: Disclosure, question: Question | null): string {
+  record({ atomIds, ...disclosure }: Disclosure, question: KeptQuestion | null): string {
     const fields = { ...disclosure, seq: this.#tip.seq + 1, ref: newId('dis'), at: this.#clock() };
     const unsealed = { ...fields, atom_ids: atomIds.join(' '), previous: this.#tip.mac };
     const entry = { ...unsealed, mac: entryMac(this.#key, unsealed) };
@@ -104,14 +104,14 @@ export class Ledger {
     } catch {}
   }
 
-  withRef(ref: string): Entry | undefined {
-    return this.#store.sql<Entry>('SELECT * FROM ledger WHERE ref = ?').get(ref);
+  withRef(ref: string): LedgerEntry | undefined {
+    return this.#store.sql<LedgerEntry>('SELECT * FROM ledger WHERE ref = ?').get(ref);
   }
 
   /** The newest first, from below `before`. With `answersOnly`, listings, doctor's checks and the person's own reading are passed over. */
-  latest(filter: { assistant?: string; before?: number; answersOnly?: boolean }, limit: number): Entry[] {
+  latest(filter: { assistant?: string; before?: number; answersOnly?: boolean }, limit: number): LedgerEntry[] {
     return this.#store
-      .sql<Entry>(`SELECT * FROM ledger WHERE seq < :before AND assistant = coalesce(:assistant, assistant)
+      .sql<LedgerEntry>(`SELECT * FROM ledger WHERE seq < :before AND assistant = coalesce(:assistant, assistant)
         AND assistant <> '' AND (:any OR (route NOT IN ('doctor', 'app') AND assistant <> 'person' AND (verb = 'recall' OR route <> 'cli')))
         ORDER BY seq DESC LIMIT :limit`)
       .all({
@@ -122,30 +122,30 @@ export class Ledger {
       });
   }
 
-  inConversation(conversation: string | null): Entry[] {
-    return this.#store.sql<Entry>('SELECT * FROM ledger WHERE conversation = ?').all(conversation);
+  inConversation(conversation: string | null): LedgerEntry[] {
+    return this.#store.sql<LedgerEntry>('SELECT * FROM ledger WHERE conversation = ?').all(conversation);
   }
 
   /** What reached an assistant without its asking, which its MCP server cannot tie to a conversation. */
-  pushedTo(assistant: string, since: number): Entry[] {
+  pushedTo(assistant: string, since: number): LedgerEntry[] {
     return this.#store
-      .sql<Entry>("SELECT * FROM ledger WHERE at >= ? AND assistant = ? AND route IN ('hook', 'projection')")
+      .sql<LedgerEntry>("SELECT * FROM ledger WHERE at >= ? AND assistant = ? AND route IN ('hook', 'projection')")
       .all(since, assistant);
   }
 
-  toldTo(assistant: string, from: number, to: number): Entry[] {
+  toldTo(assistant: string, from: number, to: number): LedgerEntry[] {
     return this.#store
-      .sql<Entry>("SELECT * FROM ledger WHERE assistant = ? AND at BETWEEN ? AND ? AND route <> 'doctor'")
+      .sql<LedgerEntry>("SELECT * FROM ledger WHERE assistant = ? AND at BETWEEN ? AND ? AND route <> 'doctor'")
       .all(assistant, from, to);
   }
 
-  question(seq: number): Question | undefined {
-    return this.#store.sql<Question>('SELECT asker, text FROM questions WHERE seq = ?').get(seq);
+  question(seq: number): KeptQuestion | undefined {
+    return this.#store.sql<KeptQuestion>('SELECT asker, text FROM questions WHERE seq = ?').get(seq);
   }
 
   /** Erases the questions that `chosen` picks by their text and the atoms that answered them. */
   eraseQuestions(chosen: (text: string, atomIds: string[]) => boolean): number {
-    const all = this.#store.sql<Entry & Question>(
+    const all = this.#store.sql<LedgerEntry & KeptQuestion>(
       "SELECT seq, text, ifnull(atom_ids, '') AS atom_ids FROM questions LEFT JOIN ledger USING (seq)",
     );
     const erased = all.all().filter((row) => chosen(row.text, atomIdsOf(row)));
@@ -156,7 +156,7 @@ export class Ledger {
   async verify(): Promise<{ entries: number; epochs: number; lost: number; problems: LedgerProblem[] }> {
     const head = readHead(this.#headPath, this.#key);
     const end = Math.max(this.#tip.seq, head?.seq ?? 0);
-    const page = this.#store.sql<Entry>('SELECT * FROM ledger WHERE seq > ? ORDER BY seq LIMIT 500');
+    const page = this.#store.sql<LedgerEntry>('SELECT * FROM ledger WHERE seq > ? ORDER BY seq LIMIT 500');
     const problems: LedgerProblem[] = head ? [] : [{ problem: 'head_lost', from: end, to: end }];
     let [entries, epochs, lost] = [0, 1, 0];
     let last = CHAIN_START;
@@ -181,7 +181,7 @@ export class Ledger {
     return { entries, epochs, lost, problems };
   }
 
-  #openEpoch(last: Link, mayHaveLost: boolean): void {
+  #openEpoch(last: ChainLink, mayHaveLost: boolean): void {
     if (this.#tip.seq === last.seq) this.#tip = last;
     // The head first: it may be another history's, and a crash after the entry would leave it so.
     writeHead(this.#headPath, this.#key, this.#tip);

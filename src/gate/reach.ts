@@ -2,13 +2,13 @@ import type { Reason, Sharing, Verdict } from '../contract/answers/fields.ts';
 import { DOMAINS, type Domain, TOPICS, type Topic } from '../contract/labels.ts';
 import { READY, RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
-import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, topicBits } from '../memory/label-bits.ts';
 import type { Memory } from '../memory/memory.ts';
 import { isInProject, type Place } from '../memory/places.ts';
+import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, topicBits } from '../text/labels/bits.ts';
 import type { Rule } from './rules.ts';
 
 /** All that decides what one audience hears, as it stands at one moment. */
-export interface Terms {
+export interface ReachTerms {
   sharing: Sharing[];
   rules: Rule[];
   /** The sealed projects that it is not working in. */
@@ -24,7 +24,7 @@ export class Reach {
 
   constructor(
     memory: Memory,
-    readonly terms: Terms,
+    readonly terms: ReachTerms,
   ) {
     this.#memory = memory;
     this.domains = DOMAINS.filter((domain) => terms.sharing.every(({ sharing }) => sharing.includes(domain)));

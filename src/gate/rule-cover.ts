@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { RuleRow } from '../contract/answers/gate.ts';
 import type { AtomText } from '../memory/atoms.ts';
-import { marksIn } from '../memory/statement.ts';
+import { nameMatcher } from '../text/name-matching.ts';
+import { marksIn } from '../text/statement.ts';
 import { type Alias, aliasMatcher } from './aliases.ts';
-import { nameMatcher } from './names.ts';
 
 export interface StoredRule {
   id: string;

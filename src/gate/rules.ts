@@ -3,13 +3,13 @@ import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
 import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
-import { scrubSecrets } from '../memory/secrets/scrub.ts';
-import { marksIn, marksToKeep } from '../memory/statement.ts';
 import { type Clock, iso } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
+import { hasLetters } from '../text/name-matching.ts';
+import { scrubSecrets } from '../text/secrets/scrub.ts';
+import { marksIn, marksToKeep } from '../text/statement.ts';
 import { type Alias, aliasFinder } from './aliases.ts';
-import { hasLetters } from './names.ts';
 import { coverOf, type Rule, type StoredRule } from './rule-cover.ts';
 
 export type { Rule };

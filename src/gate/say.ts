@@ -2,12 +2,12 @@ import { basename } from 'node:path';
 import type { AtomRow, Line, Said } from '../contract/answers/fields.ts';
 import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import { RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
-import type { Spelling } from '../memory/entities/graph.ts';
-import { fromBits } from '../memory/label-bits.ts';
-import { judge } from '../memory/labels/labeller.ts';
-import { judgeTitle } from '../memory/labels/titles.ts';
-import { scrubSecrets } from '../memory/secrets/scrub.ts';
+import type { Spelling } from '../memory/graph.ts';
 import { iso } from '../platform/clock.ts';
+import { fromBits } from '../text/labels/bits.ts';
+import { judge } from '../text/labels/labeller.ts';
+import { judgeTitle } from '../text/labels/titles.ts';
+import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { type Audience, askerOf } from './audience.ts';
 import type { Gate } from './gate.ts';
 

@@ -5,7 +5,7 @@ import type { Lane } from './connections.ts';
 import type { Prompt } from './dialects.ts';
 
 /** What one approval may still spend, inside the lane's budget. */
-export interface Allowance {
+export interface Spending {
   readonly most: number;
   spent: number;
 }
@@ -14,7 +14,7 @@ export interface Reservation {
   call: number;
   lane: string;
   tokens: number;
-  allowance: Allowance;
+  allowance: Spending;
 }
 
 /** The roles and markers that a chat template adds. */
@@ -52,7 +52,7 @@ export class Budget {
   }
 
   /** Call inside a transaction, with the lane as it is in that transaction. `source` is the one being distilled. */
-  reserve(lane: Lane, tokens: number, allowance: Allowance, source: string | null): Reservation {
+  reserve(lane: Lane, tokens: number, allowance: Spending, source: string | null): Reservation {
     const left = Math.max(0, Math.min(lane.budget - lane.spent, allowance.most - allowance.spent));
     if (tokens > left) throw budgetExhausted(lane, tokens, left);
     const { lastInsertRowid } = this.#store

@@ -3,7 +3,7 @@ import { attribution, quoted } from '../contract/capsule-text.ts';
 import { jsonObject, malformed } from './calls.ts';
 import { type Completion, type Prompt, records } from './dialects.ts';
 
-export interface Claim {
+export interface QuotedFact {
   quote: string;
   fact: string;
 }
@@ -61,7 +61,7 @@ function objectIn({ text, cut }: Completion): Record<string, unknown> {
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value.toWellFormed().trim() : '');
 
-export function claimsIn(completion: Completion): Claim[] {
+export function claimsIn(completion: Completion): QuotedFact[] {
   const { facts } = objectIn(completion);
   if (!Array.isArray(facts)) throw malformed('has no list of facts');
   return records(facts)

@@ -3,10 +3,10 @@ import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { type Domain, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
+import { ALL_TOPICS, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
+import { marksIn, marksToKeep } from '../text/statement.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
-import { ALL_TOPICS, CONTAINED, PERSONAL } from './label-bits.ts';
 import { Meaning } from './meaning.ts';
-import { marksIn, marksToKeep } from './statement.ts';
 
 /** An atom's words, with every other text that is said along with them. */
 export interface AtomText {

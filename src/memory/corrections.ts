@@ -1,8 +1,8 @@
 import type { Domain } from '../contract/labels.ts';
 import type { Store } from '../store/store.ts';
+import { marksIn, marksToKeep } from '../text/statement.ts';
 import type { Atom, Atoms } from './atoms.ts';
 import { REVERTED } from './reverts.ts';
-import { marksIn, marksToKeep } from './statement.ts';
 
 /** What the person can change on an atom's row. */
 export interface Overrides {

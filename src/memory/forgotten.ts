@@ -1,6 +1,6 @@
 import type { Store } from '../store/store.ts';
+import { digest, marksIn, marksToKeep, sentencesOf, statementOf } from '../text/statement.ts';
 import type { Atom } from './atoms.ts';
-import { digest, marksIn, marksToKeep, sentencesOf, statementOf } from './statement.ts';
 
 /** All that came from one place: a source, one of its conversations, or a project. */
 export interface Origin {

@@ -1,10 +1,10 @@
 import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import type { Store } from '../store/store.ts';
+import { claimsOf } from '../text/claims/claims.ts';
+import { worthOf } from '../text/scores.ts';
+import { proseOf } from '../text/sentences.ts';
 import type { AtomColumns } from './atom-columns.ts';
-import { claimsOf } from './claims/claims.ts';
-import { Mentions } from './entities/mentions.ts';
-import { worthOf } from './scores.ts';
-import { proseOf } from './sentences.ts';
+import { Mentions } from './mentions.ts';
 import { type Setting, Supersession } from './supersession.ts';
 
 /** An assistant's note is about the person. Its longer replies are about everything, and are most of all text. */

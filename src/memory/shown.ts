@@ -3,7 +3,7 @@ import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import type { Shown } from '../sources/message.ts';
 import type { Store } from '../store/store.ts';
-import { CONTAINED } from './label-bits.ts';
+import { CONTAINED } from '../text/labels/bits.ts';
 import type { Memory } from './memory.ts';
 
 // What each transcript's assistant was shown. It is kept, since a reply may come long after the tool call, and a

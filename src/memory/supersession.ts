@@ -1,8 +1,8 @@
 import { ROLES } from '../contract/labels.ts';
 import type { Store } from '../store/store.ts';
+import { type Claim, replaces } from '../text/claims/claim.ts';
 import { type AtomColumns, READY } from './atom-columns.ts';
 import type { AtomSet } from './atom-set.ts';
-import { type Claim, replaces } from './claims/claim.ts';
 
 const PERSON = ROLES.indexOf('person');
 const ASSISTANT = ROLES.indexOf('assistant');

@@ -12,7 +12,7 @@ interface Layout {
   transcript: RegExp;
 }
 
-export const LAYOUTS: Record<Connectable, Layout> = {
+export const TRANSCRIPT_LAYOUTS: Record<Connectable, Layout> = {
   'claude-code': { trees: ['projects'], folder: /^[^/]+$/, transcript: /^[^/]+\/[^/]+\.jsonl$/ },
   codex: {
     trees: ['sessions', 'archived_sessions'],
@@ -55,7 +55,7 @@ export function cursorStore(env: NodeJS.ProcessEnv = process.env): string {
 
 /** The transcripts in an assistant's folder, and the folders that cannot be opened. Throws if a whole tree cannot. */
 export function transcriptsIn(kind: Connectable, root: string): { paths: string[]; closed: string[] } {
-  const { trees, folder, transcript } = LAYOUTS[kind];
+  const { trees, folder, transcript } = TRANSCRIPT_LAYOUTS[kind];
   const found = { paths: [] as string[], closed: [] as string[] };
   const walk = (path: string, above: string): void => {
     try {

@@ -5,7 +5,7 @@ import { systemCode } from '../contract/errors.ts';
 const FULL_BYTES = 1 << 20;
 const LOW_BYTES = 64 << 20;
 
-export interface Disk {
+export interface DiskSpace {
   state: 'ok' | 'low' | 'full' | 'read_only';
   freeBytes: number | null;
   totalBytes: number | null;
@@ -21,7 +21,7 @@ function isReadOnly(folder: string): boolean {
 }
 
 /** The volume that holds a folder. Some file systems give no sizes, and a folder that is not there has none. */
-export function diskOf(folder: string): Disk {
+export function diskSpace(folder: string): DiskSpace {
   let [freeBytes, totalBytes]: (number | null)[] = [];
   try {
     const { bavail, blocks, bsize } = statfsSync(folder);

@@ -1,8 +1,8 @@
+import type { Sheet } from '../continuity/sheet.ts';
+import type { Standing } from '../continuity/standing.ts';
 import type { Capsule } from '../contract/capsule-text.ts';
 import type { Audience } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
-import type { Sheet } from '../gate/standing/sheet.ts';
-import type { Standing } from '../gate/standing/standing.ts';
 
 /** What Dory knows of a file that it has written. */
 export interface Written {
@@ -11,7 +11,7 @@ export interface Written {
   wording: readonly string[];
 }
 
-export interface Page {
+export interface ProjectedPage {
   /** The file's path within the folder. */
   name: string;
   sheet: Sheet;
@@ -19,7 +19,7 @@ export interface Page {
   preface: string[];
 }
 
-export interface Reading {
+export interface Readership {
   gate: Gate;
   standing: Standing;
   reader: Audience;
@@ -30,8 +30,8 @@ export interface Reading {
 export interface Layout {
   names: readonly string[];
   /** One for each name. Without a folder, as for an empty one. */
-  pages(reading: Reading, folder: string | null): Page[];
-  text(page: Page, capsule: Capsule): string;
+  pages(reading: Readership, folder: string | null): ProjectedPage[];
+  text(page: ProjectedPage, capsule: Capsule): string;
   /** Dory's text. Undefined if there is none, and null if Dory must leave what is there alone. */
   read(path: string): string | null | undefined;
   /** `compose` runs only once the folder has proved writable. */

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { saySheet } from '../continuity/sheet.ts';
 import { QUOTATION } from '../contract/capsule-text.ts';
 import type { Projected } from '../contract/verbs/projections.ts';
 import { type Audience, audienceOf } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf } from '../gate/ledger.ts';
-import { saySheet } from '../gate/standing/sheet.ts';
-import { digest } from '../memory/statement.ts';
 import { realPath } from '../platform/repository.ts';
+import { digest } from '../text/statement.ts';
 import { AIDER } from './aider.ts';
 import { exclude } from './git-exclude.ts';
-import type { Layout, Page, Written } from './layout.ts';
+import type { Layout, ProjectedPage, Written } from './layout.ts';
 import { WORKSPACE } from './workspace.ts';
 
 export interface Projection {
@@ -60,7 +60,7 @@ export function saysTooMuch(gate: Gate, projection: Projection): boolean {
 }
 
 /** Rewrites one file, on record, unless it already says this. */
-export function updateFile(gate: Gate, projection: Projection, page: Page): 'current' | 'foreign' {
+export function updateFile(gate: Gate, projection: Projection, page: ProjectedPage): 'current' | 'foreign' {
   const { id, client, folder } = projection;
   const { name } = page;
   const layout = LAYOUTS[client];

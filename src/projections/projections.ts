@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import type { Standing } from '../continuity/standing.ts';
 import type { ProjectionRow } from '../contract/answers/projections.ts';
 import type { Gate } from '../gate/gate.ts';
-import type { Standing } from '../gate/standing/standing.ts';
 import type { Changes } from '../platform/changes.ts';
 import { newId } from '../store/ids.ts';
 import { AIDER_CONFIG, configure, mayConfigure, unconfigure } from './aider.ts';
 import { exclude, unexclude } from './git-exclude.ts';
-import type { Page } from './layout.ts';
+import type { ProjectedPage } from './layout.ts';
 import {
   filesOf,
   isThere,
@@ -128,7 +128,7 @@ export class Projections {
     }
   }
 
-  #pages(projection: Projection): Page[] {
+  #pages(projection: Projection): ProjectedPage[] {
     const { id, client, folder, configured } = projection;
     if (configured) exclude(id, folder, AIDER_CONFIG);
     const reading = { gate: this.#gate, standing: this.#standing, reader: readerOf(projection) };

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
+import { fitting, type PartLimits, type SheetEntry } from '../continuity/sheet.ts';
+import { bytesOf, inTurn } from '../continuity/standing.ts';
 import type { Part } from '../contract/answers/continuity.ts';
 import { framed, PROJECTION_END, PROJECTION_START, quotations } from '../contract/capsule-text.ts';
 import { statusLine } from '../contract/standing-text.ts';
-import { type Entry, fitting, type Limits } from '../gate/standing/sheet.ts';
-import { bytesOf, inTurn } from '../gate/standing/standing.ts';
-import type { Layout, Page, Reading } from './layout.ts';
+import type { Layout, ProjectedPage, Readership } from './layout.ts';
 import { emptyBlock, NOTICE, othersBytes, readBlock, removeBlock, writeBlock } from './shared-file.ts';
 
-const LIMITS: Limits = {
+const LIMITS: PartLimits = {
   ...{ hold: 40, active: 1, interrupted: 1, archive: 20, decision: 20, lesson: 30 },
   ...{ pinned: 20, person: 20, preference: 30, project: 30, general: 30 },
 };
@@ -37,9 +37,9 @@ const BOOT = [
   'Then read LESSONS.md, USER.md, SOUL.md and MEMORY.md. Earlier tasks are in memory/recent-work.md.',
 ];
 
-function pages({ gate: { memory }, standing, reader, pinned }: Reading, folder: string | null): Page[] {
+function pages({ gate: { memory }, standing, reader, pinned }: Readership, folder: string | null): ProjectedPage[] {
   const { entries, holds } = standing.sheet(reader, LIMITS, pinned);
-  const readFrom = ({ atoms: [n = 0] }: Entry): string | undefined =>
+  const readFrom = ({ atoms: [n = 0] }: SheetEntry): string | undefined =>
     memory.places.get(memory.atoms.columns.place[n] ?? 0)?.path;
   return Object.entries(FILES).map(([name, parts]) => {
     const path = folder && join(folder, name);

@@ -1,11 +1,11 @@
 import type { AtomSet } from '../memory/atom-set.ts';
-import { stem } from '../memory/english.ts';
 import type { Supersession } from '../memory/supersession.ts';
-import { FRAMEWORKS, type Job } from '../memory/tools.ts';
+import { stem } from '../text/english.ts';
+import { indexTerms } from '../text/terms.ts';
+import { FRAMEWORKS, type ToolJob } from '../text/tools.ts';
 import type { Question } from './question.ts';
-import { indexTerms } from './terms.ts';
 
-const tools = (...jobs: Job[]): string[] => jobs.map((job) => `tool ${job}`);
+const tools = (...jobs: ToolJob[]): string[] => jobs.map((job) => `tool ${job}`);
 
 /** Words by which people ask about a matter, and which an answer need not hold: the matters meant, then lesser ones. */
 const ASKED_BY = new Map(

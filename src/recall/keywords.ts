@@ -1,9 +1,9 @@
+import { countsAsMissing } from '../text/terms.ts';
 import { Best } from './best.ts';
 import { atomRarity, type Match, rarity, TermWeigher } from './bm25.ts';
 import type { Circumstances } from './circumstances.ts';
 import type { Question } from './question.ts';
 import type { Survey } from './survey.ts';
-import { countsAsMissing } from './terms.ts';
 
 /** A longer question is matched by its rarest terms. */
 const MOST_TERMS = 32;

@@ -1,5 +1,5 @@
 import type { Signals } from './fusion.ts';
-import type { Line } from './shortlist.ts';
+import type { Shortlisted } from './shortlist.ts';
 import type { VectorIndex } from './vector-index.ts';
 import { tellsAmount, tellsChange } from './wording.ts';
 
@@ -18,11 +18,11 @@ const AGAIN = 0.75;
  * Where one speaker has answered the question twice, puts the later answer first. Both stay: nothing here knows that
  * they conflict, and a wrong guess must cost no more than one place.
  */
-export function newerFirst(lines: readonly Line[], signals: Signals, vectors: VectorIndex): Line[] {
+export function newerFirst(lines: readonly Shortlisted[], signals: Signals, vectors: VectorIndex): Shortlisted[] {
   if (signals.question.looksBack) return [...lines];
   const { saidAt } = signals.survey.columns;
   const waiting = lines.slice(0, COMPARED);
-  const ordered: Line[] = [];
+  const ordered: Shortlisted[] = [];
   while (waiting[0]) {
     const best = waiting[0];
     const [first = best] = waiting
@@ -34,14 +34,18 @@ export function newerFirst(lines: readonly Line[], signals: Signals, vectors: Ve
 }
 
 /** Whether two lines, from different occasions, both give the sort of value that was asked for. */
-function answersAgain(newer: Line, older: Line, { question: { askedValue }, survey, keywords }: Signals): boolean {
+function answersAgain(
+  newer: Shortlisted,
+  older: Shortlisted,
+  { question: { askedValue }, survey, keywords }: Signals,
+): boolean {
   const { conversation } = survey.columns;
   if (!askedValue?.test(newer.text) || !askedValue.test(older.text) || conversation[newer.n] === conversation[older.n])
     return false;
   return newer.score >= older.score * AGAIN && keywords.coverage([newer.n]) >= AGAIN * keywords.coverage([older.n]);
 }
 
-function mayReplace(newer: Line, older: Line, signals: Signals): boolean {
+function mayReplace(newer: Shortlisted, older: Shortlisted, signals: Signals): boolean {
   const { question, survey } = signals;
   const { speaker, role, saidAt, length } = survey.columns;
   const sameVoice = speaker[newer.n] === speaker[older.n] && role[newer.n] === role[older.n];
@@ -54,7 +58,7 @@ function mayReplace(newer: Line, older: Line, signals: Signals): boolean {
   return (question.asksLatest || (question.asksAmount && amounts)) && newer.score >= older.score * RIVAL;
 }
 
-function alike(newer: Line, older: Line, { keywords, cosines }: Signals, vectors: VectorIndex): boolean {
+function alike(newer: Shortlisted, older: Shortlisted, { keywords, cosines }: Signals, vectors: VectorIndex): boolean {
   const covered = keywords.coverage([newer.n]);
   const coveredBefore = keywords.coverage([older.n]);
   const first = cosines && vectors.vectorOf(newer.n);

@@ -12,7 +12,7 @@ export interface Query {
 }
 
 /** Each answers null when its model is not there. */
-export interface RecallLanes {
+export interface RecallModels {
   embedQuestion(text: string): Promise<Float32Array | null>;
   rerank(question: string, passages: string[]): Promise<number[] | null>;
 }

@@ -1,6 +1,6 @@
+import { indexTerms } from '../text/terms.ts';
 import { type Period, periodsIn } from './periods.ts';
 import type { Survey } from './survey.ts';
-import { indexTerms } from './terms.ts';
 
 /** A question, taken apart. */
 export interface Question {

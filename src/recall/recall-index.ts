@@ -1,26 +1,26 @@
 import type { Effort } from '../contract/labels.ts';
-import { EMBEDDING_MODEL } from '../lanes/models.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import { Supersession } from '../memory/supersession.ts';
+import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Store } from '../store/store.ts';
+import { indexTerms } from '../text/terms.ts';
 import { AskedMatter } from './asked-matter.ts';
 import { Circumstances } from './circumstances.ts';
 import { fuse, seedsBeyondWords } from './fusion.ts';
 import { Keywords } from './keywords.ts';
 import { newerFirst } from './newer-first.ts';
 import { Postings } from './postings.ts';
-import type { Query, RecallLanes } from './query.ts';
+import type { Query, RecallModels } from './query.ts';
 import { readQuestion, suitsModels } from './question.ts';
 import { relevant } from './relevance.ts';
 import { reread } from './second-stage.ts';
 import { shortlist, type TextOf } from './shortlist.ts';
 import { currentFirst } from './succession.ts';
 import { Survey } from './survey.ts';
-import { indexTerms } from './terms.ts';
 import { VectorIndex } from './vector-index.ts';
 
-export type { Query, RecallLanes };
+export type { Query, RecallModels as RecallLanes };
 
 /** How many atoms each way of finding them puts forward. */
 const FEWEST_SEEDS = 50;
@@ -28,14 +28,14 @@ const FEWEST_SEEDS = 50;
 /** Finds atoms inside a reach. Nothing outside that reach has any effect on what it finds. */
 export class RecallIndex {
   readonly vectors: VectorIndex;
-  readonly #lanes: RecallLanes;
+  readonly #lanes: RecallModels;
   readonly #surveys = new WeakMap<AtomSet, Survey>();
   readonly #store: Store;
   readonly #columns: AtomColumns;
   readonly #postings: Postings;
   readonly #supersession: Supersession;
 
-  constructor(store: Store, columns: AtomColumns, lanes: RecallLanes) {
+  constructor(store: Store, columns: AtomColumns, lanes: RecallModels) {
     this.#lanes = lanes;
     this.vectors = new VectorIndex(store, EMBEDDING_MODEL.version, EMBEDDING_MODEL.dimensions);
     this.#store = store;

@@ -1,6 +1,6 @@
 import { byScore, type Signals } from './fusion.ts';
-import type { RecallLanes } from './query.ts';
-import type { Line, TextOf } from './shortlist.ts';
+import type { RecallModels } from './query.ts';
+import type { Shortlisted, TextOf } from './shortlist.ts';
 
 const REREAD = 20;
 /** How much of the turn before is shown with a line, in characters. */
@@ -10,11 +10,11 @@ const LOGIT = 0.1;
 
 /** The lines in the order that the cross-encoder helps to choose; null when it is not there. */
 export async function reread(
-  lines: readonly Line[],
+  lines: readonly Shortlisted[],
   { question, survey }: Signals,
   textOf: TextOf,
-  lanes: RecallLanes,
-): Promise<Line[] | null> {
+  lanes: RecallModels,
+): Promise<Shortlisted[] | null> {
   const { speakers, speaker } = survey.columns;
   const spoken = (n: number, text: string): string => (speaker[n] ? `${speakers[speaker[n]]}: ${text}` : text);
   const head = lines.slice(0, REREAD);

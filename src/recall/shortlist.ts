@@ -1,6 +1,6 @@
 import type { AtomColumns } from '../memory/atom-columns.ts';
+import { plainWords, restates } from '../text/restating.ts';
 import { ASSISTANT } from './circumstances.ts';
-import { plainWords, restates } from './duplicates.ts';
 import { byScore, type Candidate, type Signals } from './fusion.ts';
 import { liftOfWording } from './wording.ts';
 
@@ -12,7 +12,7 @@ const MOST_READ = 300;
 const CROWDING = 0.5;
 
 /** A candidate whose text has been read. */
-export interface Line extends Candidate {
+export interface Shortlisted extends Candidate {
   text: string;
   words: string[] | undefined;
 }
@@ -21,9 +21,14 @@ export interface Line extends Candidate {
 export type TextOf = (n: number) => string | undefined;
 
 /** Reads the best candidates, and keeps one line for each thing said. */
-export function shortlist(candidates: readonly Candidate[], limit: number, signals: Signals, textOf: TextOf): Line[] {
+export function shortlist(
+  candidates: readonly Candidate[],
+  limit: number,
+  signals: Signals,
+  textOf: TextOf,
+): Shortlisted[] {
   const { columns } = signals.survey;
-  const lines: Line[] = [];
+  const lines: Shortlisted[] = [];
   for (const { n, score, cosine } of spreadOverMessages(candidates, columns).slice(0, MOST_READ)) {
     if (lines.length >= Math.max(FEWEST_READ, limit)) break;
     const text = textOf(n);
@@ -47,12 +52,12 @@ function spreadOverMessages(candidates: readonly Candidate[], { message }: AtomC
     .sort(byScore);
 }
 
-function wordsOf(line: Line): string[] {
+function wordsOf(line: Shortlisted): string[] {
   line.words ??= plainWords(line.text);
   return line.words;
 }
 
-function saySame(a: Line, b: Line, { speaker, length }: AtomColumns): boolean {
+function saySame(a: Shortlisted, b: Shortlisted, { speaker, length }: AtomColumns): boolean {
   // "I live in Porto" is another fact in another mouth.
   if (speaker[a.n] && speaker[b.n] && speaker[a.n] !== speaker[b.n]) return false;
   if (a.text === b.text) return true;
@@ -63,7 +68,7 @@ function saySame(a: Line, b: Line, { speaker, length }: AtomColumns): boolean {
 }
 
 /** A person's words before an assistant's, then the fuller, then the later. */
-function tellsItBetter(line: Line, twin: Line, { role, saidAt }: AtomColumns): boolean {
+function tellsItBetter(line: Shortlisted, twin: Shortlisted, { role, saidAt }: AtomColumns): boolean {
   const advantage =
     Number(role[twin.n] === ASSISTANT) - Number(role[line.n] === ASSISTANT) ||
     wordsOf(line).length - wordsOf(twin).length ||

@@ -2,6 +2,7 @@ import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync }
 import { basename, dirname, extname, relative } from 'node:path';
 import type { Problem } from '../contract/answers/sources.ts';
 import { isWithin } from '../platform/paths.ts';
+import { withoutOwnOutput } from '../text/own-output.ts';
 import { readDate } from './dates.ts';
 import { docxMarkdown } from './documents/docx.ts';
 import { type Block, LONGEST_TITLE, markdownBlocks, splitFrontMatter } from './documents/markdown.ts';
@@ -10,7 +11,6 @@ import { pdfText } from './documents/pdf.ts';
 import { isDoryExport } from './imports/formats.ts';
 import { documentType } from './listing.ts';
 import { decode, type Step, Unreadable } from './message.ts';
-import { withoutOwnOutput } from './own-output.ts';
 
 const LONGEST_TEXT = 2 << 20;
 const LARGEST_FILE = 64 << 20;

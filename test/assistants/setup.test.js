@@ -10,7 +10,7 @@ import { rulesIn } from '../../src/assistants/instructions.ts';
 import { plan } from '../../src/assistants/plan.ts';
 import { CATALOGUE } from '../../src/contract/assistants.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
-import { withoutOwnOutput } from '../../src/sources/own-output.ts';
+import { withoutOwnOutput } from '../../src/text/own-output.ts';
 import { DORY, Scratch } from '../support/scratch.js';
 
 const SUPPORTED = CATALOGUE.filter((name) => name !== 'aider');

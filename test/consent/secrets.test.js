@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import t from 'tap';
-import { HANDLERS } from '../../src/daemon/handlers/index.ts';
+import { HANDLERS } from '../../src/handlers/index.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { hostedOnMac } from '../support/mac.js';
 import { DORY, PASSPHRASE } from '../support/scratch.js';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
-import { draftOf } from '../../src/daemon/drafts.ts';
-import { promptMoves } from '../../src/gate/standing/task-terms.ts';
+import { draftOf } from '../../src/ingest/drafts.ts';
+import { promptMoves } from '../../src/text/task-terms.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { eventually, PASSPHRASE, ROOT } from '../support/scratch.js';
 

@@ -1,7 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
+import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
 import { withStore } from '../support/in-process.js';
 import { MODELS, PASSPHRASE, Scratch } from '../support/scratch.js';
 

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { nameMatcher } from '../../src/gate/names.ts';
+import { nameMatcher } from '../../src/text/name-matching.ts';
 
 const CASES = [
   {

@@ -4,10 +4,10 @@ import fc from 'fast-check';
 import t from 'tap';
 import { DOMAINS, TOPICS } from '../../src/contract/labels.ts';
 import { VERBS } from '../../src/contract/verb-table.ts';
-import { draftOf } from '../../src/daemon/drafts.ts';
-import { changeSource, planSource } from '../../src/daemon/source-changes.ts';
 import { audienceOf } from '../../src/gate/audience.ts';
-import { topicBits } from '../../src/memory/label-bits.ts';
+import { draftOf } from '../../src/ingest/drafts.ts';
+import { changeSource, planSource } from '../../src/ingest/source-changes.ts';
+import { topicBits } from '../../src/text/labels/bits.ts';
 import { Hosted } from '../support/in-process.js';
 
 const WORDS =

@@ -10,11 +10,11 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { openStore } from '../../src/daemon/custody/opening.ts';
-import { CARRIED } from '../../src/daemon/restore/carried.ts';
+import { surplus } from '../../src/custody/backups/retention.ts';
+import { Shelf } from '../../src/custody/backups/shelf.ts';
+import { openStore } from '../../src/custody/opening.ts';
+import { CARRIED } from '../../src/custody/restore/carried.ts';
 import { DAY } from '../../src/platform/clock.ts';
-import { surplus } from '../../src/store/backups/retention.ts';
-import { Shelf } from '../../src/store/backups/shelf.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { storeKey } from '../../src/store/store-key.ts';
 import { Hosted, refusal } from '../support/in-process.js';

@@ -2,12 +2,12 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, watch, writeF
 import t from 'tap';
 import { Client } from '../../src/client/client.ts';
 import { PROTOCOL } from '../../src/contract/wire.ts';
-import { everyKey, withPrevious } from '../../src/daemon/custody/rotation.ts';
+import { backupKey } from '../../src/custody/backups/backup-file.ts';
+import { Shelf } from '../../src/custody/backups/shelf.ts';
+import { readCard } from '../../src/custody/cards/card.ts';
+import { keyInSlots, readCardFile } from '../../src/custody/cards/pinned-cards.ts';
+import { everyKey, withPrevious } from '../../src/custody/rotation.ts';
 import { answerFrame } from '../../src/daemon/dispatch.ts';
-import { keyOf } from '../../src/store/backups/backup-file.ts';
-import { Shelf } from '../../src/store/backups/shelf.ts';
-import { readCard } from '../../src/store/keys/card.ts';
-import { keyInSlots, readCardFile } from '../../src/store/keys/pinned-cards.ts';
 import { glanceAt } from '../../src/store/remains.ts';
 import { storeKey } from '../../src/store/store-key.ts';
 import { Hosted, refusal } from '../support/in-process.js';
@@ -33,7 +33,7 @@ t.test('a rotation needs approval, and leaves nothing that the old key opens', a
   t.hasStrict(await approved(dory, 'keys rotate'), { state: 'open', protection: 'file', warnings: [] });
   t.notSame(storeKey(paths), old);
   t.equal(glanceAt(paths.store, [old]), null);
-  t.equal(keyOf(new Shelf(paths).all()[0], [old]), null);
+  t.equal(backupKey(new Shelf(paths).all()[0], [old]), null);
   t.same(contentsOf(dory), contents);
   t.hasStrict(await ask(dory, 'backup verify'), { ok: true, backups: [{ state: 'sound' }] });
   t.hasStrict(await ask(dory, 'ledger verify'), { ok: true, epochs: 1 });

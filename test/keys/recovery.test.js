@@ -1,8 +1,8 @@
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { wordlist } from '@scure/bip39/wordlists/english';
 import t from 'tap';
-import { Card, readCard } from '../../src/store/keys/card.ts';
-import { writeCardFile } from '../../src/store/keys/pinned-cards.ts';
+import { Card, readCard } from '../../src/custody/cards/card.ts';
+import { writeCardFile } from '../../src/custody/cards/pinned-cards.ts';
 import { storeKey } from '../../src/store/store-key.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { PASSPHRASE, Scratch } from '../support/scratch.js';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import t from 'tap';
-import { ground } from '../../src/daemon/lanes/grounding.ts';
 import { baseUrl } from '../../src/lanes/endpoint.ts';
+import { ground } from '../../src/lanes/grounding.ts';
 import { refusal } from '../support/in-process.js';
 import { PASSPHRASE, Scratch } from '../support/scratch.js';
 import { atTerminal } from '../support/terminal.js';

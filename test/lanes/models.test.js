@@ -7,10 +7,10 @@ import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
-import { Embedder } from '../../src/lanes/embedder.ts';
-import { fetchModel, modelIsPresent, modelPath } from '../../src/lanes/model-files.ts';
-import { EMBEDDING_MODEL } from '../../src/lanes/models.ts';
-import { Reranker } from '../../src/lanes/reranker.ts';
+import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
+import { Embedder } from '../../src/models/embedder.ts';
+import { fetchModel, modelIsPresent, modelPath } from '../../src/models/model-files.ts';
+import { Reranker } from '../../src/models/reranker.ts';
 import { packageRoot } from '../../src/platform/package-files.ts';
 
 const MODELS = process.env.DORY_MODELS || join(packageRoot, '.cache/models');

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import t from 'tap';
-import { namesAndLinks } from '../../src/memory/entities/links.ts';
-import { proseOf } from '../../src/memory/sentences.ts';
+import { namesAndLinks } from '../../src/text/links.ts';
+import { proseOf } from '../../src/text/sentences.ts';
 import { refusal } from '../support/in-process.js';
 import { knowing } from './knowing.js';
 

@@ -1,5 +1,5 @@
-import { draftOf } from '../../src/daemon/drafts.ts';
-import { toldSource } from '../../src/daemon/tell.ts';
+import { draftOf } from '../../src/ingest/drafts.ts';
+import { toldSource } from '../../src/ingest/tell.ts';
 import { Hosted } from '../support/in-process.js';
 
 const DAY = 86_400_000;

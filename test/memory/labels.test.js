@@ -1,8 +1,8 @@
 import t from 'tap';
-import { Embedder } from '../../src/lanes/embedder.ts';
-import { fromBits } from '../../src/memory/label-bits.ts';
-import { judge, labellerVersion } from '../../src/memory/labels/labeller.ts';
-import { judgeTitle } from '../../src/memory/labels/titles.ts';
+import { Embedder } from '../../src/models/embedder.ts';
+import { fromBits } from '../../src/text/labels/bits.ts';
+import { judge, labellerVersion } from '../../src/text/labels/labeller.ts';
+import { judgeTitle } from '../../src/text/labels/titles.ts';
 import { MODELS } from '../support/scratch.js';
 
 const embedder = new Embedder(MODELS);

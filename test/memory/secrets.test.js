@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import t from 'tap';
-import { scrubSecrets } from '../../src/memory/secrets/scrub.ts';
+import { scrubSecrets } from '../../src/text/secrets/scrub.ts';
 
 // Tokens are put together here, so that no scanner takes this file for a leak.
 const filler = (length, alphabet = 'aB3dE5gH7jK9mN1pQ') => alphabet.repeat(length).slice(0, length);

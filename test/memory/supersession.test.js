@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import t from 'tap';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
-import { kindOf } from '../../src/memory/kinds.ts';
+import { kindOf } from '../../src/text/kinds.ts';
 import { Memory } from '../recall/memory.js';
 import { COMPATIBLE, REPLACING } from './changes.js';
 import { knowing } from './knowing.js';

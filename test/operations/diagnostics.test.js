@@ -17,9 +17,9 @@ import t from 'tap';
 import { followEvents } from '../../src/client/event-stream.ts';
 import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
 import { COMMANDS } from '../../src/contract/verb-table.ts';
-import { Allowances, BURST, MOST_AT_ONCE, MOST_NAMES, PER_SECOND } from '../../src/daemon/allowances.ts';
-import { Log } from '../../src/daemon/log.ts';
+import { BURST, MOST_AT_ONCE, MOST_NAMES, PER_SECOND, RateLimits } from '../../src/daemon/rate-limits.ts';
 import { DAY } from '../../src/platform/clock.ts';
+import { Log } from '../../src/platform/log.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { DORY, eventually, Scratch } from '../support/scratch.js';
 
@@ -213,7 +213,7 @@ t.test('a caller with too much open is told when to retry, and no other is held 
 
 t.test('an allowance refills with time, and invented names cannot use up memory', async (t) => {
   let elapsed = 0;
-  const allowances = new Allowances(() => elapsed);
+  const allowances = new RateLimits(() => elapsed);
   for (let n = 0; n < BURST; n++) allowances.admit('codex')();
   t.throws(() => allowances.admit('codex'), { body: { code: 'RATE_LIMITED', retry_after_ms: 1 } });
   elapsed += 1;

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { tell, toldSource } from '../../src/daemon/tell.ts';
+import { tell, toldSource } from '../../src/ingest/tell.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { eventually } from '../support/scratch.js';
 

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { ROLES } from '../../src/contract/labels.ts';
 import { AtomColumns, READY } from '../../src/memory/atom-columns.ts';
 import { AtomSet } from '../../src/memory/atom-set.ts';
-import { claimsOf } from '../../src/memory/claims/claims.ts';
-import { proseOf } from '../../src/memory/sentences.ts';
 import { Supersession } from '../../src/memory/supersession.ts';
 import { RecallIndex } from '../../src/recall/recall-index.ts';
-import { indexTerms } from '../../src/recall/terms.ts';
 import { Store } from '../../src/store/store.ts';
+import { claimsOf } from '../../src/text/claims/claims.ts';
+import { proseOf } from '../../src/text/sentences.ts';
+import { indexTerms } from '../../src/text/terms.ts';
 
 export const NOW = Date.parse('2026-03-11T12:00:00Z');
 export const NO_MODELS = { embedQuestion: async () => null, rerank: async () => null };

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
 import { CHANGES, STATEMENTS, UNANSWERABLE } from '../../bench/quality/everyday.js';
-import { Embedder } from '../../src/lanes/embedder.ts';
-import { Reranker } from '../../src/lanes/reranker.ts';
+import { Embedder } from '../../src/models/embedder.ts';
+import { Reranker } from '../../src/models/reranker.ts';
 import { DAY } from '../../src/platform/clock.ts';
 import { packageRoot } from '../../src/platform/package-files.ts';
-import { indexTerms } from '../../src/recall/terms.ts';
+import { indexTerms } from '../../src/text/terms.ts';
 import { Memory, NO_MODELS, NOW } from './memory.js';
 
 const MODELS = process.env.DORY_MODELS || join(packageRoot, '.cache/models');

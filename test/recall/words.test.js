@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { splitIntoPassages } from '../../src/memory/passages.ts';
 import { periodsIn } from '../../src/recall/periods.ts';
-import { indexTerms } from '../../src/recall/terms.ts';
+import { splitIntoPassages } from '../../src/text/passages.ts';
+import { indexTerms } from '../../src/text/terms.ts';
 
 t.test('a short message stays whole, and a blank one gives nothing', async (t) => {
   t.same(splitIntoPassages(' One.\n\nTwo. '), ['One.\n\nTwo.']);

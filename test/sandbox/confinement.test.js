@@ -7,7 +7,7 @@ import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import t from 'tap';
 import { VERBS } from '../../src/contract/verb-table.ts';
-import { isAnsweredInside } from '../../src/daemon/sandboxes/endpoint.ts';
+import { isAnsweredInside } from '../../src/daemon/sandbox-endpoint.ts';
 import { isPublic } from '../../src/sandbox/network.ts';
 import { networkPolicy } from '../../src/sandbox/policy.ts';
 import { Hosted, refusal } from '../support/in-process.js';

@@ -3,7 +3,7 @@ import { DoryError } from '../../contract/errors.ts';
 import { isRecord } from '../../contract/records.ts';
 
 /** A key of Dory's own. Fields that the person adds to its value stay until it is removed. */
-export interface Entry {
+export interface ConfigEntry {
   kind: 'entry';
   part: Part;
   at: string[];
@@ -35,7 +35,7 @@ export interface Text {
   value: string;
 }
 
-export type JsonEdit = Entry | Item | Hook;
+export type JsonEdit = ConfigEntry | Item | Hook;
 export type Edit = JsonEdit | Text;
 
 /** What the client accepts beyond JSON: nothing, comments, trailing commas as well, or all of JSON5. */
@@ -44,7 +44,7 @@ export type Dialect = 'strict' | 'comments' | 'loose' | 'json5';
 /** What Dory keeps in one file. It is plain data, so that a later build can undo what an earlier one wrote. */
 export type Config = { path: string } & (
   | { format: 'json'; dialect: Dialect; seed?: object; edits: JsonEdit[] }
-  | { format: 'toml'; edits: Entry[] }
+  | { format: 'toml'; edits: ConfigEntry[] }
   | { format: 'block' | 'whole'; edits: Text[] }
 );
 

@@ -1,5 +1,5 @@
 import type { Part } from '../../contract/answers/setup.ts';
-import { type Config, type Edit, type Editor, type Entry, type Memo, placeOf } from './config.ts';
+import { type Config, type ConfigEntry, type Edit, type Editor, type Memo, placeOf } from './config.ts';
 import { readText } from './files.ts';
 import { JsonEditor } from './json.ts';
 import { blockEditor, WHOLE_EDITOR } from './text.ts';
@@ -68,7 +68,7 @@ export function rewrite(wanted: Config | undefined, last: Written | undefined): 
 }
 
 /** What the file holds at this place now. */
-export function settingAt(config: Config, at: Entry['at']): unknown {
+export function settingAt(config: Config, at: ConfigEntry['at']): unknown {
   const editor = editorOf(config);
   const holdsSettings = editor instanceof JsonEditor || editor instanceof TomlEditor;
   return holdsSettings ? editor.valueAt(readText(config.path)?.replace(BOM, '') ?? '', at) : undefined;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { isRecord } from '../../contract/records.ts';
-import { type Editor, type Entry, lineAt, type Memo, merged, placeOf, same, unparsed } from './config.ts';
+import { type ConfigEntry, type Editor, lineAt, type Memo, merged, placeOf, same, unparsed } from './config.ts';
 import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './paragraphs.ts';
 
 function parsed(text: string): Record<string, unknown> | null {
@@ -36,7 +36,7 @@ function tablesAt(text: string, at: string[]): Span[] {
   return start === null ? spans : [...spans, { start, end: lastSettingEnd(text, { start, end: text.length }) }];
 }
 
-export class TomlEditor implements Editor<Entry> {
+export class TomlEditor implements Editor<ConfigEntry> {
   constructor(readonly path: string) {}
 
   valueAt(text: string, at: string[]): unknown {
@@ -61,7 +61,7 @@ export class TomlEditor implements Editor<Entry> {
     throw unparsed(this.path, lineAt(text, Math.max(inline, 0)), why);
   }
 
-  put(text: string, edit: Entry, memo: Memo, first: boolean): string {
+  put(text: string, edit: ConfigEntry, memo: Memo, first: boolean): string {
     const present = this.valueAt(text, edit.at);
     const theirs = first && present !== undefined && dig(present, ['command']) !== edit.value.command;
     if (theirs) {
@@ -74,7 +74,7 @@ export class TomlEditor implements Editor<Entry> {
     return this.#rewrite(text, edit.at, stringify(nested).trim());
   }
 
-  take(text: string, edit: Entry, memo: Memo): string {
+  take(text: string, edit: ConfigEntry, memo: Memo): string {
     if (this.valueAt(text, edit.at) === undefined) return text;
     return this.#rewrite(text, edit.at, memo.displaced[placeOf(edit)] ?? null);
   }

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
 import { anyoneRuns, diskFull, homeReadOnly, type Remedy } from '../../contract/errors.ts';
-import { diskOf } from '../../platform/disk.ts';
+import { diskSpace } from '../../platform/disk.ts';
 import { packageRoot } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { Service } from '../../platform/service.ts';
@@ -35,7 +35,7 @@ export function serviceFinding(paths: Paths): Finding {
 }
 
 export function diskFinding({ home }: Paths): Finding {
-  const { state, freeBytes } = diskOf(home);
+  const { state, freeBytes } = diskSpace(home);
   const remediation: Remedy[] = [{ argv: ['df', '-h', home], effect: 'read', requires_human: true }];
   if (state === 'read_only') return fault('disk', homeReadOnly('EROFS'));
   if (state === 'full') return { ...fault('disk', diskFull('ENOSPC')), remediation };

@@ -1,5 +1,5 @@
-import { rehearse } from '../../gate/standing/rehearsal.ts';
-import { Standing } from '../../gate/standing/standing.ts';
+import { rehearse } from '../../continuity/rehearsal.ts';
+import { Standing } from '../../continuity/standing.ts';
 import { Projections } from '../../projections/projections.ts';
 import type { Base, Services } from '../services.ts';
 

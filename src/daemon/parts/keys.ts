@@ -1,7 +1,7 @@
-import { cardsOf, writeCardFile } from '../../store/keys/pinned-cards.ts';
-import type { Custody } from '../custody/custody.ts';
-import type { Backups } from '../jobs/backups.ts';
-import { PROTECTION } from '../restore/settings.ts';
+import type { Backups } from '../../custody/backups/backups.ts';
+import { cardsOf, writeCardFile } from '../../custody/cards/pinned-cards.ts';
+import type { Custody } from '../../custody/custody.ts';
+import { PROTECTION } from '../../custody/restore/settings.ts';
 import type { Services } from '../services.ts';
 
 export interface KeysPart {

@@ -1,6 +1,6 @@
 import { Budget } from '../../lanes/budget.ts';
 import { Connections } from '../../lanes/connections.ts';
-import { LaneWork } from '../lanes/lane-work.ts';
+import { LaneWork } from '../../lanes/lane-work.ts';
 import type { Base, Services } from '../services.ts';
 
 export interface LanesPart {

@@ -1,11 +1,11 @@
-import { Allowances } from '../allowances.ts';
-import { ClockWatch } from '../clock-watch.ts';
+import { memoryState } from '../../handlers/status.ts';
+import { ClockWatch } from '../../platform/clock-watch.ts';
+import { RateLimits } from '../rate-limits.ts';
 import type { Base, Services } from '../services.ts';
-import { memoryState } from '../status.ts';
 import { Traffic } from '../traffic.ts';
 
 export interface OperationsPart {
-  allowances: Allowances;
+  allowances: RateLimits;
   traffic: Traffic;
   clockWatch: ClockWatch;
   /** Aborted as the services close. */
@@ -14,7 +14,7 @@ export interface OperationsPart {
 
 export function openOperations({ clock, log }: Base): OperationsPart {
   const clockWatch = new ClockWatch(clock, log);
-  return { allowances: new Allowances(), traffic: new Traffic(), clockWatch, closing: new AbortController() };
+  return { allowances: new RateLimits(), traffic: new Traffic(), clockWatch, closing: new AbortController() };
 }
 
 /** Notes each time that memory comes to rest with something changed. */

@@ -1,5 +1,5 @@
-import { ControlAllowances } from '../sandboxes/control-allowances.ts';
-import { Sandboxes } from '../sandboxes/sandboxes.ts';
+import { ControlAllowances } from '../../confinement/control-allowances.ts';
+import { Sandboxes } from '../../confinement/sandboxes.ts';
 import type { Base, Services, Vouch } from '../services.ts';
 
 export interface SandboxesPart {

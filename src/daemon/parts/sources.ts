@@ -1,5 +1,5 @@
-import { Reading } from '../jobs/reading.ts';
-import { Watching } from '../jobs/watching.ts';
+import { Reading } from '../../ingest/reading/reading.ts';
+import { Watching } from '../../ingest/reading/watching.ts';
 import type { Base, Services } from '../services.ts';
 
 export interface SourcesPart {

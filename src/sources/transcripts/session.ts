@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
+import { withoutSpans } from '../../text/spans.ts';
 import { type Message, withinLimit } from '../message.ts';
-import { withoutSpans } from '../spans.ts';
 
 /** What is known about a conversation at one point of its transcript. It is kept in the bookmark, so it is JSON. */
 export interface Session {

@@ -1,0 +1,197 @@
+import { existsSync, readdirSync } from 'node:fs';
+import type { LastRun } from '../contract/answers/sandboxes.ts';
+import { anyoneRuns, DoryError } from '../contract/errors.ts';
+import type { Ending } from '../contract/sandbox-words.ts';
+import { openEndpoint } from '../daemon/sandbox-endpoint.ts';
+import type { Core, Vouch } from '../daemon/services.ts';
+import { Changes } from '../platform/changes.ts';
+import { iso } from '../platform/clock.ts';
+import { type Disk, diskOf, disksFolder } from '../sandbox/places.ts';
+import { newId } from '../store/ids.ts';
+import { makeDisk, removeTree, restoreSnapshot, takeSnapshot } from './disk.ts';
+import { type Sandbox, SandboxRecords } from './records.ts';
+import type { SandboxTerms } from './terms.ts';
+
+/** A run whose caller has not asked for this long is over. It asks again at once, and twice a second after that. */
+const UNATTENDED_MS = 30_000;
+const ENDING_MS = 10_000;
+/** Timers stand still while the machine sleeps, so the clock is read this often while anything can fall due. */
+const SWEEP_MS = 5000;
+/** A socket's path holds it, and has little room. */
+const ID_LENGTH = 12;
+
+/** The life of each sandbox. The daemon starts no command and signals no pid: callers ask it whether to go on. */
+export class Sandboxes {
+  readonly records: SandboxRecords;
+  /** Notified whenever a sandbox or a run begins or ends. */
+  readonly changes = new Changes();
+  /** The sandboxes that may use an SSH agent. It is never written down, so a restart forgets it. */
+  readonly withSshAgent = new Set<string>();
+  readonly #core: Core;
+  readonly #vouch: Vouch;
+  readonly #endpoints = new Map<string, () => Promise<void>>();
+  /** By run: when its caller was last there, or Infinity while it is. */
+  readonly #seen = new Map<string, number>();
+  readonly #ending = new Map<string, Ending>();
+  #work: Promise<unknown> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
+  #stopped = false;
+
+  constructor(core: Core, vouch: Vouch) {
+    this.records = new SandboxRecords(core);
+    this.#core = core;
+    this.#vouch = vouch;
+  }
+
+  /** Also deletes the files that a crash or a recovery has left without a sandbox. */
+  start(): void {
+    const folder = disksFolder(this.#core.paths);
+    this.#inTurn(async () => {
+      const onDisk = existsSync(folder) ? readdirSync(folder).filter((name) => name.startsWith('sbx_')) : [];
+      for (const id of new Set([...this.records.all().map((each) => each.id), ...onDisk])) await this.#settle(id);
+    })
+      .then(() => this.sweep())
+      .catch((error: unknown) => this.#core.log.failure('sandboxes failed', error));
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    this.changes.notify();
+    await this.#work;
+    await Promise.all([...this.#endpoints.values()].map((close) => close()));
+  }
+
+  draft(name: string | null, terms: SandboxTerms, ttlSeconds: number | undefined): Sandbox {
+    const createdAt = this.#core.clock();
+    const expiresAt = ttlSeconds ? createdAt + ttlSeconds * 1000 : null;
+    return { id: newId('sbx').slice(0, ID_LENGTH), name, terms, createdAt, expiresAt, lastRun: null };
+  }
+
+  /** Gives the id of the new run. */
+  begin(sandbox: Sandbox, isNew: boolean, rollback: boolean): Promise<string> {
+    return this.#inTurn(async () => {
+      const { id, name } = sandbox;
+      const disk = this.#disk(id);
+      if (isNew) this.#add(sandbox);
+      const shared = this.records.runsOf(this.records.get(id).id).length > 0;
+      if (shared && (rollback || existsSync(disk.snapshot)))
+        throw new DoryError('SANDBOX_BUSY', 'A run with --rollback cannot share its sandbox with another.');
+      if (!shared) await restoreSnapshot(disk);
+      // One that is not kept is deleted anyway.
+      if (rollback && name !== null) await takeSnapshot(disk);
+      const run = newId('cmd');
+      this.records.addRun(id, run);
+      await this.#settle(id);
+      this.#core.log.note('sandbox run began', { sandbox: id, network: sandbox.terms.grants.network.mode });
+      return run;
+    });
+  }
+
+  /** Resolves once the run has to end, or with null if the caller or the daemon goes first. */
+  async attend(run: string, cancel: AbortSignal): Promise<Ending | null> {
+    const id = this.records.ofRun(run)?.id;
+    if (!id) return 'killed';
+    this.#seen.set(run, Infinity);
+    await this.changes.until(() => this.#stopped || this.#ending.has(id) || !this.#seen.has(run), { cancel });
+    if (this.#seen.has(run)) this.#seen.set(run, this.#core.clock());
+    return this.#ending.get(id) ?? (this.#seen.has(run) ? null : 'killed');
+  }
+
+  finish(run: string, ended_by: Ending, exit_code: number | null): Promise<Sandbox> {
+    return this.#inTurn(async () => {
+      const sandbox = this.records.ofRun(run);
+      if (!sandbox) throw new DoryError('NOT_FOUND', 'That run is over.');
+      const lastRun: LastRun = { ended_at: iso(this.#core.clock()), ended_by, exit_code };
+      this.records.endRun(sandbox.id, run, lastRun);
+      this.#seen.delete(run);
+      this.#core.log.note('sandbox run ended', { sandbox: sandbox.id, ended_by });
+      // A sandbox in which nothing ever ran should not hold on to its name.
+      const unused = ended_by === 'not_started' && !sandbox.lastRun;
+      if ((unused || this.#ending.has(sandbox.id)) && this.records.runsOf(sandbox.id).length === 0)
+        this.records.drop(sandbox.id);
+      await this.#settle(sandbox.id);
+      return { ...sandbox, lastRun };
+    });
+  }
+
+  /** Has its commands ended, and deletes it. */
+  async remove(id: string, why: 'killed' | 'expired'): Promise<void> {
+    if (!this.#ending.has(id)) this.#core.log.note(`sandbox ${why}`, { sandbox: id });
+    this.#ending.set(id, why);
+    this.changes.notify();
+    await this.changes.until(() => this.#stopped || this.records.runsOf(id).length === 0, { ms: ENDING_MS });
+    await this.#inTurn(async () => {
+      for (const run of this.records.runsOf(id)) this.#seen.delete(run);
+      this.records.drop(id);
+      await this.#settle(id);
+    }).finally(() => this.#ending.delete(id));
+  }
+
+  /** Ends what has fallen due. */
+  async sweep(): Promise<void> {
+    await this.#work;
+    if (this.#stopped) return;
+    const now = this.#core.clock();
+    const lost = [...this.#seen].filter(([, seen]) => seen + UNATTENDED_MS <= now).map(([run]) => run);
+    for (const run of lost) this.#seen.delete(run);
+    await Promise.all(lost.map((run) => this.finish(run, 'lost', null)));
+    const expired = this.#stopped ? [] : this.records.all().filter(({ expiresAt }) => (expiresAt ?? Infinity) <= now);
+    await Promise.all(expired.map(({ id }) => this.remove(id, 'expired')));
+    this.#schedule();
+  }
+
+  #add(sandbox: Sandbox): void {
+    const { id, name } = sandbox;
+    if (name !== null && this.records.find(name)) {
+      throw new DoryError('OPERATION_REFUSED', `A sandbox is kept as ${name} already.`, {
+        hint: `Use it with --reuse ${name}, or delete it first.`,
+        remediation: [anyoneRuns('narrow', 'sandbox', 'kill', name)],
+      });
+    }
+    makeDisk(this.#disk(id));
+    this.records.add(sandbox);
+  }
+
+  /** Brings a sandbox's endpoint and files in line with its records. */
+  async #settle(id: string): Promise<void> {
+    const [sandbox, runs, disk] = [this.records.find(id), this.records.runsOf(id), this.#disk(id)];
+    for (const run of runs) if (!this.#seen.has(run)) this.#seen.set(run, this.#core.clock());
+    if (runs.length === 0) {
+      await this.#endpoints.get(id)?.();
+      this.#endpoints.delete(id);
+    }
+    if (!sandbox || !existsSync(disk.gate) || (sandbox.name === null && runs.length === 0)) {
+      this.records.drop(id);
+      this.withSshAgent.delete(id);
+      await removeTree(disk.folder);
+    } else if (runs.length === 0) await restoreSnapshot(disk);
+    else if (sandbox.terms.grants.assistant && !this.#endpoints.has(id))
+      this.#endpoints.set(id, await openEndpoint(disk.socket, id, sandbox.terms, this.#vouch));
+  }
+
+  /** One change at a time, so that no run starts on files that are being copied or deleted. */
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#stopped) return Promise.reject(new DoryError('DAEMON_NOT_READY', 'doryd is stopping.'));
+    const done = this.#work.then(work).finally(() => {
+      this.#schedule();
+      this.changes.notify();
+    });
+    this.#work = done.catch(() => {});
+    return done;
+  }
+
+  #schedule(): void {
+    clearTimeout(this.#timer);
+    if (this.#stopped) return;
+    const expiries = this.records.all().flatMap(({ id, expiresAt }) => (this.#ending.has(id) ? [] : (expiresAt ?? [])));
+    if (expiries.length + this.#seen.size === 0) return;
+    const ms = Math.min(SWEEP_MS, ...expiries.map((at) => at - this.#core.clock()));
+    const sweep = (): void => void this.sweep().catch((error) => this.#core.log.failure('sandboxes failed', error));
+    this.#timer = setTimeout(sweep, Math.max(0, ms)).unref();
+  }
+
+  #disk(id: string): Disk {
+    return diskOf(this.#core.paths, id);
+  }
+}

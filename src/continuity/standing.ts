@@ -1,0 +1,83 @@
+import { basename } from 'node:path';
+import { quoted } from '../contract/capsule-text.ts';
+import type { Audience } from '../gate/audience.ts';
+import { tokensOf } from '../gate/capsule.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Searching } from '../gate/searching.ts';
+import type { Memory } from '../memory/memory.ts';
+import { candidatesFor } from './candidates.ts';
+import { Pins } from './pins.ts';
+import { fitting, type PartLimits, type Sheet, type SheetEntry, statementEntries, taskEntries } from './sheet.ts';
+import { Tasks } from './tasks.ts';
+
+const CAPSULE: PartLimits = {
+  ...{ hold: 6, active: 1, interrupted: 1, decision: 5, lesson: 3, pinned: 10 },
+  ...{ person: 4, preference: 12, project: 4, general: 4 },
+};
+/** For decisions and lessons, for pinned answers, and for who the person is and how they work. */
+const TOKENS = { decided: 400, pinned: 400, profile: 450 };
+/** Clients cut a hook's context near 10,000 characters. With the frame, the headings and the reply's JSON this stays under 9,000. */
+export const MOST_BYTES = 8000;
+/** Holds take no more than this, which leaves room for the active task. */
+const HOLD_BYTES = 4800;
+const LINE_BYTES = 130;
+
+/** A line's size as it is escaped in a hook's reply, with its handle, date and heading. */
+export function bytesOf({ atoms }: Memory, n: number): number {
+  const { text, speaker, project } = atoms.read(n);
+  const written = quoted([text, speaker?.slice(0, 60), project && basename(project)].join(' '));
+  return LINE_BYTES + Buffer.byteLength(JSON.stringify(written));
+}
+
+/** The first of each part, then the second of each, so that a long list of one starves none of the others. */
+export function inTurn(entries: SheetEntry[]): SheetEntry[] {
+  const turn = (entry: SheetEntry): number => entries.filter(({ part }) => part === entry.part).indexOf(entry);
+  return entries.toSorted((first, second) => turn(first) - turn(second));
+}
+
+/** What an assistant is told before it asks: where the work stands, and who it is working for. */
+export class Standing {
+  readonly tasks: Tasks;
+  readonly pins: Pins;
+  /** Ends the work that is done ahead of a hook. */
+  readonly stopping = new AbortController();
+  readonly #gate: Gate;
+
+  constructor(core: Searching) {
+    this.#gate = core.gate;
+    this.tasks = new Tasks(core.gate.store, core.gate.memory);
+    this.pins = new Pins(core);
+  }
+
+  /** `pinned` are the answers to the audience's pinned questions. */
+  sheet(audience: Audience, limits: PartLimits, pinned: number[] = []): Sheet {
+    const { memory } = this.#gate;
+    const reach = this.#gate.atomsFor(audience);
+    const board = this.tasks.board(audience, reach);
+    const tasks = taskEntries(memory, board, reach, limits);
+    const candidates = { ...candidatesFor(memory, audience, reach), pinned };
+    const open = tasks.filter(({ part }) => part !== 'archive');
+    return {
+      holds: board.holds.length,
+      entries: [...tasks, ...statementEntries(memory, candidates, reach, limits, open)],
+    };
+  }
+
+  /** The standing capsule. When room runs out, what comes later in the order of precedence gives way. */
+  capsule(audience: Audience, pinned: number[]): Sheet {
+    const { memory } = this.#gate;
+    const { entries, holds } = this.sheet(audience, CAPSULE, pinned);
+    const of = (...parts: string[]): SheetEntry[] => inTurn(entries.filter(({ part }) => parts.includes(part)));
+    const tokens = (n: number): number => tokensOf(memory.atoms.read(n).text);
+    const bytes = (n: number): number => bytesOf(memory, n);
+    const wanted = [
+      ...fitting(of('hold'), HOLD_BYTES, bytes),
+      ...of('active', 'interrupted'),
+      ...fitting(of('decision', 'lesson'), TOKENS.decided, tokens),
+      ...fitting(of('pinned'), TOKENS.pinned, tokens),
+      ...fitting(of('person', 'preference', 'project', 'general'), TOKENS.profile, tokens),
+    ];
+    const kept = fitting(wanted, MOST_BYTES, bytes);
+    return { holds, entries: entries.filter((entry) => kept.includes(entry)) };
+  }
+}

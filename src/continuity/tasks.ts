@@ -1,0 +1,195 @@
+import { isKnownAssistant } from '../contract/assistants.ts';
+import { ROLES } from '../contract/labels.ts';
+import type { Audience } from '../gate/audience.ts';
+import { ABSENT } from '../memory/atom-columns.ts';
+import type { AtomSet } from '../memory/atom-set.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Place } from '../memory/places.ts';
+import type { Changes } from '../platform/changes.ts';
+import { isWithin } from '../platform/paths.ts';
+import { canBeProject } from '../platform/repository.ts';
+import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../sources/workspace-entries.ts';
+import type { Store } from '../store/store.ts';
+import { promptMoves, taskTerms } from '../text/task-terms.ts';
+import type { MoveName } from '../text/task-wording.ts';
+import { Board, type Move } from './board.ts';
+
+type Told = Pick<Move, 'move' | 'atom' | 'task' | 'terms' | 'assistant' | 'at'>;
+type Where = Pick<Audience, 'path' | 'project'>;
+type Row = [number, MoveName, number, number | null, string, string | null, number];
+
+const READ_UP_TO = 'tasks read up to';
+const PERSON = ROLES.indexOf('person');
+const MOST_BOARDS = 16;
+const WORKSPACE_MOVES = new Map<string | null, MoveName>([
+  [WORKSPACE_TITLES.active, 'start'],
+  [WORKSPACE_TITLES.hold, 'bar'],
+]);
+
+/** A repository's tasks are its own. Outside one, a folder has those of the folders above it too. */
+export function sharesTasks({ path, project }: Where, place: Place): boolean {
+  if (project !== null) return place.project === project;
+  if (place.project === null) return path === '' || !canBeProject(path);
+  return !place.repository && isWithin(path, place.project);
+}
+
+/** The moves that were made on tasks. They go with their atoms, and count only for those who may hear these. */
+export class Tasks {
+  readonly #store: Store;
+  readonly #memory: Memory;
+  #readUpTo: number;
+  #moves: Move[] = [];
+  #loadedUpTo = 0;
+  #played: { moves: Move[]; board: Board }[] = [];
+
+  constructor(store: Store, memory: Memory) {
+    this.#store = store;
+    this.#memory = memory;
+    this.#readUpTo = store.setting<number>(READ_UP_TO) ?? 1;
+  }
+
+  /** Call inside the transaction that stores its atom. */
+  record({ terms, ...move }: Told): void {
+    this.#store
+      .sql('INSERT INTO task_moves VALUES (NULL, :atom, :move, :task, :terms, :assistant, :at)')
+      .run({ ...move, terms: terms.join(' ') });
+  }
+
+  /** An atom takes another's place, by a correction or its undoing. Call inside that transaction. */
+  replace(from: number, to: number): void {
+    const { atoms, derivations } = this.#memory;
+    const reasons = this.#store.sql<number>('SELECT atom FROM task_moves WHERE task = ? AND atom <> task').pluck();
+    for (const reason of reasons.all(from)) derivations.redirect(reason, from, to);
+    const tasks = this.#store.sql<number>('SELECT task FROM task_moves WHERE atom = ? AND atom <> task').pluck();
+    for (const task of tasks.all(from)) derivations.add(to, task, 'concerns');
+    this.#store
+      .sql('UPDATE task_moves SET task = :to, atom = iif(atom = :from, :to, atom) WHERE task = :from')
+      .run({ from, to });
+    // The move that any other words make is found when they are read.
+    const { sourceKind, text } = atoms.read(to);
+    if (sourceKind === 'folder')
+      this.#store
+        .sql('UPDATE task_moves SET atom = ?, terms = ? WHERE atom = ?')
+        .run(to, taskTerms(text).join(' '), from);
+    this.#store.afterCommit(() => {
+      [this.#moves, this.#loadedUpTo] = [[], 0];
+    });
+  }
+
+  /** Whether, in any project, a hold of the person's that stands within `reach` rests on one of these atoms. */
+  holdRestsOn(atoms: ReadonlySet<number>, reach: AtomSet): boolean {
+    this.#catchUp();
+    const {
+      places,
+      atoms: { columns },
+    } = this.#memory;
+    const moves = this.#all().filter(({ atom }) => atoms.has(atom) && reach.has(atom));
+    return [...new Set(moves.map(({ atom }) => places.get(columns.place[atom] ?? 0)))].some((place) => {
+      const where = { path: place?.project ?? '', project: place?.repository ? place.project : null };
+      return this.board(where, reach).holds.some(
+        ({ task, by }) => by.assistant === null && (atoms.has(by.atom) || atoms.has(task.begun.atom)),
+      );
+    });
+  }
+
+  /** Keeps up with the sources, so that a hook finds little left to read or load. A failure is tried again with the next atom. */
+  async follow(progress: Changes, signal: AbortSignal, onFailure: (error: unknown) => void): Promise<void> {
+    const { columns } = this.#memory.atoms;
+    for (let seen = 0; (await progress.until(() => columns.end > seen, { cancel: signal })) && !signal.aborted; ) {
+      seen = columns.end;
+      try {
+        this.#catchUp();
+        this.#all();
+      } catch (error) {
+        onFailure(error);
+      }
+    }
+  }
+
+  /** Finds the moves in the atoms that have come since the last call. */
+  #catchUp(): void {
+    const { atoms, places, sources } = this.#memory;
+    const { end, standing, role, place, speaker, speakers } = atoms.columns;
+    if (this.#readUpTo >= end) return;
+    const kinds = new Map(sources.all().map(({ id, kind }) => [id, kind as string]));
+    const due: number[] = [];
+    for (let n = this.#readUpTo; n < end; n++) {
+      if (standing[n] === ABSENT) continue;
+      const kind = kinds.get(places.get(place[n] ?? 0)?.source ?? '') ?? '';
+      const spoken = role[n] === PERSON && (isKnownAssistant(kind) || kind === 'remembered' || kind === 'notes');
+      if (spoken || (kind === 'folder' && speakers[speaker[n] ?? 0] === WORKSPACE_AGENT)) due.push(n);
+    }
+    if (due.length > 0) {
+      this.#store.writeUnsynced(() => {
+        for (const n of due) this.#read(n);
+        this.#store.setSetting(READ_UP_TO, end);
+      });
+    }
+    this.#readUpTo = end;
+  }
+
+  /** The audience's project, as it stands for one who hears only `reach`. Use it before the next `await`. */
+  board(audience: Where, reach: AtomSet): Board {
+    this.#catchUp();
+    const { atoms, places } = this.#memory;
+    const here = new Set([...places.all()].filter((place) => sharesTasks(audience, place)).map(({ n }) => n));
+    const moves = this.#all().filter(
+      ({ atom, task }) => reach.has(atom) && reach.has(task ?? atom) && here.has(atoms.columns.place[atom] ?? 0),
+    );
+    // Nearly always the last answer's moves are how these begin, and only the new ones need playing.
+    const last = this.#played.findLast(
+      (each) => each.moves.length > 0 && each.moves.every((move, at) => moves[at] === move),
+    );
+    const board = last?.board ?? new Board();
+    for (const move of moves.slice(last?.moves.length)) board.play(move);
+    this.#played = [...this.#played.filter((each) => each !== last).slice(-MOST_BOARDS), { moves, board }];
+    return board;
+  }
+
+  /** In the order in which they were made. */
+  #all(): Move[] {
+    const { conversation, message, standing } = this.#memory.atoms.columns;
+    const added = this.#store
+      .sql<Row>('SELECT n, move, atom, task, terms, assistant, at FROM task_moves WHERE n > ? ORDER BY n')
+      .raw()
+      .all(this.#loadedUpTo);
+    this.#moves = this.#moves.filter(({ atom }) => standing[atom] !== ABSENT);
+    for (const [n, move, atom, task, words, assistant, at] of added) {
+      const terms = words === '' ? [] : words.split(' ');
+      this.#moves.push({
+        move,
+        atom,
+        task,
+        terms,
+        assistant,
+        at,
+        conversation: conversation[atom] ?? 0,
+        message: message[atom] ?? 0,
+      });
+      this.#loadedUpTo = n;
+    }
+    return added.length > 0 ? this.#moves.sort((first, second) => first.at - second.at) : this.#moves;
+  }
+
+  #read(n: number): void {
+    const { text, title, ref, sourceKind } = this.#memory.atoms.read(n);
+    const { saidAt, message } = this.#memory.atoms.columns;
+    // A corrected atom is dated now, and still makes its move when the original did.
+    const before = this.#store
+      .sql<Omit<Told, 'terms'>>(`SELECT m.move, m.task, m.at FROM passages own
+        CROSS JOIN passages earlier ON earlier.origin = own.origin AND earlier.atom < own.atom
+        CROSS JOIN task_moves m ON m.atom = earlier.atom WHERE own.atom = ? ORDER BY m.n`)
+      .get(n);
+    const said = { atom: n, task: null, assistant: null, at: before?.at ?? (saidAt[n] || 0) };
+    const filed = /(?:^|\/)(?:active|holds?)\.md$/i.test(ref ?? '') && WORKSPACE_MOVES.get(title);
+    if (isKnownAssistant(sourceKind)) {
+      // Further into a long prompt lies pasted text, whose holds and endings are not the person's.
+      const moves = promptMoves(text).filter(({ move }) => message[n] === n || move === 'request');
+      for (const move of moves) this.record({ ...said, ...move });
+    } else if (sourceKind !== 'folder') {
+      if (before) this.record({ ...said, ...before, terms: taskTerms(text) });
+    } else if (filed && message[n] === n) {
+      this.record({ ...said, move: filed, terms: taskTerms(text), assistant: WORKSPACE_AGENT });
+    }
+  }
+}

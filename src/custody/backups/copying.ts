@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { bundlePath } from '../../platform/package-files.ts';
+
+export interface Keyed {
+  path: string;
+  key: Uint8Array;
+}
+
+/** What a copy was found to hold, once every page of it had been read. */
+export interface Contents {
+  format: number;
+  atoms: number;
+  rules: number;
+  disclosures: number;
+}
+
+/** What was erased, as it can be recognised in a backup. */
+export interface Traces {
+  atomIds: string[];
+  sentences?: string[];
+  source?: string;
+  /** Of that source. */
+  conversation?: string;
+  project?: string;
+  questions?: boolean;
+}
+
+export interface CopierTasks {
+  copy(from: Keyed, to: Keyed): Contents;
+  inspect(file: Keyed): Contents;
+  /** One that cannot be read counts as holding it. */
+  holding(files: Keyed[], traces: Traces): boolean[];
+}
+
+export type CopierReply = { result: unknown } | { code: string };
+
+/** Work on whole databases, on a thread of its own so that no request waits for it. */
+export async function offThread<Name extends keyof CopierTasks>(
+  task: Name,
+  ...given: Parameters<CopierTasks[Name]>
+): Promise<ReturnType<CopierTasks[Name]>> {
+  const worker = new Worker(bundlePath('copier'), { execArgv: [], workerData: { task, given } });
+  const [[reply]] = (await Promise.all([once(worker, 'message'), once(worker, 'exit')])) as [[CopierReply], unknown];
+  if ('code' in reply) throw Object.assign(new Error(`${task} failed`), reply);
+  return reply.result as ReturnType<CopierTasks[Name]>;
+}

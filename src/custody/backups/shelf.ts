@@ -1,0 +1,134 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { anyoneRuns, DoryError } from '../../contract/errors.ts';
+import type { BackupReason } from '../../contract/verbs/backups.ts';
+import { type Clock, iso } from '../../platform/clock.ts';
+import type { Paths } from '../../platform/paths.ts';
+import { newId } from '../../store/ids.ts';
+import { isDamage } from '../../store/sqlite.ts';
+import { pinOf } from '../cards/pinned-cards.ts';
+import {
+  type Backup,
+  backupKey,
+  damagedBackup,
+  type Facts,
+  type KeyHolders,
+  label,
+  readBackup,
+  unlabelled,
+} from './backup-file.ts';
+import { type Keyed, offThread } from './copying.ts';
+import { surplus } from './retention.ts';
+
+const ENDING = '.dory';
+const PARTIAL = 'partial';
+
+/** Names the backup, where the failure of an inspection or a copy is its own fault. */
+export function blaming({ path }: Backup): (error: unknown) => never {
+  return (error) => {
+    throw isDamage(error) ? damagedBackup(path) : error;
+  };
+}
+
+/** The folder of backups. Its files are the only list of them, so that it can be read while the store cannot. */
+export class Shelf {
+  readonly #paths: Paths;
+  readonly #clock: Clock;
+  /** Only one change at a time may use it. */
+  readonly #partial: string;
+
+  constructor(paths: Paths, clock: Clock) {
+    this.#paths = paths;
+    this.#clock = clock;
+    this.#partial = join(paths.backups, PARTIAL);
+  }
+
+  /** The backups, the newest first, and the files that only have the name of one. */
+  survey(): { backups: Backup[]; broken: string[] } {
+    const backups: Backup[] = [];
+    const broken: string[] = [];
+    for (const path of this.#files().filter((each) => each.endsWith(ENDING))) {
+      try {
+        backups.push(readBackup(path));
+      } catch {
+        broken.push(path);
+      }
+    }
+    return { backups: backups.sort((first, second) => second.facts.createdAt - first.facts.createdAt), broken };
+  }
+
+  all(): Backup[] {
+    return this.survey().backups;
+  }
+
+  /** Those that were made of this home's store. */
+  own(storeKeys: readonly Buffer[]): Backup[] {
+    return this.all().filter((backup) => backup.facts.reason !== 'adopted' && backupKey(backup, storeKeys));
+  }
+
+  /** By its id, or by its absolute path. */
+  find(given: string): Backup {
+    if (given.startsWith('/')) return readBackup(given);
+    const backup = this.all().find(({ facts }) => facts.id === given);
+    if (backup) return backup;
+    throw new DoryError('NOT_FOUND', 'No backup has that id.', { remediation: [anyoneRuns('read', 'backup', 'list')] });
+  }
+
+  /** It appears under its name only once it has been opened and read whole. */
+  async add(store: Keyed, reason: BackupReason, holders: KeyHolders): Promise<Backup> {
+    mkdirSync(this.#paths.backups, { recursive: true, mode: 0o700 });
+    const key = randomBytes(32);
+    // The order of backups must survive a clock that was set back.
+    const createdAt = Math.max(this.#clock(), (this.own([holders.storeKey])[0]?.facts.createdAt ?? 0) + 1);
+    const contents = await offThread('copy', store, { path: this.#partial, key });
+    const facts = { id: newId('bak'), createdAt, reason, ...contents };
+    return this.#shelve(facts, key, holders);
+  }
+
+  /** Takes in a copy of a backup that only its card opened. */
+  async adopt(backup: Backup, key: Buffer, holders: KeyHolders): Promise<Backup> {
+    mkdirSync(this.#paths.backups, { recursive: true, mode: 0o700 });
+    const contents = await offThread('inspect', { path: backup.path, key }).catch(blaming(backup));
+    const facts = { id: newId('bak'), createdAt: backup.facts.createdAt, reason: 'adopted' as const, ...contents };
+    await unlabelled(backup, this.#partial);
+    return this.#shelve(facts, key, holders);
+  }
+
+  /** Makes every backup that `keyFor` opens, open to exactly these holders. It can be run again after a crash. */
+  async relabel(
+    keyFor: (backup: Backup) => Promise<Buffer | null> | Buffer | null,
+    holders: KeyHolders,
+  ): Promise<void> {
+    const pins = ({ cards }: Pick<KeyHolders, 'cards'>): string => JSON.stringify(cards.map(pinOf));
+    for (const backup of this.all()) {
+      const key = await keyFor(backup);
+      if (!key || (backupKey(backup, [holders.storeKey]) && pins(backup) === pins(holders))) continue;
+      await unlabelled(backup, this.#partial);
+      await label(this.#partial, backup.path, backup.facts, key, holders);
+    }
+  }
+
+  remove({ path }: Backup): void {
+    rmSync(path, { force: true });
+  }
+
+  /** Removes what a crash left of an unfinished backup. */
+  sweep(): void {
+    for (const path of this.#files()) if (path.startsWith(this.#partial)) rmSync(path, { force: true });
+  }
+
+  #files(): string[] {
+    const { backups } = this.#paths;
+    return existsSync(backups) ? readdirSync(backups).map((name) => join(backups, name)) : [];
+  }
+
+  /** Names the partial file, and prunes. Another store's backups are left alone. */
+  async #shelve(facts: Facts, key: Buffer, holders: KeyHolders): Promise<Backup> {
+    const path = join(this.#paths.backups, `${iso(facts.createdAt).slice(0, 10)}-${facts.id}${ENDING}`);
+    const backup = await label(this.#partial, path, facts, key, holders);
+    const ours = this.all().filter((each) => backupKey(each, [holders.storeKey]));
+    for (const dropped of surplus(ours)) if (dropped.path !== path) this.remove(dropped);
+    return backup;
+  }
+}

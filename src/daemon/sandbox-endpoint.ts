@@ -1,0 +1,67 @@
+import type { SandboxTerms } from '../confinement/terms.ts';
+import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
+import { needsApproval } from '../contract/effects.ts';
+import { asDoryError, DoryError } from '../contract/errors.ts';
+import { effectOf, VERB_GROUPS, VERBS, type VerbName } from '../contract/verb-table.ts';
+import { HOOK_VERBS } from '../contract/verbs/hooks.ts';
+import { MCP_VERBS } from '../contract/verbs/mcp.ts';
+import type { Caller } from '../contract/wire.ts';
+import { type CheckedRequest, readRequest } from './request.ts';
+import type { Vouch } from './services.ts';
+import { listen } from './socket.ts';
+
+/** So that a sandbox cannot use up the daemon's descriptors. */
+const MOST_CONNECTIONS = 64;
+const ROUTES: readonly Caller['route'][] = ['cli', 'mcp', 'hook'];
+
+/** An assistant's own tools, hooks and tasks, and the reads that go through the gate. A verb elsewhere stays out. */
+export function isAnsweredInside(verb: VerbName): boolean {
+  const { effect, agentMayRun, runs } = VERBS[verb];
+  const isOwnWork = [MCP_VERBS, HOOK_VERBS, VERB_GROUPS['Carry work on']].some((group) => verb in group);
+  const isRead = effect === 'read' && (verb in VERB_GROUPS['Ask and inspect'] || verb === 'status');
+  return agentMayRun && runs !== 'client' && (isOwnWork || isRead);
+}
+
+function whyRefused({ verb, input }: CheckedRequest, assistant: string): string | null {
+  if (!isAnsweredInside(verb)) return `\`dory ${verb}\` is not answered inside a sandbox.`;
+  if (needsApproval(effectOf(verb, input))) return 'Nothing can be put to the person from inside a sandbox.';
+  for (const [key, { isPath, value }] of Object.entries(VERBS[verb].parameters)) {
+    if (input[key] === undefined) continue;
+    if (isPath) return "A sandbox cannot name the host's paths.";
+    if (value === 'assistant' && input[key] !== assistant) return `This sandbox is ${assistant}, and no other.`;
+  }
+  return null;
+}
+
+/** Answers on a sandbox's own socket until the returned function is called. */
+export function openEndpoint(
+  socket: string,
+  id: string,
+  terms: SandboxTerms,
+  vouch: Vouch,
+): Promise<() => Promise<void>> {
+  const assistant = terms.grants.assistant as string;
+  const callerOf = (claimed: Caller): Caller => ({
+    assistant,
+    signs: [...terms.signs, ...claimed.signs],
+    route: ROUTES.includes(claimed.route) ? claimed.route : 'cli',
+    folder: terms.folder,
+    project: terms.repository,
+    // One for its whole life, or a note could shed the labels of what was served by naming another.
+    conversation: UNNAMED_CONVERSATION + id,
+  });
+  return listen(
+    socket,
+    async (frame, cancel) => {
+      try {
+        const request = readRequest(frame);
+        const why = whyRefused(request, assistant);
+        if (why) throw new DoryError('SANDBOX_VERB_REFUSED', why, { hint: 'Ask the person to run it outside.' });
+        return await vouch(frame, cancel, callerOf(request.caller));
+      } catch (error) {
+        return { error: asDoryError(error).body };
+      }
+    },
+    MOST_CONNECTIONS,
+  );
+}

@@ -1,0 +1,50 @@
+import { LINK_MS, LOGIN_MS } from '../consent/logins.ts';
+import { audienceOf } from '../gate/audience.ts';
+import { say } from '../gate/say.ts';
+import { MINUTE } from '../platform/clock.ts';
+import type { Handlers } from './handler.ts';
+import { recalled } from './recall.ts';
+
+/** More than a capsule holds, so that what is allowed does not crowd out what is held back. */
+const UNGATED_TOKENS = 2000;
+
+export const APP_HANDLERS: Handlers<'app' | 'gate preview'> = {
+  app: {
+    propose: () => ({
+      summary: [
+        `Open Dory's page: for up to ${LOGIN_MS / MINUTE} minutes one browser tab sees all memory, withheld or not.`,
+        'It can make Dory quieter. Anything else needs your approval again.',
+      ],
+    }),
+    run: async ({ page }) => ({
+      url: await page.newLink(),
+      expires_in: LINK_MS / 1000,
+      login_seconds: LOGIN_MS / 1000,
+    }),
+  },
+
+  'gate preview': {
+    async run(core, { input: { question: asked, for: assistant, folder }, audience }) {
+      const { gate } = core;
+      const { hearsAll, route, path } = audience;
+      const listener = hearsAll
+        ? audienceOf({ assistant, signs: [], route, conversation: null, folder: folder ?? (path || null) })
+        : { ...audience, names: [...audience.names, assistant] };
+      const { atoms: told, question } = await recalled(core, listener, { question: asked });
+      const all = hearsAll ? (await recalled(core, audience, { question, maxTokens: UNGATED_TOKENS })).atoms : [];
+
+      const reach = gate.reach(listener);
+      const held = all.filter((n) => !reach.allows(n));
+      const { ref, rows } = say(gate, audience, { verb: 'gate preview', atoms: [...told, ...held], question });
+      return {
+        for: assistant,
+        lines: told.flatMap((n) => rows.get(n) ?? []),
+        held_back: hearsAll
+          ? [...rows].flatMap(([n, row]) => (held.includes(n) ? { ...row, ...reach.verdict(n) } : []))
+          : null,
+        disclosure_ref: ref,
+        reach: gate.summary(audience),
+      };
+    },
+  },
+};

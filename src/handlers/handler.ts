@@ -1,0 +1,32 @@
+import type { Change } from '../consent/intents.ts';
+import type { Answer, ApprovedVerb, DaemonVerb, Input } from '../contract/verb-table.ts';
+import type { Services } from '../daemon/services.ts';
+import type { Audience } from '../gate/audience.ts';
+
+export interface Call<Name extends DaemonVerb> {
+  input: Input<Name>;
+  audience: Audience;
+  cancel: AbortSignal;
+  /** What the person gave at approval, in `run` of a verb whose proposal asked for a secret. */
+  secret?: string;
+  /** The passphrase that approved this very call, for wrapping the store key. Absent under Touch ID. */
+  passphrase?: string;
+  /** The approved proposal's pin, for a verb that reads again what the asker can change. */
+  pin?: Change['pin'];
+}
+
+/** Any caller can list a waiting intent, so its summary may hold nothing that the gate withholds. */
+export type Proposal = Pick<Change, 'summary'> & Partial<Pick<Change, 'pin' | 'preview' | 'secret'>>;
+
+export interface Handler<Name extends DaemonVerb> {
+  run(services: Services, call: Call<Name>): Answer<Name> | Promise<Answer<Name>>;
+  /** Says what `run` would do, and refuses what it could not. Asked when the intent is filed and again before it runs. */
+  propose?(services: Services, call: Call<Name>): Proposal | Promise<Proposal>;
+  /** For a verb that may narrow: whether this change widens nothing. */
+  narrows?(services: Services, call: Call<Name>): boolean;
+}
+
+/** Handlers do the work and never ask who may: the dispatcher decides that from the verb table. */
+export type Handlers<Names extends DaemonVerb> = {
+  [Name in Names]: Handler<Name> & (Name extends ApprovedVerb ? Required<Pick<Handler<Name>, 'propose'>> : unknown);
+};

@@ -1,0 +1,166 @@
+import { accessSync, constants } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { atomsOf, stateOf } from '../continuity/sheet.ts';
+import type { ProjectionRow } from '../contract/answers/projections.ts';
+import { CLI } from '../contract/assistants.ts';
+import { anyoneRuns, DoryError } from '../contract/errors.ts';
+import { plainJson } from '../contract/plain-text.ts';
+import type { Input } from '../contract/verb-table.ts';
+import type { Core, Services } from '../daemon/services.ts';
+import { inPlaceOf } from '../gate/audience.ts';
+import { say } from '../gate/say.ts';
+import { iso } from '../platform/clock.ts';
+import { isWithin } from '../platform/paths.ts';
+import { realPath } from '../platform/repository.ts';
+import { AIDER_CONFIG, AIDER_FILE, mayConfigure, owedIn } from '../projections/aider.ts';
+import { filesOf, isThere, LAYOUTS, type Projection } from '../projections/projection.ts';
+import type { Call, Handlers } from './handler.ts';
+import { readablePath } from './sources.ts';
+
+type Wanted = Pick<Projection, 'client' | 'folder' | 'reader'>;
+
+function readerFor({ client, assistant }: Pick<Input<'projection add'>, 'client' | 'assistant'>): string {
+  if (client === 'workspace') return assistant ?? 'openclaw';
+  if (assistant === undefined || assistant === client) return client;
+  throw new DoryError('CLI_USAGE', '--assistant goes with `workspace` alone.');
+}
+
+/** The projection that has these files already. */
+function holderOf({ projections }: Services, { client, folder }: Wanted): Projection | undefined {
+  return projections.all().find((each) => each.folder === folder && LAYOUTS[each.client] === LAYOUTS[client]);
+}
+
+function wantedBy(services: Services, { input, audience }: Call<'projection add'>): Wanted {
+  const { client } = input;
+  const given = input.folder ?? (client === 'openclaw' ? join(homedir(), '.openclaw', 'workspace') : audience.path);
+  if (given === '') throw new DoryError('CLI_USAGE', 'There is no working folder. Give --folder.');
+  const wanted = { client, folder: readablePath(services, given, 'folder'), reader: readerFor(input) };
+  try {
+    accessSync(wanted.folder, constants.W_OK);
+  } catch {
+    throw new DoryError('OPERATION_REFUSED', `Dory may not write in ${plainJson(wanted.folder)}.`);
+  }
+  const holder = holderOf(services, wanted);
+  if (holder && holder.reader !== wanted.reader) {
+    throw new DoryError('OPERATION_REFUSED', `Dory keeps that folder's files for ${holder.reader} already.`, {
+      remediation: [anyoneRuns('narrow', 'projection', 'remove', holder.client, '--folder', wanted.folder)],
+    });
+  }
+  const { names, read } = LAYOUTS[client];
+  const paths = names.map((name) => join(wanted.folder, name));
+  // One link among a workspace's files costs only that file.
+  if (paths.some((path) => read(path) !== null)) return wanted;
+  throw new DoryError('OPERATION_REFUSED', `${plainJson(paths[0])} is there, and Dory did not write it.`, {
+    hint: 'Move it away first. Dory has left it as it is.',
+  });
+}
+
+function summaryOf({ client, folder, reader }: Wanted): string[] {
+  const what = `your tasks, decisions and preferences, as far as ${reader} may hear them`;
+  if (client === 'aider') {
+    return [
+      `Write ${what}, to ${plainJson(join(folder, AIDER_FILE))}, and keep that current.`,
+      'The file is plain text: any program or assistant that can read the folder can read it. Git will ignore it.',
+      ...(mayConfigure(folder) ? [`Write ${AIDER_CONFIG} beside it, so that ${client} loads it.`] : []),
+    ];
+  }
+  return [
+    `Write ${what}, into ${plainJson(folder)}, and keep them current.`,
+    `Dory keeps one block in each of ${LAYOUTS[client].names.join(', ')}. What else is in them stays.`,
+    'The files are plain text: any program or assistant that can read the folder can read them.',
+    'Git will ignore those that Dory creates. A file that is there already can be committed with the block in it.',
+  ];
+}
+
+function named(
+  { gate, memory }: Core,
+  { id, client, folder }: Projection,
+): Pick<ProjectionRow, 'projection_id' | 'client' | 'path'> {
+  const open = gate.mayName(folder) && !memory.places.isContainedPath(folder);
+  return { projection_id: id, client, path: open ? join(folder, client === 'aider' ? AIDER_FILE : '') : null };
+}
+
+function checked(services: Services): ProjectionRow[] {
+  const { gate, projections } = services;
+  const states = projections.refresh();
+  return projections.all().map((projection) => {
+    const files = states.get(projection.id) ?? [];
+    const [written] = filesOf(gate, projection)
+      .flatMap(({ disclosure }) => gate.ledger.withRef(disclosure) ?? [])
+      .sort((first, second) => second.seq - first.seq);
+    return {
+      ...named(services, projection),
+      for: projection.reader,
+      state: files.find(({ state }) => state !== 'current')?.state ?? 'current',
+      files,
+      written_at: written ? iso(written.at) : null,
+      disclosure_ref: written?.ref ?? null,
+      owed: projection.client === 'aider' ? owedIn(projection.folder) : [],
+    };
+  });
+}
+
+export const PROJECTION_HANDLERS: Handlers<
+  'projection add' | 'projection preview' | 'projection status' | 'projection remove'
+> = {
+  'projection add': {
+    propose: (services, call) => ({ summary: summaryOf(wantedBy(services, call)) }),
+    async run(services, call) {
+      const wanted = wantedBy(services, call);
+      const { id } = holderOf(services, wanted) ?? (await services.projections.add(wanted));
+      return checked(services).find(({ projection_id }) => projection_id === id) as ProjectionRow;
+    },
+  },
+
+  'projection preview': {
+    async run({ gate, standing }, { input, audience }) {
+      const { client } = input;
+      const its = inPlaceOf(audience, readerFor(input));
+      // Chosen inside the reach that all three share, so that a line kept from the caller displaces none of theirs.
+      const reader = audience.hearsAll ? its : { ...audience, names: [...audience.names, CLI, its.name] };
+      const pinned = await standing.pins.answers(reader, undefined, its.names);
+      const pages = LAYOUTS[client].pages({ gate, standing, reader, pinned }, null);
+      const atoms = [...new Set(pages.flatMap(({ sheet }) => sheet.entries.flatMap(atomsOf)))];
+      const { ref, rows } = say(gate, audience, { verb: 'projection preview', atoms, handles: true });
+      const files = pages.map(({ name, sheet }) => ({ name, state: stateOf(sheet, rows) }));
+      return { client, disclosure_ref: ref, lines: [...rows.values()], files, reach: gate.summary(audience) };
+    },
+  },
+
+  'projection status': {
+    async run(services, { input }) {
+      await services.projections.answerPins();
+      return { projections: checked(services).filter(({ client }) => client === (input.client ?? client)) };
+    },
+  },
+
+  'projection remove': {
+    run(services, { input, audience }) {
+      const layout = LAYOUTS[input.client];
+      const all = services.projections
+        .all()
+        .filter(
+          ({ client, reader }) => client === input.client || (reader === 'openclaw' && LAYOUTS[client] === layout),
+        );
+      const here = input.folder ? realPath(input.folder) : audience.path;
+      const [nearest] = all
+        .filter(({ folder }) => (input.folder ? folder === here : isWithin(here, folder)))
+        .sort((first, second) => second.folder.length - first.folder.length);
+      const stray =
+        here !== '' &&
+        !all.some(({ folder }) => folder === here) &&
+        layout.names.some((name) => typeof layout.read(join(here, name)) === 'string');
+      const moved = stray && all.find((projection) => !isThere(projection));
+      if (!nearest && !moved && input.folder)
+        throw new DoryError('NOT_FOUND', `That folder has no file for ${input.client}.`);
+      if (moved) {
+        services.projections.remove(moved, here);
+        return { removed: [named(services, { ...moved, folder: here })] };
+      }
+      const removed = nearest ? [nearest] : all;
+      for (const projection of removed) services.projections.remove(projection);
+      return { removed: removed.map((projection) => named(services, projection)) };
+    },
+  },
+};

@@ -1,0 +1,127 @@
+import type { RunRow } from '../contract/answers/runs.ts';
+import { DoryError } from '../contract/errors.ts';
+import { KINDS, type Kind, ROLES } from '../contract/labels.ts';
+import { localDay } from '../contract/plain-text.ts';
+import type { Answer, Input } from '../contract/verb-table.ts';
+import type { Services } from '../daemon/services.ts';
+import { inPlaceOf } from '../gate/audience.ts';
+import { openCursor, sealCursor } from '../gate/cursor.ts';
+import { say } from '../gate/say.ts';
+import type { AtomColumns } from '../memory/atom-columns.ts';
+import type { AtomSet } from '../memory/atom-set.ts';
+import { noSuchRun, type Run } from '../memory/runs.ts';
+import { DAY, iso } from '../platform/clock.ts';
+import type { Handlers } from './handler.ts';
+
+/** A run with those of its atoms that the caller may hear, and the few that are shown. */
+interface HeardRun {
+  run: Run;
+  heard: number[];
+  shown: number[];
+}
+
+interface Page {
+  entries: HeardRun[];
+  next: string | null;
+}
+
+const SAMPLES = 3;
+
+/** Statements before talk, and people before assistants. */
+function samples({ kind, role }: AtomColumns, atoms: number[]): number[] {
+  const rank = (n: number): number =>
+    Number(KINDS[kind[n] ?? 0] === 'remark') * 2 + Number(ROLES[role[n] ?? 0] === 'assistant');
+  return atoms.toSorted((first, second) => rank(first) - rank(second)).slice(0, SAMPLES);
+}
+
+/** A run that added only withheld atoms does not exist for the caller. A revert is an act, and anyone may see it. */
+function* audible({ intake }: Services, runs: Iterable<Run>, reach: AtomSet): Generator<Omit<HeardRun, 'shown'>> {
+  for (const run of runs) {
+    const heard = intake.runs.atoms(run, (n) => reach.has(n));
+    if (heard.length > 0 || run.reverted) yield { run, heard };
+  }
+}
+
+function oneRun(services: Services, { run: id = '', cursor, limit = 100 }: Input<'log'>, reach: AtomSet): Page {
+  const { store, intake } = services;
+  const [entry] = audible(services, [intake.runs.withId(id)], reach);
+  if (!entry) throw noSuchRun();
+  const from = cursor ? openCursor(store, 'run', cursor) : 0;
+  const rest = entry.heard.filter((n) => n >= from);
+  const next = rest[limit];
+  return { entries: [{ ...entry, shown: rest.slice(0, limit) }], next: next ? sealCursor(store, 'run', next) : null };
+}
+
+function manyRuns(services: Services, { cursor, limit = 20 }: Input<'log'>, reach: AtomSet, since: number): Page {
+  const { store, intake, memory } = services;
+  const runs = intake.runs.newestFirst(since, cursor ? openCursor(store, 'runs', cursor) : undefined);
+  const entries: HeardRun[] = [];
+  for (const entry of audible(services, runs, reach)) {
+    if (entries.length === limit) return { entries, next: sealCursor(store, 'runs', entry.run.n) };
+    entries.push({ ...entry, shown: samples(memory.atoms.columns, entry.heard) });
+  }
+  return { entries, next: null };
+}
+
+function daysOf(services: Services, reach: AtomSet, since: number): Answer<'log'>['days'] {
+  const days = new Map<string, { day: string; runs: number; added: number }>();
+  for (const { run, heard } of audible(services, services.intake.runs.newestFirst(since), reach)) {
+    const day = localDay(run.startedAt);
+    const { runs = 0, added = 0 } = days.get(day) ?? {};
+    days.set(day, { day, runs: runs + 1, added: added + heard.length });
+  }
+  return [...days.values()];
+}
+
+function outline({ memory }: Services, { run, heard }: HeardRun): Omit<RunRow, 'allowed' | 'messages' | 'atoms'> {
+  const source = run.kind === 'distillation' ? null : memory.sources.get(run.origin);
+  const kinds: Record<string, number> = {};
+  for (const n of heard) {
+    const kind = KINDS[memory.atoms.columns.kind[n] ?? 0] as Kind;
+    kinds[kind] = (kinds[kind] ?? 0) + 1;
+  }
+  return {
+    run_id: run.id,
+    kind: run.kind,
+    source_id: source?.id ?? null,
+    source_kind: source?.kind ?? null,
+    lane_id: source ? null : run.origin,
+    started_at: iso(run.startedAt),
+    reverted: Boolean(run.reverted),
+    added: heard.length,
+    kinds,
+  };
+}
+
+export const RUN_LOG_HANDLERS: Handlers<'log'> = {
+  log: {
+    run(services, { input, audience }) {
+      const { gate, clock } = services;
+      if ([input.run, input.since, input.week].filter(Boolean).length > 1)
+        throw new DoryError('CLI_USAGE', 'Give at most one of --run, --since, --week.');
+      const reach = gate.atomsFor(audience);
+      const since = input.week ? clock() - 7 * DAY : input.since ? Date.parse(input.since) : 0;
+      const { entries, next } = input.run ? oneRun(services, input, reach) : manyRuns(services, input, reach, since);
+
+      const { ref, rows } = say(gate, audience, { verb: 'log', atoms: entries.flatMap(({ shown }) => shown) });
+      const subject = inPlaceOf(audience, input.for);
+      const judge = input.for || audience.hearsAll ? gate.reach(subject) : undefined;
+      return {
+        runs: entries.map((entry) => ({
+          ...outline(services, entry),
+          allowed: judge ? entry.heard.filter((n) => judge.allows(n)).length : null,
+          messages: audience.hearsAll ? entry.run.messages : null,
+          atoms: entry.shown.flatMap((n) => {
+            const row = rows.get(n);
+            return row ? [{ ...row, ...judge?.verdict(n) }] : [];
+          }),
+        })),
+        days: input.week ? daysOf(services, reach, since) : null,
+        next_cursor: next,
+        for: judge ? subject.name : null,
+        disclosure_ref: ref,
+        reach: gate.summary(audience),
+      };
+    },
+  },
+};

@@ -1,0 +1,119 @@
+import type { Problem } from '../../contract/answers/sources.ts';
+import { isConnectable } from '../../contract/verbs/sources.ts';
+import type { Core } from '../../daemon/services.ts';
+import { MOST_PROBLEMS } from '../../memory/files.ts';
+import type { Source } from '../../memory/sources.ts';
+import { type Step, Unreadable } from '../../sources/message.ts';
+import type { Draft } from '../drafts.ts';
+import type { Intake, Provenance } from '../intake.ts';
+import { Turns } from '../turns.ts';
+
+/** What one import has come to so far. */
+export interface Tally {
+  messages: number;
+  added: number;
+  known: number;
+  forgotten: number;
+  skipped: number;
+  problems: Problem[];
+}
+
+export interface FileJob {
+  path: string;
+  stamp: string;
+  /** The source as it is now, or null once it is no longer to be read. */
+  source(): Source | null;
+  steps(bookmark: unknown): AsyncGenerator<Step<Draft>>;
+  tally(): Tally | undefined;
+}
+
+/** Passages a transaction. Requests are answered between two of them. */
+const SLICE = 24;
+
+function* slices(drafts: readonly Draft[]): Generator<Draft[]> {
+  let slice: Draft[] = [];
+  let passages = 0;
+  for (const draft of drafts) {
+    slice.push(draft);
+    passages += draft.passages.length;
+    if (passages < SLICE) continue;
+    yield slice;
+    [slice, passages] = [[], 0];
+  }
+  if (slice.length > 0) yield slice;
+}
+
+function count(tally: Tally | undefined, { added = 0, known = 0, forgotten = 0, ...more }: Partial<Tally>): void {
+  if (!tally) return;
+  tally.added += added;
+  tally.known += known;
+  tally.forgotten += forgotten;
+  tally.messages += more.messages ?? 0;
+  tally.skipped += more.problems?.length ?? 0;
+  tally.problems = [...tally.problems, ...(more.problems ?? [])].slice(0, MOST_PROBLEMS);
+}
+
+/** Finds, by statement, the atoms that a file had before this reading and whose origins pass the test. */
+function unclaimedIn({ memory }: Core, file: number, test: (origin: string) => boolean): Provenance['unclaimed'] {
+  const held = new Map<string, { n: number; origin: string }[]>();
+  for (const atom of memory.files.atoms(file)) held.set(atom.statement, [...(held.get(atom.statement) ?? []), atom]);
+  return (statement) => (held.get(statement) ?? []).filter(({ origin }) => test(origin)).map(({ n }) => n);
+}
+
+/**
+ * Brings the store up to date with one file. It yields once it has asked for the first step, and after storing each,
+ * so that other files get their turn. A file that fails is stamped too, so it waits until it changes.
+ */
+export async function* readFile(core: Core, intake: Intake, job: FileJob): AsyncGenerator<void> {
+  const { memory, store, models } = core;
+  const { path, stamp } = job;
+  const begun = job.source();
+  if (!begun) return;
+  const before = memory.files.find(begun.id, path);
+  const file = before?.n ?? store.writeUnsynced(() => memory.files.rewind(begun.id, path));
+  const keeper = isConnectable(begun.kind) ? new Turns(core, intake, file) : intake;
+  let bookmark = before?.bookmark ?? null;
+  let problems: Problem[] | undefined;
+  let standing: Set<string> | undefined;
+  const unclaimed = begun.kind === 'folder' ? unclaimedIn(core, file, (origin) => !standing?.has(origin)) : undefined;
+  const steps = job.steps(bookmark);
+  try {
+    const first = steps.next();
+    first.catch(() => {});
+    yield;
+    for (let next = await first; !next.done; next = await steps.next()) {
+      const step = next.value;
+      if (step.replaces) standing ??= new Set();
+      for (const { passages } of step.items) for (const { origin } of passages) standing?.add(origin);
+      for (const slice of slices(step.items)) {
+        const source = job.source();
+        if (!source) return;
+        const kept = store.writeUnsynced(() => keeper.keep(slice, { source, file, unclaimed }));
+        count(job.tally(), { ...kept, added: kept.added.length });
+        await models.giveWay();
+      }
+      if (!job.source()) return;
+      count(job.tally(), { messages: step.items.length, problems: step.problems });
+      problems = [...(problems ?? ((step.resumed && before?.problems) || [])), ...step.problems];
+      problems = problems.slice(0, MOST_PROBLEMS);
+      bookmark = step.bookmark ?? null;
+      const state = { path, stamp: null, bookmark, problems };
+      store.writeUnsynced(() => memory.files.save(begun.id, state));
+      yield;
+    }
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    standing = undefined;
+    problems = [error.at(null), ...(problems ?? [])];
+    count(job.tally(), { problems: [error.at(null)] });
+  } finally {
+    await steps.return(undefined);
+  }
+  if (!job.source()) return;
+  const edited = standing ? memory.files.atoms(file).filter(({ origin }) => !standing.has(origin)) : [];
+  // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
+  store[begun.kind === 'import' ? 'write' : 'writeUnsynced'](() => {
+    intake.release(begun, edited);
+    memory.files.save(begun.id, { path, stamp, bookmark, problems: problems ?? [] });
+  });
+}

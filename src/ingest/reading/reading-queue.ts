@@ -1,0 +1,204 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Problem } from '../../contract/answers/sources.ts';
+import type { Core } from '../../daemon/services.ts';
+import type { Source } from '../../memory/sources.ts';
+import type { ListedFile, Listing } from '../../sources/listing.ts';
+import type { Step } from '../../sources/message.ts';
+import type { Draft } from '../drafts.ts';
+import type { Intake } from '../intake.ts';
+import { type Due, DueFiles } from './due-files.ts';
+import { readFile, type Tally } from './read-file.ts';
+import { compareListing, eraseDeparted } from './read-listing.ts';
+import { Interrupted, type ReaderReply } from './reader-thread.ts';
+
+/** How a queue gets at its sources. */
+export interface Access {
+  list(source: Source): Promise<ReaderReply<Listing>>;
+  read(source: Source, path: string, bookmark: unknown): AsyncGenerator<Step<Draft>>;
+  /** The next file may be begun while this one is stored. */
+  readonly readsAhead?: boolean;
+  /** Whether reading came upon files that the listing lacked. */
+  foundMore?(source: string): boolean;
+}
+
+/** What the queues report to. */
+export interface Reports {
+  troubles: Map<string, Problem>;
+  tallies: Map<string, Tally>;
+  listed(source: Source, files: ListedFile[]): void;
+}
+
+/** Thrown while reading for what is not the file's fault. The file, or the `whole` source, waits for the next scan. */
+export class Postponed extends Error {
+  constructor(
+    readonly problem: Problem,
+    readonly whole: boolean,
+  ) {
+    super(problem.message);
+  }
+}
+
+interface Open {
+  stamp: string;
+  steps: AsyncGenerator<void>;
+  interrupted: boolean;
+}
+
+/** Of a scan's changed files, so many of the newest go before every backlog. */
+const LIVE = 2;
+const NOT_STORED: Problem = { line: null, cause: 'failed', message: 'What was read could not be stored.' };
+
+/** Scans sources and reads their files, one step at a time. */
+export class ReadingQueue {
+  readonly due = new DueFiles();
+  readonly #core: Core;
+  readonly #intake: Intake;
+  readonly #access: Access;
+  readonly #reports: Reports;
+  readonly #scans = new Set<string>();
+  /** The files that are being read, by source and path. */
+  readonly #open = new Map<string, Open>();
+  #current: string | null = null;
+  #running: Promise<void> | undefined;
+  #stopped = false;
+
+  constructor(core: Core, intake: Intake, access: Access, reports: Reports) {
+    this.#core = core;
+    this.#intake = intake;
+    this.#access = access;
+    this.#reports = reports;
+  }
+
+  get idle(): boolean {
+    return this.#running === undefined;
+  }
+
+  isReading(source: string): boolean {
+    return this.#current === source || this.#scans.has(source) || this.due.of(source).size > 0;
+  }
+
+  scan(source: string): void {
+    this.#scans.add(source);
+    this.#wake();
+  }
+
+  readSoon(due: Due): void {
+    this.due.add(due, true);
+    this.#wake();
+  }
+
+  interrupt(source: string): void {
+    for (const [key, open] of this.#open) if (key.startsWith(`${source} `)) open.interrupted = true;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await this.#running;
+  }
+
+  #wake(): void {
+    if (this.#stopped) return;
+    this.#running ??= setImmediate().then(async () => {
+      while (!this.#stopped) {
+        const [scan] = this.#scans;
+        const due = scan ? undefined : this.due.next();
+        if (!scan && !due) break;
+        await this.#work(scan ?? (due as Due).source, due);
+        this.#core.progress.notify();
+      }
+      this.#running = undefined;
+      this.#core.progress.notify();
+    });
+  }
+
+  async #work(id: string, due: Due | undefined): Promise<void> {
+    this.#current = id;
+    try {
+      await (due ? this.#step(due) : this.#scan(id));
+      if (!this.#stopped && !this.#scans.has(id) && this.due.of(id).size === 0)
+        await eraseDeparted(this.#core, this.#intake, id);
+    } catch (error) {
+      // A file keeps its old stamp, so the next scan tries it again, and nothing tries before that.
+      if (!(error instanceof Postponed)) this.#core.log.failure('reading failed', error);
+      this.#trouble(id, error instanceof Postponed ? error.problem : NOT_STORED);
+      const whole = error instanceof Postponed && error.whole;
+      for (const each of whole ? [...this.due.of(id).values()] : due ? [due] : []) await this.#drop(each);
+    }
+    this.#current = null;
+    if (this.isReading(id) || this.#stopped) return;
+    if (this.#access.foundMore?.(id)) this.#scans.add(id);
+    else this.#intake.endPass(id);
+  }
+
+  #active(id: string): Source | null {
+    const source = this.#stopped ? null : this.#core.memory.sources.get(id);
+    return source?.state === 'active' ? source : null;
+  }
+
+  #trouble(source: string, problem: Problem | undefined): void {
+    const { troubles } = this.#reports;
+    if (!this.#active(source)) return;
+    if (problem && problem.cause !== troubles.get(source)?.cause)
+      this.#core.log.note('source unreadable', { source, cause: problem.cause });
+    if (problem) troubles.set(source, problem);
+    else troubles.delete(source);
+  }
+
+  async #scan(id: string): Promise<void> {
+    this.#scans.delete(id);
+    const source = this.#active(id);
+    const reply = source && (await this.#access.list(source));
+    if (!source || !reply || !this.#active(id)) return;
+    this.#trouble(id, 'problem' in reply ? reply.problem : reply.result.trouble);
+    if ('problem' in reply) return;
+    const changed = await compareListing(this.#core, this.#intake, source, reply.result);
+    // What an earlier scan queued may have been ignored since, or taken over by a folder inside this one.
+    const listed = new Set(reply.result.files.map(({ path }) => path));
+    for (const due of [...this.due.of(id).values()]) if (!listed.has(due.path)) await this.#drop(due);
+    const news = changed.filter(({ path, stamp }) => this.due.of(id).get(path)?.stamp !== stamp);
+    for (const [at, { path, stamp }] of news.entries()) this.due.add({ source: id, path, stamp }, at < LIVE);
+    this.#reports.listed(source, reply.result.files);
+  }
+
+  async #step(due: Due): Promise<void> {
+    const key = `${due.source} ${due.path}`;
+    const open = await this.#opened(due);
+    const following = this.#access.readsAhead && this.due.following(due);
+    if (following) await this.#opened(following);
+    try {
+      if (!(await open.steps.next()).done) return;
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      open.interrupted = true;
+    }
+    this.#open.delete(key);
+    const changedSince = this.due.of(due.source).get(due.path)?.stamp !== open.stamp;
+    if (!open.interrupted && !changedSince) this.due.remove(due);
+  }
+
+  async #opened({ source: id, path, stamp }: Due): Promise<Open> {
+    const begun = this.#open.get(`${id} ${path}`);
+    if (begun) return begun;
+    const source = this.#core.memory.sources.get(id);
+    const open: Open = {
+      stamp,
+      interrupted: false,
+      steps: readFile(this.#core, this.#intake, {
+        ...{ path, stamp },
+        source: () => (open.interrupted ? null : this.#active(id)),
+        steps: (bookmark) => this.#access.read(source, path, bookmark),
+        tally: () => this.#reports.tallies.get(id),
+      }),
+    };
+    this.#open.set(`${id} ${path}`, open);
+    await open.steps.next();
+    return open;
+  }
+
+  async #drop(due: Due): Promise<void> {
+    const key = `${due.source} ${due.path}`;
+    this.due.remove(due);
+    await this.#open.get(key)?.steps.return(undefined);
+    this.#open.delete(key);
+  }
+}

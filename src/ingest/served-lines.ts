@@ -1,0 +1,114 @@
+import { CLI } from '../contract/assistants.ts';
+import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
+import type { Core } from '../daemon/services.ts';
+import { atomIdsOf } from '../gate/ledger.ts';
+import type { LedgerEntry } from '../gate/ledger-chain.ts';
+import { CONTAINED } from '../text/labels/bits.ts';
+import { sentencesOf } from '../text/statement.ts';
+import { indexTerms } from '../text/terms.ts';
+
+/** Clients and the daemon note the time of one moment a little apart. */
+const SLACK_MS = 5000;
+/** The share of the shorter text's terms that the other must have, for a sentence to restate a line. */
+const RESTATED = 0.6;
+/** The same, for a sentence that is kept but draws on the line. */
+const DRAWN_ON = 0.3;
+/** With fewer terms of its own, what is left around a restatement is only its frame: "Anything else?" */
+const LEAST_LEFT = 5;
+
+/** A served line, or one sentence of it. */
+interface Unit {
+  atom: number;
+  terms: number;
+}
+
+/** What Dory served in one conversation, as its transcript is read. */
+export class ServedLines {
+  /** The strictest of all their labels. */
+  labels = 0;
+  readonly #core: Core;
+  readonly #refs = new Set<string>();
+  readonly #ids = new Set<string>();
+  readonly #holding = new Map<string, Unit[]>();
+  #until: number | undefined;
+
+  constructor(core: Core, conversation: string | null) {
+    this.#core = core;
+    for (const entry of core.gate.ledger.inConversation(conversation)) this.#add(entry);
+  }
+
+  /** Adds the capsules that the transcript holds. Of one that is not on record, nobody knows what it said. */
+  addCapsules(refs: readonly string[]): void {
+    for (const ref of refs.filter((ref) => !this.#refs.has(ref))) {
+      const entry = this.#core.gate.ledger.withRef(ref);
+      if (entry) this.#add(entry);
+      else this.labels |= CONTAINED;
+    }
+  }
+
+  /** Adds what the assistant was told meanwhile in no named conversation, since it may have been this one. */
+  addUntied(assistant: string, since: number, until: number): void {
+    const { ledger } = this.#core.gate;
+    const period = [this.#until ?? since - SLACK_MS, until + SLACK_MS] as const;
+    // Cursor's lines hold no tool results, so a recall in its shell would otherwise go unseen.
+    const byShell = assistant === 'cursor' ? ledger.toldTo(CLI, ...period).filter(({ verb }) => verb === 'recall') : [];
+    for (const entry of [...ledger.toldTo(assistant, ...period), ...byShell])
+      if (entry.conversation?.startsWith(UNNAMED_CONVERSATION) ?? true) this.#add(entry);
+    this.#until = Math.max(...period);
+  }
+
+  /** A reply's passages without the sentences that restate a line, and the atoms that the rest draws on. */
+  sift(passages: readonly string[]): { left: readonly string[]; evidence: number[] } {
+    if (this.#holding.size === 0) return { left: passages, evidence: [] };
+    const evidence = new Set<number>();
+    const own = new Set<string>();
+    let restated = false;
+    const stays = (sentence: string): boolean => {
+      const terms = new Set(indexTerms(sentence));
+      const shares = this.#sharesWith(terms);
+      if (shares.some(({ share }) => share >= RESTATED)) {
+        restated = true;
+        return false;
+      }
+      for (const { atom, share } of shares) if (share >= DRAWN_ON) evidence.add(atom);
+      for (const term of terms) if (!this.#holding.has(term)) own.add(term);
+      return true;
+    };
+    const left = passages.map((text) => sentencesOf(text).filter(stays).join('').trim());
+    return { left: restated && own.size < LEAST_LEFT ? [] : left, evidence: [...evidence] };
+  }
+
+  #sharesWith(terms: Set<string>): { atom: number; share: number }[] {
+    const shared = new Map<Unit, number>();
+    for (const term of terms)
+      for (const unit of this.#holding.get(term) ?? []) shared.set(unit, (shared.get(unit) ?? 0) + 1);
+    return [...shared]
+      .filter(([, count]) => count >= Math.min(2, terms.size))
+      .map(([unit, count]) => ({ atom: unit.atom, share: count / Math.min(terms.size, unit.terms) }));
+  }
+
+  #add(entry: LedgerEntry): void {
+    const { atoms } = this.#core.memory;
+    if (this.#refs.has(entry.ref)) return;
+    this.#refs.add(entry.ref);
+    this.labels |= entry.labels;
+    for (const id of atomIdsOf(entry).filter((id) => !this.#ids.has(id))) {
+      this.#ids.add(id);
+      const atom = atoms.numberOf(id);
+      // A line that has been erased since cannot be compared, and a reply must not bring it back.
+      this.labels |= atom === undefined ? CONTAINED : (atoms.columns.labels[atom] ?? 0);
+      if (atom !== undefined) this.#index(atom, atoms.read(atom).text);
+    }
+  }
+
+  #index(atom: number, line: string): void {
+    for (const text of new Set([line, ...sentencesOf(line)])) {
+      const terms = new Set(indexTerms(text));
+      const unit = { atom, terms: terms.size };
+      for (const term of terms) {
+        if (!this.#holding.has(term)) this.#holding.set(term, []);
+        this.#holding.get(term)?.push(unit);
+      }
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import { ROLES } from '../contract/labels.ts';
+import type { Core } from '../daemon/services.ts';
+import { ABSENT } from '../memory/atom-columns.ts';
+import { isSkipped } from '../memory/places.ts';
+import { noteShown, shownIn } from '../memory/shown.ts';
+import type { Source } from '../memory/sources.ts';
+import type { Shown } from '../sources/message.ts';
+import { CONTAINED } from '../text/labels/bits.ts';
+import { type Draft, passageOf } from './drafts.ts';
+import type { Intake, Kept, Provenance } from './intake.ts';
+import { ServedLines } from './served-lines.ts';
+
+interface Held {
+  n: number;
+  file: number | null;
+  role: number;
+  ref: string | null;
+  origin: string;
+  statement: string;
+}
+
+/** What memory holds of one conversation. */
+interface Conversation {
+  name: string | null;
+  /** By role and statement: whether another file gave it. */
+  statements: Map<string, boolean>;
+  /** The origins that this file gave, by ref. */
+  origins: Map<string | null, string[]>;
+  inOtherFiles: boolean;
+}
+
+const HELD = `SELECT a.n, file, role, ref, origin, statement FROM conversations c CROSS JOIN atoms a ON a.conversation = c.n
+  CROSS JOIN passages ON atom = a.n WHERE source = ? AND name = ?`;
+
+/**
+ * The way into memory for one reading of a transcript. A conversation can lie in several files, as a transcript and
+ * its history or its archived copy, and is kept once. A reply is kept only for what it adds, as closely as what the
+ * assistant was shown.
+ */
+export class Turns {
+  readonly #core: Core;
+  readonly #intake: Intake;
+  readonly #file: number;
+  #conversation: Conversation | undefined;
+  #served: ServedLines | undefined;
+  #shown: ReturnType<typeof shownIn> | undefined;
+  #placesAt = -1;
+
+  constructor(core: Core, intake: Intake, file: number) {
+    this.#core = core;
+    this.#intake = intake;
+    this.#file = file;
+  }
+
+  /** Call inside a transaction. */
+  keep(drafts: readonly Draft[], provenance: Provenance): Kept {
+    const { derivations, atoms, places } = this.#core.memory;
+    const all: Kept = { added: [], known: 0, forgotten: 0 };
+    if (drafts.some(({ place }) => place === null)) places.reviewPlaceless(provenance.source, false);
+    for (const draft of drafts) {
+      if (isSkipped(provenance.source, draft.place)) continue;
+      const fresh = this.#fresh(draft, provenance.source);
+      const { evidence, ...sifted } = draft.shown ? this.#reply(fresh, draft.shown) : { ...fresh, evidence: [] };
+      const passages = sifted.passages.filter(({ origin, statement }) => this.#admit(draft, origin, statement));
+      all.known += draft.passages.length - passages.length;
+      if (passages.length === 0) continue;
+      const { added, known, forgotten } = this.#intake.keep([{ ...sifted, passages }], provenance);
+      const standing = evidence.filter((n) => atoms.columns.standing[n] !== ABSENT);
+      for (const n of added) for (const line of standing) derivations.add(n, line, 'restates');
+      all.added.push(...added);
+      all.known += known;
+      all.forgotten += forgotten;
+    }
+    return all;
+  }
+
+  /** Erases what the message revises, and returns it with the passages that this file has not given yet. */
+  #fresh(draft: Draft, source: Source): Draft {
+    if (this.#conversation?.name !== draft.conversation) this.#load(source, draft.conversation);
+    const { origins, inOtherFiles } = this.#conversation as Conversation;
+    // A history may not say where a prompt was typed. What its transcript left out stays out.
+    if (draft.place === null && draft.ref === null && inOtherFiles) return { ...draft, passages: [] };
+    const given = (draft.ref !== null && origins.get(draft.ref)) || [];
+    const revised = given.filter((origin) => !draft.passages.some((passage) => passage.origin === origin));
+    if (draft.revises && revised.length > 0) {
+      const held = this.#core.store.sql<Held>(HELD).all(source.id, draft.conversation);
+      this.#intake.erase(held.filter(({ origin }) => revised.includes(origin)).map(({ n }) => n));
+      this.#load(source, draft.conversation);
+    }
+    return { ...draft, passages: draft.passages.filter(({ origin }) => !given.includes(origin)) };
+  }
+
+  /** The person may say a thing twice in one file, and the later date matters. An assistant's repeats do not. */
+  #admit({ role, ref }: Draft, origin: string, statement: string): boolean {
+    const { statements, origins } = this.#conversation as Conversation;
+    const key = `${ROLES.indexOf(role)} ${statement}`;
+    if (role === 'assistant' ? statements.has(key) : statements.get(key)) return false;
+    statements.set(key, false);
+    if (ref !== null) origins.set(ref, [...(origins.get(ref) ?? []), origin]);
+    return true;
+  }
+
+  #reply(draft: Draft, shown: Shown): Draft & { evidence: number[] } {
+    const { store, memory } = this.#core;
+    const touched = noteShown(store, memory, this.#file, shown);
+    // A folder may have been contained since the last reply.
+    if (touched || this.#placesAt !== memory.places.version) this.#shown = undefined;
+    this.#served?.addCapsules(shown.disclosures);
+    if (draft.passages.length === 0) return { ...draft, evidence: [] };
+
+    this.#placesAt = memory.places.version;
+    this.#shown ??= shownIn(store, this.#file);
+    if (!this.#served) {
+      this.#served = new ServedLines(this.#core, draft.conversation);
+      this.#served.addCapsules(this.#shown.disclosures);
+    }
+    const until = draft.at ?? this.#core.clock();
+    this.#served.addUntied(draft.speaker as string, shown.since ?? until, until);
+    const { left, evidence } = this.#served.sift(draft.passages.map(({ text }) => text));
+    const passages = draft.passages.flatMap((passage, at) => {
+      const text = left[at];
+      if (!text) return [];
+      return text === passage.text ? passage : { ...passageOf(text, draft.title), origin: passage.origin };
+    });
+    const inherited = draft.inherited | this.#served.labels | (this.#shown.contained ? CONTAINED : 0);
+    return { ...draft, passages, inherited, evidence };
+  }
+
+  #load(source: Source, name: string | null): void {
+    if (this.#conversation?.name !== name) this.#served = this.#shown = undefined;
+    const conversation: Conversation = { name, statements: new Map(), origins: new Map(), inOtherFiles: false };
+    for (const { file, role, ref, origin, statement } of this.#core.store.sql<Held>(HELD).all(source.id, name)) {
+      const elsewhere = file !== this.#file;
+      conversation.inOtherFiles ||= elsewhere;
+      conversation.statements.set(`${role} ${statement}`, elsewhere);
+      if (!elsewhere && ref !== null) conversation.origins.set(ref, [...(conversation.origins.get(ref) ?? []), origin]);
+    }
+    this.#conversation = conversation;
+  }
+}

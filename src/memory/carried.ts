@@ -1,0 +1,85 @@
+// Rows are matched by their ids, since a restore starts giving out again the numbers that came after the backup.
+
+import type { CorrectedWords } from '../custody/restore/settling.ts';
+import { ERASING } from '../ingest/erasing.ts';
+import { applyingRows, type Carry, insertRows } from '../store/carry.ts';
+import { type Source, Sources } from './sources.ts';
+
+type SourceRow = Pick<Source, 'id' | 'kind' | 'path' | 'domain' | 'state'> & {
+  contained: number;
+  watched: number;
+  skips: string;
+};
+
+/** The stricter of each setting. A folder connected since is read again, and may contain what the backup holds. */
+export const SOURCES: Carry<SourceRow> = {
+  what: 'source settings',
+  query: 'SELECT * FROM sources ORDER BY rowid',
+  apply(restored, rows) {
+    const sources = new Sources(restored);
+    const backedUp = sources.all();
+    for (const row of rows) {
+      const same = (each: Source): boolean => each.kind === row.kind && each.path === row.path;
+      const then = backedUp.find(({ id }) => id === row.id) ?? backedUp.findLast(same);
+      if (!then && row.watched) insertRows(restored, 'sources', [row]);
+      if (!then) continue;
+      const now = sources.get(then.id);
+      sources.save({
+        ...now,
+        domain: row.domain ?? now.domain,
+        contained: now.contained || Boolean(row.contained),
+        state: row.state === 'active' || now.state === 'removed' ? now.state : row.state,
+        skips: [...new Set([...(now.skips ?? []), ...JSON.parse(row.skips)])],
+      });
+    }
+  },
+};
+
+/**
+ * Labels add up, and what was retired in either stays so. The person's word on an atom is the live one, even where that
+ * is none: they may have taken back a looser one. An atom that the live store lacks may have been erased.
+ */
+export const ATOM_LABELS: Carry<{ id: string }> = {
+  what: 'labels and severs',
+  query: 'SELECT id, labels, inherited, domain, topics, retired FROM passages CROSS JOIN atoms ON n = atom',
+  apply(restored, rows, owed) {
+    const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
+      domain = :domain, topics = :topics,
+      retired = iif(${ERASING} IN (retired, :retired), ${ERASING}, retired | :retired)
+      WHERE n = (SELECT atom FROM passages WHERE id = :id)`);
+    for (const row of rows) tighten.run(row);
+    const live = new Set(rows.map(({ id }) => id));
+    const atoms = restored.sql<[number, string]>('SELECT atom, id FROM passages ORDER BY atom').raw().all();
+    owed.unseen = atoms.filter(([, id]) => !live.has(id)).map(([n]) => n);
+  },
+};
+
+export const CORRECTIONS: Carry<object> = applyingRows(
+  'corrections',
+  'SELECT * FROM corrections ORDER BY n',
+  `INSERT INTO corrections (atom_id, marks, labels, before, replacement_id, rule_id)
+    SELECT :atom_id, :marks, :labels, :before, :replacement_id, :rule_id WHERE NOT EXISTS (SELECT 1 FROM corrections
+      WHERE (atom_id, labels, before, rule_id) IS (:atom_id, :labels, :before, :rule_id))`,
+);
+
+/** The new words of each `correct --text`. */
+export const REPLACEMENTS: Carry<CorrectedWords> = {
+  what: 'corrections',
+  query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at, a.labels, inherited, domain, topics, retired
+    FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
+    WHERE retired <> ${ERASING} ORDER BY c.n`,
+  apply(_restored, rows, owed) {
+    owed.replacements = rows;
+  },
+};
+
+/** With its passages, so that reading its source again brings none of them back. */
+export const REVERTS: Carry<object> = applyingRows(
+  'reverted runs',
+  `SELECT id, kind, runs.origin, started_at, last_at, messages, added,
+    (SELECT json_group_array(p.origin) FROM reverted_passages p WHERE run = n) AS passages FROM runs WHERE reverted`,
+  `INSERT INTO runs (id, kind, origin, open, reverted, started_at, last_at, messages, added)
+    VALUES (:id, :kind, :origin, 0, 1, :started_at, :last_at, :messages, :added)
+    ON CONFLICT (id) DO UPDATE SET open = 0, reverted = 1`,
+  `INSERT OR IGNORE INTO reverted_passages SELECT value, n FROM json_each(:passages), runs WHERE runs.id = :id`,
+);

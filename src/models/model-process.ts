@@ -1,0 +1,109 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { bundlePath } from '../platform/package-files.ts';
+import type { Model } from './catalogue.ts';
+import { type ModelFailure, modelUnavailable } from './model-failure.ts';
+import { modelStamp } from './model-files.ts';
+
+/** Threads for long work. One core is left for requests, and a model this small gains little past four. */
+export const SPARE_CORES: number = Math.min(4, Math.max(1, availableParallelism() - 1));
+
+export interface ModelProcessOptions {
+  /** The name of the `*.entry.ts` that calls `serveModel`. */
+  entry: string;
+  model: Model;
+  modelsDir: string;
+  threads: number;
+  /** Runs at a low priority. */
+  background?: boolean;
+  /** The process ends after this long without a request. It stays if this is not given. */
+  idleMs?: number;
+}
+
+export type ModelReply<Answer> = { answer: Answer } | { failure: ModelFailure };
+
+interface Waiter<Answer> {
+  resolve(answer: Answer): void;
+  reject(error: Error): void;
+}
+
+/**
+ * A model in a child process that starts on the first request and answers in order. A process and not a thread:
+ * it gives all its memory back, has a priority of its own, and keeps ONNX Runtime away from the store's key.
+ */
+export class ModelProcess<Request extends object, Answer> {
+  readonly #options: ModelProcessOptions;
+  #child: ChildProcess | null = null;
+  #waiting: Waiter<Answer>[] = [];
+  #idle: NodeJS.Timeout | undefined;
+  /** Files that would not load are not tried again until they change. */
+  #failed: { stamp: string; cause: ModelFailure } | null = null;
+  #closed = false;
+
+  constructor(options: ModelProcessOptions) {
+    this.#options = options;
+  }
+
+  ask(request: Request): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      const child = this.#child ?? this.#start();
+      clearTimeout(this.#idle);
+      this.#waiting.push({ resolve, reject });
+      child.ref();
+      child.channel?.ref();
+      if (child.connected) child.send(request);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const child = this.#child;
+    if (!child) return;
+    child.ref();
+    const ended = new Promise((resolve) => child.once('close', resolve));
+    this.#stop(child, 'stopped');
+    await ended;
+  }
+
+  #start(): ChildProcess {
+    const { entry, model, modelsDir, threads, background } = this.#options;
+    if (this.#closed) throw modelUnavailable(model, 'stopped');
+    const stamp = modelStamp(modelsDir, model);
+    if (stamp === null) throw modelUnavailable(model, 'missing');
+    if (stamp === this.#failed?.stamp) throw modelUnavailable(model, this.#failed.cause);
+
+    const child = fork(bundlePath(entry), [modelsDir, String(threads), background ? 'background' : 'foreground'], {
+      execArgv: ['--max-semi-space-size=1', '--v8-pool-size=1'],
+      env: {},
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    child.on('message', (reply: ModelReply<Answer>) => {
+      if ('answer' in reply) return this.#answer(child, reply.answer);
+      this.#failed = { stamp, cause: reply.failure };
+      this.#stop(child, reply.failure);
+    });
+    child.on('error', () => this.#stop(child, 'stopped'));
+    child.on('exit', () => this.#stop(child, 'stopped'));
+    this.#child = child;
+    return child;
+  }
+
+  #answer(child: ChildProcess, answer: Answer): void {
+    if (child !== this.#child) return;
+    this.#waiting.shift()?.resolve(answer);
+    if (this.#waiting.length > 0) return;
+    child.unref();
+    child.channel?.unref();
+    const { idleMs } = this.#options;
+    if (idleMs !== undefined) this.#idle = setTimeout(() => this.#stop(child, 'stopped'), idleMs).unref();
+  }
+
+  #stop(child: ChildProcess, cause: ModelFailure): void {
+    if (child !== this.#child) return;
+    this.#child = null;
+    clearTimeout(this.#idle);
+    child.kill('SIGKILL');
+    for (const { reject } of this.#waiting.splice(0)) reject(modelUnavailable(this.#options.model, cause));
+  }
+}

@@ -1,0 +1,185 @@
+import { setImmediate } from 'node:timers/promises';
+import type { ModelState } from '../contract/answers/operations.ts';
+import type { DoryError } from '../contract/errors.ts';
+import type { Core } from '../daemon/services.ts';
+import { MINUTE } from '../platform/clock.ts';
+import type { RecallLanes } from '../recall/recall-index.ts';
+import { EMBEDDING_MODEL, type Model, RERANKING_MODEL } from './catalogue.ts';
+import { Embedder } from './embedder.ts';
+import { fetchModel, modelIsPresent, modelStamp } from './model-files.ts';
+import { SPARE_CORES } from './model-process.ts';
+import { Reranker } from './reranker.ts';
+
+export interface Download {
+  finished: Promise<void>;
+  doneBytes: number | null;
+  totalBytes: number | null;
+}
+
+/** How long after a question its process is kept free for the next. */
+const QUIET_MS = 2000;
+const LOOK_MS = 2000;
+const DOWNLOAD_AGAIN_MS = 10 * MINUTE;
+/** How long the first high-effort question waits for the reranker to download. */
+const RERANKER_WAIT_MS = 30_000;
+
+/** Whether the models are here, their downloads, and the processes that run them. */
+export class Models implements RecallLanes {
+  readonly downloads = new Map<Model, Download>();
+  readonly #core: Pick<Core, 'paths' | 'store' | 'log' | 'progress'>;
+  readonly #onChange: () => void;
+  readonly #embedder: Embedder;
+  readonly #reranker: Reranker;
+  readonly #stopping = new AbortController();
+  /** The stamp of the files with which a model failed to load. It is tried again when they change. */
+  readonly #broken = new Map<Model, string | null>();
+  readonly #triedAt = new Map<Model, number>();
+  #lastQuestion: Promise<Float32Array | null> | undefined;
+  #hasEmbedded: boolean;
+  #askedAt = -Infinity;
+  #passages = 0;
+  #lastPassage: Promise<unknown> = Promise.resolve();
+  #lastSeen: ModelState | undefined;
+  #looking: NodeJS.Timeout | undefined;
+
+  /** `onChange` is called when the embedding model comes or goes. */
+  constructor(core: Pick<Core, 'paths' | 'store' | 'log' | 'progress'>, onChange: () => void) {
+    this.#core = core;
+    this.#onChange = onChange;
+    this.#hasEmbedded = core.store.setting('has embedded') ?? false;
+    this.#embedder = new Embedder(core.paths.models);
+    this.#reranker = new Reranker(core.paths.models);
+  }
+
+  get embedding(): ModelState {
+    return this.stateOf(EMBEDDING_MODEL);
+  }
+
+  stateOf(model: Model): ModelState {
+    const folder = this.#core.paths.models;
+    const broken = this.#broken.has(model) && this.#broken.get(model) === modelStamp(folder, model);
+    if (modelIsPresent(folder, model) && !broken) return 'ready';
+    if (this.downloads.has(model)) return 'downloading';
+    return model === EMBEDDING_MODEL && this.#hasEmbedded ? 'missing' : 'absent';
+  }
+
+  start(): void {
+    this.#looking = setInterval(() => this.look(), LOOK_MS).unref();
+    this.look();
+  }
+
+  /** Notices a model that was copied in or taken away, and tries again a download that onboarding could not make. */
+  look(): void {
+    if (this.#stopping.signal.aborted) return;
+    const state = this.embedding;
+    if (state === 'absent' && this.#core.store.setting('wants model')) this.#fetchUnlessJustTried(EMBEDDING_MODEL);
+    if (state === this.#lastSeen) return;
+    this.#lastSeen = state;
+    this.#core.log.note('model', { state });
+    if (state === 'ready') void this.embedQuestion('');
+    this.#onChange();
+    this.#core.progress.notify();
+  }
+
+  /** Verifies the model's files and downloads what is missing. Callers at the same time share one download. */
+  fetch(model: Model): Promise<void> {
+    const running = this.downloads.get(model);
+    if (running) return running.finished;
+    if (model === EMBEDDING_MODEL) this.#core.store.setSetting('wants model', true);
+    this.#triedAt.set(model, performance.now());
+    const onProgress = (doneBytes: number, totalBytes: number): void =>
+      void Object.assign(download, { doneBytes, totalBytes });
+    const finished = fetchModel(this.#core.paths.models, model, { onProgress, signal: this.#stopping.signal })
+      .then(async () => {
+        this.#broken.delete(model);
+        // So that onboarding hears of a model that cannot run here.
+        if (model === EMBEDDING_MODEL) await this.#run(model, this.#embedder.warm());
+      })
+      .finally(() => {
+        this.downloads.delete(model);
+        this.#lastSeen = undefined;
+        this.look();
+      });
+    const download: Download = { finished, doneBytes: null, totalBytes: null };
+    this.downloads.set(model, download);
+    return finished;
+  }
+
+  embedQuestion(text: string): Promise<Float32Array | null> {
+    if (this.embedding !== 'ready') return Promise.resolve(null);
+    this.#askedAt = performance.now();
+    this.#lastQuestion = this.#run(EMBEDDING_MODEL, this.#embedder.embedQuestion(text)).catch(() => null);
+    return this.#lastQuestion;
+  }
+
+  /**
+   * Background work awaits this between two slices. A recall takes three turns of the event loop (its connection,
+   * its request and its vector), and would otherwise wait for a slice at each.
+   */
+  async giveWay(): Promise<void> {
+    await setImmediate();
+    await setImmediate();
+    await this.#lastQuestion;
+    await setImmediate();
+  }
+
+  /** Urgent passages go the way of questions, past the backfill. */
+  embedPassages(texts: string[], urgent: boolean): Promise<Float32Array[]> {
+    // With one thread for passages, the idle question process takes every other one. A second thread would gain
+    // as much on a quiet machine, and lose more than half on a busy one, where the two wait for each other.
+    const shares = SPARE_CORES === 1 && performance.now() - this.#askedAt > QUIET_MS;
+    const embed = async (text: string): Promise<Float32Array> =>
+      urgent || (shares && this.#passages++ % 2 === 1)
+        ? this.#embedBetweenQuestions(text)
+        : ((await this.#embedder.embedPassages([text]))[0] as Float32Array);
+    return texts.length === 0 ? Promise.resolve([]) : this.#run(EMBEDDING_MODEL, Promise.all(texts.map(embed)));
+  }
+
+  /** The reranker is four times the size of the embedder, so it is downloaded only when it is first needed. */
+  async rerank(question: string, passages: string[]): Promise<number[] | null> {
+    if (this.stateOf(RERANKING_MODEL) === 'absent' && this.#core.store.setting('wants model')) {
+      this.#fetchUnlessJustTried(RERANKING_MODEL);
+    }
+    await this.#core.progress.until(() => !this.downloads.has(RERANKING_MODEL), { ms: RERANKER_WAIT_MS });
+    if (this.stateOf(RERANKING_MODEL) !== 'ready') return null;
+    return this.#run(RERANKING_MODEL, this.#reranker.score(question, passages)).catch(() => null);
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#looking);
+    this.#stopping.abort();
+    await Promise.all([this.#embedder.close(), this.#reranker.close()]);
+  }
+
+  /** One at a time, so that a question waits for one passage at most. */
+  #embedBetweenQuestions(text: string): Promise<Float32Array> {
+    const vector = this.#lastPassage.then(() => this.#embedder.embedQuestion(text));
+    this.#lastPassage = vector.catch(() => {});
+    return vector;
+  }
+
+  #fetchUnlessJustTried(model: Model): void {
+    if (performance.now() - (this.#triedAt.get(model) ?? -Infinity) < DOWNLOAD_AGAIN_MS) return;
+    this.fetch(model).catch((error: unknown) => this.#core.log.failure('download failed', error));
+  }
+
+  async #run<Result>(model: Model, work: Promise<Result>): Promise<Result> {
+    let result: Result;
+    try {
+      result = await work;
+    } catch (error) {
+      // A process that was killed is started again by the next call.
+      if ((error as DoryError).body?.details.cause !== 'stopped') {
+        this.#broken.set(model, modelStamp(this.#core.paths.models, model));
+        this.#core.log.failure('model failed', error);
+        this.look();
+      }
+      throw error;
+    }
+    if (model === EMBEDDING_MODEL && !this.#hasEmbedded) {
+      this.#core.store.setSetting('has embedded', true);
+      this.#hasEmbedded = true;
+    }
+    return result;
+  }
+}

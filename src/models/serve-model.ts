@@ -1,0 +1,49 @@
+import { constants, getPriority, setPriority } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
+import { type Model, modelFiles } from './catalogue.ts';
+import type { ModelFailure } from './model-failure.ts';
+import { fileIsSound, modelPath } from './model-files.ts';
+import type { ModelReply } from './model-process.ts';
+
+export interface ModelSetup {
+  weightsPath: string;
+  tokenizerPath: string;
+  threads: number;
+}
+
+type Handler<Request, Answer> = (request: Request) => Promise<Answer>;
+
+/** The child's side of a `ModelProcess`. */
+export function serveModel<Request, Answer>(
+  model: Model,
+  load: (setup: ModelSetup) => Promise<Handler<Request, Answer>>,
+): void {
+  const [modelsDir = '', threads, priority] = process.argv.slice(2);
+  // Not the lowest there is: on a busy machine that would all but stop an import that someone is waiting for.
+  if (priority === 'background') setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  setFlagsFromString('--optimize-for-size');
+  // The channel closes however the parent ends, kill -9 included.
+  process.on('disconnect', () => process.exit());
+
+  async function start(): Promise<Handler<Request, Answer> | ModelFailure> {
+    for (const file of modelFiles(model)) {
+      if (!(await fileIsSound(modelPath(modelsDir, model, file), file))) return 'damaged';
+    }
+    return load({
+      weightsPath: modelPath(modelsDir, model, model.weights),
+      tokenizerPath: modelPath(modelsDir, model, model.tokenizer),
+      threads: Number(threads),
+    }).catch(() => 'unloadable' as const);
+  }
+
+  const started = start();
+  let queue = Promise.resolve();
+  process.on('message', (request: Request) => {
+    queue = queue.then(async () => {
+      const handle = await started;
+      const reply: ModelReply<Answer> =
+        typeof handle === 'string' ? { failure: handle } : { answer: await handle(request) };
+      process.send?.(reply);
+    });
+  });
+}

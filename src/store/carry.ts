@@ -1,0 +1,57 @@
+import { systemCode } from '../contract/errors.ts';
+import type { Unsettled } from '../custody/restore/settling.ts';
+import type { Store } from './store.ts';
+
+/** One thing that a restore takes from the store that it replaces. */
+export interface Carry<Row = never> {
+  /** As the person is told of it when it cannot be read. */
+  what: string;
+  /** Run on the live store. Damage ends its rows early. */
+  query: string;
+  apply(restored: Store, rows: Row[], owed: Unsettled): void;
+}
+
+/**
+ * Adds the rows that the table lacks, and returns those. They may be of a later format, with further columns. One
+ * whose parent was lost to damage is left out.
+ */
+export function insertRows<Row extends object>(store: Store, table: string, rows: readonly Row[]): Row[] {
+  const own = store.sql<string>('SELECT name FROM pragma_table_info(?)').pluck().all(table);
+  const columns = own.filter((name) => name in (rows[0] ?? {}));
+  const insert = `INSERT OR IGNORE INTO ${table} (${columns.join()}) VALUES (:${columns.join(', :')})`;
+  return rows.filter((row) => {
+    try {
+      return store.sql(insert).run(row).changes > 0;
+    } catch (error) {
+      if (systemCode(error) === 'SQLITE_CONSTRAINT_FOREIGNKEY') return false;
+      throw error;
+    }
+  });
+}
+
+/** For a table in which each row narrows: the rows of both stores count. */
+export function rowsOfBoth(what: string, table: string): Carry<object> {
+  return { what, query: `SELECT * FROM ${table}`, apply: (restored, rows) => void insertRows(restored, table, rows) };
+}
+
+/** For a table in which a row grants, or records the world outside: only the live rows count, and a lost one is gone. */
+export function liveRowsOnly(what: string, table: string): Carry<object> {
+  return {
+    ...rowsOfBoth(what, table),
+    apply(restored, rows) {
+      restored.sql(`DELETE FROM ${table}`).run();
+      insertRows(restored, table, rows);
+    },
+  };
+}
+
+/** Runs the statements for each live row, with its columns as their parameters. */
+export function applyingRows(what: string, query: string, ...statements: string[]): Carry<object> {
+  return {
+    what,
+    query,
+    apply(restored, rows) {
+      for (const row of rows) for (const statement of statements) restored.sql(statement).run(row);
+    },
+  };
+}

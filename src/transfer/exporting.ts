@@ -1,0 +1,183 @@
+import { DoryError } from '../contract/errors.ts';
+import type { Services } from '../daemon/services.ts';
+import type { Audience } from '../gate/audience.ts';
+import { say } from '../gate/say.ts';
+import { DEPARTED } from '../memory/atoms.ts';
+import type { Overrides } from '../memory/corrections.ts';
+import { importOf } from '../memory/imports.ts';
+import { iso } from '../platform/clock.ts';
+import { VERSION } from '../platform/version.ts';
+import { EXPORT_VERSION } from '../sources/imports/dory-export.ts';
+import type { ExportRecord, Records, RecordType } from '../sources/libraries/export-format.entry.ts';
+import { CONTAINED, fromBits } from '../text/labels/bits.ts';
+import { spelt } from './labels.ts';
+
+const PAGE = 500;
+
+/** Lines of the file, and how many of them are atoms. */
+export interface ExportPage {
+  lines: string[];
+  atoms: number;
+}
+
+/** A row as SQLite gives it: numbers for truth values and times. */
+type Row<Type extends RecordType, Numeric extends keyof Records[Type]> = Omit<Records[Type], Numeric> & {
+  [Key in Numeric]: number;
+};
+
+interface AtomRow extends Overrides, Pick<Records['atom'], 'place' | 'file' | 'message' | 'part' | 'origin'> {
+  n: number;
+  labels: number;
+  inherited: number;
+}
+
+const ID_OF = (atom: string): string => `(SELECT id FROM passages WHERE passages.atom = ${atom})`;
+
+export function lineOf([type, fields]: ExportRecord): string {
+  return JSON.stringify({ [type]: fields });
+}
+
+/** What decides who hears the atoms. It is read in one go, so that no atom written later can lack its part of it. */
+function settings(services: Services): ExportRecord[] {
+  const { gate, memory, store, clock } = services;
+  const runs = store.sql<Row<'run', 'reverted' | 'started_at' | 'last_at'>>(
+    'SELECT id, kind, origin, reverted, started_at, last_at, messages, added FROM runs ORDER BY n',
+  );
+  const places = store.sql<Row<'place', 'repository' | 'contained'>>(
+    'SELECT n AS number, source, path, project, repository, contained FROM places ORDER BY n',
+  );
+  return [
+    ['dory_export', { version: EXPORT_VERSION, written_by: VERSION, at: iso(clock()) }],
+    ...gate.permissions
+      .all()
+      .map(({ assistant, sharing, topics }): ExportRecord => ['sharing', { assistant, domains: sharing, topics }]),
+    ...gate.projects.sealedRoots().map((project): ExportRecord => ['seal', { project }]),
+    ...gate.rules.all().map(({ id, kind, value, atomId: atom, assistant, addedBy, addedAt, ...rule }): ExportRecord => {
+      const aliases = rule.aliases.map(({ name, short }) => ({ name, short: !!short }));
+      return ['rule', { id, kind, value, aliases, atom, assistant, added_by: addedBy, added_at: iso(addedAt) }];
+    }),
+    ...memory.sources.all().map(({ addedAt, skips = [], options, ...source }): ExportRecord => {
+      const imported = importOf(services, source.id) ?? { format: null, account: null };
+      return ['source', { ...source, added_at: iso(addedAt), skips, options: { ...options }, ...imported }];
+    }),
+    ...runs
+      .all()
+      .map(
+        (run): ExportRecord => [
+          'run',
+          { ...run, reverted: !!run.reverted, started_at: iso(run.started_at), last_at: iso(run.last_at) },
+        ],
+      ),
+    ...places
+      .all()
+      .map(
+        (place): ExportRecord => ['place', { ...place, repository: !!place.repository, contained: !!place.contained }],
+      ),
+  ];
+}
+
+/** What refers to atoms, and what keeps words out. A move that a prompt made is found in the prompt again. */
+function afterwards({ store, standing }: Services): ExportRecord[] {
+  const corrections = store.sql<Omit<Row<'correction', 'labels'>, 'before'> & { before: string }>(
+    'SELECT atom_id AS atom, marks, labels, before, replacement_id AS replacement, rule_id AS rule FROM corrections ORDER BY n',
+  );
+  const moves = store.sql<Row<'task_move', 'at'>>(`SELECT ${ID_OF('m.atom')} AS atom, move, ${ID_OF('m.task')} AS task,
+    terms, assistant, at FROM task_moves m JOIN atoms a ON a.n = m.atom JOIN places p ON p.n = a.place
+    JOIN sources s ON s.id = p.source WHERE m.task NOT NULL OR s.kind IN ('remembered', 'notes') ORDER BY m.n`);
+  const shown = store.sql<Row<'shown', 'contained'>>(`SELECT id AS before, name, contained FROM shown s
+    CROSS JOIN passages ON atom = (SELECT min(n) FROM atoms WHERE file = s.file AND n > s.after)`);
+  const reverted = store.sql<Records['reverted']>(
+    'SELECT p.origin, id AS run FROM reverted_passages p JOIN runs ON n = run',
+  );
+  return [
+    ...corrections
+      .all()
+      .map(
+        (row): ExportRecord => [
+          'correction',
+          { ...row, labels: fromBits(row.labels), before: spelt(JSON.parse(row.before)) },
+        ],
+      ),
+    ...moves.all().map((row): ExportRecord => ['task_move', { ...row, at: iso(row.at) }]),
+    ...shown.all().map((row): ExportRecord => ['shown', { ...row, contained: !!row.contained }]),
+    ...standing.pins
+      .all()
+      .map(
+        ({ pinnedBy, pinnedAt, ...pin }): ExportRecord => [
+          'pin',
+          { ...pin, pinned_by: pinnedBy, pinned_at: iso(pinnedAt) },
+        ],
+      ),
+    ...reverted.all().map((row): ExportRecord => ['reverted', row]),
+    ...store
+      .sql<Records['forgotten']>('SELECT digest FROM forgotten')
+      .all()
+      .map((row): ExportRecord => ['forgotten', row]),
+  ];
+}
+
+function* said({ gate }: Services, audience: Audience, records: ExportRecord[]): Generator<ExportPage> {
+  const { words } = say(gate, audience, {
+    verb: 'export',
+    atoms: [],
+    words: records.map((record) => ({ text: lineOf(record) })),
+  });
+  for (let at = 0; at < words.length; at += PAGE)
+    yield { lines: words.slice(at, at + PAGE).filter((line) => line !== null), atoms: 0 };
+}
+
+function atomPage({ gate, store, intake }: Services, audience: Audience, stored: AtomRow[]): ExportPage {
+  const words = stored.map(({ file }) => (file === null ? undefined : { text: file }));
+  const saying = say(gate, audience, { verb: 'export', atoms: stored.map(({ n }) => n), words });
+  const runId = store.sql<string>('SELECT id FROM runs WHERE n = ?').pluck();
+  const distilled = store
+    .sql<string>('SELECT id FROM distilled JOIN runs ON n = run WHERE atom = ? AND answered')
+    .pluck();
+  // A reason's edge to a task that was corrected after it comes back with its move.
+  const evidence = store.sql<{ atom: string; relation: string }>(
+    `SELECT ${ID_OF('evidence')} AS atom, relation FROM derivations d WHERE d.atom = ? AND evidence < d.atom`,
+  );
+  const lines = stored.flatMap(({ n, labels, inherited, place, message, part, origin, ...overrides }, at) => {
+    const row = saying.rows.get(n);
+    if (!row) return [];
+    const { atom_id: id, text, role, speaker, said_at, kind, domain, topics } = row;
+    const { conversation, ref, title } = row.origin;
+    return lineOf([
+      'atom',
+      {
+        ...{ id, text, role, speaker, said_at, kind, domain, topics, contained: Boolean(inherited & CONTAINED) },
+        ...{ conversation, ref, title, place, file: saying.words[at] ?? null, message, part, origin },
+        ...{ found: fromBits(labels), inherited: fromBits(inherited), overrides: spelt(overrides) },
+        run: runId.get(intake.runs.of(n) ?? 0) ?? null,
+        distilled_in: distilled.all(n),
+        evidence: evidence
+          .all(n)
+          .map((edge) => ({ ...edge, quote: (edge.relation === 'distils' && row.evidence?.quote) || null })),
+      },
+    ]);
+  });
+  return { lines, atoms: lines.length };
+}
+
+/** All of an export but its last line, each page on record before it is given. Atoms that come meanwhile are left out. */
+export function* exportPages(services: Services, audience: Audience): Generator<ExportPage> {
+  const { store, memory } = services;
+  const [before, after, end] = [settings(services), afterwards(services), memory.atoms.columns.end];
+  const places = new Set([...memory.places.all()].map(({ n }) => n));
+  const page =
+    store.sql<AtomRow>(`SELECT a.n, place, iif(a.file = ${DEPARTED}, (SELECT path FROM places WHERE n = place), f.path) AS file,
+    part, origin, labels, inherited, domain, topics, retired,
+      iif(message = a.n, NULL, ${ID_OF('message')}) AS message
+    FROM atoms a CROSS JOIN passages t ON t.atom = a.n LEFT JOIN files f ON f.n = a.file
+    WHERE a.n > ? AND a.n < ? AND retired <> 2 ORDER BY a.n LIMIT ${PAGE}`);
+  yield* said(services, audience, before);
+  for (let rows = page.all(0, end); rows.length > 0; rows = page.all(rows.at(-1)?.n, end)) {
+    if (rows.some(({ place }) => !places.has(place)))
+      throw new DoryError(
+        'OPERATION_REFUSED',
+        'An import moved atoms while they were being exported. Try again after it.',
+      );
+    yield atomPage(services, audience, rows);
+  }
+  yield* said(services, audience, after);
+}
