@@ -41,15 +41,15 @@ try {
         conversation: `c${Math.floor(at / 40)}`,
       });
     });
-    store.writeUnsynced(() => {
-      intake.keep(drafts, { source });
-      store.sql('UPDATE atoms SET due = 0, labeller = ? WHERE due > 0').run(labellerVersion(false));
+    store.writeUnsynced((tx) => {
+      intake.keep(tx, drafts, { source });
+      store.sql('UPDATE atoms SET due = 0, labeller = ? WHERE due > 0').run(labellerVersion(null));
     });
     dory.services.progress.notify();
     await new Promise(setImmediate);
   }
   const client = dory.as('codex', { route: 'hook', folder: place });
-  store.setSetting('labeller', labellerVersion(false));
+  store.setSetting('labeller', labellerVersion(null));
 
   const measure = async () => {
     // The first round is then the first after a start and its rehearsal. What this process has compiled stays so.
@@ -59,7 +59,7 @@ try {
     const runs = [];
     for (let round = 0; round < rounds; round++) {
       // As after any new prompt, nothing is cached.
-      dory.services.memory.atoms.refresh(1);
+      dory.services.memory.atoms.columns.version++;
       const [cpu, began] = [process.cpuUsage(), performance.now()];
       const { lines } = await client.ask('hook context', { moment: 'start' });
       const { user, system } = process.cpuUsage(cpu);

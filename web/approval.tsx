@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { IntentRow } from '../src/contract/answers/consent.ts';
-import { type Effect, REOPENS_STORE } from '../src/contract/effects.ts';
+import type { Effect } from '../src/contract/effects.ts';
 import { plainText } from '../src/contract/plain-text.ts';
+import { isVerb, VERBS } from '../src/contract/verb-table.ts';
 import { submitted, useAnswer } from './desk.ts';
 import { ask } from './login.ts';
 import { Dialog, Failure, Shown } from './parts.tsx';
@@ -60,7 +61,7 @@ export function Approval({ intent, onEnd }: { intent: IntentRow; onEnd(verdict: 
   };
   const decline = (): void => attempt(ask('approve decline', { intent: intent.intent }), 'declined');
   // Its answer goes to whoever gives the proof and is never given again, and the page has no place for it.
-  const needsTerminal = intent.effect === 'reveal' || REOPENS_STORE.includes(intent.verb);
+  const needsTerminal = intent.effect === 'reveal' || (isVerb(intent.verb) && VERBS[intent.verb].reopensStore);
 
   return (
     <Dialog title={EFFECT_TITLES[intent.effect] ?? 'Approve'} onClose={() => onEnd('left')}>

@@ -4,15 +4,16 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ROLES } from '../../src/contract/labels.ts';
+import { Custody } from '../../src/custody/custody.ts';
 import { openServices } from '../../src/daemon/services.ts';
 import { draftOf } from '../../src/ingest/drafts.ts';
 import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
+import { Log } from '../../src/platform/log.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { Store } from '../../src/store/store.ts';
 import { storeKey } from '../../src/store/store-key.ts';
 import { labellerVersion } from '../../src/text/labels/labeller.ts';
-
 import { withStore } from '../../test/support/in-process.js';
 import { ROOT, Scratch } from '../../test/support/scratch.js';
 
@@ -54,8 +55,8 @@ async function embedAnswers({ store, index, models }, conversations) {
     passages.map(({ text }) => text),
     false,
   );
-  store.write(() => {
-    for (const [at, { n }] of passages.entries()) index.vectors.add(n, vectors[at]);
+  store.write((tx) => {
+    for (const [at, { n }] of passages.entries()) index.vectors.add(tx, n, vectors[at]);
   });
 }
 
@@ -65,19 +66,22 @@ async function build(folder, { messages, answering }, atoms) {
     await scratch.import([messages[0]]);
     await scratch.ask('daemon stop');
     const paths = doryPaths(scratch.env);
-    const services = openServices(paths, Date.now, new Store(paths.store, storeKey(paths)), () => {}, {});
+    const key = storeKey(paths);
+    // Its jobs are never started, so it needs nothing of a running daemon.
+    const basics = { paths, clock: Date.now, log: new Log(paths.log, Date.now), custody: new Custody(paths, Date.now) };
+    const services = openServices(basics, new Store(paths.store, key), key);
     const { store, memory, intake, index, labelling } = services;
     await labelling.stop();
     store.sql('PRAGMA cache_size = -1000000').run();
     const source = memory.sources.all().find(({ kind }) => kind === 'import');
     const vector = new Float32Array(EMBEDDING_MODEL.dimensions);
     const keep = (drafts) =>
-      store.writeUnsynced(() => {
-        for (const n of intake.keep(drafts, { source }).added) {
+      store.writeUnsynced((tx) => {
+        for (const n of intake.keep(tx, drafts, { source }).added) {
           for (let i = 0; i < vector.length; i++) vector[i] = Math.random() - 0.5;
-          index.vectors.add(n, vector);
+          index.vectors.add(tx, n, vector);
         }
-        store.sql('UPDATE atoms SET due = 0, labeller = ? WHERE due > 0').run(labellerVersion(true));
+        store.sql('UPDATE atoms SET due = 0, labeller = ? WHERE due > 0').run(labellerVersion(EMBEDDING_MODEL.version));
       });
     const batch = [];
     for (const draft of draftsOf(messages, atoms)) if (batch.push(draft) === TRANSACTION) keep(batch.splice(0));
@@ -109,6 +113,6 @@ export async function homeWith(texts, atoms) {
   mkdirSync(scratch.doryHome, { mode: 0o700 });
   for (const name of readdirSync(folder)) cpSync(join(folder, name), join(scratch.doryHome, name), { recursive: true });
   // A newer labeller would otherwise go over the cached atoms while they are being measured.
-  withStore(scratch, (store) => store.setSetting('labeller', labellerVersion(true)));
+  withStore(scratch, (store) => store.setSetting('labeller', labellerVersion(EMBEDDING_MODEL.version)));
   return scratch;
 }

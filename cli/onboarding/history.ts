@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Connectable } from '../../src/contract/verbs/sources.ts';
+import type { Connectable } from '../../src/contract/source-kinds.ts';
 import { assistantFolder, transcriptsIn } from '../../src/platform/assistant-folders.ts';
 import { canBeProject, realPath, repositoryOf } from '../../src/platform/repository.ts';
 

@@ -1,5 +1,5 @@
 import { counted } from '../../src/contract/plain-text.ts';
-import { type Connectable, isConnectable } from '../../src/contract/verbs/sources.ts';
+import { type Connectable, connecting, isConnectable, SERVICES, traitsOf } from '../../src/contract/source-kinds.ts';
 import { discover, type Found } from '../../src/platform/discovery.ts';
 import { isWithin } from '../../src/platform/paths.ts';
 import { type UsedProject, usedProjects } from './history.ts';
@@ -96,9 +96,10 @@ export const sourcesPage: Page = async (visit) => {
   visit.sources.push(...(await chooseFolders(visit, offered, named.filter(isNew))).filter(isNew));
   visit.imports = await screen.choose('Import any of these?', foundAs('import'));
 
-  // It is approved by itself, with its token.
-  if (isNew('notion') && (input.source?.includes('notion') || found.some(({ kind }) => kind === 'notion'))) {
-    const argv = ['dory', 'source', 'connect', '--kind', 'notion'];
-    visit.owed.push({ step: 'source', why: 'Dory can read Notion with a token of yours.', argv, url: null });
+  // A service is approved by itself, with its token.
+  for (const kind of SERVICES) {
+    if (!isNew(kind) || !(input.source?.includes(kind) || found.some((each) => each.kind === kind))) continue;
+    const why = `Dory can read ${traitsOf(kind).name} with a token of yours.`;
+    visit.owed.push({ step: 'source', why, argv: ['dory', ...connecting({ kind, path: '' })], url: null });
   }
 };

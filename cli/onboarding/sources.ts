@@ -3,8 +3,8 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { DoryError } from '../../src/contract/errors.ts';
-import { CONNECTABLE, isConnectable } from '../../src/contract/verbs/sources.ts';
-import { assistantFolder, cursorStore } from '../../src/platform/assistant-folders.ts';
+import { CONNECTABLE, isConnectable, isService, SERVICES } from '../../src/contract/source-kinds.ts';
+import { assistantFolder, editorStoreOf } from '../../src/platform/assistant-folders.ts';
 import { realPath } from '../../src/platform/repository.ts';
 import type { Session } from '../session.ts';
 
@@ -19,9 +19,12 @@ export function folderNamed(given: string): string | null {
 }
 
 export function sourceNamed(given: string): string {
-  const source = isConnectable(given) || given === 'notion' ? given : folderNamed(given);
+  const source = isConnectable(given) || isService(given) ? given : folderNamed(given);
   if (source) return source;
-  throw new DoryError('CLI_USAGE', `--source takes ${CONNECTABLE.join(', ')}, notion or a folder that exists.`);
+  throw new DoryError(
+    'CLI_USAGE',
+    `--source takes ${[...CONNECTABLE, ...SERVICES].join(', ')} or a folder that exists.`,
+  );
 }
 
 /** The test for sources that Dory has already. One that the person paused or disabled stays so. */
@@ -35,8 +38,13 @@ export async function connected({ client }: Session): Promise<(source: string) =
 }
 
 export function askForSource({ client }: Session, source: string, skip?: string[]): Promise<unknown> {
-  if (source === 'notion') return client.ask('source connect', { kind: source });
+  if (isService(source)) return client.ask('source connect', { kind: source });
   if (!isConnectable(source)) return client.ask('source add-root', { folder: source });
-  const editor = source === 'cursor' ? { editorStore: cursorStore() } : {};
-  return client.ask('source connect', { kind: source, path: assistantFolder(source), skip, ...editor });
+
+  return client.ask('source connect', {
+    kind: source,
+    path: assistantFolder(source),
+    skip,
+    editorStore: editorStoreOf(source),
+  });
 }

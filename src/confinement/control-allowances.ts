@@ -1,8 +1,9 @@
 import type { Allowance, Grants } from '../contract/answers/sandboxes.ts';
-import type { Core } from '../daemon/services.ts';
+import type { Clock } from '../platform/clock.ts';
 import { isWithin } from '../platform/paths.ts';
 import { mountHolding } from '../sandbox/mounts.ts';
 import { newId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
 import type { Sandbox } from './records.ts';
 
 const NOTHING: Grants = { mounts: [], network: { mode: 'none', allow: [] }, assistant: null, project: null };
@@ -25,14 +26,16 @@ function covers(allowed: Grants, asked: Grants): boolean {
 
 /** What the person lets the control server use. Its client may have no shell, so for it a sandbox is a widening. */
 export class ControlAllowances {
-  readonly #core: Core;
+  readonly #store: Store;
+  readonly #clock: Clock;
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(store: Store, clock: Clock) {
+    this.#store = store;
+    this.#clock = clock;
   }
 
   all(): Allowance[] {
-    return this.#core.store
+    return this.#store
       .sql<{ id: string; machine: string | null; grants: string }>(
         'SELECT a.id, name AS machine, grants FROM sandbox_allowances a LEFT JOIN sandboxes s ON s.id = sandbox ORDER BY a.rowid',
       )
@@ -53,13 +56,13 @@ export class ControlAllowances {
 
   add(grants: Grants, machine: Sandbox | null): Allowance {
     const id = newId('alw');
-    this.#core.store
+    this.#store
       .sql('INSERT INTO sandbox_allowances VALUES (?, ?, ?, ?)')
-      .run(id, machine?.id ?? null, JSON.stringify(grants), this.#core.clock());
+      .run(id, machine?.id ?? null, JSON.stringify(grants), this.#clock());
     return { allowance_id: id, machine: machine?.name ?? null, ...grants };
   }
 
   remove(id: string): void {
-    this.#core.store.sql('DELETE FROM sandbox_allowances WHERE id = ?').run(id);
+    this.#store.sql('DELETE FROM sandbox_allowances WHERE id = ?').run(id);
   }
 }

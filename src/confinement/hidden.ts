@@ -3,21 +3,28 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Mount } from '../contract/answers/sandboxes.ts';
 import { DoryError } from '../contract/errors.ts';
-import type { Core } from '../daemon/services.ts';
 import { containedByDefault } from '../memory/containment.ts';
-import { isWithin } from '../platform/paths.ts';
+import type { Memory } from '../memory/memory.ts';
+import { isWithin, type Paths } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { mountRefused } from '../sandbox/mounts.ts';
 import { ON_LINUX, privatePlaces, SYSTEM_FOLDERS } from '../sandbox/places.ts';
 import { isDocument, isVault } from '../sources/listing.ts';
-import { exportsWritten } from '../transfer/written.ts';
+import type { Store } from '../store/store.ts';
+import { exportsWritten } from '../transfer/export-file.ts';
+
+interface Parts {
+  paths: Paths;
+  store: Store;
+  memory: Memory;
+}
 
 const MOST_FOLDERS = 200_000;
 const AT_ONCE = 32;
 const NOT_SEARCHED = ['.git', 'node_modules'];
 
 /** Transcripts, imported files and exports hold every domain and topic, whatever the gate would say of them. */
-function rawMemory({ paths, memory, store }: Core): string[] {
+function rawMemory({ paths, memory, store }: Parts): string[] {
   const files = memory.sources.all().flatMap(({ kind, path, options }) => {
     return kind === 'folder' ? [] : [path, options?.editorStore ?? ''];
   });
@@ -26,17 +33,17 @@ function rawMemory({ paths, memory, store }: Core): string[] {
 }
 
 /** A vault that was never connected counts too, as it would be contained if it were. */
-function isContained({ memory }: Core, path: string): boolean {
+function isContained({ memory }: Parts, path: string): boolean {
   return memory.places.isContainedPath(path) || (!memory.sources.rootOf(path) && isVault(path));
 }
 
-function isPrivate(core: Core, entry: Dirent, path: string): boolean {
+function isPrivate(parts: Parts, entry: Dirent, path: string): boolean {
   if (entry.isSocket() || entry.isFIFO()) return true;
-  return (!entry.isFile() || isDocument(entry.name)) && containedByDefault(path) !== null && isContained(core, path);
+  return (!entry.isFile() || isDocument(entry.name)) && containedByDefault(path) !== null && isContained(parts, path);
 }
 
 /** What is contained by its name or its markers, and what leads to another process. A link stands for its target. */
-async function privateBeneath(core: Core, mounts: Mount[], known: Set<string>): Promise<string[]> {
+async function privateBeneath(parts: Parts, mounts: Mount[], known: Set<string>): Promise<string[]> {
   const found: string[] = [];
   const folders = new Set(mounts.map(({ source }) => source).filter((path) => statSync(path).isDirectory()));
   const waiting = [...folders];
@@ -45,7 +52,7 @@ async function privateBeneath(core: Core, mounts: Mount[], known: Set<string>): 
     for (const entry of entries ?? []) {
       const path = join(folder, entry.name);
       if (known.has(path) || folders.has(path) || NOT_SEARCHED.includes(entry.name)) continue;
-      if (isPrivate(core, entry, path)) found.push(realPath(path));
+      if (isPrivate(parts, entry, path)) found.push(realPath(path));
       else if (entry.isDirectory()) waiting.push(path);
     }
   };
@@ -74,22 +81,22 @@ function rootsOwn(folder: string, depth: number): string[] {
 }
 
 /** The paths that the engine must hide. Only those that would be in sight are named, which the caller could list itself. */
-export async function hiddenFrom(core: Core, mounts: Mount[]): Promise<string[]> {
-  const raw = rawMemory(core);
+export async function hiddenFrom(parts: Parts, mounts: Mount[]): Promise<string[]> {
+  const raw = rawMemory(parts);
   const refuse = (hidden: string[], alsoContained: boolean): void => {
     for (const { source } of mounts) {
-      if (hidden.some((path) => isWithin(source, path)) || (alsoContained && isContained(core, source)))
+      if (hidden.some((path) => isWithin(source, path)) || (alsoContained && isContained(parts, source)))
         throw mountRefused(source, "it is part of the person's memory, which a sandbox gets only through the gate");
     }
   };
   refuse(raw, true);
-  const wide = ON_LINUX ? undefined : mounts.find(({ source }) => isWithin(realPath(core.paths.home), source));
+  const wide = ON_LINUX ? undefined : mounts.find(({ source }) => isWithin(realPath(parts.paths.home), source));
   if (wide)
     throw mountRefused(wide.source, "Seatbelt cannot hide Dory's home beneath it and still show the sandbox's own");
 
-  const contained = core.memory.sources.all().filter((source) => source.kind === 'folder' && source.contained);
+  const contained = parts.memory.sources.all().filter((source) => source.kind === 'folder' && source.contained);
   const named = new Set([...raw, ...contained.map(({ path }) => realPath(path))]);
-  const found = await privateBeneath(core, mounts, named);
+  const found = await privateBeneath(parts, mounts, named);
   refuse(found, false);
   const hosts = ON_LINUX
     ? [...boundSockets().map(realPath), ...(process.getuid?.() === 0 ? rootsOwn('/etc', 3) : [])]

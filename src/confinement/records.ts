@@ -1,10 +1,11 @@
 import type { LastRun, Manifest } from '../contract/answers/sandboxes.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
-import type { Core } from '../daemon/services.ts';
 import { iso } from '../platform/clock.ts';
+import type { Paths } from '../platform/paths.ts';
 import { enforcement, notEnforced } from '../sandbox/limits.ts';
 import { diskOf, ON_LINUX } from '../sandbox/places.ts';
 import { ENGINE } from '../sandbox/unavailable.ts';
+import type { Store } from '../store/store.ts';
 import type { SandboxTerms } from './terms.ts';
 
 export interface Sandbox {
@@ -26,18 +27,20 @@ function fromRow(row: Sandbox): Sandbox {
 
 /** The sandboxes and their runs, as the store has them. */
 export class SandboxRecords {
-  readonly #core: Core;
+  readonly #store: Store;
+  readonly #paths: Paths;
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(store: Store, paths: Paths) {
+    this.#store = store;
+    this.#paths = paths;
   }
 
   all(): Sandbox[] {
-    return this.#core.store.sql<Sandbox>(`${SANDBOXES} ORDER BY rowid`).all().map(fromRow);
+    return this.#store.sql<Sandbox>(`${SANDBOXES} ORDER BY rowid`).all().map(fromRow);
   }
 
   find(nameOrId: string): Sandbox | undefined {
-    const row = this.#core.store.sql<Sandbox>(`${SANDBOXES} WHERE ? IN (id, name)`).get(nameOrId);
+    const row = this.#store.sql<Sandbox>(`${SANDBOXES} WHERE ? IN (id, name)`).get(nameOrId);
     return row && fromRow(row);
   }
 
@@ -56,34 +59,31 @@ export class SandboxRecords {
   }
 
   add({ id, name, terms, createdAt, expiresAt }: Sandbox): void {
-    this.#core.store
+    this.#store
       .sql('INSERT INTO sandboxes VALUES (?, ?, ?, ?, ?, NULL)')
       .run(id, name, JSON.stringify(terms), createdAt, expiresAt);
   }
 
   drop(id: string): void {
-    this.#core.store.sql('DELETE FROM sandboxes WHERE id = ?').run(id);
+    this.#store.sql('DELETE FROM sandboxes WHERE id = ?').run(id);
   }
 
   runsOf(id: string): string[] {
-    return this.#core.store.sql<string>('SELECT id FROM sandbox_runs WHERE sandbox = ?').pluck().all(id);
+    return this.#store.sql<string>('SELECT id FROM sandbox_runs WHERE sandbox = ?').pluck().all(id);
   }
 
   ofRun(run: string): Sandbox | undefined {
-    return this.find(
-      this.#core.store.sql<string>('SELECT sandbox FROM sandbox_runs WHERE id = ?').pluck().get(run) ?? '',
-    );
+    return this.find(this.#store.sql<string>('SELECT sandbox FROM sandbox_runs WHERE id = ?').pluck().get(run) ?? '');
   }
 
   addRun(id: string, run: string): void {
-    this.#core.store.sql('INSERT INTO sandbox_runs VALUES (?, ?)').run(run, id);
+    this.#store.sql('INSERT INTO sandbox_runs VALUES (?, ?)').run(run, id);
   }
 
   endRun(id: string, run: string, lastRun: LastRun): void {
-    const { store } = this.#core;
-    store.write(() => {
-      store.sql('DELETE FROM sandbox_runs WHERE id = ?').run(run);
-      store.sql('UPDATE sandboxes SET last_run = ? WHERE id = ?').run(JSON.stringify(lastRun), id);
+    this.#store.write((tx) => {
+      tx.sql('DELETE FROM sandbox_runs WHERE id = ?').run(run);
+      tx.sql('UPDATE sandboxes SET last_run = ? WHERE id = ?').run(JSON.stringify(lastRun), id);
     });
   }
 
@@ -105,7 +105,7 @@ export class SandboxRecords {
         mechanism: ON_LINUX ? 'bubblewrap' : 'seatbelt',
       },
       elevated: terms.elevated,
-      home: diskOf(this.#core.paths, id).home,
+      home: diskOf(this.#paths, id).home,
       ...terms.grants,
       limits: terms.limits,
       enforcement: enforcement(),

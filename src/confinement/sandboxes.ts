@@ -2,15 +2,25 @@ import { existsSync, readdirSync } from 'node:fs';
 import type { LastRun } from '../contract/answers/sandboxes.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Ending } from '../contract/sandbox-words.ts';
-import { openEndpoint } from '../daemon/sandbox-endpoint.ts';
-import type { Core, Vouch } from '../daemon/services.ts';
 import { Changes } from '../platform/changes.ts';
-import { iso } from '../platform/clock.ts';
+import { type Clock, iso } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
+import type { Paths } from '../platform/paths.ts';
 import { type Disk, diskOf, disksFolder } from '../sandbox/places.ts';
 import { newId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
 import { makeDisk, removeTree, restoreSnapshot, takeSnapshot } from './disk.ts';
 import { type Sandbox, SandboxRecords } from './records.ts';
 import type { SandboxTerms } from './terms.ts';
+
+interface Parts {
+  paths: Paths;
+  clock: Clock;
+  log: Log;
+  store: Store;
+  /** Answers on a sandbox's own socket until the function that it gives is called. */
+  openEndpoint(socket: string, id: string, terms: SandboxTerms): Promise<() => Promise<void>>;
+}
 
 /** A run whose caller has not asked for this long is over. It asks again at once, and twice a second after that. */
 const UNATTENDED_MS = 30_000;
@@ -27,8 +37,8 @@ export class Sandboxes {
   readonly changes = new Changes();
   /** The sandboxes that may use an SSH agent. It is never written down, so a restart forgets it. */
   readonly withSshAgent = new Set<string>();
-  readonly #core: Core;
-  readonly #vouch: Vouch;
+  readonly #parts: Parts;
+
   readonly #endpoints = new Map<string, () => Promise<void>>();
   /** By run: when its caller was last there, or Infinity while it is. */
   readonly #seen = new Map<string, number>();
@@ -37,21 +47,20 @@ export class Sandboxes {
   #timer: NodeJS.Timeout | undefined;
   #stopped = false;
 
-  constructor(core: Core, vouch: Vouch) {
-    this.records = new SandboxRecords(core);
-    this.#core = core;
-    this.#vouch = vouch;
+  constructor(parts: Parts) {
+    this.records = new SandboxRecords(parts.store, parts.paths);
+    this.#parts = parts;
   }
 
   /** Also deletes the files that a crash or a recovery has left without a sandbox. */
   start(): void {
-    const folder = disksFolder(this.#core.paths);
+    const folder = disksFolder(this.#parts.paths);
     this.#inTurn(async () => {
       const onDisk = existsSync(folder) ? readdirSync(folder).filter((name) => name.startsWith('sbx_')) : [];
       for (const id of new Set([...this.records.all().map((each) => each.id), ...onDisk])) await this.#settle(id);
     })
       .then(() => this.sweep())
-      .catch((error: unknown) => this.#core.log.failure('sandboxes failed', error));
+      .catch((error: unknown) => this.#parts.log.failure('sandboxes failed', error));
   }
 
   async stop(): Promise<void> {
@@ -63,7 +72,7 @@ export class Sandboxes {
   }
 
   draft(name: string | null, terms: SandboxTerms, ttlSeconds: number | undefined): Sandbox {
-    const createdAt = this.#core.clock();
+    const createdAt = this.#parts.clock();
     const expiresAt = ttlSeconds ? createdAt + ttlSeconds * 1000 : null;
     return { id: newId('sbx').slice(0, ID_LENGTH), name, terms, createdAt, expiresAt, lastRun: null };
   }
@@ -83,7 +92,7 @@ export class Sandboxes {
       const run = newId('cmd');
       this.records.addRun(id, run);
       await this.#settle(id);
-      this.#core.log.note('sandbox run began', { sandbox: id, network: sandbox.terms.grants.network.mode });
+      this.#parts.log.note('sandbox run began', { sandbox: id, network: sandbox.terms.grants.network.mode });
       return run;
     });
   }
@@ -94,7 +103,7 @@ export class Sandboxes {
     if (!id) return 'killed';
     this.#seen.set(run, Infinity);
     await this.changes.until(() => this.#stopped || this.#ending.has(id) || !this.#seen.has(run), { cancel });
-    if (this.#seen.has(run)) this.#seen.set(run, this.#core.clock());
+    if (this.#seen.has(run)) this.#seen.set(run, this.#parts.clock());
     return this.#ending.get(id) ?? (this.#seen.has(run) ? null : 'killed');
   }
 
@@ -102,10 +111,10 @@ export class Sandboxes {
     return this.#inTurn(async () => {
       const sandbox = this.records.ofRun(run);
       if (!sandbox) throw new DoryError('NOT_FOUND', 'That run is over.');
-      const lastRun: LastRun = { ended_at: iso(this.#core.clock()), ended_by, exit_code };
+      const lastRun: LastRun = { ended_at: iso(this.#parts.clock()), ended_by, exit_code };
       this.records.endRun(sandbox.id, run, lastRun);
       this.#seen.delete(run);
-      this.#core.log.note('sandbox run ended', { sandbox: sandbox.id, ended_by });
+      this.#parts.log.note('sandbox run ended', { sandbox: sandbox.id, ended_by });
       // A sandbox in which nothing ever ran should not hold on to its name.
       const unused = ended_by === 'not_started' && !sandbox.lastRun;
       if ((unused || this.#ending.has(sandbox.id)) && this.records.runsOf(sandbox.id).length === 0)
@@ -117,7 +126,7 @@ export class Sandboxes {
 
   /** Has its commands ended, and deletes it. */
   async remove(id: string, why: 'killed' | 'expired'): Promise<void> {
-    if (!this.#ending.has(id)) this.#core.log.note(`sandbox ${why}`, { sandbox: id });
+    if (!this.#ending.has(id)) this.#parts.log.note(`sandbox ${why}`, { sandbox: id });
     this.#ending.set(id, why);
     this.changes.notify();
     await this.changes.until(() => this.#stopped || this.records.runsOf(id).length === 0, { ms: ENDING_MS });
@@ -132,7 +141,7 @@ export class Sandboxes {
   async sweep(): Promise<void> {
     await this.#work;
     if (this.#stopped) return;
-    const now = this.#core.clock();
+    const now = this.#parts.clock();
     const lost = [...this.#seen].filter(([, seen]) => seen + UNATTENDED_MS <= now).map(([run]) => run);
     for (const run of lost) this.#seen.delete(run);
     await Promise.all(lost.map((run) => this.finish(run, 'lost', null)));
@@ -156,7 +165,7 @@ export class Sandboxes {
   /** Brings a sandbox's endpoint and files in line with its records. */
   async #settle(id: string): Promise<void> {
     const [sandbox, runs, disk] = [this.records.find(id), this.records.runsOf(id), this.#disk(id)];
-    for (const run of runs) if (!this.#seen.has(run)) this.#seen.set(run, this.#core.clock());
+    for (const run of runs) if (!this.#seen.has(run)) this.#seen.set(run, this.#parts.clock());
     if (runs.length === 0) {
       await this.#endpoints.get(id)?.();
       this.#endpoints.delete(id);
@@ -167,7 +176,7 @@ export class Sandboxes {
       await removeTree(disk.folder);
     } else if (runs.length === 0) await restoreSnapshot(disk);
     else if (sandbox.terms.grants.assistant && !this.#endpoints.has(id))
-      this.#endpoints.set(id, await openEndpoint(disk.socket, id, sandbox.terms, this.#vouch));
+      this.#endpoints.set(id, await this.#parts.openEndpoint(disk.socket, id, sandbox.terms));
   }
 
   /** One change at a time, so that no run starts on files that are being copied or deleted. */
@@ -186,12 +195,12 @@ export class Sandboxes {
     if (this.#stopped) return;
     const expiries = this.records.all().flatMap(({ id, expiresAt }) => (this.#ending.has(id) ? [] : (expiresAt ?? [])));
     if (expiries.length + this.#seen.size === 0) return;
-    const ms = Math.min(SWEEP_MS, ...expiries.map((at) => at - this.#core.clock()));
-    const sweep = (): void => void this.sweep().catch((error) => this.#core.log.failure('sandboxes failed', error));
+    const ms = Math.min(SWEEP_MS, ...expiries.map((at) => at - this.#parts.clock()));
+    const sweep = (): void => void this.sweep().catch((error) => this.#parts.log.failure('sandboxes failed', error));
     this.#timer = setTimeout(sweep, Math.max(0, ms)).unref();
   }
 
   #disk(id: string): Disk {
-    return diskOf(this.#core.paths, id);
+    return diskOf(this.#parts.paths, id);
   }
 }

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, generateKeyPairSync, randomBytes, sign } from 'node:crypto';
 import { DoryError } from '../contract/errors.ts';
 import type { Clock } from '../platform/clock.ts';
-import type { Store } from '../store/store.ts';
+import type { Settings, Store } from '../store/store.ts';
 import { countTry, NO_WRONG_TRIES, refuseShort, SCRYPT_COST, stretch, type WrongTries } from './passphrase.ts';
 import { type Enrolment, enrolmentIn, requireEnrolment } from './signature.ts';
 
@@ -17,8 +17,8 @@ interface WrappedKey {
 const bytes = (base64: string): Buffer => Buffer.from(base64, 'base64');
 
 /** The scrypt cost at which the enrolled passphrase was stretched. */
-export function passphraseCost(store: Store): number {
-  return store.setting<WrappedKey>('approver key')?.cost ?? SCRYPT_COST;
+export function passphraseCost(settings: Settings): number {
+  return settings.setting<WrappedKey>('approver key')?.cost ?? SCRYPT_COST;
 }
 
 /** A software P-256 key that only the passphrase opens. It is unwrapped for one signature and not kept. */

@@ -1,13 +1,13 @@
 import { DoryError, personRuns, type Remedy } from '../contract/errors.ts';
 import type { Clock } from '../platform/clock.ts';
-import type { Store } from '../store/store.ts';
+import type { Settings } from '../store/store.ts';
 import type { Approver } from './approver.ts';
 import { changeOf, type Intent, type Intents, whyNotPending } from './intents.ts';
 import { promptText } from './prompt-text.ts';
 import { approvalMessage } from './signature.ts';
 
-interface Consent {
-  store: Store;
+export interface Consent {
+  settings: Settings;
   clock: Clock;
   intents: Intents;
   approver: Approver;
@@ -47,7 +47,7 @@ export function secretsByIntent(intents: readonly Intent[], secrets: readonly st
 
 /** The person's signature over these intents. Only their own Cancel declines; any other failure settles nothing. */
 export async function proofOf(
-  { store, clock, intents, approver }: Consent,
+  { settings, clock, intents, approver }: Consent,
   shown: readonly Intent[],
   passphrase: string | undefined,
   callerGone: AbortSignal,
@@ -58,7 +58,7 @@ export async function proofOf(
   void intents.anySettled(shown, moot.signal).then(() => moot.abort());
   const cancel = AbortSignal.any([callerGone, moot.signal]);
   try {
-    return await approver.sign(approvalMessage(store, shown), {
+    return await approver.sign(approvalMessage(settings, shown), {
       passphrase,
       reason: promptText(shown),
       withinMs,

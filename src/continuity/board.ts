@@ -1,7 +1,5 @@
+import { CURRENT_TASK } from '../text/task-terms.ts';
 import type { MoveName } from '../text/task-wording.ts';
-
-/** As a move's only term: the task under way, whichever conversation began it. */
-export const CURRENT_TASK = '*';
 
 export interface Move {
   move: MoveName;

@@ -55,8 +55,7 @@ function subjectOf(kind: string | undefined, who: boolean, where: 'here' | 'else
  * It is one pass over the columns. Neither the clock nor any atom outside the reach has a part in it.
  */
 export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet): Record<Subject, number[]> {
-  const { columns } = memory.atoms;
-  const { end, role, kind, place, saidAt, speaker, speakers } = columns;
+  const { end, role, kind, worth, place, saidAt, speaker, speakers } = memory.atoms.columns;
   const inProject = inCurrentProject(memory, audience);
   const kinds = new Map(memory.sources.all().map((source) => [source.id, source.kind]));
   const places: { where: 'here' | 'elsewhere' | 'nowhere'; noted: boolean }[] = [];
@@ -78,10 +77,10 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
     if (own && KINDS[kind[n] ?? 0] === 'task' && at.where !== 'elsewhere') plans.offer(n, saidAt[n] || 0);
     // What an assistant says in passing is not on record as anyone's decision. What it writes down is.
     const written = role[n] === ASSISTANT && (at.noted || speakers[speaker[n] ?? 0] === WORKSPACE_AGENT);
-    const subject = own || written ? subjectOf(KINDS[kind[n] ?? 0], own && saysWho(columns, n), at.where) : null;
+    const subject = own || written ? subjectOf(KINDS[kind[n] ?? 0], own && saysWho(worth[n] ?? 0), at.where) : null;
     const byDate = subject === 'decision' || subject === 'lesson';
     if (subject === null || (!own && !byDate)) continue;
-    const { longevity, reuse, impact, uniqueness } = scoresOf(columns, n);
+    const { longevity, reuse, impact, uniqueness } = scoresOf(worth[n] ?? 0);
     const score = longevity + reuse + impact + uniqueness;
     if (KINDS[kind[n] ?? 0] === 'fact' && score < (LEAST_SCORE[subject] ?? 0)) continue;
     // A preference that was stated in another project may have been meant for that one alone.

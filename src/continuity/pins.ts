@@ -2,7 +2,7 @@ import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Audience } from '../gate/audience.ts';
 import { type Searching, searchInTime } from '../gate/searching.ts';
 import { newId } from '../store/ids.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 
 export interface Pin {
   id: string;
@@ -24,11 +24,11 @@ const CANDIDATES = 8;
 /** The questions whose current answers stand in a capsule. */
 export class Pins {
   readonly #store: Store;
-  readonly #core: Searching;
+  readonly #searching: Searching;
 
-  constructor(core: Searching) {
-    this.#store = core.gate.store;
-    this.#core = core;
+  constructor(searching: Searching) {
+    this.#store = searching.gate.store;
+    this.#searching = searching;
   }
 
   all(): Pin[] {
@@ -41,11 +41,11 @@ export class Pins {
 
   /** What answers the questions pinned for these names, in the audience's reach: the best line of each, then the second best. */
   async answers(audience: Audience, until?: number, names: readonly string[] = audience.names): Promise<number[]> {
-    const { gate } = this.#core;
+    const { gate } = this.#searching;
     const pins = this.all().filter(({ assistant }) => assistant === null || names.includes(assistant));
     const found = await Promise.all(
       pins.map(({ question }) =>
-        searchInTime(this.#core, audience, { question, limit: CANDIDATES, relevance: 'likely' }, until),
+        searchInTime(this.#searching, audience, { question, limit: CANDIDATES, relevance: 'likely' }, until),
       ),
     );
     const isCurrent = (n: number): boolean =>
@@ -67,6 +67,11 @@ export class Pins {
     const added = { ...pin, id: newId('qst') };
     this.#store.sql('INSERT INTO pins VALUES (:id, :question, :assistant, :asker, :pinnedBy, :pinnedAt)').run(added);
     return added;
+  }
+
+  /** Adds a pin of another store, unless it is here already. */
+  restore(tx: Transaction, pin: Pin): void {
+    tx.sql('INSERT OR IGNORE INTO pins VALUES (:id, :question, :assistant, :asker, :pinnedBy, :pinnedAt)').run(pin);
   }
 
   remove(id: string): Pin {

@@ -28,8 +28,8 @@ async function* steps({ gate, index, clock }: Searching, standing: Standing): As
 }
 
 /** Works out a capsule for no one, since the first one pays for compiling, which a hook has no time for. Nothing is said. */
-export async function rehearse(core: Searching, standing: Standing, stopping: AbortSignal): Promise<void> {
-  const rehearsal = steps(core, standing);
+export async function rehearse(searching: Searching, standing: Standing, stopping: AbortSignal): Promise<void> {
+  const rehearsal = steps(searching, standing);
   await setTimeout(AFTER_START_MS, null, { ref: false });
   while (!stopping.aborted && !(await rehearsal.next()).done) await setTimeout(PAUSE_MS, null, { ref: false });
 }

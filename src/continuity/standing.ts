@@ -5,6 +5,7 @@ import { tokensOf } from '../gate/capsule.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Searching } from '../gate/searching.ts';
 import type { Memory } from '../memory/memory.ts';
+import type { Board } from './board.ts';
 import { candidatesFor } from './candidates.ts';
 import { Pins } from './pins.ts';
 import { fitting, type PartLimits, type Sheet, type SheetEntry, statementEntries, taskEntries } from './sheet.ts';
@@ -39,14 +40,18 @@ export function inTurn(entries: SheetEntry[]): SheetEntry[] {
 export class Standing {
   readonly tasks: Tasks;
   readonly pins: Pins;
-  /** Ends the work that is done ahead of a hook. */
-  readonly stopping = new AbortController();
+
   readonly #gate: Gate;
 
-  constructor(core: Searching) {
-    this.#gate = core.gate;
-    this.tasks = new Tasks(core.gate.store, core.gate.memory);
-    this.pins = new Pins(core);
+  constructor(searching: Searching) {
+    this.#gate = searching.gate;
+    this.tasks = new Tasks(searching.gate.store, searching.gate.memory);
+    this.pins = new Pins(searching);
+  }
+
+  /** The tasks of the audience's project. Use it before the next `await`. */
+  board(audience: Audience): Board {
+    return this.tasks.board(audience, this.#gate.atomsFor(audience));
   }
 
   /** `pinned` are the answers to the audience's pinned questions. */

@@ -1,5 +1,5 @@
-import { isKnownAssistant } from '../contract/assistants.ts';
 import { ROLES } from '../contract/labels.ts';
+import { isConnectable, traitsOf } from '../contract/source-kinds.ts';
 import type { Audience } from '../gate/audience.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
@@ -9,7 +9,7 @@ import type { Changes } from '../platform/changes.ts';
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject } from '../platform/repository.ts';
 import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../sources/workspace-entries.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { promptMoves, taskTerms } from '../text/task-terms.ts';
 import type { MoveName } from '../text/task-wording.ts';
 import { Board, type Move } from './board.ts';
@@ -48,37 +48,43 @@ export class Tasks {
     this.#readUpTo = store.setting<number>(READ_UP_TO) ?? 1;
   }
 
-  /** Call inside the transaction that stores its atom. */
-  record({ terms, ...move }: Told): void {
-    this.#store
-      .sql('INSERT INTO task_moves VALUES (NULL, :atom, :move, :task, :terms, :assistant, :at)')
-      .run({ ...move, terms: terms.join(' ') });
+  record(tx: Transaction, { terms, ...move }: Told): void {
+    tx.sql('INSERT INTO task_moves VALUES (NULL, :atom, :move, :task, :terms, :assistant, :at)').run({
+      ...move,
+      terms: terms.join(' '),
+    });
   }
 
-  /** An atom takes another's place, by a correction or its undoing. Call inside that transaction. */
-  replace(from: number, to: number): void {
+  has({ atom, move, at }: Pick<Move, 'atom' | 'move' | 'at'>): boolean {
+    return (
+      this.#store.sql('SELECT 1 FROM task_moves WHERE atom = ? AND move = ? AND at = ?').get(atom, move, at) !==
+      undefined
+    );
+  }
+
+  /** An atom takes another's place, by a correction or its undoing. */
+  replace(tx: Transaction, from: number, to: number): void {
     const { atoms, derivations } = this.#memory;
-    const reasons = this.#store.sql<number>('SELECT atom FROM task_moves WHERE task = ? AND atom <> task').pluck();
-    for (const reason of reasons.all(from)) derivations.redirect(reason, from, to);
-    const tasks = this.#store.sql<number>('SELECT task FROM task_moves WHERE atom = ? AND atom <> task').pluck();
-    for (const task of tasks.all(from)) derivations.add(to, task, 'concerns');
-    this.#store
-      .sql('UPDATE task_moves SET task = :to, atom = iif(atom = :from, :to, atom) WHERE task = :from')
-      .run({ from, to });
+    const reasons = tx.sql<number>('SELECT atom FROM task_moves WHERE task = ? AND atom <> task').pluck();
+    for (const reason of reasons.all(from)) derivations.redirect(tx, reason, from, to);
+    const tasks = tx.sql<number>('SELECT task FROM task_moves WHERE atom = ? AND atom <> task').pluck();
+    for (const task of tasks.all(from)) derivations.add(tx, to, task, 'concerns');
+    tx.sql('UPDATE task_moves SET task = :to, atom = iif(atom = :from, :to, atom) WHERE task = :from').run({
+      from,
+      to,
+    });
     // The move that any other words make is found when they are read.
     const { sourceKind, text } = atoms.read(to);
     if (sourceKind === 'folder')
-      this.#store
-        .sql('UPDATE task_moves SET atom = ?, terms = ? WHERE atom = ?')
-        .run(to, taskTerms(text).join(' '), from);
-    this.#store.afterCommit(() => {
+      tx.sql('UPDATE task_moves SET atom = ?, terms = ? WHERE atom = ?').run(to, taskTerms(text).join(' '), from);
+    tx.afterCommit(() => {
       [this.#moves, this.#loadedUpTo] = [[], 0];
     });
   }
 
   /** Whether, in any project, a hold of the person's that stands within `reach` rests on one of these atoms. */
   holdRestsOn(atoms: ReadonlySet<number>, reach: AtomSet): boolean {
-    this.#catchUp();
+    this.catchUp();
     const {
       places,
       atoms: { columns },
@@ -98,7 +104,7 @@ export class Tasks {
     for (let seen = 0; (await progress.until(() => columns.end > seen, { cancel: signal })) && !signal.aborted; ) {
       seen = columns.end;
       try {
-        this.#catchUp();
+        this.catchUp();
         this.#all();
       } catch (error) {
         onFailure(error);
@@ -107,21 +113,21 @@ export class Tasks {
   }
 
   /** Finds the moves in the atoms that have come since the last call. */
-  #catchUp(): void {
+  catchUp(): void {
     const { atoms, places, sources } = this.#memory;
-    const { end, standing, role, place, speaker, speakers } = atoms.columns;
+    const { end, state, role, place, speaker, speakers } = atoms.columns;
     if (this.#readUpTo >= end) return;
-    const kinds = new Map(sources.all().map(({ id, kind }) => [id, kind as string]));
+    const media = new Map(sources.all().map(({ id, kind }) => [id, traitsOf(kind).medium]));
     const due: number[] = [];
     for (let n = this.#readUpTo; n < end; n++) {
-      if (standing[n] === ABSENT) continue;
-      const kind = kinds.get(places.get(place[n] ?? 0)?.source ?? '') ?? '';
-      const spoken = role[n] === PERSON && (isKnownAssistant(kind) || kind === 'remembered' || kind === 'notes');
-      if (spoken || (kind === 'folder' && speakers[speaker[n] ?? 0] === WORKSPACE_AGENT)) due.push(n);
+      if (state[n] === ABSENT) continue;
+      const medium = media.get(places.get(place[n] ?? 0)?.source ?? '');
+      const spoken = role[n] === PERSON && (medium === 'transcripts' || medium === 'told');
+      if (spoken || (medium === 'folder' && speakers[speaker[n] ?? 0] === WORKSPACE_AGENT)) due.push(n);
     }
     if (due.length > 0) {
-      this.#store.writeUnsynced(() => {
-        for (const n of due) this.#read(n);
+      this.#store.writeUnsynced((tx) => {
+        for (const n of due) this.#read(tx, n);
         this.#store.setSetting(READ_UP_TO, end);
       });
     }
@@ -130,7 +136,7 @@ export class Tasks {
 
   /** The audience's project, as it stands for one who hears only `reach`. Use it before the next `await`. */
   board(audience: Where, reach: AtomSet): Board {
-    this.#catchUp();
+    this.catchUp();
     const { atoms, places } = this.#memory;
     const here = new Set([...places.all()].filter((place) => sharesTasks(audience, place)).map(({ n }) => n));
     const moves = this.#all().filter(
@@ -148,12 +154,12 @@ export class Tasks {
 
   /** In the order in which they were made. */
   #all(): Move[] {
-    const { conversation, message, standing } = this.#memory.atoms.columns;
+    const { conversation, message, state } = this.#memory.atoms.columns;
     const added = this.#store
       .sql<Row>('SELECT n, move, atom, task, terms, assistant, at FROM task_moves WHERE n > ? ORDER BY n')
       .raw()
       .all(this.#loadedUpTo);
-    this.#moves = this.#moves.filter(({ atom }) => standing[atom] !== ABSENT);
+    this.#moves = this.#moves.filter(({ atom }) => state[atom] !== ABSENT);
     for (const [n, move, atom, task, words, assistant, at] of added) {
       const terms = words === '' ? [] : words.split(' ');
       this.#moves.push({
@@ -171,25 +177,25 @@ export class Tasks {
     return added.length > 0 ? this.#moves.sort((first, second) => first.at - second.at) : this.#moves;
   }
 
-  #read(n: number): void {
+  #read(tx: Transaction, n: number): void {
     const { text, title, ref, sourceKind } = this.#memory.atoms.read(n);
     const { saidAt, message } = this.#memory.atoms.columns;
     // A corrected atom is dated now, and still makes its move when the original did.
-    const before = this.#store
+    const before = tx
       .sql<Omit<Told, 'terms'>>(`SELECT m.move, m.task, m.at FROM passages own
         CROSS JOIN passages earlier ON earlier.origin = own.origin AND earlier.atom < own.atom
         CROSS JOIN task_moves m ON m.atom = earlier.atom WHERE own.atom = ? ORDER BY m.n`)
       .get(n);
     const said = { atom: n, task: null, assistant: null, at: before?.at ?? (saidAt[n] || 0) };
     const filed = /(?:^|\/)(?:active|holds?)\.md$/i.test(ref ?? '') && WORKSPACE_MOVES.get(title);
-    if (isKnownAssistant(sourceKind)) {
+    if (isConnectable(sourceKind)) {
       // Further into a long prompt lies pasted text, whose holds and endings are not the person's.
       const moves = promptMoves(text).filter(({ move }) => message[n] === n || move === 'request');
-      for (const move of moves) this.record({ ...said, ...move });
+      for (const move of moves) this.record(tx, { ...said, ...move });
     } else if (sourceKind !== 'folder') {
-      if (before) this.record({ ...said, ...before, terms: taskTerms(text) });
+      if (before) this.record(tx, { ...said, ...before, terms: taskTerms(text) });
     } else if (filed && message[n] === n) {
-      this.record({ ...said, move: filed, terms: taskTerms(text), assistant: WORKSPACE_AGENT });
+      this.record(tx, { ...said, move: filed, terms: taskTerms(text), assistant: WORKSPACE_AGENT });
     }
   }
 }

@@ -8,6 +8,3 @@ export type Effect = (typeof EFFECTS)[number];
 export function needsApproval(effect: Effect): boolean {
   return !(FREE as readonly Effect[]).includes(effect);
 }
-
-/** These close the store and open another once they have answered, which ends the page and outdates any other change. */
-export const REOPENS_STORE: readonly string[] = ['backup restore', 'keys rotate', 'keys protect'];

@@ -53,6 +53,8 @@ export type DaemonVerb = Exclude<VerbName, ClientVerb>;
 export type ApprovedVerb = {
   [Name in DaemonVerb]: Table[Name]['effect'] extends 'read' | 'narrow' | 'install' ? never : Name;
 }[DaemonVerb];
+export type ShutVerb = { [Name in DaemonVerb]: Table[Name] extends { whileShut: string } ? Name : never }[DaemonVerb];
+
 export type Input<Name extends VerbName> = Values<Table[Name]['parameters']>;
 export type Answer<Name extends VerbName> = Answers[NonNullable<Table[Name]['answer']>];
 

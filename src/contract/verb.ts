@@ -23,6 +23,19 @@ export interface Verb {
   readonly answer: Contract | null;
   /** It may take any time, so the client sets no deadline. */
   readonly waits?: true;
+  /**
+   * A daemon whose store is shut answers it too: `always`; `with_key`, where the store is damaged or too new; or
+   * only while it is `locked`.
+   */
+  readonly whileShut?: 'always' | 'with_key' | 'locked';
+  /** It closes the store and opens another once it has answered, which ends the page and outdates any other change. */
+  readonly reopensStore?: true;
+  /** It keeps a statement under the present date, so it is refused while the clock is set back: the statement would lose to older ones. */
+  readonly dated?: true;
+  /** No rate limit applies, so that a caller that floods the daemon cannot keep the person from stopping it. */
+  readonly unlimited?: true;
+  /** A sandbox's endpoint answers it. That is for an assistant's own tools, hooks and tasks, and for reads through the gate. */
+  readonly inSandbox?: true;
   /** Command lines without the leading `dory`. */
   readonly examples: readonly string[];
 }

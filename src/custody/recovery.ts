@@ -4,20 +4,35 @@ import { enclaveObstacle } from '../consent/enclave-approver.ts';
 import { SCRYPT_COST } from '../consent/passphrase.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import type { Services } from '../daemon/services.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
+import type { Paths } from '../platform/paths.ts';
 import { glanceAt } from '../store/remains.ts';
 import { MIGRATIONS } from '../store/schema.ts';
+import type { Settings, Store } from '../store/store.ts';
 import type { Backup } from './backups/backup-file.ts';
-import { LAST_SCHEDULED } from './backups/backups.ts';
+import { type KeptBackups, LAST_SCHEDULED } from './backups/backups.ts';
 import { offThread } from './backups/copying.ts';
 import { blaming } from './backups/shelf.ts';
 import { type Card, readCard, unknownCard } from './cards/card.ts';
 import { CARDS, cardsAmong, cardsOf, isPinned, keyInSlots, readCardFile } from './cards/pinned-cards.ts';
+import type { Custody } from './custody.ts';
 import { defaultKeeper, firstKey } from './keeper.ts';
 import { newPresence } from './presence.ts';
+import type { Reopen } from './reopening.ts';
 import { PROTECTION } from './restore/settings.ts';
 import { type OpenedBackup, setAside, stageRestore } from './restore/staging.ts';
 import { beginRotation, everyKey, type Keys, withPrevious } from './rotation.ts';
+
+export interface RecoveryParts {
+  paths: Paths;
+  clock: Clock;
+  log: Log;
+  settings: Settings;
+  custody: Custody;
+  backups: KeptBackups;
+  reopen: Reopen;
+}
 
 interface Recovery {
   card: Card;
@@ -51,12 +66,12 @@ async function firstOpened(card: Card, backups: readonly Backup[]): Promise<Open
  * Works out what the words open, and changes nothing. Anyone can seal a key to a card of their own, so a card is
  * authority only where the store pins it, or where no readable store is there to lose.
  */
-async function plan(services: Services, { words, from: file }: Input<'card check'>): Promise<Recovery> {
-  const { paths, custody, backups, store } = services;
+async function plan(parts: RecoveryParts, { words, from: file }: Input<'card check'>): Promise<Recovery> {
+  const { paths, custody, backups, settings: current } = parts;
   const slots = readCardFile(paths);
   const shelved = backups.shelf.all().filter(({ facts }) => facts.reason !== 'adopted');
   const offered = file ? [backups.shelf.find(file)] : shelved.filter(({ facts }) => facts.format <= MIGRATIONS.length);
-  const known = [...slots, ...cardsOf(store), ...offered.flatMap(({ cards }) => cards)];
+  const known = [...slots, ...cardsOf(current), ...offered.flatMap(({ cards }) => cards)];
   const card = readCard(
     words,
     known.map(({ id }) => id),
@@ -92,13 +107,17 @@ async function outcomeOf({ card, from, presence }: Recovery): Promise<Answer<'re
   };
 }
 
-export async function checkRecovery(services: Services, input: Input<'card check'>): Promise<Answer<'card check'>> {
-  return outcomeOf(await plan(services, input));
+export async function checkRecovery(parts: RecoveryParts, input: Input<'card check'>): Promise<Answer<'card check'>> {
+  return outcomeOf(await plan(parts, input));
 }
 
 /** On the store as it was opened, whose own list of cards has the last word. */
-async function enrolBy(card: Card, candidate: NewApprover, services: Services): Promise<void> {
-  const { store, clock, backups, log } = services;
+async function enrolBy(
+  card: Card,
+  candidate: NewApprover,
+  { clock, log }: RecoveryParts,
+  { store, backups }: { store: Store; backups: KeptBackups },
+): Promise<void> {
   if (!isPinned(card, cardsOf(store))) throw unknownCard();
   await new Approver(store, clock).replace(candidate);
   // Should the store be damaged later, the newest backup says who the approver is.
@@ -109,15 +128,15 @@ async function enrolBy(card: Card, candidate: NewApprover, services: Services): 
 
 /** Opens the store with a card, under a new key, since nobody knows who has the old one. */
 export async function recover(
-  services: Services,
+  parts: RecoveryParts,
   { passphrase, terminal, ...input }: Input<'card recover'>,
   cancel: AbortSignal,
 ): Promise<Answer<'card recover'>> {
-  const { paths, custody, clock } = services;
+  const { paths, custody, clock, reopen } = parts;
   let outcome!: Answer<'card recover'>;
-  await custody.change(cancel, async () => {
+  await reopen(cancel, async () => {
     // In here, so that no other change can replace the keys that it finds.
-    const recovery = await plan(services, input);
+    const recovery = await plan(parts, input);
     const { card, from } = recovery;
     await checkCandidate(passphrase);
     outcome = await outcomeOf(recovery);
@@ -131,7 +150,7 @@ export async function recover(
     if (from) await stageRestore(paths, from, keys.key, (staged) => staged.setSetting(CARDS, [pinned]));
     // The ledger's head is a file that may not have come along to a new machine.
     const epoch = !from && !existsSync(paths.ledgerHead);
-    return { keys, epoch, first: (opened) => enrolBy(card, { passphrase, terminal, cancel }, opened) };
+    return { keys, epoch, first: (opened) => enrolBy(card, { passphrase, terminal, cancel }, parts, opened) };
   });
   return outcome;
 }

@@ -1,8 +1,7 @@
 import { doorbell } from '../consent/doorbell.ts';
 import { type Change, changeOf, type Intent } from '../consent/intents.ts';
-import { proofOf, refuseWhatALinkCannotDo, secretsByIntent } from '../consent/proof.ts';
+import { type Consent, proofOf, refuseWhatALinkCannotDo, secretsByIntent } from '../consent/proof.ts';
 import { redeem, requireEnrolment } from '../consent/signature.ts';
-import { REOPENS_STORE } from '../contract/effects.ts';
 import { asDoryError, DoryError, personRuns } from '../contract/errors.ts';
 import { spelling } from '../contract/parameters.ts';
 import { plainJson } from '../contract/plain-text.ts';
@@ -10,10 +9,15 @@ import { type Answer, type DaemonVerb, effectOf, type Input, VERBS } from '../co
 import type { Envelope } from '../contract/wire.ts';
 import { audienceOf, thePerson } from '../gate/audience.ts';
 import type { Call, Proposal } from '../handlers/handler.ts';
+import type { Log } from '../platform/log.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
-import { enveloped, handlerOf, run } from './handling.ts';
 import type { CheckedRequest } from './request.ts';
-import type { Services } from './services.ts';
+import type { VerbRunner } from './verb-runner.ts';
+
+export interface Approving extends Consent {
+  log: Log;
+  runner: VerbRunner;
+}
 
 /** An intent is stored, so its words lose their credentials first. */
 function scrubbed({ verb, input }: CheckedRequest): Record<string, unknown> {
@@ -31,14 +35,14 @@ function revealProposal(verb: DaemonVerb, input: Record<string, unknown>): Propo
   return { summary: [`Show, with nothing withheld, the answer to: ${['dory', verb, ...given].join(' ')}`] };
 }
 
-async function propose(services: Services, verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Required<Proposal>> {
-  const proposal = (await handlerOf(verb).propose?.(services, call)) ?? revealProposal(verb, call.input);
+async function propose(parts: Approving, verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Required<Proposal>> {
+  const proposal = (await parts.runner.propose(verb, call)) ?? revealProposal(verb, call.input);
   return { pin: null, preview: [], secret: null, ...proposal };
 }
 
 /** The only place where a verb that needs approval runs. */
 async function carryOut(
-  services: Services,
+  parts: Approving,
   intent: Intent,
   cancel: AbortSignal,
   given: Pick<Call<DaemonVerb>, 'secret' | 'passphrase'>,
@@ -46,29 +50,29 @@ async function carryOut(
   const { input, caller, summary, pin } = changeOf(intent);
   try {
     const call = { input, audience: audienceOf(caller), cancel };
-    const now = await propose(services, intent.verb, call);
+    const now = await propose(parts, intent.verb, call);
     if (now.pin !== pin || JSON.stringify(now.summary) !== JSON.stringify(summary)) {
       throw new DoryError('INTENT_CHANGED', 'What this intent describes has changed since it was filed. Ask again.');
     }
     const audience = intent.effect === 'reveal' ? thePerson(caller) : call.audience;
-    const answer = await run(services, intent.verb, { ...call, ...given, pin, audience });
-    services.intents.settle(intent.id, 'done');
-    return enveloped(intent.verb, answer);
+    const answer = await parts.runner.run(intent.verb, { ...call, ...given, pin, audience });
+    parts.intents.settle(intent.id, 'done');
+    return answer;
   } catch (error) {
-    services.intents.settle(intent.id, 'failed', asDoryError(error).code);
+    parts.intents.settle(intent.id, 'failed', asDoryError(error).code);
     throw error;
   }
 }
 
 /** Answers go to the connection that gave the proof and are not stored, so whoever asked never sees a reveal. */
 export async function approve(
-  services: Services,
+  parts: Approving,
   { intents: ids, passphrase, secrets = [], link }: Input<'approver sign'>,
   cancel: AbortSignal,
 ): Promise<Answer<'approver sign'>> {
-  const { store, intents, approver } = services;
+  const { settings, intents, approver } = parts;
   const shown = [...new Map(ids.map((id) => intents.answerable(id)).map((intent) => [intent.id, intent])).values()];
-  const apart = shown.length > 1 && shown.find(({ verb }) => REOPENS_STORE.includes(verb));
+  const apart = shown.length > 1 && shown.find(({ verb }) => VERBS[verb].reopensStore);
   if (apart) {
     throw new DoryError('OPERATION_REFUSED', `${apart.verb} replaces the store, so it is approved by itself.`, {
       remediation: [personRuns(apart.effect, 'approve', apart.id)],
@@ -76,19 +80,15 @@ export async function approve(
   }
   if (link) refuseWhatALinkCannotDo(shown, approver.kind);
   const secretOf = secretsByIntent(shown, secrets);
-  const signature = await proofOf(services, shown, passphrase, cancel).catch((error: unknown) => {
-    services.log.failure('not approved', error);
+  const signature = await proofOf(parts, shown, passphrase, cancel).catch((error: unknown) => {
+    parts.log.failure('not approved', error);
     throw error;
   });
   const approved: Answer<'approver sign'>['approved'] = [];
   const failures: unknown[] = [];
-  for (const intent of redeem(
-    store,
-    intents,
-    shown.map(({ id }) => id),
-    signature,
-  )) {
-    await carryOut(services, intent, cancel, { secret: secretOf.get(intent.id), passphrase }).then(
+  const signed = shown.map(({ id }) => id);
+  for (const intent of redeem(settings, intents, signed, signature)) {
+    await carryOut(parts, intent, cancel, { secret: secretOf.get(intent.id), passphrase }).then(
       (answer) => approved.push({ intent: intent.id, verb: intent.verb, answer: { ...answer } }),
       (error: unknown) => failures.push(error),
     );
@@ -102,10 +102,10 @@ export async function approve(
 }
 
 /** Files the request as an intent, and throws the doorbell. */
-export async function ring(services: Services, request: CheckedRequest, call: Call<DaemonVerb>): Promise<never> {
+export async function ring(parts: Approving, request: CheckedRequest, call: Call<DaemonVerb>): Promise<never> {
   const { verb, input, caller } = request;
-  requireEnrolment(services.store);
+  requireEnrolment(parts.settings);
   const stored = scrubbed(request);
-  const change: Change = { input: stored, caller, ...(await propose(services, verb, { ...call, input: stored })) };
-  throw doorbell(services.intents.file(verb, effectOf(verb, input), change), services.clock());
+  const change: Change = { input: stored, caller, ...(await propose(parts, verb, { ...call, input: stored })) };
+  throw doorbell(parts.intents.file(verb, effectOf(verb, input), change), parts.clock());
 }

@@ -28,7 +28,7 @@ async function main(argv: string[]): Promise<void> {
   process.on('uncaughtException', (error) => {
     daemon.services.log.failure('crashed', error);
     // A restart would meet the same damage, and leave no daemon to restore it.
-    if (isDamage(error)) daemon.services.custody.shutDamaged();
+    if (isDamage(error)) daemon.shutDamaged();
     else process.exit(1);
   });
 }

@@ -9,8 +9,10 @@ import { bearerOf } from '../consent/tokens.ts';
 import { CLI } from '../contract/assistants.ts';
 import { isVerb, VERBS } from '../contract/verb-table.ts';
 import { type Caller, LARGEST_FRAME, PROTOCOL } from '../contract/wire.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
 import { packageRoot } from '../platform/package-files.ts';
-import type { Core, Vouch } from './services.ts';
+import type { Vouch } from './request.ts';
 
 const SWEEP_MS = 10_000;
 const MOST_CONNECTIONS = 64;
@@ -48,16 +50,16 @@ function isForPage(verb: string): boolean {
 
 /** Serves the person's page on loopback, for as long as a link or a login is alive. */
 export class PageServer {
-  readonly #core: Core;
+  readonly #log: Log;
   readonly #vouch: Vouch;
   readonly #logins: Logins;
   #listening: Promise<Server> | undefined;
   #sweeping: NodeJS.Timeout | undefined;
 
-  constructor(core: Core, vouch: Vouch) {
-    this.#core = core;
+  constructor({ clock, log }: { clock: Clock; log: Log }, vouch: Vouch) {
+    this.#log = log;
     this.#vouch = vouch;
-    this.#logins = new Logins(core.clock);
+    this.#logins = new Logins(clock);
   }
 
   /** The secret is the fragment, which a browser sends nowhere and keeps out of every Referer. */
@@ -82,7 +84,7 @@ export class PageServer {
     const server = createServer((request, response) => {
       response.once('close', () => this.#closeIfUnused());
       this.#serve(request, response).catch((error: unknown) => {
-        this.#core.log.failure('page request failed', error);
+        this.#log.failure('page request failed', error);
         response.destroy();
       });
     });

@@ -5,7 +5,7 @@ import { DoryError } from '../contract/errors.ts';
 export const BURST = 20_000;
 export const PER_SECOND = 5000;
 export const MOST_AT_ONCE = 256;
-/** A name is only a claim. Once this many are being counted, further ones share one allowance. */
+/** A name is only a claim. Once this many are being counted, further ones share one bucket. */
 export const MOST_NAMES = 256;
 const SHARED = '*';
 const AT_ONCE_RETRY_MS = 250;
@@ -36,42 +36,42 @@ export class RateLimits {
 
   /** Throws RATE_LIMITED, or returns what to call once the request is answered. */
   admit(name: string): () => void {
-    const allowance = this.#refilled(this.#of(name));
-    if (allowance.open >= MOST_AT_ONCE) {
+    const bucket = this.#refilled(this.#of(name));
+    if (bucket.open >= MOST_AT_ONCE) {
       throw new DoryError('RATE_LIMITED', `${name} has ${MOST_AT_ONCE} requests open already.`, {
         retry_after_ms: AT_ONCE_RETRY_MS,
         details: { limit: 'at_once' },
       });
     }
-    if (allowance.left < 1) {
+    if (bucket.left < 1) {
       throw new DoryError('RATE_LIMITED', `${name} is making more than ${PER_SECOND} requests a second.`, {
-        retry_after_ms: Math.ceil(((1 - allowance.left) * 1000) / PER_SECOND),
+        retry_after_ms: Math.ceil(((1 - bucket.left) * 1000) / PER_SECOND),
         details: { limit: 'rate' },
       });
     }
-    allowance.left--;
-    allowance.open++;
-    return () => void allowance.open--;
+    bucket.left--;
+    bucket.open++;
+    return () => void bucket.open--;
   }
 
-  #refilled(allowance: Bucket): Bucket {
+  #refilled(bucket: Bucket): Bucket {
     const now = this.#elapsed();
-    allowance.left = Math.min(BURST, allowance.left + ((now - allowance.at) * PER_SECOND) / 1000);
-    allowance.at = now;
-    return allowance;
+    bucket.left = Math.min(BURST, bucket.left + ((now - bucket.at) * PER_SECOND) / 1000);
+    bucket.at = now;
+    return bucket;
   }
 
   #of(name: string): Bucket {
     const known = this.#byName.get(name);
     if (known) return known;
     if (this.names >= MOST_NAMES) {
-      for (const [each, allowance] of this.#byName) {
-        if (allowance.open === 0 && this.#refilled(allowance).left === BURST) this.#byName.delete(each);
+      for (const [each, bucket] of this.#byName) {
+        if (bucket.open === 0 && this.#refilled(bucket).left === BURST) this.#byName.delete(each);
       }
     }
     const key = this.names < MOST_NAMES || name === CLI || name === PERSON || isKnownAssistant(name) ? name : SHARED;
-    const allowance = this.#byName.get(key) ?? { left: BURST, at: this.#elapsed(), open: 0 };
-    this.#byName.set(key, allowance);
-    return allowance;
+    const bucket = this.#byName.get(key) ?? { left: BURST, at: this.#elapsed(), open: 0 };
+    this.#byName.set(key, bucket);
+    return bucket;
   }
 }

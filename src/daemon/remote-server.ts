@@ -1,30 +1,23 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
-import { type AddressInfo, isIP, isIPv6, type Socket } from 'node:net';
+import { type AddressInfo, isIP, type Socket } from 'node:net';
 import { type Credential, Credentials } from '../consent/credentials.ts';
 import { bearerOf } from '../consent/tokens.ts';
 import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import { DoryError, systemCode } from '../contract/errors.ts';
 import type { RemoteAsk, ServeRemote } from '../contract/remote.ts';
 import { type Caller, PROTOCOL } from '../contract/wire.ts';
+import { REMOTE_REACH } from '../custody/restore/settings.ts';
+import { type Listening, type RemoteReach, urlOf } from '../handlers/remote.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
 import { bundlePath } from '../platform/package-files.ts';
-import type { Core, Vouch } from './services.ts';
+import type { Store } from '../store/store.ts';
+import type { Vouch } from './request.ts';
 
-export interface Listening {
-  address: string;
-  port: number;
-  /** The names under which a tunnel or a proxy reaches it. */
-  hosts: string[];
-}
-
-const SETTING = 'remote reach';
 const MOST_CONNECTIONS = 128;
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
-
-export function urlOf({ address, port }: Listening): string {
-  return `http://${isIPv6(address) ? `[${address}]` : address}:${port}/mcp`;
-}
 
 /** A web page can have its own name resolve to this machine, but it cannot make that name an address. */
 function isOwn({ hosts }: Listening, { headers }: IncomingMessage): boolean {
@@ -41,24 +34,26 @@ function turnAway(response: ServerResponse, status: number, message: string): vo
 }
 
 /** The four tools over HTTP, for whoever holds a credential. */
-export class RemoteServer {
+export class RemoteServer implements RemoteReach {
   readonly credentials: Credentials;
-  /** Why it is on and does not listen. */
+
   failure: string | null = null;
-  readonly #core: Core;
+  readonly #store: Store;
+  readonly #log: Log;
   readonly #vouch: Vouch;
   /** Each connection with the credentials that it has used: a proxy may carry several over one. */
   readonly #users = new Map<Socket, Set<string>>();
   #server: Server | undefined;
 
-  constructor(core: Core, vouch: Vouch) {
-    this.credentials = new Credentials(core.store, core.clock);
-    this.#core = core;
+  constructor({ store, clock, log }: { store: Store; clock: Clock; log: Log }, vouch: Vouch) {
+    this.credentials = new Credentials(store, clock);
+    this.#store = store;
+    this.#log = log;
     this.#vouch = vouch;
   }
 
   get setting(): Listening | null {
-    return this.#core.store.setting<Listening | null>(SETTING) ?? null;
+    return this.#store.setting<Listening | null>(REMOTE_REACH) ?? null;
   }
 
   get connections(): number {
@@ -68,12 +63,12 @@ export class RemoteServer {
   /** A port that is taken must not keep the daemon from starting. */
   async resume(): Promise<void> {
     const { setting } = this;
-    if (setting) await this.#listen(setting).catch((error) => this.#core.log.failure('remote reach failed', error));
+    if (setting) await this.#listen(setting).catch((error) => this.#log.failure('remote reach failed', error));
   }
 
   async turnOn(wanted: Listening): Promise<void> {
     try {
-      this.#core.store.setSetting(SETTING, await this.#listen(wanted));
+      this.#store.setSetting(REMOTE_REACH, await this.#listen(wanted));
     } catch (error) {
       this.close();
       await this.resume();
@@ -83,7 +78,7 @@ export class RemoteServer {
 
   turnOff(): void {
     this.close();
-    this.#core.store.setSetting(SETTING, null);
+    this.#store.setSetting(REMOTE_REACH, null);
   }
 
   revoke(id: string): Credential {
@@ -103,7 +98,7 @@ export class RemoteServer {
     this.close();
     const server = createServer((request, response) => {
       this.#serve(wanted, request, response).catch((error: unknown) => {
-        this.#core.log.failure('remote request failed', error);
+        this.#log.failure('remote request failed', error);
         response.destroy();
       });
     });

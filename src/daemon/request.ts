@@ -3,7 +3,7 @@ import { DoryError, personRuns } from '../contract/errors.ts';
 import { assistant, choice, flag, path, readValues, repeated, text } from '../contract/parameters.ts';
 import { isRecord } from '../contract/records.ts';
 import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
-import { type Caller, PROTOCOL, REMOTE_PREFIX, ROUTES, SOCKET_ROUTES } from '../contract/wire.ts';
+import { type Caller, PROTOCOL, REMOTE_PREFIX, type Reply, ROUTES, SOCKET_ROUTES } from '../contract/wire.ts';
 import { installedBuild } from '../platform/build.ts';
 import { VERSION } from '../platform/version.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
@@ -83,3 +83,6 @@ export function readRequest(frame: string, vouched?: Caller): CheckedRequest {
   if (!sameBuild || protocol !== PROTOCOL || !isVerb(verb) || VERBS[verb].runs === 'client') throw otherBuild(build);
   return { verb: verb as DaemonVerb, input: readInput(verb, input), caller: vouched ?? readCaller(caller) };
 }
+
+/** Asks the dispatcher for a caller whose credential or login the daemon's own server has checked. */
+export type Vouch = (frame: string, cancel: AbortSignal, caller: Caller) => Promise<Reply>;

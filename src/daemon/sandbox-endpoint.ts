@@ -2,28 +2,17 @@ import type { SandboxTerms } from '../confinement/terms.ts';
 import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import { needsApproval } from '../contract/effects.ts';
 import { asDoryError, DoryError } from '../contract/errors.ts';
-import { effectOf, VERB_GROUPS, VERBS, type VerbName } from '../contract/verb-table.ts';
-import { HOOK_VERBS } from '../contract/verbs/hooks.ts';
-import { MCP_VERBS } from '../contract/verbs/mcp.ts';
+import { effectOf, VERBS } from '../contract/verb-table.ts';
 import type { Caller } from '../contract/wire.ts';
-import { type CheckedRequest, readRequest } from './request.ts';
-import type { Vouch } from './services.ts';
+import { type CheckedRequest, readRequest, type Vouch } from './request.ts';
 import { listen } from './socket.ts';
 
 /** So that a sandbox cannot use up the daemon's descriptors. */
 const MOST_CONNECTIONS = 64;
 const ROUTES: readonly Caller['route'][] = ['cli', 'mcp', 'hook'];
 
-/** An assistant's own tools, hooks and tasks, and the reads that go through the gate. A verb elsewhere stays out. */
-export function isAnsweredInside(verb: VerbName): boolean {
-  const { effect, agentMayRun, runs } = VERBS[verb];
-  const isOwnWork = [MCP_VERBS, HOOK_VERBS, VERB_GROUPS['Carry work on']].some((group) => verb in group);
-  const isRead = effect === 'read' && (verb in VERB_GROUPS['Ask and inspect'] || verb === 'status');
-  return agentMayRun && runs !== 'client' && (isOwnWork || isRead);
-}
-
 function whyRefused({ verb, input }: CheckedRequest, assistant: string): string | null {
-  if (!isAnsweredInside(verb)) return `\`dory ${verb}\` is not answered inside a sandbox.`;
+  if (!VERBS[verb].inSandbox) return `\`dory ${verb}\` is not answered inside a sandbox.`;
   if (needsApproval(effectOf(verb, input))) return 'Nothing can be put to the person from inside a sandbox.';
   for (const [key, { isPath, value }] of Object.entries(VERBS[verb].parameters)) {
     if (input[key] === undefined) continue;

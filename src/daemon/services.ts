@@ -1,129 +1,194 @@
+import { ControlAllowances } from '../confinement/control-allowances.ts';
+import { Sandboxes } from '../confinement/sandboxes.ts';
 import { Approver } from '../consent/approver.ts';
 import { Intents } from '../consent/intents.ts';
-import type { Caller, Reply } from '../contract/wire.ts';
+import type { Consent } from '../consent/proof.ts';
+import { rehearse } from '../continuity/rehearsal.ts';
+import { Standing } from '../continuity/standing.ts';
+import type { Effect } from '../contract/effects.ts';
+import { type DaemonVerb, type ShutVerb, VERBS } from '../contract/verb-table.ts';
+import { Backups, KeptBackups } from '../custody/backups/backups.ts';
+import type { Custody } from '../custody/custody.ts';
+import type { Reopen } from '../custody/reopening.ts';
 import { Gate } from '../gate/gate.ts';
+import { HANDLERS, SHUT_HANDLERS } from '../handlers/index.ts';
 import { Erasing } from '../ingest/erasing.ts';
+import { noteIdleness } from '../ingest/idleness.ts';
 import { Intake } from '../ingest/intake.ts';
 import { Labelling } from '../ingest/labelling.ts';
+import { Reading } from '../ingest/reading/reading.ts';
+import { Watching } from '../ingest/reading/watching.ts';
+import { Budget } from '../lanes/budget.ts';
+import { Connections } from '../lanes/connections.ts';
+import { LaneWork } from '../lanes/lane-work.ts';
+import { Network } from '../lanes/network/network.ts';
 import { type Memory, openMemory } from '../memory/memory.ts';
 import { Models } from '../models/models.ts';
 import { Changes } from '../platform/changes.ts';
 import type { Clock } from '../platform/clock.ts';
-import { Log } from '../platform/log.ts';
+import type { ClockWatch } from '../platform/clock-watch.ts';
+import type { Log } from '../platform/log.ts';
 import type { Paths } from '../platform/paths.ts';
+import { Projections } from '../projections/projections.ts';
 import { RecallIndex } from '../recall/recall-index.ts';
-import { Network } from '../store/network.ts';
 import type { Store } from '../store/store.ts';
-import { answerFrame } from './dispatch.ts';
+import { answerFrame, type Dispatching } from './dispatch.ts';
 import { PageServer } from './page-server.ts';
-import { type ContinuityPart, openContinuity, startContinuity, stopContinuity } from './parts/continuity.ts';
-import { type KeysPart, startKeys, stopKeys } from './parts/keys.ts';
-import { type LanesPart, openLanes, stopLanes } from './parts/lanes.ts';
-import { type OperationsPart, openOperations, startOperations, stopOperations } from './parts/operations.ts';
-import { openSandboxes, type SandboxesPart, startSandboxes, stopSandboxes } from './parts/sandboxes.ts';
-import { openSources, type SourcesPart, startSources, stopSources } from './parts/sources.ts';
+import type { RateLimits } from './rate-limits.ts';
 import { RemoteServer } from './remote-server.ts';
+import type { Vouch } from './request.ts';
+import { openEndpoint } from './sandbox-endpoint.ts';
+import type { Traffic } from './traffic.ts';
+import { type Handled, verbRunner } from './verb-runner.ts';
 
-/** What the background jobs and the handlers share. */
-export interface Core {
+/** What lasts as long as the process, however often the store is opened and shut. */
+export interface Basics {
   paths: Paths;
   clock: Clock;
   log: Log;
-  store: Store;
-  memory: Memory;
-  gate: Gate;
-  index: RecallIndex;
-  models: Models;
-  /** Notified whenever reading, labelling or a model has moved on. */
-  progress: Changes;
-}
-
-/** Asks the dispatcher for a caller whose credential or login the daemon's own server has checked. */
-export type Vouch = (frame: string, cancel: AbortSignal, caller: Caller) => Promise<Reply>;
-
-/** What each of the parts in `parts/` is built on. */
-export interface Base extends Core {
-  startedAt: number;
-  intake: Intake;
-  labelling: Labelling;
-  erasing: Erasing;
-  intents: Intents;
-  approver: Approver;
-  network: Network;
-  page: PageServer;
-  remote: RemoteServer;
+  /** The id of this build, as it was when the process loaded. */
+  build: string | undefined;
+  custody: Custody;
+  rateLimits: RateLimits;
+  traffic: Traffic;
+  clockWatch: ClockWatch;
+  reopen: Reopen;
   /** Stops the daemon after the answers that are under way. */
   requestStop(): void;
 }
 
-export interface Services
-  extends Base,
-    KeysPart,
-    SourcesPart,
-    LanesPart,
-    ContinuityPart,
-    SandboxesPart,
-    OperationsPart {}
+/** All that a daemon has while its store is shut: enough to approve and carry out what opens it again. */
+export interface ShutServices extends Basics, Dispatching {
+  backups: KeptBackups;
+  close(): Promise<void>;
+}
 
-export function openServices(
-  paths: Paths,
-  clock: Clock,
-  store: Store,
-  requestStop: () => void,
-  keys: KeysPart,
-): Services {
-  const log = new Log(paths.log, clock);
-  const progress = new Changes();
-  const memory = openMemory(store);
-  const gate = new Gate(store, memory, paths.ledgerHead, clock);
-  const models = new Models({ paths, store, log, progress }, () => labelling.review());
-  const index = new RecallIndex(store, memory.atoms.columns, models);
-  const core = { paths, clock, log, store, memory, gate, index, models, progress };
-  const labelling: Labelling = new Labelling(core);
-  const intake = new Intake(core, labelling);
-  const vouch: Vouch = (frame, cancel, caller) => answerFrame(services, frame, cancel, caller);
+/** The parts of a daemon whose store is open. */
+export interface Services extends ShutServices {
+  startedAt: number;
+  /** Notified whenever reading, labelling or a model has moved on. */
+  progress: Changes;
+  store: Store;
+  memory: Memory;
+  models: Models;
+  index: RecallIndex;
+  gate: Gate;
+  standing: Standing;
+  projections: Projections;
+  intake: Intake;
+  labelling: Labelling;
+  erasing: Erasing;
+  reading: Reading;
+  watching: Watching;
+  backups: Backups;
+  network: Network;
+  connections: Connections;
+  budget: Budget;
+  laneWork: LaneWork;
+  sandboxes: Sandboxes;
+  controlAllowances: ControlAllowances;
+  page: PageServer;
+  remote: RemoteServer;
+  /** Starts the background jobs. */
+  start(): void;
+}
+
+type Parts = Omit<Services, 'runner' | 'start' | 'close'>;
+
+function consentIn(store: Store, clock: Clock): Consent {
+  return { settings: store, clock, intents: new Intents(store, clock), approver: new Approver(store, clock) };
+}
+
+/** `store` is the one in memory that `Custody.shut` gives. */
+export function shutServices(basics: Basics, store: Store): ShutServices {
+  const shared = { ...basics, ...consentIn(store, basics.clock) };
+  const parts = { ...shared, backups: new KeptBackups(shared) };
+  return {
+    ...parts,
+    runner: verbRunner<Handled<ShutVerb>, typeof parts>(SHUT_HANDLERS, parts),
+    close: () => parts.backups.stop().finally(() => store.close()),
+  };
+}
+
+function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Parts {
+  const { paths, clock, log } = basics;
   const base = {
-    ...core,
+    ...basics,
+    ...consentIn(store, clock),
+    store,
+    progress: new Changes(),
+    memory: openMemory(store, clock),
+  };
+  const { memory } = base;
+  const gate = new Gate(store, memory, paths.ledgerHead, clock);
+  const models = new Models(base, () => labelling.review());
+  const index = new RecallIndex(store, memory.atoms.columns, models);
+  const core = { ...base, gate, models, index, intake: new Intake(memory) };
+  const labelling: Labelling = new Labelling(core);
+  memory.transitions.follow(index, gate.rules, labelling);
+  const reading = new Reading(core);
+  const standing = new Standing(core);
+  return {
+    ...{ ...core, labelling, reading, standing },
     startedAt: clock(),
-    intake,
-    labelling,
-    erasing: new Erasing(core, intake),
-    intents: new Intents(store, clock),
-    approver: new Approver(store, clock),
+    projections: new Projections(gate, standing, (error) => log.failure('projection failed', error)),
+    erasing: new Erasing(core),
+    watching: new Watching(core, reading),
+    backups: new Backups(core, key),
     network: new Network(store),
+    connections: new Connections(store, clock),
+    budget: new Budget(store, clock),
+    laneWork: new LaneWork(),
+    sandboxes: new Sandboxes({ ...core, openEndpoint: (socket, id, terms) => openEndpoint(socket, id, terms, vouch) }),
+    controlAllowances: new ControlAllowances(store, clock),
     page: new PageServer(core, vouch),
     remote: new RemoteServer(core, vouch),
-    requestStop,
   };
+}
+
+function startJobs(parts: Parts, closing: AbortSignal): void {
+  const { standing, progress, log } = parts;
+  parts.models.start();
+  parts.labelling.review();
+  parts.backups.start();
+  parts.watching.start();
+  rehearse(parts, standing, closing).catch((error: unknown) => log.failure('rehearsing a capsule failed', error));
+  void standing.tasks.follow(progress, closing, (error) => log.failure('reading tasks failed', error));
+  void parts.projections.start(progress);
+  parts.sandboxes.start();
+  parts.clockWatch.look();
+  noteIdleness(parts, closing).catch((error: unknown) => log.failure('watching memory failed', error));
+  void parts.remote.resume();
+  parts.erasing.finish().catch(() => {});
+}
+
+async function stopJobs(parts: Parts, closing: AbortController): Promise<void> {
+  const { backups, watching, reading, sandboxes, labelling, erasing, models } = parts;
+  parts.remote.close();
+  await parts.page.close();
+  closing.abort();
+  parts.connections.stop();
+  const jobs = [backups, watching, reading, sandboxes, labelling, erasing, models];
+  await Promise.all([...jobs.map((job) => job.stop()), parts.laneWork.settled()]);
+  parts.projections.stop();
+  parts.gate.ledger.saveHead();
+}
+
+/** A verb that may have changed what can be said, or that waited for that, returns only once the projections follow. */
+function afterVerb({ projections, progress }: Parts, verb: DaemonVerb, effect: Effect): void {
+  // A refresh can log an event, which would wake the follower of events for ever.
+  if (VERBS[verb].effect !== 'read' || (VERBS[verb].waits && verb !== 'events next')) projections.refresh();
+  if (effect !== 'read') progress.notify();
+}
+
+export function openServices(basics: Basics, store: Store, key: Buffer): Services {
+  const parts = partsOver(basics, store, key, (frame, cancel, caller) => answerFrame(services, frame, cancel, caller));
+  const closing = new AbortController();
   const services: Services = {
-    ...base,
-    ...keys,
-    ...openSources(base),
-    ...openLanes(base),
-    ...openContinuity(base),
-    ...openSandboxes(base, vouch),
-    ...openOperations(base),
+    ...parts,
+    runner: verbRunner<Handled<DaemonVerb>, Parts>(HANDLERS, parts, (verb, effect) => afterVerb(parts, verb, effect)),
+    start: () => startJobs(parts, closing.signal),
+    close: () => stopJobs(parts, closing).finally(() => store.close()),
   };
   return services;
-}
-
-export function startJobs(services: Services): void {
-  services.models.start();
-  services.labelling.review();
-  for (const start of [startKeys, startSources, startContinuity, startSandboxes, startOperations]) start(services);
-  void services.remote.resume();
-  services.erasing.finish().catch(() => {});
-}
-
-export async function closeServices(services: Services): Promise<void> {
-  const { labelling, erasing, models, projections, gate, store } = services;
-  services.remote.close();
-  await services.page.close();
-  const parts = [stopKeys, stopSources, stopLanes, stopContinuity, stopSandboxes, stopOperations].map((stop) =>
-    stop(services),
-  );
-  await Promise.all([...parts, labelling.stop(), erasing.stop(), models.stop()]);
-  projections.stop();
-  gate.ledger.saveHead();
-  store.close();
 }

@@ -1,17 +1,23 @@
 import { setTimeout } from 'node:timers/promises';
 import type { AtomRow } from '../contract/answers/fields.ts';
-import type { Services } from '../daemon/services.ts';
-import { mostTokens, type Spending } from '../lanes/budget.ts';
+import { type Budget, mostTokens, type Spending } from '../lanes/budget.ts';
 import { complete, LaneFailure } from '../lanes/calls.ts';
-import type { Lane } from '../lanes/connections.ts';
+import type { Connections, Lane } from '../lanes/connections.ts';
 import type { Completion, Prompt } from '../lanes/dialects.ts';
 import { theLane } from './audience.ts';
+import type { Gate } from './gate.ts';
 import { type Delivery, say } from './say.ts';
+
+export interface Consulting {
+  gate: Gate;
+  connections: Connections;
+  budget: Budget;
+}
 
 export interface Consultation {
   /** The lane that the person approved. */
   lane: Lane;
-  allowance: Spending;
+  spending: Spending;
   cancel: AbortSignal;
   delivery: Delivery;
   /** The source that the tokens are spent on, if it is one. */
@@ -33,15 +39,19 @@ function interrupted(): LaneFailure {
 }
 
 /** The disclosure and the reservation are one transaction: neither is on record without the other. */
-async function attempt({ store, gate, connections, budget }: Services, asked: Consultation): Promise<Consulted | null> {
+async function attempt({ gate, connections, budget }: Consulting, asked: Consultation): Promise<Consulted | null> {
   const lane = connections.find();
   if (asked.cancel.aborted || lane?.id !== asked.lane.id) throw interrupted();
   const audience = theLane(lane.id);
   if (!asked.delivery.atoms.some(gate.hears(audience))) return null;
-  const { rows, prompt, reservation } = store.write(() => {
+  const { rows, prompt, reservation } = gate.store.write((tx) => {
     const { rows } = say(gate, audience, asked.delivery);
     const prompt = asked.prompt([...rows.values()]);
-    return { rows, prompt, reservation: budget.reserve(lane, mostTokens(prompt, lane), asked.allowance, asked.source) };
+    return {
+      rows,
+      prompt,
+      reservation: budget.reserve(tx, lane, mostTokens(prompt, lane), asked.spending, asked.source),
+    };
   });
   try {
     const completion = await complete(lane, prompt, asked.cancel);
@@ -57,10 +67,10 @@ async function attempt({ store, gate, connections, budget }: Services, asked: Co
  * The one way to a lane. Each attempt passes the gate, is recorded and reserves its tokens afresh.
  * Null if the gate leaves nothing to send.
  */
-export async function consult(services: Services, asked: Consultation): Promise<Consulted | null> {
+export async function consult(parts: Consulting, asked: Consultation): Promise<Consulted | null> {
   for (let tries = 1; ; tries++) {
     try {
-      return await attempt(services, asked);
+      return await attempt(parts, asked);
     } catch (error) {
       if (!(error instanceof LaneFailure) || error.code !== 'LANE_BUSY') throw error;
       const wait = error.body.retry_after_ms ?? 0;

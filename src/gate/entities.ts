@@ -3,14 +3,15 @@ import type { EntityName, EntityRow } from '../contract/answers/entities.ts';
 import { DoryError } from '../contract/errors.ts';
 import { KINDS, ROLES } from '../contract/labels.ts';
 import type { Answer } from '../contract/verb-table.ts';
-import type { Core } from '../daemon/services.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import { type Edge, type Entity, Graph, type Spelling } from '../memory/graph.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
 import { spell } from '../store/ids.ts';
 import { nameMatcher } from '../text/name-matching.ts';
 import { nameKey } from '../text/names.ts';
 import type { Audience } from './audience.ts';
 import { DEFAULT_TOKENS, withCorrections, withinBudget } from './capsule.ts';
+import type { Gate } from './gate.ts';
 import { type Saying, say } from './say.ts';
 
 const MOST_LINKS = 20;
@@ -36,17 +37,19 @@ function decoded(name: string): string {
 /** The entities as one audience knows them, at this moment. */
 export class Entities {
   readonly graph: Graph;
-  readonly #core: Core;
+  readonly #gate: Gate;
+  readonly #index: RecallIndex;
   readonly #audience: Audience;
   readonly #reach: AtomSet;
   readonly #idKey: Buffer;
 
-  constructor(core: Core, audience: Audience) {
-    this.#core = core;
+  constructor({ gate, index }: { gate: Gate; index: RecallIndex }, audience: Audience) {
+    this.#gate = gate;
+    this.#index = index;
     this.#audience = audience;
-    this.#reach = core.gate.atomsFor(audience);
-    this.#idKey = core.store.subkey('entities');
-    this.graph = graphs.get(this.#reach) ?? new Graph(core.memory.mentions, this.#reach);
+    this.#reach = gate.atomsFor(audience);
+    this.#idKey = gate.store.subkey('entities');
+    this.graph = graphs.get(this.#reach) ?? new Graph(gate.memory.mentions, this.#reach);
     graphs.set(this.#reach, this.graph);
   }
 
@@ -70,7 +73,7 @@ export class Entities {
 
   /** An entity with its links, and a capsule of what was said of it. */
   open(entity: Entity, verb: string): Answer<'line open'> {
-    const { gate } = this.#core;
+    const gate = this.#gate;
     const isPlain = ({ type }: Edge): number => Number(type === 'mentioned_with');
     const edges = this.graph.edges
       .filter(({ from, to }) => from === entity || to === entity)
@@ -106,7 +109,7 @@ export class Entities {
   #isSuperseded({ type, to, atoms }: Edge): boolean {
     const keys = spellingsOf(to).map(({ key }) => key);
     const isReplaced = (n: number): boolean =>
-      this.#core.memory.supersession
+      this.#gate.memory.supersession
         .replacements(n, this.#reach)
         .some(({ claim }) => !claim.ends && claim.values.some((value) => keys.includes(nameKey(value))));
     return type !== 'mentioned_with' && atoms.every(isReplaced);
@@ -114,12 +117,12 @@ export class Entities {
 
   /** What names it before what it only said or was the setting of; then people's statements, the current, the latest. */
   #lines(entity: Entity): number[] {
-    const { memory, index } = this.#core;
+    const { memory } = this.#gate;
     const { end, saidAt, kind, role } = memory.atoms.columns;
     const latestFirst = (a: number, b: number): number => (saidAt[b] || 0) - (saidAt[a] || 0) || b - a;
     const latest = (atoms: number[]): number[] => atoms.sort(latestFirst).slice(0, MOST_READ);
     const names = spellingsOf(entity).map(({ text }) => text.replace(/^project /i, ''));
-    const holders = names.map((name) => index.containing(name, this.#reach));
+    const holders = names.map((name) => this.#index.containing(name, this.#reach));
     const matchers = names.map(nameMatcher);
     const holding: number[] = [];
     for (let n = 1; n < end; n++) if (holders.some((atoms) => atoms.has(n))) holding.push(n);

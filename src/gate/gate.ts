@@ -1,17 +1,19 @@
 import { basename, dirname } from 'node:path';
 import type { ReachSummary } from '../contract/answers/fields.ts';
 import { DOMAINS, TOPICS } from '../contract/labels.ts';
+import { plainJson } from '../contract/plain-text.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
 import { isInProject } from '../memory/places.ts';
+import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
-import { judgeTitle } from '../text/labels/titles.ts';
+import { namesATopic } from '../text/labels/titles.ts';
 import type { Audience } from './audience.ts';
 import { Handles } from './handles.ts';
 import { Ledger } from './ledger.ts';
-import { Projects } from './projects.ts';
+import { type Project, Projects } from './projects.ts';
 import { Reach } from './reach.ts';
 import { Rules } from './rules.ts';
 import { Permissions } from './sharing.ts';
@@ -52,7 +54,7 @@ export class Gate {
 
   /** The test for single atoms, as things stand now. */
   hears(audience: Audience): (n: number) => boolean {
-    if (audience.hearsAll) return (n) => (this.memory.atoms.columns.standing[n] ?? ABSENT) !== ABSENT;
+    if (audience.hearsAll) return (n) => (this.memory.atoms.columns.state[n] ?? ABSENT) !== ABSENT;
     const reach = this.reach(audience);
     return (n) => reach.allows(n);
   }
@@ -62,7 +64,7 @@ export class Gate {
     const { atoms, places } = this.memory;
     if (audience.hearsAll) {
       const all = new AtomSet(atoms.columns.end);
-      for (let n = 1; n < atoms.columns.end; n++) if (atoms.columns.standing[n] !== ABSENT) all.add(n);
+      for (let n = 1; n < atoms.columns.end; n++) if (atoms.columns.state[n] !== ABSENT) all.add(n);
       return all;
     }
     const versions = `${atoms.columns.version} ${places.version}`;
@@ -84,8 +86,24 @@ export class Gate {
 
   /** Whether any caller may see a path: it is not inside something contained, and gives away no rule's name or topic. */
   mayName(path: string): boolean {
-    if (this.memory.places.isContainedPath(dirname(path)) || judgeTitle(basename(path)) !== 0) return false;
+    if (this.memory.places.isContainedPath(dirname(path)) || namesATopic(basename(path))) return false;
     return new Reach(this.memory, { sharing: [], rules: this.rules.all(), closedProjects: [] }).allowsWords(path);
+  }
+
+  /** By id, name or folder, as the audience gave it. */
+  findProject(audience: Audience, given: string): Project {
+    return this.projects.find(given, audience.path || null);
+  }
+
+  /** For an intent's summary, which any caller can list: it names the folder only if no one is kept from that name. */
+  describeProject(project: Project): string {
+    const open = !project.contained && this.mayName(project.root);
+    return open ? `the project in ${plainJson(project.root)}` : `project ${project.id}`;
+  }
+
+  /** The same for a source. */
+  describeSource({ id, kind, path }: Source): string {
+    return path !== '' && this.mayName(path) ? `source ${id} (${plainJson(path)})` : `source ${id} (${kind})`;
   }
 
   summary(audience: Audience): ReachSummary {

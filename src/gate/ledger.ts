@@ -63,7 +63,7 @@ export class Ledger {
     const epoch = store.setting<{ mayHaveLost: boolean }>(EPOCH_DUE);
     if (epoch) this.#openEpoch(last, epoch.mayHaveLost);
     else if (!head && store.setting('ledger has a head')) this.#mark(HEAD_LOST, '');
-    if (head || store.standsIn) return;
+    if (head) return;
     writeHead(headPath, this.#key, this.#tip);
     store.setSetting('ledger has a head', true);
   }
@@ -77,16 +77,12 @@ export class Ledger {
     const fields = { ...disclosure, seq: this.#tip.seq + 1, ref: newId('dis'), at: this.#clock() };
     const unsealed = { ...fields, atom_ids: atomIds.join(' '), previous: this.#tip.mac };
     const entry = { ...unsealed, mac: entryMac(this.#key, unsealed) };
-    this.#store.write(() => {
-      this.#store
-        .sql(`INSERT INTO ledger VALUES
-          (:seq, :ref, :at, :assistant, :route, :verb, :conversation, :labels, :atom_ids, :previous, :mac)`)
-        .run(entry);
+    this.#store.write((tx) => {
+      tx.sql(`INSERT INTO ledger VALUES
+          (:seq, :ref, :at, :assistant, :route, :verb, :conversation, :labels, :atom_ids, :previous, :mac)`).run(entry);
       if (question)
-        this.#store
-          .sql('INSERT OR REPLACE INTO questions VALUES (?, ?, ?)')
-          .run(entry.seq, question.asker, question.text);
-      this.#store.afterCommit(() => {
+        tx.sql('INSERT OR REPLACE INTO questions VALUES (?, ?, ?)').run(entry.seq, question.asker, question.text);
+      tx.afterCommit(() => {
         this.#tip = entry;
         this.#headTimer ??= setTimeout(() => this.saveHead(), HEAD_LAG_MS).unref();
       });

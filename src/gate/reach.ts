@@ -4,8 +4,8 @@ import { READY, RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
 import { isInProject, type Place } from '../memory/places.ts';
-import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, topicBits } from '../text/labels/bits.ts';
-import type { Rule } from './rules.ts';
+import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, PERSONAL, topicBits } from '../text/labels/bits.ts';
+import type { Rule } from './rule-cover.ts';
 
 /** All that decides what one audience hears, as it stands at one moment. */
 export interface ReachTerms {
@@ -39,13 +39,13 @@ export class Reach {
 
   #ownReason(n: number): Reason | null {
     const { atoms, places } = this.#memory;
-    const standing = atoms.columns.standing[n];
+    const state = atoms.columns.state[n];
     const labels = atoms.columns.labels[n] ?? CONTAINED;
     const place = this.#placeReason(places.get(atoms.columns.place[n] ?? 0));
     if (labels & CONTAINED) return 'contained';
     if (place && place !== 'sealed') return place;
-    if (standing === UNLABELLED) return 'unlabelled';
-    if (standing === RETIRED) return 'retired';
+    if (state === UNLABELLED) return 'unlabelled';
+    if (state === RETIRED) return 'retired';
     const barred = place ?? this.labelReason(labels);
     if (barred) return barred;
     return this.terms.rules.some((rule) => rule.atoms.has(n)) ? 'never_say' : null;
@@ -62,7 +62,7 @@ export class Reach {
   }
 
   allows(n: number): boolean {
-    return this.#memory.atoms.columns.standing[n] === READY && this.reason(n) === null;
+    return this.#memory.atoms.columns.state[n] === READY && this.reason(n) === null;
   }
 
   verdict(n: number): Verdict {
@@ -86,8 +86,12 @@ export class Reach {
 
   /** Every atom that `allows` accepts, judged a place and a set of labels at a time. */
   atoms(): AtomSet {
-    const { end, standing, labels, place } = this.#memory.atoms.columns;
-    const openLabels = Uint8Array.from({ length: 256 }, (_, bits) => Number(this.labelReason(bits) === null));
+    const { end, state, labels, place } = this.#memory.atoms.columns;
+    const isOpen = (bits: number): boolean => this.labelReason(bits) === null;
+    // Each topic is open or barred by itself, so an atom's labels come down to its domain and one mask.
+    const openDomains = [isOpen(0), isOpen(PERSONAL)];
+    const anyOpenDomain = openDomains[0] ? 0 : PERSONAL;
+    const barredBits = ~(PERSONAL | topicBits(TOPICS.filter((topic) => isOpen(anyOpenDomain | topicBits([topic])))));
     const openPlaces: boolean[] = [];
     for (const each of this.#memory.places.all()) openPlaces[each.n] = this.#placeReason(each) === null;
     const barred = new Uint8Array(end);
@@ -96,8 +100,9 @@ export class Reach {
 
     const reach = new AtomSet(end);
     for (let n = 1; n < end; n++) {
-      const open = openLabels[labels[n] as number] && openPlaces[place[n] as number];
-      if (open && standing[n] === READY && !barred[n]) reach.add(n);
+      const bits = labels[n] as number;
+      const open = (bits & barredBits) === 0 && openDomains[bits & PERSONAL] && openPlaces[place[n] as number];
+      if (open && state[n] === READY && !barred[n]) reach.add(n);
     }
     return reach;
   }

@@ -1,9 +1,46 @@
 import { basename } from 'node:path';
 import type { RuleRow } from '../contract/answers/gate.ts';
 import type { AtomText } from '../memory/atoms.ts';
+import type { Mentions } from '../memory/mentions.ts';
+import { remembering } from '../platform/remembering.ts';
 import { nameMatcher } from '../text/name-matching.ts';
+import { shortName } from '../text/names.ts';
 import { marksIn } from '../text/statement.ts';
-import { type Alias, aliasMatcher } from './aliases.ts';
+
+/** A further name that a rule has taken in. */
+export interface Alias {
+  name: string;
+  /** 1 for the short form of a longer name, which may also be a plain word or the start of someone else's name. */
+  short: number;
+}
+
+/** A short name counts with its capital, and not where another name goes on from it: "Ana" but not "Ana Costa". */
+export function aliasMatcher({ name, short }: Alias): (text: string) => boolean {
+  const matches = nameMatcher(name);
+  if (!short) return matches;
+  return (text) =>
+    matches(text) && (text.match(/\p{Lu}[\p{L}\p{M}-]*(?![\p{L}\p{M}-]| \p{Lu}\p{Ll})/gu) ?? []).some(matches);
+}
+
+/** Gives the aliases of a name that are not known yet, and theirs in turn, from every atom that there is now. */
+export function aliasFinder(mentions: Mentions): (name: string, known: readonly Alias[]) => Alias[] {
+  const pairs = mentions.aliases().flatMap(([main, other]) => [[main, other] as const, [other, main] as const]);
+  return (name, known) => {
+    const all = [{ name, short: 0 }, ...known].map((alias) => ({ alias, matches: aliasMatcher(alias) }));
+    const take = (found: Alias): void => {
+      const isCovered = all.some(({ alias, matches }) => (found.short || !alias.short) && matches(found.name));
+      const matches = aliasMatcher(found);
+      if (!isCovered && matches(found.name)) all.push({ alias: found, matches });
+    };
+    // The list grows while it is walked.
+    for (const { alias, matches } of all) {
+      const short = shortName({ name: alias.name, type: mentions.knows(alias.name, 'person') ? 'person' : null });
+      if (short && !alias.short) take({ name: short.replace(/^./u, (letter) => letter.toUpperCase()), short: 1 });
+      for (const [one, other] of pairs) if (matches(one)) take({ name: other, short: 0 });
+    }
+    return all.slice(1 + known.length).map(({ alias }) => alias);
+  };
+}
 
 export interface StoredRule {
   id: string;
@@ -35,8 +72,4 @@ export function coverOf({ kind, value }: StoredRule, aliases: readonly Alias[]):
 }
 
 // Each atom rule asks about the same new text in turn.
-let last = { text: '', marks: marksIn('') };
-function marksOfLast(text: string): string[] {
-  if (last.text !== text) last = { text, marks: marksIn(text) };
-  return last.marks;
-}
+const marksOfLast = remembering(1, marksIn);

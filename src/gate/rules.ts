@@ -3,22 +3,22 @@ import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
 import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
-import { type Clock, iso } from '../platform/clock.ts';
+import type { Follower } from '../memory/transitions.ts';
+import { type Clock, DAY, iso } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { hasLetters } from '../text/name-matching.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { marksIn, marksToKeep } from '../text/statement.ts';
-import { type Alias, aliasFinder } from './aliases.ts';
-import { coverOf, type Rule, type StoredRule } from './rule-cover.ts';
-
-export type { Rule };
+import { type Alias, aliasFinder, coverOf, type Rule, type StoredRule } from './rule-cover.ts';
 
 /** The sentences of `except` stay sayable: they are what a correction keeps of the atom. */
 export type RuleSubject = { atom: Atom; except?: string } | { name: string } | { domain: Domain | Topic };
 
 /** Every new atom is held against every rule, so their number has a bound. */
 const MOST_RULES = 5000;
+/** How many rules an assistant may add in a day. */
+const DAILY_ALLOWANCE = 3;
 
 function describe(subject: RuleSubject): Pick<StoredRule, 'kind' | 'value' | 'atomId'> {
   if ('domain' in subject) return { kind: 'domain', value: subject.domain, atomId: null };
@@ -47,7 +47,7 @@ export function ruleRow(rule: Rule): RuleRow {
 }
 
 /** The never-say rules. What each covers is worked out when it or an atom is added, never during a recall. */
-export class Rules {
+export class Rules implements Follower {
   readonly #store: Store;
   readonly #memory: Memory;
   readonly #clock: Clock;
@@ -94,7 +94,7 @@ export class Rules {
     subject: RuleSubject,
     assistant: string | null,
     addedBy: string,
-    alongside?: (rule: Rule) => void,
+    alongside?: (tx: Transaction, rule: Rule) => void,
   ): Promise<Rule> {
     this.#refuseBeyondLimit(1);
     const stored = { ...describe(subject), id: newId('rul'), assistant, addedBy, addedAt: this.#clock() };
@@ -102,9 +102,9 @@ export class Rules {
     const covers = coverOf(stored, aliases);
     const covered = stored.kind === 'domain' ? [] : await this.#memory.atoms.scan(covers);
     const rule = { ...stored, aliases, covers, atoms: new Set(covered) };
-    this.#store.write(() => {
-      this.#insert(rule);
-      alongside?.(rule);
+    this.#store.write((tx) => {
+      this.#insert(tx, rule);
+      alongside?.(tx, rule);
     });
     // An atom that was read during the scan may have told of another alias.
     await this.learnAliases();
@@ -123,11 +123,11 @@ export class Rules {
       }));
     this.#refuseBeyondLimit(rules.length);
     const covered = await this.#memory.atoms.scan((atom) => rules.some(({ covers }) => covers(atom)));
-    this.#store.write(() => {
-      for (const rule of rules) this.#insert(rule);
+    this.#store.write((tx) => {
+      for (const rule of rules) this.#insert(tx, rule);
       for (const atom of covered.map((n) => this.#memory.atoms.read(n))) {
         for (const rule of rules.filter(({ covers }) => covers(atom))) {
-          this.#match(rule, atom.n);
+          this.#match(tx, rule, atom.n);
           rule.atoms.add(atom.n);
         }
       }
@@ -135,13 +135,31 @@ export class Rules {
     await this.learnAliases();
   }
 
-  remove(id: string): void {
-    this.#store.sql('DELETE FROM rules WHERE id = ?').run(id);
-    this.#store.afterCommit(() => this.#rules.delete(id));
+  remove(tx: Transaction, id: string): void {
+    tx.sql('DELETE FROM rules WHERE id = ?').run(id);
+    tx.afterCommit(() => this.#rules.delete(id));
   }
 
-  /** Call in the transaction that adds the atom, so that it is never there without its rules. */
-  meet(n: number): void {
+  /** An assistant's own rule, out of its daily allowance. */
+  addForAssistant(subject: () => RuleSubject, assistant: string | null, addedBy: string): Promise<Rule> {
+    this.#requireAllowance(addedBy);
+    return this.add(subject(), assistant, addedBy, (tx, { addedAt }) => {
+      // Calls that were made together have all passed the first check.
+      this.#requireAllowance(addedBy);
+      tx.sql('INSERT INTO never_say_uses VALUES (?, ?)').run(addedBy, addedAt);
+    });
+  }
+
+  added(tx: Transaction, n: number): void {
+    this.meet(tx, n);
+  }
+
+  moved(tx: Transaction, n: number): void {
+    this.meet(tx, n);
+  }
+
+  /** Holds an atom against every rule, so that it is never in the store without its matches. */
+  meet(tx: Transaction, n: number): void {
     if (this.#rules.size === 0) return;
     const atom = this.#memory.atoms.read(n);
     const givesAlias = this.#memory.mentions.givesAlias(n);
@@ -149,8 +167,8 @@ export class Rules {
       const isCovered = rule.covers(atom);
       if (rule.kind === 'name' && (isCovered || givesAlias)) this.#mayLearn.add(rule);
       if (!isCovered) continue;
-      this.#match(rule, n);
-      this.#store.afterCommit(() => rule.atoms.add(n));
+      this.#match(tx, rule, n);
+      tx.afterCommit(() => rule.atoms.add(n));
     }
   }
 
@@ -182,16 +200,29 @@ export class Rules {
     const covers = coverOf(rule, aliases);
     const covered = await this.#memory.atoms.scan((atom) => !rule.atoms.has(atom.n) && covers(atom));
     if (!this.#rules.has(rule.id)) return;
-    this.#store.write(() => this.#keep(rule, learned, covered));
+    this.#store.write((tx) => this.#keep(tx, rule, learned, covered));
     Object.assign(rule, { aliases, covers });
     for (const n of covered) rule.atoms.add(n);
     this.#mayLearn.add(rule);
   }
 
-  #keep(rule: Rule, aliases: readonly Alias[], covered: readonly number[]): void {
+  #keep(tx: Transaction, rule: Rule, aliases: readonly Alias[], covered: readonly number[]): void {
     for (const { name, short } of aliases)
-      this.#store.sql('INSERT INTO rule_aliases VALUES (?, ?, ?)').run(rule.id, name, short);
-    for (const n of covered) this.#match(rule, n);
+      tx.sql('INSERT INTO rule_aliases VALUES (?, ?, ?)').run(rule.id, name, short);
+    for (const n of covered) this.#match(tx, rule, n);
+  }
+
+  #requireAllowance(assistant: string): void {
+    const now = this.#clock();
+    const uses = this.#store
+      .sql<number>('SELECT at FROM never_say_uses WHERE assistant = ? AND at > ? ORDER BY at')
+      .pluck();
+    const oldest = uses.all(assistant, now - DAY).at(-DAILY_ALLOWANCE);
+    if (oldest === undefined) return;
+    throw new DoryError('RATE_LIMITED', `An assistant may add ${DAILY_ALLOWANCE} never-say rules a day.`, {
+      retry_after_ms: oldest + DAY - now,
+      hint: 'The person can add more: dory rule add --name "<words>"',
+    });
   }
 
   #refuseBeyondLimit(more: number): void {
@@ -202,16 +233,16 @@ export class Rules {
     );
   }
 
-  #insert(rule: Rule): void {
-    this.#store.sql('INSERT INTO rules VALUES (:id, :kind, :value, :atomId, :assistant, :addedBy, :addedAt)').run(rule);
-    this.#keep(rule, rule.aliases, [...rule.atoms]);
-    this.#store.afterCommit(() => {
+  #insert(tx: Transaction, rule: Rule): void {
+    tx.sql('INSERT INTO rules VALUES (:id, :kind, :value, :atomId, :assistant, :addedBy, :addedAt)').run(rule);
+    this.#keep(tx, rule, rule.aliases, [...rule.atoms]);
+    tx.afterCommit(() => {
       this.#rules.set(rule.id, rule);
       if (rule.kind === 'name') this.#mayLearn.add(rule);
     });
   }
 
-  #match(rule: Rule, n: number): void {
-    this.#store.sql('INSERT OR IGNORE INTO rule_matches VALUES (?, ?)').run(rule.id, n);
+  #match(tx: Transaction, rule: Rule, n: number): void {
+    tx.sql('INSERT OR IGNORE INTO rule_matches VALUES (?, ?)').run(rule.id, n);
   }
 }

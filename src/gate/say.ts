@@ -6,7 +6,7 @@ import type { Spelling } from '../memory/graph.ts';
 import { iso } from '../platform/clock.ts';
 import { fromBits } from '../text/labels/bits.ts';
 import { judge } from '../text/labels/labeller.ts';
-import { judgeTitle } from '../text/labels/titles.ts';
+import { namesATopic } from '../text/labels/titles.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { type Audience, askerOf } from './audience.ts';
 import type { Gate } from './gate.ts';
@@ -40,18 +40,15 @@ export interface Saying<Row> {
   names: Map<Spelling, Said>;
 }
 
-const namesATopic = new Map<string, boolean>();
-
 /** A folder called Chemotherapy can hold plain work, whose lines must not carry that name. */
 function projectName(root: string, { hearsAll }: Audience): string | null {
-  if (!namesATopic.has(root)) namesATopic.set(root, judgeTitle(basename(root)) !== 0);
-  return namesATopic.get(root) && !hearsAll ? null : basename(root);
+  return namesATopic(basename(root)) && !hearsAll ? null : basename(root);
 }
 
 function statusOf({ memory }: Gate, n: number, hears: (n: number) => boolean): AtomRow['status'] {
-  const standing = memory.atoms.columns.standing[n];
-  if (standing === RETIRED) return 'retired';
-  if (standing === UNLABELLED) return 'unlabelled';
+  const state = memory.atoms.columns.state[n];
+  if (state === RETIRED) return 'retired';
+  if (state === UNLABELLED) return 'unlabelled';
   return memory.supersession.successor(n, { has: hears }) === undefined ? 'current' : 'superseded';
 }
 

@@ -1,9 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Effort } from '../contract/labels.ts';
+import type { Domain, Effort, Topic } from '../contract/labels.ts';
+import type { Input } from '../contract/verb-table.ts';
+import type { AtomSet } from '../memory/atom-set.ts';
 import type { Clock } from '../platform/clock.ts';
-import type { Query, RecallIndex } from '../recall/recall-index.ts';
+import type { Query } from '../recall/query.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
+import { hasLabel } from '../text/labels/bits.ts';
+import { scrubSecrets } from '../text/secrets/scrub.ts';
 import type { Audience } from './audience.ts';
-import { inCurrentProject } from './capsule.ts';
+import { DEFAULT_TOKENS, inCurrentProject, withCorrections, withinBudget } from './capsule.ts';
 import type { Gate } from './gate.ts';
 
 export interface Searching {
@@ -27,4 +32,43 @@ export async function searchInTime(
     index.search({ ...query, effort }, () => gate.atomsFor(audience));
   const late = until ? [setTimeout(Math.max(1, until - KEYWORDS_MS - Date.now()), null, { ref: false })] : [];
   return ((await Promise.race([by('medium'), ...late])) ?? (await by('low'))).atoms;
+}
+
+/** More than the default budget can hold. */
+const MOST_LINES = 30;
+
+export function reachWithLabel(gate: Gate, audience: Audience, label: Domain | Topic | undefined): AtomSet {
+  const reach = gate.atomsFor(audience);
+  return label ? reach.filter((n) => hasLabel(gate.memory.atoms.columns.labels[n] ?? 0, label)) : reach;
+}
+
+/** The atoms that answer a question, before they are said. */
+export async function recalled(
+  { gate, index, clock }: Searching,
+  audience: Audience,
+  input: Input<'recall'>,
+): Promise<{ atoms: number[]; effort: Effort; question: string }> {
+  const { memory } = gate;
+  const question = scrubSecrets(input.question);
+  const limit = input.limit ?? (input.maxTokens ? 100 : MOST_LINES);
+  const { atoms, effort } = await index.search(
+    {
+      question,
+      effort: input.effort ?? 'medium',
+      now: input.now ? Date.parse(input.now) : clock(),
+      limit,
+      relevance: input.limit ? 'any' : 'likely',
+      inProject: inCurrentProject(memory, audience),
+    },
+    () => reachWithLabel(gate, audience, input.domain),
+  );
+  const reach = gate.atomsFor(audience);
+  const ranked = withCorrections(
+    memory,
+    atoms.filter((n) => reach.has(n)),
+    reach,
+  ).slice(0, limit);
+  const budget = input.maxTokens ?? (input.limit ? undefined : DEFAULT_TOKENS);
+  const chosen = budget ? withinBudget(memory, ranked, budget) : ranked;
+  return { atoms: chosen, effort, question };
 }

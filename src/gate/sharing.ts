@@ -26,9 +26,13 @@ export class Permissions {
     return { assistant, sharing: assistant === CLI || isKnownAssistant(assistant) ? ['work'] : [], topics: [] };
   }
 
+  /** The assistants whose switches have ever been set. */
+  named(): string[] {
+    return this.#store.sql<string>('SELECT assistant FROM sharing ORDER BY assistant').pluck().all();
+  }
+
   all(): Sharing[] {
-    const named = this.#store.sql<string>('SELECT assistant FROM sharing ORDER BY assistant').pluck().all();
-    return [...new Set([CLI, ...CATALOGUE, ...named])].map((assistant) => this.of(assistant));
+    return [...new Set([CLI, ...CATALOGUE, ...this.named()])].map((assistant) => this.of(assistant));
   }
 
   set({ assistant, sharing, topics }: Sharing): void {

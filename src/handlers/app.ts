@@ -1,14 +1,23 @@
 import { LINK_MS, LOGIN_MS } from '../consent/logins.ts';
 import { audienceOf } from '../gate/audience.ts';
+import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
-import { MINUTE } from '../platform/clock.ts';
+import { recalled } from '../gate/searching.ts';
+import { type Clock, MINUTE } from '../platform/clock.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Handlers } from './handler.ts';
-import { recalled } from './recall.ts';
+
+interface Needs {
+  clock: Clock;
+  index: RecallIndex;
+  gate: Gate;
+  page: { newLink(): Promise<string> };
+}
 
 /** More than a capsule holds, so that what is allowed does not crowd out what is held back. */
 const UNGATED_TOKENS = 2000;
 
-export const APP_HANDLERS: Handlers<'app' | 'gate preview'> = {
+export const APP_HANDLERS: Handlers<'app' | 'gate preview', Needs> = {
   app: {
     propose: () => ({
       summary: [
@@ -24,14 +33,14 @@ export const APP_HANDLERS: Handlers<'app' | 'gate preview'> = {
   },
 
   'gate preview': {
-    async run(core, { input: { question: asked, for: assistant, folder }, audience }) {
-      const { gate } = core;
+    async run(needs, { input: { question: asked, for: assistant, folder }, audience }) {
+      const { gate } = needs;
       const { hearsAll, route, path } = audience;
       const listener = hearsAll
         ? audienceOf({ assistant, signs: [], route, conversation: null, folder: folder ?? (path || null) })
         : { ...audience, names: [...audience.names, assistant] };
-      const { atoms: told, question } = await recalled(core, listener, { question: asked });
-      const all = hearsAll ? (await recalled(core, audience, { question, maxTokens: UNGATED_TOKENS })).atoms : [];
+      const { atoms: told, question } = await recalled(needs, listener, { question: asked });
+      const all = hearsAll ? (await recalled(needs, audience, { question, maxTokens: UNGATED_TOKENS })).atoms : [];
 
       const reach = gate.reach(listener);
       const held = all.filter((n) => !reach.allows(n));

@@ -1,13 +1,21 @@
+import type { Approver } from '../consent/approver.ts';
 import { doorbell, intentRow } from '../consent/doorbell.ts';
 import { enclaveObstacle } from '../consent/enclave-approver.ts';
-import { whyNotPending } from '../consent/intents.ts';
+import { type Intents, whyNotPending } from '../consent/intents.ts';
 import { tryOnMac } from '../consent/mac-check.ts';
-import { MINUTE } from '../platform/clock.ts';
+import { type Clock, MINUTE } from '../platform/clock.ts';
 import type { Handlers } from './handler.ts';
-import { statusOf } from './status.ts';
+import { type StatusNeeds, statusOf } from './status.ts';
+
+interface Needs {
+  clock: Clock;
+  intents: Intents;
+  approver: Approver;
+}
 
 export const CONSENT_HANDLERS: Handlers<
-  'approve list' | 'approve wait' | 'approve decline' | 'approver status' | 'approver enrol' | 'mac check'
+  'approve list' | 'approve wait' | 'approve decline' | 'approver status',
+  Needs
 > = {
   'approve list': {
     run: ({ intents }, { input }) => ({
@@ -31,11 +39,14 @@ export const CONSENT_HANDLERS: Handlers<
   'approver status': {
     run: async ({ approver }) => ({ approver: approver.kind, enclave_obstacle: await enclaveObstacle() }),
   },
-  'mac check': { run: (_services, { input, cancel }) => tryOnMac(input.step, cancel) },
+};
+
+export const ENROLMENT_HANDLERS: Handlers<'approver enrol' | 'mac check', Needs & StatusNeeds> = {
   'approver enrol': {
-    async run(services, { input, cancel }) {
-      await services.approver.enrol({ ...input, cancel });
-      return statusOf(services);
+    async run(needs, { input, cancel }) {
+      await needs.approver.enrol({ ...input, cancel });
+      return statusOf(needs);
     },
   },
+  'mac check': { run: (_needs, { input, cancel }) => tryOnMac(input.step, cancel) },
 };

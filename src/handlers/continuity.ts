@@ -1,15 +1,29 @@
 import { requireEnrolment } from '../consent/signature.ts';
+import { hookContext } from '../continuity/hook-context.ts';
 import type { Pin } from '../continuity/pins.ts';
 import { saySheet } from '../continuity/sheet.ts';
+import type { Standing } from '../continuity/standing.ts';
 import type { QuestionRow } from '../contract/answers/continuity.ts';
 import { CLI } from '../contract/assistants.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import { askerOf } from '../gate/audience.ts';
+import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
-import { iso } from '../platform/clock.ts';
+import { type Clock, iso } from '../platform/clock.ts';
+import type { Projections } from '../projections/projections.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
+import type { Store } from '../store/store.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import type { Handlers } from './handler.ts';
-import { TASK_HANDLERS } from './tasks.ts';
+
+interface Needs {
+  clock: Clock;
+  store: Store;
+  index: RecallIndex;
+  gate: Gate;
+  standing: Standing;
+  projections: Projections;
+}
 
 const EVERYONE = 'all';
 
@@ -17,9 +31,11 @@ function rowOf({ id, assistant, pinnedBy, pinnedAt }: Pin): QuestionRow {
   return { question_id: id, for: assistant ?? EVERYONE, pinned_by: pinnedBy, pinned_at: iso(pinnedAt) };
 }
 
-export const CONTINUITY_HANDLERS: typeof TASK_HANDLERS &
-  Handlers<'capsule standing' | 'question pin' | 'question unpin' | 'question list'> = {
-  ...TASK_HANDLERS,
+export const CONTINUITY_HANDLERS: Handlers<
+  'capsule standing' | 'question pin' | 'question unpin' | 'question list' | 'hook context',
+  Needs
+> = {
+  'hook context': { run: (needs, { input, audience, cancel }) => hookContext(needs, audience, input, cancel) },
 
   'capsule standing': {
     async run({ gate, standing }, { audience }) {
@@ -29,7 +45,7 @@ export const CONTINUITY_HANDLERS: typeof TASK_HANDLERS &
   },
 
   'question pin': {
-    propose: (_services, { input }) => ({
+    propose: (_needs, { input }) => ({
       summary: [
         `Keep the answer to ${plainJson(input.question)} in the standing capsule of ${input.for === EVERYONE ? 'every assistant' : input.for}.`,
         'It is then said unasked, as far as the one who is told may hear it.',

@@ -1,32 +1,80 @@
-import type { LoggedEvent } from '../contract/answers/diagnostics.ts';
+import type { Intents } from '../consent/intents.ts';
 import { counted } from '../contract/plain-text.ts';
 import { type Diagnosis, repaired } from '../contract/repairs.ts';
 import type { Answer } from '../contract/verb-table.ts';
-import type { Services } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
 import { indexFaults, mendIndexes } from '../ingest/index-repair.ts';
-import type { Log } from '../platform/log.ts';
+import type { Labelling } from '../ingest/labelling.ts';
+import type { Reading } from '../ingest/reading/reading.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Models } from '../models/models.ts';
+import type { ClockWatch } from '../platform/clock-watch.ts';
+import { diskSpace } from '../platform/disk.ts';
+import { logFiles, sizeOf } from '../platform/log-file.ts';
+import type { Paths } from '../platform/paths.ts';
+import { childrenBytes, descriptors, threads, watches } from '../platform/resources.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
+import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
-import { metricsOf } from './metrics.ts';
-import { WAIT_HANDLERS } from './waits.ts';
 
-const DEFAULT_EVENTS = 100;
+interface Needs {
+  paths: Paths;
+  store: Store;
+  memory: Memory;
+  models: Models;
+  index: RecallIndex;
+  gate: Gate;
+  labelling: Labelling;
+  reading: Reading;
+  intents: Intents;
+  rateLimits: { open: number };
+  traffic: Pick<Answer<'metrics'>, 'latency' | 'errors'>;
+  clockWatch: ClockWatch;
+}
 
-/** Without `after`, the latest ones. A number from beyond the end belongs to a log that has since been deleted. */
-function eventsOf(log: Log, after: number | undefined, limit: number): Answer<'events'> {
-  const from = after !== undefined && after > log.seq ? 0 : after;
-  const later = log.recent.filter(({ seq }) => seq > (from ?? 0));
-  const chosen: LoggedEvent[] = from === undefined ? later.slice(-limit) : later.slice(0, limit);
+/** Totals only: none of them depends on who asks, or tells one atom from another. */
+async function metricsOf(needs: Needs): Promise<Answer<'metrics'>> {
+  const { paths, traffic, rateLimits, reading, memory, gate, intents, models } = needs;
+
+  const [files, watched, disk] = [await descriptors(), watches(), diskSpace(paths.home)];
+  const { rss, heapUsed, external } = process.memoryUsage();
+  const { user, system } = process.cpuUsage();
+  const sources = memory.sources.all().filter(({ state }) => state === 'active');
   return {
-    schema: 'dev.dory.events',
-    version: 1,
-    events: chosen.map((event) => ({ schema: 'dev.dory.event', version: 1, ...event })),
-    next_after: chosen.at(-1)?.seq ?? log.seq,
-    missed: from === undefined || !chosen[0] ? 0 : chosen[0].seq - from - 1,
+    uptime_ms: Math.round(process.uptime() * 1000),
+    cpu_ms: Math.round((user + system) / 1000),
+    latency: traffic.latency,
+    errors: traffic.errors,
+    queues: {
+      requests: rateLimits.open,
+      sources: sources.filter(({ id }) => reading.isReading(id)).length,
+      labelling: memory.labelQueue.waiting('label'),
+      relabelling: memory.labelQueue.waiting('relabel'),
+      erasing: memory.atoms.countCondemned(),
+      downloads: models.downloads.size,
+      intents: intents.listed().length,
+    },
+    sizes: {
+      atoms: memory.atoms.count,
+      disclosures: gate.ledger.length,
+      store_bytes: sizeOf(paths.store),
+      store_log_bytes: sizeOf(`${paths.store}-wal`),
+      log_bytes: logFiles(paths.log).reduce((sum, file) => sum + sizeOf(file), 0),
+    },
+    descriptors: { open: files.used, limit: files.limit },
+    threads: threads(),
+    disk: { free_bytes: disk.freeBytes, total_bytes: disk.totalBytes },
+    watchers: {
+      sources: sources.filter((source) => source.watched).length,
+      watches: watched.used,
+      limit: watched.limit,
+    },
+    memory: { rss_bytes: rss, heap_bytes: heapUsed, buffer_bytes: external, models_rss_bytes: await childrenBytes() },
   };
 }
 
-async function diagnoseIndexes(services: Services): Promise<Diagnosis> {
-  const faults = await indexFaults(services);
+async function diagnoseIndexes(needs: Needs): Promise<Diagnosis> {
+  const faults = await indexFaults(needs);
   const { postings, vectors, strayVectors } = faults;
   const wrong = postings === null ? 'cannot be read' : `is wrong for ${counted(postings, 'atom')}`;
   const steps = [
@@ -37,31 +85,21 @@ async function diagnoseIndexes(services: Services): Promise<Diagnosis> {
   return {
     found: steps.map(([found]) => found).join(' ') || 'The indexes match the stored text.',
     actions: steps.map(([, action]) => action as string),
-    mend: () => mendIndexes(services, faults),
+    mend: () => mendIndexes(needs, faults),
   };
 }
 
-function diagnoseClock({ clockWatch }: Services): Diagnosis {
+function diagnoseClock({ clockWatch }: Needs): Diagnosis {
   const fault = clockWatch.look();
   if (!fault) return { found: 'The clock has not been set back.', actions: [] };
   const actions = ['Take the present time as right. What is dated later keeps its date.'];
   return { found: fault.message, actions, mend: () => clockWatch.accept() };
 }
 
-export const DIAGNOSTIC_HANDLERS: Handlers<
-  'metrics' | 'events' | 'events next' | 'repair indexes' | 'repair clock' | keyof typeof WAIT_HANDLERS
-> = {
-  ...WAIT_HANDLERS,
+export const DIAGNOSTIC_HANDLERS: Handlers<'metrics' | 'repair indexes' | 'repair clock', Needs> = {
   metrics: { run: metricsOf },
-  events: { run: ({ log }, { input }) => eventsOf(log, input.after, input.limit ?? DEFAULT_EVENTS) },
-  'events next': {
-    async run({ log }, { input: { after = log.seq }, cancel }) {
-      await log.noted.until(() => log.seq !== after, { cancel });
-      return eventsOf(log, after, Infinity);
-    },
-  },
   'repair indexes': {
-    run: async (services, { input }) => repaired('indexes', await diagnoseIndexes(services), input.apply),
+    run: async (needs, { input }) => repaired('indexes', await diagnoseIndexes(needs), input.apply),
   },
-  'repair clock': { run: (services, { input }) => repaired('clock', diagnoseClock(services), input.apply) },
+  'repair clock': { run: (needs, { input }) => repaired('clock', diagnoseClock(needs), input.apply) },
 };

@@ -1,15 +1,23 @@
-import type { Core } from '../daemon/services.ts';
 import { inPlaceOf } from '../gate/audience.ts';
+import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
 import { type Scores, scoresOf } from '../text/scores.ts';
 import type { Handlers } from './handler.ts';
+
+interface Needs {
+  memory: Memory;
+  index: RecallIndex;
+  gate: Gate;
+}
 
 const MOST_PREDECESSORS = 50;
 
 /** A statement that the reach holds more than once is less unique. */
-function scoresIn({ memory, index }: Core, n: number, reach: AtomSet): Scores {
-  const scores = scoresOf(memory.atoms.columns, n);
+function scoresIn({ memory, index }: Needs, n: number, reach: AtomSet): Scores {
+  const scores = scoresOf(memory.atoms.columns.worth[n] ?? 0);
   if (scores.uniqueness === 0) return scores;
   const { text, statement } = memory.atoms.read(n);
   const { end, length } = memory.atoms.columns;
@@ -21,10 +29,10 @@ function scoresIn({ memory, index }: Core, n: number, reach: AtomSet): Scores {
   return scores;
 }
 
-export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope'> = {
+export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope', Needs> = {
   why: {
-    run(core, { input, audience }) {
-      const { gate, memory } = core;
+    run(needs, { input, audience }) {
+      const { gate, memory } = needs;
       const { n, id, labeller } = memory.atoms.withId(input.atomId);
       const subject = inPlaceOf(audience, input.for);
       const everyone = audience.hearsAll
@@ -53,7 +61,7 @@ export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope'> = {
       return {
         ...answer,
         ...rows.get(n),
-        scores: scoresIn(core, n, reach),
+        scores: scoresIn(needs, n, reach),
         ...history,
         labelled_by: labeller,
         ...rules,

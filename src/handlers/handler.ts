@@ -1,6 +1,5 @@
 import type { Change } from '../consent/intents.ts';
 import type { Answer, ApprovedVerb, DaemonVerb, Input } from '../contract/verb-table.ts';
-import type { Services } from '../daemon/services.ts';
 import type { Audience } from '../gate/audience.ts';
 
 export interface Call<Name extends DaemonVerb> {
@@ -18,15 +17,17 @@ export interface Call<Name extends DaemonVerb> {
 /** Any caller can list a waiting intent, so its summary may hold nothing that the gate withholds. */
 export type Proposal = Pick<Change, 'summary'> & Partial<Pick<Change, 'pin' | 'preview' | 'secret'>>;
 
-export interface Handler<Name extends DaemonVerb> {
-  run(services: Services, call: Call<Name>): Answer<Name> | Promise<Answer<Name>>;
-  /** Says what `run` would do, and refuses what it could not. Asked when the intent is filed and again before it runs. */
-  propose?(services: Services, call: Call<Name>): Proposal | Promise<Proposal>;
+/** `Needs` are the parts of the daemon that it uses. */
+export interface Handler<Name extends DaemonVerb, Needs> {
+  run: (needs: Needs, call: Call<Name>) => Answer<Name> | Promise<Answer<Name>>;
+  /** Says what `run` would do, and refuses what it could not. It is asked when the intent is filed, and again before it runs. */
+  propose?: (needs: Needs, call: Call<Name>) => Proposal | Promise<Proposal>;
   /** For a verb that may narrow: whether this change widens nothing. */
-  narrows?(services: Services, call: Call<Name>): boolean;
+  narrows?: (needs: Needs, call: Call<Name>) => boolean;
 }
 
-/** Handlers do the work and never ask who may: the dispatcher decides that from the verb table. */
-export type Handlers<Names extends DaemonVerb> = {
-  [Name in Names]: Handler<Name> & (Name extends ApprovedVerb ? Required<Pick<Handler<Name>, 'propose'>> : unknown);
+/** Handlers never ask who may: the dispatcher decides that from the verb table. */
+export type Handlers<Names extends DaemonVerb, Needs> = {
+  [Name in Names]: Handler<Name, Needs> &
+    (Name extends ApprovedVerb ? Required<Pick<Handler<Name, Needs>, 'propose'>> : unknown);
 };

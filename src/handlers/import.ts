@@ -1,20 +1,40 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { DoryError } from '../contract/errors.ts';
+import type { Standing } from '../continuity/standing.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import { IMPORT_FORMATS } from '../contract/verbs/imports.ts';
-import type { Services } from '../daemon/services.ts';
-import { type ImportFile, importFile, nothingIn, planImport } from '../ingest/import-plan.ts';
-import type { Tally } from '../ingest/reading/read-file.ts';
-import { changeSource, describeSettings, type SourcePlan, sourceRow } from '../ingest/source-changes.ts';
-import { UNLABELLED } from '../memory/atom-columns.ts';
-import { noteImport } from '../memory/imports.ts';
-import type { Source } from '../memory/sources.ts';
-import type { ImportBookmark } from '../sources/imports/read-import.ts';
+import type { Gate } from '../gate/gate.ts';
+import { type ImportFile, importFile, planImport } from '../ingest/import-plan.ts';
+import { importMessages, labelled, whyNothing } from '../ingest/importing.ts';
+import type { Labelling } from '../ingest/labelling.ts';
+import type { Reading } from '../ingest/reading/reading.ts';
+import type { Watching } from '../ingest/reading/watching.ts';
+import { describeSettings } from '../ingest/source-changes.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Models } from '../models/models.ts';
+import type { Changes } from '../platform/changes.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
+import type { Paths } from '../platform/paths.ts';
+import type { Store } from '../store/store.ts';
 import { describeExport, importExport } from '../transfer/importing.ts';
-import { EXPORT_HANDLERS } from './export.ts';
 import type { Call, Handlers } from './handler.ts';
+
+interface Needs {
+  paths: Paths;
+  clock: Clock;
+  log: Log;
+  progress: Changes;
+  store: Store;
+  memory: Memory;
+  models: Models;
+  gate: Gate;
+  standing: Standing;
+  labelling: Labelling;
+  reading: Reading;
+  watching: Watching;
+}
 
 function describeWords({ format }: ImportFile, { me }: Input<'import'>): string[] {
   if (format === 'messages') return [];
@@ -33,75 +53,31 @@ async function digestOf({ files }: ImportFile): Promise<string> {
   return hash.digest('hex');
 }
 
-function whyNothing({ added, known, forgotten }: Tally): string | null {
-  if (added > 0) return null;
-  if (forgotten > 0) return known > 0 ? 'It was all imported before, or erased by you.' : 'You have erased all of it.';
-  return known > 0
-    ? 'All of it was imported before.'
-    : "It holds only Dory's own output, or a project that is skipped.";
-}
-
-/** Whether all of these atoms were labelled. They are not while the model is missing. */
-async function labelled(
-  { memory, progress, labelling }: Services,
-  waiting: number[],
-  cancel: AbortSignal,
-): Promise<boolean> {
-  const done = (): boolean => {
-    while (waiting.length > 0 && memory.atoms.columns.standing[waiting.at(-1) as number] !== UNLABELLED) waiting.pop();
-    return waiting.length === 0;
-  };
-  await progress.until(() => done() || labelling.blocked, { cancel });
-  return done();
-}
-
-function begin(
-  services: Services,
-  planned: SourcePlan['source'],
-  given: ImportFile,
-  bookmark: ImportBookmark | null,
-): { source: Source; file: number } {
-  const { store, memory } = services;
-  return store.write(() => {
-    const earlier = memory.sources.find('import', planned.path);
-    if (earlier?.watched && earlier.id !== planned.id) changeSource(services, { ...earlier, watched: false }, false);
-    const source = changeSource(services, planned, false);
-    noteImport(services, source.id, given);
-    return { source, file: memory.files.save(source.id, { path: source.path, stamp: null, bookmark, problems: [] }) };
-  });
-}
-
-async function restored(
-  services: Services,
-  path: string,
-  { input, audience, cancel }: Call<'import'>,
-): Promise<Answer<'import'>> {
-  const { added, known, leftOut: forgotten, sources } = await importExport(services, path, audience);
+async function restored(needs: Needs, path: string, { input, cancel }: Call<'import'>): Promise<Answer<'import'>> {
+  const { added, known, leftOut: forgotten, sources } = await importExport(needs, path);
   const messages = added.length + known + forgotten;
   const tally = { messages, added: added.length, known, forgotten, skipped: 0, problems: [] };
   const paused = [...sources.values()]
     .filter(({ state }) => state === 'paused')
     .map(({ id, kind }) => `dory source resume ${id} (${kind})`);
-  services.log.note('export restored', { added: tally.added, known });
+  needs.log.note('export restored', { added: tally.added, known });
   return {
     ...{ source_id: null, kind: 'import', domain: null, contained: false, state: 'active', format: 'dory-export' },
     ...tally,
     notice: paused.length > 0 ? `Its sources are paused. To read them again: ${paused.join('; ')}.` : null,
     run_id: null,
     nothing_added: messages === 0 ? 'It holds no atoms.' : whyNothing(tally),
-    finished: input.wait !== false && (await labelled(services, added, cancel)),
+    finished: input.wait !== false && (await labelled(needs, added, cancel)),
   };
 }
 
-export const IMPORT_HANDLERS: Handlers<'import' | 'export'> = {
-  ...EXPORT_HANDLERS,
-
+export const IMPORT_HANDLERS: Handlers<'import', Needs> = {
   import: {
-    async propose(core, { input }) {
-      const given = await importFile(core, input);
+    async propose(needs, { input }) {
+      const given = await importFile(needs.paths, input);
       if (given.format === 'dory-export')
-        return { summary: await describeExport(core, given.path, input), pin: await digestOf(given) };
-      const plan = planImport(core, input, given);
+        return { summary: await describeExport(needs.gate, given.path, input), pin: await digestOf(given) };
+      const plan = planImport(needs, input, given);
       const later = input.watch ? ', and every line that is added to it later' : '';
       const what = `Import ${plainJson(given.path)}, which is ${IMPORT_FORMATS[given.format]}${later}.`;
       const summary = [what, ...describeWords(given, input), ...describeSettings({ ...plan, notice: null })];
@@ -111,40 +87,11 @@ export const IMPORT_HANDLERS: Handlers<'import' | 'export'> = {
       };
     },
 
-    async run(services, call) {
+    async run(needs, call) {
       const { input, cancel } = call;
-      const { reading, progress, memory, store, intake, log } = services;
-      const given = await importFile(services, input);
-      if (given.format === 'dory-export') return restored(services, given.path, call);
-      const earlier = memory.sources.find('import', given.path);
-      if (earlier) await progress.until(() => !reading.isReading(earlier.id), { cancel });
-      const plan = planImport(services, input, given);
-      const { source, file } = begin(services, plan.source, given, input.me ? { own: input.me } : null);
-      const tally: Tally = { messages: 0, added: 0, known: 0, forgotten: 0, skipped: 0, problems: [] };
-      const { format } = given;
-      const answer = { ...sourceRow(source), notice: plan.notice, format, run_id: null, nothing_added: null };
-      reading.scan(source.id);
-      if (input.wait === false) return { ...answer, finished: false, ...tally };
-
-      reading.tallies.set(source.id, tally);
-      const read = await progress.until(() => !reading.isReading(source.id), { cancel });
-      reading.tallies.delete(source.id);
-      const trouble = reading.troubles.get(source.id);
-      if (trouble)
-        throw new DoryError('SOURCE_UNREADABLE', `The import stopped. ${trouble.message}`, { details: { ...tally } });
-      if (read && tally.messages === 0 && !source.watched) {
-        if (!plan.source.id) memory.sources.discard(source.id);
-        throw nothingIn(format, tally.problems, tally.skipped);
-      }
-      if (read) log.note('import read', { source: source.id, format, added: tally.added, skipped: tally.skipped });
-      const waiting = store.sql<number>('SELECT n FROM atoms WHERE file = ? AND labeller IS NULL').pluck().all(file);
-      return {
-        ...answer,
-        ...tally,
-        run_id: (tally.added > 0 && intake.runs.latest(source.id)?.id) || null,
-        nothing_added: read && tally.messages > 0 ? whyNothing(tally) : null,
-        finished: read && (await labelled(services, waiting, cancel)),
-      };
+      const given = await importFile(needs.paths, input);
+      if (given.format === 'dory-export') return restored(needs, given.path, call);
+      return importMessages(needs, given, input, cancel);
     },
   },
 };

@@ -1,66 +1,40 @@
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { accessSync, constants, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
-import { DoryError, systemCode } from '../contract/errors.ts';
+import type { Sandboxes } from '../confinement/sandboxes.ts';
+import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
-import type { Answer, Input } from '../contract/verb-table.ts';
+import type { Answer } from '../contract/verb-table.ts';
+import type { Backups } from '../custody/backups/backups.ts';
 import { dismiss, keeperOnFile } from '../custody/keeper.ts';
-import { bundlePath, packageRoot } from '../platform/package-files.ts';
+import type { Log } from '../platform/log.ts';
+import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
-import { approvedTarball, NO_UPDATE, readUpdate, writeUpdate } from '../platform/update-record.ts';
+import {
+  detachedFrom,
+  keepApprovedTarball,
+  packageOf,
+  readTarball,
+  requireReplaceable,
+  startUpdater,
+} from '../platform/self-update.ts';
 import { VERSION } from '../platform/version.ts';
+import type { Projections } from '../projections/projections.ts';
 import type { Handlers } from './handler.ts';
 
-const LARGEST_TARBALL = 200 << 20;
-
-function apart({ home, models }: Paths): { cwd: string; detached: true; env: NodeJS.ProcessEnv } {
-  return { cwd: '/', detached: true, env: { ...process.env, DORY_HOME: home, DORY_MODELS: models } };
+interface Needs {
+  paths: Paths;
+  log: Log;
+  projections: Projections;
+  backups: Backups;
+  sandboxes: Sandboxes;
 }
 
-function requireReplaceable(paths: Paths): void {
-  const refuse = (why: string): DoryError => new DoryError('OPERATION_REFUSED', why);
-  if (readUpdate(paths).state === 'running') throw refuse('An update is under way. `dory update status` follows it.');
-  if (basename(dirname(packageRoot)) !== 'node_modules')
-    throw refuse(`npm did not install this Dory: it runs from ${packageRoot}. Update it as you built it.`);
-  try {
-    accessSync(dirname(packageRoot), constants.W_OK);
-  } catch {
-    throw refuse(`This user cannot write to ${dirname(packageRoot)}. Update Dory as you installed it.`);
-  }
-}
-
-/** Never a bare name: the package called `dory` on the npm registry is someone else's. */
-function packageOf(paths: Paths, { from = readUpdate(paths).package ?? '' }: Input<'update'>): string {
-  if (/^(git\+(https|ssh|file):\/\/\S+|\/.*\.(tgz|tar\.gz))$/i.test(from)) return from;
-  throw new DoryError(
-    'CLI_USAGE',
-    '--from takes a tarball (.tgz) or a URL that begins with git+https, git+ssh or git+file.',
-  );
-}
-
-function digestOf(bytes: Buffer): string {
-  return createHash('sha256').update(bytes).digest('hex');
-}
-
-function bytesOf(tarball: string): Buffer {
-  let why = 'is not a file of at most 200 MiB';
-  try {
-    const stats = statSync(tarball);
-    if (stats.isFile() && stats.size <= LARGEST_TARBALL) return readFileSync(tarball);
-  } catch (error) {
-    why = `cannot be read (${systemCode(error)})`;
-  }
-  throw new DoryError('OPERATION_REFUSED', `${tarball} ${why}.`);
-}
-
-export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
+export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall', Needs> = {
   update: {
     propose({ paths }, { input }) {
       const source = packageOf(paths, input);
       requireReplaceable(paths);
-      const pin = source.startsWith('/') ? digestOf(bytesOf(source)) : null;
+      const pin = source.startsWith('/') ? readTarball(source).digest : null;
       const which = pin ? `SHA-256 ${pin}` : 'whatever it holds when it is fetched';
       return {
         pin,
@@ -71,22 +45,9 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
       };
     },
     async run({ paths, log, backups }, { input, pin }) {
-      if (pin) {
-        const bytes = bytesOf(packageOf(paths, input));
-        if (digestOf(bytes) !== pin) throw new DoryError('INTENT_CHANGED', 'The tarball has changed. Ask again.');
-        writeFileSync(approvedTarball(paths), bytes);
-      }
-      const backup_id = (await backups.create('update')).facts.id;
-      const updater = spawn(process.execPath, [bundlePath('updater')], {
-        ...apart(paths),
-        stdio: ['pipe', 'ignore', 'ignore'],
-      });
-      await once(updater, 'spawn');
-      const begun = { state: 'running', stage: 'install', from_version: VERSION, backup_id } as const;
-      const record = { ...NO_UPDATE, ...begun, package: packageOf(paths, input), pid: updater.pid as number };
-      writeUpdate(paths, record);
-      updater.stdin.end();
-      updater.unref();
+      const source = packageOf(paths, input);
+      if (pin) keepApprovedTarball(paths, source, pin);
+      const record = await startUpdater(paths, source, (await backups.create('update')).facts.id);
       log.note('update begun');
       return record;
     },
@@ -108,7 +69,7 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall'> = {
 
       await Promise.all(sandboxes.records.all().map(({ id }) => sandboxes.remove(id, 'killed')));
       const remover = spawn(process.execPath, [bundlePath('remover')], {
-        ...apart(paths),
+        ...detachedFrom(paths),
         stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       });
       const [undone] = await Promise.race([once(remover, 'message'), once(remover, 'exit').then(() => [])]);

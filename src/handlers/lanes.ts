@@ -4,14 +4,23 @@ import { LANE } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import type { Services } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Budget } from '../lanes/budget.ts';
 import { type LaneFailure, modelsAt } from '../lanes/calls.ts';
-import { type Lane, tokensLeft } from '../lanes/connections.ts';
+import { type Connections, type Lane, tokensLeft } from '../lanes/connections.ts';
 import { baseUrl, type Endpoint, isLoopback, needsKey, travelsInClear } from '../lanes/endpoint.ts';
+import type { LaneWork } from '../lanes/lane-work.ts';
 import { iso } from '../platform/clock.ts';
-import { ASK_HANDLERS } from './ask.ts';
+import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
-import { IMPROVE_HANDLERS } from './improve.ts';
+
+interface Needs {
+  store: Store;
+  gate: Gate;
+  connections: Connections;
+  budget: Budget;
+  laneWork: LaneWork;
+}
 
 type Request = Input<'lane connect'>;
 
@@ -66,7 +75,7 @@ function rowOf(lane: Lane): LaneRow {
   };
 }
 
-function statusOf({ connections, gate, laneWork }: Services): Answer<'lane status'> {
+function statusOf({ connections, gate, laneWork }: Needs): Answer<'lane status'> {
   const lane = connections.find();
   const { sharing, topics } = gate.permissions.of(LANE);
   return {
@@ -76,12 +85,7 @@ function statusOf({ connections, gate, laneWork }: Services): Answer<'lane statu
   };
 }
 
-export const LANE_HANDLERS: Handlers<
-  'lane connect' | 'lane status' | 'lane budget' | 'lane disconnect' | 'improve' | 'ask'
-> = {
-  ...IMPROVE_HANDLERS,
-  ...ASK_HANDLERS,
-
+export const LANE_HANDLERS: Handlers<'lane connect' | 'lane status' | 'lane budget' | 'lane disconnect', Needs> = {
   'lane connect': {
     // Anyone can file an intent, so the address is not contacted before the person has approved it.
     propose({ connections }, { input }) {
@@ -97,8 +101,8 @@ export const LANE_HANDLERS: Handlers<
         secret: keyed ? `the API key for ${new URL(endpoint.url).host}` : null,
       };
     },
-    async run(services, { input, secret, cancel }) {
-      const { store, connections, gate, laneWork } = services;
+    async run(needs, { input, secret, cancel }) {
+      const { store, connections, gate, laneWork } = needs;
       const plan = planOf(input);
       const endpoint = { ...plan.endpoint, key: plan.keyed ? (secret ?? '') : null };
       if (endpoint.key !== null && !/^[!-~]+$/.test(endpoint.key))
@@ -110,8 +114,8 @@ export const LANE_HANDLERS: Handlers<
         replyTokens = DEFAULTS.replyTokens,
         timeout = DEFAULTS.timeout,
       } = input;
-      store.write(() => {
-        connections.connect({
+      store.write((tx) => {
+        connections.connect(tx, {
           ...endpoint,
           model,
           budget: budgetTokens,
@@ -120,7 +124,7 @@ export const LANE_HANDLERS: Handlers<
         });
         gate.permissions.set(plan.sharing);
       });
-      return statusOf(services);
+      return statusOf(needs);
     },
   },
 
@@ -136,20 +140,20 @@ export const LANE_HANDLERS: Handlers<
         pin: id,
       };
     },
-    run(services, { input }) {
-      services.budget.set(services.connections.current(), input.tokens);
-      return statusOf(services);
+    run(needs, { input }) {
+      needs.budget.set(needs.connections.current(), input.tokens);
+      return statusOf(needs);
     },
   },
 
   'lane disconnect': {
-    run(services) {
-      const { store, connections, gate } = services;
-      store.write(() => {
+    run(needs) {
+      const { store, connections, gate } = needs;
+      store.write((tx) => {
         if (connections.find()) gate.permissions.set({ assistant: LANE, sharing: [], topics: [] });
-        connections.disconnect();
+        connections.disconnect(tx);
       });
-      return statusOf(services);
+      return statusOf(needs);
     },
   },
 };

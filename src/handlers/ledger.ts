@@ -2,11 +2,20 @@ import { DoryError } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import { inPlaceOf } from '../gate/audience.ts';
 import { openCursor, sealCursor } from '../gate/cursor.ts';
+import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf, type LedgerProblem } from '../gate/ledger.ts';
 import type { LedgerEntry } from '../gate/ledger-chain.ts';
 import { say } from '../gate/say.ts';
+import type { Memory } from '../memory/memory.ts';
 import { iso } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
+
+interface Needs {
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+}
 
 function deliveryOf({ ref, at, assistant, route, verb }: LedgerEntry): NonNullable<Answer<'explain'>['delivery']> {
   return { ref, at: iso(at), assistant, route, verb };
@@ -22,7 +31,7 @@ function describe({ problem, from, to }: LedgerProblem): string {
   }[problem];
 }
 
-export const LEDGER_HANDLERS: Handlers<'explain' | 'ledger list' | 'ledger verify'> = {
+export const LEDGER_HANDLERS: Handlers<'explain' | 'ledger list' | 'ledger verify', Needs> = {
   explain: {
     run({ gate, memory }, { input, audience }) {
       const reach = gate.summary(audience);

@@ -1,16 +1,32 @@
+import type { Standing } from '../continuity/standing.ts';
+import { planOfNote } from '../continuity/task-plans.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Kind } from '../contract/labels.ts';
 import { plainJson } from '../contract/plain-text.ts';
-import type { Services } from '../daemon/services.ts';
 import type { Audience } from '../gate/audience.ts';
-import { atomBehind } from '../gate/served-line.ts';
-import { noting } from '../ingest/noting.ts';
-import { changeTasks, planOfNote } from '../ingest/task-changes.ts';
-import { tell, toldSource } from '../ingest/tell.ts';
+import type { Gate } from '../gate/gate.ts';
+import { atomBehind } from '../gate/references.ts';
+import type { Intake } from '../ingest/intake.ts';
+import type { Labelling } from '../ingest/labelling.ts';
+import { changeTasks } from '../ingest/task-changes.ts';
+import { noting, tell, toldSource } from '../ingest/telling.ts';
+import type { Memory } from '../memory/memory.ts';
 import { isInProject } from '../memory/places.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
 import { ALL_TOPICS, domainOf } from '../text/labels/bits.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
 import type { Handlers } from './handler.ts';
+
+interface Needs {
+  clock: Clock;
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+  standing: Standing;
+  intake: Intake;
+  labelling: Labelling;
+}
 
 interface Noted {
   text: string;
@@ -18,15 +34,15 @@ interface Noted {
   corrects?: string;
 }
 
-async function addNote(services: Services, audience: Audience, { text, kind, corrects }: Noted): Promise<void> {
+async function addNote(needs: Needs, audience: Audience, { text, kind, corrects }: Noted): Promise<void> {
   if (kind === 'hold' || kind === 'done' || (kind === 'task' && !corrects))
-    return changeTasks(services, audience, {}, (board) => planOfNote(board, kind, text));
-  const keep = await noting(services, audience);
-  const corrected = corrects ? atomBehind(services, audience, corrects) : undefined;
-  await services.labelling.labelNow(services.store.write(() => keep({ text, kind, corrected })));
+    return changeTasks(needs, audience, {}, (board) => planOfNote(board, kind, text));
+  const keep = await noting(needs, audience);
+  const corrected = corrects ? atomBehind(needs.gate, audience, corrects) : undefined;
+  await needs.labelling.labelNow(needs.store.write((tx) => keep(tx, { text, kind, corrected })));
 }
 
-export const NOTE_HANDLERS: Handlers<'remember' | 'note add'> = {
+export const NOTE_HANDLERS: Handlers<'remember' | 'note add', Needs> = {
   remember: {
     propose({ gate, memory }, { input: { text, domain }, audience }) {
       if (withoutOwnOutput(text).trim() === '')
@@ -38,13 +54,13 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add'> = {
       }
       return { summary };
     },
-    async run(services, { input, audience }) {
-      const { atoms } = services.memory;
-      const { added } = services.store.write(() =>
-        tell(services, { ...input, source: toldSource(services, 'remembered'), place: audience.path || null }),
+    async run(needs, { input, audience }) {
+      const { atoms } = needs.memory;
+      const { added } = needs.store.write((tx) =>
+        tell(tx, needs, { ...input, source: toldSource(needs, 'remembered'), place: audience.path || null }),
       );
       const atom_ids = added.map((n) => atoms.read(n).id);
-      await services.labelling.labelNow(added);
+      await needs.labelling.labelNow(added);
       const labels = added.reduce((bits, n) => bits | (atoms.columns.labels[n] ?? 0), 0);
       return {
         atom_id: atom_ids[0] as string,
@@ -56,8 +72,8 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add'> = {
   },
 
   'note add': {
-    async run(services, { input, audience }) {
-      await addNote(services, audience, input);
+    async run(needs, { input, audience }) {
+      await addNote(needs, audience, input);
       // The same answer whether it was new, a twin of a withheld atom, or something that the person erased.
       return { noted: true };
     },

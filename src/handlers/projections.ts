@@ -2,21 +2,32 @@ import { accessSync, constants } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { atomsOf, stateOf } from '../continuity/sheet.ts';
+import type { Standing } from '../continuity/standing.ts';
 import type { ProjectionRow } from '../contract/answers/projections.ts';
 import { CLI } from '../contract/assistants.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Input } from '../contract/verb-table.ts';
-import type { Core, Services } from '../daemon/services.ts';
 import { inPlaceOf } from '../gate/audience.ts';
+import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
+import { readablePath } from '../ingest/source-changes.ts';
+import type { Memory } from '../memory/memory.ts';
 import { iso } from '../platform/clock.ts';
-import { isWithin } from '../platform/paths.ts';
+import { isWithin, type Paths } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { AIDER_CONFIG, AIDER_FILE, mayConfigure, owedIn } from '../projections/aider.ts';
 import { filesOf, isThere, LAYOUTS, type Projection } from '../projections/projection.ts';
+import type { Projections } from '../projections/projections.ts';
 import type { Call, Handlers } from './handler.ts';
-import { readablePath } from './sources.ts';
+
+interface Needs {
+  paths: Paths;
+  memory: Memory;
+  gate: Gate;
+  standing: Standing;
+  projections: Projections;
+}
 
 type Wanted = Pick<Projection, 'client' | 'folder' | 'reader'>;
 
@@ -27,21 +38,21 @@ function readerFor({ client, assistant }: Pick<Input<'projection add'>, 'client'
 }
 
 /** The projection that has these files already. */
-function holderOf({ projections }: Services, { client, folder }: Wanted): Projection | undefined {
+function holderOf({ projections }: Needs, { client, folder }: Wanted): Projection | undefined {
   return projections.all().find((each) => each.folder === folder && LAYOUTS[each.client] === LAYOUTS[client]);
 }
 
-function wantedBy(services: Services, { input, audience }: Call<'projection add'>): Wanted {
+function wantedBy(needs: Needs, { input, audience }: Call<'projection add'>): Wanted {
   const { client } = input;
   const given = input.folder ?? (client === 'openclaw' ? join(homedir(), '.openclaw', 'workspace') : audience.path);
   if (given === '') throw new DoryError('CLI_USAGE', 'There is no working folder. Give --folder.');
-  const wanted = { client, folder: readablePath(services, given, 'folder'), reader: readerFor(input) };
+  const wanted = { client, folder: readablePath(needs.paths, given, 'folder'), reader: readerFor(input) };
   try {
     accessSync(wanted.folder, constants.W_OK);
   } catch {
     throw new DoryError('OPERATION_REFUSED', `Dory may not write in ${plainJson(wanted.folder)}.`);
   }
-  const holder = holderOf(services, wanted);
+  const holder = holderOf(needs, wanted);
   if (holder && holder.reader !== wanted.reader) {
     throw new DoryError('OPERATION_REFUSED', `Dory keeps that folder's files for ${holder.reader} already.`, {
       remediation: [anyoneRuns('narrow', 'projection', 'remove', holder.client, '--folder', wanted.folder)],
@@ -74,15 +85,15 @@ function summaryOf({ client, folder, reader }: Wanted): string[] {
 }
 
 function named(
-  { gate, memory }: Core,
+  { gate, memory }: Needs,
   { id, client, folder }: Projection,
 ): Pick<ProjectionRow, 'projection_id' | 'client' | 'path'> {
   const open = gate.mayName(folder) && !memory.places.isContainedPath(folder);
   return { projection_id: id, client, path: open ? join(folder, client === 'aider' ? AIDER_FILE : '') : null };
 }
 
-function checked(services: Services): ProjectionRow[] {
-  const { gate, projections } = services;
+function checked(needs: Needs): ProjectionRow[] {
+  const { gate, projections } = needs;
   const states = projections.refresh();
   return projections.all().map((projection) => {
     const files = states.get(projection.id) ?? [];
@@ -90,7 +101,7 @@ function checked(services: Services): ProjectionRow[] {
       .flatMap(({ disclosure }) => gate.ledger.withRef(disclosure) ?? [])
       .sort((first, second) => second.seq - first.seq);
     return {
-      ...named(services, projection),
+      ...named(needs, projection),
       for: projection.reader,
       state: files.find(({ state }) => state !== 'current')?.state ?? 'current',
       files,
@@ -102,14 +113,15 @@ function checked(services: Services): ProjectionRow[] {
 }
 
 export const PROJECTION_HANDLERS: Handlers<
-  'projection add' | 'projection preview' | 'projection status' | 'projection remove'
+  'projection add' | 'projection preview' | 'projection status' | 'projection remove',
+  Needs
 > = {
   'projection add': {
-    propose: (services, call) => ({ summary: summaryOf(wantedBy(services, call)) }),
-    async run(services, call) {
-      const wanted = wantedBy(services, call);
-      const { id } = holderOf(services, wanted) ?? (await services.projections.add(wanted));
-      return checked(services).find(({ projection_id }) => projection_id === id) as ProjectionRow;
+    propose: (needs, call) => ({ summary: summaryOf(wantedBy(needs, call)) }),
+    async run(needs, call) {
+      const wanted = wantedBy(needs, call);
+      const { id } = holderOf(needs, wanted) ?? (await needs.projections.add(wanted));
+      return checked(needs).find(({ projection_id }) => projection_id === id) as ProjectionRow;
     },
   },
 
@@ -129,16 +141,16 @@ export const PROJECTION_HANDLERS: Handlers<
   },
 
   'projection status': {
-    async run(services, { input }) {
-      await services.projections.answerPins();
-      return { projections: checked(services).filter(({ client }) => client === (input.client ?? client)) };
+    async run(needs, { input }) {
+      await needs.projections.answerPins();
+      return { projections: checked(needs).filter(({ client }) => client === (input.client ?? client)) };
     },
   },
 
   'projection remove': {
-    run(services, { input, audience }) {
+    run(needs, { input, audience }) {
       const layout = LAYOUTS[input.client];
-      const all = services.projections
+      const all = needs.projections
         .all()
         .filter(
           ({ client, reader }) => client === input.client || (reader === 'openclaw' && LAYOUTS[client] === layout),
@@ -155,12 +167,12 @@ export const PROJECTION_HANDLERS: Handlers<
       if (!nearest && !moved && input.folder)
         throw new DoryError('NOT_FOUND', `That folder has no file for ${input.client}.`);
       if (moved) {
-        services.projections.remove(moved, here);
-        return { removed: [named(services, { ...moved, folder: here })] };
+        needs.projections.remove(moved, here);
+        return { removed: [named(needs, { ...moved, folder: here })] };
       }
       const removed = nearest ? [nearest] : all;
-      for (const projection of removed) services.projections.remove(projection);
-      return { removed: removed.map((projection) => named(services, projection)) };
+      for (const projection of removed) needs.projections.remove(projection);
+      return { removed: removed.map((projection) => named(needs, projection)) };
     },
   },
 };

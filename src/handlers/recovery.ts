@@ -1,5 +1,6 @@
 import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
+import type { KeptBackups } from '../custody/backups/backups.ts';
 import {
   CARDS,
   cardsOf,
@@ -8,33 +9,51 @@ import {
   readCardFile,
   writeCardFile,
 } from '../custody/cards/pinned-cards.ts';
-import type { Services } from '../daemon/services.ts';
-import { iso } from '../platform/clock.ts';
+import type { Custody } from '../custody/custody.ts';
+import type { Reopen } from '../custody/reopening.ts';
+import { type Clock, iso } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
+import type { Paths } from '../platform/paths.ts';
+import type { Settings, Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
 
-export type RecoveryVerb = 'recovery manifest' | 'recovery reissue' | 'card confirm' | 'card check' | 'card recover';
+interface Needs {
+  paths: Paths;
+  clock: Clock;
+  log: Log;
+  settings: Settings;
+  custody: Custody;
+  backups: KeptBackups;
+  reopen: Reopen;
+}
 
 // Late, so that a start does not pay for the word list.
 const cardModule = (): Promise<typeof import('../custody/cards/card.ts')> => import('../custody/cards/card.ts');
 const recoveryModule = (): Promise<typeof import('../custody/recovery.ts')> => import('../custody/recovery.ts');
 
-/** While the store is shut, only the card file can tell. */
-function cardsInForce({ store, paths }: Services): PinnedCard[] {
-  return store.standsIn ? readCardFile(paths) : cardsOf(store);
+interface CardParts {
+  paths: Paths;
+  settings: Settings;
+  custody: Custody;
 }
 
-export function cardState(services: Services): Answer<'recovery manifest'>['card'] {
-  const newest = cardsInForce(services).at(-1);
+/** While the store is shut, only the card file can tell. */
+function cardsInForce({ custody, settings, paths }: CardParts): PinnedCard[] {
+  return custody.state === 'open' ? cardsOf(settings) : readCardFile(paths);
+}
+
+export function cardState(needs: CardParts): Answer<'recovery manifest'>['card'] {
+  const newest = cardsInForce(needs).at(-1);
   if (!newest) return 'none';
   return newest.confirmedAt === null ? 'issued' : 'confirmed';
 }
 
-function manifestOf(services: Services): Answer<'recovery manifest'> {
-  const { paths, backups } = services;
+function manifestOf(needs: Needs): Answer<'recovery manifest'> {
+  const { paths, backups } = needs;
   const all = backups.shelf.all();
-  const cards = cardsInForce(services);
+  const cards = cardsInForce(needs);
   return {
-    card: cardState(services),
+    card: cardState(needs),
     cards: cards.map((card) => ({
       card_id: card.id,
       issued_at: iso(card.issuedAt),
@@ -47,7 +66,10 @@ function manifestOf(services: Services): Answer<'recovery manifest'> {
 }
 
 /** A start makes the card file and the backups follow the store again, whatever a crash leaves of this. */
-async function pin({ store, paths, custody, backups, log }: Services, cards: PinnedCard[]): Promise<void> {
+async function pin(
+  { store, paths, custody, backups, log }: Needs & { store: Store },
+  cards: PinnedCard[],
+): Promise<void> {
   store.write(() => {
     store.setSetting(CARDS, cards);
     writeCardFile(paths, cards, custody.held.key);
@@ -55,31 +77,34 @@ async function pin({ store, paths, custody, backups, log }: Services, cards: Pin
   await backups.relabel().catch((error: unknown) => log.failure('backups not relabelled', error));
 }
 
-export const RECOVERY_HANDLERS: Handlers<RecoveryVerb> = {
+export const RECOVERY_HANDLERS: Handlers<'recovery manifest' | 'card check' | 'card recover', Needs> = {
   'recovery manifest': { run: manifestOf },
 
+  'card check': { run: async (needs, { input }) => (await recoveryModule()).checkRecovery(needs, input) },
+  'card recover': {
+    run: async (needs, { input, cancel }) => (await recoveryModule()).recover(needs, input, cancel),
+  },
+};
+
+export const CARD_HANDLERS: Handlers<'recovery reissue' | 'card confirm', Needs & { store: Store }> = {
   'recovery reissue': {
-    propose: (services) => ({
+    propose: (needs) => ({
       summary: [
         'Show a new recovery card, once. Whoever has its words can open all of your memory, and approve as you.',
       ],
-      preview: cardState(services) === 'none' ? [] : ['Your earlier card works until you confirm the new one.'],
+      preview: cardState(needs) === 'none' ? [] : ['Your earlier card works until you confirm the new one.'],
     }),
-    async run(services) {
+    async run(needs) {
       const { id, publicKey, words } = new (await cardModule()).Card();
-      await pin(services, [
-        ...cardsOf(services.store),
-        { id, publicKey, issuedAt: services.clock(), confirmedAt: null },
-      ]);
-      services.log.note('card issued', { card: id });
+      await pin(needs, [...cardsOf(needs.store), { id, publicKey, issuedAt: needs.clock(), confirmedAt: null }]);
+      needs.log.note('card issued', { card: id });
       return { card_id: id, words, card: 'issued' };
     },
   },
-
   'card confirm': {
-    async run(services, { input }) {
+    async run(needs, { input }) {
       const { readCard, unknownCard } = await cardModule();
-      const cards = cardsOf(services.store);
+      const cards = cardsOf(needs.store);
       const newest = cards.at(-1);
       const remediation = [personRuns('reveal', 'recovery', 'reissue')];
       if (!newest) throw new DoryError('OPERATION_REFUSED', 'No recovery card has been issued.', { remediation });
@@ -92,14 +117,9 @@ export const RECOVERY_HANDLERS: Handlers<RecoveryVerb> = {
         const message = `That is an earlier card. It works until you confirm ${newest.id}, or issue and confirm another.`;
         throw new DoryError('OPERATION_REFUSED', message, { remediation });
       }
-      await pin(services, [{ ...newest, confirmedAt: newest.confirmedAt ?? services.clock() }]);
-      services.log.note('card confirmed', { card: card.id, retired: cards.length - 1 });
-      return manifestOf(services);
+      await pin(needs, [{ ...newest, confirmedAt: newest.confirmedAt ?? needs.clock() }]);
+      needs.log.note('card confirmed', { card: card.id, retired: cards.length - 1 });
+      return manifestOf(needs);
     },
-  },
-
-  'card check': { run: async (services, { input }) => (await recoveryModule()).checkRecovery(services, input) },
-  'card recover': {
-    run: async (services, { input, cancel }) => (await recoveryModule()).recover(services, input, cancel),
   },
 };

@@ -1,5 +1,5 @@
-import { isIP } from 'node:net';
-import type { Credential } from '../consent/credentials.ts';
+import { isIP, isIPv6 } from 'node:net';
+import type { Credential, Credentials } from '../consent/credentials.ts';
 import type { Sharing } from '../contract/answers/fields.ts';
 import type { CredentialRow } from '../contract/answers/remote.ts';
 import { ASSISTANT_NAME } from '../contract/assistants.ts';
@@ -8,10 +8,41 @@ import { counted } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import type { REMOTE_VERBS } from '../contract/verbs/remote.ts';
 import { REMOTE_PREFIX } from '../contract/wire.ts';
-import { type Listening, urlOf } from '../daemon/remote-server.ts';
-import type { Services } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
 import { DAY, iso } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
+
+interface Needs {
+  store: Store;
+  gate: Gate;
+  remote: RemoteReach;
+}
+
+export interface Listening {
+  address: string;
+  port: number;
+  /** The names under which a tunnel or a proxy reaches it. */
+  hosts: string[];
+}
+
+export function urlOf({ address, port }: Listening): string {
+  return `http://${isIPv6(address) ? `[${address}]` : address}:${port}/mcp`;
+}
+
+/** The daemon's server for assistants on other machines. */
+export interface RemoteReach {
+  readonly credentials: Credentials;
+  /** Where it is to listen; null while it is off. */
+  readonly setting: Listening | null;
+  /** Why it is on and does not listen. */
+  readonly failure: string | null;
+  readonly connections: number;
+  turnOn(wanted: Listening): Promise<void>;
+  turnOff(): void;
+  /** Also ends the connections that have used the credential. */
+  revoke(id: string): Credential;
+}
 
 const USUAL_PORT = 7465;
 const USUAL_DAYS = 30;
@@ -24,7 +55,7 @@ function listeningFor({ address = '127.0.0.1', port = USUAL_PORT, host = [] }: I
   return { address, port, hosts };
 }
 
-function reachOf({ remote }: Services): Answer<'remote reach status'> {
+function reachOf({ remote }: Needs): Answer<'remote reach status'> {
   const { setting, failure, connections, credentials } = remote;
   return {
     state: !setting ? 'off' : failure ? 'failed' : 'on',
@@ -36,7 +67,7 @@ function reachOf({ remote }: Services): Answer<'remote reach status'> {
   };
 }
 
-function rowOf({ remote, gate }: Services, credential: Credential): CredentialRow {
+function rowOf({ remote, gate }: Needs, credential: Credential): CredentialRow {
   const { id, assistant, createdAt, expiresAt, lastUsedAt } = credential;
   return {
     credential_id: id,
@@ -50,7 +81,7 @@ function rowOf({ remote, gate }: Services, credential: Credential): CredentialRo
 
 /** A name that is used again keeps its rules and records, and gets only the sharing that is approved now. */
 function sharingFor(
-  { remote }: Services,
+  { remote }: Needs,
   { name, sharing = [], topics = [] }: Input<'remote credential create'>,
 ): Sharing {
   const assistant = name.startsWith(REMOTE_PREFIX) ? name : REMOTE_PREFIX + name;
@@ -63,11 +94,11 @@ function sharingFor(
   });
 }
 
-export const REMOTE_HANDLERS: Handlers<keyof typeof REMOTE_VERBS> = {
+export const REMOTE_HANDLERS: Handlers<keyof typeof REMOTE_VERBS, Needs> = {
   'remote reach on': {
-    propose(services, { input }) {
+    propose(needs, { input }) {
       const { address, port, hosts } = listeningFor(input);
-      const { credentials } = reachOf(services);
+      const { credentials } = reachOf(needs);
       return {
         summary: [
           `Answer holders of a remote credential (${credentials} now) on ${address}, ${port ? `port ${port}` : 'at a free port'}${hosts.map((name) => `, as ${name}`).join('')}.`,
@@ -77,22 +108,22 @@ export const REMOTE_HANDLERS: Handlers<keyof typeof REMOTE_VERBS> = {
         ],
       };
     },
-    async run(services, { input }) {
-      await services.remote.turnOn(listeningFor(input));
-      return reachOf(services);
+    async run(needs, { input }) {
+      await needs.remote.turnOn(listeningFor(input));
+      return reachOf(needs);
     },
   },
   'remote reach off': {
-    run(services) {
-      services.remote.turnOff();
-      return reachOf(services);
+    run(needs) {
+      needs.remote.turnOff();
+      return reachOf(needs);
     },
   },
   'remote reach status': { run: reachOf },
 
   'remote credential create': {
-    propose(services, { input }) {
-      const { assistant, sharing, topics } = sharingFor(services, input);
+    propose(needs, { input }) {
+      const { assistant, sharing, topics } = sharingFor(needs, input);
       return {
         summary: [
           `Make a credential for ${assistant} that lasts ${counted(input.days ?? USUAL_DAYS, 'day')}, and show it once.`,
@@ -101,20 +132,20 @@ export const REMOTE_HANDLERS: Handlers<keyof typeof REMOTE_VERBS> = {
         ],
       };
     },
-    run(services, { input }) {
-      const { store, gate, remote } = services;
-      const sharing = sharingFor(services, input);
+    run(needs, { input }) {
+      const { store, gate, remote } = needs;
+      const sharing = sharingFor(needs, input);
       const { credential, token } = store.write(() => {
         gate.permissions.set(sharing);
         return remote.credentials.create(sharing.assistant, (input.days ?? USUAL_DAYS) * DAY);
       });
-      return { ...rowOf(services, credential), token, url: reachOf(services).url };
+      return { ...rowOf(needs, credential), token, url: reachOf(needs).url };
     },
   },
   'remote credential list': {
-    run: (services) => ({ credentials: services.remote.credentials.all().map((each) => rowOf(services, each)) }),
+    run: (needs) => ({ credentials: needs.remote.credentials.all().map((each) => rowOf(needs, each)) }),
   },
   'remote credential revoke': {
-    run: (services, { input }) => rowOf(services, services.remote.revoke(input.credentialId)),
+    run: (needs, { input }) => rowOf(needs, needs.remote.revoke(input.credentialId)),
   },
 };

@@ -1,32 +1,25 @@
 import { requireEnrolment } from '../consent/signature.ts';
-import { DoryError } from '../contract/errors.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
 import { localDay } from '../contract/plain-text.ts';
-import type { Core } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
+import { atomBehind } from '../gate/references.ts';
 import { type RuleSubject, ruleRow } from '../gate/rules.ts';
 import { say } from '../gate/say.ts';
-import { atomBehind } from '../gate/served-line.ts';
-import { DAY } from '../platform/clock.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
 
-const DAILY_ALLOWANCE = 3;
+interface Needs {
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+}
 
 function wordsOrLabel(name: string | undefined, domain: Domain | Topic | undefined): RuleSubject {
   return name === undefined ? { domain: domain as Domain | Topic } : { name };
 }
 
-function requireAllowance({ store, clock }: Core, assistant: string): void {
-  const now = clock();
-  const uses = store.sql<number>('SELECT at FROM never_say_uses WHERE assistant = ? AND at > ? ORDER BY at').pluck();
-  const oldest = uses.all(assistant, now - DAY).at(-DAILY_ALLOWANCE);
-  if (oldest === undefined) return;
-  throw new DoryError('RATE_LIMITED', `An assistant may add ${DAILY_ALLOWANCE} never-say rules a day.`, {
-    retry_after_ms: oldest + DAY - now,
-    hint: 'The person can add more: dory rule add --name "<words>"',
-  });
-}
-
-export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 'never-say'> = {
+export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 'never-say', Needs> = {
   'rule add': {
     async run({ gate, memory }, { input, audience }) {
       const subject = input.atom ? { atom: memory.atoms.withId(input.atom) } : wordsOrLabel(input.name, input.domain);
@@ -65,27 +58,22 @@ export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 
         ],
       };
     },
-    run({ gate }, { input }) {
+    run({ gate, store }, { input }) {
       const rule = gate.rules.get(input.ruleId);
-      gate.rules.remove(rule.id);
+      store.write((tx) => gate.rules.remove(tx, rule.id));
       return { ...ruleRow(rule), in_force: false };
     },
   },
 
   'never-say': {
-    async run(core, { input, audience }) {
-      const { gate, memory, store } = core;
+    async run({ gate, memory, store }, { input, audience }) {
       const { name } = audience;
       requireEnrolment(store);
-      requireAllowance(core, name);
-      const subject = input.line
-        ? { atom: memory.atoms.read(atomBehind(core, audience, input.line)) }
-        : wordsOrLabel(input.name, input.topic);
-      const rule = await gate.rules.add(subject, input.scope === 'all' ? null : name, name, ({ addedAt }) => {
-        // Asked again, for calls that were made together.
-        requireAllowance(core, name);
-        store.sql('INSERT INTO never_say_uses VALUES (?, ?)').run(name, addedAt);
-      });
+      const subject = (): RuleSubject =>
+        input.line
+          ? { atom: memory.atoms.read(atomBehind(gate, audience, input.line)) }
+          : wordsOrLabel(input.name, input.topic);
+      const rule = await gate.rules.addForAssistant(subject, input.scope === 'all' ? null : name, name);
       return { ...ruleRow(rule), in_force: true };
     },
   },

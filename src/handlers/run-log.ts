@@ -3,15 +3,24 @@ import { DoryError } from '../contract/errors.ts';
 import { KINDS, type Kind, ROLES } from '../contract/labels.ts';
 import { localDay } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import type { Services } from '../daemon/services.ts';
 import { inPlaceOf } from '../gate/audience.ts';
 import { openCursor, sealCursor } from '../gate/cursor.ts';
+import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
+import type { Memory } from '../memory/memory.ts';
 import { noSuchRun, type Run } from '../memory/runs.ts';
-import { DAY, iso } from '../platform/clock.ts';
+import { type Clock, DAY, iso } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
+
+interface Needs {
+  clock: Clock;
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+}
 
 /** A run with those of its atoms that the caller may hear, and the few that are shown. */
 interface HeardRun {
@@ -35,16 +44,16 @@ function samples({ kind, role }: AtomColumns, atoms: number[]): number[] {
 }
 
 /** A run that added only withheld atoms does not exist for the caller. A revert is an act, and anyone may see it. */
-function* audible({ intake }: Services, runs: Iterable<Run>, reach: AtomSet): Generator<Omit<HeardRun, 'shown'>> {
+function* audible({ memory }: Needs, runs: Iterable<Run>, reach: AtomSet): Generator<Omit<HeardRun, 'shown'>> {
   for (const run of runs) {
-    const heard = intake.runs.atoms(run, (n) => reach.has(n));
+    const heard = memory.runs.atoms(run, (n) => reach.has(n));
     if (heard.length > 0 || run.reverted) yield { run, heard };
   }
 }
 
-function oneRun(services: Services, { run: id = '', cursor, limit = 100 }: Input<'log'>, reach: AtomSet): Page {
-  const { store, intake } = services;
-  const [entry] = audible(services, [intake.runs.withId(id)], reach);
+function oneRun(needs: Needs, { run: id = '', cursor, limit = 100 }: Input<'log'>, reach: AtomSet): Page {
+  const { store, memory } = needs;
+  const [entry] = audible(needs, [memory.runs.withId(id)], reach);
   if (!entry) throw noSuchRun();
   const from = cursor ? openCursor(store, 'run', cursor) : 0;
   const rest = entry.heard.filter((n) => n >= from);
@@ -52,20 +61,20 @@ function oneRun(services: Services, { run: id = '', cursor, limit = 100 }: Input
   return { entries: [{ ...entry, shown: rest.slice(0, limit) }], next: next ? sealCursor(store, 'run', next) : null };
 }
 
-function manyRuns(services: Services, { cursor, limit = 20 }: Input<'log'>, reach: AtomSet, since: number): Page {
-  const { store, intake, memory } = services;
-  const runs = intake.runs.newestFirst(since, cursor ? openCursor(store, 'runs', cursor) : undefined);
+function manyRuns(needs: Needs, { cursor, limit = 20 }: Input<'log'>, reach: AtomSet, since: number): Page {
+  const { store, memory } = needs;
+  const runs = memory.runs.newestFirst(since, cursor ? openCursor(store, 'runs', cursor) : undefined);
   const entries: HeardRun[] = [];
-  for (const entry of audible(services, runs, reach)) {
+  for (const entry of audible(needs, runs, reach)) {
     if (entries.length === limit) return { entries, next: sealCursor(store, 'runs', entry.run.n) };
     entries.push({ ...entry, shown: samples(memory.atoms.columns, entry.heard) });
   }
   return { entries, next: null };
 }
 
-function daysOf(services: Services, reach: AtomSet, since: number): Answer<'log'>['days'] {
+function daysOf(needs: Needs, reach: AtomSet, since: number): Answer<'log'>['days'] {
   const days = new Map<string, { day: string; runs: number; added: number }>();
-  for (const { run, heard } of audible(services, services.intake.runs.newestFirst(since), reach)) {
+  for (const { run, heard } of audible(needs, needs.memory.runs.newestFirst(since), reach)) {
     const day = localDay(run.startedAt);
     const { runs = 0, added = 0 } = days.get(day) ?? {};
     days.set(day, { day, runs: runs + 1, added: added + heard.length });
@@ -73,7 +82,7 @@ function daysOf(services: Services, reach: AtomSet, since: number): Answer<'log'
   return [...days.values()];
 }
 
-function outline({ memory }: Services, { run, heard }: HeardRun): Omit<RunRow, 'allowed' | 'messages' | 'atoms'> {
+function outline({ memory }: Needs, { run, heard }: HeardRun): Omit<RunRow, 'allowed' | 'messages' | 'atoms'> {
   const source = run.kind === 'distillation' ? null : memory.sources.get(run.origin);
   const kinds: Record<string, number> = {};
   for (const n of heard) {
@@ -93,22 +102,22 @@ function outline({ memory }: Services, { run, heard }: HeardRun): Omit<RunRow, '
   };
 }
 
-export const RUN_LOG_HANDLERS: Handlers<'log'> = {
+export const RUN_LOG_HANDLERS: Handlers<'log', Needs> = {
   log: {
-    run(services, { input, audience }) {
-      const { gate, clock } = services;
+    run(needs, { input, audience }) {
+      const { gate, clock } = needs;
       if ([input.run, input.since, input.week].filter(Boolean).length > 1)
         throw new DoryError('CLI_USAGE', 'Give at most one of --run, --since, --week.');
       const reach = gate.atomsFor(audience);
       const since = input.week ? clock() - 7 * DAY : input.since ? Date.parse(input.since) : 0;
-      const { entries, next } = input.run ? oneRun(services, input, reach) : manyRuns(services, input, reach, since);
+      const { entries, next } = input.run ? oneRun(needs, input, reach) : manyRuns(needs, input, reach, since);
 
       const { ref, rows } = say(gate, audience, { verb: 'log', atoms: entries.flatMap(({ shown }) => shown) });
       const subject = inPlaceOf(audience, input.for);
       const judge = input.for || audience.hearsAll ? gate.reach(subject) : undefined;
       return {
         runs: entries.map((entry) => ({
-          ...outline(services, entry),
+          ...outline(needs, entry),
           allowed: judge ? entry.heard.filter((n) => judge.allows(n)).length : null,
           messages: audience.hearsAll ? entry.run.messages : null,
           atoms: entry.shown.flatMap((n) => {
@@ -116,7 +125,7 @@ export const RUN_LOG_HANDLERS: Handlers<'log'> = {
             return row ? [{ ...row, ...judge?.verdict(n) }] : [];
           }),
         })),
-        days: input.week ? daysOf(services, reach, since) : null,
+        days: input.week ? daysOf(needs, reach, since) : null,
         next_cursor: next,
         for: judge ? subject.name : null,
         disclosure_ref: ref,

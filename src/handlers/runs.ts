@@ -1,16 +1,24 @@
+import type { Standing } from '../continuity/standing.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
-import type { Services } from '../daemon/services.ts';
 import type { Audience } from '../gate/audience.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { Run } from '../memory/runs.ts';
 import { iso } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
 import type { Handlers } from './handler.ts';
-import { RUN_LOG_HANDLERS } from './run-log.ts';
-import { YIELD_HANDLERS } from './yield.ts';
+
+interface Needs {
+  log: Log;
+  memory: Memory;
+  gate: Gate;
+  standing: Standing;
+}
 
 /** Only holds in the caller's reach count, since a refusal would betray any other. */
-function refuseIfHolding({ intake, gate, memory, standing }: Services, audience: Audience, run: Run): void {
+function refuseIfHolding({ memory, gate, standing }: Needs, audience: Audience, run: Run): void {
   const reach = gate.atomsFor(audience);
-  const going = memory.derivations.closure(intake.runs.atoms(run, (n) => reach.has(n)));
+  const going = memory.derivations.closure(memory.runs.atoms(run, (n) => reach.has(n)));
   if (!standing.tasks.holdRestsOn(going, reach)) return;
   throw new DoryError(
     'OPERATION_REFUSED',
@@ -21,13 +29,10 @@ function refuseIfHolding({ intake, gate, memory, standing }: Services, audience:
   );
 }
 
-export const RUN_HANDLERS: Handlers<'log' | 'revert' | 'digest' | 'yield'> = {
-  ...RUN_LOG_HANDLERS,
-  ...YIELD_HANDLERS,
-
+export const RUN_HANDLERS: Handlers<'revert', Needs> = {
   revert: {
-    propose({ intake }, { input }) {
-      const { id, kind, startedAt } = intake.runs.withId(input.runId);
+    propose({ memory }, { input }) {
+      const { id, kind, startedAt } = memory.runs.withId(input.runId);
       return {
         summary: [
           input.undo
@@ -37,17 +42,17 @@ export const RUN_HANDLERS: Handlers<'log' | 'revert' | 'digest' | 'yield'> = {
         ],
       };
     },
-    run(services, { input, audience }) {
-      const { intake, gate, log } = services;
-      const run = intake.runs.withId(input.runId);
+    run(needs, { input, audience }) {
+      const { memory, gate, log } = needs;
+      const run = memory.runs.withId(input.runId);
       const reverted = !input.undo;
-      if (reverted && !input.liftHolds) refuseIfHolding(services, audience, run);
+      if (reverted && !input.liftHolds) refuseIfHolding(needs, audience, run);
       const heard = (): number => {
         const reach = gate.atomsFor(audience);
-        return intake.runs.atoms(run, (n) => reach.has(n)).length;
+        return memory.runs.atoms(run, (n) => reach.has(n)).length;
       };
       const before = heard();
-      intake.reverts.set(run, reverted);
+      memory.reverts.set(run, reverted);
       log.note(reverted ? 'run reverted' : 'run restored', { run: run.id });
       return {
         run_id: run.id,

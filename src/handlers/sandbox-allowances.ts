@@ -1,15 +1,20 @@
+import type { ControlAllowances } from '../confinement/control-allowances.ts';
 import type { Sandbox } from '../confinement/records.ts';
+import type { Sandboxes } from '../confinement/sandboxes.ts';
 import { readGrants } from '../confinement/terms.ts';
 import type { Grants } from '../contract/answers/sandboxes.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { mountText, networkText } from '../contract/sandbox-words.ts';
-import type { Services } from '../daemon/services.ts';
+import type { Paths } from '../platform/paths.ts';
 import type { Call, Handlers } from './handler.ts';
 
-function askedFor(
-  { paths, sandboxes }: Services,
-  { input, audience }: Call<'sandbox allow'>,
-): [Grants, Sandbox | null] {
+interface Needs {
+  paths: Paths;
+  sandboxes: Sandboxes;
+  controlAllowances: ControlAllowances;
+}
+
+function askedFor({ paths, sandboxes }: Needs, { input, audience }: Call<'sandbox allow'>): [Grants, Sandbox | null] {
   const { machine, ...asked } = input;
   if (machine === undefined) return [readGrants(paths, asked, audience).grants, null];
   if (Object.keys(asked).length > 0) throw new DoryError('CLI_USAGE', '--machine goes alone.');
@@ -17,11 +22,11 @@ function askedFor(
   return [sandbox.terms.grants, sandbox];
 }
 
-export const SANDBOX_ALLOWANCE_HANDLERS: Handlers<'sandbox allow' | 'sandbox disallow'> = {
+export const SANDBOX_ALLOWANCE_HANDLERS: Handlers<'sandbox allow' | 'sandbox disallow', Needs> = {
   'sandbox allow': {
-    narrows: (services, call) => services.controlAllowances.covering(...askedFor(services, call)) !== undefined,
-    propose(services, call) {
-      const [{ mounts, network, assistant, project }, machine] = askedFor(services, call);
+    narrows: (needs, call) => needs.controlAllowances.covering(...askedFor(needs, call)) !== undefined,
+    propose(needs, call) {
+      const [{ mounts, network, assistant, project }, machine] = askedFor(needs, call);
       const where = machine ? `the kept sandbox ${machine.name}, with the files in it` : 'a sandbox';
       return {
         summary: [
@@ -33,8 +38,8 @@ export const SANDBOX_ALLOWANCE_HANDLERS: Handlers<'sandbox allow' | 'sandbox dis
         pin: machine?.id ?? null,
       };
     },
-    run(services, call) {
-      const [asked, { controlAllowances }] = [askedFor(services, call), services];
+    run(needs, call) {
+      const [asked, { controlAllowances }] = [askedFor(needs, call), needs];
       return { ...(controlAllowances.covering(...asked) ?? controlAllowances.add(...asked)), allowed: true };
     },
   },

@@ -1,5 +1,7 @@
+import type { ControlAllowances } from '../confinement/control-allowances.ts';
 import { hiddenFrom } from '../confinement/hidden.ts';
 import type { Sandbox } from '../confinement/records.ts';
+import type { Sandboxes } from '../confinement/sandboxes.ts';
 import { readTerms } from '../confinement/terms.ts';
 import type { Manifest } from '../contract/answers/sandboxes.ts';
 import { DoryError } from '../contract/errors.ts';
@@ -7,13 +9,26 @@ import { spelling } from '../contract/parameters.ts';
 import { type DaemonVerb, type Input, VERBS } from '../contract/verb-table.ts';
 import { SANDBOX_TERMS, type SANDBOX_VERBS } from '../contract/verbs/sandboxes.ts';
 import { Wait } from '../contract/waiting.ts';
-import type { Services } from '../daemon/services.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Paths } from '../platform/paths.ts';
 import { checkSource, mountHolding } from '../sandbox/mounts.ts';
 import { localPorts } from '../sandbox/network.ts';
+import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
-import { SANDBOX_ALLOWANCE_HANDLERS } from './sandbox-allowances.ts';
+import type { RemoteReach } from './remote.ts';
 
-function reused({ sandboxes }: Services, name: string, input: Input<'sandbox begin'>): Sandbox {
+interface Needs {
+  paths: Paths;
+  clock: Clock;
+  store: Store;
+  memory: Memory;
+  sandboxes: Sandboxes;
+  controlAllowances: ControlAllowances;
+  remote: RemoteReach;
+}
+
+function reused({ sandboxes }: Needs, name: string, input: Input<'sandbox begin'>): Sandbox {
   const fixed = Object.entries(VERBS['sandbox begin'].parameters).find(
     ([key]) => key in input && SANDBOX_TERMS.includes(key),
   );
@@ -24,7 +39,7 @@ function reused({ sandboxes }: Services, name: string, input: Input<'sandbox beg
   return sandbox;
 }
 
-function refuseWhatCannotBe({ remote }: Services, { terms: { grants } }: Sandbox, rollback: boolean): void {
+function refuseWhatCannotBe({ remote }: Needs, { terms: { grants } }: Sandbox, rollback: boolean): void {
   if (rollback && grants.mounts.some(({ mode }) => mode === 'rw')) {
     throw new DoryError('SANDBOX_CANNOT_HONOUR', '--rollback cannot undo what is written to an rw mount.', {
       hint: "Mount it read-only, and work on a copy in the sandbox's home.",
@@ -38,25 +53,26 @@ function refuseWhatCannotBe({ remote }: Services, { terms: { grants } }: Sandbox
     );
 }
 
-async function manifests({ sandboxes }: Services): Promise<Manifest[]> {
+async function manifests({ sandboxes }: Needs): Promise<Manifest[]> {
   await sandboxes.sweep();
   return sandboxes.records.all().map((sandbox) => sandboxes.records.manifestOf(sandbox));
 }
 
-export const SANDBOX_HANDLERS: Handlers<keyof typeof SANDBOX_VERBS & DaemonVerb> = {
-  ...SANDBOX_ALLOWANCE_HANDLERS,
-
+export const SANDBOX_HANDLERS: Handlers<
+  Exclude<keyof typeof SANDBOX_VERBS & DaemonVerb, 'sandbox allow' | 'sandbox disallow'>,
+  Needs
+> = {
   'sandbox begin': {
-    async run(services, { input, audience }) {
-      const { sandboxes, paths, clock } = services;
+    async run(needs, { input, audience }) {
+      const { sandboxes, paths, clock } = needs;
       const { reuse, name = null, ttlSeconds, rollback = false, sshAgent } = input;
       await sandboxes.sweep();
       const sandbox = reuse
-        ? reused(services, reuse, input)
+        ? reused(needs, reuse, input)
         : sandboxes.draft(name, readTerms(paths, input, audience), ttlSeconds);
       const { id, terms, expiresAt } = sandbox;
-      refuseWhatCannotBe(services, sandbox, rollback);
-      const hidden = await hiddenFrom(services, terms.grants.mounts);
+      refuseWhatCannotBe(needs, sandbox, rollback);
+      const hidden = await hiddenFrom(needs, terms.grants.mounts);
       const run = await sandboxes.begin(sandbox, !reuse, rollback);
       if (sshAgent && !reuse) sandboxes.withSshAgent.add(id);
       return {
@@ -78,18 +94,18 @@ export const SANDBOX_HANDLERS: Handlers<keyof typeof SANDBOX_VERBS & DaemonVerb>
   },
 
   'sandbox list': {
-    run: async (services) => ({
+    run: async (needs) => ({
       schema: 'dev.dory.sandbox.list',
       version: 1,
-      sandboxes: await manifests(services),
-      allowances: services.controlAllowances.all(),
+      sandboxes: await manifests(needs),
+      allowances: needs.controlAllowances.all(),
     }),
   },
   'machine list': {
-    run: async (services) => ({
+    run: async (needs) => ({
       schema: 'dev.dory.machine.list',
       version: 1,
-      machines: (await manifests(services)).filter(({ kept }) => kept),
+      machines: (await manifests(needs)).filter(({ kept }) => kept),
     }),
   },
   'sandbox inspect': {

@@ -3,12 +3,14 @@ import type { Sharing } from '../contract/answers/fields.ts';
 import { CLI, LANE } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Input } from '../contract/verb-table.ts';
-import type { Services } from '../daemon/services.ts';
 import type { Gate } from '../gate/gate.ts';
-import { describeProject, findProject } from '../gate/project-choice.ts';
 import { say } from '../gate/say.ts';
 import { hearsMore } from '../gate/sharing.ts';
 import type { Call, Handlers } from './handler.ts';
+
+interface Needs {
+  gate: Gate;
+}
 
 function wanted({ permissions }: Gate, { assistant, sharing, topics }: Input<'permissions set'>): Sharing {
   if (!sharing && !topics) throw new DoryError('CLI_USAGE', 'Give --sharing, --topics or both.');
@@ -17,17 +19,18 @@ function wanted({ permissions }: Gate, { assistant, sharing, topics }: Input<'pe
 }
 
 function setSealed(
-  services: Services,
+  needs: Needs,
   { input, audience }: Call<'project seal'>,
   sealed: boolean,
 ): { project_id: string; sealed: boolean } {
-  const { id, root } = findProject(services, audience, input.project);
-  services.gate.projects.setSealed(root, sealed);
+  const { id, root } = needs.gate.findProject(audience, input.project);
+  needs.gate.projects.setSealed(root, sealed);
   return { project_id: id, sealed };
 }
 
 export const SHARING_HANDLERS: Handlers<
-  'permissions' | 'permissions set' | 'project list' | 'project seal' | 'project unseal'
+  'permissions' | 'permissions set' | 'project list' | 'project seal' | 'project unseal',
+  Needs
 > = {
   permissions: {
     run: ({ gate }) => ({ assistants: gate.permissions.all() }),
@@ -76,15 +79,15 @@ export const SHARING_HANDLERS: Handlers<
   },
 
   'project seal': {
-    run: (services, call) => setSealed(services, call, true),
+    run: (needs, call) => setSealed(needs, call, true),
   },
 
   'project unseal': {
-    propose(services, { input, audience }) {
-      const project = findProject(services, audience, input.project);
-      const named = describeProject(services, project);
+    propose(needs, { input, audience }) {
+      const project = needs.gate.findProject(audience, input.project);
+      const named = needs.gate.describeProject(project);
       return { summary: [`Unseal ${named}: assistants that work elsewhere can hear it again.`], pin: project.id };
     },
-    run: (services, call) => setSealed(services, call, false),
+    run: (needs, call) => setSealed(needs, call, false),
   },
 };

@@ -1,59 +1,31 @@
 import { DoryError } from '../contract/errors.ts';
-import { spelling } from '../contract/parameters.ts';
 import { counted, plainJson } from '../contract/plain-text.ts';
-import type { Answer, Input } from '../contract/verb-table.ts';
-import { SOURCE_VERBS } from '../contract/verbs/sources.ts';
-import type { Core, Services } from '../daemon/services.ts';
-import { changeSource, describeSettings, planSource, type SourcePlan, sourceRow } from '../ingest/source-changes.ts';
+import { isService, type KindOf, SERVICES, traitsOf } from '../contract/source-kinds.ts';
+import { connectService, connectTranscripts, planConnection, unskipped } from '../ingest/connecting.ts';
+import type { Reading } from '../ingest/reading/reading.ts';
+import type { Watching } from '../ingest/reading/watching.ts';
+import { describeSettings, type SourcePlan, sourceRow } from '../ingest/source-changes.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
-import { assistantFolder, cursorStore } from '../platform/assistant-folders.ts';
-import { realPath } from '../platform/repository.ts';
-import { NOTION_URL, NotionApi, NotionFailure, notionAddress } from '../sources/notion/api.ts';
-import type { Call, Handlers } from './handler.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
+import { SERVICE_READERS } from '../sources/service-readers.ts';
+import type { Store } from '../store/store.ts';
+import type { Handlers, Proposal } from './handler.ts';
 
-type Connect = Input<'source connect'>;
-
-const TOKEN = 'the Notion token';
-const CHECK_MS = 30_000;
-
-function refuseStrayFlags(input: Connect): void {
-  const notion = input.kind === 'notion';
-  const applies = {
-    path: !notion,
-    skip: !notion,
-    skipNone: !notion,
-    editorStore: input.kind === 'cursor',
-    baseUrl: notion,
-    workspace: notion,
-  };
-  for (const key of Object.keys(applies) as (keyof typeof applies)[]) {
-    if (applies[key] || input[key] === undefined) continue;
-    throw new DoryError(
-      'CLI_USAGE',
-      `${spelling(key, SOURCE_VERBS['source connect'].parameters[key])} does not apply to ${input.kind}.`,
-    );
-  }
+interface Needs {
+  clock: Clock;
+  log: Log;
+  store: Store;
+  memory: Memory;
+  reading: Reading;
+  watching: Watching;
 }
 
-function planConnection(core: Core, input: Connect): SourcePlan {
-  const { kind } = input;
-  refuseStrayFlags(input);
-  if (kind === 'notion') return planSource(core, kind, notionAddress(input.baseUrl, input.workspace), input);
-  const { source, notice } = planSource(core, kind, realPath(input.path ?? assistantFolder(kind)), input);
-  const skips = input.skip?.map(realPath) ?? (input.skipNone ? [] : source.skips);
-  const options = kind === 'cursor' ? { editorStore: realPath(input.editorStore ?? cursorStore()) } : {};
-  return { source: { ...source, skips, options }, notice };
-}
-
-/** The projects that the source skips now, and would no longer. */
-function unskipped({ memory }: Core, { source }: SourcePlan): string[] {
-  return memory.sources.find(source.kind, source.path)?.skips?.filter((root) => !source.skips?.includes(root)) ?? [];
-}
-
-function describeTranscripts(core: Core, plan: SourcePlan): string[] {
+function describeTranscripts(memory: Memory, plan: SourcePlan): string[] {
   const { kind, path, options, skips = [] } = plan.source;
   const where = [path, options?.editorStore].filter(Boolean).map((each) => plainJson(each));
-  const again = unskipped(core, plan).length;
+  const again = unskipped(memory, plan).length;
   return [
     `Read what you typed to ${kind} and its replies, in ${where.join(' and ')}, and keep reading.`,
     ...(skips.length > 0 ? [`Leave out the conversations in ${counted(skips.length, 'project')}.`] : []),
@@ -61,79 +33,50 @@ function describeTranscripts(core: Core, plan: SourcePlan): string[] {
   ];
 }
 
-function describeServer(path: string): string {
-  const [server] = path.split('#');
-  if (server === NOTION_URL) return `The token is kept in Dory's encrypted store, and sent only to ${NOTION_URL}.`;
-  return `The token is sent to ${plainJson(server)}, which is NOT Notion's server. Approve only if you chose it.`;
+/** Says where the token goes, and asks for it. */
+function askingForToken(kind: KindOf<'service'>, path: string, what: string, settings: string[] = []): Proposal {
+  const [{ name }, { url }, [server]] = [traitsOf(kind), SERVICE_READERS[kind], path.split('#')];
+  const where =
+    server === url
+      ? `The token is kept in Dory's encrypted store, and sent only to ${url}.`
+      : `The token is sent to ${plainJson(server)}, which is NOT ${name}'s server. Approve only if you chose it.`;
+  return { summary: [what, where, ...settings], secret: `the ${name} token` };
 }
 
-/** Tries the token first, so that a bad one changes nothing. Another workspace's would have every page seem deleted. */
-async function connectNotion(
-  services: Services,
-  plan: () => SourcePlan,
-  { secret = '', cancel }: Pick<Call<'source connect'>, 'secret' | 'cancel'>,
-): Promise<Answer<'source connect'>> {
-  const { store, memory, reading } = services;
-  const api = new NotionApi(plan().source.path, secret, AbortSignal.any([cancel, AbortSignal.timeout(CHECK_MS)]));
-  const { workspace } = await api.whoAmI().catch((error: unknown) => {
-    if (!(error instanceof NotionFailure)) throw error;
-    if (error.problem.cause !== 'unauthorized') throw new DoryError('SOURCE_UNREACHABLE', error.problem.message);
-    throw new DoryError('SOURCE_UNAUTHORIZED', 'Notion did not accept the token. Nothing was changed.', {
-      hint: 'Copy it again from the settings of the connection in Notion, and repeat the command.',
-    });
-  });
-  const { source: planned, notice } = plan();
-  if (workspace && planned.options?.workspace && workspace !== planned.options.workspace) {
-    throw new DoryError('SOURCE_UNAUTHORIZED', 'The token is for another workspace. Nothing was changed.', {
-      hint: 'Connect that one with `dory source connect --kind notion --workspace <name>`.',
-    });
-  }
-  return store.write(() => {
-    const source = changeSource(services, { ...planned, options: { workspace } }, false);
-    memory.sources.keepToken(source.id, secret);
-    reading.interrupt(source.id);
-    return { ...sourceRow(source), notice };
-  });
+function serviceSource(memory: Memory, id: string): Source & { kind: KindOf<'service'> } {
+  const { kind, ...source } = memory.sources.get(id);
+  if (isService(kind) && source.state !== 'removed') return { ...source, kind };
+  const names = SERVICES.map((each) => traitsOf(each).name).join(' or ');
+  throw new DoryError('SOURCE_NOT_APPLICABLE', `Only a ${names} source that has not been removed takes a token.`);
 }
 
-function notionSource({ memory }: Core, id: string): Source {
-  const source = memory.sources.get(id);
-  if (source.kind === 'notion' && source.state !== 'removed') return source;
-  throw new DoryError('SOURCE_NOT_APPLICABLE', 'Only a Notion source that has not been removed takes a token.');
-}
-
-export const CONNECTION_HANDLERS: Handlers<'source connect' | 'source authorize'> = {
+export const CONNECTION_HANDLERS: Handlers<'source connect' | 'source authorize', Needs> = {
   'source connect': {
-    propose(core, { input }) {
-      const plan = planConnection(core, input);
-      if (input.kind !== 'notion') return { summary: [...describeTranscripts(core, plan), ...describeSettings(plan)] };
-      const named = input.workspace ? ` in the workspace ${plainJson(input.workspace)}` : '';
-      const what = `Read the Notion pages that your token opens${named}, and keep reading.`;
-      return { summary: [what, describeServer(plan.source.path), ...describeSettings(plan)], secret: TOKEN };
+    propose(needs, { input }) {
+      const { kind, workspace } = input;
+      const plan = planConnection(needs, input);
+      if (!isService(kind)) return { summary: [...describeTranscripts(needs.memory, plan), ...describeSettings(plan)] };
+      const named = workspace ? ` in the workspace ${plainJson(workspace)}` : '';
+      const what = `Read the ${traitsOf(kind).name} pages that your token opens${named}, and keep reading.`;
+      return askingForToken(kind, plan.source.path, what, describeSettings(plan));
     },
-    run(services, call) {
-      if (call.input.kind === 'notion')
-        return connectNotion(services, () => planConnection(services, call.input), call);
-      const { store, memory, reading } = services;
-      const plan = planConnection(services, call.input);
-      const { id } = plan.source;
-      return store.write(() => {
-        // What was skipped lies behind the bookmarks.
-        if (id && unskipped(services, plan).length > 0) {
-          reading.interrupt(id);
-          for (const { path } of memory.files.of(id)) memory.files.rewind(id, path);
-        }
-        return { ...sourceRow(changeSource(services, plan.source, true)), notice: plan.notice };
-      });
+    run(needs, { input, secret = '', cancel }) {
+      if (isService(input.kind)) return connectService(needs, () => planConnection(needs, input), secret, cancel);
+      const plan = planConnection(needs, input);
+      return { ...sourceRow(connectTranscripts(needs, plan)), notice: plan.notice };
     },
   },
-
   'source authorize': {
-    propose(core, { input }) {
-      const { id, path } = notionSource(core, input.sourceId);
-      return { summary: [`Give the Notion source ${id} a new token.`, describeServer(path)], secret: TOKEN };
+    propose({ memory }, { input }) {
+      const { id, kind, path } = serviceSource(memory, input.sourceId);
+      return askingForToken(kind, path, `Give the ${traitsOf(kind).name} source ${id} a new token.`);
     },
-    run: (services, call) =>
-      connectNotion(services, () => ({ source: notionSource(services, call.input.sourceId), notice: null }), call),
+    run: (needs, { input, secret = '', cancel }) =>
+      connectService(
+        needs,
+        () => ({ source: serviceSource(needs.memory, input.sourceId), notice: null }),
+        secret,
+        cancel,
+      ),
   },
 };

@@ -1,22 +1,30 @@
 import { plainJson } from '../contract/plain-text.ts';
+import { connecting } from '../contract/source-kinds.ts';
 import type { Answer } from '../contract/verb-table.ts';
-import type { Services } from '../daemon/services.ts';
 import type { Audience } from '../gate/audience.ts';
+import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
+import type { Reading } from '../ingest/reading/reading.ts';
 import { sourceRow } from '../ingest/source-changes.ts';
-import { readingState } from '../ingest/source-state.ts';
 import { MOST_PROBLEMS } from '../memory/files.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import { iso } from '../platform/clock.ts';
-import { connecting, discover } from '../platform/discovery.ts';
+import { discover } from '../platform/discovery.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import type { Handlers } from './handler.ts';
+
+interface Needs {
+  memory: Memory;
+  gate: Gate;
+  reading: Reading;
+}
 
 type SourceStatus = Answer<'source status'>['sources'][number];
 type Period = { from: number; to: number };
 
 /** By source. Only the caller's reach counts: when a journal was written is the journal's to keep. */
-function periodsHeard({ gate, memory }: Services, audience: Audience): Map<string, Period> {
+function periodsHeard({ gate, memory }: Needs, audience: Audience): Map<string, Period> {
   const { end, place, saidAt } = memory.atoms.columns;
   const heard = gate.atomsFor(audience);
   const periods = new Map<string, Period>();
@@ -30,8 +38,8 @@ function periodsHeard({ gate, memory }: Services, audience: Audience): Map<strin
   return periods;
 }
 
-function statusOf(services: Services, audience: Audience, source: Source, period: Period | undefined): SourceStatus {
-  const { gate, memory, reading, store } = services;
+function statusOf(needs: Needs, audience: Audience, source: Source, period: Period | undefined): SourceStatus {
+  const { gate, memory, reading } = needs;
   const files = memory.files.of(source.id);
   const trouble = reading.troubles.get(source.id);
   const problems = files.flatMap((file) => file.problems.map((problem) => ({ ...problem, path: file.path })));
@@ -51,19 +59,17 @@ function statusOf(services: Services, audience: Audience, source: Source, period
   const shown = audience.hearsAll ? problems.slice(0, MOST_PROBLEMS) : [];
   const names = shown.map(({ path }) => ({ text: scrubSecrets(path) }));
   const words = shown.length > 0 ? say(gate, audience, { verb: 'source status', atoms: [], words: names }).words : [];
-  const atoms = store
-    .sql<number>('SELECT count(*) FROM places JOIN atoms ON place = places.n WHERE source = ?')
-    .pluck();
+
   const named = audience.hearsAll || gate.mayName(source.path);
   return {
     ...sourceRow(source),
     path: (named && source.path) || null,
-    reading: readingState(services, source),
+    reading: reading.stateOf(source),
     trouble: trouble ? { cause: trouble.cause, message: trouble.message } : null,
     progress: { read, total: read + unread.size },
     covers: period ? { from: iso(period.from), to: iso(period.to) } : null,
     files: files.length,
-    atoms: atoms.get(source.id) ?? 0,
+    atoms: memory.atoms.countIn(source.id),
     skipped,
     reasons: [...reasons.values()],
     problems: shown.map(({ line, cause, message }, at) => ({ file: words[at] ?? null, line, cause, message })),
@@ -71,21 +77,19 @@ function statusOf(services: Services, audience: Audience, source: Source, period
   };
 }
 
-export const SOURCE_REPORT_HANDLERS: Handlers<'source status' | 'source discover'> = {
+export const SOURCE_REPORT_HANDLERS: Handlers<'source status' | 'source discover', Needs> = {
   'source status': {
-    run(services, { audience }) {
-      const periods = periodsHeard(services, audience);
+    run(needs, { audience }) {
+      const periods = periodsHeard(needs, audience);
       return {
-        sources: services.memory.sources
-          .all()
-          .map((source) => statusOf(services, audience, source, periods.get(source.id))),
-        reach: services.gate.summary(audience),
+        sources: needs.memory.sources.all().map((source) => statusOf(needs, audience, source, periods.get(source.id))),
+        reach: needs.gate.summary(audience),
       };
     },
   },
 
   'source discover': {
-    propose: (_services, { input }) => ({
+    propose: (_needs, { input }) => ({
       summary: [
         `Look for transcripts, notes vaults and exports in your home folder${input.in ? ` and in ${input.in.map((path) => plainJson(path)).join(', ')}` : ''}, and show their paths.`,
         'Nothing is read or connected.',

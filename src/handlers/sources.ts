@@ -1,57 +1,45 @@
-import { closeSync, opendirSync, openSync, statSync } from 'node:fs';
-import { DoryError, systemCode } from '../contract/errors.ts';
+import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
-import type { Answer, DaemonVerb, Input } from '../contract/verb-table.ts';
-import type { Core, Services } from '../daemon/services.ts';
+import type { Answer, Input } from '../contract/verb-table.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Reading } from '../ingest/reading/reading.ts';
+import type { Watching } from '../ingest/reading/watching.ts';
 import {
   changeSource,
   describeSettings,
-  describeSource,
   planSource,
+  readablePath,
   type SourcePlan,
   sourceRow,
 } from '../ingest/source-changes.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
-import { isWithin } from '../platform/paths.ts';
-import { refusalOf } from '../platform/refusals.ts';
-import { realPath } from '../platform/repository.ts';
-import { scrubSecrets } from '../text/secrets/scrub.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
+import type { Paths } from '../platform/paths.ts';
+import type { Store } from '../store/store.ts';
 import type { Handler, Handlers } from './handler.ts';
-import { CONNECTION_HANDLERS } from './source-connections.ts';
-import { SOURCE_REPORT_HANDLERS } from './source-reports.ts';
+
+interface Needs {
+  paths: Paths;
+  clock: Clock;
+  log: Log;
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+  reading: Reading;
+  watching: Watching;
+}
 
 /** From the state that does the most to the one that does the least. */
 const STATES: readonly Source['state'][] = ['active', 'paused', 'disabled', 'removed'];
 
-/** The real path of a file or folder that the person wants read. */
-export function readablePath({ paths }: Core, given: string, type: 'file' | 'folder'): string {
-  const path = realPath(given);
-  const refuse = (why: string, hint?: string): never => {
-    throw new DoryError('SOURCE_UNREADABLE', `${plainJson(scrubSecrets(given))} ${why}.`, { hint });
-  };
-  if (isWithin(path, realPath(paths.home))) refuse("lies in Dory's own home");
-  try {
-    // The privacy settings of macOS show only when it is opened.
-    const stats = statSync(path);
-    if (type === 'file' && stats.isFile()) closeSync(openSync(path, 'r'));
-    else if (type === 'folder' && stats.isDirectory()) opendirSync(path).closeSync();
-    else refuse(`is not a ${type}`);
-  } catch (error) {
-    if (error instanceof DoryError) throw error;
-    const { cause, message } = refusalOf(error);
-    if (cause === 'missing') refuse('does not exist');
-    if (cause === 'blocked') refuse('is blocked by macOS', message);
-    refuse(`cannot be read${cause === 'forbidden' ? ': no permission' : ''} (${systemCode(error)})`);
-  }
-  return path;
-}
-
-function planFolder(core: Core, input: Input<'source add-root'>): SourcePlan {
-  return planSource(core, 'folder', readablePath(core, input.folder, 'folder'), input);
+function planFolder(needs: Needs, input: Input<'source add-root'>): SourcePlan {
+  return planSource(needs, 'folder', readablePath(needs.paths, input.folder, 'folder'), input);
 }
 
 function planSettings(
-  { memory }: Core,
+  { memory }: Needs,
   { sourceId, domain, contained }: Input<'source set'>,
 ): SourcePlan & { now: Source } {
   if (domain === undefined && contained === undefined)
@@ -60,15 +48,15 @@ function planSettings(
   return { now, source: { ...now, domain: domain ?? now.domain, contained: contained ?? now.contained }, notice: null };
 }
 
-function connect(services: Services, { source, notice }: SourcePlan): Answer<'source connect'> {
-  return { ...sourceRow(changeSource(services, source, true)), notice };
+function connect(needs: Needs, { source, notice }: SourcePlan): Answer<'source connect'> {
+  return { ...sourceRow(changeSource(needs, source, true)), notice };
 }
 
 /** Anyone may ask for these, so one never takes a source back to a state that does more. */
-function quieten(state: Source['state']): Handler<'source pause' | 'source disable' | 'source remove'> {
+function quieten(state: Source['state']): Handler<'source pause' | 'source disable' | 'source remove', Needs> {
   return {
-    run(services, { input }) {
-      const now = services.memory.sources.get(input.sourceId);
+    run(needs, { input }) {
+      const now = needs.memory.sources.get(input.sourceId);
       if (state === 'paused' && now.path === '') {
         throw new DoryError(
           'SOURCE_NOT_APPLICABLE',
@@ -76,37 +64,37 @@ function quieten(state: Source['state']): Handler<'source pause' | 'source disab
         );
       }
       const quieter = STATES.indexOf(state) > STATES.indexOf(now.state);
-      return { ...sourceRow(quieter ? changeSource(services, { ...now, state }, false) : now), notice: null };
+      return { ...sourceRow(quieter ? changeSource(needs, { ...now, state }, false) : now), notice: null };
     },
   };
 }
 
-export const SOURCE_HANDLERS: Handlers<Extract<DaemonVerb, `source ${string}`>> = {
-  ...CONNECTION_HANDLERS,
-  ...SOURCE_REPORT_HANDLERS,
-
+export const SOURCE_HANDLERS: Handlers<
+  `source ${'add-root' | 'set' | 'pause' | 'disable' | 'remove' | 'resume'}`,
+  Needs
+> = {
   'source add-root': {
-    propose(core, { input }) {
-      const plan = planFolder(core, input);
+    propose(needs, { input }) {
+      const plan = planFolder(needs, input);
       const what = `Read the Markdown, text, PDF and Word files in ${plainJson(plan.source.path)}, and your own commit messages there, as your words, and keep reading.`;
       return { summary: [what, ...describeSettings(plan)] };
     },
-    run: (services, { input }) => connect(services, planFolder(services, input)),
+    run: (needs, { input }) => connect(needs, planFolder(needs, input)),
   },
 
   'source set': {
-    narrows(core, { input }) {
+    narrows(needs, { input }) {
       // Either change of domain widens: it hands the atoms to whoever hears the other one.
-      const { now, source } = planSettings(core, input);
+      const { now, source } = planSettings(needs, input);
       return source.domain === now.domain && (source.contained || !now.contained);
     },
-    propose(core, { input }) {
-      const plan = planSettings(core, input);
-      return { summary: [`Change ${describeSource(core, plan.now)}.`, ...describeSettings(plan)] };
+    propose(needs, { input }) {
+      const plan = planSettings(needs, input);
+      return { summary: [`Change ${needs.gate.describeSource(plan.now)}.`, ...describeSettings(plan)] };
     },
-    run(services, { input }) {
-      const { now, source } = planSettings(services, input);
-      return { ...sourceRow(changeSource(services, source, now.contained && !source.contained)), notice: null };
+    run(needs, { input }) {
+      const { now, source } = planSettings(needs, input);
+      return { ...sourceRow(changeSource(needs, source, now.contained && !source.contained)), notice: null };
     },
   },
 
@@ -115,14 +103,14 @@ export const SOURCE_HANDLERS: Handlers<Extract<DaemonVerb, `source ${string}`>> 
   'source remove': quieten('removed'),
 
   'source resume': {
-    propose(core, { input }) {
-      const source = core.memory.sources.get(input.sourceId);
-      const what = `Read ${describeSource(core, source)} again, and say what came from it. It is ${source.state} now.`;
+    propose(needs, { input }) {
+      const source = needs.memory.sources.get(input.sourceId);
+      const what = `Read ${needs.gate.describeSource(source)} again, and say what came from it. It is ${source.state} now.`;
       return { summary: [what, ...describeSettings({ source, notice: null })] };
     },
-    run(services, { input }) {
-      const source = { ...services.memory.sources.get(input.sourceId), state: 'active' } as const;
-      return { ...sourceRow(changeSource(services, source, false)), notice: null };
+    run(needs, { input }) {
+      const source = { ...needs.memory.sources.get(input.sourceId), state: 'active' } as const;
+      return { ...sourceRow(changeSource(needs, source, false)), notice: null };
     },
   },
 };

@@ -1,49 +1,48 @@
+import type { Intents } from '../consent/intents.ts';
 import { enrolmentIn } from '../consent/signature.ts';
 import { counted } from '../contract/plain-text.ts';
 import type { Answer } from '../contract/verb-table.ts';
-import { OWN_BUILD } from '../daemon/request.ts';
-import type { Services } from '../daemon/services.ts';
-import { ABSENT } from '../memory/atom-columns.ts';
+import type { Gate } from '../gate/gate.ts';
+import { memoryState } from '../ingest/idleness.ts';
+import type { Labelling } from '../ingest/labelling.ts';
+import type { Reading } from '../ingest/reading/reading.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Models } from '../models/models.ts';
 import { addon } from '../platform/addon.ts';
 import { iso } from '../platform/clock.ts';
+import type { ClockWatch } from '../platform/clock-watch.ts';
 import { diskSpace } from '../platform/disk.ts';
+import type { Paths } from '../platform/paths.ts';
+import { descriptors, isPressed, watches } from '../platform/resources.ts';
 import { VERSION } from '../platform/version.ts';
+import type { Store } from '../store/store.ts';
+import type { Handlers } from './handler.ts';
+
+export interface StatusNeeds {
+  paths: Paths;
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+  models: Models;
+  reading: Reading;
+  labelling: Labelling;
+  intents: Intents;
+  clockWatch: ClockWatch;
+  startedAt: number;
+  build: string | undefined;
+}
 
 type Status = Answer<'status'>;
 
-export function memoryState({ reading, labelling }: Services): Status['memory'] {
-  if (!reading.idle) return 'reading';
-  if (labelling.idle) return 'idle';
-  return labelling.blocked ? 'waiting_for_model' : 'labelling';
-}
-
-/** How many atoms the current labeller would label more loosely than they stand. */
-export function looserLabels({ store }: Services): number {
-  return store.sql<number>('SELECT count(*) FROM atoms WHERE labels <> judged AND due = 0').pluck().get() ?? 0;
-}
-
-/** From memory: SQLite would read a whole index to count them. */
-export function atomCount({ memory }: Services): number {
-  const { standing, end } = memory.atoms.columns;
-  let atoms = 0;
-  for (let n = 1; n < end; n++) if (standing[n] !== ABSENT) atoms++;
-  return atoms;
-}
-
-export function troubledSources({ memory, reading }: Services): number {
-  return memory.sources.all().filter(({ id, state }) => state === 'active' && reading.troubles.has(id)).length;
-}
-
-export function statusOf(services: Services): Status {
-  const { store, memory, gate, models, intents } = services;
-  const count = (query: string): number => store.sql<number>(query).pluck().get() ?? 0;
+export function statusOf(needs: StatusNeeds): Status {
+  const { store, memory, gate, models, intents, reading } = needs;
   const enrolment = enrolmentIn(store);
   const model = models.embedding;
   const sources = memory.sources.all().filter(({ state, path }) => state === 'active' && path !== '');
-  const troubled = troubledSources(services);
-  const disk = diskSpace(services.paths.home).state;
-  const clock = services.clockWatch.look();
-  const looser = looserLabels(services);
+  const troubled = reading.troubled;
+  const disk = diskSpace(needs.paths.home).state;
+  const clock = needs.clockWatch.look();
+  const looser = memory.labelQueue.looser;
   const warnings = [
     !enrolment && 'No approver is enrolled, so nothing can be connected. Run `dory onboard`.',
     enrolment?.from === 'pipe' &&
@@ -61,22 +60,41 @@ export function statusOf(services: Services): Status {
   ];
   return {
     version: VERSION,
-    build: OWN_BUILD ?? null,
+    build: needs.build ?? null,
     pid: process.pid,
-    started_at: iso(services.startedAt),
+    started_at: iso(needs.startedAt),
     store_format: store.format,
     approver: enrolment?.kind ?? 'none',
     approver_enrolled_from: enrolment?.from ?? null,
     peer_check: addon ? 'addon' : 'folder_mode',
     model,
     floor: model === 'absent' ? 'words' : 'classifier',
-    memory: memoryState(services),
+    memory: memoryState(needs),
     sources: sources.length,
-    atoms: atomCount(services),
-    atoms_waiting: count('SELECT count(*) FROM atoms WHERE due > 0 AND due = 1'),
+    atoms: memory.atoms.count,
+    atoms_waiting: memory.labelQueue.waiting('label'),
     rules: gate.rules.all().length,
     disclosures: gate.ledger.length,
     intents_pending: intents.listed().length,
     warnings: warnings.filter((warning) => typeof warning === 'string'),
   };
 }
+
+async function healthOf(needs: StatusNeeds): Promise<Answer<'health report'>> {
+  const files = await descriptors();
+  const { approver, model, floor, memory, peer_check } = statusOf(needs);
+  const checks = {
+    sources: needs.reading.troubled > 0 ? 'unreadable' : 'ok',
+    disk: diskSpace(needs.paths.home).state,
+    clock: needs.clockWatch.look() ? 'set_back' : 'ok',
+    descriptors: isPressed(files) ? 'near_limit' : 'ok',
+    watchers: isPressed(watches()) ? 'near_limit' : 'ok',
+  };
+  const well = approver !== 'none' && model === 'ready' && Object.values(checks).every((word) => word === 'ok');
+  return { health: well ? 'ok' : 'degraded', parts: { approver, model, floor, memory, peer_check, ...checks } };
+}
+
+export const STATUS_HANDLERS: Handlers<'status' | 'health report', StatusNeeds> = {
+  status: { run: statusOf },
+  'health report': { run: healthOf },
+};

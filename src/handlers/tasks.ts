@@ -1,26 +1,33 @@
 import type { Board, Task } from '../continuity/board.ts';
 import { saySheet } from '../continuity/sheet.ts';
+import type { Standing } from '../continuity/standing.ts';
+import { checked, noSuchTask, planHold, planStart, type TaskPlan } from '../continuity/task-plans.ts';
 import type { Part, StandingState } from '../contract/answers/continuity.ts';
 import { PERSON } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import { statusLine } from '../contract/standing-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import type { Core, Services } from '../daemon/services.ts';
 import { type Audience, inPlaceOf } from '../gate/audience.ts';
-import {
-  boardFor,
-  changeTasks,
-  checked,
-  isPersons,
-  noSuchTask,
-  planHold,
-  planStart,
-  type TaskPlan,
-  type Whose,
-} from '../ingest/task-changes.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Intake } from '../ingest/intake.ts';
+import type { Labelling } from '../ingest/labelling.ts';
+import { changeTasks, isPersons, type Whose } from '../ingest/task-changes.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Store } from '../store/store.ts';
 import { taskTerms } from '../text/task-terms.ts';
 import type { Call, Handler, Handlers, Proposal } from './handler.ts';
+
+interface Needs {
+  clock: Clock;
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+  standing: Standing;
+  intake: Intake;
+  labelling: Labelling;
+}
 
 type Change = 'task start' | 'task hold' | 'task resume' | 'task decide' | 'task learn' | 'task done';
 type Shown = Answer<'task show'>;
@@ -28,8 +35,8 @@ type StateEntry = StandingState['entries'][number];
 
 const LISTED = { hold: 200, active: 1, interrupted: 1, decision: 10, lesson: 10, archive: 5 };
 
-function show(services: Services, audience: Audience, verb: string, archive = LISTED.archive): Shown {
-  const { gate, standing } = services;
+function show(needs: Needs, audience: Audience, verb: string, archive = LISTED.archive): Shown {
+  const { gate, standing } = needs;
   const { disclosure_ref, lines, state } = saySheet(gate, audience, standing.sheet(audience, { ...LISTED, archive }), {
     verb,
   });
@@ -65,7 +72,7 @@ function show(services: Services, audience: Audience, verb: string, archive = LI
 }
 
 /** By its atom's id, or by its words. */
-function named({ memory }: Core, board: Board, given: string, among: Task[]): Task | undefined {
+function named({ memory }: Needs, board: Board, given: string, among: Task[]): Task | undefined {
   const n = memory.atoms.numberOf(given.trim());
   return among.find(({ begun }) => begun.atom === n) ?? board.named(taskTerms(given), 0.5, among);
 }
@@ -84,60 +91,61 @@ function callerOf(
 function change<Name extends Change>(
   verb: Name,
   act: string,
-  plan: (core: Core, board: Board, input: Input<Name>) => TaskPlan,
-): Handler<Name> & Required<Pick<Handler<Name>, 'propose'>> {
+  plan: (needs: Needs, board: Board, input: Input<Name>) => TaskPlan,
+): Handler<Name, Needs> & Required<Pick<Handler<Name, Needs>, 'propose'>> {
   return {
-    propose(services, call: Call<Name>): Proposal {
-      const board = boardFor(services, callerOf(call, call.input));
-      const { task, note } = checked(plan(services, board, call.input));
-      const id = task && services.memory.atoms.read(task.begun.atom).id;
+    propose(needs, call: Call<Name>): Proposal {
+      const board = needs.standing.board(callerOf(call, call.input));
+      const { task, note } = checked(plan(needs, board, call.input));
+      const id = task && needs.memory.atoms.read(task.begun.atom).id;
       const which = task === undefined ? '' : task === board.active ? ` (the active task, ${id})` : ` (task ${id})`;
       return {
         summary: [`${act}${which}, as your own act.`, ...(note ? [`Your words: ${plainJson(note.text)}`] : [])],
       };
     },
-    async run(services, call) {
+    async run(needs, call) {
       const caller = callerOf(call, call.input);
-      await changeTasks(services, caller, call.input, (board) => plan(services, board, call.input));
+      await changeTasks(needs, caller, call.input, (board) => plan(needs, board, call.input));
       return {
-        ...show(services, caller, verb),
+        ...show(needs, caller, verb),
         recorded_as: isPersons(call.input) ? PERSON : caller.name,
       } as Answer<Name>;
     },
   };
 }
 
-export const TASK_HANDLERS: Handlers<'task show' | Change> = {
-  'task show': { run: (services, { input, audience }) => show(services, audience, 'task show', input.archive) },
+export const TASK_HANDLERS: Handlers<'task show' | Change, Needs> = {
+  'task show': { run: (needs, { input, audience }) => show(needs, audience, 'task show', input.archive) },
 
-  'task start': change('task start', 'Start a task', (_core, _board, { text }) => planStart(text)),
+  'task start': change('task start', 'Start a task', (_needs, _board, { text }) => planStart(text)),
 
-  'task hold': change('task hold', 'Put on hold', (core, board, { text, reason }) => {
+  'task hold': change('task hold', 'Put on hold', (needs, board, { text, reason }) => {
     if (text === undefined || reason === undefined) return planHold(board.active, text ?? reason);
-    const task = named(core, board, text, board.open);
+    const task = named(needs, board, text, board.open);
     if (!task && /^atm_\w+$/.test(text)) noSuchTask('No open task here has that id.');
     return planHold(task, task ? reason : `${text}: ${reason}`, text);
   }),
 
-  'task resume': change('task resume', 'Take up again', (core, board, { task: given }) => {
+  'task resume': change('task resume', 'Take up again', (needs, board, { task: given }) => {
     const held = board.holds.map(({ task }) => task).reverse();
-    const task = given === undefined ? held[0] : named(core, board, given, [...held, ...board.open, ...board.setAside]);
+    const task =
+      given === undefined ? held[0] : named(needs, board, given, [...held, ...board.open, ...board.setAside]);
     return {
       move: 'resume',
       task: task ?? noSuchTask(given ? 'No task here has that id or those words.' : 'Nothing is on hold here.'),
     };
   }),
 
-  'task decide': change('task decide', 'Keep a decision', (_core, _board, { text }) => ({
+  'task decide': change('task decide', 'Keep a decision', (_needs, _board, { text }) => ({
     note: { text, kind: 'decision' },
   })),
 
-  'task learn': change('task learn', 'Keep a lesson', (_core, _board, { text }) => ({
+  'task learn': change('task learn', 'Keep a lesson', (_needs, _board, { text }) => ({
     note: { text, kind: 'lesson' },
   })),
 
-  'task done': change('task done', 'Finish and archive', (core, board, { task: given }) => {
-    const task = given === undefined ? board.active : named(core, board, given, [...board.open, ...board.setAside]);
+  'task done': change('task done', 'Finish and archive', (needs, board, { task: given }) => {
+    const task = given === undefined ? board.active : named(needs, board, given, [...board.open, ...board.setAside]);
     return {
       move: 'done',
       task:

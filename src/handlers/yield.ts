@@ -1,17 +1,30 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Intents } from '../consent/intents.ts';
 import type { Harvest } from '../contract/answers/runs.ts';
 import { PERSON } from '../contract/assistants.ts';
-import type { Services } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf } from '../gate/ledger.ts';
+import type { Budget } from '../lanes/budget.ts';
+import type { Connections } from '../lanes/connections.ts';
 import { READY, UNLABELLED } from '../memory/atom-columns.ts';
-import { DAY, iso } from '../platform/clock.ts';
+import type { Memory } from '../memory/memory.ts';
+import { type Clock, DAY, iso } from '../platform/clock.ts';
 import type { Handlers } from './handler.ts';
+
+interface Needs {
+  clock: Clock;
+  memory: Memory;
+  gate: Gate;
+  intents: Intents;
+  connections: Connections;
+  budget: Budget;
+}
 
 const PAGE = 500;
 
 /** The answers that assistants were given. Listings, checks, reveals and what a lane was sent are no use of memory. */
 async function answersSince(
-  { gate }: Services,
+  { gate }: Needs,
   since: number,
 ): Promise<{ atomIds: Set<string>; answers: Map<string, number> }> {
   const atomIds = new Set<string>();
@@ -30,16 +43,16 @@ async function answersSince(
 }
 
 /** By the id of the source or lane whose runs they were. */
-async function harvests(services: Services): Promise<(origin: string) => Omit<Harvest, 'kind' | 'tokens_spent'>> {
-  const { intake, memory } = services;
-  const { atomIds } = await answersSince(services, 0);
+async function harvests(needs: Needs): Promise<(origin: string) => Omit<Harvest, 'kind' | 'tokens_spent'>> {
+  const { memory } = needs;
+  const { atomIds } = await answersSince(needs, 0);
   const said = new Set([...atomIds].map((id) => memory.atoms.numberOf(id)));
-  const { standing } = memory.atoms.columns;
+  const { state } = memory.atoms.columns;
   const totals = new Map<string, ReturnType<typeof of>>();
   const of = (origin: string): Omit<Harvest, 'kind' | 'tokens_spent'> =>
     totals.get(origin) ?? { messages_read: 0, atoms_kept: 0, atoms_said: 0 };
-  for (const run of intake.runs.newestFirst(0)) {
-    const kept = intake.runs.atoms(run, (n) => standing[n] === READY || standing[n] === UNLABELLED);
+  for (const run of memory.runs.newestFirst(0)) {
+    const kept = memory.runs.atoms(run, (n) => state[n] === READY || state[n] === UNLABELLED);
     const total = of(run.origin);
     total.messages_read += run.messages;
     total.atoms_kept += kept.length;
@@ -49,13 +62,13 @@ async function harvests(services: Services): Promise<(origin: string) => Omit<Ha
   return of;
 }
 
-export const YIELD_HANDLERS: Handlers<'digest' | 'yield'> = {
+export const YIELD_HANDLERS: Handlers<'digest' | 'yield', Needs> = {
   digest: {
-    async run(services) {
-      const { intake, intents, budget, clock } = services;
+    async run(needs) {
+      const { memory, intents, budget, clock } = needs;
       const since = clock() - DAY;
-      const { atomIds, answers } = await answersSince(services, since);
-      const runs = [...intake.runs.newestFirst(since)];
+      const { atomIds, answers } = await answersSince(needs, since);
+      const runs = [...memory.runs.newestFirst(since)];
       return {
         since: iso(since),
         runs: runs.length,
@@ -70,9 +83,9 @@ export const YIELD_HANDLERS: Handlers<'digest' | 'yield'> = {
   },
 
   yield: {
-    async run(services) {
-      const { memory, connections, budget } = services;
-      const harvestOf = await harvests(services);
+    async run(needs) {
+      const { memory, connections, budget } = needs;
+      const harvestOf = await harvests(needs);
       const spent = budget.spentBySource();
       return {
         sources: memory.sources

@@ -1,20 +1,11 @@
-import type { Kind } from '../contract/labels.ts';
+import { remembering } from '../platform/remembering.ts';
 import type { Message } from '../sources/message.ts';
-import { kindOf } from '../text/kinds.ts';
-import { CONTAINED, PERSONAL, topicBits } from '../text/labels/bits.ts';
+import { bitsOf, CONTAINED } from '../text/labels/bits.ts';
 import { judgeTitle } from '../text/labels/titles.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
-import { splitIntoPassages } from '../text/passages.ts';
+import { type Passage, passageOf, splitIntoPassages } from '../text/passages.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
-import { digest, statementOf } from '../text/statement.ts';
-import { indexTerms } from '../text/terms.ts';
-
-export interface Passage {
-  text: string;
-  terms: string[];
-  kind: Kind;
-  statement: string;
-}
+import { digest } from '../text/statement.ts';
 
 /** A message made ready for the store: scrubbed, cut into passages and analysed. */
 export interface Draft extends Omit<Message, 'text' | 'kind' | 'contained' | 'labels' | 'identity'> {
@@ -23,35 +14,18 @@ export interface Draft extends Omit<Message, 'text' | 'kind' | 'contained' | 'la
   inherited: number;
 }
 
-/** What an atom's postings are made from. Erasing them needs exactly the same text. */
-export function indexedText(title: string | null, text: string): string {
-  return title === null ? text : `${title}\n${text}`;
-}
-
-export function passageOf(text: string, title: string | null): Passage {
-  return { text, terms: indexTerms(indexedText(title, text)), kind: kindOf(text), statement: statementOf(text) };
-}
-
-function clean(text: string): string {
+/** A text as it may be stored. */
+export function clean(text: string): string {
   return scrubSecrets(text.toWellFormed());
 }
 
-/** The messages of a file share their speakers, titles and places, so each is worked on once. */
-function remembering<Result>(work: (name: string) => Result): (name: string) => Result {
-  const results = new Map<string, Result>();
-  return (name) => {
-    if (results.size >= 64) results.clear();
-    if (!results.has(name)) results.set(name, work(name));
-    return results.get(name) as Result;
-  };
-}
-
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const cleanName = remembering(clean);
-const labelsOfName = remembering(judgeTitle);
+// The messages of a file share their speakers, titles and places, so each is worked on once.
+const cleanName = remembering(64, clean);
+const labelsOfName = remembering(64, judgeTitle);
 
 function givenLabels({ contained, labels }: Message): number {
-  return (contained ? CONTAINED : 0) | (labels?.domain === 'personal' ? PERSONAL : 0) | topicBits(labels?.topics ?? []);
+  return (contained ? CONTAINED : 0) | bitsOf(labels ?? {});
 }
 
 /** It needs no store, so that the reader's thread can do it. */

@@ -3,12 +3,13 @@ import type { Problem } from '../contract/answers/sources.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Input } from '../contract/verb-table.ts';
 import { IMPORT_FORMATS, type ImportFormat, recordName } from '../contract/verbs/imports.ts';
-import type { Core } from '../daemon/services.ts';
-import { readablePath } from '../handlers/sources.ts';
-import { earlierExports, type Imported, importOf } from '../memory/imports.ts';
+import type { Imported } from '../memory/imports.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Paths } from '../platform/paths.ts';
 import { type Recognised, recognise } from '../sources/imports/formats.ts';
 import { problemOf } from '../sources/problems.ts';
-import { planSource, type SourcePlan } from './source-changes.ts';
+import { planSource, readablePath, type SourcePlan } from './source-changes.ts';
 
 export interface ImportFile extends Recognised {
   path: string;
@@ -32,9 +33,9 @@ export function nothingIn(format: ImportFormat, problems: Problem[], skipped: nu
 }
 
 /** What the person named, once it is known to be something that can be imported in the way they asked. */
-export async function importFile(core: Core, input: Input<'import'>): Promise<ImportFile> {
+export async function importFile(paths: Paths, input: Input<'import'>): Promise<ImportFile> {
   const isFolder = statSync(input.file, { throwIfNoEntry: false })?.isDirectory();
-  const path = readablePath(core, input.file, isFolder ? 'folder' : 'file');
+  const path = readablePath(paths, input.file, isFolder ? 'folder' : 'file');
   const file = await recognise(path).catch((error: unknown) => {
     throw nothingIn('messages', [problemOf(error)], 0);
   });
@@ -46,12 +47,12 @@ export async function importFile(core: Core, input: Input<'import'>): Promise<Im
 
 /** Settings that the person left open. A newer export is never more open than the last for want of a flag. */
 function defaults(
-  core: Core,
+  memory: Memory,
   file: Imported,
   input: Input<'import'>,
   again: boolean,
 ): Pick<Input<'import'>, 'domain' | 'contained'> & { notices: string[] } {
-  const earlier = earlierExports(core, file);
+  const earlier = memory.imports.earlier(file);
   const because =
     input.contained === undefined &&
     ((file.format === 'mail' && !again && 'It is mail') ||
@@ -73,15 +74,19 @@ function defaults(
  * Other settings make a new source, since people save different exports under one name: what only an earlier one
  * held keeps the settings that it was approved with.
  */
-export function planImport(core: Core, input: Input<'import'>, file: ImportFile): SourcePlan {
-  const earlier = core.memory.sources.find('import', file.path);
-  const again = earlier !== undefined && importOf(core, earlier.id)?.format === file.format;
-  const { notices, ...flags } = defaults(core, file, input, again);
-  const { source, notice } = planSource(core, 'import', file.path, flags);
+export function planImport(
+  parts: { memory: Memory; clock: Clock },
+  input: Input<'import'>,
+  file: ImportFile,
+): SourcePlan {
+  const earlier = parts.memory.sources.find('import', file.path);
+  const again = earlier !== undefined && parts.memory.imports.of(earlier.id)?.format === file.format;
+  const { notices, ...flags } = defaults(parts.memory, file, input, again);
+  const { source, notice } = planSource(parts, 'import', file.path, flags);
   const same =
     again && earlier.state === 'active' && earlier.domain === source.domain && earlier.contained === source.contained;
   return {
-    source: { ...source, watched: input.watch ?? false, ...(!same && { id: undefined, addedAt: core.clock() }) },
+    source: { ...source, watched: input.watch ?? false, ...(!same && { id: undefined, addedAt: parts.clock() }) },
     notice: [...notices, notice].filter(Boolean).join(' ') || null,
   };
 }

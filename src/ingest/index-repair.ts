@@ -1,10 +1,22 @@
 import { setImmediate } from 'node:timers/promises';
 import { systemCode } from '../contract/errors.ts';
 import { ROLES } from '../contract/labels.ts';
-import type { Base, Core } from '../daemon/services.ts';
+import { DUE } from '../memory/label-queue.ts';
+import type { Memory } from '../memory/memory.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
-import { indexTerms } from '../text/terms.ts';
-import { indexedText } from './drafts.ts';
+import type { Models } from '../models/models.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
+import type { Store } from '../store/store.ts';
+import { termsOfPassage } from '../text/passages.ts';
+import type { Labelling } from './labelling.ts';
+
+interface Parts {
+  store: Store;
+  memory: Memory;
+  index: RecallIndex;
+  models: Models;
+  labelling: Labelling;
+}
 
 export interface IndexFaults {
   /** Atoms whose postings are not those of their text, and postings whose atom is gone. Null if none can be read. */
@@ -30,14 +42,13 @@ function hashOf(term: string): number {
   return hash >>> 0;
 }
 
-function* pagesOfText({ store }: Core): Generator<Text[]> {
+function* pagesOfText(store: Store): Generator<Text[]> {
   const page = store.sql<Text>(`SELECT atom, title, text FROM passages WHERE atom > ? ORDER BY atom LIMIT ${PAGE}`);
   for (let rows = page.all(0); rows.length > 0; rows = page.all(rows.at(-1)?.atom)) yield rows;
 }
 
 /** It reads a page at a time, with requests answered in between. Atoms that come or go meanwhile are left out. */
-async function wrongPostings(core: Core): Promise<number> {
-  const { store, memory } = core;
+async function wrongPostings({ store, memory }: Parts): Promise<number> {
   const sums = new Uint32Array(memory.atoms.columns.end);
   const strays = new Set<number>();
   const terms = store.sql<[string, string]>(`SELECT term, json_group_array(doc) FROM occurrences WHERE term > ?
@@ -46,16 +57,16 @@ async function wrongPostings(core: Core): Promise<number> {
     for (const [term, atoms] of rows) {
       const hash = hashOf(term);
       for (const n of JSON.parse(atoms) as number[]) {
-        if (memory.atoms.columns.standing[n]) sums[n] = (sums[n] ?? 0) + hash;
+        if (memory.atoms.columns.state[n]) sums[n] = (sums[n] ?? 0) + hash;
         else strays.add(n);
       }
     }
     await setImmediate();
   }
   let wrong = strays.size;
-  for (const page of pagesOfText(core)) {
+  for (const page of pagesOfText(store)) {
     for (const { atom, title, text } of page) {
-      const sum = indexTerms(indexedText(title, text)).reduce((total, term) => (total + hashOf(term)) >>> 0, 0);
+      const sum = termsOfPassage({ title, text }).reduce((total, term) => (total + hashOf(term)) >>> 0, 0);
       if (atom < sums.length && sum !== sums[atom]) wrong++;
     }
     await setImmediate();
@@ -63,39 +74,38 @@ async function wrongPostings(core: Core): Promise<number> {
   return wrong;
 }
 
-function withoutVectors({ store, models }: Core): number[] {
+function withoutVectors({ store, models }: Parts): number[] {
   if (models.embedding !== 'ready') return [];
   // Of an assistant's reply only the opening is embedded.
   return store
-    .sql<number>(`SELECT n FROM atoms WHERE due = 0 AND (part = 0 OR role <> ${ROLES.indexOf('assistant')})
+    .sql<number>(`SELECT n FROM atoms WHERE due = ${DUE.nothing} AND (part = 0 OR role <> ${ROLES.indexOf('assistant')})
       AND NOT EXISTS (SELECT 1 FROM vectors WHERE atom = n AND model = ?)`)
     .pluck()
     .all(EMBEDDING_MODEL.version);
 }
 
 /** Compares the indexes with the text that they were made from. */
-export async function indexFaults(core: Core): Promise<IndexFaults> {
-  const postings = await wrongPostings(core).catch((error: unknown) => {
+export async function indexFaults(parts: Parts): Promise<IndexFaults> {
+  const postings = await wrongPostings(parts).catch((error: unknown) => {
     if (systemCode(error) === 'SQLITE_CORRUPT_VTAB') return null;
     throw error;
   });
-  const strayVectors = core.store.sql<number>(`SELECT count(*) ${STRAY_VECTORS}`).pluck().get() ?? 0;
-  return { postings, vectors: withoutVectors(core), strayVectors };
+  const strayVectors = parts.store.sql<number>(`SELECT count(*) ${STRAY_VECTORS}`).pluck().get() ?? 0;
+  return { postings, vectors: withoutVectors(parts), strayVectors };
 }
 
 /** One transaction, so that a crash leaves the old index. Nothing else is answered while the postings are made. */
-export function mendIndexes(base: Base, faults: IndexFaults): void {
-  const { store, index, labelling } = base;
-  store.write(() => {
+export function mendIndexes({ store, memory, index, labelling }: Parts, faults: IndexFaults): void {
+  store.write((tx) => {
     if (faults.postings !== 0) {
-      index.clearTerms();
-      for (const page of pagesOfText(base))
-        for (const { atom, title, text } of page) index.addTerms(atom, indexTerms(indexedText(title, text)));
+      index.clearTerms(tx);
+      for (const page of pagesOfText(store))
+        for (const { atom, title, text } of page) index.added(tx, atom, termsOfPassage({ title, text }));
     }
-    for (const n of store.sql<number>(`SELECT atom ${STRAY_VECTORS}`).pluck().all()) index.vectors.remove(n);
+    for (const n of store.sql<number>(`SELECT atom ${STRAY_VECTORS}`).pluck().all()) index.vectors.remove(tx, n);
     for (const n of faults.vectors) {
-      index.vectors.remove(n);
-      store.sql('UPDATE atoms SET due = 2 WHERE n = ? AND due = 0').run(n);
+      index.vectors.remove(tx, n);
+      memory.labelQueue.addAgain(tx, n);
     }
   });
   labelling.wake();

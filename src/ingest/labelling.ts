@@ -1,14 +1,30 @@
 import { setImmediate } from 'node:timers/promises';
 import { ROLES, type Role } from '../contract/labels.ts';
-import type { Core } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
 import { ABSENT, UNLABELLED } from '../memory/atom-columns.ts';
+import type { DueAtom } from '../memory/label-queue.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Follower } from '../memory/transitions.ts';
+import { EMBEDDING_MODEL } from '../models/catalogue.ts';
+import type { Models } from '../models/models.ts';
+import type { Changes } from '../platform/changes.ts';
+import type { Log } from '../platform/log.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
 import { judge, labellerVersion, type PassageInContext } from '../text/labels/labeller.ts';
 
-interface Due {
-  n: number;
-  part: number;
-  text: string;
+interface Parts {
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+  index: RecallIndex;
+  models: Models;
+  log: Log;
+  progress: Changes;
+}
+
+interface Due extends DueAtom {
   vector?: Float32Array | null;
 }
 
@@ -21,40 +37,49 @@ const CONTEXT = 4;
 const RETRY_MS = 5000;
 const ASSISTANT = ROLES.indexOf('assistant');
 
-/**
- * Embeds and labels atoms, which are not said until it has. New atoms go before relabelling, people before
- * assistants, and the newest conversation first; within one it goes in order, since context counts.
- */
-export class Labelling {
-  readonly #core: Core;
+function versionWith(model: boolean): string {
+  return labellerVersion(model ? EMBEDDING_MODEL.version : null);
+}
+
+/** Embeds and labels atoms, which are not said until it has. */
+export class Labelling implements Follower {
+  readonly #parts: Parts;
   #running: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
   #stopped = false;
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   get idle(): boolean {
-    return !this.#core.store.sql('SELECT 1 FROM atoms WHERE due > 0 LIMIT 1').get();
+    return this.#parts.memory.labelQueue.isEmpty;
   }
 
   /** The model was here and is gone. Words alone would now be a weaker floor than the person has come to expect. */
   get blocked(): boolean {
-    return this.#core.models.embedding === 'missing';
+    return this.#parts.models.embedding === 'missing';
   }
 
   /** Queues what an earlier labeller judged. Call at the start, and when the model comes or goes. */
   review(): void {
-    const { store, models } = this.#core;
-    const version = labellerVersion(models.embedding !== 'absent');
+    const { store, memory, models } = this.#parts;
+    const version = versionWith(models.embedding !== 'absent');
     if (models.embedding !== 'downloading' && store.setting('labeller') !== version) {
-      store.write(() => {
-        store.sql('UPDATE atoms SET due = 2 WHERE due = 0 AND labeller <> ?').run(version);
+      store.write((tx) => {
+        memory.labelQueue.addOutdated(tx, version);
         store.setSetting('labeller', version);
       });
     }
     this.wake();
+  }
+
+  added(tx: Transaction): void {
+    tx.afterCommit(() => this.wake());
+  }
+
+  moved(tx: Transaction): void {
+    tx.afterCommit(() => this.wake());
   }
 
   wake(): void {
@@ -65,22 +90,17 @@ export class Labelling {
         await this.#label(this.#round().slice(0, SLICE), true);
         for (let round = this.#round(); round.length > 0; round = this.#round()) await this.#label(round, false);
       } catch (error) {
-        if (!this.#stopped) this.#core.log.failure('labelling failed', error);
+        if (!this.#stopped) this.#parts.log.failure('labelling failed', error);
         this.#retry = setTimeout(() => this.wake(), RETRY_MS).unref();
       }
       this.#running = undefined;
-      this.#core.progress.notify();
+      this.#parts.progress.notify();
     });
   }
 
   /** Labels a few atoms ahead of any backlog, if that can be done now. */
   async labelNow(atoms: readonly number[]): Promise<void> {
-    const due = this.#core.store.sql<Due>('SELECT n, part, text FROM atoms JOIN passages ON atom = n WHERE n = ?');
-    if (this.#canWork)
-      await this.#label(
-        atoms.flatMap((n) => due.get(n) ?? []),
-        true,
-      ).catch(() => {});
+    if (this.#canWork) await this.#label(this.#parts.memory.labelQueue.only(atoms), true).catch(() => {});
   }
 
   async stop(): Promise<void> {
@@ -90,30 +110,15 @@ export class Labelling {
   }
 
   get #canWork(): boolean {
-    return !this.#stopped && ['ready', 'absent'].includes(this.#core.models.embedding);
+    return !this.#stopped && ['ready', 'absent'].includes(this.#parts.models.embedding);
   }
 
   #round(): Due[] {
-    if (!this.#canWork) return [];
-    const { store } = this.#core;
-    const newest = store.sql<[number, number, number]>(`SELECT conversation, due, role = ${ASSISTANT} FROM atoms
-      WHERE due > 0 ORDER BY due, role = ${ASSISTANT}, said_at DESC LIMIT ${ROUND}`);
-    const inOrder = store.sql<Due>(`SELECT n, part, text FROM atoms JOIN passages ON atom = n
-      WHERE due > 0 AND conversation = ? AND due = ? AND (role = ${ASSISTANT}) = ? ORDER BY n LIMIT ?`);
-    const round: Due[] = [];
-    for (const group of new Map(
-      newest
-        .raw()
-        .all()
-        .map((group) => [group.join(), group]),
-    ).values()) {
-      if (round.length < ROUND) round.push(...inOrder.all(...group, ROUND - round.length));
-    }
-    return round;
+    return this.#canWork ? this.#parts.memory.labelQueue.next(ROUND) : [];
   }
 
   async #label(round: Due[], urgent: boolean): Promise<void> {
-    const { store, models, index, memory, gate, progress } = this.#core;
+    const { store, models, index, memory, gate, progress } = this.#parts;
     await gate.rules.learnAliases();
     const withModel = models.embedding === 'ready';
     // The rest of a long reply is found by its words and labelled by its opening, at a third of the cost.
@@ -138,8 +143,8 @@ export class Labelling {
       if (!urgent) await models.giveWay();
       if (this.#stopped) return;
       const judged = new Map<number, { labels: number; vector: Float32Array | null }>();
-      store.writeUnsynced(() => {
-        for (const due of slice) this.#judge(due, labellerVersion(withModel), judged);
+      store.writeUnsynced((tx) => {
+        for (const due of slice) this.#judge(tx, due, versionWith(withModel), judged);
       });
       progress.notify();
     }
@@ -147,13 +152,14 @@ export class Labelling {
 
   /** `judged` holds this transaction's results, which the columns and the index do not show yet. */
   #judge(
+    tx: Transaction,
     { n, text, vector: fresh }: Due,
     version: string,
     judged: Map<number, Pick<PassageInContext, 'vector'> & { labels: number }>,
   ): void {
-    const { store, index, memory } = this.#core;
-    const { standing, labels, role, place, message, previous } = memory.atoms.columns;
-    if (standing[n] === ABSENT) return;
+    const { index, memory } = this.#parts;
+    const { state, labels, role, place, message, previous } = memory.atoms.columns;
+    if (state[n] === ABSENT) return;
     const roleOf = (atom: number): Role => ROLES[role[atom] ?? 0] as Role;
     const before: PassageInContext['before'][number][] = [];
     for (
@@ -161,7 +167,7 @@ export class Labelling {
       m !== 0 && before.length < CONTEXT && looked < 100;
       m = previous[m] ?? 0, looked++
     ) {
-      if (standing[m] === ABSENT || (standing[m] === UNLABELLED && !judged.has(m))) continue;
+      if (state[m] === ABSENT || (state[m] === UNLABELLED && !judged.has(m))) continue;
       const known = judged.get(m) ?? { labels: (labels[m] ?? 0) & ~CONTAINED, vector: index.vectors.vectorOf(m) };
       before.push({ ...known, role: roleOf(m), sameMessage: message[m] === message[n] });
     }
@@ -169,12 +175,8 @@ export class Labelling {
     const inRepository = memory.places.get(place[n] ?? 0)?.repository ?? false;
     const bits = judge({ text, vector, role: roleOf(n), inRepository, before });
 
-    if (fresh) index.vectors.add(n, fresh);
-    if (role[n] === ASSISTANT && standing[n] === UNLABELLED) memory.atoms.meaning.read(n);
-    // The bits only add up: what a newer labeller would loosen waits for the person's `dory relabel`.
-    store
-      .sql('UPDATE atoms SET labels = labels | :bits, judged = :bits, labeller = :version, due = 0 WHERE n = :n')
-      .run({ n, bits, version });
-    judged.set(n, { labels: memory.atoms.refresh(n) & ~CONTAINED, vector });
+    if (fresh) index.vectors.add(tx, n, fresh);
+    const inForce = memory.transitions.relabel(tx, n, { judged: bits, labeller: version });
+    judged.set(n, { labels: inForce & ~CONTAINED, vector });
   }
 }

@@ -1,17 +1,17 @@
 import { CLI } from '../contract/assistants.ts';
 import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
-import type { Core } from '../daemon/services.ts';
+import { clientOf, isConnectable } from '../contract/source-kinds.ts';
+import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf } from '../gate/ledger.ts';
 import type { LedgerEntry } from '../gate/ledger-chain.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
-import { sentencesOf } from '../text/statement.ts';
+import { overlap, REPLY_RESTATES } from '../text/restating.ts';
+import { sentencesOf } from '../text/sentences.ts';
 import { indexTerms } from '../text/terms.ts';
 
 /** Clients and the daemon note the time of one moment a little apart. */
 const SLACK_MS = 5000;
-/** The share of the shorter text's terms that the other must have, for a sentence to restate a line. */
-const RESTATED = 0.6;
-/** The same, for a sentence that is kept but draws on the line. */
+/** The overlap from which a sentence that is kept still draws on a line. */
 const DRAWN_ON = 0.3;
 /** With fewer terms of its own, what is left around a restatement is only its frame: "Anything else?" */
 const LEAST_LEFT = 5;
@@ -26,21 +26,21 @@ interface Unit {
 export class ServedLines {
   /** The strictest of all their labels. */
   labels = 0;
-  readonly #core: Core;
+  readonly #gate: Gate;
   readonly #refs = new Set<string>();
   readonly #ids = new Set<string>();
   readonly #holding = new Map<string, Unit[]>();
   #until: number | undefined;
 
-  constructor(core: Core, conversation: string | null) {
-    this.#core = core;
-    for (const entry of core.gate.ledger.inConversation(conversation)) this.#add(entry);
+  constructor(gate: Gate, conversation: string | null) {
+    this.#gate = gate;
+    for (const entry of gate.ledger.inConversation(conversation)) this.#add(entry);
   }
 
   /** Adds the capsules that the transcript holds. Of one that is not on record, nobody knows what it said. */
   addCapsules(refs: readonly string[]): void {
     for (const ref of refs.filter((ref) => !this.#refs.has(ref))) {
-      const entry = this.#core.gate.ledger.withRef(ref);
+      const entry = this.#gate.ledger.withRef(ref);
       if (entry) this.#add(entry);
       else this.labels |= CONTAINED;
     }
@@ -48,10 +48,10 @@ export class ServedLines {
 
   /** Adds what the assistant was told meanwhile in no named conversation, since it may have been this one. */
   addUntied(assistant: string, since: number, until: number): void {
-    const { ledger } = this.#core.gate;
+    const { ledger } = this.#gate;
     const period = [this.#until ?? since - SLACK_MS, until + SLACK_MS] as const;
-    // Cursor's lines hold no tool results, so a recall in its shell would otherwise go unseen.
-    const byShell = assistant === 'cursor' ? ledger.toldTo(CLI, ...period).filter(({ verb }) => verb === 'recall') : [];
+    const unseen = isConnectable(assistant) && clientOf(assistant).hidesToolResults;
+    const byShell = unseen ? ledger.toldTo(CLI, ...period).filter(({ verb }) => verb === 'recall') : [];
     for (const entry of [...ledger.toldTo(assistant, ...period), ...byShell])
       if (entry.conversation?.startsWith(UNNAMED_CONVERSATION) ?? true) this.#add(entry);
     this.#until = Math.max(...period);
@@ -66,7 +66,7 @@ export class ServedLines {
     const stays = (sentence: string): boolean => {
       const terms = new Set(indexTerms(sentence));
       const shares = this.#sharesWith(terms);
-      if (shares.some(({ share }) => share >= RESTATED)) {
+      if (shares.some(({ share }) => share >= REPLY_RESTATES)) {
         restated = true;
         return false;
       }
@@ -82,13 +82,11 @@ export class ServedLines {
     const shared = new Map<Unit, number>();
     for (const term of terms)
       for (const unit of this.#holding.get(term) ?? []) shared.set(unit, (shared.get(unit) ?? 0) + 1);
-    return [...shared]
-      .filter(([, count]) => count >= Math.min(2, terms.size))
-      .map(([unit, count]) => ({ atom: unit.atom, share: count / Math.min(terms.size, unit.terms) }));
+    return [...shared].map(([unit, count]) => ({ atom: unit.atom, share: overlap(count, terms.size, unit.terms) }));
   }
 
   #add(entry: LedgerEntry): void {
-    const { atoms } = this.#core.memory;
+    const { atoms } = this.#gate.memory;
     if (this.#refs.has(entry.ref)) return;
     this.#refs.add(entry.ref);
     this.labels |= entry.labels;

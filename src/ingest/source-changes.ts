@@ -1,17 +1,34 @@
+import { closeSync, opendirSync, openSync, statSync } from 'node:fs';
 import type { SourceRow } from '../contract/answers/sources.ts';
+import { DoryError, systemCode } from '../contract/errors.ts';
 import type { Domain } from '../contract/labels.ts';
 import { plainJson } from '../contract/plain-text.ts';
-import { isConnectable } from '../contract/verbs/sources.ts';
-import type { Core, Services } from '../daemon/services.ts';
+import { isConnectable, traitsOf } from '../contract/source-kinds.ts';
 import { containedByDefault } from '../memory/containment.ts';
-import { containRepliesAfter } from '../memory/shown.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
-import { isWithin } from '../platform/paths.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Log } from '../platform/log.ts';
+import { isWithin, type Paths } from '../platform/paths.ts';
+import { refusalOf } from '../platform/refusals.ts';
+import { realPath } from '../platform/repository.ts';
+import type { Store } from '../store/store.ts';
+import { scrubSecrets } from '../text/secrets/scrub.ts';
+import type { Reading } from './reading/reading.ts';
+import type { Watching } from './reading/watching.ts';
 
 /** A source as it would be after a change, with what Dory decided by itself. */
 export interface SourcePlan {
   source: Omit<Source, 'id'> & { id?: string };
   notice: string | null;
+}
+
+export interface SourceParts {
+  store: Store;
+  memory: Memory;
+  watching: Watching;
+  reading: Reading;
+  log: Log;
 }
 
 interface SourceFlags {
@@ -20,15 +37,16 @@ interface SourceFlags {
 }
 
 /** Why a new source is contained unless the person says otherwise. */
-function likenessOf({ places }: Core['memory'], kind: Source['kind'], path: string): string | false {
+function likenessOf({ places }: Memory, kind: Source['kind'], path: string): string | false {
   if (isConnectable(kind)) return false;
-  if (kind === 'notion') return 'a workspace of notes';
+  const { containedAs } = traitsOf(kind);
+  if (containedAs) return containedAs;
   return containedByDefault(path) ?? (places.isContainedPath(path) && 'part of a contained folder');
 }
 
 /** Settings that are not given stay as they were at this path, or are decided from the path if it is new. */
 export function planSource(
-  { memory, clock }: Core,
+  { memory, clock }: { memory: Memory; clock: Clock },
   kind: Source['kind'],
   path: string,
   flags: SourceFlags,
@@ -56,27 +74,22 @@ export function describeSettings({ source: { kind, contained, domain }, notice }
   return [`${labelled}, and assistants hear it as their sharing allows.${inside}`];
 }
 
-/** For an intent's summary, which any caller can list. */
-export function describeSource({ gate }: Core, { id, kind, path }: Source): string {
-  return path !== '' && gate.mayName(path) ? `source ${id} (${plainJson(path)})` : `source ${id} (${kind})`;
-}
-
 export function sourceRow({ id, kind, domain, contained, state }: Source): SourceRow {
   return { source_id: id, kind, domain, contained, state };
 }
 
 /** Stores a source and makes the gate and the readers follow it. Only an approved change may lift containment. */
 export function changeSource(
-  { store, memory, watching, reading, log }: Services,
+  { store, memory, watching, reading, log }: SourceParts,
   planned: SourcePlan['source'],
   approved: boolean,
 ): Source {
-  return store.write(() => {
+  return store.write((tx) => {
     const source = memory.sources.save(planned);
-    memory.places.review(source, approved);
-    if (source.kind === 'folder') containRepliesAfter(store, memory, source.path);
-    if (planned.id) memory.atoms.refreshAll();
-    store.afterCommit(() => {
+    memory.places.review(tx, source, approved);
+    if (source.kind === 'folder') memory.sightings.containRepliesAfter(tx, source.path);
+    if (planned.id) memory.atoms.refreshAll(tx);
+    tx.afterCommit(() => {
       log.note('source changed', { source: source.id, kind: source.kind, state: source.state });
       if (source.state !== 'active') reading.interrupt(source.id);
       watching.follow(source);
@@ -88,4 +101,27 @@ export function changeSource(
     });
     return source;
   });
+}
+
+/** The real path of a file or folder that the person wants read. */
+export function readablePath(paths: Paths, given: string, type: 'file' | 'folder'): string {
+  const path = realPath(given);
+  const refuse = (why: string, hint?: string): never => {
+    throw new DoryError('SOURCE_UNREADABLE', `${plainJson(scrubSecrets(given))} ${why}.`, { hint });
+  };
+  if (isWithin(path, realPath(paths.home))) refuse("lies in Dory's own home");
+  try {
+    // The privacy settings of macOS show only when it is opened.
+    const stats = statSync(path);
+    if (type === 'file' && stats.isFile()) closeSync(openSync(path, 'r'));
+    else if (type === 'folder' && stats.isDirectory()) opendirSync(path).closeSync();
+    else refuse(`is not a ${type}`);
+  } catch (error) {
+    if (error instanceof DoryError) throw error;
+    const { cause, message } = refusalOf(error);
+    if (cause === 'missing') refuse('does not exist');
+    if (cause === 'blocked') refuse('is blocked by macOS', message);
+    refuse(`cannot be read${cause === 'forbidden' ? ': no permission' : ''} (${systemCode(error)})`);
+  }
+  return path;
 }

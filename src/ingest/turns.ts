@@ -1,22 +1,24 @@
 import { ROLES } from '../contract/labels.ts';
-import type { Core } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
+import type { Memory } from '../memory/memory.ts';
 import { isSkipped } from '../memory/places.ts';
-import { noteShown, shownIn } from '../memory/shown.ts';
+import type { Sightings } from '../memory/sightings.ts';
 import type { Source } from '../memory/sources.ts';
+import type { Clock } from '../platform/clock.ts';
 import type { Shown } from '../sources/message.ts';
+import type { Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
-import { type Draft, passageOf } from './drafts.ts';
+import { passageOf } from '../text/passages.ts';
+import type { Draft } from './drafts.ts';
 import type { Intake, Kept, Provenance } from './intake.ts';
 import { ServedLines } from './served-lines.ts';
 
-interface Held {
-  n: number;
-  file: number | null;
-  role: number;
-  ref: string | null;
-  origin: string;
-  statement: string;
+interface Parts {
+  memory: Memory;
+  gate: Gate;
+  clock: Clock;
+  intake: Intake;
 }
 
 /** What memory holds of one conversation. */
@@ -29,44 +31,38 @@ interface Conversation {
   inOtherFiles: boolean;
 }
 
-const HELD = `SELECT a.n, file, role, ref, origin, statement FROM conversations c CROSS JOIN atoms a ON a.conversation = c.n
-  CROSS JOIN passages ON atom = a.n WHERE source = ? AND name = ?`;
-
 /**
  * The way into memory for one reading of a transcript. A conversation can lie in several files, as a transcript and
  * its history or its archived copy, and is kept once. A reply is kept only for what it adds, as closely as what the
  * assistant was shown.
  */
 export class Turns {
-  readonly #core: Core;
-  readonly #intake: Intake;
+  readonly #parts: Parts;
   readonly #file: number;
   #conversation: Conversation | undefined;
   #served: ServedLines | undefined;
-  #shown: ReturnType<typeof shownIn> | undefined;
+  #shown: ReturnType<Sightings['in']> | undefined;
   #placesAt = -1;
 
-  constructor(core: Core, intake: Intake, file: number) {
-    this.#core = core;
-    this.#intake = intake;
+  constructor(parts: Parts, file: number) {
+    this.#parts = parts;
     this.#file = file;
   }
 
-  /** Call inside a transaction. */
-  keep(drafts: readonly Draft[], provenance: Provenance): Kept {
-    const { derivations, atoms, places } = this.#core.memory;
+  keep(tx: Transaction, drafts: readonly Draft[], provenance: Provenance): Kept {
+    const { derivations, atoms, places } = this.#parts.memory;
     const all: Kept = { added: [], known: 0, forgotten: 0 };
-    if (drafts.some(({ place }) => place === null)) places.reviewPlaceless(provenance.source, false);
+    if (drafts.some(({ place }) => place === null)) places.reviewPlaceless(tx, provenance.source, false);
     for (const draft of drafts) {
       if (isSkipped(provenance.source, draft.place)) continue;
-      const fresh = this.#fresh(draft, provenance.source);
-      const { evidence, ...sifted } = draft.shown ? this.#reply(fresh, draft.shown) : { ...fresh, evidence: [] };
+      const fresh = this.#fresh(tx, draft, provenance.source);
+      const { evidence, ...sifted } = draft.shown ? this.#reply(tx, fresh, draft.shown) : { ...fresh, evidence: [] };
       const passages = sifted.passages.filter(({ origin, statement }) => this.#admit(draft, origin, statement));
       all.known += draft.passages.length - passages.length;
       if (passages.length === 0) continue;
-      const { added, known, forgotten } = this.#intake.keep([{ ...sifted, passages }], provenance);
-      const standing = evidence.filter((n) => atoms.columns.standing[n] !== ABSENT);
-      for (const n of added) for (const line of standing) derivations.add(n, line, 'restates');
+      const { added, known, forgotten } = this.#parts.intake.keep(tx, [{ ...sifted, passages }], provenance);
+      const present = evidence.filter((n) => atoms.columns.state[n] !== ABSENT);
+      for (const n of added) for (const line of present) derivations.add(tx, n, line, 'restates');
       all.added.push(...added);
       all.known += known;
       all.forgotten += forgotten;
@@ -75,7 +71,7 @@ export class Turns {
   }
 
   /** Erases what the message revises, and returns it with the passages that this file has not given yet. */
-  #fresh(draft: Draft, source: Source): Draft {
+  #fresh(tx: Transaction, draft: Draft, source: Source): Draft {
     if (this.#conversation?.name !== draft.conversation) this.#load(source, draft.conversation);
     const { origins, inOtherFiles } = this.#conversation as Conversation;
     // A history may not say where a prompt was typed. What its transcript left out stays out.
@@ -83,8 +79,11 @@ export class Turns {
     const given = (draft.ref !== null && origins.get(draft.ref)) || [];
     const revised = given.filter((origin) => !draft.passages.some((passage) => passage.origin === origin));
     if (draft.revises && revised.length > 0) {
-      const held = this.#core.store.sql<Held>(HELD).all(source.id, draft.conversation);
-      this.#intake.erase(held.filter(({ origin }) => revised.includes(origin)).map(({ n }) => n));
+      const held = this.#parts.memory.atoms.inConversation(source.id, draft.conversation);
+      this.#parts.memory.transitions.erase(
+        tx,
+        held.filter(({ origin }) => revised.includes(origin)).map(({ n }) => n),
+      );
       this.#load(source, draft.conversation);
     }
     return { ...draft, passages: draft.passages.filter(({ origin }) => !given.includes(origin)) };
@@ -100,21 +99,21 @@ export class Turns {
     return true;
   }
 
-  #reply(draft: Draft, shown: Shown): Draft & { evidence: number[] } {
-    const { store, memory } = this.#core;
-    const touched = noteShown(store, memory, this.#file, shown);
+  #reply(tx: Transaction, draft: Draft, shown: Shown): Draft & { evidence: number[] } {
+    const { memory, gate, clock } = this.#parts;
+    const touched = memory.sightings.note(tx, this.#file, shown);
     // A folder may have been contained since the last reply.
     if (touched || this.#placesAt !== memory.places.version) this.#shown = undefined;
     this.#served?.addCapsules(shown.disclosures);
     if (draft.passages.length === 0) return { ...draft, evidence: [] };
 
     this.#placesAt = memory.places.version;
-    this.#shown ??= shownIn(store, this.#file);
+    this.#shown ??= memory.sightings.in(this.#file);
     if (!this.#served) {
-      this.#served = new ServedLines(this.#core, draft.conversation);
+      this.#served = new ServedLines(gate, draft.conversation);
       this.#served.addCapsules(this.#shown.disclosures);
     }
-    const until = draft.at ?? this.#core.clock();
+    const until = draft.at ?? clock();
     this.#served.addUntied(draft.speaker as string, shown.since ?? until, until);
     const { left, evidence } = this.#served.sift(draft.passages.map(({ text }) => text));
     const passages = draft.passages.flatMap((passage, at) => {
@@ -129,7 +128,7 @@ export class Turns {
   #load(source: Source, name: string | null): void {
     if (this.#conversation?.name !== name) this.#served = this.#shown = undefined;
     const conversation: Conversation = { name, statements: new Map(), origins: new Map(), inOtherFiles: false };
-    for (const { file, role, ref, origin, statement } of this.#core.store.sql<Held>(HELD).all(source.id, name)) {
+    for (const { file, role, ref, origin, statement } of this.#parts.memory.atoms.inConversation(source.id, name)) {
       const elsewhere = file !== this.#file;
       conversation.inOtherFiles ||= elsewhere;
       conversation.statements.set(`${role} ${statement}`, elsewhere);

@@ -1,6 +1,6 @@
 import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Clock } from '../platform/clock.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import type { Lane } from './connections.ts';
 import type { Prompt } from './dialects.ts';
 
@@ -14,7 +14,7 @@ export interface Reservation {
   call: number;
   lane: string;
   tokens: number;
-  allowance: Spending;
+  spending: Spending;
 }
 
 /** The roles and markers that a chat template adds. */
@@ -51,22 +51,22 @@ export class Budget {
     this.#store.sql('UPDATE lanes SET budget = ? WHERE id = ?').run(tokens, id);
   }
 
-  /** Call inside a transaction, with the lane as it is in that transaction. `source` is the one being distilled. */
-  reserve(lane: Lane, tokens: number, allowance: Spending, source: string | null): Reservation {
-    const left = Math.max(0, Math.min(lane.budget - lane.spent, allowance.most - allowance.spent));
+  /** `lane` must be as it is in this transaction. `source` is the one being distilled. */
+  reserve(tx: Transaction, lane: Lane, tokens: number, spending: Spending, source: string | null): Reservation {
+    const left = Math.max(0, Math.min(lane.budget - lane.spent, spending.most - spending.spent));
     if (tokens > left) throw budgetExhausted(lane, tokens, left);
-    const { lastInsertRowid } = this.#store
+    const { lastInsertRowid } = tx
       .sql('INSERT INTO lane_calls (source, at, tokens) VALUES (?, ?, 0)')
       .run(source, this.#clock());
-    const reservation = { call: Number(lastInsertRowid), lane: lane.id, tokens, allowance };
-    this.#charge(reservation, tokens);
+    const reservation = { call: Number(lastInsertRowid), lane: lane.id, tokens, spending };
+    this.#charge(tx, reservation, tokens);
     return reservation;
   }
 
   /** Losing this to a power cut only leaves more charged. */
   settle(reservation: Reservation, tokens: number): void {
     const write = tokens > reservation.tokens ? 'write' : 'writeUnsynced';
-    this.#store[write](() => this.#charge(reservation, tokens - reservation.tokens));
+    this.#store[write]((tx) => this.#charge(tx, reservation, tokens - reservation.tokens));
   }
 
   spentSince(moment: number): number {
@@ -79,11 +79,11 @@ export class Budget {
     );
   }
 
-  #charge({ call, lane, allowance }: Reservation, tokens: number): void {
-    this.#store.sql('UPDATE lane_calls SET tokens = tokens + ? WHERE n = ?').run(tokens, call);
-    this.#store.sql('UPDATE lanes SET spent = spent + ? WHERE id = ?').run(tokens, lane);
-    this.#store.afterCommit(() => {
-      allowance.spent += tokens;
+  #charge(tx: Transaction, { call, lane, spending }: Reservation, tokens: number): void {
+    tx.sql('UPDATE lane_calls SET tokens = tokens + ? WHERE n = ?').run(tokens, call);
+    tx.sql('UPDATE lanes SET spent = spent + ? WHERE id = ?').run(tokens, lane);
+    tx.afterCommit(() => {
+      spending.spent += tokens;
     });
   }
 }

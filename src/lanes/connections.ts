@@ -1,7 +1,7 @@
 import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Clock } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import type { Endpoint } from './endpoint.ts';
 
 export interface LaneSettings extends Endpoint {
@@ -58,21 +58,19 @@ export class Connections {
     return this.#store.sql<Lane>(`${LANES} ORDER BY rowid`).all();
   }
 
-  connect(settings: LaneSettings): void {
-    this.#store.write(() => {
-      this.disconnect();
-      this.#store
-        .sql(`INSERT INTO lanes (id, kind, url, key, model, budget, reply_tokens, timeout_ms, connected_at)
-          VALUES (:id, :kind, :url, :key, :model, :budget, :replyTokens, :timeoutMs, :now)`)
-        .run({ ...settings, id: newId('lan'), now: this.#clock() });
+  connect(tx: Transaction, settings: LaneSettings): void {
+    this.disconnect(tx);
+    tx.sql(`INSERT INTO lanes (id, kind, url, key, model, budget, reply_tokens, timeout_ms, connected_at)
+          VALUES (:id, :kind, :url, :key, :model, :budget, :replyTokens, :timeoutMs, :now)`).run({
+      ...settings,
+      id: newId('lan'),
+      now: this.#clock(),
     });
   }
 
-  disconnect(): void {
-    this.#store
-      .sql('UPDATE lanes SET key = NULL, disconnected_at = ? WHERE disconnected_at IS NULL')
-      .run(this.#clock());
-    this.#store.afterCommit(() => {
+  disconnect(tx: Transaction): void {
+    tx.sql('UPDATE lanes SET key = NULL, disconnected_at = ? WHERE disconnected_at IS NULL').run(this.#clock());
+    tx.afterCommit(() => {
       this.stop();
       this.#life = new AbortController();
       this.#store.flushLog();

@@ -1,6 +1,7 @@
 import { withoutOwnOutput } from '../text/own-output.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
-import { sentencesOf, statementOf } from '../text/statement.ts';
+import { sentencesOf } from '../text/sentences.ts';
+import { statementOf } from '../text/statement.ts';
 import { indexTerms } from '../text/terms.ts';
 import type { QuotedFact } from './prompts.ts';
 

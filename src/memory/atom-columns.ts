@@ -13,12 +13,13 @@ export interface AtomFacts {
   speaker: string | null;
   saidAt: number | null;
   length: number;
-  /** The labels in force, as bits. */
+  /** The labels in force, as the bits of `text/labels/bits.ts`. */
   labels: number;
-  standing: number;
+  /** One of the four below. */
+  state: number;
 }
 
-/** An atom's standing. A number that was never used, or whose atom was erased, is absent. */
+/** An atom's state. A number that was never used, or whose atom was erased, is absent. */
 export const ABSENT = 0;
 export const UNLABELLED = 1;
 export const RETIRED = 2;
@@ -43,8 +44,8 @@ export class AtomColumns {
   /** Changes whenever a column does. */
   version = 0;
 
-  standing = new Uint8Array(0);
-  labels = new Uint8Array(0);
+  state = new Uint8Array(0);
+  labels = new Uint32Array(0);
   role = new Uint8Array(0);
   kind = new Uint8Array(0);
   worth = new Uint16Array(0);
@@ -71,7 +72,7 @@ export class AtomColumns {
     const { n } = atom;
     if (n >= this.end) this.#append(n, atom.conversation);
     else if (this.conversation[n] !== atom.conversation) this.#relink(n, atom.conversation);
-    this.standing[n] = atom.standing;
+    this.state[n] = atom.state;
     this.labels[n] = atom.labels;
     this.role[n] = atom.role;
     this.kind[n] = atom.kind;
@@ -86,12 +87,12 @@ export class AtomColumns {
   }
 
   remove(n: number): void {
-    this.standing[n] = ABSENT;
+    this.state[n] = ABSENT;
     this.version++;
   }
 
   #append(n: number, conversation: number): void {
-    if (n >= this.standing.length) this.#grow(Math.max(1024, Math.ceil(n * 1.5)));
+    if (n >= this.state.length) this.#grow(Math.max(1024, Math.ceil(n * 1.5)));
     const last = this.#lastInConversation.get(conversation) ?? 0;
     this.previous[n] = last;
     if (last) this.next[last] = n;
@@ -115,7 +116,7 @@ export class AtomColumns {
   }
 
   #grow(capacity: number): void {
-    this.standing = widened(this.standing, capacity);
+    this.state = widened(this.state, capacity);
     this.labels = widened(this.labels, capacity);
     this.role = widened(this.role, capacity);
     this.kind = widened(this.kind, capacity);

@@ -1,12 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
-import { type Domain, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
-import { newId } from '../store/ids.ts';
-import type { Store } from '../store/store.ts';
+import type { Domain } from '../contract/labels.ts';
+import type { SourceKind } from '../contract/source-kinds.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { ALL_TOPICS, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
 import { marksIn, marksToKeep } from '../text/statement.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
-import { Meaning } from './meaning.ts';
 
 /** An atom's words, with every other text that is said along with them. */
 export interface AtomText {
@@ -23,56 +22,67 @@ export interface Atom extends AtomText {
   id: string;
   statement: string;
   source: string;
-  sourceKind: string;
+  sourceKind: SourceKind;
   labeller: string | null;
 }
 
-export interface NewAtom extends Pick<AtomText, 'text' | 'speaker' | 'title' | 'ref'> {
-  place: number;
-  conversation: number;
-  file: number | null;
-  part: number;
-  /** Null for the first atom of a message. */
-  message: number | null;
-  role: Role;
-  kind: Kind;
-  saidAt: number | null;
-  length: number;
-  inherited: number;
+// Why an atom is no longer said, as the bits of `atoms.retired`. Taking one cause away leaves the others in force.
+/** The person severed or corrected it, or it is a note whose evidence is gone. */
+export const SEVERED = 1;
+/** The person had it erased, and the erasing has yet to reach it. */
+export const ERASING = 2;
+/** The run that added it was reverted. */
+export const REVERTED = 4;
+/** It left its document, and may yet turn up in another. */
+export const DEPARTED = 8;
+export type Retirement = typeof SEVERED | typeof ERASING | typeof REVERTED | typeof DEPARTED;
+
+/** The person's word on an atom, which overrides what Dory found. */
+export interface Overrides {
   domain: Domain | null;
+  topics: number | null;
+  severed: boolean;
+}
+
+/** What tells whether a passage that is read again is one that is held already. */
+export interface HeldAtom {
+  n: number;
+  file: number | null;
+  role: number;
+  ref: string | null;
   origin: string;
   statement: string;
 }
 
-/** The `file` of an atom that has left its document, until it is found in another or erased. */
-export const DEPARTED = 0;
-
 /** The labels in force: the person's word on the atom, then what it inherited, its source's domain, the labeller. */
 const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (a.inherited & ${CONTAINED})
   | coalesce(a.domain = 'personal', (a.inherited | coalesce(s.domain = 'personal', a.labels)) & ${PERSONAL})`;
-const STANDING = `CASE WHEN a.retired OR a.file = ${DEPARTED} THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
+const STATE = `CASE WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
+
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
 const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
-  ${LABELS}, ${STANDING}, a.worth FROM ${JOINED}`;
+  ${LABELS}, ${STATE}, a.worth FROM ${JOINED}`;
 const TEXTS = `SELECT a.n, t.id, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
 
+const HELD = 'SELECT n, file, role, ref, origin, statement FROM atoms CROSS JOIN passages ON atom = n';
+
 const PAGE = 200;
 
 type FactsRow = [
-  number,
-  number,
-  number,
-  number,
-  number,
-  number,
-  string | null,
-  number | null,
-  number,
-  number,
-  number,
-  number,
+  n: number,
+  place: number,
+  conversation: number,
+  message: number,
+  role: number,
+  kind: number,
+  speaker: string | null,
+  saidAt: number | null,
+  length: number,
+  labels: number,
+  state: number,
+  worth: number,
 ];
 
 export function noSuchAtom(): DoryError {
@@ -81,16 +91,15 @@ export function noSuchAtom(): DoryError {
   });
 }
 
-/** The atoms in the store, and their facts in memory. Its writes belong inside the caller's transaction. */
+/** Reads the atoms in the store, and keeps their facts in memory. `Transitions` changes them. */
 export class Atoms {
   readonly columns = new AtomColumns();
-  readonly meaning: Meaning;
+
   readonly #store: Store;
 
   constructor(store: Store) {
     this.#store = store;
-    this.meaning = new Meaning(store, this.columns);
-    this.refreshAll();
+    this.#load();
   }
 
   read(n: number): Atom {
@@ -108,7 +117,7 @@ export class Atoms {
     const found: number[] = [];
     for (let atoms = page.all(0); ; atoms = page.all(atoms.at(-1)?.n)) {
       for (const atom of atoms) if (test(atom)) found.push(atom.n);
-      if (atoms.length < PAGE) return found.filter((n) => this.columns.standing[n] !== ABSENT);
+      if (atoms.length < PAGE) return found.filter((n) => this.columns.state[n] !== ABSENT);
       await setImmediate();
     }
   }
@@ -127,92 +136,91 @@ export class Atoms {
     return this.read(this.numberOf(id) ?? 0);
   }
 
-  /** The number of a source's conversation. One without a name is always new. */
-  conversation(source: string, name: string | null): number {
-    const known = this.#store.sql<number>('SELECT n FROM conversations WHERE source = ? AND name = ?').pluck();
-    const add = this.#store.sql('INSERT INTO conversations (source, name) VALUES (?, ?)');
-    return known.get(source, name) ?? Number(add.run(source, name).lastInsertRowid);
+  /** SQLite would read a whole index to count them, so this counts the columns. */
+  get count(): number {
+    const { state, end } = this.columns;
+    let atoms = 0;
+    for (let n = 1; n < end; n++) if (state[n] !== ABSENT) atoms++;
+    return atoms;
   }
 
-  add(atom: NewAtom): number {
-    const { lastInsertRowid } = this.#store
-      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, kind, speaker, said_at, length, inherited, domain)
-        VALUES (:place, :conversation, :file, :part,
-          coalesce(:message, (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'atoms'), 1),
-          :role, :kind, :speaker, :saidAt, :length, :inherited, :domain)`)
-      .run({ ...atom, role: ROLES.indexOf(atom.role), kind: KINDS.indexOf(atom.kind) });
-    const n = Number(lastInsertRowid);
-    this.#store
-      .sql('INSERT INTO passages (atom, id, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?)')
-      .run(n, newId('atm'), atom.origin, atom.statement, atom.ref, atom.title, atom.text);
-    if (atom.role !== 'assistant') this.meaning.read(n);
-    this.refresh(n);
-    return n;
+  countIn(source: string): number {
+    const count = this.#store.sql<number>(
+      'SELECT count(*) FROM places JOIN atoms ON place = places.n WHERE source = ?',
+    );
+    return count.pluck().get(source) ?? 0;
   }
 
-  /** A new atom with other words in the place of this one. It keeps the labels, and is due to be judged again. */
-  copy(n: number, passage: Pick<NewAtom, 'text' | 'statement' | 'kind' | 'length'>): number {
-    const kept =
-      'place, conversation, file, part, message, role, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
-    const { lastInsertRowid } = this.#store
-      .sql(`INSERT INTO atoms (${kept}, kind, length) SELECT ${kept}, ?, ? FROM atoms WHERE n = ?`)
-      .run(KINDS.indexOf(passage.kind), passage.length, n);
-    const copy = Number(lastInsertRowid);
-    this.#store
-      .sql(`INSERT INTO passages (atom, id, origin, statement, ref, title, text)
-        SELECT ?, ?, origin, ?, ref, title, ? FROM passages WHERE atom = ?`)
-      .run(copy, newId('atm'), passage.statement, passage.text, n);
-    this.meaning.read(copy);
-    this.refresh(copy);
-    return copy;
+  /** The atoms whose place passes the test. */
+  inPlaces(test: (place: number) => boolean): number[] {
+    const { end, place, state } = this.columns;
+    const atoms: number[] = [];
+    for (let n = 1; n < end; n++) if (state[n] !== ABSENT && test(place[n] ?? 0)) atoms.push(n);
+    return atoms;
   }
 
-  /** Adds labels that no relabelling lifts. */
-  tighten(n: number, labels: number): void {
-    this.#store.sql('UPDATE atoms SET inherited = inherited | ? WHERE n = ?').run(labels, n);
-    this.refresh(n);
+  inFile(file: number): HeldAtom[] {
+    return this.#store.sql<HeldAtom>(`${HELD} WHERE file = ?`).all(file);
   }
 
-  remove(n: number): void {
-    const conversation = this.#store.sql<number>('DELETE FROM atoms WHERE n = ? RETURNING conversation').pluck().get(n);
-    this.dropIfEmpty(conversation);
-    this.#store.afterCommit(() => this.columns.remove(n));
+  inConversation(source: string, name: string | null): HeldAtom[] {
+    return this.#store
+      .sql<HeldAtom>(`${HELD} WHERE conversation = (SELECT n FROM conversations WHERE source = ? AND name = ?)`)
+      .all(source, name);
   }
 
-  dropIfEmpty(conversation: number | undefined): void {
-    this.#store
-      .sql('DELETE FROM conversations WHERE n = :c AND NOT EXISTS (SELECT 1 FROM atoms WHERE conversation = :c)')
-      .run({ c: conversation });
+  /** The atoms of every conversation that has this name, or of the one in `source`. */
+  inConversationsNamed(name: string, source: string | null): { n: number; source: string }[] {
+    return this.#store
+      .sql<{ n: number; source: string }>(`SELECT atoms.n, source FROM conversations CROSS JOIN atoms
+        ON conversation = conversations.n WHERE name = ? AND source = coalesce(?, source)`)
+      .all(name, source);
+  }
+
+  /** Whether the source has this passage in its place. One that left its document does not count, and is matched again. */
+  isKnown(source: string, origin: string): boolean {
+    const held = this.#store.sql<number>(`SELECT a.retired FROM passages t CROSS JOIN atoms a ON a.n = t.atom
+      CROSS JOIN places p ON p.n = a.place WHERE t.origin = ? AND p.source = ?`);
+    const found = held.pluck().all(origin, source);
+    return found.length > 0 && !found.some((retired) => retired & DEPARTED);
+  }
+
+  overridesOf(n: number): Overrides {
+    const row = this.#store.sql<Overrides>('SELECT domain, topics FROM atoms WHERE n = ?').get(n);
+    if (!row) throw noSuchAtom();
+    return { ...row, severed: this.isRetiredFor(n, SEVERED) };
+  }
+
+  isRetiredFor(n: number, cause: Retirement): boolean {
+    return this.#store.sql('SELECT 1 FROM atoms WHERE n = ? AND retired & ?').get(n, cause) !== undefined;
+  }
+
+  countCondemned(): number {
+    return this.#store.sql<number>(`SELECT count(*) FROM atoms WHERE retired & ${ERASING}`).pluck().get() ?? 0;
+  }
+
+  /** The next few that wait to be erased. */
+  condemned(most: number): number[] {
+    return this.#store.sql<number>(`SELECT n FROM atoms WHERE retired & ${ERASING} LIMIT ?`).pluck().all(most);
   }
 
   /** Brings the columns up to date with an atom's row once the transaction commits. Returns its labels in force. */
-  refresh(n: number): number {
-    const row = this.#store.sql<FactsRow>(`${FACTS} WHERE a.n = ?`).raw().get(n);
+  refresh(tx: Transaction, n: number): number {
+    const row = tx.sql<FactsRow>(`${FACTS} WHERE a.n = ?`).raw().get(n);
     if (!row) throw noSuchAtom();
-    this.#store.afterCommit(() => this.#set(row));
+    tx.afterCommit(() => this.#set(row));
     return row[9];
   }
 
-  refreshAll(): void {
-    this.#store.afterCommit(() => {
-      for (const row of this.#store.sql<FactsRow>(`${FACTS} ORDER BY a.n`).raw().iterate()) this.#set(row);
-    });
+  refreshAll(tx: Transaction): void {
+    tx.afterCommit(() => this.#load());
   }
 
-  #set([
-    n,
-    place,
-    conversation,
-    message,
-    role,
-    kind,
-    speaker,
-    saidAt,
-    length,
-    labels,
-    standing,
-    worth,
-  ]: FactsRow): void {
-    this.columns.set({ n, place, conversation, message, role, kind, speaker, saidAt, length, labels, standing, worth });
+  #load(): void {
+    for (const row of this.#store.sql<FactsRow>(`${FACTS} ORDER BY a.n`).raw().iterate()) this.#set(row);
+  }
+
+  #set([n, place, conversation, message, role, kind, speaker, saidAt, length, labels, state, worth]: FactsRow): void {
+    this.columns.set({ n, place, conversation, message, role, kind, speaker, saidAt, length, labels, state, worth });
   }
 }

@@ -1,9 +1,33 @@
+import type { Domain } from '../contract/labels.ts';
+import { applyingRows, type Carry, insertRows, rowsOfBoth } from '../store/carry.ts';
+import { DEPARTED, ERASING } from './atoms.ts';
+import { type Source, Sources } from './sources.ts';
 // Rows are matched by their ids, since a restore starts giving out again the numbers that came after the backup.
 
-import type { CorrectedWords } from '../custody/restore/settling.ts';
-import { ERASING } from '../ingest/erasing.ts';
-import { applyingRows, type Carry, insertRows } from '../store/carry.ts';
-import { type Source, Sources } from './sources.ts';
+/** The words of a correction that was made after the backup was taken. */
+export interface CorrectedWords {
+  /** The id of the atom whose words it replaced. */
+  corrected: string;
+  id: string;
+  text: string;
+  role: number;
+  speaker: string | null;
+  saidAt: number | null;
+  labels: number;
+  inherited: number;
+  domain: Domain | null;
+  topics: number | null;
+  retired: number;
+}
+
+/** What cannot be done to a closed store, since it needs the indexes and the gate. */
+export interface UnsettledAtoms {
+  /** The digests of what was erased after the backup was taken. */
+  erasures: string[];
+  /** The backup's atoms that the live store did not have. */
+  unseen: number[];
+  replacements: CorrectedWords[];
+}
 
 type SourceRow = Pick<Source, 'id' | 'kind' | 'path' | 'domain' | 'state'> & {
   contained: number;
@@ -12,7 +36,7 @@ type SourceRow = Pick<Source, 'id' | 'kind' | 'path' | 'domain' | 'state'> & {
 };
 
 /** The stricter of each setting. A folder connected since is read again, and may contain what the backup holds. */
-export const SOURCES: Carry<SourceRow> = {
+const SOURCES: Carry<SourceRow> = {
   what: 'source settings',
   query: 'SELECT * FROM sources ORDER BY rowid',
   apply(restored, rows) {
@@ -39,22 +63,22 @@ export const SOURCES: Carry<SourceRow> = {
  * Labels add up, and what was retired in either stays so. The person's word on an atom is the live one, even where that
  * is none: they may have taken back a looser one. An atom that the live store lacks may have been erased.
  */
-export const ATOM_LABELS: Carry<{ id: string }> = {
+const ATOM_LABELS: Carry<{ id: string }, UnsettledAtoms> = {
   what: 'labels and severs',
   query: 'SELECT id, labels, inherited, domain, topics, retired FROM passages CROSS JOIN atoms ON n = atom',
-  apply(restored, rows, owed) {
+  apply(restored, rows, unsettled) {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
       domain = :domain, topics = :topics,
-      retired = iif(${ERASING} IN (retired, :retired), ${ERASING}, retired | :retired)
+      retired = retired | (:retired & ~${DEPARTED})
       WHERE n = (SELECT atom FROM passages WHERE id = :id)`);
     for (const row of rows) tighten.run(row);
     const live = new Set(rows.map(({ id }) => id));
     const atoms = restored.sql<[number, string]>('SELECT atom, id FROM passages ORDER BY atom').raw().all();
-    owed.unseen = atoms.filter(([, id]) => !live.has(id)).map(([n]) => n);
+    unsettled.unseen = atoms.filter(([, id]) => !live.has(id)).map(([n]) => n);
   },
 };
 
-export const CORRECTIONS: Carry<object> = applyingRows(
+const CORRECTIONS: Carry<object> = applyingRows(
   'corrections',
   'SELECT * FROM corrections ORDER BY n',
   `INSERT INTO corrections (atom_id, marks, labels, before, replacement_id, rule_id)
@@ -63,18 +87,18 @@ export const CORRECTIONS: Carry<object> = applyingRows(
 );
 
 /** The new words of each `correct --text`. */
-export const REPLACEMENTS: Carry<CorrectedWords> = {
+const REPLACEMENTS: Carry<CorrectedWords, UnsettledAtoms> = {
   what: 'corrections',
-  query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at, a.labels, inherited, domain, topics, retired
+  query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at AS saidAt, a.labels, inherited, domain, topics, retired
     FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
-    WHERE retired <> ${ERASING} ORDER BY c.n`,
-  apply(_restored, rows, owed) {
-    owed.replacements = rows;
+    WHERE NOT retired & ${ERASING} ORDER BY c.n`,
+  apply(_restored, rows, unsettled) {
+    unsettled.replacements = rows;
   },
 };
 
 /** With its passages, so that reading its source again brings none of them back. */
-export const REVERTS: Carry<object> = applyingRows(
+const REVERTS: Carry<object> = applyingRows(
   'reverted runs',
   `SELECT id, kind, runs.origin, started_at, last_at, messages, added,
     (SELECT json_group_array(p.origin) FROM reverted_passages p WHERE run = n) AS passages FROM runs WHERE reverted`,
@@ -83,3 +107,30 @@ export const REVERTS: Carry<object> = applyingRows(
     ON CONFLICT (id) DO UPDATE SET open = 0, reverted = 1`,
   `INSERT OR IGNORE INTO reverted_passages SELECT value, n FROM json_each(:passages), runs WHERE runs.id = :id`,
 );
+
+const ERASURES: Carry<{ digest: string }, UnsettledAtoms> = {
+  ...rowsOfBoth('erasures', 'forgotten'),
+  apply(restored, rows, unsettled) {
+    unsettled.erasures = insertRows(restored, 'forgotten', rows).map(({ digest }) => digest);
+  },
+};
+
+/** What a restore keeps of memory's own tables, in the order in which it is applied. */
+export const CARRIED_MEMORY: readonly Carry<never, UnsettledAtoms>[] = [
+  ERASURES,
+  SOURCES,
+  applyingRows(
+    'source settings',
+    'SELECT * FROM tokens',
+    "INSERT OR REPLACE INTO tokens SELECT id, :token FROM sources WHERE id = :source AND state <> 'removed'",
+  ),
+  applyingRows(
+    'containment',
+    'SELECT source, path FROM places WHERE contained',
+    'UPDATE places SET contained = 1 WHERE source = :source AND path = :path',
+  ),
+  ATOM_LABELS,
+  CORRECTIONS,
+  REPLACEMENTS,
+  REVERTS,
+];

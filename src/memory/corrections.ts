@@ -1,68 +1,78 @@
-import type { Domain } from '../contract/labels.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { marksIn, marksToKeep } from '../text/statement.ts';
-import type { Atom, Atoms } from './atoms.ts';
-import { REVERTED } from './reverts.ts';
-
-/** What the person can change on an atom's row. */
-export interface Overrides {
-  domain: Domain | null;
-  topics: number | null;
-  retired: number;
-}
+import type { Atom, Overrides } from './atoms.ts';
 
 export interface Correction {
   n: number;
-  /** The overrides to restore, as JSON. */
-  before: string;
+  /** The overrides that an undo restores. */
+  before: Overrides;
   replacementId: string | null;
   ruleId: string | null;
+}
+
+export interface StoredCorrection extends Omit<Correction, 'n'> {
+  atomId: string;
+  marks: string;
+  labels: number;
+}
+
+type Row = Omit<Correction & StoredCorrection, 'before'> & { before: string };
+
+const COLUMNS = 'atom_id, marks, labels, before, replacement_id, rule_id';
+const VALUES = ':atomId, :marks, :labels, :before, :replacementId, :ruleId';
+const CORRECTIONS =
+  'SELECT n, atom_id AS atomId, marks, labels, before, replacement_id AS replacementId, rule_id AS ruleId FROM corrections';
+
+/** Corrections of two stores are compared as this text, so its keys keep their order. */
+function toJson({ domain, topics, severed }: Overrides): string {
+  return JSON.stringify({ domain, topics, retired: Number(severed) });
+}
+
+function fromRow(row: Row): Correction & StoredCorrection {
+  const { domain, topics, retired } = JSON.parse(row.before);
+  return { ...row, before: { domain, topics, severed: Boolean(retired) } };
 }
 
 /** Corrections and severs, each with what it takes to undo it. */
 export class Corrections {
   readonly #store: Store;
-  readonly #atoms: Atoms;
 
-  constructor(store: Store, atoms: Atoms) {
+  constructor(store: Store) {
     this.#store = store;
-    this.#atoms = atoms;
-  }
-
-  /** Returns the overrides as they were. */
-  override(n: number, changes: Partial<Overrides>): Overrides {
-    const before = this.#store
-      .sql<Overrides>('SELECT domain, topics, retired & 1 AS retired FROM atoms WHERE n = ?')
-      .get(n) as Overrides;
-    // An atom that is being erased stays so, and so does one of a reverted run.
-    this.#store
-      .sql(
-        `UPDATE atoms SET domain = :domain, topics = :topics,
-          retired = iif(retired = 2, 2, (retired & ${REVERTED}) | :retired) WHERE n = :n`,
-      )
-      .run({ ...before, ...changes, n });
-    this.#atoms.refresh(n);
-    return before;
   }
 
   /** `labels` are the bits that the statement takes wherever it is read later. */
-  record(atom: Atom, before: Overrides, { replacementId, ruleId }: Omit<Correction, 'n' | 'before'>, labels = 0): void {
-    this.#store
-      .sql(
-        'INSERT INTO corrections (atom_id, marks, labels, before, replacement_id, rule_id) VALUES (?, ?, ?, ?, ?, ?)',
-      )
-      .run(atom.id, marksToKeep(atom.text).join(' '), labels, JSON.stringify(before), replacementId, ruleId);
+  record(tx: Transaction, { id, text }: Atom, correction: Omit<Correction, 'n'>, labels = 0): void {
+    const row = {
+      ...correction,
+      atomId: id,
+      marks: marksToKeep(text).join(' '),
+      labels,
+      before: toJson(correction.before),
+    };
+    tx.sql(`INSERT INTO corrections (${COLUMNS}) VALUES (${VALUES})`).run(row);
+  }
+
+  /** Adds a correction of another store, unless it is here already. */
+  restore(tx: Transaction, correction: StoredCorrection): void {
+    tx.sql(`INSERT INTO corrections (${COLUMNS}) SELECT ${VALUES} WHERE NOT EXISTS (SELECT 1 FROM corrections
+      WHERE (atom_id, labels, before, rule_id) IS (:atomId, :labels, :before, :ruleId))`).run({
+      ...correction,
+      before: toJson(correction.before),
+    });
+  }
+
+  all(): StoredCorrection[] {
+    return this.#store.sql<Row>(`${CORRECTIONS} ORDER BY n`).all().map(fromRow);
   }
 
   latest(atom: Atom): Correction | undefined {
-    return this.#store
-      .sql<Correction>(`SELECT n, before, replacement_id AS replacementId, rule_id AS ruleId FROM corrections
-        WHERE atom_id = ? ORDER BY n DESC`)
-      .get(atom.id);
+    const row = this.#store.sql<Row>(`${CORRECTIONS} WHERE atom_id = ? ORDER BY n DESC`).get(atom.id);
+    return row && fromRow(row);
   }
 
-  remove({ n }: Correction): void {
-    this.#store.sql('DELETE FROM corrections WHERE n = ?').run(n);
+  remove(tx: Transaction, { n }: Correction): void {
+    tx.sql('DELETE FROM corrections WHERE n = ?').run(n);
   }
 
   /** The stricter labels that the person gave to any statement in this text. */

@@ -1,4 +1,4 @@
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 
 export type Relation = 'corrects' | 'restates' | 'concerns' | 'distils';
 
@@ -14,15 +14,15 @@ export class Derivations {
     for (const [n, evidence] of rows) this.#note(n, evidence);
   }
 
-  add(n: number, evidence: number, relation: Relation): void {
-    this.#store.sql('INSERT OR IGNORE INTO derivations VALUES (?, ?, ?)').run(n, evidence, relation);
-    this.#store.afterCommit(() => this.#note(n, evidence));
+  add(tx: Transaction, n: number, evidence: number, relation: Relation): void {
+    tx.sql('INSERT OR IGNORE INTO derivations VALUES (?, ?, ?)').run(n, evidence, relation);
+    tx.afterCommit(() => this.#note(n, evidence));
   }
 
   /** What rested on one atom now rests on the one that took its place. */
-  redirect(n: number, from: number, to: number): void {
-    this.#store.sql('UPDATE OR REPLACE derivations SET evidence = ? WHERE atom = ? AND evidence = ?').run(to, n, from);
-    this.#store.afterCommit(() => {
+  redirect(tx: Transaction, n: number, from: number, to: number): void {
+    tx.sql('UPDATE OR REPLACE derivations SET evidence = ? WHERE atom = ? AND evidence = ?').run(to, n, from);
+    tx.afterCommit(() => {
       const evidence = this.evidence.get(n)?.map((each) => (each === from ? to : each));
       if (evidence) this.evidence.set(n, evidence);
     });
@@ -50,9 +50,9 @@ export class Derivations {
     return corrected.pluck().get(n) ?? null;
   }
 
-  distil(n: number, evidence: number, quote: string): void {
-    this.add(n, evidence, 'distils');
-    this.#store.sql('INSERT INTO quotations VALUES (?, ?)').run(n, quote);
+  distil(tx: Transaction, n: number, evidence: number, quote: string): void {
+    this.add(tx, n, evidence, 'distils');
+    tx.sql('INSERT INTO quotations VALUES (?, ?)').run(n, quote);
   }
 
   /** For a fact that a model distilled: its evidence, and the words of it that the fact rests on. */
@@ -64,9 +64,14 @@ export class Derivations {
       .get(n);
   }
 
+  /** Notes that a lane was asked about an atom in this run, unless the atom has gone meanwhile. */
+  markDistilled(tx: Transaction, n: number, run: number, answered: boolean): void {
+    tx.sql('INSERT OR IGNORE INTO distilled SELECT n, ?, ? FROM atoms WHERE n = ?').run(run, Number(answered), n);
+  }
+
   /** The store drops an erased atom's edges itself. */
-  drop(n: number): void {
-    this.#store.afterCommit(() => this.evidence.delete(n));
+  drop(tx: Transaction, n: number): void {
+    tx.afterCommit(() => this.evidence.delete(n));
   }
 
   #note(n: number, evidence: number): void {

@@ -60,14 +60,6 @@ export class Files {
     this.#store.sql(`UPDATE files SET stamp = NULL WHERE problems ->> '$[0].cause' = 'blocked'`).run();
   }
 
-  atoms(file: number): { n: number; origin: string; statement: string }[] {
-    return this.#store
-      .sql<{ n: number; origin: string; statement: string }>(
-        'SELECT n, origin, statement FROM atoms JOIN passages ON atom = n WHERE file = ?',
-      )
-      .all(file);
-  }
-
   remove(file: number): void {
     this.#store.sql('DELETE FROM files WHERE n = ?').run(file);
   }

@@ -1,5 +1,6 @@
-import type { Store } from '../store/store.ts';
-import { digest, marksIn, marksToKeep, sentencesOf, statementOf } from '../text/statement.ts';
+import type { Store, Transaction } from '../store/store.ts';
+import { sentencesOf } from '../text/sentences.ts';
+import { digest, marksIn, marksToKeep, statementOf } from '../text/statement.ts';
 import type { Atom } from './atoms.ts';
 
 /** All that came from one place: a source, one of its conversations, or a project. */
@@ -37,18 +38,18 @@ export class Forgotten {
   }
 
   /** Keeps the statement out of every source. */
-  everywhere(text: string): void {
-    for (const mark of marksToKeep(text)) this.#add(mark);
+  everywhere(tx: Transaction, text: string): void {
+    for (const mark of marksToKeep(text)) this.add(tx, mark);
   }
 
   /**
    * Keeps it out of this conversation only: the person erased where it was said, not what. A document can be renamed,
    * so its words are kept out of the whole source, whose id is `folder`.
    */
-  within(conversation: string | null, text: string, folder?: string): void {
+  within(tx: Transaction, conversation: string | null, text: string, folder?: string): void {
     for (const mark of marksToKeep(text)) {
-      this.#add(digest(conversation, mark));
-      if (folder) this.#add(folderDigest(folder, mark));
+      this.add(tx, digest(conversation, mark));
+      if (folder) this.add(tx, folderDigest(folder, mark));
     }
   }
 
@@ -58,8 +59,8 @@ export class Forgotten {
   }
 
   /** Keeps nothing out. It tells a restore to erase what a backup holds of this origin, be it words that have changed since. */
-  wholly(origin: Origin): void {
-    this.#add(originDigest(origin));
+  wholly(tx: Transaction, origin: Origin): void {
+    this.add(tx, originDigest(origin));
   }
 
   /** The text without its forgotten sentences. Give the source when the text is on its way in. */
@@ -73,7 +74,19 @@ export class Forgotten {
     return kept(text) ? sentencesOf(text).filter(kept).join('').trim() : '';
   }
 
-  #add(mark: string): void {
-    this.#store.sql('INSERT OR IGNORE INTO forgotten VALUES (?)').run(mark);
+  /** Adds a digest as it is, such as one of another store. */
+  add(tx: Transaction, mark: string): void {
+    tx.sql('INSERT OR IGNORE INTO forgotten VALUES (?)').run(mark);
   }
+}
+
+/** What was erased, as it can be recognised in a backup. */
+export interface Traces {
+  atomIds: string[];
+  sentences?: string[];
+  source?: string;
+  /** Of that source. */
+  conversation?: string;
+  project?: string;
+  questions?: boolean;
 }

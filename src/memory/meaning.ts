@@ -1,5 +1,5 @@
 import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { claimsOf } from '../text/claims/claims.ts';
 import { worthOf } from '../text/scores.ts';
 import { proseOf } from '../text/sentences.ts';
@@ -26,22 +26,19 @@ interface Row extends Setting {
 export class Meaning {
   readonly supersession: Supersession;
   readonly mentions: Mentions;
-  readonly #store: Store;
 
   constructor(store: Store, columns: AtomColumns) {
-    this.#store = store;
     this.supersession = new Supersession(store, columns);
     this.mentions = new Mentions(store);
   }
 
   /** Makes room for another reading, after the atom has moved. */
-  drop(n: number): void {
-    for (const table of ['claims', 'mentions', 'links']) this.#store.sql(`DELETE FROM ${table} WHERE atom = ?`).run(n);
+  drop(tx: Transaction, n: number): void {
+    for (const table of ['claims', 'mentions', 'links']) tx.sql(`DELETE FROM ${table} WHERE atom = ?`).run(n);
   }
 
-  /** Call inside a transaction. */
-  read(n: number): void {
-    const row = this.#store
+  read(tx: Transaction, n: number): void {
+    const row = tx
       .sql<Row>(`SELECT text, title, role, kind, part, speaker, said_at AS saidAt, project,
         iif(repository, project, NULL) AS repository
         FROM atoms a CROSS JOIN passages ON atom = a.n CROSS JOIN places p ON p.n = a.place WHERE a.n = ?`)
@@ -49,10 +46,10 @@ export class Meaning {
     const role = ROLES[row.role] as Role;
     const isReply = role === 'assistant' && (row.part > 0 || row.text.length > LONGEST_NOTE);
     const prose = isReply ? [] : proseOf(row.text);
-    this.#store.sql('UPDATE atoms SET worth = ? WHERE n = ?').run(worthOf(prose, KINDS[row.kind] as Kind), n);
+    tx.sql('UPDATE atoms SET worth = ? WHERE n = ?').run(worthOf(prose, KINDS[row.kind] as Kind), n);
     if (isReply) return;
     const claims = claimsOf(prose, role);
-    this.supersession.note(n, claims, row);
-    this.mentions.note(n, { ...row, prose, claims, role });
+    this.supersession.note(tx, n, claims, row);
+    this.mentions.note(tx, n, { ...row, prose, claims, role });
   }
 }

@@ -1,20 +1,36 @@
+import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { Atoms } from './atoms.ts';
 import { Corrections } from './corrections.ts';
+import { Departures } from './departures.ts';
 import { Derivations } from './derivations.ts';
 import { Files } from './files.ts';
 import { Forgotten } from './forgotten.ts';
+import { Imports } from './imports.ts';
+import { LabelQueue } from './label-queue.ts';
+import { Meaning } from './meaning.ts';
 import type { Mentions } from './mentions.ts';
 import { Places } from './places.ts';
+import { Reverts } from './reverts.ts';
+import { Runs } from './runs.ts';
+import { Sightings } from './sightings.ts';
 import { Sources } from './sources.ts';
 import type { Supersession } from './supersession.ts';
+import { Transitions } from './transitions.ts';
 
 /** All that Dory knows, before any gate. */
 export interface Memory {
   sources: Sources;
   files: Files;
+  imports: Imports;
   places: Places;
   atoms: Atoms;
+  transitions: Transitions;
+  labelQueue: LabelQueue;
+  runs: Runs;
+  reverts: Reverts;
+  departures: Departures;
+  sightings: Sightings;
   corrections: Corrections;
   derivations: Derivations;
   forgotten: Forgotten;
@@ -22,18 +38,25 @@ export interface Memory {
   mentions: Mentions;
 }
 
-export function openMemory(store: Store): Memory {
+export function openMemory(store: Store, clock: Clock): Memory {
   const sources = new Sources(store);
+  const places = new Places(store, sources);
   const atoms = new Atoms(store);
+  const meaning = new Meaning(store, atoms.columns);
+  const derivations = new Derivations(store);
+  const runs = new Runs(store, clock);
+  const transitions = new Transitions({ atoms, meaning, places, derivations, runs });
   return {
-    sources,
+    ...{ sources, places, atoms, transitions, derivations, runs },
     files: new Files(store),
-    places: new Places(store, sources),
-    atoms,
-    corrections: new Corrections(store, atoms),
-    derivations: new Derivations(store),
+    imports: new Imports(store, sources, places, transitions),
+    labelQueue: new LabelQueue(store),
+    reverts: new Reverts(store, transitions, runs),
+    departures: new Departures(store, transitions, places),
+    sightings: new Sightings(store, places, transitions),
+    corrections: new Corrections(store),
     forgotten: new Forgotten(store),
-    supersession: atoms.meaning.supersession,
-    mentions: atoms.meaning.mentions,
+    supersession: meaning.supersession,
+    mentions: meaning.mentions,
   };
 }

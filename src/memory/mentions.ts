@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import type { EntityType, LinkType, Role } from '../contract/labels.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import type { Claim } from '../text/claims/claim.ts';
-import { judgeTitle } from '../text/labels/titles.ts';
+import { namesATopic } from '../text/labels/titles.ts';
 import { type Link, namesAndLinks } from '../text/links.ts';
 import { type Named, nameKey } from '../text/names.ts';
 import type { Sentence } from '../text/sentences.ts';
@@ -32,6 +32,11 @@ interface Saying {
 /** What stands where a speaker's name is not known, or is an address or a number. */
 const NO_NAME = /^(?:user|me|you|human|person|unknown)$|^[^\p{L}]|@|^.{60}/iu;
 
+/** A repository's name as an entity. A folder called Chemotherapy has none. */
+function projectNamed(root: string): Named | undefined {
+  return namesATopic(basename(root)) ? undefined : { name: basename(root), type: 'project' };
+}
+
 function linkTypeOf({ matter, scope }: Claim): LinkType | undefined {
   if (matter.startsWith('tool ')) return 'uses';
   if (scope !== 'speaker') return undefined;
@@ -44,19 +49,16 @@ function linkTypeOf({ matter, scope }: Claim): LinkType | undefined {
  */
 export class Mentions {
   readonly #store: Store;
-  /** For each repository, its name as an entity. A folder called Chemotherapy has none. */
-  readonly #projects = new Map<string, Named | undefined>();
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  /** Call in the transaction that adds the atom. */
-  note(n: number, { prose, claims, role, speaker, repository }: Saying): void {
+  note(tx: Transaction, n: number, { prose, claims, role, speaker, repository }: Saying): void {
     const { names, links: stated } = namesAndLinks(prose);
     // An alias widens a never-say rule for good, which an assistant may do only out of its allowance.
     const links = stated.filter(({ type }) => role !== 'assistant' || type !== 'alias');
-    const project = role === 'person' && repository ? this.#project(repository) : undefined;
+    const project = role === 'person' && repository ? projectNamed(repository) : undefined;
     const voice: Named | undefined =
       role !== 'assistant' && speaker && !NO_NAME.test(speaker) ? { name: speaker, type: 'person' } : undefined;
     for (const claim of claims) {
@@ -66,11 +68,11 @@ export class Mentions {
       if (from && type && !claim.ends) links.push(...named.map((to) => ({ from, type, to })));
     }
 
-    const mention = this.#store.sql('INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)');
+    const mention = tx.sql('INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)');
     const typed = [...names, project, voice].filter((each): each is Named => !!each?.type);
     for (const { name, type } of [...typed, ...links.flatMap(({ from, to }) => [from, to])])
       if (nameKey(name) !== '') mention.run(nameKey(name), name, type ?? '', n);
-    const link = this.#store.sql('INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)');
+    const link = tx.sql('INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)');
     for (const { from, type, to } of links) link.run(type, nameKey(from.name), nameKey(to.name), n);
   }
 
@@ -108,12 +110,5 @@ export class Mentions {
   #withAtoms<Row>(query: string): Row[] {
     const rows = this.#store.sql<{ atoms: string }>(query).all();
     return rows.map((row) => ({ ...row, atoms: JSON.parse(row.atoms) }) as Row);
-  }
-
-  #project(root: string): Named | undefined {
-    const name = basename(root);
-    if (!this.#projects.has(root))
-      this.#projects.set(root, judgeTitle(name) === 0 ? { name, type: 'project' } : undefined);
-    return this.#projects.get(root);
   }
 }

@@ -1,7 +1,8 @@
+import { traitsOf } from '../contract/source-kinds.ts';
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { codexProjects } from '../sources/transcripts/codex-projects.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { isContainedInside, isUnderJournal } from './containment.ts';
 import type { Source, Sources } from './sources.ts';
 
@@ -39,7 +40,7 @@ export class Places {
   readonly #store: Store;
   readonly #sources: Sources;
   readonly #places = new Map<number, Place>();
-  #last: { given: string; path: string } | undefined;
+  #last: { tx: Transaction; given: string; path: string } | undefined;
   /** Changes whenever a place does. */
   version = 0;
 
@@ -57,59 +58,65 @@ export class Places {
     return this.#places.values();
   }
 
-  /** The number of a source's place at this path, which is added if it is new. Call inside a transaction. */
-  at(source: Source, given: string | null): number {
-    const path = given === null ? '' : this.#real(given);
-    const known = this.#store
-      .sql<number>('SELECT n FROM places WHERE source = ? AND path = ?')
-      .pluck()
-      .get(source.id, path);
+  /** The number of a source's place at this path, which is added if it is new. */
+  at(tx: Transaction, source: Source, given: string | null): number {
+    const path = given === null ? '' : this.#real(tx, given);
+    const known = tx.sql<number>('SELECT n FROM places WHERE source = ? AND path = ?').pluck().get(source.id, path);
     if (known !== undefined) return known;
 
     const repository = path === '' ? null : repositoryOf(path);
     const folder = source.kind === 'folder' ? source.path : path;
     const project = repository ?? (folder !== '' && canBeProject(folder) ? folder : null);
     const contained = path !== '' && this.isContainedPath(path);
-    const { lastInsertRowid } = this.#store
+    const { lastInsertRowid } = tx
       .sql('INSERT INTO places (source, path, project, repository, contained) VALUES (?, ?, ?, ?, ?)')
       .run(source.id, path, project, Number(repository !== null), Number(contained));
     const n = Number(lastInsertRowid);
-    if (contained || path === '') this.reviewPlaceless(source, false);
-    this.#store.afterCommit(() => this.#load(n));
+    if (contained || path === '') this.reviewPlaceless(tx, source, false);
+    tx.afterCommit(() => this.#load(n));
     return n;
   }
 
+  /** Adds a place of another store. Containment in either stands. Follow it with `review`, which loads it. */
+  restore(tx: Transaction, { source, path, project, repository, contained }: Omit<Place, 'n' | 'removed'>): number {
+    return tx
+      .sql<number>(`INSERT INTO places (source, path, project, repository, contained) VALUES (?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET contained = contained OR excluded.contained RETURNING n`)
+      .pluck()
+      .get(source, path, project, Number(repository), Number(contained)) as number;
+  }
+
   /** Decides containment again after a source or what lies in it changed. Only an approved change may lift it. */
-  review(changed: Source, mayLift: boolean): void {
-    const decide = this.#store.sql('UPDATE places SET contained = :contained OR (contained AND :kept) WHERE n = :n');
+  review(tx: Transaction, changed: Source, mayLift: boolean): void {
+    const decide = tx.sql('UPDATE places SET contained = :contained OR (contained AND :kept) WHERE n = :n');
     for (const { n, path, source } of this.#places.values()) {
       if (path === '' || (source !== changed.id && !(changed.kind === 'folder' && isWithin(path, changed.path))))
         continue;
       decide.run({ n, contained: Number(this.isContainedPath(path)), kept: Number(!mayLift) });
     }
-    for (const source of this.#sources.all()) this.reviewPlaceless(source, mayLift && source.id === changed.id);
-    this.#store.afterCommit(() => this.#load());
+    for (const source of this.#sources.all()) this.reviewPlaceless(tx, source, mayLift && source.id === changed.id);
+    tx.afterCommit(() => this.#load());
   }
 
   /** Codex's history does not say where a prompt was typed, so all of it is contained if any of it may have to be. */
-  reviewPlaceless(source: Source, mayLift: boolean): void {
-    if (source.kind !== 'codex') return;
-    const placeless = this.#store
+  reviewPlaceless(tx: Transaction, source: Source, mayLift: boolean): void {
+    if (!traitsOf(source.kind).client?.placelessHistory) return;
+    const placeless = tx
       .sql<{ n: number; contained: number }>("SELECT n, contained FROM places WHERE source = ? AND path = ''")
       .get(source.id);
     if (!placeless || (placeless.contained && !mayLift)) return;
     const contained = Number(this.#wasUsedWhereContained(source));
     if (contained === placeless.contained) return;
-    this.#store.sql('UPDATE places SET contained = ? WHERE n = ?').run(contained, placeless.n);
-    this.#store.afterCommit(() => this.#load(placeless.n));
+    tx.sql('UPDATE places SET contained = ? WHERE n = ?').run(contained, placeless.n);
+    tx.afterCommit(() => this.#load(placeless.n));
   }
 
   /** Drops a place whose last atom has gone, since its path is private too. */
-  dropIfEmpty(n: number): void {
-    const { changes } = this.#store
+  dropIfEmpty(tx: Transaction, n: number): void {
+    const { changes } = tx
       .sql('DELETE FROM places WHERE n = :n AND NOT EXISTS (SELECT 1 FROM atoms WHERE place = :n)')
       .run({ n });
-    if (changes > 0) this.#store.afterCommit(() => this.#places.delete(n));
+    if (changes > 0) tx.afterCommit(() => this.#places.delete(n));
   }
 
   /** Whether what is said at this path is contained, whichever source it comes from. */
@@ -126,14 +133,9 @@ export class Places {
   }
 
   /** Looked up once a transaction, as the passages in one mostly share their place. */
-  #real(given: string): string {
-    if (this.#last?.given === given) return this.#last.path;
-    const path = realPath(given);
-    this.#last = { given, path };
-    this.#store.afterCommit(() => {
-      this.#last = undefined;
-    });
-    return path;
+  #real(tx: Transaction, given: string): string {
+    if (this.#last?.tx !== tx || this.#last.given !== given) this.#last = { tx, given, path: realPath(given) };
+    return this.#last.path;
   }
 
   #load(only?: number): void {

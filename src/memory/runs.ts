@@ -2,7 +2,7 @@ import type { RunKind } from '../contract/answers/runs.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { type Clock, HOUR } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import type { Source } from './sources.ts';
 
 export interface Run {
@@ -25,7 +25,7 @@ export function noSuchRun(): DoryError {
   return new DoryError('NOT_FOUND', 'No run has that id.', { remediation: [anyoneRuns('read', 'log')] });
 }
 
-/** Which atoms came in together. Its writes belong inside the transaction that adds them. */
+/** Which atoms came in together.  */
 export class Runs {
   readonly #store: Store;
   readonly #clock: Clock;
@@ -35,11 +35,16 @@ export class Runs {
     this.#clock = clock;
   }
 
-  begin(kind: RunKind, origin: string, open = false): Run {
+  begin(tx: Transaction, kind: RunKind, origin: string, open = false): Run {
     const [id, now] = [newId('run'), this.#clock()];
-    this.#store
-      .sql('INSERT INTO runs (id, kind, origin, open, started_at, last_at) VALUES (?, ?, ?, ?, ?, ?)')
-      .run(id, kind, origin, Number(open), now, now);
+    tx.sql('INSERT INTO runs (id, kind, origin, open, started_at, last_at) VALUES (?, ?, ?, ?, ?, ?)').run(
+      id,
+      kind,
+      origin,
+      Number(open),
+      now,
+      now,
+    );
     return this.withId(id);
   }
 
@@ -47,12 +52,12 @@ export class Runs {
    * The run that takes what is read from this source now. An import, a pass over a folder and a source's history
    * are one run each. Conversations arrive a prompt at a time, so they share a run for an hour.
    */
-  reading(source: Source): Run {
+  reading(tx: Transaction, source: Source): Run {
     const latest = this.latest(source.id);
     const stale = latest?.kind === 'conversations' && Math.abs(this.#clock() - latest.startedAt) >= HOUR;
     if (latest?.open && !stale) return latest;
     const whole = !latest || !source.watched || source.kind === 'folder';
-    return this.begin(whole ? (source.kind === 'import' ? 'import' : 'reading') : 'conversations', source.id, true);
+    return this.begin(tx, whole ? (source.kind === 'import' ? 'import' : 'reading') : 'conversations', source.id, true);
   }
 
   endPass(source: string): void {
@@ -61,19 +66,30 @@ export class Runs {
     this.#store.writeUnsynced(() => this.#store.sql('UPDATE runs SET open = 0 WHERE n = ?').run(latest.n));
   }
 
+  /** Adds a run of another store, and gives it as it then is here. A revert in either store stands. */
+  restore(tx: Transaction, run: Omit<Run, 'n' | 'open'> & { lastAt: number }): Run {
+    tx.sql(`INSERT INTO runs (id, kind, origin, open, reverted, started_at, last_at, messages, added)
+      VALUES (:id, :kind, :origin, 0, :reverted, :startedAt, :lastAt, :messages, :added)
+      ON CONFLICT DO UPDATE SET reverted = reverted OR :reverted`).run(run);
+    return this.withId(run.id);
+  }
+
   /** Counts messages and atoms that are new. */
-  count(run: Run, messages: number, added: number): void {
-    this.#store
-      .sql('UPDATE runs SET messages = messages + ?, added = added + ?, last_at = ? WHERE n = ?')
-      .run(messages, added, this.#clock(), run.n);
+  count(tx: Transaction, run: Run, messages: number, added: number): void {
+    tx.sql('UPDATE runs SET messages = messages + ?, added = added + ?, last_at = ? WHERE n = ?').run(
+      messages,
+      added,
+      this.#clock(),
+      run.n,
+    );
   }
 
   /** Gives a run the newest atoms, from `first` to `last`. */
-  take(run: number, first: number, last: number = first): void {
-    const { changes } = this.#store
+  take(tx: Transaction, run: number, first: number, last: number = first): void {
+    const { changes } = tx
       .sql('UPDATE run_spans SET last = ? WHERE first = (SELECT max(first) FROM run_spans) AND run = ? AND last = ?')
       .run(last, run, first - 1);
-    if (changes === 0) this.#store.sql('INSERT INTO run_spans VALUES (?, ?, ?)').run(first, last, run);
+    if (changes === 0) tx.sql('INSERT INTO run_spans VALUES (?, ?, ?)').run(first, last, run);
   }
 
   /** The number of the run that added an atom. */

@@ -14,7 +14,7 @@ export interface SourceSettings {
 export interface Source extends SourceSettings {
   id: string;
   kind: SourceRow['kind'];
-  /** A URL for Notion. Empty for the two kinds that are told to Dory and not read: `remembered` and `notes`. */
+  /** A URL for a service. Empty for the kinds that are told to Dory and not read. */
   path: string;
   watched: boolean;
   state: SourceRow['state'];

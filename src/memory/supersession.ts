@@ -1,5 +1,5 @@
 import { ROLES } from '../contract/labels.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { type Claim, replaces } from '../text/claims/claim.ts';
 import { type AtomColumns, READY } from './atom-columns.ts';
 import type { AtomSet } from './atom-set.ts';
@@ -43,9 +43,9 @@ export class Supersession {
     this.#columns = columns;
   }
 
-  /** Call in the transaction that adds the atom. Its claims go when it does. */
-  note(n: number, claims: readonly Claim[], { saidAt, project, title }: Setting): void {
-    const insert = this.#store.sql('INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)');
+  /** Its claims go when it does. */
+  note(tx: Transaction, n: number, claims: readonly Claim[], { saidAt, project, title }: Setting): void {
+    const insert = tx.sql('INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)');
     for (const claim of claims) insert.run(n, claim.matter, saidAt, project, title, JSON.stringify(claim));
   }
 
@@ -122,9 +122,9 @@ export class Supersession {
 
   /** A speaker replaces their own words, and the person an assistant's too. */
   #mayFollow(later: Row, earlier: Row): boolean {
-    const { role, speaker, message, standing } = this.#columns;
+    const { role, speaker, message, state } = this.#columns;
     const [a, b] = [earlier.atom, later.atom];
-    if (standing[b] !== READY || message[a] === message[b] || (later.saidAt === earlier.saidAt && b < a)) return false;
+    if (state[b] !== READY || message[a] === message[b] || (later.saidAt === earlier.saidAt && b < a)) return false;
     if (role[a] === ASSISTANT) return role[b] === PERSON || (role[b] === ASSISTANT && !this.#evidenceOf(b));
     if (role[a] !== role[b]) return false;
     if (role[a] === PERSON) return speaker[a] === speaker[b] || !speaker[a] || !speaker[b];

@@ -1,14 +1,24 @@
 import { setImmediate } from 'node:timers/promises';
 import type { ModelState } from '../contract/answers/operations.ts';
 import type { DoryError } from '../contract/errors.ts';
-import type { Core } from '../daemon/services.ts';
+import type { Changes } from '../platform/changes.ts';
 import { MINUTE } from '../platform/clock.ts';
-import type { RecallLanes } from '../recall/recall-index.ts';
+import type { Log } from '../platform/log.ts';
+import type { Paths } from '../platform/paths.ts';
+import type { Settings } from '../store/store.ts';
 import { EMBEDDING_MODEL, type Model, RERANKING_MODEL } from './catalogue.ts';
 import { Embedder } from './embedder.ts';
 import { fetchModel, modelIsPresent, modelStamp } from './model-files.ts';
 import { SPARE_CORES } from './model-process.ts';
 import { Reranker } from './reranker.ts';
+
+interface Parts {
+  paths: Paths;
+  log: Log;
+  progress: Changes;
+  /** Where it notes that the person wants a model, and that one has been used. */
+  settings: Settings;
+}
 
 export interface Download {
   finished: Promise<void>;
@@ -24,9 +34,9 @@ const DOWNLOAD_AGAIN_MS = 10 * MINUTE;
 const RERANKER_WAIT_MS = 30_000;
 
 /** Whether the models are here, their downloads, and the processes that run them. */
-export class Models implements RecallLanes {
+export class Models {
   readonly downloads = new Map<Model, Download>();
-  readonly #core: Pick<Core, 'paths' | 'store' | 'log' | 'progress'>;
+  readonly #parts: Parts;
   readonly #onChange: () => void;
   readonly #embedder: Embedder;
   readonly #reranker: Reranker;
@@ -43,12 +53,12 @@ export class Models implements RecallLanes {
   #looking: NodeJS.Timeout | undefined;
 
   /** `onChange` is called when the embedding model comes or goes. */
-  constructor(core: Pick<Core, 'paths' | 'store' | 'log' | 'progress'>, onChange: () => void) {
-    this.#core = core;
+  constructor(parts: Parts, onChange: () => void) {
+    this.#parts = parts;
     this.#onChange = onChange;
-    this.#hasEmbedded = core.store.setting('has embedded') ?? false;
-    this.#embedder = new Embedder(core.paths.models);
-    this.#reranker = new Reranker(core.paths.models);
+    this.#hasEmbedded = parts.settings.setting('has embedded') ?? false;
+    this.#embedder = new Embedder(parts.paths.models);
+    this.#reranker = new Reranker(parts.paths.models);
   }
 
   get embedding(): ModelState {
@@ -56,7 +66,7 @@ export class Models implements RecallLanes {
   }
 
   stateOf(model: Model): ModelState {
-    const folder = this.#core.paths.models;
+    const folder = this.#parts.paths.models;
     const broken = this.#broken.has(model) && this.#broken.get(model) === modelStamp(folder, model);
     if (modelIsPresent(folder, model) && !broken) return 'ready';
     if (this.downloads.has(model)) return 'downloading';
@@ -72,24 +82,24 @@ export class Models implements RecallLanes {
   look(): void {
     if (this.#stopping.signal.aborted) return;
     const state = this.embedding;
-    if (state === 'absent' && this.#core.store.setting('wants model')) this.#fetchUnlessJustTried(EMBEDDING_MODEL);
+    if (state === 'absent' && this.#parts.settings.setting('wants model')) this.#fetchUnlessJustTried(EMBEDDING_MODEL);
     if (state === this.#lastSeen) return;
     this.#lastSeen = state;
-    this.#core.log.note('model', { state });
+    this.#parts.log.note('model', { state });
     if (state === 'ready') void this.embedQuestion('');
     this.#onChange();
-    this.#core.progress.notify();
+    this.#parts.progress.notify();
   }
 
   /** Verifies the model's files and downloads what is missing. Callers at the same time share one download. */
   fetch(model: Model): Promise<void> {
     const running = this.downloads.get(model);
     if (running) return running.finished;
-    if (model === EMBEDDING_MODEL) this.#core.store.setSetting('wants model', true);
+    if (model === EMBEDDING_MODEL) this.#parts.settings.setSetting('wants model', true);
     this.#triedAt.set(model, performance.now());
     const onProgress = (doneBytes: number, totalBytes: number): void =>
       void Object.assign(download, { doneBytes, totalBytes });
-    const finished = fetchModel(this.#core.paths.models, model, { onProgress, signal: this.#stopping.signal })
+    const finished = fetchModel(this.#parts.paths.models, model, { onProgress, signal: this.#stopping.signal })
       .then(async () => {
         this.#broken.delete(model);
         // So that onboarding hears of a model that cannot run here.
@@ -137,10 +147,10 @@ export class Models implements RecallLanes {
 
   /** The reranker is four times the size of the embedder, so it is downloaded only when it is first needed. */
   async rerank(question: string, passages: string[]): Promise<number[] | null> {
-    if (this.stateOf(RERANKING_MODEL) === 'absent' && this.#core.store.setting('wants model')) {
+    if (this.stateOf(RERANKING_MODEL) === 'absent' && this.#parts.settings.setting('wants model')) {
       this.#fetchUnlessJustTried(RERANKING_MODEL);
     }
-    await this.#core.progress.until(() => !this.downloads.has(RERANKING_MODEL), { ms: RERANKER_WAIT_MS });
+    await this.#parts.progress.until(() => !this.downloads.has(RERANKING_MODEL), { ms: RERANKER_WAIT_MS });
     if (this.stateOf(RERANKING_MODEL) !== 'ready') return null;
     return this.#run(RERANKING_MODEL, this.#reranker.score(question, passages)).catch(() => null);
   }
@@ -160,7 +170,7 @@ export class Models implements RecallLanes {
 
   #fetchUnlessJustTried(model: Model): void {
     if (performance.now() - (this.#triedAt.get(model) ?? -Infinity) < DOWNLOAD_AGAIN_MS) return;
-    this.fetch(model).catch((error: unknown) => this.#core.log.failure('download failed', error));
+    this.fetch(model).catch((error: unknown) => this.#parts.log.failure('download failed', error));
   }
 
   async #run<Result>(model: Model, work: Promise<Result>): Promise<Result> {
@@ -170,14 +180,14 @@ export class Models implements RecallLanes {
     } catch (error) {
       // A process that was killed is started again by the next call.
       if ((error as DoryError).body?.details.cause !== 'stopped') {
-        this.#broken.set(model, modelStamp(this.#core.paths.models, model));
-        this.#core.log.failure('model failed', error);
+        this.#broken.set(model, modelStamp(this.#parts.paths.models, model));
+        this.#parts.log.failure('model failed', error);
         this.look();
       }
       throw error;
     }
     if (model === EMBEDDING_MODEL && !this.#hasEmbedded) {
-      this.#core.store.setSetting('has embedded', true);
+      this.#parts.settings.setSetting('has embedded', true);
       this.#hasEmbedded = true;
     }
     return result;

@@ -6,12 +6,6 @@ import type { Log } from './log.ts';
 const TOLERANCE = 5 * MINUTE;
 const ACCEPTED = 'clock accepted';
 
-/**
- * These keep a statement under the present date, and of two that conflict the later one stands. With the clock set
- * back, what was said last would give way to what it replaces.
- */
-export const DATED_VERBS: readonly string[] = ['remember', 'note add'];
-
 /** Notices a clock that shows an earlier time than it once did. The log carries that time over a restart. */
 export class ClockWatch {
   readonly #clock: Clock;

@@ -1,9 +1,8 @@
 import { type Dirent, existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FoundKind } from '../contract/answers/sources.ts';
-import { CONNECTABLE, type Connectable } from '../contract/verbs/sources.ts';
-import { applicationsFolder, assistantFolder, cursorStore, homeOf, transcriptsIn } from './assistant-folders.ts';
+import { CONNECTABLE, type Connectable, type FoundKind, SERVICES, traitsOf } from '../contract/source-kinds.ts';
+import { applicationsFolder, assistantFolder, editorStoreOf, homeOf, transcriptsIn } from './assistant-folders.ts';
 import { refusalOf } from './refusals.ts';
 import { realPath } from './repository.ts';
 
@@ -11,7 +10,7 @@ import { realPath } from './repository.ts';
 export interface Found {
   kind: FoundKind;
   what: string;
-  /** A real path; empty for Notion. */
+  /** A real path; empty for a service. */
   path: string;
   /** How many transcripts, for an assistant. */
   conversations: number | null;
@@ -23,12 +22,6 @@ export interface Discovery {
   closed: { path: string; cause: string; message: string }[];
 }
 
-const NAMES: Record<Connectable, string> = {
-  'claude-code': 'Claude Code',
-  codex: 'Codex',
-  'gemini-cli': 'Gemini CLI',
-  cursor: 'Cursor',
-};
 const USUAL = ['Downloads', 'Documents', 'Desktop'];
 const ICLOUD_VAULTS = 'Library/Mobile Documents/iCloud~md~obsidian/Documents';
 const UNSEARCHED = /^(\.|(Library|Applications|Pictures|Music|Movies|node_modules)$)/;
@@ -60,7 +53,12 @@ function findTranscripts(kind: Connectable, folder: string, alsoIn: string[], in
     noteClosed(folder, error, into);
   }
   if (conversations > 0 || alsoIn.some(existsSync))
-    into.found.push({ kind, what: `Your conversations with ${NAMES[kind]}`, path: realPath(folder), conversations });
+    into.found.push({
+      kind,
+      what: `Your conversations with ${traitsOf(kind).name}`,
+      path: realPath(folder),
+      conversations,
+    });
 }
 
 async function registeredVaults(env: NodeJS.ProcessEnv): Promise<string[]> {
@@ -103,21 +101,17 @@ export async function discover(env: NodeJS.ProcessEnv = process.env, also: reado
   const home = realPath(homeOf(env));
   for (const kind of CONNECTABLE) {
     const usual = assistantFolder(kind, env);
-    findTranscripts(kind, usual, [kind === 'cursor' ? cursorStore(env) : join(usual, 'history.jsonl')], discovery);
+    findTranscripts(kind, usual, [editorStoreOf(kind, env) ?? join(usual, 'history.jsonl')], discovery);
     for (const folder of also) if (realPath(folder) !== realPath(usual)) findTranscripts(kind, folder, [], discovery);
   }
   const searched = [...also, ...[...USUAL, ICLOUD_VAULTS].map((name) => join(home, name))].map(realPath);
   const vaults = (await registeredVaults(env)).map((path) => ({ path, depth: 0, loose: false }));
   const places = searched.map((path) => ({ path, depth: 2, loose: true }));
   await search([...vaults, ...places, { path: home, depth: 1, loose: true }], discovery);
-  if (existsSync(join(applicationsFolder(env), 'Notion')))
-    discovery.found.push({ kind: 'notion', what: 'Your pages in Notion', path: '', conversations: null });
+  for (const kind of SERVICES) {
+    const { name } = traitsOf(kind);
+    if (existsSync(join(applicationsFolder(env), name)))
+      discovery.found.push({ kind, what: `Your pages in ${name}`, path: '', conversations: null });
+  }
   return { ...discovery, closed: [...new Map(discovery.closed.map((each) => [each.path, each])).values()] };
-}
-
-/** The command that has Dory read it, without the leading `dory`. */
-export function connecting({ kind, path }: Pick<Found, 'kind' | 'path'>): string[] {
-  if (kind === 'folder') return ['source', 'add-root', path];
-  if (kind === 'import') return ['import', path];
-  return ['source', 'connect', '--kind', kind, ...(path === '' ? [] : ['--path', path])];
 }

@@ -1,4 +1,4 @@
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 
 /** Four bytes each. */
 const CACHED_OCCURRENCES = 8_000_000;
@@ -21,23 +21,23 @@ export class Postings {
     this.#store = store;
   }
 
-  add(n: number, terms: readonly string[]): void {
-    this.#store.sql('INSERT INTO postings (rowid, terms) VALUES (?, ?)').run(n, terms.join(' '));
-    this.#store.afterCommit(() => {
+  add(tx: Transaction, n: number, terms: readonly string[]): void {
+    tx.sql('INSERT INTO postings (rowid, terms) VALUES (?, ?)').run(n, terms.join(' '));
+    tx.afterCommit(() => {
       for (const term of terms) this.#append(term, n);
     });
   }
 
-  remove(n: number, terms: readonly string[]): void {
-    this.#store.sql("INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)").run(n, terms.join(' '));
-    this.#store.afterCommit(() => {
+  remove(tx: Transaction, n: number, terms: readonly string[]): void {
+    tx.sql("INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)").run(n, terms.join(' '));
+    tx.afterCommit(() => {
       for (const term of terms) this.#evict(term);
     });
   }
 
-  clear(): void {
-    this.#store.sql("INSERT INTO postings (postings) VALUES ('delete-all')").run();
-    this.#store.afterCommit(() => {
+  clear(tx: Transaction): void {
+    tx.sql("INSERT INTO postings (postings) VALUES ('delete-all')").run();
+    tx.afterCommit(() => {
       this.#cache.clear();
       this.#cached = 0;
     });
@@ -47,16 +47,8 @@ export class Postings {
   of(term: string): Uint32Array {
     const cached = this.#cache.get(term) ?? this.#read(term);
     // What an open transaction shows may yet be rolled back, or be appended again when it commits.
-    if (this.#cache.has(term) || this.#isCommitted()) this.#keep(term, cached);
+    if (this.#cache.has(term) || !this.#store.inTransaction) this.#keep(term, cached);
     return cached.atoms.subarray(0, cached.length);
-  }
-
-  #isCommitted(): boolean {
-    let committed = false;
-    this.#store.afterCommit(() => {
-      committed = true;
-    });
-    return committed;
   }
 
   #read(term: string): Cached {

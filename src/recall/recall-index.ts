@@ -2,8 +2,9 @@ import type { Effort } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import { Supersession } from '../memory/supersession.ts';
+import type { Follower } from '../memory/transitions.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { indexTerms } from '../text/terms.ts';
 import { AskedMatter } from './asked-matter.ts';
 import { Circumstances } from './circumstances.ts';
@@ -20,23 +21,21 @@ import { currentFirst } from './succession.ts';
 import { Survey } from './survey.ts';
 import { VectorIndex } from './vector-index.ts';
 
-export type { Query, RecallModels as RecallLanes };
-
 /** How many atoms each way of finding them puts forward. */
 const FEWEST_SEEDS = 50;
 
 /** Finds atoms inside a reach. Nothing outside that reach has any effect on what it finds. */
-export class RecallIndex {
+export class RecallIndex implements Follower {
   readonly vectors: VectorIndex;
-  readonly #lanes: RecallModels;
+  readonly #models: RecallModels;
   readonly #surveys = new WeakMap<AtomSet, Survey>();
   readonly #store: Store;
   readonly #columns: AtomColumns;
   readonly #postings: Postings;
   readonly #supersession: Supersession;
 
-  constructor(store: Store, columns: AtomColumns, lanes: RecallModels) {
-    this.#lanes = lanes;
+  constructor(store: Store, columns: AtomColumns, models: RecallModels) {
+    this.#models = models;
     this.vectors = new VectorIndex(store, EMBEDDING_MODEL.version, EMBEDDING_MODEL.dimensions);
     this.#store = store;
     this.#columns = columns;
@@ -44,26 +43,24 @@ export class RecallIndex {
     this.#supersession = new Supersession(store, columns);
   }
 
-  /** Call inside the transaction that stores the atom. */
-  addTerms(n: number, terms: string[]): void {
-    this.#postings.add(n, terms);
+  added(tx: Transaction, n: number, terms: readonly string[]): void {
+    this.#postings.add(tx, n, terms);
   }
 
-  /** `text` must be the text that its terms were made from until now. */
-  replaceTerms(n: number, text: string, terms: string[]): void {
-    this.#postings.remove(n, indexTerms(text));
-    this.#postings.add(n, terms);
+  moved(tx: Transaction, n: number, terms?: { before: readonly string[]; after: readonly string[] }): void {
+    if (!terms) return;
+    this.#postings.remove(tx, n, terms.before);
+    this.#postings.add(tx, n, terms.after);
   }
 
-  /** Call inside the transaction that adds every atom's terms again. */
-  clearTerms(): void {
-    this.#postings.clear();
+  erased(tx: Transaction, n: number, terms: readonly string[]): void {
+    this.#postings.remove(tx, n, terms);
+    this.vectors.remove(tx, n);
   }
 
-  /** Erases an atom's postings and vector. `text` must be the text that its terms were made from. */
-  remove(n: number, text: string): void {
-    this.#postings.remove(n, indexTerms(text));
-    this.vectors.remove(n);
+  /** Empties the postings, so that the same transaction can add every atom again. */
+  clearTerms(tx: Transaction): void {
+    this.#postings.clear(tx);
   }
 
   /** The atoms that hold every one of the words, stopwords aside. */
@@ -82,7 +79,7 @@ export class RecallIndex {
     const survey = this.#survey(reach());
     const question = readQuestion(query.question, query.now, survey);
     const wanted = suitsModels(question) ? query.effort : 'low';
-    const embedding = wanted === 'low' ? null : this.#lanes.embedQuestion(question.subject);
+    const embedding = wanted === 'low' ? null : this.#models.embedQuestion(question.subject);
 
     const matter = new AskedMatter(question, this.#supersession, survey.reach);
     const keywords = new Keywords(question, survey, (term) => matter.withHolders(term, this.#postings.of(term)));
@@ -96,7 +93,7 @@ export class RecallIndex {
     const candidates = fuse([...byWords, ...seedsBeyondWords(seeds, signals)], signals);
     const lines = shortlist(relevant(candidates, query.relevance, signals), query.limit, signals, this.#textOf);
 
-    const reranked = wanted === 'high' ? await reread(lines, signals, this.#textOf, this.#lanes) : null;
+    const reranked = wanted === 'high' ? await reread(lines, signals, this.#textOf, this.#models) : null;
     // The reach may have narrowed while a model was at work.
     const still = reach();
     const ranked = newerFirst(reranked ?? lines, signals, this.vectors)

@@ -13,7 +13,7 @@ export async function reread(
   lines: readonly Shortlisted[],
   { question, survey }: Signals,
   textOf: TextOf,
-  lanes: RecallModels,
+  models: RecallModels,
 ): Promise<Shortlisted[] | null> {
   const { speakers, speaker } = survey.columns;
   const spoken = (n: number, text: string): string => (speaker[n] ? `${speakers[speaker[n]]}: ${text}` : text);
@@ -23,7 +23,7 @@ export async function reread(
     const context = textOf(before)?.slice(-CONTEXT);
     return context ? `${spoken(before, context)}\n${spoken(n, text)}` : spoken(n, text);
   });
-  const logits = await lanes.rerank(question.text, passages);
+  const logits = await models.rerank(question.text, passages);
   if (!logits) return null;
   const rescored = head.map((line, position) => {
     // Counted from the lowest, so that no line falls below those that were not read.

@@ -1,5 +1,5 @@
 import type { AtomColumns } from '../memory/atom-columns.ts';
-import { plainWords, restates } from '../text/restating.ts';
+import { isDuplicate, plainWords } from '../text/restating.ts';
 import { ASSISTANT } from './circumstances.ts';
 import { byScore, type Candidate, type Signals } from './fusion.ts';
 import { liftOfWording } from './wording.ts';
@@ -64,7 +64,7 @@ function saySame(a: Shortlisted, b: Shortlisted, { speaker, length }: AtomColumn
   // These two only spare the splitting into words.
   if (Math.abs(a.cosine - b.cosine) > 0.15) return false;
   if (Math.abs((length[a.n] as number) - (length[b.n] as number)) > 1 + (length[a.n] as number) / 4) return false;
-  return restates(wordsOf(a), wordsOf(b)) || restates(wordsOf(b), wordsOf(a));
+  return isDuplicate(wordsOf(a), wordsOf(b)) || isDuplicate(wordsOf(b), wordsOf(a));
 }
 
 /** A person's words before an assistant's, then the fuller, then the later. */

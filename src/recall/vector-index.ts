@@ -1,6 +1,6 @@
 import { DoryError } from '../contract/errors.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
-import type { Store } from '../store/store.ts';
+import type { Store, Transaction } from '../store/store.ts';
 import { SCALE_BYTES, scaleOf, scan, toRow, toVector } from './vector-rows.ts';
 
 /** Rows lie in blocks of this many, by atom number, so that growing copies nothing. A multiple of 8, for the bitmap. */
@@ -22,15 +22,15 @@ export class VectorIndex {
   }
 
   /** Replaces any vector that the atom has. Call it inside `store.write`. */
-  add(n: number, vector: Float32Array): void {
+  add(tx: Transaction, n: number, vector: Float32Array): void {
     const row = this.#toRow(vector);
-    this.#store.sql('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)').run(n, this.#modelVersion, row);
-    this.#store.afterCommit(() => this.#put(n, row));
+    tx.sql('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)').run(n, this.#modelVersion, row);
+    tx.afterCommit(() => this.#put(n, row));
   }
 
-  remove(n: number): void {
-    this.#store.sql('DELETE FROM vectors WHERE atom = ?').run(n);
-    this.#store.afterCommit(() => this.#rowOf(n)?.fill(0));
+  remove(tx: Transaction, n: number): void {
+    tx.sql('DELETE FROM vectors WHERE atom = ?').run(n);
+    tx.afterCommit(() => this.#rowOf(n)?.fill(0));
   }
 
   /** The stored vector: at unit length, and rounded to eight bits. */

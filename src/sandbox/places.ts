@@ -1,6 +1,6 @@
 import { dirname, join, relative } from 'node:path';
-import { CONNECTABLE } from '../contract/verbs/sources.ts';
-import { assistantFolder, cursorStore, homeOf } from '../platform/assistant-folders.ts';
+import { CONNECTABLE } from '../contract/source-kinds.ts';
+import { assistantFolder, editorStoreOf, homeOf } from '../platform/assistant-folders.ts';
 import { packageRoot } from '../platform/package-files.ts';
 import { doryPaths, isWithin, type Paths } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
@@ -49,7 +49,7 @@ export function privatePlaces(paths: Paths, env: NodeJS.ProcessEnv): string[] {
     paths.home,
     ...['.dory', '.claude.json', 'Library/Keychains'].map((name) => join(homeOf(env), name)),
     ...CONNECTABLE.map((kind) => assistantFolder(kind, env)),
-    dirname(cursorStore(env)),
+    ...CONNECTABLE.flatMap((kind) => editorStoreOf(kind, env) ?? []).map((path) => dirname(path)),
   ].map(realPath);
 }
 

@@ -16,23 +16,22 @@ function* inSteps({ items, problems }: Step): Generator<Step> {
     yield { items: items.slice(at, at + MESSAGES_A_STEP), problems: [] };
 }
 
-export const FILE_READERS: Record<'folder' | 'import', Reader> = {
-  folder: {
-    list: listDocuments,
-    async *read({ root, path }, scrub) {
-      if (basename(path) === '.git') yield* inSteps({ items: commitMessages(root, path), problems: [] });
-      else {
-        const { items, problems } = await readDocument(root, path, scrub);
-        yield* inSteps({ items: inWorkspace(path, items), problems });
-      }
-    },
+export const FOLDER_READER: Reader = {
+  list: listDocuments,
+  async *read({ root, path }, scrub) {
+    if (basename(path) === '.git') yield* inSteps({ items: commitMessages(root, path), problems: [] });
+    else {
+      const { items, problems } = await readDocument(root, path, scrub);
+      yield* inSteps({ items: inWorkspace(path, items), problems });
+    }
   },
-  import: {
-    // A folder of parts counts as one file, like the zip that it came in.
-    list(path) {
-      const { size, mtimeMs, ctimeMs } = statSync(path);
-      return { files: [{ path, stamp: `${size}:${mtimeMs}:${ctimeMs}`, modified: mtimeMs }], closed: [] };
-    },
-    read: readImport,
+};
+
+export const IMPORT_READER: Reader = {
+  // A folder of parts counts as one file, like the zip that it came in.
+  list(path) {
+    const { size, mtimeMs, ctimeMs } = statSync(path);
+    return { files: [{ path, stamp: `${size}:${mtimeMs}:${ctimeMs}`, modified: mtimeMs }], closed: [] };
   },
+  read: readImport,
 };

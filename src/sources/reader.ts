@@ -1,11 +1,12 @@
+import type { Problem } from '../contract/answers/sources.ts';
 import type { Listing } from './listing.ts';
 import type { Step } from './message.ts';
 
 /** Where a source lies, beyond its path. */
 export interface SourceOptions {
-  /** The database of Cursor's editor. */
+  /** The database of an assistant's editor. */
   editorStore?: string;
-  /** Notion's id for the workspace that the first token opened. */
+  /** A service's id for the workspace that the first token opened. */
   workspace?: string;
 }
 
@@ -27,4 +28,43 @@ export interface Reader {
    * Throwing `Unreadable` ends it and keeps the earlier steps; the file then waits until it changes.
    */
   read(file: FileToRead, scrub: (text: string) => string): AsyncIterable<Step> | Iterable<Step>;
+  /** The paths that a conversation's tools were pointed at, as far as its transcript shows. */
+  touched?(root: string, conversation: string): string[];
+}
+
+/** Thrown by a service's reader. It carries none of the service's own words, which can quote a page or the token. */
+export class ServiceFailure extends Error {
+  readonly problem: Problem;
+
+  constructor(cause: 'unauthorized' | 'unreachable' | 'failed', message: string) {
+    super(message);
+    this.problem = { line: null, cause, message };
+  }
+}
+
+/** One source of a service, for as long as its token stays the same. */
+export interface ServiceConnection {
+  /** `known` are the pages that were read before, and `isJournal` tells by its title that a page is contained. */
+  list(
+    known: readonly { path: string; bookmark: unknown }[],
+    isJournal: (title: string) => boolean,
+    now: number,
+  ): Promise<Listing>;
+  /** Null for a page that the last listing lacked. */
+  read(path: string): AsyncIterable<Step> | null;
+  /** Ends a pass, and tells whether it came upon pages that the listing lacked. */
+  foundMore(): boolean;
+}
+
+/** One kind of source that is reached over the network. */
+export interface ServiceReader {
+  /** Its own server. Any other one stands in for it. */
+  url: string;
+  /** How often it is asked for changes. */
+  pollMs: number;
+  /** A source's path: the server, and after `#` the person's name for the workspace. */
+  address(baseUrl?: string, workspace?: string): string;
+  /** Tries a token, and gives the id of the workspace that it opens. */
+  workspaceOf(address: string, token: string, cancel: AbortSignal): Promise<string | undefined>;
+  connect(address: string, token: string | undefined, cancel: AbortSignal): ServiceConnection;
 }

@@ -1,14 +1,13 @@
 import { systemCode } from '../contract/errors.ts';
-import type { Unsettled } from '../custody/restore/settling.ts';
 import type { Store } from './store.ts';
 
-/** One thing that a restore takes from the store that it replaces. */
-export interface Carry<Row = never> {
-  /** As the person is told of it when it cannot be read. */
+/** One thing that a restore takes from the store that it replaces. `Notes` is what it leaves for the opened store to do. */
+export interface Carry<Row = never, Notes = unknown> {
+  /** Its name in the warning that the person gets when it cannot be read. */
   what: string;
-  /** Run on the live store. Damage ends its rows early. */
+  /** The query for the live store. Damage ends its rows early. */
   query: string;
-  apply(restored: Store, rows: Row[], owed: Unsettled): void;
+  apply: (restored: Store, rows: Row[], notes: Notes) => void;
 }
 
 /**

@@ -11,6 +11,7 @@ import { PROJECTIONS_SCHEMA } from './format-1/projections.ts';
 import { REMOTE_SCHEMA } from './format-1/remote.ts';
 import { SANDBOXES_SCHEMA } from './format-1/sandboxes.ts';
 import { SOURCES_SCHEMA } from './format-1/sources.ts';
+import { FORMAT_2 } from './format-2.ts';
 
 // `n` is a row's number inside the store and never leaves the daemon; `id` is random and may.
 // Times are milliseconds since 1970.
@@ -32,4 +33,4 @@ const FIRST = [
 ].join('');
 
 /** A store's format is the number of these that it has run. A released one never changes: add the next. */
-export const MIGRATIONS: readonly string[] = [FIRST];
+export const MIGRATIONS: readonly string[] = [FIRST, FORMAT_2];

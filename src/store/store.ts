@@ -3,19 +3,32 @@ import { DoryError } from '../contract/errors.ts';
 import { MIGRATIONS } from './schema.ts';
 import { type Database, openEncrypted, openSqlite, type Statement } from './sqlite.ts';
 
+const OPEN: unique symbol = Symbol('open transaction');
+
+/**
+ * An open transaction. Only `Store.write` makes one, so a function that takes it cannot be called outside one.
+ * It is refused once its transaction has ended, as it would be after an `await`.
+ */
+export interface Transaction {
+  readonly [OPEN]: true;
+  sql<Row = unknown>(text: string): Statement<Row>;
+  /** Defers a change to an in-memory copy until the transaction commits, and drops it on a rollback. */
+  afterCommit(apply: () => void): void;
+}
+
+/** The store's named values, for a module that has no business with its tables. */
+export type Settings = Pick<Store, 'setting' | 'setSetting' | 'dropSetting' | 'allSettings' | 'subkey'>;
+
 /** The encrypted database. Only the daemon opens it. */
 export class Store {
   readonly #db: Database;
   readonly #statements = new Map<string, Statement>();
-  #onCommit: (() => void)[] = [];
+  #transaction: Transaction | undefined;
   /** Kept inside the store, so that handles and the ledger's chain outlast a change of the store key. */
   readonly #secret: Buffer;
 
-  /** It is in memory only, and stands in for a store that cannot be opened. */
-  readonly standsIn: boolean;
-
+  /** Without a key, the store is in memory only. */
   constructor(path: string, key: Buffer | null, migrations: readonly string[] = MIGRATIONS) {
-    this.standsIn = key === null;
     this.#db = key ? openEncrypted(path, key) : openSqlite(':memory:');
     try {
       this.#migrate(migrations);
@@ -37,25 +50,27 @@ export class Store {
   }
 
   /** Runs `work` in one transaction that is on disk when this returns. A nested call joins the outer one. */
-  write<Result>(work: () => Result): Result {
-    if (this.#db.inTransaction) return work();
-    this.sql('BEGIN IMMEDIATE').run();
+  write<Result>(work: (tx: Transaction) => Result): Result {
+    if (this.#transaction) return work(this.#transaction);
+    const onCommit: (() => void)[] = [];
+    const tx = this.#begin(onCommit);
     let result: Result;
     try {
-      result = work();
+      result = work(tx);
       this.sql('COMMIT').run();
     } catch (error) {
-      this.#onCommit = [];
       if (this.#db.inTransaction) this.sql('ROLLBACK').run();
       throw error;
+    } finally {
+      this.#transaction = undefined;
     }
-    for (const apply of this.#onCommit.splice(0)) apply();
+    for (const apply of onCommit) apply();
     return result;
   }
 
   /** As `write`, without waiting for the disk: for what can be read or computed again after a power cut. */
-  writeUnsynced<Result>(work: () => Result): Result {
-    if (this.#db.inTransaction) return work();
+  writeUnsynced<Result>(work: (tx: Transaction) => Result): Result {
+    if (this.#transaction) return work(this.#transaction);
     this.#db.exec('PRAGMA synchronous = NORMAL');
     try {
       return this.write(work);
@@ -64,10 +79,8 @@ export class Store {
     }
   }
 
-  /** Defers a change to an in-memory copy until the transaction commits, and drops it on a rollback. */
-  afterCommit(apply: () => void): void {
-    if (this.#db.inTransaction) this.#onCommit.push(apply);
-    else apply();
+  get inTransaction(): boolean {
+    return this.#transaction !== undefined;
   }
 
   /** Empties the write-ahead log, where erased rows would otherwise linger. */
@@ -78,6 +91,11 @@ export class Store {
   setting<Value>(name: string): Value | undefined {
     const value = this.sql<string>('SELECT value FROM settings WHERE name = ?').pluck().get(name);
     return value === undefined ? undefined : (JSON.parse(value) as Value);
+  }
+
+  allSettings(): Map<string, unknown> {
+    const rows = this.sql<[string, string]>('SELECT name, value FROM settings').raw().all();
+    return new Map(rows.map(([name, value]) => [name, JSON.parse(value)]));
   }
 
   setSetting(name: string, value: unknown): void {
@@ -99,6 +117,26 @@ export class Store {
 
   close(): void {
     this.#db.close();
+  }
+
+  #begin(onCommit: (() => void)[]): Transaction {
+    const requireOpen = (): void => {
+      if (this.#transaction !== tx) throw new DoryError('INTERNAL', 'A transaction was used after it had ended.');
+    };
+    const tx: Transaction = {
+      [OPEN]: true,
+      sql: (text) => {
+        requireOpen();
+        return this.sql(text);
+      },
+      afterCommit: (apply) => {
+        requireOpen();
+        onCommit.push(apply);
+      },
+    };
+    this.sql('BEGIN IMMEDIATE').run();
+    this.#transaction = tx;
+    return tx;
   }
 
   #migrate(migrations: readonly string[]): void {

@@ -1,5 +1,6 @@
 import type { Kind } from '../contract/labels.ts';
-import { phrase, proseOf, type Sentence } from './sentences.ts';
+import { proseOf, type Sentence } from './sentences.ts';
+import { phrase } from './word-list.ts';
 
 /** Up to three words that stand between a subject and its verb. */
 const AUX = String.raw`(?:'(?:ve|m|re|d|ll))?(?: (?:\w+ly|{have had am are do just also still much now been would kind_of all}))*`;

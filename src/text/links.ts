@@ -1,6 +1,7 @@
 import type { EntityType, LinkType } from '../contract/labels.ts';
 import { type Name, type Named, nameKey, namesIn } from './names.ts';
-import { phrase, type Sentence } from './sentences.ts';
+import type { Sentence } from './sentences.ts';
+import { phrase } from './word-list.ts';
 
 /** An `alias` runs from the main name to the other one. */
 export interface Link {

@@ -4,9 +4,8 @@ import { OCCUPATIONS } from './claims/life-claims.ts';
 import { isStopword } from './english.ts';
 import { placeNamed } from './gazetteer.ts';
 import { RELATIVES } from './labels/subject-words.ts';
-import { phrase } from './sentences.ts';
 import { toolsIn } from './tools.ts';
-import { fold } from './word-list.ts';
+import { fold, phrase } from './word-list.ts';
 
 export interface Named {
   name: string;

@@ -1,3 +1,8 @@
+import type { Kind } from '../contract/labels.ts';
+import { kindOf } from './kinds.ts';
+import { statementOf } from './statement.ts';
+import { indexTerms } from './terms.ts';
+
 /** The longest passage, in UTF-16 units. */
 const LONGEST = 600;
 /** No cut leaves less than this on either side: a scrap says nothing alone. */
@@ -36,4 +41,21 @@ function endOfPassage(text: string, start: number): number {
   }
   const splitsPair = (text.codePointAt(latest - 1) ?? 0) > 0xffff;
   return splitsPair ? latest - 1 : latest;
+}
+
+/** The words of one atom, with all that is worked out from them alone. */
+export interface Passage {
+  text: string;
+  terms: string[];
+  kind: Kind;
+  statement: string;
+}
+
+/** The terms that an atom is indexed with. Erasing its postings takes exactly the same ones. */
+export function termsOfPassage({ title, text }: { title: string | null; text: string }): string[] {
+  return indexTerms(title === null ? text : `${title}\n${text}`);
+}
+
+export function passageOf(text: string, title: string | null): Passage {
+  return { text, terms: termsOfPassage({ title, text }), kind: kindOf(text), statement: statementOf(text) };
 }

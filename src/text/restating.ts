@@ -16,7 +16,7 @@ export function plainWords(text: string): string[] {
  * Whether `fuller` has all of `other`'s words, in order, and adds little. One changed word makes two statements:
  * showing both costs a line, and folding them would hide a correction.
  */
-export function restates(fuller: readonly string[], other: readonly string[]): boolean {
+export function isDuplicate(fuller: readonly string[], other: readonly string[]): boolean {
   let spare = fuller.length - other.length;
   if (spare < 0 || other.length < SHARED * fuller.length) return false;
   let matched = 0;
@@ -26,4 +26,19 @@ export function restates(fuller: readonly string[], other: readonly string[]): b
     else if (--spare < 0 || TURNING.test(word) || /[^a-z]/.test(word)) return false;
   }
   return true;
+}
+
+/** The share of the shorter text's terms that the other has too. One term in common is chance, unless it is the only one. */
+export function overlap(shared: number, terms: number, otherTerms: number): number {
+  return shared >= Math.min(2, terms) ? shared / Math.min(terms, otherTerms) : 0;
+}
+
+/** The overlap from which a sentence of a reply restates a line that its assistant was served. */
+export const REPLY_RESTATES = 0.6;
+/** The same for a note, which is kept either way and only inherits from the line. */
+const NOTE_RESTATES = 0.7;
+
+export function noteRestates(note: ReadonlySet<string>, line: ReadonlySet<string>): boolean {
+  const shared = [...line].filter((term) => note.has(term)).length;
+  return shared >= 2 && overlap(shared, note.size, line.size) >= NOTE_RESTATES;
 }

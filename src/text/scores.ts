@@ -1,8 +1,8 @@
 import type { Kind } from '../contract/labels.ts';
-import type { AtomColumns } from '../memory/atom-columns.ts';
 import { OCCUPATIONS } from './claims/life-claims.ts';
 import { PARTICULAR } from './kinds.ts';
-import { phrase, type Sentence } from './sentences.ts';
+import type { Sentence } from './sentences.ts';
+import { phrase } from './word-list.ts';
 
 /** Each from 0 to 3. */
 export interface Scores {
@@ -25,7 +25,7 @@ const WHO = phrase(
 const FLEETING = phrase(
   String.raw`\b{today tonight tomorrow yesterday right_now for_now at_the_moment this_(?:morning|afternoon|evening|week|weekend|time) just_\w+(?:ed|nt|ot) temporar~}\b`,
 );
-const STANDING = phrase(
+const LASTING = phrase(
   String.raw`\b{always never every usually from_now_on going_forward whenever by_default convention policy}\b`,
 );
 const GRAVE = phrase(
@@ -49,24 +49,23 @@ export function worthOf(prose: readonly Sentence[], kind: Kind): number {
   if (kind === 'remark') return 0;
   const text = prose.flatMap((sentence) => (sentence.asks ? [] : sentence.text)).join(' ');
   const has = (cue: RegExp): number => Number(cue.test(text));
-  const [who, standing, fleeting] = [has(WHO), has(STANDING), has(FLEETING)];
+  const [who, lasting, fleeting] = [has(WHO), has(LASTING), has(FLEETING)];
   const guides = kind === 'preference' ? has(WAY_OF_WORKING) : 0;
   const [longevity, reuse, impact] = BY_KIND[kind];
   const particulars = text.replace(/\d[\d.,:]*/g, '0').match(PARTICULAR)?.length ?? 0;
   return [
-    longevity + (who | standing | guides || -2 * fleeting),
-    reuse + 2 * who + (standing | guides || -fleeting),
+    longevity + (who | lasting | guides || -2 * fleeting),
+    reuse + 2 * who + (lasting | guides || -fleeting),
     impact + (who | guides) + has(GRAVE),
     1 + Number(particulars >= 1) + Number(particulars >= 3),
   ].reduce((bits, score, at) => bits | (Math.max(0, Math.min(3, score)) << (2 * at)), who * SAYS_WHO);
 }
 
-export function scoresOf({ worth }: AtomColumns, n: number): Scores {
-  const bits = worth[n] ?? 0;
-  return { longevity: bits & 3, reuse: (bits >> 2) & 3, impact: (bits >> 4) & 3, uniqueness: (bits >> 6) & 3 };
+export function scoresOf(worth: number): Scores {
+  return { longevity: worth & 3, reuse: (worth >> 2) & 3, impact: (worth >> 4) & 3, uniqueness: (worth >> 6) & 3 };
 }
 
 /** Whether its speaker says who they are: their name, work, home, languages or household. */
-export function saysWho({ worth }: AtomColumns, n: number): boolean {
-  return ((worth[n] ?? 0) & SAYS_WHO) !== 0;
+export function saysWho(worth: number): boolean {
+  return (worth & SAYS_WHO) !== 0;
 }

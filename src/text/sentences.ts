@@ -1,11 +1,13 @@
-import { anyOf } from './word-list.ts';
+import { phrase } from './word-list.ts';
 
-/** A regular expression whose `{…}` parts are word lists, as `anyOf` reads them. It may run over several lines. */
-export function phrase(source: string, flags = 'i'): RegExp {
-  return new RegExp(
-    source.replace(/\{([a-zI][^{}]*)\}/g, (_, list: string) => anyOf(list)).replace(/\n\s*/g, ''),
-    flags,
-  );
+/** Splits a text so that the pieces, joined, give it back. Erasures and rules keep digests of these pieces. */
+export function sentencesOf(text: string): string[] {
+  return text.split(/(?<=\n|[.!?][ \t]|[。！？])/);
+}
+
+/** Splits folded text for the classifier, whose weights were trained on these pieces. */
+export function clausesForLabels(folded: string): string[] {
+  return folded.split(/[.!?;]\s|\n/).filter((sentence) => sentence.trim() !== '');
 }
 
 /** An edit can make an atom longer than a passage. */

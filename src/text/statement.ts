@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { sentencesOf } from './sentences.ts';
 
 export function digest(...parts: unknown[]): string {
   return hash('sha256', JSON.stringify(parts), 'base64url').slice(0, 22);
@@ -17,11 +18,6 @@ function wordsOf(text: string): string[] {
 /** Equal for the same words, whatever their case, spacing and punctuation. */
 export function statementOf(text: string): string {
   return digest(wordsOf(text).join(' '));
-}
-
-/** Joined, they give the text back. */
-export function sentencesOf(text: string): string[] {
-  return text.split(/(?<=\n|[.!?][ \t]|[。！？])/);
 }
 
 /** The statement and each sentence in it: what to look up in a set made by `marksToKeep`. */

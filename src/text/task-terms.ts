@@ -1,6 +1,8 @@
-import { CURRENT_TASK, type Move } from '../continuity/board.ts';
-import { movesIn } from './task-wording.ts';
+import { type MoveName, movesIn } from './task-wording.ts';
 import { indexTerms } from './terms.ts';
+
+/** As a move's only term: the task under way, whichever conversation began it. */
+export const CURRENT_TASK = '*';
 
 const MOST_TERMS = 40;
 /** Words with which people point at a task without telling it from another. */
@@ -12,7 +14,7 @@ export function taskTerms(words: string): string[] {
   return [...new Set(indexTerms(words))].filter((term) => !POINTERS.has(term)).slice(0, MOST_TERMS);
 }
 
-export function promptMoves(text: string): Pick<Move, 'move' | 'terms'>[] {
+export function promptMoves(text: string): { move: MoveName; terms: string[] }[] {
   return movesIn(text).flatMap(({ move, subject, leastWords }) => {
     const terms = subject.startsWith('where ') ? [] : taskTerms(subject);
     if (terms.length === 0 && move !== 'start' && THE_TASK.test(subject)) return [{ move, terms: [CURRENT_TASK] }];

@@ -1,4 +1,4 @@
-import { sentencesOf } from './statement.ts';
+import { sentencesOf } from './sentences.ts';
 
 /**
  * `start`: a task, declared as one. `request`: work asked for, which may be a step of the task under way.

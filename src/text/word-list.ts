@@ -42,3 +42,11 @@ export function anyOf(list: string): string {
 export function wordList(list: string): RegExp {
   return new RegExp(`(?<![\\wа-я])${anyOf(list)}s?(?![\\wа-я])`, 'g');
 }
+
+/** A regular expression whose `{…}` parts are word lists, as `anyOf` reads them. It may run over several lines. */
+export function phrase(source: string, flags = 'i'): RegExp {
+  return new RegExp(
+    source.replace(/\{([a-zI][^{}]*)\}/g, (_, list: string) => anyOf(list)).replace(/\n\s*/g, ''),
+    flags,
+  );
+}

@@ -1,21 +1,30 @@
+import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
-import type { Services } from '../daemon/services.ts';
 import type { Audience } from '../gate/audience.ts';
+import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
-import { DEPARTED } from '../memory/atoms.ts';
-import type { Overrides } from '../memory/corrections.ts';
-import { importOf } from '../memory/imports.ts';
-import { iso } from '../platform/clock.ts';
+import { DEPARTED, ERASING, type Overrides, SEVERED } from '../memory/atoms.ts';
+import type { Memory } from '../memory/memory.ts';
+import { type Clock, iso } from '../platform/clock.ts';
 import { VERSION } from '../platform/version.ts';
 import { EXPORT_VERSION } from '../sources/imports/dory-export.ts';
 import type { ExportRecord, Records, RecordType } from '../sources/libraries/export-format.entry.ts';
+import type { Store } from '../store/store.ts';
 import { CONTAINED, fromBits } from '../text/labels/bits.ts';
 import { spelt } from './labels.ts';
+
+export interface ExportingParts {
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+  standing: Standing;
+  clock: Clock;
+}
 
 const PAGE = 500;
 
 /** Lines of the file, and how many of them are atoms. */
-export interface ExportPage {
+interface ExportPage {
   lines: string[];
   atoms: number;
 }
@@ -25,8 +34,11 @@ type Row<Type extends RecordType, Numeric extends keyof Records[Type]> = Omit<Re
   [Key in Numeric]: number;
 };
 
-interface AtomRow extends Overrides, Pick<Records['atom'], 'place' | 'file' | 'message' | 'part' | 'origin'> {
+interface AtomRow
+  extends Omit<Overrides, 'severed'>,
+    Pick<Records['atom'], 'place' | 'file' | 'message' | 'part' | 'origin'> {
   n: number;
+  retired: number;
   labels: number;
   inherited: number;
 }
@@ -38,8 +50,7 @@ export function lineOf([type, fields]: ExportRecord): string {
 }
 
 /** What decides who hears the atoms. It is read in one go, so that no atom written later can lack its part of it. */
-function settings(services: Services): ExportRecord[] {
-  const { gate, memory, store, clock } = services;
+function settings({ gate, memory, store, clock }: ExportingParts): ExportRecord[] {
   const runs = store.sql<Row<'run', 'reverted' | 'started_at' | 'last_at'>>(
     'SELECT id, kind, origin, reverted, started_at, last_at, messages, added FROM runs ORDER BY n',
   );
@@ -57,7 +68,7 @@ function settings(services: Services): ExportRecord[] {
       return ['rule', { id, kind, value, aliases, atom, assistant, added_by: addedBy, added_at: iso(addedAt) }];
     }),
     ...memory.sources.all().map(({ addedAt, skips = [], options, ...source }): ExportRecord => {
-      const imported = importOf(services, source.id) ?? { format: null, account: null };
+      const imported = memory.imports.of(source.id) ?? { format: null, account: null };
       return ['source', { ...source, added_at: iso(addedAt), skips, options: { ...options }, ...imported }];
     }),
     ...runs
@@ -77,10 +88,7 @@ function settings(services: Services): ExportRecord[] {
 }
 
 /** What refers to atoms, and what keeps words out. A move that a prompt made is found in the prompt again. */
-function afterwards({ store, standing }: Services): ExportRecord[] {
-  const corrections = store.sql<Omit<Row<'correction', 'labels'>, 'before'> & { before: string }>(
-    'SELECT atom_id AS atom, marks, labels, before, replacement_id AS replacement, rule_id AS rule FROM corrections ORDER BY n',
-  );
+function afterwards({ store, memory, standing }: ExportingParts): ExportRecord[] {
   const moves = store.sql<Row<'task_move', 'at'>>(`SELECT ${ID_OF('m.atom')} AS atom, move, ${ID_OF('m.task')} AS task,
     terms, assistant, at FROM task_moves m JOIN atoms a ON a.n = m.atom JOIN places p ON p.n = a.place
     JOIN sources s ON s.id = p.source WHERE m.task NOT NULL OR s.kind IN ('remembered', 'notes') ORDER BY m.n`);
@@ -90,12 +98,12 @@ function afterwards({ store, standing }: Services): ExportRecord[] {
     'SELECT p.origin, id AS run FROM reverted_passages p JOIN runs ON n = run',
   );
   return [
-    ...corrections
+    ...memory.corrections
       .all()
       .map(
-        (row): ExportRecord => [
+        ({ atomId: atom, marks, labels, before, replacementId: replacement, ruleId: rule }): ExportRecord => [
           'correction',
-          { ...row, labels: fromBits(row.labels), before: spelt(JSON.parse(row.before)) },
+          { atom, marks, labels: fromBits(labels), before: spelt(before), replacement, rule },
         ],
       ),
     ...moves.all().map((row): ExportRecord => ['task_move', { ...row, at: iso(row.at) }]),
@@ -116,7 +124,7 @@ function afterwards({ store, standing }: Services): ExportRecord[] {
   ];
 }
 
-function* said({ gate }: Services, audience: Audience, records: ExportRecord[]): Generator<ExportPage> {
+function* said({ gate }: ExportingParts, audience: Audience, records: ExportRecord[]): Generator<ExportPage> {
   const { words } = say(gate, audience, {
     verb: 'export',
     atoms: [],
@@ -126,7 +134,7 @@ function* said({ gate }: Services, audience: Audience, records: ExportRecord[]):
     yield { lines: words.slice(at, at + PAGE).filter((line) => line !== null), atoms: 0 };
 }
 
-function atomPage({ gate, store, intake }: Services, audience: Audience, stored: AtomRow[]): ExportPage {
+function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, stored: AtomRow[]): ExportPage {
   const words = stored.map(({ file }) => (file === null ? undefined : { text: file }));
   const saying = say(gate, audience, { verb: 'export', atoms: stored.map(({ n }) => n), words });
   const runId = store.sql<string>('SELECT id FROM runs WHERE n = ?').pluck();
@@ -137,7 +145,7 @@ function atomPage({ gate, store, intake }: Services, audience: Audience, stored:
   const evidence = store.sql<{ atom: string; relation: string }>(
     `SELECT ${ID_OF('evidence')} AS atom, relation FROM derivations d WHERE d.atom = ? AND evidence < d.atom`,
   );
-  const lines = stored.flatMap(({ n, labels, inherited, place, message, part, origin, ...overrides }, at) => {
+  const lines = stored.flatMap(({ n, labels, inherited, place, message, part, origin, retired, ...overrides }, at) => {
     const row = saying.rows.get(n);
     if (!row) return [];
     const { atom_id: id, text, role, speaker, said_at, kind, domain, topics } = row;
@@ -147,8 +155,12 @@ function atomPage({ gate, store, intake }: Services, audience: Audience, stored:
       {
         ...{ id, text, role, speaker, said_at, kind, domain, topics, contained: Boolean(inherited & CONTAINED) },
         ...{ conversation, ref, title, place, file: saying.words[at] ?? null, message, part, origin },
-        ...{ found: fromBits(labels), inherited: fromBits(inherited), overrides: spelt(overrides) },
-        run: runId.get(intake.runs.of(n) ?? 0) ?? null,
+        ...{
+          found: fromBits(labels),
+          inherited: fromBits(inherited),
+          overrides: spelt({ ...overrides, severed: Boolean(retired & SEVERED) }),
+        },
+        run: runId.get(memory.runs.of(n) ?? 0) ?? null,
         distilled_in: distilled.all(n),
         evidence: evidence
           .all(n)
@@ -160,24 +172,24 @@ function atomPage({ gate, store, intake }: Services, audience: Audience, stored:
 }
 
 /** All of an export but its last line, each page on record before it is given. Atoms that come meanwhile are left out. */
-export function* exportPages(services: Services, audience: Audience): Generator<ExportPage> {
-  const { store, memory } = services;
-  const [before, after, end] = [settings(services), afterwards(services), memory.atoms.columns.end];
+export function* exportPages(parts: ExportingParts, audience: Audience): Generator<ExportPage> {
+  const { store, memory } = parts;
+  const [before, after, end] = [settings(parts), afterwards(parts), memory.atoms.columns.end];
   const places = new Set([...memory.places.all()].map(({ n }) => n));
   const page =
-    store.sql<AtomRow>(`SELECT a.n, place, iif(a.file = ${DEPARTED}, (SELECT path FROM places WHERE n = place), f.path) AS file,
+    store.sql<AtomRow>(`SELECT a.n, place, iif(retired & ${DEPARTED}, (SELECT path FROM places WHERE n = place), f.path) AS file,
     part, origin, labels, inherited, domain, topics, retired,
       iif(message = a.n, NULL, ${ID_OF('message')}) AS message
     FROM atoms a CROSS JOIN passages t ON t.atom = a.n LEFT JOIN files f ON f.n = a.file
-    WHERE a.n > ? AND a.n < ? AND retired <> 2 ORDER BY a.n LIMIT ${PAGE}`);
-  yield* said(services, audience, before);
+    WHERE a.n > ? AND a.n < ? AND NOT retired & ${ERASING} ORDER BY a.n LIMIT ${PAGE}`);
+  yield* said(parts, audience, before);
   for (let rows = page.all(0, end); rows.length > 0; rows = page.all(rows.at(-1)?.n, end)) {
     if (rows.some(({ place }) => !places.has(place)))
       throw new DoryError(
         'OPERATION_REFUSED',
         'An import moved atoms while they were being exported. Try again after it.',
       );
-    yield atomPage(services, audience, rows);
+    yield atomPage(parts, audience, rows);
   }
-  yield* said(services, audience, after);
+  yield* said(parts, audience, after);
 }

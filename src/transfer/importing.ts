@@ -1,14 +1,15 @@
 import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Input } from '../contract/verb-table.ts';
-import type { Core, Services } from '../daemon/services.ts';
-import type { Audience } from '../gate/audience.ts';
-import { boardFor } from '../ingest/task-changes.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Models } from '../models/models.ts';
+import type { Changes } from '../platform/changes.ts';
 import { exportRecords } from '../sources/imports/dory-export.ts';
 import type { ExportRecord, Records } from '../sources/libraries/export-format.entry.ts';
 import { problemOf } from '../sources/problems.ts';
+import type { Transaction } from '../store/store.ts';
 import { sharingChanges } from './merging.ts';
-import { RecordWriter } from './record-writer.ts';
+import { RecordWriter, type WriterParts } from './record-writer.ts';
 
 /** Records a transaction. Requests are answered between two of them. */
 const SLICE = 24;
@@ -20,13 +21,13 @@ interface GateRecords {
 }
 
 /** The top of an export. With `whole`, the rest is checked too. */
-async function termsOf(path: string, whole: boolean): Promise<GateRecords> {
-  const terms: GateRecords = { sharing: [], seals: [], rules: [] };
+async function gateRecordsIn(path: string, whole: boolean): Promise<GateRecords> {
+  const records: GateRecords = { sharing: [], seals: [], rules: [] };
   try {
     for await (const [type, fields] of exportRecords(path)) {
-      if (type === 'sharing') terms.sharing.push(fields);
-      else if (type === 'seal') terms.seals.push(fields);
-      else if (type === 'rule') terms.rules.push(fields);
+      if (type === 'sharing') records.sharing.push(fields);
+      else if (type === 'seal') records.seals.push(fields);
+      else if (type === 'rule') records.rules.push(fields);
       else if (type !== 'dory_export' && !whole) break;
     }
   } catch (error) {
@@ -35,13 +36,13 @@ async function termsOf(path: string, whole: boolean): Promise<GateRecords> {
       details: { cause: problem.cause },
     });
   }
-  return terms;
+  return records;
 }
 
-export async function describeExport(core: Core, path: string, input: Input<'import'>): Promise<string[]> {
+export async function describeExport(gate: Gate, path: string, input: Input<'import'>): Promise<string[]> {
   if (input.domain !== undefined || input.contained !== undefined)
     throw new DoryError('CLI_USAGE', 'An export of Dory brings its own labels and containment. Leave those flags out.');
-  const changes = sharingChanges(core, (await termsOf(path, false)).sharing);
+  const changes = sharingChanges(gate, (await gateRecordsIn(path, false)).sharing);
   return [
     `Restore ${plainJson(path)}, which is an export of Dory: its atoms with their labels, containment and corrections, and its rules and seals.`,
     'Its sources come back paused. Assistants hear its atoms as their sharing allows.',
@@ -52,8 +53,7 @@ export async function describeExport(core: Core, path: string, input: Input<'imp
   ];
 }
 
-async function restoreTerms(services: Services, { sharing, seals, rules }: GateRecords): Promise<void> {
-  const { store, gate } = services;
+async function mergeIntoGate(gate: Gate, { sharing, seals, rules }: GateRecords): Promise<void> {
   await gate.rules.restore(
     rules.map(({ atom, added_by, added_at, ...rule }) => ({
       ...rule,
@@ -63,21 +63,24 @@ async function restoreTerms(services: Services, { sharing, seals, rules }: GateR
       addedAt: Date.parse(added_at),
     })),
   );
-  store.write(() => {
+  gate.store.write(() => {
     for (const { project } of seals) gate.projects.setSealed(project, true);
-    for (const change of sharingChanges(services, sharing)) gate.permissions.set(change);
+    for (const change of sharingChanges(gate, sharing)) gate.permissions.set(change);
   });
 }
 
 /** Checks all of the file, and only then restores it. */
-export async function importExport(services: Services, path: string, audience: Audience): Promise<RecordWriter> {
-  const { store, memory, models, progress, reading } = services;
-  await restoreTerms(services, await termsOf(path, true));
-  const restoring = new RecordWriter(services);
-  let slice: (() => void)[] = [];
+export async function importExport(
+  parts: WriterParts & { gate: Gate; models: Models; progress: Changes },
+  path: string,
+): Promise<RecordWriter> {
+  const { store, memory, gate, standing, models, progress, reading } = parts;
+  await mergeIntoGate(gate, await gateRecordsIn(path, true));
+  const writer = new RecordWriter(parts);
+  let slice: ((tx: Transaction) => void)[] = [];
   const commit = async (): Promise<void> => {
-    store.writeUnsynced(() => {
-      for (const write of slice) write();
+    store.writeUnsynced((tx) => {
+      for (const write of slice) write(tx);
     });
     slice = [];
     await models.giveWay();
@@ -87,21 +90,21 @@ export async function importExport(services: Services, path: string, audience: A
   for await (const [type, fields] of exportRecords(path)) {
     if (type !== last || slice.length === SLICE) await commit();
     if (type !== last && (last === 'source' || last === 'place'))
-      store.write(() => {
-        for (const source of restoring.sources.values()) memory.places.review(source, false);
+      store.write((tx) => {
+        for (const source of writer.sources.values()) memory.places.review(tx, source, false);
       });
-    // Asking for a board makes the moves that follow from corrected atoms, which would otherwise be made twice.
-    if (type !== last && type === 'task_move') boardFor(services, audience);
+    // The moves that follow from corrected atoms are found first, since they would otherwise be made twice.
+    if (type !== last && type === 'task_move') standing.tasks.catchUp();
     last = type;
     if (type === 'dory_export' || type === 'sharing' || type === 'seal' || type === 'rule' || type === 'end') continue;
-    slice.push(() => restoring[type](fields as never));
+    slice.push((tx) => writer[type](tx, fields as never));
   }
-  store.write(() => {
-    for (const { n } of restoring.places.values()) memory.places.dropIfEmpty(n);
+  store.write((tx) => {
+    for (const { n } of writer.places.values()) memory.places.dropIfEmpty(tx, n);
   });
   // The file may be deleted as soon as this is acknowledged.
   store.flushLog();
-  for (const { id, watched } of restoring.sources.values()) if (watched) reading.scan(id);
+  for (const { id, watched } of writer.sources.values()) if (watched) reading.scan(id);
   progress.notify();
-  return restoring;
+  return writer;
 }

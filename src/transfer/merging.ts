@@ -1,23 +1,21 @@
 import type { Sharing } from '../contract/answers/fields.ts';
+import { traitsOf } from '../contract/source-kinds.ts';
 import type { ImportFormat } from '../contract/verbs/imports.ts';
-import type { Core, Services } from '../daemon/services.ts';
+import type { Gate } from '../gate/gate.ts';
 import { hearsMore } from '../gate/sharing.ts';
-import { changeSource } from '../ingest/source-changes.ts';
-import { noteImport } from '../memory/imports.ts';
+import { changeSource, type SourceParts } from '../ingest/source-changes.ts';
 import type { Source } from '../memory/sources.ts';
 import { isWithin } from '../platform/paths.ts';
 import type { Records } from '../sources/libraries/export-format.entry.ts';
+import type { Transaction } from '../store/store.ts';
 
 const STATES: Records['source']['state'][] = ['active', 'paused', 'disabled', 'removed'];
-/** There may be many of these at one path, so only the id tells that one is the same. */
-const MANY_A_PATH = ['import', 'remembered', 'notes'];
-
 /**
  * The switches that restoring would change. One that the person has set here is never widened, and an assistant that
  * the export does not know heard nothing of it.
  */
-export function sharingChanges({ gate, store }: Core, exported: Records['sharing'][]): Sharing[] {
-  const setHere = store.sql<string>('SELECT assistant FROM sharing').pluck().all();
+export function sharingChanges(gate: Gate, exported: Records['sharing'][]): Sharing[] {
+  const setHere = gate.permissions.named();
   const theirs = new Map(exported.map((each) => [each.assistant, each]));
   return [...new Set([...theirs.keys(), ...setHere])].flatMap((assistant) => {
     const { domains = [], topics = [] } = theirs.get(assistant) ?? {};
@@ -44,23 +42,30 @@ function merged(here: Source, exported: Records['source']): Source {
 }
 
 /** An export grants no reading, so a source that was being read comes back paused. `earlier` were here before it. */
-export function mergeSource(services: Services, exported: Records['source'], earlier: Source[]): Source {
+export function mergeSource(
+  tx: Transaction,
+  parts: SourceParts,
+  exported: Records['source'],
+  earlier: Source[],
+): Source {
   const { id, kind, path, domain, watched, skips, options, format, account } = exported;
+  // Only a source that is followed is known by its path. There may be many imports of one.
+  const isOneAPath = (each: Source): boolean => each.kind !== 'import' && traitsOf(each.kind).medium !== 'told';
   const here =
     earlier.find((each) => each.id === id) ??
-    earlier.findLast((each) => !MANY_A_PATH.includes(kind) && each.kind === kind && each.path === path);
+    earlier.findLast((each) => isOneAPath(each) && each.kind === kind && each.path === path);
   if (here) {
     const next = merged(here, exported);
-    return JSON.stringify(next) === JSON.stringify(here) ? here : changeSource(services, next, false);
+    return JSON.stringify(next) === JSON.stringify(here) ? here : changeSource(parts, next, false);
   }
   const inside =
     kind === 'folder' && earlier.some((each) => each.kind === kind && each.contained && isWithin(path, each.path));
-  const source = services.memory.sources.save({
+  const source = parts.memory.sources.save({
     ...{ id, path, domain, watched, skips, options, addedAt: Date.parse(exported.added_at) },
     kind: kind as Source['kind'],
     contained: exported.contained || inside,
     state: watched && exported.state === 'active' ? 'paused' : exported.state,
   });
-  if (format) noteImport(services, id, { format: format as ImportFormat, account });
+  if (format) parts.memory.imports.note(tx, id, { format: format as ImportFormat, account });
   return source;
 }

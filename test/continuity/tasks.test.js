@@ -28,7 +28,7 @@ function project() {
     as,
     /** Prompts of the person's, as the reader would hand them on. Gives their atoms' ids. */
     async say(texts, { conversation = 'one', role = 'person', domain } = {}) {
-      const { intake, memory, labelling } = s.services;
+      const { store, intake, memory, labelling } = s.services;
       const source = memory.sources.all().find(({ kind }) => kind === 'claude-code');
       const drafts = [texts].flat().map((text) => {
         const at = ++s.now;
@@ -43,7 +43,7 @@ function project() {
           place: folder,
         });
       });
-      const { added } = intake.keep(drafts, { source, domain });
+      const { added } = store.write((tx) => intake.keep(tx, drafts, { source, domain }));
       await labelling.labelNow(added);
       return added.map((n) => memory.atoms.read(n).id);
     },

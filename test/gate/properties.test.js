@@ -69,15 +69,14 @@ async function build(world, { kept = () => true, model = false } = {}) {
       true,
     ),
   );
-  const numbers = store.write(() =>
+  const numbers = store.write((tx) =>
     world.atoms.map((atom, at) => {
       if (!kept(at)) return 0;
-      const [n] = intake.keep([draftOf({ ...atom, ref: `m${at}`, title: null })], {
+      const [n] = intake.keep(tx, [draftOf({ ...atom, ref: `m${at}`, title: null })], {
         source: sources[atom.source],
         domain: atom.domain,
       }).added;
-      store.sql('UPDATE atoms SET topics = ? WHERE n = ?').run(topicBits(atom.topics), n);
-      memory.atoms.refresh(n);
+      memory.transitions.relabel(tx, n, { overrides: { topics: topicBits(atom.topics) } });
       return n;
     }),
   );

@@ -6,7 +6,7 @@ import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { connect } from 'node:net';
 import t from 'tap';
-import { readProfile, usesProxy } from '../../src/platform/network-profile.ts';
+import { readProfile, usesProxy } from '../../src/lanes/network/profile.ts';
 import { Scratch } from '../support/scratch.js';
 
 // No name under .test resolves: only the proxy below knows this hub.

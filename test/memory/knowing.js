@@ -1,5 +1,5 @@
 import { draftOf } from '../../src/ingest/drafts.ts';
-import { toldSource } from '../../src/ingest/tell.ts';
+import { toldSource } from '../../src/ingest/telling.ts';
 import { Hosted } from '../support/in-process.js';
 
 const DAY = 86_400_000;
@@ -24,8 +24,8 @@ export async function knowing(t) {
         title: null,
         place: null,
       };
-      const { added } = services.store.write(() =>
-        services.intake.keep([draftOf({ ...defaults, ...given })], {
+      const { added } = services.store.write((tx) =>
+        services.intake.keep(tx, [draftOf({ ...defaults, ...given })], {
           source: toldSource(services, 'remembered'),
           domain: hidden ? 'personal' : 'work',
         }),
@@ -35,6 +35,14 @@ export async function knowing(t) {
     }
     return ids;
   };
-  dory.erase = (ids) => dory.services.intake.erase(ids.map((id) => dory.services.memory.atoms.numberOf(id)));
+  dory.erase = (ids) => {
+    const { store, memory } = dory.services;
+    store.write((tx) =>
+      memory.transitions.erase(
+        tx,
+        ids.map((id) => memory.atoms.numberOf(id)),
+      ),
+    );
+  };
   return dory;
 }

@@ -29,8 +29,8 @@ function indexOf(t, numbers) {
   const store = new Store(join(t.testdir(), 'store.db'), Buffer.alloc(32, 1));
   t.teardown(() => store.close());
   const index = new VectorIndex(store, 'm/1', DIMENSIONS);
-  store.write(() => {
-    for (const n of numbers) index.add(n, unitVector(n));
+  store.write((tx) => {
+    for (const n of numbers) index.add(tx, n, unitVector(n));
   });
   return { store, index };
 }
@@ -95,11 +95,11 @@ t.test('a restart loads the same vectors, and only those of its model', async (t
 
 t.test('a removed vector is gone, and a rolled-back change never happened', async (t) => {
   const { store, index } = indexOf(t, [1, 2]);
-  store.write(() => index.remove(1));
-  const failing = () => {
-    index.remove(2);
-    index.add(3, unitVector(3));
-    index.add(4, new Float32Array(5));
+  store.write((tx) => index.remove(tx, 1));
+  const failing = (tx) => {
+    index.remove(tx, 2);
+    index.add(tx, 3, unitVector(3));
+    index.add(tx, 4, new Float32Array(5));
   };
   t.throws(() => store.write(failing), /dimensions/);
   for (const view of [index, new VectorIndex(store, 'm/1', DIMENSIONS)]) {

@@ -20,6 +20,7 @@ import { COMMANDS } from '../../src/contract/verb-table.ts';
 import { BURST, MOST_AT_ONCE, MOST_NAMES, PER_SECOND, RateLimits } from '../../src/daemon/rate-limits.ts';
 import { DAY } from '../../src/platform/clock.ts';
 import { Log } from '../../src/platform/log.ts';
+import { indexTerms } from '../../src/text/terms.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { DORY, eventually, Scratch } from '../support/scratch.js';
 
@@ -76,9 +77,9 @@ t.test('a broken keyword index is found, and made again only with --apply', asyn
   const redis = async () => (await ask('recall', { question: 'Redis' })).lines.length;
   t.match(await ask('repair indexes'), { needed: false, actions: [] });
   const { store, index } = dory.services;
-  store.write(() => {
-    index.remove(2, 'The cache is Redis.');
-    index.addTerms(9999, ['stray']);
+  store.write((tx) => {
+    index.erased(tx, 2, indexTerms('The cache is Redis.'));
+    index.added(tx, 9999, ['stray']);
   });
   t.match(await ask('repair indexes'), { needed: true, applied: false, found: /wrong for 2 atoms/ });
   t.equal(await redis(), 0);
@@ -94,9 +95,9 @@ t.test('a lost vector is embedded again, and one without an atom is deleted', as
   await hosted.import(['The cache is Redis.'], '--domain work');
   const { store, index } = hosted.services;
   const vector = index.vectors.vectorOf(1);
-  store.write(() => {
-    index.vectors.remove(1);
-    index.vectors.add(99, vector);
+  store.write((tx) => {
+    index.vectors.remove(tx, 1);
+    index.vectors.add(tx, 99, vector);
   });
   t.match(await repair(true), { found: /missing for 1 atom\. There is no atom for 1 vector/, actions: { length: 2 } });
   await hosted.as('cli').ask('wait memory', { timeout: 600 });
@@ -198,7 +199,7 @@ t.test('compat asks each assistant for its version, and keeps only the number', 
 });
 
 t.test('a caller with too much open is told when to retry, and no other is held up', async (t) => {
-  const { allowances } = dory.services;
+  const { rateLimits: allowances } = dory.services;
   const releases = Array.from({ length: MOST_AT_ONCE }, () => allowances.admit('cli'));
   t.match(await dory.dory('status'), {
     code: 5,
@@ -292,8 +293,8 @@ t.test('the control server offers the tools that read to a real client', async (
     { target: 'source', sourceId, until: 'removed', timeout: 600 },
     { signal: abort.signal },
   );
-  await eventually(() => dory.services.allowances.open === 1);
+  await eventually(() => dory.services.rateLimits.open === 1);
   abort.abort();
   await t.rejects(waiting);
-  t.ok(await eventually(() => dory.services.allowances.open === 0), 'a cancelled wait is let go in the daemon too');
+  t.ok(await eventually(() => dory.services.rateLimits.open === 0), 'a cancelled wait is let go in the daemon too');
 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { tell, toldSource } from '../../src/ingest/tell.ts';
+import { tell, toldSource } from '../../src/ingest/telling.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { eventually } from '../support/scratch.js';
 
@@ -43,12 +43,9 @@ t.test("it needs the person, writes the whole layout on record, and keeps the pe
   execFileSync('git', ['init', '-q'], { cwd: shop, env: s.env });
   for (let at = 0; at < 20; at++) {
     const text = `Our widget${at} service is written in Go.`;
-    const { added } = tell(s.services, {
-      text,
-      place: shop,
-      domain: 'work',
-      source: toldSource(s.services, 'remembered'),
-    });
+    const { added } = s.services.store.write((tx) =>
+      tell(tx, s.services, { text, place: shop, domain: 'work', source: toldSource(s.services, 'remembered') }),
+    );
     await s.services.labelling.labelNow(added);
   }
   await change('task start', { text: 'Rename the cart module.' });
@@ -105,7 +102,7 @@ t.test('a rule, a relabelling and a finished task are in the files at once', asy
   const { store, memory, labelling, progress } = s.services;
   await s.import(['I prefer to take my insulin for diabetes before the standup.'], '--domain work');
   store.sql("UPDATE atoms SET labels = 0, labeller = 'older' WHERE n = (SELECT max(n) FROM atoms)").run();
-  memory.atoms.refreshAll();
+  store.write((tx) => memory.atoms.refreshAll(tx));
   await status();
   t.match(read(shop, 'SOUL.md'), 'insulin', 'as an older labeller left it');
   store.setSetting('labeller', 'older');

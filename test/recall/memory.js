@@ -44,13 +44,13 @@ export class Memory {
     const n = this.columns.end;
     const terms = indexTerms(text);
     const saidAt = at === undefined ? null : new Date(at).getTime();
-    this.store.writeUnsynced(() => {
+    this.store.writeUnsynced((tx) => {
       this.store
         .sql("INSERT INTO passages (atom, id, origin, statement, text) VALUES (?, ?, '', '', ?)")
         .run(n, randomUUID(), text);
-      this.index.addTerms(n, terms);
-      this.supersession.note(n, claimsOf(proseOf(text), role), { saidAt, project, title: null });
-      if (vector) this.index.vectors.add(n, vector);
+      this.index.added(tx, n, terms);
+      this.supersession.note(tx, n, claimsOf(proseOf(text), role), { saidAt, project, title: null });
+      if (vector) this.index.vectors.add(tx, n, vector);
     });
     this.columns.set({
       n,
@@ -62,7 +62,7 @@ export class Memory {
       saidAt,
       length: terms.length,
       labels: 0,
-      standing: READY,
+      state: READY,
     });
     this.texts.set(n, text);
     if (hidden) this.hide(n);

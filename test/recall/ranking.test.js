@@ -265,8 +265,8 @@ t.test('postings follow additions, rollbacks and erasure', async (t) => {
   const memory = await memoryOf(['A quokka visited.'], LANES);
   const { store, index } = memory;
   const holders = () => index.containing('quokka', memory.reach()).size;
-  const failing = () => {
-    index.addTerms(2, indexTerms('quokka'));
+  const failing = (tx) => {
+    index.added(tx, 2, indexTerms('quokka'));
     holders();
     throw new Error('disk full');
   };
@@ -276,8 +276,8 @@ t.test('postings follow additions, rollbacks and erasure', async (t) => {
   memory.add({ text: 'Another quokka.' });
   t.equal(holders(), 2);
 
-  store.write(() => {
-    for (const n of [1, 3]) index.remove(n, memory.texts.get(n));
+  store.write((tx) => {
+    for (const n of [1, 3]) index.erased(tx, n, indexTerms(memory.texts.get(n)));
   });
   t.equal(holders(), 0);
   t.equal(index.vectors.vectorOf(1), null);

@@ -7,7 +7,6 @@ import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import t from 'tap';
 import { VERBS } from '../../src/contract/verb-table.ts';
-import { isAnsweredInside } from '../../src/daemon/sandbox-endpoint.ts';
 import { isPublic } from '../../src/sandbox/network.ts';
 import { networkPolicy } from '../../src/sandbox/policy.ts';
 import { Hosted, refusal } from '../support/in-process.js';
@@ -149,7 +148,9 @@ t.test('a command recalls as its assistant, in its project, whatever it claims',
 
 t.test('an endpoint answers exactly these verbs', async (t) => {
   t.same(
-    Object.keys(VERBS).filter(isAnsweredInside).sort(),
+    Object.keys(VERBS)
+      .filter((verb) => VERBS[verb].inSandbox)
+      .sort(),
     [
       ...['brain list', 'capsule standing', 'digest', 'entity list', 'entity show', 'explain', 'gate preview'],
       ...['graph census', 'hook context', 'ledger list', 'ledger verify', 'line open', 'log', 'never-say', 'note add'],

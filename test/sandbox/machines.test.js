@@ -79,7 +79,7 @@ t.test('the endpoint and the time to live outlast a restart of the daemon', ENGI
   proceed();
   await answered;
 
-  await eventually(() => dory.services.allowances.open === 1);
+  await eventually(() => dory.services.rateLimits.open === 1);
   dory.now += 3_000_000;
   await ask('wait machine', { name: 'brief', until: 'stopped', timeout: 200 });
   t.match(await done, { code: 137, stdout: /"assistant":"some-bot"/, stderr: /its sandbox expired/ });
@@ -100,7 +100,7 @@ t.test('a command does not outlive its caller, and an owed rollback is made', EN
   await eventually(() => existsSync(`${home}/x`));
   child.kill('SIGKILL');
   await done;
-  t.ok(await eventually(() => !isRunning(mark) && dory.services.allowances.open === 0));
+  t.ok(await eventually(() => !isRunning(mark) && dory.services.rateLimits.open === 0));
   dory.now += 60_000;
   t.match(await ask('sandbox inspect', { name: 'lasting' }), { active_runs: 0, last_run: { ended_by: 'lost' } });
   t.notOk(existsSync(`${home}/x`));

@@ -1,12 +1,10 @@
 import { z } from 'zod';
+import { READ_KINDS, SOURCE_KINDS } from '../source-kinds.ts';
 import { count, domain, reach, said, time, words } from './fields.ts';
-
-const READ_KINDS = ['claude-code', 'codex', 'gemini-cli', 'cursor', 'notion', 'folder', 'import'] as const;
-export type FoundKind = (typeof READ_KINDS)[number];
 
 export const source = z.object({
   source_id: z.string(),
-  kind: words([...READ_KINDS, 'remembered', 'notes']),
+  kind: words(SOURCE_KINDS),
   domain: domain.nullable(),
   contained: z.boolean(),
   state: words(['active', 'paused', 'disabled', 'removed']),

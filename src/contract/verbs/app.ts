@@ -21,6 +21,7 @@ export const APP_VERBS = {
     effect: 'read',
     agentMayRun: true,
     runs: 'daemon',
+    inSandbox: true,
     parameters: {
       question: argument(text('question', 'Plain words', LONGEST_QUESTION)),
       for: required(assistant('The assistant')),

@@ -52,6 +52,7 @@ export const DIAGNOSTIC_VERBS = {
   },
   events: {
     ...DAEMON,
+    whileShut: 'always',
     summary: 'What the daemon has done lately, in counts and closed words',
     prepared: true,
     parameters: {
@@ -67,6 +68,7 @@ export const DIAGNOSTIC_VERBS = {
     ...DAEMON,
     summary: 'Answer as soon as there is an event after this one',
     runs: 'internal',
+    whileShut: 'always',
     parameters: { after: AFTER },
     answer: 'dev.dory.events/1',
     waits: true,

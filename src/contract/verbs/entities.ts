@@ -7,6 +7,7 @@ const READ = { effect: 'read', agentMayRun: true, runs: 'daemon' } as const;
 export const ENTITY_VERBS = {
   'entity list': {
     ...READ,
+    inSandbox: true,
     summary: 'List people, projects, tools and places, the most mentioned first',
     parameters: {
       type: choice(ENTITY_TYPES, 'Only this type'),
@@ -19,6 +20,7 @@ export const ENTITY_VERBS = {
   },
   'entity show': {
     ...READ,
+    inSandbox: true,
     summary: "An entity's aliases and links, and what was said of it",
     parameters: { entity: argument(text('entity', 'Its name, an alias or its id', 200)), reveal: REVEAL },
     answer: 'dory-cli-json/2',
@@ -26,6 +28,7 @@ export const ENTITY_VERBS = {
   },
   'graph census': {
     ...READ,
+    inSandbox: true,
     summary: 'Count entities and links by type',
     parameters: { reveal: REVEAL },
     answer: 'dory-cli-census/1',

@@ -40,6 +40,7 @@ export const HOOK_VERBS = {
     effect: 'read',
     agentMayRun: true,
     runs: 'internal',
+    inSandbox: true,
     parameters: {
       moment: required(choice(MOMENTS, 'Where the conversation stands')),
       prompt: text('text', 'What the person typed', LONGEST_PROMPT),

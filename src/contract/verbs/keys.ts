@@ -21,12 +21,14 @@ const PROVED = { effect: 'install', agentMayRun: false, parameters: {}, waits: t
 export const KEY_VERBS = {
   'keys status': {
     ...READ,
+    whileShut: 'always',
     summary: 'How the store key is kept, and whether a card and a backup stand behind it',
     answer: 'dory-cli-keys/1',
     examples: ['keys status'],
   },
   'keys rotate': {
     ...PERSONS,
+    reopensStore: true,
     summary: 'Encrypt the store under a new key',
     effect: 'grant',
     answer: 'dory-cli-keys/1',
@@ -34,6 +36,7 @@ export const KEY_VERBS = {
   },
   'keys protect': {
     ...PERSONS,
+    reopensStore: true,
     summary: 'Choose where the store key is kept, and change it',
     effect: 'grant',
     parameters: {
@@ -51,6 +54,7 @@ export const KEY_VERBS = {
   },
   'recovery manifest': {
     ...READ,
+    whileShut: 'always',
     summary: 'The recovery cards in force and what they open, without any secret',
     answer: 'dory-cli-recovery/1',
     examples: ['recovery manifest'],
@@ -82,6 +86,7 @@ export const KEY_VERBS = {
     ...PROVED,
     summary: 'Unwrap the store key with the passphrase, or with Touch ID',
     runs: 'internal',
+    whileShut: 'always',
     parameters: { passphrase: PASSPHRASE },
     answer: 'dory-cli-keys/1',
     examples: [],
@@ -90,6 +95,7 @@ export const KEY_VERBS = {
     ...PROVED,
     summary: 'Refuse words that recovery would refuse, and change nothing',
     runs: 'internal',
+    whileShut: 'always',
     parameters: { words: CARD_WORDS, from: FROM },
     answer: 'dory-cli-recovery-restore/1',
     examples: [],
@@ -106,6 +112,7 @@ export const KEY_VERBS = {
     ...PROVED,
     summary: 'Open the store with a card, and enrol a new approver',
     runs: 'internal',
+    whileShut: 'always',
     parameters: { words: CARD_WORDS, from: FROM, passphrase: PASSPHRASE, terminal: flag('It was typed, not piped') },
     answer: 'dory-cli-recovery-restore/1',
     examples: [],

@@ -21,6 +21,7 @@ export const MCP_VERBS = {
   },
   'line open': {
     ...INTERNAL,
+    inSandbox: true,
     summary: 'Read a served line again, with whose words it is, its source and its date',
     effect: 'read',
     parameters: { ref: required(LINE) },
@@ -28,6 +29,7 @@ export const MCP_VERBS = {
   },
   'capsule standing': {
     ...INTERNAL,
+    inSandbox: true,
     summary: 'What is worth knowing before any question',
     effect: 'read',
     parameters: {},
@@ -36,6 +38,8 @@ export const MCP_VERBS = {
   // It cannot widen: the note is the assistant's own, and takes the strictest labels that it was served.
   'note add': {
     ...INTERNAL,
+    inSandbox: true,
+    dated: true,
     summary: "Add an assistant's note to memory",
     effect: 'install',
     parameters: {
@@ -50,6 +54,7 @@ export const MCP_VERBS = {
   },
   'never-say': {
     ...INTERNAL,
+    inSandbox: true,
     summary: "Add a never-say rule out of an assistant's daily allowance",
     effect: 'narrow',
     parameters: {

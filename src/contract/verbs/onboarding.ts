@@ -1,4 +1,5 @@
 import { assistant, choice, count, flag, repeated, text, toggle } from '../parameters.ts';
+import { CONNECTABLE, SERVICES } from '../source-kinds.ts';
 import type { Verbs } from '../verb.ts';
 import { LANE_KINDS, MOST_TOKENS } from './lanes.ts';
 
@@ -15,7 +16,7 @@ export const ONBOARDING_VERBS = {
       laneModel: text('name', "The lane's model", 200),
       budgetTokens: count('The most that the lane may spend', 0, MOST_TOKENS),
       source: repeated(
-        text('kind|folder', 'Read this: claude-code, codex, gemini-cli, cursor, notion, or a folder', 4096),
+        text('kind|folder', `Read this: ${[...CONNECTABLE, ...SERVICES].join(', ')}, or a folder`, 4096),
       ),
       assistant: repeated(assistant('Put Dory into this assistant')),
       resume: flag('First wait for the steps that are owed'),

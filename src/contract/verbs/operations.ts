@@ -13,6 +13,7 @@ const READ = { effect: 'read', agentMayRun: true, runs: 'daemon', parameters: {}
 export const OPERATION_VERBS = {
   status: {
     ...READ,
+    inSandbox: true,
     summary: 'The daemon, the approver, the model and counts',
     answer: 'dory-cli-status/1',
     examples: ['status'],
@@ -47,9 +48,18 @@ export const OPERATION_VERBS = {
     summary: 'Whether doryd runs, and its pid',
     effect: 'read',
     runs: 'daemon',
+    unlimited: true,
+    whileShut: 'locked',
     examples: ['daemon status'],
   },
-  'daemon shutdown': { ...LIFECYCLE, summary: 'Answer, then exit', runs: 'internal', examples: [] },
+  'daemon shutdown': {
+    ...LIFECYCLE,
+    summary: 'Answer, then exit',
+    runs: 'internal',
+    unlimited: true,
+    whileShut: 'always',
+    examples: [],
+  },
   help: {
     ...READ,
     summary: 'List the verbs, or explain one',

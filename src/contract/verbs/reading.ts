@@ -12,6 +12,7 @@ const READ = { effect: 'read', agentMayRun: true, runs: 'daemon' } as const;
 export const READING_VERBS = {
   recall: {
     ...READ,
+    inSandbox: true,
     summary: 'Ask memory a question, through the gate',
     parameters: {
       question: argument(text('question', 'Plain words', LONGEST_QUESTION)),
@@ -27,6 +28,7 @@ export const READING_VERBS = {
   },
   'brain list': {
     ...READ,
+    inSandbox: true,
     summary: 'List atoms, the last read first',
     parameters: {
       text: text('words', 'Only atoms with all of these words'),
@@ -44,6 +46,7 @@ export const READING_VERBS = {
   },
   why: {
     ...READ,
+    inSandbox: true,
     summary: 'Where an atom came from, and whether it may be said',
     parameters: { atomId: argument(text('atom-id', 'From recall or brain list')), for: FOR, reveal: REVEAL },
     answer: 'dory-cli-why/1',
@@ -51,6 +54,7 @@ export const READING_VERBS = {
   },
   scope: {
     ...READ,
+    inSandbox: true,
     summary: 'What an assistant can be told',
     parameters: { for: assistant('This assistant instead of the caller'), reveal: REVEAL },
     answer: 'dory-cli-scope/1',
@@ -58,6 +62,7 @@ export const READING_VERBS = {
   },
   explain: {
     ...READ,
+    inSandbox: true,
     summary: 'One delivery: who asked, when, and what they were told',
     parameters: {
       last: flag('The latest answer to a question (the default)'),
@@ -70,6 +75,7 @@ export const READING_VERBS = {
   },
   'ledger list': {
     ...READ,
+    inSandbox: true,
     summary: 'List disclosure records, the newest first',
     parameters: {
       for: assistant('Only deliveries to this assistant'),
@@ -83,6 +89,7 @@ export const READING_VERBS = {
   },
   'ledger verify': {
     ...READ,
+    inSandbox: true,
     summary: 'Check that no disclosure record was changed or removed',
     parameters: {},
     answer: 'dory-cli-ledger-verify/1',

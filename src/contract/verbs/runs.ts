@@ -7,6 +7,7 @@ const READ = { effect: 'read', agentMayRun: true, runs: 'daemon' } as const;
 export const RUN_VERBS = {
   log: {
     ...READ,
+    inSandbox: true,
     summary: 'What Dory took in, run by run, the newest first',
     parameters: {
       limit: count('Runs a page (default 20); with --run, atoms a page (default 100)', 1, 1000),
@@ -35,6 +36,7 @@ export const RUN_VERBS = {
   },
   digest: {
     ...READ,
+    inSandbox: true,
     summary: 'Counts for the last day: read, kept, said, and waiting on the person',
     parameters: {},
     answer: 'dory-cli-digest/1',
@@ -42,6 +44,7 @@ export const RUN_VERBS = {
   },
   yield: {
     ...READ,
+    inSandbox: true,
     summary: 'For each source and lane: messages read, atoms kept, atoms later said, tokens spent',
     parameters: {},
     answer: 'dory-cli-yield/1',

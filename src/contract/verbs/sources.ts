@@ -1,14 +1,7 @@
 import { DOMAINS } from '../labels.ts';
 import { argument, choice, flag, path, repeated, required, text, toggle } from '../parameters.ts';
+import { CONNECTABLE, SERVICES } from '../source-kinds.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
-
-/** The assistants whose transcripts Dory reads. */
-export const CONNECTABLE = ['claude-code', 'codex', 'gemini-cli', 'cursor'] as const;
-export type Connectable = (typeof CONNECTABLE)[number];
-
-export function isConnectable(kind: string): kind is Connectable {
-  return (CONNECTABLE as readonly string[]).includes(kind);
-}
 
 export const SETTINGS = {
   domain: choice(DOMAINS, 'Give all of it this domain; topics are still detected'),
@@ -24,7 +17,7 @@ export const SOURCE_VERBS = {
     runs: 'daemon',
     prepared: true,
     parameters: {
-      kind: required(choice([...CONNECTABLE, 'notion'], 'From source registry')),
+      kind: required(choice([...CONNECTABLE, ...SERVICES], 'From source registry')),
       path: path('folder', "The assistant's own folder, if it is not in the usual place"),
       editorStore: path('file', "Cursor's state.vscdb, if it is not in the usual place"),
       skip: repeated(path('folder', 'Leave out the conversations held in this project; replaces the earlier list')),
@@ -134,6 +127,7 @@ export const SOURCE_VERBS = {
     effect: 'grant',
     agentMayRun: false,
     runs: 'daemon',
+    dated: true,
     parameters: { text: argument(text('text', 'The statement', 20_000)), domain: SETTINGS.domain },
     answer: 'dory-cli-remember/1',
     examples: ['remember "I prefer pnpm to npm" --domain work'],

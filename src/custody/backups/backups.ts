@@ -1,71 +1,56 @@
 import { statSync } from 'node:fs';
 import { asDoryError, diskFull } from '../../contract/errors.ts';
 import type { BackupReason } from '../../contract/verbs/backups.ts';
-import { DAY, MINUTE } from '../../platform/clock.ts';
+import type { Traces } from '../../memory/forgotten.ts';
+import type { Memory } from '../../memory/memory.ts';
+import { type Clock, DAY, MINUTE } from '../../platform/clock.ts';
 import { diskSpace } from '../../platform/disk.ts';
-import { cardsOf } from '../cards/pinned-cards.ts';
+import type { Log } from '../../platform/log.ts';
+import type { Paths } from '../../platform/paths.ts';
+import type { Settings } from '../../store/store.ts';
+import { cardsOf, writeCardFile } from '../cards/pinned-cards.ts';
 import type { Custody } from '../custody.ts';
+import { PROTECTION } from '../restore/settings.ts';
 import { everyKey } from '../rotation.ts';
 import { type Backup, backupKey, type KeyHolders } from './backup-file.ts';
-import { offThread, type Traces } from './copying.ts';
-import type { Shelf } from './shelf.ts';
+import { offThread } from './copying.ts';
+import { blaming, type Shelf } from './shelf.ts';
+
+interface Parts {
+  custody: Custody;
+  settings: Settings;
+  log: Log;
+}
+
+interface OpenParts extends Parts {
+  paths: Paths;
+  clock: Clock;
+  memory: Memory;
+}
 
 /** The store's setting that says when the last scheduled backup was taken. */
 export const LAST_SCHEDULED = 'last scheduled backup';
+
 const LOOK_EVERY = 5 * MINUTE;
+
 /** A backup must not take the room that the ledger needs. */
 const SPARE_BYTES = 16 << 20;
 
-/** Takes the backups of one opening of the store: one at a time, off the request thread, and once a day by itself. */
-export class Backups {
+/** Looks after the backups that there are, which takes no open store. */
+export class KeptBackups {
   readonly shelf: Shelf;
   /** The code with which the last backup failed, until one succeeds. */
   failure: string | null = null;
-  readonly #custody: Custody;
-  /** The key that the store is under; null for a stand-in. */
-  readonly #key: Buffer | null;
-  readonly #waiting = new Map<BackupReason, Promise<Backup>>();
+  readonly #parts: Parts;
   #turn: Promise<unknown> = Promise.resolve();
-  #timer: NodeJS.Timeout | undefined;
 
-  constructor(custody: Custody, shelf: Shelf, key: Buffer | null) {
-    this.#custody = custody;
-    this.shelf = shelf;
-    this.#key = key;
-  }
-
-  start(): void {
-    // It is looked at often, and not timed, because a laptop's timers stand still while it sleeps.
-    this.#timer = setInterval(() => void this.ifDue().catch(() => {}), LOOK_EVERY).unref();
-    this.relabel().catch((error: unknown) => this.#custody.services.log.failure('backups not relabelled', error));
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.shelf = parts.custody.shelf;
   }
 
   async stop(): Promise<void> {
-    clearInterval(this.#timer);
     await this.#turn;
-  }
-
-  /** Those who ask while one is still waiting to begin share it, so that the queue cannot grow. */
-  create(reason: BackupReason): Promise<Backup> {
-    const waiting =
-      this.#waiting.get(reason) ??
-      this.inTurn(() => {
-        this.#waiting.delete(reason);
-        return this.#take(reason);
-      });
-    this.#waiting.set(reason, waiting);
-    return waiting;
-  }
-
-  /** A day after the last one, by either direction of the clock, and only of a store that holds something. */
-  ifDue(): Promise<void> {
-    return this.inTurn(async () => {
-      const { store, clock } = this.#custody.services;
-      const since = clock() - (store.setting<number>(LAST_SCHEDULED) ?? 0);
-      if (Math.abs(since) < DAY || !store.sql('SELECT 1 FROM atoms').get()) return;
-      await this.#take('scheduled');
-      store.setSetting(LAST_SCHEDULED, clock());
-    });
   }
 
   /** Makes the backups open to the cards that are in force now, and to no others. */
@@ -86,10 +71,95 @@ export class Backups {
     });
   }
 
+  async check(backup: Backup): Promise<'sound' | 'damaged' | 'needs_card'> {
+    const key = this.keyOf(backup);
+    if (!key) return 'needs_card';
+    try {
+      await offThread('inspect', { path: backup.path, key }).catch(blaming(backup));
+      return 'sound';
+    } catch (error) {
+      if (asDoryError(error).code !== 'BACKUP_DAMAGED') throw error;
+      return 'damaged';
+    }
+  }
+
   remove(backups: readonly Backup[]): Promise<void> {
     return this.inTurn(async () => {
       for (const backup of backups) this.shelf.remove(backup);
-      this.#custody.services.log.note('backups removed', { count: backups.length });
+      this.#parts.log.note('backups removed', { count: backups.length });
+    });
+  }
+
+  keyOf(backup: Backup): Buffer | null {
+    return backupKey(backup, everyKey(this.#parts.custody.keys));
+  }
+
+  get holders(): KeyHolders {
+    return { storeKey: this.#parts.custody.held.key, cards: cardsOf(this.#parts.settings) };
+  }
+
+  /** For any work on the shelf that takes more than a moment. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+}
+
+/** Also takes backups of the open store: one at a time, off the request thread, and once a day by itself. */
+export class Backups extends KeptBackups {
+  readonly #parts: OpenParts;
+  /** The key that the store is under. */
+  readonly #key: Buffer;
+  readonly #waiting = new Map<BackupReason, Promise<Backup>>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(parts: OpenParts, key: Buffer) {
+    super(parts);
+    this.#parts = parts;
+    this.#key = key;
+  }
+
+  /** The store says which cards are in force, so a recovery.json that was lost or planted is written again. */
+  start(): void {
+    const { custody, settings, paths, log } = this.#parts;
+    const { key, keeper } = custody.held;
+    try {
+      writeCardFile(paths, cardsOf(settings), key);
+      if (settings.setting(PROTECTION) !== keeper.protection) settings.setSetting(PROTECTION, keeper.protection);
+    } catch (error) {
+      log.failure('card file failed', error);
+    }
+    // The clock is looked at often, because a laptop's timers stand still while it sleeps.
+    this.#timer = setInterval(() => void this.ifDue().catch(() => {}), LOOK_EVERY).unref();
+    this.relabel().catch((error: unknown) => log.failure('backups not relabelled', error));
+  }
+
+  override stop(): Promise<void> {
+    clearInterval(this.#timer);
+    return super.stop();
+  }
+
+  /** Those who ask while one is still waiting to begin share it, so that the queue cannot grow. */
+  create(reason: BackupReason): Promise<Backup> {
+    const waiting =
+      this.#waiting.get(reason) ??
+      this.inTurn(() => {
+        this.#waiting.delete(reason);
+        return this.#take(reason);
+      });
+    this.#waiting.set(reason, waiting);
+    return waiting;
+  }
+
+  /** Takes one a day after the last, by either direction of the clock, and only of a store that holds something. */
+  ifDue(): Promise<void> {
+    return this.inTurn(async () => {
+      const { settings, memory, clock } = this.#parts;
+      const since = clock() - (settings.setting<number>(LAST_SCHEDULED) ?? 0);
+      if (Math.abs(since) < DAY || memory.atoms.count === 0) return;
+      await this.#take('scheduled');
+      settings.setSetting(LAST_SCHEDULED, clock());
     });
   }
 
@@ -100,25 +170,9 @@ export class Backups {
     await this.remove(backups);
   }
 
-  keyOf(backup: Backup): Buffer | null {
-    return backupKey(backup, everyKey(this.#custody.keys));
-  }
-
-  get holders(): KeyHolders {
-    return { storeKey: this.#custody.held.key, cards: cardsOf(this.#custody.services.store) };
-  }
-
-  /** For any work on the shelf that takes more than a moment. */
-  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
-  }
-
   async #take(reason: BackupReason): Promise<Backup> {
-    const { paths, log } = this.#custody.services;
+    const { paths, log } = this.#parts;
     try {
-      if (!this.#key) throw this.#custody.refusal;
       if ((diskSpace(paths.home).freeBytes ?? Infinity) < statSync(paths.store).size + SPARE_BYTES)
         throw diskFull('backup');
       const backup = await this.shelf.add({ path: paths.store, key: this.#key }, reason, this.holders);

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { systemCode } from '../../contract/errors.ts';
+import type { Traces } from '../../memory/forgotten.ts';
 import { type Database, isDamage, rawKey, removeDatabase, withEncrypted } from '../../store/sqlite.ts';
-import type { Contents, CopierReply, CopierTasks, Keyed, Traces } from './copying.ts';
+import type { Contents, CopierReply, CopierTasks, Keyed } from './copying.ts';
 
 function reading<Result>({ path, key }: Keyed, work: (db: Database) => Result): Result {
   return withEncrypted(path, Buffer.from(key), { readonly: true }, work);

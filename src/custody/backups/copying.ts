@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import type { Traces } from '../../memory/forgotten.ts';
 import { bundlePath } from '../../platform/package-files.ts';
 
 export interface Keyed {
@@ -13,17 +14,6 @@ export interface Contents {
   atoms: number;
   rules: number;
   disclosures: number;
-}
-
-/** What was erased, as it can be recognised in a backup. */
-export interface Traces {
-  atomIds: string[];
-  sentences?: string[];
-  source?: string;
-  /** Of that source. */
-  conversation?: string;
-  project?: string;
-  questions?: boolean;
 }
 
 export interface CopierTasks {

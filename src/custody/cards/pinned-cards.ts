@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { writeDurably } from '../../platform/durable-files.ts';
 import type { Paths } from '../../platform/paths.ts';
-import type { Store } from '../../store/store.ts';
+import type { Settings } from '../../store/store.ts';
 import { type SeededKey, seal, unseal } from './wrapping.ts';
 
 /** The store's setting that lists the cards in force, the oldest first. It alone says whose words are authority. */
@@ -23,8 +23,8 @@ export function pinOf({ id, publicKey, issuedAt, confirmedAt }: PinnedCard): Pin
   return { id, publicKey, issuedAt, confirmedAt };
 }
 
-export function cardsOf(store: Store): PinnedCard[] {
-  return store.setting<PinnedCard[]>(CARDS) ?? [];
+export function cardsOf(settings: Settings): PinnedCard[] {
+  return settings.setting<PinnedCard[]>(CARDS) ?? [];
 }
 
 /** As `cardsOf`, for a store that is read without being opened. */

@@ -1,31 +1,24 @@
 import type { ChainLink, LedgerEntry } from '../../gate/ledger-chain.ts';
 import { Permissions } from '../../gate/sharing.ts';
-import { ATOM_LABELS, CORRECTIONS, REPLACEMENTS, REVERTS, SOURCES } from '../../memory/carried.ts';
-import { applyingRows, type Carry, insertRows, liveRowsOnly, rowsOfBoth } from '../../store/carry.ts';
+import { CARRIED_MEMORY } from '../../memory/carried.ts';
+import { type Carry, insertRows, liveRowsOnly, rowsOfBoth } from '../../store/carry.ts';
 import type { Remains } from '../../store/remains.ts';
 import type { Store } from '../../store/store.ts';
 import type { Unsettled } from './settling.ts';
 
-const RULES: Carry<object> = {
+const RULES: Carry<object, Unsettled> = {
   ...rowsOfBoth('never-say rules', 'rules'),
-  apply(restored, rows, owed) {
-    owed.newRules = insertRows(restored, 'rules', rows).length > 0;
+  apply(restored, rows, unsettled) {
+    unsettled.newRules = insertRows(restored, 'rules', rows).length > 0;
   },
 };
 
-const ALIASES: Carry<{ rule: string; name: string }> = {
+const ALIASES: Carry<{ rule: string; name: string }, Unsettled> = {
   ...rowsOfBoth('never-say rules', 'rule_aliases'),
-  apply(restored, rows, owed) {
+  apply(restored, rows, unsettled) {
     const known = restored.sql('SELECT 1 FROM rule_aliases WHERE rule = ? AND name = ?');
     const learned = rows.filter(({ rule, name }) => !known.get(rule, name));
-    if (insertRows(restored, 'rule_aliases', learned).length > 0) owed.newRules = true;
-  },
-};
-
-const ERASURES: Carry<{ digest: string }> = {
-  ...rowsOfBoth('erasures', 'forgotten'),
-  apply(restored, rows, owed) {
-    owed.erasures = insertRows(restored, 'forgotten', rows).map(({ digest }) => digest);
+    if (insertRows(restored, 'rule_aliases', learned).length > 0) unsettled.newRules = true;
   },
 };
 
@@ -50,27 +43,12 @@ const SHARING: Carry<{ assistant: string; domains: string; topics: string }> = {
  * What a restore keeps of the store that it replaces, so that going back in time makes Dory say no more. Every other
  * table is the backup's. A table that holds a narrowing, a grant or a sum spent belongs here.
  */
-export const CARRIED: readonly Carry[] = [
+export const CARRIED: readonly Carry<never, Unsettled>[] = [
   RULES,
   ALIASES,
   SHARING,
   rowsOfBoth('seals', 'seals'),
-  ERASURES,
-  SOURCES,
-  applyingRows(
-    'source settings',
-    'SELECT * FROM tokens',
-    "INSERT OR REPLACE INTO tokens SELECT id, :token FROM sources WHERE id = :source AND state <> 'removed'",
-  ),
-  applyingRows(
-    'containment',
-    'SELECT source, path FROM places WHERE contained',
-    'UPDATE places SET contained = 1 WHERE source = :source AND path = :path',
-  ),
-  ATOM_LABELS,
-  CORRECTIONS,
-  REPLACEMENTS,
-  REVERTS,
+  ...CARRIED_MEMORY,
   liveRowsOnly('never-say allowances', 'never_say_uses'),
   liveRowsOnly('intents', 'intents'),
   liveRowsOnly('projections', 'projections'),
@@ -82,8 +60,8 @@ export const CARRIED: readonly Carry[] = [
   liveRowsOnly('lanes', 'lane_calls'),
 ];
 
-export function carryOver(restored: Store, live: Remains, owed: Unsettled): void {
-  for (const { query, apply } of CARRIED) apply(restored, live.salvage<never>(query).rows, owed);
+export function carryOver(restored: Store, live: Remains, unsettled: Unsettled): void {
+  for (const { query, apply } of CARRIED) apply(restored, live.salvage<never>(query).rows, unsettled);
 }
 
 /** What `carryOver` and `carryLedger` would not find whole. */

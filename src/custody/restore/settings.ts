@@ -11,14 +11,9 @@ function isThePersons(name: string): boolean {
   return name.startsWith('approver') || ['wrong tries', PROTECTION, 'network', REMOTE_REACH].includes(name);
 }
 
-export function settingsOf(store: Store): Map<string, unknown> {
-  const rows = store.sql<[string, string]>('SELECT name, value FROM settings').raw().all();
-  return new Map(rows.map(([name, value]) => [name, JSON.parse(value)]));
-}
-
 /** A restore brings back no earlier approver and no retired card. A store without an approver has nothing to pass on. */
 export function carrySettings(restored: Store, live: ReadonlyMap<string, unknown>): void {
   if (!live.has('approver')) return;
-  for (const name of settingsOf(restored).keys()) if (isThePersons(name)) restored.dropSetting(name);
+  for (const name of restored.allSettings().keys()) if (isThePersons(name)) restored.dropSetting(name);
   for (const [name, value] of live) if (isThePersons(name) || name === CARDS) restored.setSetting(name, value);
 }

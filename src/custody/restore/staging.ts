@@ -1,12 +1,15 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { DoryError, personRuns } from '../../contract/errors.ts';
 import { announceEpoch } from '../../gate/ledger.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { newId } from '../../store/ids.ts';
 import { glanceAt, Remains } from '../../store/remains.ts';
+import { MIGRATIONS } from '../../store/schema.ts';
 import { companionsOf, emptyLog, removeDatabase, replaceDatabase } from '../../store/sqlite.ts';
 import { Store } from '../../store/store.ts';
 import type { Backup } from '../backups/backup-file.ts';
+import type { KeptBackups } from '../backups/backups.ts';
 import { offThread } from '../backups/copying.ts';
 import { blaming, type Shelf } from '../backups/shelf.ts';
 import { cardsAmong } from '../cards/pinned-cards.ts';
@@ -65,7 +68,7 @@ function merge(restored: Store, remains: Remains | null): void {
   if (restored.setting(UNSETTLED)) return;
   const settings = remains?.settings();
   const live = settings && !settings.has('approver') ? null : remains;
-  const owed: Unsettled = { newRules: false, erasures: [], unseen: [], replacements: [] };
+  const unsettled: Unsettled = { newRules: false, erasures: [], unseen: [], replacements: [] };
   // Only a live store can vouch for these: an intent may have run since, and a grant been revoked.
   for (const table of ['intents', 'remote_credentials', 'sandbox_allowances', 'sandboxes'])
     restored.sql(`DELETE FROM ${table}`).run();
@@ -73,8 +76,8 @@ function merge(restored: Store, remains: Remains | null): void {
   if (settings) carrySettings(restored, settings);
   const sameStore = !settings || settings.get('secret') === restored.setting('secret');
   announceEpoch(restored, !(live && sameStore && carryLedger(restored, live)));
-  if (live) carryOver(restored, live, owed);
-  restored.setSetting(UNSETTLED, owed);
+  if (live) carryOver(restored, live, unsettled);
+  restored.setSetting(UNSETTLED, unsettled);
 }
 
 /** Backs up the store that is about to be replaced, or else sets it aside. An empty one is worth neither. */
@@ -103,4 +106,31 @@ export async function finishRestore(paths: Paths, keys: Keys, shelf: Shelf): Pro
     throw error;
   }
   replaceDatabase(paths.restored, paths.store);
+}
+
+/** The backup with this id or path, or else the newest that this build can open. */
+export function backupToRestore(backups: KeptBackups, keys: Keys | null, given: string | undefined): OpenedBackup {
+  const backup = given
+    ? backups.shelf.find(given)
+    : backups.shelf.own(everyKey(keys)).find(({ facts }) => facts.format <= MIGRATIONS.length);
+  if (!backup) {
+    throw new DoryError('NOT_FOUND', 'The Dory home has no backup to restore.', {
+      hint: 'Name one that you kept elsewhere: dory backup restore <file>',
+    });
+  }
+  if (backup.facts.format > MIGRATIONS.length)
+    throw new DoryError('STORE_TOO_NEW', 'A newer Dory wrote this backup.', { hint: 'Install that Dory again.' });
+  const key = backups.keyOf(backup);
+  if (key) return { backup, key };
+  if (backup.cards.length === 0)
+    throw new DoryError('STORE_KEY_WRONG', 'This backup is under another store key, and has no recovery card.');
+  throw new DoryError(
+    'RECOVERY_CARD_NEEDED',
+    'This backup is under another store key, so it needs its recovery card.',
+    {
+      hint: 'Run the command at a terminal, or pipe in the words after the passphrase.',
+      remediation: [personRuns('widen', 'backup', 'restore', backup.path)],
+      details: { path: backup.path, cards: backup.cards.map(({ id }) => id) },
+    },
+  );
 }

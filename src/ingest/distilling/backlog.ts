@@ -1,11 +1,10 @@
 import { KINDS, ROLES } from '../../contract/labels.ts';
-import type { Core } from '../../daemon/services.ts';
 import { type Audience, theLane } from '../../gate/audience.ts';
+import type { Gate } from '../../gate/gate.ts';
 import { hearsMore } from '../../gate/sharing.ts';
 import { mostTokens } from '../../lanes/budget.ts';
 import type { Lane } from '../../lanes/connections.ts';
 import { distilPrompt } from '../../lanes/prompts.ts';
-import type { Run } from '../../memory/runs.ts';
 
 export interface Estimate {
   statements: number;
@@ -32,7 +31,8 @@ const SPARE_CALLS = 3;
  * What people said and no lane has distilled, the most promising first. Assistants' words are left out, since they
  * may be Dory's own. A reverted run's statements are due again only for another lane.
  */
-export function backlogOf({ store, memory, gate }: Core, lane: Lane): number[] {
+export function backlogOf(gate: Gate, lane: Lane): number[] {
+  const { store, memory } = gate;
   const reach = gate.atomsFor(theLane(lane.id));
   const tried = store.sql<[number, number]>(`SELECT atom, sum(iif(answered, ${MOST_FAILURES}, 1)) FROM distilled
     CROSS JOIN runs ON runs.n = run WHERE origin = ? OR (answered AND NOT reverted) GROUP BY atom`);
@@ -49,11 +49,6 @@ export function backlogOf({ store, memory, gate }: Core, lane: Lane): number[] {
   return atoms.sort((a, b) => (rank[a] ?? 0) - (rank[b] ?? 0) || (saidAt[b] || 0) - (saidAt[a] || 0) || b - a);
 }
 
-/** Call inside a transaction. */
-export function markDistilled({ store }: Core, n: number, run: Run, answered: boolean): void {
-  store.sql('INSERT INTO distilled SELECT n, ?, ? FROM atoms WHERE n = ?').run(run.n, Number(answered), n);
-}
-
 function roundedUp(tokens: number): number {
   const step = 10 ** Math.floor(Math.log10(tokens));
   return Math.ceil(tokens / step) * step;
@@ -64,13 +59,13 @@ function roundedUp(tokens: number): number {
  * rule that the caller adds has matched, and a size would show that of a withheld statement. So it then rests only
  * on the number of atoms, which `status` gives anyone.
  */
-export function estimate(core: Core, lane: Lane, caller: Audience, limit: number | undefined): Estimate {
-  const { gate, memory, store } = core;
-  const held = store.sql<number>('SELECT count(*) FROM atoms').pluck().get() ?? 0;
+export function estimate(gate: Gate, lane: Lane, caller: Audience, limit: number | undefined): Estimate {
+  const { memory } = gate;
+  const held = memory.atoms.count;
   const exact =
     !hearsMore(gate.summary(theLane(lane.id)), gate.summary(caller)) &&
     gate.reach(caller).terms.rules.every(({ assistant }) => assistant === null);
-  const atoms = exact ? backlogOf(core, lane).slice(0, limit) : [];
+  const atoms = exact ? backlogOf(gate, lane).slice(0, limit) : [];
   const statements = exact ? atoms.length : Math.min(held, limit ?? held);
   const terms = exact
     ? atoms.reduce((sum, n) => sum + (memory.atoms.columns.length[n] ?? 0), 0)

@@ -1,9 +1,13 @@
 import type { Problem } from '../../contract/answers/sources.ts';
-import { isConnectable } from '../../contract/verbs/sources.ts';
-import type { Core } from '../../daemon/services.ts';
+import { isConnectable } from '../../contract/source-kinds.ts';
+import type { Gate } from '../../gate/gate.ts';
 import { MOST_PROBLEMS } from '../../memory/files.ts';
+import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
+import type { Models } from '../../models/models.ts';
+import type { Clock } from '../../platform/clock.ts';
 import { type Step, Unreadable } from '../../sources/message.ts';
+import type { Store } from '../../store/store.ts';
 import type { Draft } from '../drafts.ts';
 import type { Intake, Provenance } from '../intake.ts';
 import { Turns } from '../turns.ts';
@@ -16,6 +20,15 @@ export interface Tally {
   forgotten: number;
   skipped: number;
   problems: Problem[];
+}
+
+export interface FileParts {
+  store: Store;
+  memory: Memory;
+  gate: Gate;
+  clock: Clock;
+  models: Models;
+  intake: Intake;
 }
 
 export interface FileJob {
@@ -54,9 +67,9 @@ function count(tally: Tally | undefined, { added = 0, known = 0, forgotten = 0, 
 }
 
 /** Finds, by statement, the atoms that a file had before this reading and whose origins pass the test. */
-function unclaimedIn({ memory }: Core, file: number, test: (origin: string) => boolean): Provenance['unclaimed'] {
+function unclaimedIn(memory: Memory, file: number, test: (origin: string) => boolean): Provenance['unclaimed'] {
   const held = new Map<string, { n: number; origin: string }[]>();
-  for (const atom of memory.files.atoms(file)) held.set(atom.statement, [...(held.get(atom.statement) ?? []), atom]);
+  for (const atom of memory.atoms.inFile(file)) held.set(atom.statement, [...(held.get(atom.statement) ?? []), atom]);
   return (statement) => (held.get(statement) ?? []).filter(({ origin }) => test(origin)).map(({ n }) => n);
 }
 
@@ -64,18 +77,19 @@ function unclaimedIn({ memory }: Core, file: number, test: (origin: string) => b
  * Brings the store up to date with one file. It yields once it has asked for the first step, and after storing each,
  * so that other files get their turn. A file that fails is stamped too, so it waits until it changes.
  */
-export async function* readFile(core: Core, intake: Intake, job: FileJob): AsyncGenerator<void> {
-  const { memory, store, models } = core;
+export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<void> {
+  const { memory, store, models, intake } = parts;
   const { path, stamp } = job;
   const begun = job.source();
   if (!begun) return;
   const before = memory.files.find(begun.id, path);
   const file = before?.n ?? store.writeUnsynced(() => memory.files.rewind(begun.id, path));
-  const keeper = isConnectable(begun.kind) ? new Turns(core, intake, file) : intake;
+  const keeper = isConnectable(begun.kind) ? new Turns(parts, file) : intake;
   let bookmark = before?.bookmark ?? null;
   let problems: Problem[] | undefined;
-  let standing: Set<string> | undefined;
-  const unclaimed = begun.kind === 'folder' ? unclaimedIn(core, file, (origin) => !standing?.has(origin)) : undefined;
+  /** The passages that this reading has given, if it replaces the last one. */
+  let origins: Set<string> | undefined;
+  const unclaimed = begun.kind === 'folder' ? unclaimedIn(memory, file, (origin) => !origins?.has(origin)) : undefined;
   const steps = job.steps(bookmark);
   try {
     const first = steps.next();
@@ -83,12 +97,12 @@ export async function* readFile(core: Core, intake: Intake, job: FileJob): Async
     yield;
     for (let next = await first; !next.done; next = await steps.next()) {
       const step = next.value;
-      if (step.replaces) standing ??= new Set();
-      for (const { passages } of step.items) for (const { origin } of passages) standing?.add(origin);
+      if (step.replaces) origins ??= new Set();
+      for (const { passages } of step.items) for (const { origin } of passages) origins?.add(origin);
       for (const slice of slices(step.items)) {
         const source = job.source();
         if (!source) return;
-        const kept = store.writeUnsynced(() => keeper.keep(slice, { source, file, unclaimed }));
+        const kept = store.writeUnsynced((tx) => keeper.keep(tx, slice, { source, file, unclaimed }));
         count(job.tally(), { ...kept, added: kept.added.length });
         await models.giveWay();
       }
@@ -103,17 +117,17 @@ export async function* readFile(core: Core, intake: Intake, job: FileJob): Async
     }
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    standing = undefined;
+    origins = undefined;
     problems = [error.at(null), ...(problems ?? [])];
     count(job.tally(), { problems: [error.at(null)] });
   } finally {
     await steps.return(undefined);
   }
   if (!job.source()) return;
-  const edited = standing ? memory.files.atoms(file).filter(({ origin }) => !standing.has(origin)) : [];
+  const edited = origins ? memory.atoms.inFile(file).filter(({ origin }) => !origins.has(origin)) : [];
   // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
-  store[begun.kind === 'import' ? 'write' : 'writeUnsynced'](() => {
-    intake.release(begun, edited);
+  store[begun.kind === 'import' ? 'write' : 'writeUnsynced']((tx) => {
+    intake.release(tx, begun, edited);
     memory.files.save(begun.id, { path, stamp, bookmark, problems: problems ?? [] });
   });
 }

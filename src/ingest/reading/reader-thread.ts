@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Problem } from '../../contract/answers/sources.ts';
+import type { Connectable } from '../../contract/source-kinds.ts';
 import { bundlePath } from '../../platform/package-files.ts';
 import type { Listing } from '../../sources/listing.ts';
 import { type Message, type Step, Unreadable } from '../../sources/message.ts';
 import type { FileToRead, SourceOptions } from '../../sources/reader.ts';
 import type { ReadKind } from '../../sources/readers.ts';
-import type { Naming } from '../../sources/transcripts/readers.ts';
 import type { Draft } from '../drafts.ts';
 
 export interface FolderToList {
@@ -17,7 +17,7 @@ export interface FolderToList {
 }
 
 interface ConversationToSearch {
-  kind: Naming;
+  kind: Connectable;
   root: string;
   conversation: string;
 }

@@ -4,7 +4,6 @@ import type { Listing } from '../../sources/listing.ts';
 import type { Step } from '../../sources/message.ts';
 import { problemOf } from '../../sources/problems.ts';
 import { READERS } from '../../sources/readers.ts';
-import { touchedIn } from '../../sources/transcripts/readers.ts';
 import { scrubSecrets } from '../../text/secrets/scrub.ts';
 import { type Draft, draftOf } from '../drafts.ts';
 import type { FolderToList, ReaderReply, ReaderTask, SourceFile } from './reader-thread.ts';
@@ -33,7 +32,8 @@ async function listed({ kind, root, excluded, options }: FolderToList): Promise<
 async function perform(task: ReaderTask): Promise<unknown> {
   if ('list' in task) return listed(task.list);
   if ('draft' in task) return task.draft.map(draftOf);
-  if ('touched' in task) return touchedIn(task.touched.kind, task.touched.root, task.touched.conversation);
+  if ('touched' in task)
+    return READERS[task.touched.kind].touched?.(task.touched.root, task.touched.conversation) ?? [];
   if ('file' in task) open.set(task.reading, drafted(task.file));
   const steps = open.get(task.reading);
   open.delete(task.reading);

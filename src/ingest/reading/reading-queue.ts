@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Problem } from '../../contract/answers/sources.ts';
-import type { Core } from '../../daemon/services.ts';
 import type { Source } from '../../memory/sources.ts';
+import type { Changes } from '../../platform/changes.ts';
+import type { Log } from '../../platform/log.ts';
 import type { ListedFile, Listing } from '../../sources/listing.ts';
 import type { Step } from '../../sources/message.ts';
 import type { Draft } from '../drafts.ts';
-import type { Intake } from '../intake.ts';
 import { type Due, DueFiles } from './due-files.ts';
-import { readFile, type Tally } from './read-file.ts';
+import { type FileParts, readFile, type Tally } from './read-file.ts';
 import { compareListing, eraseDeparted } from './read-listing.ts';
 import { Interrupted, type ReaderReply } from './reader-thread.ts';
 
@@ -19,6 +19,11 @@ export interface Access {
   readonly readsAhead?: boolean;
   /** Whether reading came upon files that the listing lacked. */
   foundMore?(source: string): boolean;
+}
+
+export interface QueueParts extends FileParts {
+  log: Log;
+  progress: Changes;
 }
 
 /** What the queues report to. */
@@ -51,8 +56,8 @@ const NOT_STORED: Problem = { line: null, cause: 'failed', message: 'What was re
 /** Scans sources and reads their files, one step at a time. */
 export class ReadingQueue {
   readonly due = new DueFiles();
-  readonly #core: Core;
-  readonly #intake: Intake;
+  readonly #parts: QueueParts;
+
   readonly #access: Access;
   readonly #reports: Reports;
   readonly #scans = new Set<string>();
@@ -62,9 +67,8 @@ export class ReadingQueue {
   #running: Promise<void> | undefined;
   #stopped = false;
 
-  constructor(core: Core, intake: Intake, access: Access, reports: Reports) {
-    this.#core = core;
-    this.#intake = intake;
+  constructor(parts: QueueParts, access: Access, reports: Reports) {
+    this.#parts = parts;
     this.#access = access;
     this.#reports = reports;
   }
@@ -104,10 +108,10 @@ export class ReadingQueue {
         const due = scan ? undefined : this.due.next();
         if (!scan && !due) break;
         await this.#work(scan ?? (due as Due).source, due);
-        this.#core.progress.notify();
+        this.#parts.progress.notify();
       }
       this.#running = undefined;
-      this.#core.progress.notify();
+      this.#parts.progress.notify();
     });
   }
 
@@ -115,11 +119,10 @@ export class ReadingQueue {
     this.#current = id;
     try {
       await (due ? this.#step(due) : this.#scan(id));
-      if (!this.#stopped && !this.#scans.has(id) && this.due.of(id).size === 0)
-        await eraseDeparted(this.#core, this.#intake, id);
+      if (!this.#stopped && !this.#scans.has(id) && this.due.of(id).size === 0) await eraseDeparted(this.#parts, id);
     } catch (error) {
       // A file keeps its old stamp, so the next scan tries it again, and nothing tries before that.
-      if (!(error instanceof Postponed)) this.#core.log.failure('reading failed', error);
+      if (!(error instanceof Postponed)) this.#parts.log.failure('reading failed', error);
       this.#trouble(id, error instanceof Postponed ? error.problem : NOT_STORED);
       const whole = error instanceof Postponed && error.whole;
       for (const each of whole ? [...this.due.of(id).values()] : due ? [due] : []) await this.#drop(each);
@@ -127,11 +130,11 @@ export class ReadingQueue {
     this.#current = null;
     if (this.isReading(id) || this.#stopped) return;
     if (this.#access.foundMore?.(id)) this.#scans.add(id);
-    else this.#intake.endPass(id);
+    else this.#parts.memory.runs.endPass(id);
   }
 
   #active(id: string): Source | null {
-    const source = this.#stopped ? null : this.#core.memory.sources.get(id);
+    const source = this.#stopped ? null : this.#parts.memory.sources.get(id);
     return source?.state === 'active' ? source : null;
   }
 
@@ -139,7 +142,7 @@ export class ReadingQueue {
     const { troubles } = this.#reports;
     if (!this.#active(source)) return;
     if (problem && problem.cause !== troubles.get(source)?.cause)
-      this.#core.log.note('source unreadable', { source, cause: problem.cause });
+      this.#parts.log.note('source unreadable', { source, cause: problem.cause });
     if (problem) troubles.set(source, problem);
     else troubles.delete(source);
   }
@@ -151,7 +154,7 @@ export class ReadingQueue {
     if (!source || !reply || !this.#active(id)) return;
     this.#trouble(id, 'problem' in reply ? reply.problem : reply.result.trouble);
     if ('problem' in reply) return;
-    const changed = await compareListing(this.#core, this.#intake, source, reply.result);
+    const changed = await compareListing(this.#parts, source, reply.result);
     // What an earlier scan queued may have been ignored since, or taken over by a folder inside this one.
     const listed = new Set(reply.result.files.map(({ path }) => path));
     for (const due of [...this.due.of(id).values()]) if (!listed.has(due.path)) await this.#drop(due);
@@ -179,11 +182,11 @@ export class ReadingQueue {
   async #opened({ source: id, path, stamp }: Due): Promise<Open> {
     const begun = this.#open.get(`${id} ${path}`);
     if (begun) return begun;
-    const source = this.#core.memory.sources.get(id);
+    const source = this.#parts.memory.sources.get(id);
     const open: Open = {
       stamp,
       interrupted: false,
-      steps: readFile(this.#core, this.#intake, {
+      steps: readFile(this.#parts, {
         ...{ path, stamp },
         source: () => (open.interrupted ? null : this.#active(id)),
         steps: (bookmark) => this.#access.read(source, path, bookmark),

@@ -1,19 +1,23 @@
 import type { Problem } from '../../contract/answers/sources.ts';
-import type { Core } from '../../daemon/services.ts';
+import { isService } from '../../contract/source-kinds.ts';
+import type { Answer } from '../../contract/verb-table.ts';
+import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
+import type { Paths } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
 import type { ListedFile } from '../../sources/listing.ts';
 import type { ReadKind } from '../../sources/readers.ts';
-import type { Intake } from '../intake.ts';
 import type { Due } from './due-files.ts';
 import type { Tally } from './read-file.ts';
-import { NotionAccess } from './read-notion.ts';
 import { ReaderThread } from './reader-thread.ts';
-import { type Access, ReadingQueue } from './reading-queue.ts';
+import { type Access, type QueueParts, ReadingQueue } from './reading-queue.ts';
+import { ServiceAccess } from './service-access.ts';
 
-export type { Tally };
+export type ReadingState = Answer<'source status'>['sources'][number]['reading'];
 
-function diskAccess({ memory, paths }: Core, thread: ReaderThread): Access {
+const NAMED_TROUBLES: readonly ReadingState[] = ['missing', 'forbidden', 'blocked', 'unauthorized', 'unreachable'];
+
+function diskAccess(memory: Memory, paths: Paths, thread: ReaderThread): Access {
   return {
     readsAhead: true,
     list({ id, kind, path, options }) {
@@ -34,17 +38,17 @@ export class Reading {
   readonly tallies = new Map<string, Tally>();
   /** Told of the files that each scan finds. */
   listed: (source: Source, files: ListedFile[]) => void = () => {};
-  readonly #core: Core;
+  readonly #memory: Memory;
   readonly #thread = new ReaderThread();
-  readonly #notion: NotionAccess;
+  readonly #services: ServiceAccess;
   readonly #disk: ReadingQueue;
   readonly #network: ReadingQueue;
 
-  constructor(core: Core, intake: Intake) {
-    this.#core = core;
-    this.#notion = new NotionAccess(core, this.#thread);
-    this.#disk = new ReadingQueue(core, intake, diskAccess(core, this.#thread), this);
-    this.#network = new ReadingQueue(core, intake, this.#notion, this);
+  constructor(parts: QueueParts & { paths: Paths }) {
+    this.#memory = parts.memory;
+    this.#services = new ServiceAccess(parts.memory, parts.clock, this.#thread);
+    this.#disk = new ReadingQueue(parts, diskAccess(parts.memory, parts.paths, this.#thread), this);
+    this.#network = new ReadingQueue(parts, this.#services, this);
   }
 
   get idle(): boolean {
@@ -55,6 +59,20 @@ export class Reading {
     return this.#disk.isReading(source) || this.#network.isReading(source);
   }
 
+  /** `progress` is notified whenever this may have changed. */
+  stateOf({ id, state, watched }: Source): ReadingState {
+    if (state !== 'active') return state === 'removed' ? 'done' : 'paused';
+    if (this.isReading(id)) return 'reading';
+    const trouble = this.troubles.get(id);
+    if (trouble) return NAMED_TROUBLES.find((cause) => cause === trouble.cause) ?? 'failed';
+    return watched ? 'watching' : 'done';
+  }
+
+  /** How many active sources cannot be read whole. */
+  get troubled(): number {
+    return this.#memory.sources.all().filter(({ id, state }) => state === 'active' && this.troubles.has(id)).length;
+  }
+
   /** The paths that wait to be read. */
   waiting(source: string): string[] {
     return [...this.#disk.due.of(source).keys(), ...this.#network.due.of(source).keys()];
@@ -62,7 +80,7 @@ export class Reading {
 
   /** Looks through a source for files that are new, changed or gone. */
   scan(source: string): void {
-    (this.#core.memory.sources.get(source).kind === 'notion' ? this.#network : this.#disk).scan(source);
+    (isService(this.#memory.sources.get(source).kind) ? this.#network : this.#disk).scan(source);
   }
 
   readSoon(due: Due): void {
@@ -74,12 +92,12 @@ export class Reading {
     this.troubles.delete(source);
     this.#disk.interrupt(source);
     this.#network.interrupt(source);
-    this.#notion.hangUp(source);
+    this.#services.hangUp(source);
   }
 
   async stop(): Promise<void> {
     const stopped = [this.#disk.stop(), this.#network.stop()];
-    this.#notion.hangUp();
+    this.#services.hangUp();
     await Promise.all([this.#thread.stop(), ...stopped]);
     // A task that was waiting for its turn has started another thread.
     await this.#thread.stop();

@@ -1,28 +1,35 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, extname, join, relative } from 'node:path';
 import type { Event } from '@parcel/watcher';
-import { isConnectable } from '../../contract/verbs/sources.ts';
-import type { Core } from '../../daemon/services.ts';
+import { clientOf, isConnectable, isService } from '../../contract/source-kinds.ts';
+import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
-import { TRANSCRIPT_LAYOUTS } from '../../platform/assistant-folders.ts';
-import { isWithin } from '../../platform/paths.ts';
+import type { Log } from '../../platform/log.ts';
+import { isWithin, type Paths } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
 import { IGNORE_FILES, isDocument, type ListedFile, listedFile } from '../../sources/listing.ts';
+import { SERVICE_READERS } from '../../sources/service-readers.ts';
 import type { Reading } from './reading.ts';
 import { type Release, watchDatabase, watchName, watchOpenFile, watchTree } from './watches.ts';
+
+interface Parts {
+  paths: Paths;
+  log: Log;
+  memory: Memory;
+}
 
 /** Editors save in several steps, and an assistant writes many lines a turn. */
 const SETTLE_MS = 150;
 /** How often Dory looks for a folder that is not there yet, and how often it scans one that cannot be watched. */
 const ABSENT_MS = 1000;
 const RETRY_MS = 5000;
-const NOTION_MS = 15 * 60_000;
+
 /** How many of a source's newest transcripts or repositories get a watch of their own. */
 const NEWEST = 8;
 
 /** The folder in which a source's files come and go, or its one file. */
 function watchedPath({ kind, path }: Source): string {
-  return isConnectable(kind) ? join(path, TRANSCRIPT_LAYOUTS[kind].trees[0]) : path;
+  return isConnectable(kind) ? join(path, clientOf(kind).trees[0]) : path;
 }
 
 function holdsFolders(path: string): boolean {
@@ -35,30 +42,30 @@ function holdsFolders(path: string): boolean {
 
 /** Tells the reading job when a source changes. */
 export class Watching {
-  readonly #core: Core;
+  readonly #parts: Parts;
   readonly #reading: Reading;
   readonly #watches = new Map<string, Promise<Release[]>>();
   readonly #newest = new Map<string, Release[]>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #stopped = false;
 
-  constructor(core: Core, reading: Reading) {
-    this.#core = core;
+  constructor(parts: Parts, reading: Reading) {
+    this.#parts = parts;
     this.#reading = reading;
     reading.listed = (source, files) => this.#watchNewest(source, files);
   }
 
   /** Catches up with what changed while the daemon was not running, and finishes imports that were cut short. */
   start(): void {
-    this.#core.memory.files.retryBlocked();
-    for (const source of this.#core.memory.sources.all()) this.follow(source);
+    this.#parts.memory.files.retryBlocked();
+    for (const source of this.#parts.memory.sources.all()) this.follow(source);
   }
 
   /** Watches a source and reads it, or stops doing so, as its state says. */
   follow(source: Source): void {
     const earlier = this.#release(source.id);
     if (this.#stopped || source.state !== 'active') return;
-    const cutShort = (): boolean => [...this.#core.memory.files.stamps(source.id).values()].includes(null);
+    const cutShort = (): boolean => [...this.#parts.memory.files.stamps(source.id).values()].includes(null);
     if (source.watched || cutShort()) this.#reading.scan(source.id);
     if (source.watched)
       this.#watches.set(
@@ -80,8 +87,8 @@ export class Watching {
 
   async #watch(source: Source): Promise<Release[]> {
     const { id, kind, path, options } = source;
-    if (kind === 'notion') {
-      const poll = setInterval(() => this.#reading.scan(id), NOTION_MS).unref();
+    if (isService(kind)) {
+      const poll = setInterval(() => this.#reading.scan(id), SERVICE_READERS[kind].pollMs).unref();
       return [() => clearInterval(poll)];
     }
     const changed = (): void => this.#scanSoon(source);
@@ -117,9 +124,9 @@ export class Watching {
   #noticed(source: Source, tree: string, events: Event[] | null): void {
     if (this.#stopped) return;
     if (!events || !existsSync(tree)) this.#retry(source);
-    const home = realPath(this.#core.paths.home);
+    const home = realPath(this.#parts.paths.home);
     for (const { type, path } of events?.filter(({ path }) => !isWithin(path, home)) ?? []) {
-      if (type === 'update' && this.#core.memory.files.find(source.id, path)) {
+      if (type === 'update' && this.#parts.memory.files.find(source.id, path)) {
         this.#readSoon(source, path);
         continue;
       }
@@ -130,7 +137,7 @@ export class Watching {
       if (readable || type !== 'update' || extname(name) === '') this.#scanSoon(source);
       // inotify misses the folders that were made inside a new one before it was watched, as by `mkdir -p`.
       if (type === 'create' && process.platform === 'linux' && holdsFolders(path))
-        this.#after(SETTLE_MS, `renew ${source.id}`, () => this.follow(this.#core.memory.sources.get(source.id)));
+        this.#after(SETTLE_MS, `renew ${source.id}`, () => this.follow(this.#parts.memory.sources.get(source.id)));
     }
   }
 
@@ -148,7 +155,7 @@ export class Watching {
   #retry(watched: Source): void {
     const there = (): boolean => existsSync(watchedPath(watched));
     this.#after(there() ? RETRY_MS : ABSENT_MS, `retry ${watched.id}`, () => {
-      const source = this.#core.memory.sources.get(watched.id);
+      const source = this.#parts.memory.sources.get(watched.id);
       if (there() || source.state !== 'active') this.follow(source);
       else this.#retry(source);
     });
@@ -161,7 +168,7 @@ export class Watching {
       try {
         act();
       } catch (error) {
-        this.#core.log.failure('watching failed', error);
+        this.#parts.log.failure('watching failed', error);
       }
     }, ms);
     this.#timers.set(key, timer);

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
 import type { Client } from '@notionhq/client';
-import type { Problem } from '../../contract/answers/sources.ts';
 import { DoryError } from '../../contract/errors.ts';
 import { bundlePath } from '../../platform/package-files.ts';
+import { ServiceFailure } from '../reader.ts';
 
 export const NOTION_URL = 'https://api.notion.com';
 
@@ -20,17 +20,10 @@ const FAILURES = {
   failed: 'Notion answered with an error.',
 };
 
-/** It carries none of Notion's own words, which can quote a page or the token. */
-export class NotionFailure extends Error {
-  readonly problem: Problem;
-
-  constructor(cause: keyof typeof FAILURES) {
-    super(FAILURES[cause]);
-    this.problem = { line: null, cause, message: this.message };
-  }
+export function notionFailure(cause: keyof typeof FAILURES): ServiceFailure {
+  return new ServiceFailure(cause, FAILURES[cause]);
 }
 
-/** A source's path: the server, and after `#` the person's name for the workspace. */
 export function notionAddress(baseUrl: string = NOTION_URL, workspace?: string): string {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : null;
   const safe = url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.includes(url.hostname));
@@ -72,22 +65,22 @@ export class NotionApi {
 
   /** Null for what is deleted, not shared with the token, or of a kind that the API does not give out. */
   async ask<Result>(request: (client: Client) => Promise<Result>): Promise<Result | null> {
-    if (!this.#client) throw new NotionFailure('unauthorized');
+    if (!this.#client) throw notionFailure('unauthorized');
     for (let tries = 1; ; tries++) {
       try {
         return await request(this.#client);
       } catch (error) {
         const { status, code, headers } = error as { status?: number; code?: string; headers?: Headers };
-        if (status === 401) throw new NotionFailure('unauthorized');
+        if (status === 401) throw notionFailure('unauthorized');
         // By Notion's own code: a proxy's 404 must not pass for a deleted page.
         if (code === 'object_not_found' || code === 'restricted_resource' || code === 'validation_error') return null;
         const later = status === 429 || status === 529;
         const cause = later || status === undefined ? 'unreachable' : 'failed';
         const seconds = Number(headers?.get('retry-after') ?? NaN);
-        if (tries >= TRIES[later ? 'later' : 'failed'] || seconds > LONGEST_WAIT_S) throw new NotionFailure(cause);
+        if (tries >= TRIES[later ? 'later' : 'failed'] || seconds > LONGEST_WAIT_S) throw notionFailure(cause);
         await setTimeout(seconds >= 0 ? seconds * 1000 : BACKOFF_MS << tries, null, { signal: this.#cancel }).catch(
           () => {
-            throw new NotionFailure('unreachable');
+            throw notionFailure('unreachable');
           },
         );
       }
@@ -102,7 +95,7 @@ export class NotionApi {
     for (let start_cursor: string | undefined; ; ) {
       const page = await this.ask((client) => request(client, { start_cursor, page_size: 100 }));
       if (!page && !start_cursor) return;
-      if (!Array.isArray(page?.results) || cursors.has(page.next_cursor ?? '')) throw new NotionFailure('failed');
+      if (!Array.isArray(page?.results) || cursors.has(page.next_cursor ?? '')) throw notionFailure('failed');
       yield* page.results;
       if (!page.next_cursor) return;
       start_cursor = page.next_cursor;
@@ -113,7 +106,7 @@ export class NotionApi {
   /** The token's workspace and its owner. A token of a whole workspace names no person. */
   async whoAmI(): Promise<{ workspace?: string; person?: string }> {
     const me = await this.ask((client) => client.users.me({}));
-    if (me?.object !== 'user') throw new NotionFailure('failed');
+    if (me?.object !== 'user') throw notionFailure('failed');
     if (me.type !== 'bot') return { person: me.id };
     const bot = 'owner' in me.bot ? me.bot : undefined;
     return { workspace: bot?.workspace_id, person: bot?.owner.type === 'user' ? bot.owner.user.id : undefined };

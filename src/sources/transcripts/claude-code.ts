@@ -1,5 +1,7 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
+import type { Reader } from '../reader.ts';
+import { readerWithHistory } from './history.ts';
 import { nameOf, recordsIn, type Session, type Turn, textsIn, without } from './session.ts';
 import { moveTo, noteCommand, noteMentions, notePath, noteToolCall } from './tool-paths.ts';
 import { type TranscriptFormat, transcriptsBelow } from './transcript.ts';
@@ -45,7 +47,7 @@ function repliedIn({ message, isApiErrorMessage }: Record<string, unknown>, sess
   return textsIn(message.content);
 }
 
-export const CLAUDE_CODE: TranscriptFormat = {
+const CLAUDE_CODE: TranscriptFormat = {
   kind: 'claude-code',
   output: /"role":"user","content":\[\{(?:"tool_use_id"|"type":"tool_result")|^\{"type":"api-request-blob"/,
   delegates: ({ path }) => transcriptsBelow(join(path.replace(/\.jsonl$/, ''), 'subagents')),
@@ -61,3 +63,5 @@ export const CLAUDE_CODE: TranscriptFormat = {
     return { role, text: texts.join('\n\n'), ref, at, identity };
   },
 };
+
+export const CLAUDE_CODE_READER: Reader = readerWithHistory(CLAUDE_CODE, (path) => basename(path, '.jsonl'));

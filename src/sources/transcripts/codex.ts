@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
 import { transcriptsIn } from '../../platform/assistant-folders.ts';
+import type { Reader } from '../reader.ts';
+import { readerWithHistory } from './history.ts';
 import { nameOf, type Session, type Turn, textsIn, timeOf } from './session.ts';
 import { moveTo, noteMentions, noteToolCall } from './tool-paths.ts';
 import type { TranscriptFormat } from './transcript.ts';
@@ -23,7 +25,7 @@ const ROLES = new Map<unknown, Turn['role']>([
   ['agent_message', 'assistant'],
 ]);
 
-export function codexThreadOf(path: string): string {
+function codexThreadOf(path: string): string {
   return basename(path).replace(/^rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?|\.jsonl(\.zst)?$/g, '');
 }
 
@@ -64,7 +66,7 @@ function eventTurn(event: Record<string, unknown>, at: unknown, thread: Thread):
 }
 
 /** Only events are taken for words: the `response_item` records of the user's role also hold all that is injected. */
-export const CODEX: TranscriptFormat<Thread> = {
+const CODEX: TranscriptFormat<Thread> = {
   kind: 'codex',
   output: /"type":"response_item","payload":\{"type":"(?:\w+_output|reasoning|message)"|"type":"compacted","payload"/,
   delegates: ({ root }, { spawned = [] }) =>
@@ -82,3 +84,5 @@ export const CODEX: TranscriptFormat<Thread> = {
     return type === 'event_msg' ? eventTurn(payload, timestamp, thread) : null;
   },
 };
+
+export const CODEX_READER: Reader = readerWithHistory(CODEX, codexThreadOf);

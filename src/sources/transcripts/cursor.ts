@@ -1,9 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
+import { problemOf } from '../problems.ts';
+import type { Reader } from '../reader.ts';
+import { listCursorStore, readCursorChat } from './cursor-store.ts';
 import { recordsIn, type Session, textsIn, without } from './session.ts';
 import { noteMentions, noteToolCall } from './tool-paths.ts';
-import { type TranscriptFormat, transcriptsBelow } from './transcript.ts';
+import { listTranscripts, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
 
 const QUERY = ['<user_query>', '</user_query>'] as const;
 const MOST_FOLDERS = 200;
@@ -84,3 +87,22 @@ export function cursorFormat(path: string): TranscriptFormat<Session> {
     },
   };
 }
+
+/** Either of Cursor's two places is enough, and one that cannot be read does not stop the other. */
+export const CURSOR_READER: Reader = {
+  list(root, _excluded, { editorStore } = {}) {
+    if (!editorStore || !existsSync(editorStore)) return listTranscripts('cursor', root, []);
+    const { files, closed } = existsSync(root) ? listTranscripts('cursor', root, []) : { files: [], closed: [] };
+    try {
+      return { files: [...files, ...listCursorStore(editorStore)], closed };
+    } catch (error) {
+      return { files, closed, trouble: problemOf(error) };
+    }
+  },
+  read(file) {
+    const { root, path, options: { editorStore } = {} } = file;
+    if (!editorStore || !path.startsWith(`${editorStore}#`)) return readTranscript(cursorFormat(path), file);
+    const id = path.slice(editorStore.length + 1);
+    return readCursorChat(editorStore, id, () => placeOfTranscript(root, id));
+  },
+};

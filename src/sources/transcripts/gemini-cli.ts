@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
+import { transcriptsIn } from '../../platform/assistant-folders.ts';
 import { decode, type Message, type Step, Unreadable } from '../message.ts';
-import type { FileToRead } from '../reader.ts';
+import type { FileToRead, Reader } from '../reader.ts';
+import { type HasTranscript, promptOf } from './history.ts';
 import {
   folderOf,
   isCommand,
@@ -18,7 +20,7 @@ import {
   without,
 } from './session.ts';
 import { noteMentions, noteToolCall } from './tool-paths.ts';
-import { type TranscriptFormat, transcriptsBelow } from './transcript.ts';
+import { listTranscripts, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
 
 interface Chat extends Session {
   /** Between a summary and the patch that ends it, recent turns are filed again under new ids. */
@@ -38,7 +40,7 @@ function textAt(path: string): string {
 }
 
 /** The folder behind `tmp/<project>`. Older versions named that by a hash of the path, and left no marker. */
-export function geminiPlaceOf({ root, path }: Pick<FileToRead, 'root' | 'path'>): string | null {
+function geminiPlaceOf({ root, path }: Pick<FileToRead, 'root' | 'path'>): string | null {
   const [project = ''] = relative(join(root, 'tmp'), path).split('/');
   const marked = folderOf(textAt(join(root, 'tmp', project, '.project_root')));
   if (marked) return marked;
@@ -47,12 +49,12 @@ export function geminiPlaceOf({ root, path }: Pick<FileToRead, 'root' | 'path'>)
 }
 
 /** The start of its session's id, which is all that a transcript's name holds. */
-export function geminiSessionOf(path: string): string {
+function geminiSessionOf(path: string): string {
   return basename(path).replace(/^.*-|\.jsonl?$/g, '');
 }
 
 /** A file of one JSON value, which Gemini CLI writes anew each time. */
-export function readWhole(path: string): unknown {
+function readWhole(path: string): unknown {
   if (statSync(path).size > LARGEST_FILE)
     throw new Unreadable('too_large', 'A file of one JSON value may have 64 MiB.');
   const text = decode(readFileSync(path));
@@ -72,7 +74,7 @@ function promptIn({ content, displayContent }: Record<string, unknown>, chat: Ch
   return isCommand(typed) || NOT_SAID.test(typed) ? '' : typed;
 }
 
-export const GEMINI_CLI: TranscriptFormat<Chat> = {
+const GEMINI_CLI: TranscriptFormat<Chat> = {
   kind: 'gemini-cli',
   output: /"type":"user","content":\[\{"functionResponse"/,
   begin: (file) => ({ place: geminiPlaceOf(file) }),
@@ -95,7 +97,7 @@ export const GEMINI_CLI: TranscriptFormat<Chat> = {
 };
 
 /** The older form: a header with all of its messages. */
-export function readGeminiChat(file: FileToRead): Step[] {
+function readGeminiChat(file: FileToRead): Step[] {
   const value = readWhole(file.path);
   if (!isRecord(value)) return [];
   const chat: Chat = { place: geminiPlaceOf(file) };
@@ -107,3 +109,26 @@ export function readGeminiChat(file: FileToRead): Step[] {
   });
   return [{ items, problems: [] }];
 }
+
+/** The prompts in a project's `logs.json`, for the conversations that have no transcript left. */
+function readGeminiLog(file: FileToRead, hasTranscript: HasTranscript): Step[] {
+  const place = geminiPlaceOf(file);
+  const typed = recordsIn(readWhole(file.path)).filter(({ type = 'user' }) => type === 'user');
+  return [{ items: typed.flatMap((record) => promptOf(record, place, hasTranscript) ?? []), problems: [] }];
+}
+
+const GEMINI_LOG = 'logs.json';
+
+export const GEMINI_CLI_READER: Reader = {
+  list(root) {
+    const projects = existsSync(join(root, 'tmp')) ? readdirSync(join(root, 'tmp'), { withFileTypes: true }) : [];
+    const logs = projects.filter((entry) => entry.isDirectory()).map(({ name }) => join(root, 'tmp', name, GEMINI_LOG));
+    return listTranscripts('gemini-cli', root, logs);
+  },
+  read(file) {
+    if (file.path.endsWith('.jsonl')) return readTranscript(GEMINI_CLI, file);
+    if (basename(file.path) !== GEMINI_LOG) return readGeminiChat(file);
+    const present = new Set(transcriptsIn('gemini-cli', file.root).paths.map(geminiSessionOf));
+    return readGeminiLog(file, (conversation) => present.has(conversation.slice(0, 8)));
+  },
+};

@@ -1,18 +1,27 @@
+import { join } from 'node:path';
+import { transcriptsIn } from '../../platform/assistant-folders.ts';
+import { realPath } from '../../platform/repository.ts';
 import { readJsonLines } from '../json-lines.ts';
-import type { Message, Step } from '../message.ts';
-import type { FileToRead } from '../reader.ts';
-import { geminiPlaceOf, readWhole } from './gemini-cli.ts';
-import { folderOf, isCommand, messageOf, nameOf, recordsIn, timeOf } from './session.ts';
+import { type Message, type Step, Unreadable } from '../message.ts';
+import type { FileToRead, Reader } from '../reader.ts';
+import { folderOf, isCommand, messageOf, nameOf, timeOf } from './session.ts';
+import { listTranscripts, pathsTouchedIn, readTranscript, type TranscriptFormat } from './transcript.ts';
 
 /** Whether a conversation's transcript is still there, which says more and is read instead. */
 export type HasTranscript = (conversation: string) => boolean;
+
+const HISTORY = 'history.jsonl';
 
 /** What stands in for a paste or a picture. */
 const PLACEHOLDER = /\[(?:Pasted (?:text|Content)|Image #)[^\]\n]{0,40}\]/gi;
 /** A client logs a prompt just before it begins the transcript, which alone may say where it was typed. */
 const BEGUN_WITHIN_MS = 30_000;
 
-function promptOf(record: Record<string, unknown>, place: string | null, hasTranscript: HasTranscript): Message | null {
+export function promptOf(
+  record: Record<string, unknown>,
+  place: string | null,
+  hasTranscript: HasTranscript,
+): Message | null {
   const conversation = nameOf(record.sessionId ?? record.session_id);
   const typed = record.display ?? record.text ?? record.message;
   const at = timeOf(record.timestamp ?? record.ts);
@@ -23,15 +32,29 @@ function promptOf(record: Record<string, unknown>, place: string | null, hasTran
 }
 
 /** The prompts in the `history.jsonl` of Claude Code or Codex, for the conversations that have no transcript left. */
-export function readHistory({ path, bookmark }: FileToRead, hasTranscript: HasTranscript): Iterable<Step> {
+function readHistory({ path, bookmark }: FileToRead, hasTranscript: HasTranscript): Iterable<Step> {
   const message = (record: Record<string, unknown>): Message | null =>
     promptOf(record, folderOf(record.project), hasTranscript);
   return readJsonLines(path, bookmark, { message, growing: true });
 }
 
-/** The same from a project's `logs.json` in Gemini CLI. */
-export function readGeminiLog(file: FileToRead, hasTranscript: HasTranscript): Step[] {
-  const place = geminiPlaceOf(file);
-  const typed = recordsIn(readWhole(file.path)).filter(({ type = 'user' }) => type === 'user');
-  return [{ items: typed.flatMap((record) => promptOf(record, place, hasTranscript) ?? []), problems: [] }];
+/** The reader of a client that keeps a `history.jsonl`, and names each transcript for its conversation. */
+export function readerWithHistory(format: TranscriptFormat, conversationOf: (path: string) => string): Reader {
+  const { kind } = format;
+  return {
+    list: (root) => listTranscripts(kind, root, [join(root, HISTORY)]),
+    read(file) {
+      if (file.path.endsWith('.zst'))
+        throw new Unreadable('compressed', `It is compressed. Its prompts are taken from ${HISTORY} instead.`);
+      if (file.path !== join(file.root, HISTORY)) return readTranscript(format, file);
+      const { paths } = transcriptsIn(kind, file.root);
+      const present = new Set(paths.filter((path) => path.endsWith('.jsonl')).map(conversationOf));
+      return readHistory(file, (conversation) => present.has(conversation));
+    },
+    touched: (root, conversation) =>
+      transcriptsIn(kind, root)
+        .paths.filter((path) => conversationOf(path) === conversation)
+        .flatMap((path) => pathsTouchedIn(format, { root, path }))
+        .map(realPath),
+  };
 }

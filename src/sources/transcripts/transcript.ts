@@ -1,7 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Connectable } from '../../contract/verbs/sources.ts';
+import type { Connectable } from '../../contract/source-kinds.ts';
+import { transcriptsIn } from '../../platform/assistant-folders.ts';
 import { type LineFormat, readJsonLines } from '../json-lines.ts';
+import { type Listing, listedFile } from '../listing.ts';
 import type { Step } from '../message.ts';
 import type { FileToRead } from '../reader.ts';
 import { messageOf, noteDisclosures, type Session, type Turn } from './session.ts';
@@ -95,4 +97,13 @@ export function pathsTouchedIn(format: TranscriptFormat, file: File): string[] {
   const { session } = survey(format, file, null);
   takeFromDelegates(format, file, session);
   return Object.keys(session.paths ?? {});
+}
+
+/** An assistant's transcripts, and after them its `logs` of older prompts. */
+export function listTranscripts(kind: Connectable, root: string, logs: string[]): Listing {
+  const { paths, closed } = transcriptsIn(kind, root);
+  const listed = (path: string): Listing['files'] => [listedFile(path) ?? []].flat();
+  // Last, so that a transcript is read before the log that repeats it.
+  const last = logs.flatMap(listed).map((file) => ({ ...file, modified: 0 }));
+  return { files: [...paths.flatMap(listed), ...last], closed };
 }

@@ -1,6 +1,6 @@
 import { isStopword, stem } from '../english.ts';
-import { phrase, type Sentence } from '../sentences.ts';
-import { fold } from '../word-list.ts';
+import type { Sentence } from '../sentences.ts';
+import { fold, phrase } from '../word-list.ts';
 
 /** A subject, a verb and the rest, without the words that only say that something is new or ended. */
 export interface Clause {

@@ -1,4 +1,4 @@
-import { phrase } from '../sentences.ts';
+import { phrase } from '../word-list.ts';
 import type { Claim } from './claim.ts';
 import { type Clause, termsOf } from './clauses.ts';
 

@@ -1,6 +1,6 @@
 import { placeNamed } from '../gazetteer.ts';
-import { phrase } from '../sentences.ts';
 import { PERSONAL_JOBS, type ToolJob, toolsIn } from '../tools.ts';
+import { phrase } from '../word-list.ts';
 import type { Claim } from './claim.ts';
 import { type Clause, nameAtStart, termsOf } from './clauses.ts';
 

@@ -1,5 +1,5 @@
 import { placeNamed } from '../gazetteer.ts';
-import { phrase } from '../sentences.ts';
+import { phrase } from '../word-list.ts';
 import type { Claim } from './claim.ts';
 import { type Clause, nameAtStart, termsOf } from './clauses.ts';
 import { type Frame, figures, LINKING, measures, NUMBER } from './measures.ts';

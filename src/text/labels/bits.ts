@@ -10,7 +10,16 @@ export function topicBits(topics: readonly Topic[]): number {
   return topics.reduce((bits, topic) => bits | (FIRST_TOPIC << TOPICS.indexOf(topic)), 0);
 }
 
-export const ALL_TOPICS: number = topicBits(TOPICS);
+/** Every bit that stands for a topic, or may come to. One that this build has no name for is withheld from everyone. */
+export const ALL_TOPICS: number = 0x7fffffff & ~(PERSONAL | CONTAINED);
+
+/** JavaScript shifts within 32 bits, so a further topic would wrap round onto another label. */
+const MOST_TOPICS = 29;
+if (TOPICS.length > MOST_TOPICS) throw new RangeError(`Labels have room for ${MOST_TOPICS} topics.`);
+
+export function bitsOf({ domain, topics }: Partial<Labels>): number {
+  return (domain === 'personal' ? PERSONAL : 0) | topicBits(topics ?? []);
+}
 
 export function domainOf(bits: number): Domain {
   return bits & PERSONAL ? 'personal' : 'work';

@@ -1,6 +1,7 @@
 import { stemmer } from 'stemmer';
 import { TOPICS } from '../../contract/labels.ts';
 import { remembering } from '../../platform/remembering.ts';
+import { clausesForLabels } from '../sentences.ts';
 import { wordList } from '../word-list.ts';
 import { BUSINESS, IDIOMS, LEISURE, RELATIVES, SOFTWARE } from './subject-words.ts';
 import { TOPIC_WORDS } from './topic-words.ts';
@@ -37,10 +38,6 @@ const stemOf = remembering(20_000, (word) => (/^\d+$/.test(word) ? '0' : /\d/.te
 export function stemsOf(folded: string): string[] {
   const words = folded.replaceAll("'", '').match(/[a-z\d]{1,64}/g) ?? [];
   return words.map(stemOf);
-}
-
-export function clausesForLabels(folded: string): string[] {
-  return folded.split(/[.!?;]\s|\n/).filter((sentence) => sentence.trim() !== '');
 }
 
 /** Whether a word says whose matter this is. */

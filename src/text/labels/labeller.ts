@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { EMBEDDING_MODEL } from '../../models/catalogue.ts';
 import { Classifier } from './classifier.ts';
 import weights from './classifier.weights.json' with { type: 'json' };
 import { type Context, inherited } from './context.ts';
@@ -26,7 +25,7 @@ export function judge(passage: PassageInContext): number {
   return reading.labels | inherited(classifier, reading, passage);
 }
 
-/** Changes whenever `judge` may answer differently. */
-export function labellerVersion(withModel: boolean): string {
-  return withModel ? `${digest}+${EMBEDDING_MODEL.version}` : digest;
+/** Changes whenever `judge` may answer differently. `encoder` is the version of the model whose vectors it is given. */
+export function labellerVersion(encoder: string | null): string {
+  return encoder ? `${digest}+${encoder}` : digest;
 }

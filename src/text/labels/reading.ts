@@ -1,9 +1,10 @@
 import { TOPICS } from '../../contract/labels.ts';
+import { clausesForLabels } from '../sentences.ts';
 import { fold } from '../word-list.ts';
 import { PERSONAL, topicBits } from './bits.ts';
 import type { Classifier, Odds } from './classifier.ts';
 import { disclosedIn } from './disclosures.ts';
-import { clausesForLabels, hasCue, IDIOM, namesSomeone, stemsOf } from './features.ts';
+import { hasCue, IDIOM, namesSomeone, stemsOf } from './features.ts';
 
 export interface Sample {
   text: string;

@@ -1,4 +1,5 @@
 import { TOPICS, type Topic } from '../../contract/labels.ts';
+import { remembering } from '../../platform/remembering.ts';
 import { fold, wordList } from '../word-list.ts';
 import { topicBits } from './bits.ts';
 import { disclosedIn } from './disclosures.ts';
@@ -29,3 +30,6 @@ export function judgeTitle(title: string): number {
   };
   return topicBits(disclosedIn(folded)) | (isWork ? 0 : topicBits(TOPICS.filter(isNamed)));
 }
+
+/** Whether a name gives a sensitive topic away. The same few folders are asked about for every line that is said. */
+export const namesATopic: (name: string) => boolean = remembering(1000, (name) => judgeTitle(name) !== 0);

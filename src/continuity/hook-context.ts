@@ -1,0 +1,141 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Answer, Input } from '../contract/verb-table.ts';
+import type { Audience } from '../gate/audience.ts';
+import { DEFAULT_TOKENS, withCorrections, withinBudget } from '../gate/capsule.ts';
+import type { Gate } from '../gate/gate.ts';
+import { atomIdsOf } from '../gate/ledger.ts';
+import { say } from '../gate/say.ts';
+import { type Searching, searchInTime } from '../gate/searching.ts';
+import type { Memory } from '../memory/memory.ts';
+import { isSkipped } from '../memory/places.ts';
+import { withoutOwnOutput } from '../text/own-output.ts';
+import { scrubSecrets } from '../text/secrets/scrub.ts';
+import { statementOf } from '../text/statement.ts';
+import { atomsOf, type Sheet, type SheetEntry, saySheet } from './sheet.ts';
+import { bytesOf, MOST_BYTES, type Standing } from './standing.ts';
+
+/** The ledger's verbs. Nothing said before a start is still in the conversation's context. */
+const START = 'hook start';
+
+const STANDING = 'hook standing';
+
+const PROMPT = 'hook prompt';
+
+const MOST_LINES = 3;
+
+/** Enough to leave three once the conversation's own turns and what it has heard are taken out. */
+const CANDIDATES = 24;
+
+/** Of a long prompt, this much of each end is searched for: what lies between is usually pasted. */
+const PROMPT_END = 600;
+
+/** Before the hook gives up: the time to record and reply. */
+const REPLY_MS = 15;
+
+/** What a conversation has been told since its context was last emptied. */
+function heardIn(gate: Gate, { conversation, names }: Audience): { atoms: number[]; standing: boolean } {
+  const all = gate.ledger
+    .inConversation(conversation)
+    .filter(({ assistant, route, verb }) => (route === 'cli' ? verb === 'recall' : names.includes(assistant)));
+  const start = all.findLastIndex(({ verb }) => verb === START);
+  const entries = all.slice(Math.max(0, start));
+  return {
+    atoms: [...new Set(entries.flatMap(atomIdsOf))].flatMap((id) => gate.memory.atoms.numberOf(id) ?? []),
+    standing: entries.some(({ verb }) => verb === START || verb === STANDING),
+  };
+}
+
+/** Whether an atom would be news: not heard already in any copy, not the prompt, and not a turn of this conversation. */
+function newsFor(gate: Gate, audience: Audience, heard: number[], prompt: string): (n: number) => boolean {
+  const { atoms } = gate.memory;
+  const known = new Set([
+    statementOf(prompt),
+    ...heard.filter(gate.hears(audience)).map((n) => atoms.read(n).statement),
+  ]);
+  return (n) => {
+    const { statement, text, conversation } = atoms.read(n);
+    const own = conversation !== null && conversation === audience.conversation;
+    return !own && !known.has(statement) && !prompt.includes(text);
+  };
+}
+
+function questionIn(prompt: string): string {
+  const text = scrubSecrets(prompt);
+  return text.length <= 2 * PROMPT_END ? text : `${text.slice(0, PROMPT_END)}\n${text.slice(-PROMPT_END)}`;
+}
+
+/** The best few. A line comes with its corrections or not at all. */
+function fewLines(gate: Gate, audience: Audience, ranked: number[], wanted: (n: number) => boolean): number[] {
+  const { memory } = gate;
+  const reach = gate.atomsFor(audience);
+  let chosen: number[] = [];
+  for (const n of ranked) {
+    if (chosen.length === MOST_LINES) break;
+    if (!reach.has(n) || !wanted(n)) continue;
+    const more = withCorrections(memory, [...chosen, n], reach);
+    if (more.length <= MOST_LINES && withinBudget(memory, more, DEFAULT_TOKENS).length === more.length) chosen = more;
+  }
+  return chosen;
+}
+
+/** The standing capsule without what the conversation has heard. If one task is news, all are said, to be read together. */
+function unheard({ entries, holds }: Sheet, isNews: (n: number) => boolean): Sheet {
+  const isTask = ({ part }: SheetEntry): boolean => part === 'hold' || part === 'active' || part === 'interrupted';
+  const news = entries.filter((entry) => atomsOf(entry).some(isNews));
+  return { holds, entries: entries.filter((entry) => news.includes(entry) || (isTask(entry) && news.length > 0)) };
+}
+
+/** The prompt's lines take the room that the standing capsule leaves, so the hook never drops a line that is on record. */
+function inRoomLeft(memory: Memory, standing: number[], lines: number[]): number[] {
+  let left = standing.reduce((room, n) => room - bytesOf(memory, n), MOST_BYTES);
+  return lines.filter((n) => {
+    const cost = bytesOf(memory, n);
+    if (cost > left) return false;
+    left -= cost;
+    return true;
+  });
+}
+
+/** What a hook is given: the standing capsule where a conversation opens, and the few lines that bear on its prompt. */
+export async function hookContext(
+  parts: Searching & { standing: Standing },
+  audience: Audience,
+  { moment, prompt = '', until }: Input<'hook context'>,
+  cancel: AbortSignal,
+): Promise<Answer<'hook context'>> {
+  const { gate } = parts;
+  const { memory } = gate;
+  const nothing = { disclosure_ref: null, lines: [] };
+  const abandoned = (): boolean => cancel.aborted || Date.now() > (until ?? Infinity) - REPLY_MS;
+  if (withoutOwnOutput(prompt) !== prompt) return nothing;
+  const opens =
+    moment === 'turn' ? audience.conversation !== null && !heardIn(gate, audience).standing : moment !== 'prompt';
+  const question = prompt && !abandoned() ? questionIn(prompt) : undefined;
+  const query = { limit: CANDIDATES, relevance: 'clear' } as const;
+  const [found, pinned] = await Promise.all([
+    question ? searchInTime(parts, audience, { ...query, question }, until) : [],
+    opens ? parts.standing.pins.answers(audience, until) : [],
+  ]);
+  // Lets the socket report a hook that has gone.
+  await setImmediate();
+
+  const heard = heardIn(gate, audience);
+  const isNews = moment === 'start' ? () => true : newsFor(gate, audience, heard.atoms, prompt);
+  const sheet = opens ? unheard(parts.standing.capsule(audience, pinned), isNews) : { holds: 0, entries: [] };
+  const standing = sheet.entries.flatMap(atomsOf);
+  const atoms = inRoomLeft(
+    memory,
+    standing,
+    fewLines(gate, audience, found, (n) => !standing.includes(n) && isNews(n)),
+  );
+  const silent = abandoned() || standing.length + atoms.length === 0;
+
+  // A compaction goes on record even without lines, or what it dropped would count as heard for ever.
+  if (silent && moment === 'start' && heard.atoms.length > 0)
+    return { disclosure_ref: say(gate, audience, { verb: START, atoms: [] }).ref, lines: [] };
+  if (silent) return nothing;
+  const verb = moment === 'start' ? START : standing.length > 0 ? STANDING : PROMPT;
+  const keepsPrompt = atoms.length > 0 && !memory.sources.all().some((source) => isSkipped(source, audience.path));
+  const said = saySheet(gate, audience, sheet, { verb, atoms, question: keepsPrompt ? question : undefined });
+  return standing.length > 0 ? said : { ...said, state: undefined };
+}

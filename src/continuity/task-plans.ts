@@ -1,0 +1,69 @@
+import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
+import type { Kind } from '../contract/labels.ts';
+import type { Memory } from '../memory/memory.ts';
+import { withoutOwnOutput } from '../text/own-output.ts';
+import { taskTerms } from '../text/task-terms.ts';
+import type { MoveName } from '../text/task-wording.ts';
+import { type Board, isSameWork, type Task } from './board.ts';
+/** Words to keep, as the person or an assistant tells them. */
+export interface Note {
+  text: string;
+  kind?: Kind;
+  /** The atom that it corrects. */
+  corrected?: number;
+}
+
+/** A move, words to keep, or both. */
+export interface TaskPlan {
+  move?: MoveName;
+  task?: Task;
+  note?: Note;
+  /** The words that name a task or a hold which this plan makes. */
+  subject?: string;
+}
+
+export function noSuchTask(message: string): never {
+  throw new DoryError('NOT_FOUND', message, { remediation: [anyoneRuns('read', 'task', 'show')] });
+}
+
+export function planStart(text: string): TaskPlan {
+  return { move: 'start', note: { text, kind: 'task' }, subject: text };
+}
+
+/** Without a task, the words are a hold of their own. */
+export function planHold(
+  task: Task | undefined,
+  text: string | undefined,
+  subject: string | undefined = text,
+): TaskPlan {
+  if (task) return { move: 'hold', task, note: text === undefined ? undefined : { text, kind: 'task' } };
+  if (text === undefined) noSuchTask('There is no active task here. Say what is on hold.');
+  return { move: 'bar', note: { text, kind: 'task' }, subject };
+}
+
+/** For `remember_this`, which has only a text. */
+export function planOfNote(board: Board, kind: 'task' | 'hold' | 'done', text: string): TaskPlan {
+  if (kind === 'task') return planStart(text);
+  if (kind === 'hold') return planHold(board.active, text);
+  const terms = taskTerms(text);
+  const task = board.open.find(({ begun }) => isSameWork(terms, begun.terms)) ?? board.active;
+  return { move: task && 'done', task, note: { text, kind: 'fact' } };
+}
+
+export function checked(plan: TaskPlan): TaskPlan {
+  if (plan.note && withoutOwnOutput(plan.note.text).trim() === '')
+    throw new DoryError('CLI_USAGE', 'That is a capsule, and Dory does not learn from itself.');
+  return plan;
+}
+
+/** The board would ignore an assistant's move on what the person holds. This tells the assistant so. */
+export function refuseIfHeld(memory: Memory, board: Board, { move, task, subject = '' }: TaskPlan): void {
+  const terms = taskTerms(subject);
+  const touched = move === 'start' ? board.open.filter(({ begun }) => isSameWork(terms, begun.terms)) : [task];
+  const held = touched.find((each) => each && board.isHeldByPerson(each));
+  if (!held) return;
+  throw new DoryError('OPERATION_REFUSED', 'The person put that on hold, and only they can lift the hold.', {
+    hint: 'They can say so in a conversation that Dory reads, or run the command.',
+    remediation: [personRuns('grant', 'task', 'resume', memory.atoms.read(held.begun.atom).id, '--mine')],
+  });
+}

@@ -1,0 +1,42 @@
+import type { Effect } from '../contract/effects.ts';
+import { type DaemonVerb, effectOf, VERBS } from '../contract/verb-table.ts';
+import type { Envelope } from '../contract/wire.ts';
+import type { Call, Handler, Handlers, Proposal } from '../handlers/handler.ts';
+import type { Log } from '../platform/log.ts';
+
+/** The handlers of one state of the daemon, with the parts that they need. It asks no one's leave: the dispatcher does. */
+export interface VerbRunner {
+  propose(verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Proposal | undefined>;
+  narrows(verb: DaemonVerb, call: Call<DaemonVerb>): boolean;
+  run(verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Envelope>;
+}
+
+/** Signing is the dispatcher's own work, and has no handler. */
+export type Handled<Names extends DaemonVerb> = Exclude<Names, 'approver sign'>;
+
+export function enveloped(verb: DaemonVerb, answer: object): Envelope {
+  return { contract: VERBS[verb].answer as string, ...answer };
+}
+
+/** `afterwards` is called when a verb has ended, well or badly, and before its caller hears of that. */
+export function verbRunner<Names extends DaemonVerb, Needs extends { log: Log }>(
+  handlers: Handlers<Names, Needs>,
+  needs: Needs,
+  afterwards: (verb: DaemonVerb, effect: Effect) => void = () => {},
+): VerbRunner {
+  const handlerOf = (verb: DaemonVerb): Handler<DaemonVerb, Needs> => handlers[verb as Names] as never;
+  return {
+    propose: async (verb, call) => handlerOf(verb).propose?.(needs, call),
+    narrows: (verb, call) => handlerOf(verb).narrows?.(needs, call) ?? false,
+    async run(verb, call) {
+      const effect = effectOf(verb, call.input);
+      try {
+        const answer = await handlerOf(verb).run(needs, call);
+        if (effect !== 'read') needs.log.note('verb done', { verb, effect });
+        return enveloped(verb, answer);
+      } finally {
+        afterwards(verb, effect);
+      }
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { ROLES } from '../contract/labels.ts';
+import type { Store, Transaction } from '../store/store.ts';
+
+/** The values of `atoms.due`. An atom that waits to be relabelled is still said under its old labels. */
+export const DUE = { nothing: 0, label: 1, relabel: 2 } as const;
+
+/** Selects the atoms that the current labeller would label more loosely than they stand. */
+export const LOOSER = `labels <> judged AND due = ${DUE.nothing}`;
+
+export interface DueAtom {
+  n: number;
+  part: number;
+  text: string;
+}
+
+const ASSISTANT = ROLES.indexOf('assistant');
+/** SQLite uses the indexes on `due` only for a query that has this very condition. */
+const WAITING = `due > ${DUE.nothing}`;
+const DUE_ATOMS = 'SELECT n, part, text FROM atoms JOIN passages ON atom = n';
+
+/** The atoms that wait for the labeller. */
+export class LabelQueue {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  get isEmpty(): boolean {
+    return !this.#store.sql(`SELECT 1 FROM atoms WHERE ${WAITING} LIMIT 1`).get();
+  }
+
+  waiting(what: 'label' | 'relabel'): number {
+    return this.#count(`${WAITING} AND due = ${DUE[what]}`);
+  }
+
+  get looser(): number {
+    return this.#count(LOOSER);
+  }
+
+  /**
+   * New atoms go before relabelling, people before assistants, and the newest conversation first. Within a
+   * conversation they come in order, since an atom's labels depend on those before it.
+   */
+  next(most: number): DueAtom[] {
+    const newest = this.#store.sql<[number, number, number]>(`SELECT conversation, due, role = ${ASSISTANT} FROM atoms
+      WHERE ${WAITING} ORDER BY due, role = ${ASSISTANT}, said_at DESC LIMIT ${most}`);
+    const inOrder = this.#store.sql<DueAtom>(`${DUE_ATOMS}
+      WHERE ${WAITING} AND conversation = ? AND due = ? AND (role = ${ASSISTANT}) = ? ORDER BY n LIMIT ?`);
+    const groups = newest.raw().all();
+    const atoms: DueAtom[] = [];
+    for (const group of new Map(groups.map((each) => [each.join(), each])).values())
+      if (atoms.length < most) atoms.push(...inOrder.all(...group, most - atoms.length));
+    return atoms;
+  }
+
+  /** These atoms, but for any that are gone. */
+  only(atoms: readonly number[]): DueAtom[] {
+    return atoms.flatMap((n) => this.#store.sql<DueAtom>(`${DUE_ATOMS} WHERE n = ?`).get(n) ?? []);
+  }
+
+  has(n: number): boolean {
+    return this.#store.sql(`SELECT 1 FROM atoms WHERE n = ? AND ${WAITING}`).get(n) !== undefined;
+  }
+
+  /** One of the source's atoms that wait. Finding it can mean passing all of another source's. */
+  anyOf(source: string): number | undefined {
+    return this.#store
+      .sql<number>(`SELECT a.n FROM atoms a CROSS JOIN places p ON p.n = a.place WHERE ${WAITING} AND source = ?`)
+      .pluck()
+      .get(source);
+  }
+
+  /** Queues every atom that another labeller judged. */
+  addOutdated(tx: Transaction, labeller: string): void {
+    tx.sql(`UPDATE atoms SET due = ${DUE.relabel} WHERE due = ${DUE.nothing} AND labeller <> ?`).run(labeller);
+  }
+
+  addAgain(tx: Transaction, n: number): void {
+    tx.sql(`UPDATE atoms SET due = ${DUE.relabel} WHERE n = ? AND due = ${DUE.nothing}`).run(n);
+  }
+
+  #count(condition: string): number {
+    return this.#store.sql<number>(`SELECT count(*) FROM atoms WHERE ${condition}`).pluck().get() ?? 0;
+  }
+}

@@ -1,0 +1,70 @@
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { accessSync, constants, writeFileSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { DoryError } from '../contract/errors.ts';
+import type { Answer, Input } from '../contract/verb-table.ts';
+import { bundlePath, packageRoot } from './package-files.ts';
+import type { Paths } from './paths.ts';
+import { readSmallFile } from './small-file.ts';
+import { approvedTarball, NO_UPDATE, readUpdate, writeUpdate } from './update-record.ts';
+import { VERSION } from './version.ts';
+
+const LARGEST_TARBALL_MIB = 200;
+
+/** The options for a process that must outlast the daemon. */
+export function detachedFrom({ home, models }: Paths): { cwd: string; detached: true; env: NodeJS.ProcessEnv } {
+  return { cwd: '/', detached: true, env: { ...process.env, DORY_HOME: home, DORY_MODELS: models } };
+}
+
+export function requireReplaceable(paths: Paths): void {
+  const refuse = (why: string): DoryError => new DoryError('OPERATION_REFUSED', why);
+  if (readUpdate(paths).state === 'running') throw refuse('An update is under way. `dory update status` follows it.');
+  if (basename(dirname(packageRoot)) !== 'node_modules')
+    throw refuse(`npm did not install this Dory: it runs from ${packageRoot}. Update it as you built it.`);
+  try {
+    accessSync(dirname(packageRoot), constants.W_OK);
+  } catch {
+    throw refuse(`This user cannot write to ${dirname(packageRoot)}. Update Dory as you installed it.`);
+  }
+}
+
+/** Never a bare name: the package called `dory` on the npm registry is someone else's. */
+export function packageOf(paths: Paths, { from = readUpdate(paths).package ?? '' }: Input<'update'>): string {
+  if (/^(git\+(https|ssh|file):\/\/\S+|\/.*\.(tgz|tar\.gz))$/i.test(from)) return from;
+  throw new DoryError(
+    'CLI_USAGE',
+    '--from takes a tarball (.tgz) or a URL that begins with git+https, git+ssh or git+file.',
+  );
+}
+
+export function readTarball(path: string): { bytes: Buffer; digest: string } {
+  const bytes = readSmallFile(
+    path,
+    LARGEST_TARBALL_MIB,
+    (why) => new DoryError('OPERATION_REFUSED', `${path} ${why}.`),
+  );
+  return { bytes, digest: createHash('sha256').update(bytes).digest('hex') };
+}
+
+/** Copies the tarball into the home, where the asker cannot swap it before it is installed. */
+export function keepApprovedTarball(paths: Paths, path: string, approvedDigest: string): void {
+  const { bytes, digest } = readTarball(path);
+  if (digest !== approvedDigest) throw new DoryError('INTENT_CHANGED', 'The tarball has changed. Ask again.');
+  writeFileSync(approvedTarball(paths), bytes);
+}
+
+export async function startUpdater(paths: Paths, source: string, backup_id: string): Promise<Answer<'update'>> {
+  const updater = spawn(process.execPath, [bundlePath('updater')], {
+    ...detachedFrom(paths),
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  await once(updater, 'spawn');
+  const begun = { state: 'running', stage: 'install', from_version: VERSION, backup_id } as const;
+  const record = { ...NO_UPDATE, ...begun, package: source, pid: updater.pid as number };
+  writeUpdate(paths, record);
+  updater.stdin.end();
+  updater.unref();
+  return record;
+}
