@@ -44,7 +44,7 @@ const ORDINARY = phrase(
 /** Words of a heading or a form, and of a sentence that starts "Final project …". */
 const NO_ENTITY = phrase(
   `^(?:project )?{manager management lead owner title name type stage status plan proposal overview description summary timeline scope
-    budget goals? final finish new side current main diy inc ltd limited company}\\b`,
+    budget goals? final finish new side current main inc ltd limited company}\\b`,
 );
 const ROLE = `{${RELATIVES} ${OCCUPATIONS} mentor landlord dentist coach intern contractor advisor supervisor}`;
 const USED = phrase(

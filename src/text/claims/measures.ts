@@ -49,7 +49,7 @@ export function measures(thing: string, rest: string, frame: Frame, sorts?: stri
 /** A figure this exact identifies its statement, however that named the thing. */
 const EXACT = /\d[\d,.]{2,}\d/g;
 
-/** Lets "the budget went from 87,500 to 90,000" end whichever statement gave the budget as 87,500. */
+/** Lets "the cap went from 65,000 to 250,000" end whichever statement gave the cap as 65,000. */
 export function figures(thing: string, words: string, ends: boolean): Claim[] {
   return (words.match(EXACT) ?? []).map(plain).map((value) => ({
     matter: `figure ${value}`,

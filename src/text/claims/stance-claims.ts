@@ -2,9 +2,8 @@ import { phrase } from '../word-list.ts';
 import type { Claim } from './claim.ts';
 import { type Clause, termsOf } from './clauses.ts';
 
-const GROWN = '(?:(?:have )?{grown come started} to )?';
 const LIKES = phrase(
-  String.raw`^I ${GROWN}(?:{like love enjoy adore}|(?:am|be|have been|have gotten|have started|have been getting) (?:into|{enjoying loving drawn_to fond_of fascinated_by interested_in}|a (?:\w+ )?fan of)|(?<against>{dislike hate can't_stand})) (?<rest>.+)$`,
+  String.raw`^I (?:{like love enjoy adore}|(?:am|be|have been) (?:into|fond of|a (?:\w+ )?fan of)|(?<against>{dislike hate can't_stand})) (?<rest>.+)$`,
 );
 const PREFERS = phrase(
   '^(?:I {prefer want}|(?:always |I )?use|I (?:have )?switched to) (?<rest>.+?)(?:,? {over to rather_than instead_of not} (?<other>.+))?$',

@@ -12,7 +12,7 @@ const HOLDS = `{is are has runs? listens? expires? targets? requires? go(?:es)?_
 const CHANGED = [
   `^(?:I|we) (?:have )?(?:${ALTERED}|set|switched) (?<thing>${THING})(?:back |up |down )?(?:from (?<before>.+?) )?to (?<rest>.+)$`,
   `^(?<thing>${THING})(?:{has have is was got} )?(?:been )?(?:${ALTERED}|went|dropped) (?:back |up |down )?(?:from (?<before>.+?) )?to (?<rest>.+)$`,
-  `^(?:(?:I|we) {need want} to |let's )?{change update raise lower increase reduce move bump set} (?<thing>${THING})from (?<before>.+?) to (?<rest>.+)$`,
+  `^(?:let's )?{change update raise lower increase reduce move bump set} (?<thing>${THING})from (?<before>.+?) to (?<rest>.+)$`,
   `^I (?:have )?replaced (?<thing>my ${THING})with (?<rest>.+)$`,
 ].map((source) => phrase(source));
 const STATED = phrase(`^(?<thing>${THING})(?<verb>${HOLDS}) (?<rest>.+)$`);
@@ -23,17 +23,18 @@ const HELD_BY = phrase(
 const IN_CHARGE = phrase(
   '^(?<rest>[\\w. -]{2,30}?) (?:{owns leads manages maintains}|(?<took>(?:has )?{took taken} over(?! as))) (?<thing>[\\w-]+(?: [\\w-]+){0,4})$',
 );
+/** The simple present tells of a habit when a time or a frequency follows: "we rotate the keys every month". */
 const HABIT = phrase(
-  `^(?:I|we) (?:have been |like to )?(?<verb>{go do play run swim train see meet visit attend practi[sc]e wake get_up work deploy release
-    ship start leave walk call take}(?:n?ing|ming)?|waking|taking) (?<rest>.+)$`,
+  String.raw`^(?:I|we) (?!{am are have will would shall should can could may might must need want}\b)(?<verb>[a-z]+) (?<rest>.+)$`,
 );
-const COUNT = phrase(
-  String.raw`^(?:I|we) (?:(?<verb>{own lead manage weigh})|{have am are reached have_reached have_got})(?: at| up to)? (?:{about around} )?(?<rest>(?:a team of )?${NUMBER}(?: [\w-]+){1,4})(?:$|,)`,
+const PAST = phrase(
+  String.raw`^(?:\w*[^e]ed|{ate began bought broke brought built came caught did drove fell flew found gave got heard held kept led left
+    lost made met paid ran rode sat saw sent slept sold spent spoke swam taught thought told took went woke won wrote})$`,
 );
-/** A total so far: "I have read five books". */
-const TALLY = phrase(
-  String.raw`^I have (?<verb>\w+ed|{read written seen been_to worn won made run done sold}) (?:{about around} )?(?<rest>${NUMBER}(?: [\w-]+){1,4})(?:$|,)`,
-);
+const COUNTED = String.raw`(?:{about around} )?(?<rest>${NUMBER}(?: [\w-]+){1,4})(?:$|,)`;
+const COUNT = phrase(`^(?:I|we) (?:(?<verb>{own manage maintain weigh})|{have am are have_got}) ${COUNTED}`);
+/** The present perfect gives a running total: "I have ported six endpoints". */
+const TALLY = phrase(`^(?:I|we) have (?<verb>[a-z]+) ${COUNTED}`);
 
 /** Their words mean something else in each conversation. */
 const PASSING =
@@ -69,7 +70,7 @@ function attribute(thing: string, rest: string, frame: Frame, relation = 'is'): 
 
 function frameOf(thing: string, { changes, adds, denies }: Clause, changed: boolean): Frame {
   const isOwn = /^my\b/i.test(thing);
-  const isPassing = PASSING.test(`${thing.trim()} `) && !/\b(?:my (?:\w+'s )?name|phone number|best)\b/i.test(thing);
+  const isPassing = PASSING.test(`${thing.trim()} `) && !/\b(?:my (?:\w+'s )?name|phone number)\b/i.test(thing);
   return {
     ends: denies,
     changes: changes || changed,
@@ -79,30 +80,28 @@ function frameOf(thing: string, { changes, adds, denies }: Clause, changed: bool
   };
 }
 
+function habitsIn(text: string, frame: Frame): Claim[] {
+  const { verb, rest = '' } = HABIT.exec(text)?.groups ?? {};
+  if (!verb || PAST.test(verb) || ONCE.test(rest.replace(/ a (?:day|week|month|year)/, ''))) return [];
+  return measures(verb, rest, frame, ['often', 'hour', ...(/^we/i.test(text) ? ['day'] : [])]);
+}
+
 /** What a clause says about a thing's number, time or holder, or about how often or how many for its speaker. */
 export function valueClaims(clause: Clause): Claim[] {
   const { text } = clause;
   const own = frameOf(/^I\b/i.test(text) ? 'my' : 'our', clause, false);
-  const habit = HABIT.exec(text)?.groups;
-  if (habit) {
-    const { verb = '', rest = '' } = habit;
-    if (ONCE.test(rest.replace(/ a (?:day|week|month|year)/, ''))) return [];
-    return measures(verb.replace(/^do(?:ing)?$/, ''), rest, own, [
-      'often',
-      'hour',
-      ...(/^we/i.test(text) ? ['day'] : []),
-    ]);
-  }
+  const changed = CHANGED.find((form) => form.test(text))?.exec(text)?.groups;
+  const habits = changed ? [] : habitsIn(text, own);
+  if (habits.length > 0) return habits;
   const count = COUNT.exec(text)?.groups;
   const tally = TALLY.exec(text)?.groups;
   const counted = count ?? tally;
   if (counted) {
     const { verb = '', rest = '' } = counted;
-    if (NOT_COUNTED.test(rest) || ONCE.test(rest.replace('a team', ''))) return [];
+    if (NOT_COUNTED.test(rest) || ONCE.test(rest)) return [];
     return measures(verb, rest, { ...own, loose: !count }, ['amount']);
   }
 
-  const changed = CHANGED.find((form) => form.test(text))?.exec(text)?.groups;
   const claims: Claim[] = [];
   const stated = changed ?? STATED.exec(text)?.groups;
   if (stated) {
