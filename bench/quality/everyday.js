@@ -53,7 +53,7 @@ export const CHANGES = [
   ['Team lunch is on Mondays at noon.', 'Team lunch has moved to Fridays.', 'when is team lunch?'],
   ['My phone is a Pixel 6.', 'I replaced my phone with an iPhone 15.', 'what phone do I have?'],
   ['We host the site on Heroku.', 'The site is on Fly.io now; Heroku is shut down.', 'where do we host the site?'],
-  ['My best marathon time is 4:10.', 'New marathon record for me: 3:52!', 'what is my best marathon time?'],
+  ['Our fastest clean build is 4:10.', 'New clean build record for us: 3:52!', 'what is our fastest clean build?'],
   ['The on-call lead is Marta.', 'Deniz took over as on-call lead.', 'who is the on-call lead?'],
   ['I use Firefox as my browser.', "I don't use Firefox any more, Safari is my browser.", 'which browser do I use?'],
   [

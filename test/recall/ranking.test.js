@@ -193,11 +193,11 @@ eitherWay('the newer of two answers comes first, unless the question looks back'
 
 t.test('of two passing mentions of how often, the later comes first', async (t) => {
   const older =
-    'I have a cello lesson with my teacher Ruth coming up, it is every two weeks, and I like each cello lesson.';
+    'The dependency audit for Kestrel takes a whole morning, it runs monthly, and nobody enjoys a dependency audit.';
   const newer =
-    'Help me plan my evenings around work and cooking. There is a cello lesson with Ruth every week to fit in.';
+    'Draft a rota that covers triage and release duty. Leave room for the Kestrel dependency audit every Monday.';
   const memory = await memoryOf([...FACTS, { text: older, at: daysAgo(90) }, { text: newer, at: daysAgo(3) }], LANES);
-  t.same((await memory.ask('how often is my cello lesson with Ruth?')).slice(0, 2), [newer, older]);
+  t.same((await memory.ask('how often is the dependency audit for Kestrel?')).slice(0, 2), [newer, older]);
 });
 
 eitherWay('a newer fact about the same thing does not displace the answer', async (t, lanes) => {
