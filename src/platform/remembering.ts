@@ -1,13 +1,14 @@
-/** `work`, done once for a text that recurs. All is dropped when `most` results are held. */
+import { LRUCache } from 'lru-cache';
+
+/** Returns `work` with a cache of its results, which keeps those of the `most` texts that were asked for last. */
 export function remembering<Result extends NonNullable<unknown>>(
   most: number,
   work: (text: string) => Result,
 ): (text: string) => Result {
-  const results = new Map<string, Result>();
+  const results = new LRUCache<string, Result>({ max: most });
   return (text) => {
     let result = results.get(text);
     if (result === undefined) {
-      if (results.size >= most) results.clear();
       result = work(text);
       results.set(text, result);
     }

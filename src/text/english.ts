@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { remembering } from '../platform/remembering.ts';
 
 const wordsOf = (list: string): string[] => list.trim().split(/\s+/);
 
@@ -35,16 +36,11 @@ export function isStopword(word: string): boolean {
   return STOPWORDS.has(word);
 }
 
-/** Most words recur, and stemming is half of what it costs to find a text's terms. */
-const stems = new Map<string, string>();
-
-/** One spelling for a lower-case word's inflections, British or American. Other languages pass nearly untouched. */
-export function stem(word: string): string {
-  const known = stems.get(word);
-  if (known !== undefined) return known;
-  if (stems.size >= 20_000) stems.clear();
+/**
+ * Gives one spelling for a lower-case word's inflections, British or American. Other languages pass nearly untouched.
+ * Stems are cached because most words recur, and stemming is half of what it costs to find a text's terms.
+ */
+export const stem: (word: string) => string = remembering(20_000, (word) => {
   const american = word.replace(/(?<=...)our/, 'or').replace(/(?<=....)is(?=(?:e|es|ed|ing|ation)$)/, 'iz');
-  const found = stemmer(IRREGULAR.get(word) ?? american);
-  stems.set(word, found);
-  return found;
-}
+  return stemmer(IRREGULAR.get(word) ?? american);
+});

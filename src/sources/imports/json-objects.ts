@@ -45,8 +45,9 @@ class Braces {
 }
 
 /**
- * The bytes of each outermost object, or null for one past the limit, which is not held. Only the edges are found
- * here and JSON.parse does the rest: parsers that stream token by token are several times slower.
+ * Yields the bytes of each outermost object, or null for one past the limit, which is not held in memory. Only the
+ * edges are found here and JSON.parse does the rest, because @streamparser/json and stream-json take two to seven
+ * times as long and more memory.
  */
 export async function* jsonObjects(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer | null> {
   const braces = new Braces();

@@ -1,5 +1,6 @@
 import { pattern, type SecretRule, whole } from './rule.ts';
 
+// These are Dory's own because secretlint's recommended rules lack many of these vendors and are far slower.
 const PREFIXED: Record<string, RegExp> = {
   'OpenAI, Anthropic, OpenRouter': /sk-[\w-]{20,}/,
   'Stripe, Clerk, ElevenLabs': /(?:[sr]k_(?:live|test|prod)_|whsec_)[A-Za-z\d+/]{10,}|sk_[A-Za-z\d]{32,}/,
