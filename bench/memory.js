@@ -2,9 +2,8 @@
 // Which of the person's turns are kept as more than a remark, and which statements are superseded. No model is used.
 import { writeFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { Client } from '../src/client/client.ts';
-import { Scratch } from '../test/support/scratch.js';
 import { seeded } from '../training/random.js';
+import { daemonWith } from './quality/dory.js';
 import { readSet } from './quality/sets.js';
 
 const SAMPLE = 50;
@@ -18,18 +17,8 @@ const options = command.opts();
 
 /** The atoms that the messages make in a fresh store, each with the text that supersedes it. */
 async function atomsOf(messages) {
-  const scratch = await Scratch.onboarded(null);
+  const { client, close } = await daemonWith(messages, { model: false, seconds: 600 });
   try {
-    await scratch.person('permissions set cli --sharing work,personal --topics all');
-    await scratch.import(messages);
-    await scratch.idle(600);
-    const client = new Client(scratch.socket, {
-      assistant: 'cli',
-      signs: [],
-      route: 'cli',
-      folder: null,
-      conversation: null,
-    });
     const atoms = [];
     let cursor;
     do {
@@ -43,7 +32,7 @@ async function atomsOf(messages) {
     }
     return atoms;
   } finally {
-    await scratch.remove();
+    await close();
   }
 }
 

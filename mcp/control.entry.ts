@@ -7,6 +7,7 @@ import { plainJson } from '../src/contract/plain-text.ts';
 import { readInput, type VerbName } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
 import { VERSION } from '../src/platform/version.ts';
+import { argumentName, withoutEmpty } from './arguments.ts';
 import { serveWhileWanted } from './stdio.ts';
 
 interface Outcome {
@@ -65,12 +66,9 @@ async function call(
   }
   if (readOnly && !isReadOnly(tool))
     throw new DoryError('OPERATION_REFUSED', `${name} is blocked: this server was started with --read-only.`);
-  const spell = (key: string): string => `\`${key}\``;
-  // Models often send an empty string for an argument that they mean to leave out.
-  const meant = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
-  const { target, ...input } = readValues(tool.parameters, meant, spell);
+  const { target, ...input } = readValues(tool.parameters, withoutEmpty(given), argumentName);
   const verb = target ? (`wait ${target}` as VerbName) : tool.verb;
-  return run(verb, readInput(verb, input, spell), cancel);
+  return run(verb, readInput(verb, input, argumentName), cancel);
 }
 
 /** A report of something broken is still the tool's answer, and no failure of the tool. */

@@ -4,7 +4,9 @@ import type { Line } from '../src/contract/answers/fields.ts';
 import { capsuleText, quoted } from '../src/contract/capsule-text.ts';
 import { entityNotes } from '../src/contract/entity-text.ts';
 import { DoryError } from '../src/contract/errors.ts';
+import { ruleAddedText } from '../src/contract/gate-words.ts';
 import { type Answer, type DaemonVerb, readInput, VERBS } from '../src/contract/verb-table.ts';
+import { argumentName, withoutEmpty } from './arguments.ts';
 
 interface DoryTool<Name extends DaemonVerb = DaemonVerb> {
   title: string;
@@ -68,8 +70,7 @@ const TOOLS: Record<string, DoryTool> = {
       'You may do this three times a day, and only the person can undo it.',
     verb: 'never-say',
     offers: ['line', 'name', 'topic', 'scope'],
-    text: (rule) =>
-      `Dory will not say that to ${rule.for ?? 'any assistant'}. The person can undo it with: dory rule remove ${rule.rule_id}`,
+    text: ruleAddedText,
   }),
 };
 
@@ -114,12 +115,6 @@ export async function callTool(
   if (Object.keys(given).some((key) => !called.offers.includes(key))) {
     throw new DoryError('CLI_USAGE', `${name} takes only: ${called.offers.join(', ')}.`);
   }
-  // Models often send an empty string for an argument that they mean to leave out.
-  const meant = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
-  return called.text(
-    await client.ask(
-      called.verb,
-      readInput(called.verb, meant, (key) => `\`${key}\``),
-    ),
-  );
+  const input = readInput(called.verb, withoutEmpty(given), argumentName);
+  return called.text(await client.ask(called.verb, input));
 }

@@ -1,25 +1,28 @@
 import { Client } from '../../src/client/client.ts';
 import { Scratch } from '../../test/support/scratch.js';
 
-/** The built daemon in a fresh home, asked through its socket and its gate by a caller who may hear everything. */
-export async function dory(messages, { efforts }) {
-  const scratch = await Scratch.onboarded(null, { model: true });
+/**
+ * Starts the built daemon in a fresh home and imports the messages. The client that it returns may hear everything.
+ * Call `close` to stop the daemon and remove the home.
+ */
+export async function daemonWith(messages, { model, seconds }) {
+  const scratch = await Scratch.onboarded(null, { model });
   const close = () => scratch.remove();
   try {
     await scratch.person('permissions set cli --sharing work,personal --topics all');
     await scratch.import(messages);
-    await scratch.idle(3600);
+    await scratch.idle(seconds);
   } catch (error) {
     await close();
     throw error;
   }
-  const client = new Client(scratch.socket, {
-    assistant: 'cli',
-    signs: [],
-    route: 'cli',
-    folder: null,
-    conversation: null,
-  });
+  const caller = { assistant: 'cli', signs: [], route: 'cli', folder: null, conversation: null };
+  return { client: new Client(scratch.socket, caller), close };
+}
+
+/** Dory as a system to compare: one way of asking for each effort, through the socket and the gate. */
+export async function dory(messages, { efforts }) {
+  const { client, close } = await daemonWith(messages, { model: true, seconds: 3600 });
   const asker = (effort, limit) => async (question) => {
     const answer = await client.ask('recall', { question: question.text, now: question.asked_at, effort, limit });
     if (answer.effort !== effort) throw new Error(`Effort ${effort} ran as ${answer.effort}. Fetch the models.`);

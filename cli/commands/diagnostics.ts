@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import type { control } from '../../mcp/control.entry.ts';
 import { withAssistants } from '../../src/assistants/index.ts';
 import { waitForDaemon } from '../../src/client/daemon-wait.ts';
@@ -7,7 +6,7 @@ import { diagnoseService, diagnoseSocket } from '../../src/client/repairs.ts';
 import { asDoryError, DoryError, remediesOf } from '../../src/contract/errors.ts';
 import { repaired } from '../../src/contract/repairs.ts';
 import type { DaemonVerb, VerbName } from '../../src/contract/verb-table.ts';
-import { bundlePath } from '../../src/platform/package-files.ts';
+import { loadBundle } from '../../src/platform/package-files.ts';
 import { type Outcome, Session } from '../session.ts';
 import { agentGuide } from './agent-guide.ts';
 import { answerOf, type Command, type Commands } from './command.ts';
@@ -96,9 +95,7 @@ export const DIAGNOSTIC_COMMANDS: Commands<
     return { answer: answerOf('support bundle', bundle) };
   },
   async 'mcp control'(_session, { readOnly = false }) {
-    // A bundle of its own, so that no other command pays for loading the SDK.
-    const bundle = bundlePath('control');
-    await (createRequire(bundle)(bundle) as { control: typeof control }).control(runTool, readOnly);
+    await loadBundle<{ control: typeof control }>('control').control(runTool, readOnly);
     return {};
   },
 };

@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module';
 import type { serve } from '../../mcp/serve.entry.ts';
 import type { ClientVerb } from '../../src/contract/verb-table.ts';
-import { bundlePath } from '../../src/platform/package-files.ts';
+import { loadBundle } from '../../src/platform/package-files.ts';
 import { answerHook } from '../hook/answer.ts';
 import { app } from './app.ts';
 import { approveCommand } from './approve.ts';
@@ -38,9 +37,7 @@ export const COMMANDS: Commands<ClientVerb | 'app'> = {
   setup,
   slash,
   async 'mcp serve'({ paths }, input) {
-    // A bundle of its own, so that no other command pays for loading the SDK.
-    const bundle = bundlePath('serve');
-    await (createRequire(bundle)(bundle) as { serve: typeof serve }).serve(paths.socket, input);
+    await loadBundle<{ serve: typeof serve }>('serve').serve(paths.socket, input);
     return {};
   },
 };

@@ -3,9 +3,10 @@ import { Client } from '../../src/client/client.ts';
 import { CLI } from '../../src/contract/assistants.ts';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
 import { DoryError } from '../../src/contract/errors.ts';
+import { ruleAddedText, sharingText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
-import { dayAndTime, sharingText } from '../render/layout.ts';
+import { dayAndTime } from '../render/layout.ts';
 import type { Command } from './command.ts';
 
 type Slash = (client: Client, words: string, input: Input<'slash'>) => Promise<string>;
@@ -45,7 +46,7 @@ const SLASHES: Record<Input<'slash'>['name'], Slash> = {
   async never(client, name, { all }) {
     if (!name) throw new DoryError('CLI_USAGE', 'Give the name or phrase that Dory should never say.');
     const rule = await client.ask('never-say', { name, scope: all ? 'all' : 'assistant' });
-    return `Dory will not say that to ${rule.for ?? 'any assistant'}. The person can undo it with: dory rule remove ${rule.rule_id}`;
+    return ruleAddedText(rule);
   },
 };
 

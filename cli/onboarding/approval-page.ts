@@ -1,8 +1,8 @@
 import type { IntentRow } from '../../src/contract/answers/consent.ts';
 import { CLI } from '../../src/contract/assistants.ts';
 import { DoryError } from '../../src/contract/errors.ts';
+import { sharingText } from '../../src/contract/gate-words.ts';
 import { approvesByTouch } from '../approval.ts';
-import { sharingText } from '../render/layout.ts';
 import { filedBy, laneIntents } from './requests.ts';
 import { askForSource } from './sources.ts';
 import type { Page, Visit } from './visit.ts';

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import type { AtomRow } from '../../src/contract/answers/fields.ts';
 import { DoryError } from '../../src/contract/errors.ts';
-import { counted } from '../../src/contract/plain-text.ts';
+import { commandText, counted } from '../../src/contract/plain-text.ts';
 import { LONGEST_QUESTION } from '../../src/contract/verbs/reading.ts';
-import { commandText, day } from '../render/layout.ts';
+import { day } from '../render/layout.ts';
 import type { Screen } from './screen.ts';
 import { appStep, assistantsStep, daemonStep, modelStep } from './steps.ts';
 import type { Page, Visit } from './visit.ts';

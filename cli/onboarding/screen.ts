@@ -1,8 +1,7 @@
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { DoryError, personRuns } from '../../src/contract/errors.ts';
 import { plainText } from '../../src/contract/plain-text.ts';
-import { bundlePath } from '../../src/platform/package-files.ts';
+import { loadBundle } from '../../src/platform/package-files.ts';
 import { realPath } from '../../src/platform/repository.ts';
 import { wrapped } from '../render/layout.ts';
 import type * as Prompts from './prompts.entry.ts';
@@ -27,7 +26,7 @@ function fitted(text: string): string {
 
 /** The guide's terminal. The prompts are a bundle of their own, so that no other command pays for loading them. */
 export class Screen {
-  readonly prompts = createRequire(bundlePath('prompts'))(bundlePath('prompts')) as typeof Prompts;
+  readonly prompts = loadBundle<typeof Prompts>('prompts');
 
   constructor() {
     // A terminal that reports no size would get one letter a line.

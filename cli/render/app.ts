@@ -1,5 +1,6 @@
 import type { APP_ANSWERS } from '../../src/contract/answers/app.ts';
-import { day, paragraphs, type Renderers, reachLine, table, verdictText } from './layout.ts';
+import { verdictText } from '../../src/contract/gate-words.ts';
+import { day, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 export const APP_RENDERERS: Renderers<keyof typeof APP_ANSWERS> = {
   'dory-cli-app/1': ({ url, expires_in }) =>

@@ -1,8 +1,8 @@
 import type { DIAGNOSTIC_ANSWERS, LoggedEvent } from '../../src/contract/answers/diagnostics.ts';
 import type { Answers } from '../../src/contract/answers/index.ts';
 import type { Remedy } from '../../src/contract/errors.ts';
-import { counted } from '../../src/contract/plain-text.ts';
-import { commandText, day, facts, paragraphs, type Renderers, table } from './layout.ts';
+import { commandText, counted } from '../../src/contract/plain-text.ts';
+import { day, facts, paragraphs, type Renderers, table } from './layout.ts';
 
 const RUNS = { person: 'You run', agent: 'Anyone may run', dory: 'It passes by itself. To wait' };
 

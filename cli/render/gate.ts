@@ -1,6 +1,7 @@
 import type { GATE_ANSWERS, RuleRow } from '../../src/contract/answers/gate.ts';
-import { counted } from '../../src/contract/plain-text.ts';
-import { commandText, day, paragraphs, type Renderers, reachLine, sharingText, table } from './layout.ts';
+import { sharingText } from '../../src/contract/gate-words.ts';
+import { commandText, counted } from '../../src/contract/plain-text.ts';
+import { day, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 function subjectOf({ kind, atom_id, domain }: RuleRow, name: string | null = null): string {
   return kind === 'name' ? (name === null ? 'a name' : `the name "${name}"`) : (atom_id ?? domain ?? kind);

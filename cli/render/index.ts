@@ -1,6 +1,6 @@
 import type { Contract } from '../../src/contract/answers/index.ts';
 import type { ErrorBody } from '../../src/contract/errors.ts';
-import { plainText } from '../../src/contract/plain-text.ts';
+import { commandText, plainText } from '../../src/contract/plain-text.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
 import { APP_RENDERERS } from './app.ts';
 import { BACKUP_RENDERERS } from './backups.ts';
@@ -13,7 +13,7 @@ import { IMPORT_RENDERERS } from './imports.ts';
 import { INSTALLATION_RENDERERS } from './installation.ts';
 import { KEY_RENDERERS } from './keys.ts';
 import { LANE_RENDERERS } from './lanes.ts';
-import { commandText, paragraphs, type Renderers } from './layout.ts';
+import { paragraphs, type Renderers } from './layout.ts';
 import { ONBOARDING_RENDERERS } from './onboarding.ts';
 import { OPERATION_RENDERERS } from './operations.ts';
 import { PROJECTION_RENDERERS } from './projections.ts';

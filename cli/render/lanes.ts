@@ -3,8 +3,9 @@ import type { Answers } from '../../src/contract/answers/index.ts';
 import type { LANE_ANSWERS } from '../../src/contract/answers/lanes.ts';
 import { LANE } from '../../src/contract/assistants.ts';
 import { attribution } from '../../src/contract/capsule-text.ts';
+import { sharingText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
-import { day, dayAndTime, facts, paragraphs, type Renderers, sharingText, table } from './layout.ts';
+import { day, dayAndTime, facts, paragraphs, type Renderers, table } from './layout.ts';
 
 const STOPS: Record<Answers['dory-cli-improve/1']['stopped'], string | null> = {
   done: null,

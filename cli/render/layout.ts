@@ -4,8 +4,6 @@ import type { Answers, Contract } from '../../src/contract/answers/index.ts';
 import { sharingText } from '../../src/contract/gate-words.ts';
 import { localDay } from '../../src/contract/plain-text.ts';
 
-export { REASON_TEXTS, sharingText, verdictText } from '../../src/contract/gate-words.ts';
-
 export type Renderers<Names extends Contract> = { [Name in Names]: (answer: Answers[Name]) => string };
 
 type Cell = string | number | null | undefined;
@@ -52,10 +50,6 @@ export function day(moment: string | null | undefined): string {
 
 export function dayAndTime(moment: string): string {
   return `${localDay(moment)} ${new Date(moment).toTimeString().slice(0, 5)}`;
-}
-
-export function commandText(argv: string[]): string {
-  return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
 /** The last line of every gated read. It does not depend on what was withheld. */

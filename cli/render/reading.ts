@@ -1,20 +1,10 @@
 import type { AtomRow, Reason, Verdict } from '../../src/contract/answers/fields.ts';
 import type { READING_ANSWERS } from '../../src/contract/answers/reading.ts';
 import { attribution } from '../../src/contract/capsule-text.ts';
+import { REASON_TEXTS, sharingText, verdictText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import { entityFacts } from './entities.ts';
-import {
-  day,
-  dayAndTime,
-  facts,
-  paragraphs,
-  REASON_TEXTS,
-  type Renderers,
-  reachLine,
-  sharingText,
-  table,
-  verdictText,
-} from './layout.ts';
+import { day, dayAndTime, facts, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 /** One atom a row. `judged` heads a column of verdicts. */
 function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null): string {

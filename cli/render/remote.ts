@@ -1,6 +1,7 @@
 import type { REMOTE_ANSWERS } from '../../src/contract/answers/remote.ts';
+import { sharingText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
-import { day, dayAndTime, facts, paragraphs, type Renderers, sharingText, table } from './layout.ts';
+import { day, dayAndTime, facts, paragraphs, type Renderers, table } from './layout.ts';
 
 export const REMOTE_RENDERERS: Renderers<keyof typeof REMOTE_ANSWERS> = {
   'dory-cli-remote-reach/1'({ state, url, hosts, cause, connections, credentials }) {

@@ -1,6 +1,6 @@
 import type { RUN_ANSWERS, RunRow } from '../../src/contract/answers/runs.ts';
-import { counted } from '../../src/contract/plain-text.ts';
-import { commandText, dayAndTime, facts, paragraphs, type Renderers, reachLine, table } from './layout.ts';
+import { commandText, counted } from '../../src/contract/plain-text.ts';
+import { dayAndTime, facts, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 function runText(run: RunRow, judged: string | null): string {
   const kinds = Object.entries(run.kinds).map(([kind, count]) => counted(count, kind));

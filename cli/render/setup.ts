@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import type { Answers } from '../../src/contract/answers/index.ts';
 import type { CatalogueRow, SETUP_ANSWERS } from '../../src/contract/answers/setup.ts';
-import { commandText, paragraphs, type Renderers, table } from './layout.ts';
+import { commandText } from '../../src/contract/plain-text.ts';
+import { paragraphs, type Renderers, table } from './layout.ts';
 
 type Report = Answers['dory-cli-setup/1'];
 

@@ -1,7 +1,7 @@
 import type { Answers } from '../../src/contract/answers/index.ts';
 import type { SOURCE_ANSWERS, SourceRow } from '../../src/contract/answers/sources.ts';
-import { counted, localDay } from '../../src/contract/plain-text.ts';
-import { commandText, paragraphs, type Renderers, reachLine, table } from './layout.ts';
+import { commandText, counted, localDay } from '../../src/contract/plain-text.ts';
+import { paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 type Status = Answers['dory-cli-sources/1']['sources'][number];
 

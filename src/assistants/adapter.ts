@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Owed } from '../contract/answers/setup.ts';
 import type { KnownAssistant } from '../contract/assistants.ts';
+import { shellWord } from '../contract/plain-text.ts';
 import type { Config, ConfigEntry, Hook } from './configs/config.ts';
-import { shellWord } from './launcher.ts';
 
 const PLACE_VARIABLES = [
   'XDG_CONFIG_HOME',
@@ -23,10 +23,6 @@ export function placesIn(env: NodeJS.ProcessEnv): Places {
 
 export function configFolder(places: Places): string {
   return places.XDG_CONFIG_HOME ?? join(places.HOME, '.config');
-}
-
-export function applicationFolder(places: Places): string {
-  return process.platform === 'darwin' ? join(places.HOME, 'Library', 'Application Support') : configFolder(places);
 }
 
 /** One assistant, in one folder of settings. */

@@ -2,9 +2,9 @@ import { chmodSync, mkdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileReport } from '../contract/answers/setup.ts';
 import type { Paths } from '../platform/paths.ts';
-import { readText, touching, unusable, writeText } from './configs/files.ts';
+import { readText, touching, unusable, writeTarget, writeText } from './configs/files.ts';
 import type { Rewrite } from './configs/rewrite.ts';
-import { differs, type Plan, targetOf } from './plan.ts';
+import { differs, type Plan } from './plan.ts';
 import { receiptPath } from './receipts.ts';
 
 type Write = Pick<Rewrite, 'path' | 'before' | 'after'>;
@@ -28,7 +28,7 @@ function writeAll(writes: Write[]): void {
   const done: Write[] = [];
   try {
     for (const write of writes) {
-      const [path, now] = [targetOf(write.path), readText(write.path)];
+      const [path, now] = [writeTarget(write.path), readText(write.path)];
       if (now === write.after) continue;
       // A running assistant rewrites its own settings.
       if (now !== write.before) throw unusable(write.path, 'changed while Dory was editing it; run this again');

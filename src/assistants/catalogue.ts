@@ -3,6 +3,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import type { CatalogueRow } from '../contract/answers/setup.ts';
 import type { KnownAssistant } from '../contract/assistants.ts';
 import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
+import { launcherPath } from '../platform/launcher.ts';
 import type { Paths } from '../platform/paths.ts';
 import { type Adapter, type Places, placesIn, type Site } from './adapter.ts';
 import { CLAUDE_CODE } from './adapters/claude-code.ts';
@@ -11,7 +12,7 @@ import { CODEX } from './adapters/codex.ts';
 import { CURSOR } from './adapters/cursor.ts';
 import { GEMINI_CLI } from './adapters/gemini-cli.ts';
 import { OPENCLAW, OPENCODE, VSCODE, WINDSURF, ZED } from './adapters/others.ts';
-import { isExecutable, launcherPath } from './launcher.ts';
+import { isExecutable } from './launcher.ts';
 import { readReceipts } from './receipts.ts';
 
 export type Supported = Exclude<KnownAssistant, 'aider'>;

@@ -1,9 +1,8 @@
 // The adapters and their parsers are a bundle of their own, so that no other command pays for loading them.
-import { createRequire } from 'node:module';
 import type { Owed } from '../contract/answers/setup.ts';
 import type { KnownAssistant } from '../contract/assistants.ts';
 import { DoryError, type ErrorBody } from '../contract/errors.ts';
-import { bundlePath } from '../platform/package-files.ts';
+import { loadBundle } from '../platform/package-files.ts';
 import type * as Bundle from './assistants.entry.ts';
 import type { Machine } from './installations.ts';
 
@@ -14,9 +13,8 @@ function rethrow(error: unknown): never {
 }
 
 export function withAssistants<Result>(use: (assistants: typeof Bundle) => Result): Result {
-  const bundle = bundlePath('assistants');
   try {
-    const result = use(createRequire(bundle)(bundle) as typeof Bundle);
+    const result = use(loadBundle<typeof Bundle>('assistants'));
     return result instanceof Promise ? (result.catch(rethrow) as Result) : result;
   } catch (error) {
     rethrow(error);

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import type { Part } from '../contract/answers/setup.ts';
 import { CAPSULE_TAG, RULES_END, RULES_START } from '../contract/capsule-text.ts';
+import { shellWord } from '../contract/plain-text.ts';
 import type { Site } from './adapter.ts';
 import type { Config } from './configs/config.ts';
-import { shellWord } from './launcher.ts';
 
 export function marked(body: string): string {
   return `${RULES_START}\n${body}\n${RULES_END}`;

@@ -1,10 +1,8 @@
 import { accessSync, constants } from 'node:fs';
-import { launcherPath, launcherText, shellWord } from '../platform/launcher.ts';
+import { launcherPath, launcherText } from '../platform/launcher.ts';
 import type { Paths } from '../platform/paths.ts';
 import { readText } from './configs/files.ts';
 import type { Rewrite } from './configs/rewrite.ts';
-
-export { launcherPath, shellWord };
 
 export function isExecutable(path: string): boolean {
   try {

@@ -1,7 +1,7 @@
 import { RULES_START } from '../contract/capsule-text.ts';
 import { isWithin } from '../platform/paths.ts';
 import type { Config } from './configs/config.ts';
-import { missingFolders, realPath, touching } from './configs/files.ts';
+import { missingFolders, writeTarget } from './configs/files.ts';
 import { type Rewrite, rewrite, type Written } from './configs/rewrite.ts';
 import type { Receipt } from './receipts.ts';
 
@@ -16,16 +16,12 @@ export function differs({ before, after }: Rewrite): boolean {
   return before !== after;
 }
 
-export function targetOf(path: string): string {
-  return touching(path, () => realPath(path));
-}
-
 /** People link one instruction file or skills folder into several assistants. Its text stays until the last has gone. */
 function rewriteShared(wanted: Config | undefined, last: Written | undefined, others: Receipt[]): Rewrite {
   const { path, format } = (wanted ?? last) as Config;
   const shared = others
     .flatMap(({ configs }) => configs)
-    .find((other) => other.format === format && targetOf(other.path) === targetOf(path));
+    .find((other) => other.format === format && writeTarget(other.path) === writeTarget(path));
   if (!shared || format === 'json' || format === 'toml') return rewrite(wanted, last);
   const planned = rewrite(wanted, last ?? { ...shared, path });
   const namesAnother = format === 'whole' && planned.before?.includes(RULES_START);
@@ -42,7 +38,7 @@ export function plan(last: Receipt, wanted: Config[], receipts: Receipt[]): Plan
       others,
     ),
   );
-  const targets = wanted.map(({ path }) => targetOf(path));
+  const targets = wanted.map(({ path }) => writeTarget(path));
   // A folder made for another assistant, such as ~/.config, is removed by whichever leaves it last.
   const inherited = others
     .flatMap(({ folders }) => folders)

@@ -1,20 +1,20 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { DoryError, type ErrorBody } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
+import { pidOnFile } from '../platform/daemon-pid.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { signal } from '../platform/processes.ts';
 import { Service } from '../platform/service.ts';
 import type { Client } from './client.ts';
+import { ANSWER_MS } from './probe.ts';
 import { restoreSocket } from './socket-repair.ts';
 
 type DaemonState = Answer<'daemon status'>;
 
 const START_MS = 60_000;
 const STOP_MS = 10_000;
-const ANSWER_MS = 5000;
 const POLL_MS = 15;
 /** After this a daemon that the service has not brought up is started directly, which also shows why it fails. */
 const SERVICE_MS = 3000;
@@ -90,14 +90,6 @@ export async function startDaemon(paths: Paths, client: Client): Promise<DaemonS
   }
 }
 
-function pidOnFile(paths: Paths): number | null {
-  try {
-    return Number(readFileSync(paths.pid, 'utf8')) || null;
-  } catch {
-    return null;
-  }
-}
-
 function isDoryd(pid: number): boolean {
   const { stdout } = spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
   return /\/doryd(\.cjs)?$/m.test(stdout ?? '');
@@ -113,7 +105,7 @@ export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonSt
   try {
     ({ pid } = await client.ask('daemon shutdown', {}, ANSWER_MS));
   } catch (error) {
-    pid = pidOnFile(paths);
+    pid = pidOnFile(paths.socket);
     // After a timeout something holds the socket, so that is not a stale pid which another program has since been given.
     if (causeOf(error) === 'timeout') patience = 0;
     else if (![...NOBODY, 'closed'].includes(causeOf(error) as string)) throw error;
@@ -121,7 +113,11 @@ export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonSt
     else if (!pid || !isDoryd(pid) || !signal(pid, 'SIGTERM')) return stopped;
     else asked = false;
   }
-  for (const began = performance.now(); pid && pidOnFile(paths) === pid && signal(pid, 0); await setTimeout(POLL_MS)) {
+  for (
+    const began = performance.now();
+    pid && pidOnFile(paths.socket) === pid && signal(pid, 0);
+    await setTimeout(POLL_MS)
+  ) {
     if (!asked && !isDoryd(pid)) break;
     if (performance.now() - began >= patience && signal(pid, 'SIGKILL')) break;
   }

@@ -1,4 +1,5 @@
 import type { Reason, Sharing, Verdict } from './answers/fields.ts';
+import type { RuleRow } from './answers/gate.ts';
 
 export function sharingText({ sharing, topics }: Sharing): string {
   if (sharing.length === 0) return 'nothing';
@@ -19,4 +20,9 @@ export const REASON_TEXTS: Record<Reason, string> = {
 
 export function verdictText({ reason }: Partial<Verdict>): string {
   return reason ? `withheld: ${REASON_TEXTS[reason] ?? reason}` : 'allowed';
+}
+
+/** What an assistant is told after it has added a never-say rule. */
+export function ruleAddedText(rule: RuleRow): string {
+  return `Dory will not say that to ${rule.for ?? 'any assistant'}. The person can undo it with: dory rule remove ${rule.rule_id}`;
 }

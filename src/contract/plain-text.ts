@@ -26,3 +26,13 @@ export function localDay(moment: string | number): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** Quotes a word for a POSIX shell where it needs that. A word with `=` does, since it could read as an assignment. */
+export function shellWord(word: string): string {
+  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A command line that a shell splits back into exactly these words. */
+export function commandText(argv: readonly string[]): string {
+  return argv.map(shellWord).join(' ');
+}

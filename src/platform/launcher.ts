@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellWord } from '../contract/plain-text.ts';
 import { packageRoot } from './package-files.ts';
 import type { Paths } from './paths.ts';
 
@@ -6,10 +7,6 @@ type Program = 'dory' | 'doryd';
 
 export function launcherPath({ home }: Paths, program: Program = 'dory'): string {
   return join(home, 'bin', program);
-}
-
-export function shellWord(word: string): string {
-  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** While the recorded Node and Dory exist it runs only shell builtins, and then becomes Node. */

@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isKnownAssistant } from '../contract/assistants.ts';
-import { launcherText, shellWord } from '../platform/launcher.ts';
+import { commandText, shellWord } from '../contract/plain-text.ts';
+import { launcherText } from '../platform/launcher.ts';
 import { ulimitLines } from './limits.ts';
 import { mountHolding } from './mounts.ts';
 import { hostOf, isPublic } from './network.ts';
@@ -15,8 +16,6 @@ const PASSED_ON = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 
 /** The engine starts its relay to the proxy beside the command, and a quick command would find it not yet there. */
 const AWAIT_RELAY = 'for _ in {1..1000}; do (: </dev/tcp/127.0.0.1/3128) 2>/dev/null && break; sleep 0.01; done';
-
-const line = (words: string[]): string => words.map(shellWord).join(' ');
 
 /** Renamed into place, as another run of the same sandbox may be reading it. */
 export function placeLauncher(disk: Disk): void {
@@ -52,7 +51,7 @@ function startingFolder({ manifest, disk, workingFolder }: Plan): string {
 /** The engine leaves the command no controlling terminal, so `script` makes it one of its own. */
 function withTerminal(command: string[]): string[] {
   return ON_LINUX
-    ? ['script', '-qec', `exec ${line(command)}`, '/dev/null']
+    ? ['script', '-qec', `exec ${commandText(command)}`, '/dev/null']
     : ['script', '-q', '/dev/null', ...command];
 }
 
@@ -74,8 +73,8 @@ function prelude(plan: Plan): string {
     `echo >&${STARTED_FD}`,
     `exec ${STARTED_FD}>&-`,
     `command -v -- ${program} >/dev/null || { echo "dory:" ${program} "is not in the sandbox. Mount the folder that holds it." >&2; exit 127; }`,
-    ...(streams === 'terminal' ? [`command -v script >/dev/null && exec ${line(withTerminal(command))}`] : []),
-    `exec -- ${line(command)}`,
+    ...(streams === 'terminal' ? [`command -v script >/dev/null && exec ${commandText(withTerminal(command))}`] : []),
+    `exec -- ${commandText(command)}`,
   ].join('\n');
 }
 
@@ -96,5 +95,5 @@ function renaming({ manifest: { mounts, elevated } }: Plan): string[] {
 
 /** The shell command that the engine confines. */
 export function commandInside(plan: Plan): string {
-  return `exec ${line([...renaming(plan), 'bash', '--norc', '-c', prelude(plan)])}`;
+  return `exec ${commandText([...renaming(plan), 'bash', '--norc', '-c', prelude(plan)])}`;
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellWord } from '../../contract/plain-text.ts';
 import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, groupedHooks, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
 import type { Config, Item } from '../configs/config.ts';
@@ -13,7 +14,6 @@ import {
   slashLine,
   wholeFile,
 } from '../instructions.ts';
-import { shellWord } from '../launcher.ts';
 
 /** Claude Code splices `$ARGUMENTS` into an inline command unquoted, so the model runs those that take words. */
 function commandFile(site: Site, command: SlashCommand): Config {

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import { type Adapter, applicationFolder, serverEntry } from '../adapter.ts';
+import { applicationsFolder } from '../../platform/assistant-folders.ts';
+import { type Adapter, serverEntry } from '../adapter.ts';
 
 export const CLAUDE_DESKTOP: Adapter = {
   title: 'Claude Desktop',
   firstClass: true,
   ranWith: null,
-  folder: (places) => join(applicationFolder(places), 'Claude'),
+  folder: (places) => join(applicationsFolder(places), 'Claude'),
   configs: (site) => [
     {
       path: join(site.folder, 'claude_desktop_config.json'),

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
+import { assistantFolder } from '../../platform/assistant-folders.ts';
+import { realPath } from '../../platform/repository.ts';
 import { type Adapter, groupedHooks, hookCommand, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
 import type { Config } from '../configs/config.ts';
-import { realPath } from '../configs/files.ts';
 import { settingAt } from '../configs/rewrite.ts';
 import { rulesIn, skillIn } from '../instructions.ts';
 
@@ -42,7 +43,7 @@ export const CODEX: Adapter = {
   firstClass: true,
   ranWith: '0.177.3',
   program: 'codex',
-  folder: (places) => places.CODEX_HOME ?? join(places.HOME, '.codex'),
+  folder: (places) => assistantFolder('codex', places),
   configs(site) {
     const override = join(site.folder, 'AGENTS.override.md');
     const rules = existsSync(override) ? override : join(site.folder, 'AGENTS.md');

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, hookCommand, serverEntry } from '../adapter.ts';
 import { skillIn } from '../instructions.ts';
 
@@ -7,7 +8,7 @@ export const CURSOR: Adapter = {
   firstClass: true,
   ranWith: null,
   program: 'cursor',
-  folder: (places) => join(places.HOME, '.cursor'),
+  folder: (places) => assistantFolder('cursor', places),
   configs: (site) => [
     {
       path: join(site.folder, 'mcp.json'),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, groupedHooks, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
 import type { Config } from '../configs/config.ts';
 import {
@@ -30,7 +31,7 @@ export const GEMINI_CLI: Adapter = {
   firstClass: true,
   ranWith: '0.72.0',
   program: 'gemini',
-  folder: (places) => join(places.GEMINI_CLI_HOME ?? places.HOME, '.gemini'),
+  folder: (places) => assistantFolder('gemini-cli', places),
   configs: (site) => [
     {
       path: join(site.folder, 'settings.json'),

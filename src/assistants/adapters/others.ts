@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Adapter, applicationFolder, configFolder, serverEntry, serverOf } from '../adapter.ts';
+import { applicationsFolder } from '../../platform/assistant-folders.ts';
+import { type Adapter, configFolder, serverEntry, serverOf } from '../adapter.ts';
 import type { Config, Dialect, JsonEdit } from '../configs/config.ts';
 import { rulesIn, skillIn } from '../instructions.ts';
 
@@ -14,7 +15,7 @@ export const VSCODE: Adapter = {
   ...FROM_DOCS,
   title: 'VS Code',
   program: 'code',
-  folder: (places) => join(applicationFolder(places), 'Code', 'User'),
+  folder: (places) => join(applicationsFolder(places), 'Code', 'User'),
   configs: (site) => [
     json(join(site.folder, 'mcp.json'), 'loose', serverEntry(site, ['servers'], { type: 'stdio' })),
     skillIn(join(site.places.HOME, '.copilot'), site),

@@ -32,16 +32,24 @@ export function touching<Result>(path: string, act: () => Result): Result {
   }
 }
 
-/** Where a write to `path` lands, through links, even those whose target is yet to be made. */
-export function realPath(path: string): string {
+/**
+ * Follows every link in `path`, even one whose target does not exist yet. The platform's `realPath` would give up
+ * there, and a write would then replace the person's link.
+ */
+function followLinks(path: string): string {
   try {
     return realpathSync(path);
   } catch (error) {
     if (systemCode(error) !== 'ENOENT') throw error;
-    const folder = realPath(dirname(path));
+    const folder = followLinks(dirname(path));
     const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-    return isLink ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
+    return isLink ? followLinks(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
   }
+}
+
+/** The file in which a write to `path` lands. */
+export function writeTarget(path: string): string {
+  return touching(path, () => followLinks(path));
 }
 
 /** With its byte order mark, if it has one. Null when there is no file. */

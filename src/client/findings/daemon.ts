@@ -2,10 +2,9 @@
 import { existsSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
 import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../../contract/errors.ts';
-import { counted } from '../../contract/plain-text.ts';
+import { counted, shellWord } from '../../contract/plain-text.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import { livePid } from '../../platform/daemon-pid.ts';
-import { shellWord } from '../../platform/launcher.ts';
 import { packageRoot } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { VERSION } from '../../platform/version.ts';

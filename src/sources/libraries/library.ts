@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { bundlePath } from '../../platform/package-files.ts';
+import { loadBundle } from '../../platform/package-files.ts';
 import type * as Docx from './docx.entry.ts';
 import type * as ExportFormat from './export-format.entry.ts';
 import type * as Html from './html.entry.ts';
@@ -18,6 +17,5 @@ interface Libraries {
 
 /** Each is a bundle of its own, loaded when a file first needs it. */
 export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
-  const bundle = bundlePath(name);
-  return createRequire(bundle)(bundle);
+  return loadBundle(name);
 }
