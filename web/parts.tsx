@@ -1,26 +1,15 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { ASSISTANT_TRAITS, CLI, isKnownAssistant, LANE, PERSON } from '../src/contract/assistants.ts';
 import { plainText } from '../src/contract/plain-text.ts';
 import type { Asked } from './desk.ts';
 
 type Children = { children?: ComponentChildren };
 
-const NAMES: Record<string, string> = {
-  cli: 'Command line',
-  person: 'You',
-  lane: 'Model lane',
-  'claude-code': 'Claude Code',
-  'claude-desktop': 'Claude Desktop',
-  cursor: 'Cursor',
-  codex: 'Codex',
-  'gemini-cli': 'Gemini CLI',
-  vscode: 'VS Code',
-  windsurf: 'Windsurf',
-  zed: 'Zed',
-  openclaw: 'OpenClaw',
-};
+const NAMES: Record<string, string> = { [CLI]: 'Command line', [PERSON]: 'You', [LANE]: 'Model lane' };
 
 export function nameOf(assistant: string): string {
+  if (isKnownAssistant(assistant)) return ASSISTANT_TRAITS[assistant].title;
   return Object.hasOwn(NAMES, assistant) ? (NAMES[assistant] as string) : assistant;
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { thisCaller } from '../../src/client/caller.ts';
 import { exchange } from '../../src/client/exchange.ts';
+import { ASSISTANT_TRAITS, isKnownAssistant, type KnownAssistant } from '../../src/contract/assistants.ts';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
 import type { Answer, Input } from '../../src/contract/verb-table.ts';
 import { type Envelope, PROTOCOL } from '../../src/contract/wire.ts';
@@ -12,18 +13,23 @@ const GIVE_UP_MS = 250;
 /** What the daemon is still given on a machine so busy that Node's own start used up the time. */
 const LEAST_MS = 150;
 
-/** Cursor also runs the hooks in Claude Code's settings, so with both set up each event would be answered twice. */
-function cursorHasOwnHook(): boolean {
-  const hooks = `${process.env.HOME}/.cursor/hooks.json`;
-  return existsSync(hooks) && readFileSync(hooks, 'utf8').includes('hook --assistant cursor');
+/** Whether the sender is running another assistant's hook beside its own, so that it would be answered twice. */
+function isDuplicate(sender: KnownAssistant, named: string | undefined): boolean {
+  const borrows = ASSISTANT_TRAITS[sender].hook?.borrows;
+  if (!borrows || borrows.from !== named) return false;
+  const hooks = `${process.env.HOME}/${borrows.ownFile}`;
+  return existsSync(hooks) && readFileSync(hooks, 'utf8').includes(`hook --assistant ${sender}`);
+}
+
+function isIgnored(assistant: string, event: string): boolean {
+  return isKnownAssistant(assistant) && ASSISTANT_TRAITS[assistant].hook?.ignoredEvent === event;
 }
 
 async function contextFor(event: HookEvent, named: string | undefined, until: number): Promise<string | undefined> {
   const { moment, prompt, sender, folder, conversation } = event;
   const caller = thisCaller(named ?? sender ?? 'claude-code', 'hook');
-  // Gemini glues a start hook's context in front of a headless prompt, and then drops that prompt from its history.
-  if (moment === null || (caller.assistant === 'gemini-cli' && event.name === 'SessionStart')) return undefined;
-  if (sender === 'cursor' && named === 'claude-code' && cursorHasOwnHook()) return undefined;
+  if (moment === null || isIgnored(caller.assistant, event.name)) return undefined;
+  if (sender && isDuplicate(sender, named)) return undefined;
   const request = {
     protocol: PROTOCOL,
     verb: 'hook context',

@@ -1,5 +1,11 @@
 import type { Readable } from 'node:stream';
-import type { KnownAssistant } from '../../src/contract/assistants.ts';
+import {
+  ASSISTANT_TRAITS,
+  CATALOGUE,
+  type HookTraits,
+  hookEvents,
+  type KnownAssistant,
+} from '../../src/contract/assistants.ts';
 import { LONGEST_PROMPT, type Moment } from '../../src/contract/verbs/hooks.ts';
 
 type Payload = Record<string, unknown>;
@@ -18,14 +24,6 @@ export interface HookEvent {
 }
 
 const LARGEST_PAYLOAD = 8 << 20;
-
-const MOMENTS = new Map<string, Moment>([
-  ['SessionStart', 'start'],
-  ['UserPromptSubmit', 'prompt'],
-  ['BeforeAgent', 'turn'],
-  ['sessionStart', 'start'],
-  ['beforeSubmitPrompt', 'prompt'],
-]);
 
 /** What reaches a prompt hook without being a request of the person's, and Dory's own commands. */
 const NOT_A_REQUEST = /^(?:<task-notification>|[/$]dory\b)/;
@@ -58,20 +56,30 @@ function words(value: unknown): string | undefined {
   return typeof value === 'string' && value.trim() !== '' ? value : undefined;
 }
 
-function isCursorEvent(name: string): boolean {
-  return name === 'sessionStart' || name === 'beforeSubmitPrompt';
+/** The assistants that have an event of this name. */
+function sendersOf(event: string): KnownAssistant[] {
+  return CATALOGUE.filter((assistant) => hookEvents(assistant).includes(event));
 }
 
-function senderOf(name: string, payload: Payload): KnownAssistant | undefined {
-  if (isCursorEvent(name) || 'cursor_version' in payload) return 'cursor';
-  if (name === 'BeforeAgent') return 'gemini-cli';
-  return 'turn_id' in payload || words(payload.transcript_path)?.includes('/rollout-') ? 'codex' : undefined;
+function hookOfEvent(event: string): HookTraits | undefined {
+  const [sender] = sendersOf(event);
+  return sender && ASSISTANT_TRAITS[sender].hook;
+}
+
+/** An event name or a field that only one assistant has settles who sent a payload. A resemblance comes second. */
+function senderOf(event: string, payload: Payload): KnownAssistant | undefined {
+  const senders = sendersOf(event);
+  const isCertain = (assistant: KnownAssistant): boolean => {
+    const field = ASSISTANT_TRAITS[assistant].hook?.payloadField;
+    return (senders.length === 1 && senders[0] === assistant) || (field !== undefined && field in payload);
+  };
+  return CATALOGUE.find(isCertain) ?? CATALOGUE.find((each) => ASSISTANT_TRAITS[each].hook?.resembles?.(payload));
 }
 
 export function eventOf(payload: Payload, named: string | undefined): HookEvent {
   const name = words(payload.hook_event_name) ?? named ?? '';
   const prompt = words(payload.prompt)?.trim().replace(EARLIER_CONTEXT, '').slice(0, LONGEST_PROMPT) || undefined;
-  const moment = MOMENTS.get(name) ?? null;
+  const moment = hookOfEvent(name)?.events[name] ?? null;
   const silent = words(payload.agent_id) || (moment !== 'start' && (!prompt || NOT_A_REQUEST.test(prompt)));
   const folders = [payload.cwd, payload.workspace_roots].flat().map(words);
   return {
@@ -84,9 +92,10 @@ export function eventOf(payload: Payload, named: string | undefined): HookEvent 
   };
 }
 
-/** Cursor wants JSON even when there is nothing to add. The others want silence. */
+/** What the hook prints. Only an assistant that wants a flat reply gets one when there is nothing to add. */
 export function replyTo({ name }: HookEvent, context: string | undefined): string {
-  if (isCursorEvent(name))
-    return JSON.stringify({ ...(name === 'beforeSubmitPrompt' && { continue: true }), additional_context: context });
+  const hook = hookOfEvent(name);
+  if (hook?.flatReply)
+    return JSON.stringify({ ...(hook.events[name] === 'prompt' && { continue: true }), additional_context: context });
   return context ? JSON.stringify({ hookSpecificOutput: { hookEventName: name, additionalContext: context } }) : '';
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Owed } from '../contract/answers/setup.ts';
-import type { KnownAssistant } from '../contract/assistants.ts';
+import { hookEvents, type KnownAssistant } from '../contract/assistants.ts';
 import { shellWord } from '../contract/plain-text.ts';
 import type { Config, ConfigEntry, Hook } from './configs/config.ts';
 
@@ -34,8 +34,12 @@ export interface Site {
   launcher: string;
 }
 
+/** The assistants that have an adapter. aider has none, since it reads a projection. */
+export type Supported = Exclude<KnownAssistant, 'aider'>;
+export type SupportedSite = Site & { name: Supported };
+
+/** Where an assistant keeps its settings, and what Dory puts into them. */
 export interface Adapter {
-  title: string;
   firstClass: boolean;
   /** The version that test/clients runs; null if this was written from documentation alone. */
   ranWith: string | null;
@@ -77,7 +81,13 @@ export function hookCommand({ name, launcher }: Site): string {
 }
 
 /** In the shape that Claude Code, Codex and Gemini CLI share. The unit of `timeout` is the client's. */
-export function groupedHooks(site: Site, events: string[], timeout: number): Hook[] {
+export function groupedHooks(site: Site, timeout: number): Hook[] {
   const value = { type: 'command', command: hookCommand(site), timeout } as const;
-  return events.map((event) => ({ kind: 'hook', part: 'hooks', at: ['hooks', event], value, grouped: true }));
+  return hookEvents(site.name).map((event) => ({
+    kind: 'hook',
+    part: 'hooks',
+    at: ['hooks', event],
+    value,
+    grouped: true,
+  }));
 }

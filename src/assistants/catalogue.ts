@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { CatalogueRow } from '../contract/answers/setup.ts';
-import type { KnownAssistant } from '../contract/assistants.ts';
+import { ASSISTANT_TRAITS } from '../contract/assistants.ts';
 import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
 import { launcherPath } from '../platform/launcher.ts';
 import type { Paths } from '../platform/paths.ts';
-import { type Adapter, type Places, placesIn, type Site } from './adapter.ts';
+import { type Adapter, type Places, placesIn, type Supported, type SupportedSite } from './adapter.ts';
 import { CLAUDE_CODE } from './adapters/claude-code.ts';
 import { CLAUDE_DESKTOP } from './adapters/claude-desktop.ts';
 import { CODEX } from './adapters/codex.ts';
@@ -14,10 +14,6 @@ import { GEMINI_CLI } from './adapters/gemini-cli.ts';
 import { OPENCLAW, OPENCODE, VSCODE, WINDSURF, ZED } from './adapters/others.ts';
 import { isExecutable } from './launcher.ts';
 import { readReceipts } from './receipts.ts';
-
-export type Supported = Exclude<KnownAssistant, 'aider'>;
-
-export type SupportedSite = Site & { name: Supported };
 
 export const ADAPTERS: Record<Supported, Adapter> = {
   'claude-code': CLAUDE_CODE,
@@ -37,7 +33,11 @@ const PROJECTION = personRuns('widen', 'projection', 'add', 'aider');
 const REMOTE = 'reaches MCP servers only over the internet, and setup registers one that runs on this machine.';
 
 const REFUSED = [
-  { name: 'aider', title: 'aider', detail: 'aider has no MCP client and no hooks. It reads a file that Dory keeps.' },
+  {
+    name: 'aider',
+    title: ASSISTANT_TRAITS.aider.title,
+    detail: 'aider has no MCP client and no hooks. It reads a file that Dory keeps.',
+  },
   { name: 'chatgpt', title: 'ChatGPT', detail: `ChatGPT ${REMOTE}` },
   { name: 'claude-web', title: 'Claude on the web', detail: `Claude on the web ${REMOTE}` },
 ];
@@ -79,7 +79,8 @@ export function detectAssistants(env: NodeJS.ProcessEnv): Supported[] {
 export function catalogue(paths: Paths, env: NodeJS.ProcessEnv): CatalogueRow[] {
   const [detected, receipts] = [detectAssistants(env), readReceipts(paths)];
   const served = SUPPORTED.map((name): CatalogueRow => {
-    const { title, firstClass, ranWith, configs } = ADAPTERS[name];
+    const { title } = ASSISTANT_TRAITS[name];
+    const { firstClass, ranWith, configs } = ADAPTERS[name];
     const parts = configs(siteOf(name, placesIn(env), paths)).flatMap(({ edits }) => edits.map(({ part }) => part));
     return {
       name,

@@ -4,10 +4,12 @@ import { engines, os } from '../../package.json';
 import { BUILD_ADDON } from '../client/findings/daemon.ts';
 import { nodeFinding } from '../client/findings/machine.ts';
 import type { Component } from '../contract/answers/diagnostics.ts';
+import { ASSISTANT_TRAITS } from '../contract/assistants.ts';
 import { anyoneRuns } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import { addon } from '../platform/addon.ts';
-import { ADAPTERS, detectAssistants, type Supported } from './catalogue.ts';
+import type { Supported } from './adapter.ts';
+import { ADAPTERS, detectAssistants } from './catalogue.ts';
 import { installations, type Machine } from './installations.ts';
 
 const VERSION_MS = 15_000;
@@ -85,7 +87,8 @@ function verdict(title: string, found: string | null, ranWith: string | null): P
 }
 
 async function assistant(name: Supported, isSetUp: boolean, env: NodeJS.ProcessEnv): Promise<Component> {
-  const { title, program, ranWith } = ADAPTERS[name];
+  const { title } = ASSISTANT_TRAITS[name];
+  const { program, ranWith } = ADAPTERS[name];
   const found = await versionOf(program, env);
   const remediation = isSetUp ? [] : [anyoneRuns('install', 'setup', name)];
   return { name, kind: 'assistant', ...verdict(title, found, ranWith), found, expected: ranWith, remediation };

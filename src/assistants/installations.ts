@@ -1,6 +1,6 @@
 import type { Paths } from '../platform/paths.ts';
-import { placesIn } from './adapter.ts';
-import { ADAPTERS, SUPPORTED, type SupportedSite, siteOf } from './catalogue.ts';
+import { placesIn, type SupportedSite } from './adapter.ts';
+import { ADAPTERS, SUPPORTED, siteOf } from './catalogue.ts';
 import type { Config } from './configs/config.ts';
 import { readText } from './configs/files.ts';
 import { emptyMemo } from './configs/rewrite.ts';

@@ -3,8 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DoryError } from '../contract/errors.ts';
 import type { Paths } from '../platform/paths.ts';
-import type { Places } from './adapter.ts';
-import type { Supported } from './catalogue.ts';
+import type { Places, Supported } from './adapter.ts';
 import { readText, touching } from './configs/files.ts';
 import type { Written } from './configs/rewrite.ts';
 

@@ -1,10 +1,11 @@
 import type { Owed } from '../contract/answers/setup.ts';
+import { ASSISTANT_TRAITS } from '../contract/assistants.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Paths } from '../platform/paths.ts';
-import { placesIn } from './adapter.ts';
+import { placesIn, type SupportedSite } from './adapter.ts';
 import { apply, installLauncher, reportOf } from './apply.ts';
-import { ADAPTERS, detectAssistants, type SupportedSite, siteOf, supported } from './catalogue.ts';
+import { ADAPTERS, detectAssistants, siteOf, supported } from './catalogue.ts';
 import { readText } from './configs/files.ts';
 import { commentLine } from './configs/json.ts';
 import type { Rewrite } from './configs/rewrite.ts';
@@ -23,7 +24,8 @@ function rulesFile(site: SupportedSite): string | null {
 /** The person's steps that the files show to be outstanding, once `rewrites` are made. */
 export function outstanding(site: SupportedSite, rewrites: Rewrite[] = []): Owed[] {
   const newHooks = rewrites.some((each) => differs(each) && each.parts.includes('hooks'));
-  const { title, owed } = ADAPTERS[site.name];
+  const { title } = ASSISTANT_TRAITS[site.name];
+  const { owed } = ADAPTERS[site.name];
   const comments = configsOf(site).flatMap((config) => {
     const line = config.format === 'json' && config.dialect === 'strict' && commentLine(readText(config.path) ?? '');
     const why = `${config.path} has a comment on line ${line}. ${title} expects plain JSON there: remove the comments.`;
@@ -70,7 +72,8 @@ export function install(assistant: string, { paths, env }: Machine): Report {
   const receipt = { configs: [], folders: [], ...last, name, folder, places };
   const planned = plan(receipt, configsOf(site), receipts);
   const report = carryOut('install', [planned], paths);
-  const { title, note } = ADAPTERS[name];
+  const { title } = ASSISTANT_TRAITS[name];
+  const { note } = ADAPTERS[name];
   const absent = `${title} was not found on this machine. It will find Dory in its settings once it is installed.`;
   return {
     ...report,

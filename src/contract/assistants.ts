@@ -7,24 +7,102 @@ export const PERSON = 'person';
 /** The connected language model, as a recipient. Sharing and rules can name it, and no caller may claim it. */
 export const LANE = 'lane';
 
-/** These and `cli` start with Work sharing. Any other name starts with nothing. */
-export const CATALOGUE = [
-  'claude-code',
-  'claude-desktop',
-  'cursor',
-  'codex',
-  'gemini-cli',
-  'vscode',
-  'windsurf',
-  'zed',
-  'opencode',
-  'openclaw',
-  'aider',
-] as const;
-export type KnownAssistant = (typeof CATALOGUE)[number];
+/** How an assistant calls its hooks, and how it differs from the others in that. */
+export interface HookTraits {
+  /** The events that setup registers, as the assistant spells them, each with the moment that it stands for. */
+  events: Readonly<Record<string, 'start' | 'prompt' | 'turn'>>;
+  /** An event of another assistant's that this one sends too, and that Dory must not answer. */
+  ignoredEvent?: string;
+  /** A field that only this assistant puts into a payload. */
+  payloadField?: string;
+  /** Whether a payload looks like this assistant's. It is asked only when no event name or field settles that. */
+  resembles?(payload: Record<string, unknown>): boolean;
+  /** The assistant wants a flat JSON object in reply, even when there is nothing to add. */
+  flatReply?: true;
+  /** The assistant also runs the hooks in another's settings. `ownFile`, below the home folder, holds its own. */
+  borrows?: { from: string; ownFile: string };
+}
+
+/** What Dory knows an assistant by. Its settings are described by its adapter, in src/assistants. */
+export interface AssistantTraits {
+  /** The name that people know it by. */
+  title: string;
+  /** Variables that it gives the processes that it starts. Any of them is a sign of it. */
+  variables?: readonly string[];
+  /** The variable that holds the id of its conversation. */
+  conversationVariable?: string;
+  /** Matches the `clientInfo.name` of its MCP client. */
+  clientName?: RegExp;
+  hook?: HookTraits;
+}
+
+const SESSION_EVENTS = { SessionStart: 'start', UserPromptSubmit: 'prompt' } as const;
+
+const TRAITS = {
+  'claude-code': {
+    title: 'Claude Code',
+    variables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID'],
+    conversationVariable: 'CLAUDE_CODE_SESSION_ID',
+    clientName: /^claude-code/i,
+    hook: { events: SESSION_EVENTS },
+  },
+  'claude-desktop': { title: 'Claude Desktop', clientName: /^claude-(ai|desktop)/i },
+  cursor: {
+    title: 'Cursor',
+    variables: ['CURSOR_VERSION', 'CURSOR_AGENT'],
+    clientName: /^cursor/i,
+    hook: {
+      events: { sessionStart: 'start', beforeSubmitPrompt: 'prompt' },
+      payloadField: 'cursor_version',
+      flatReply: true,
+      borrows: { from: 'claude-code', ownFile: '.cursor/hooks.json' },
+    },
+  },
+  codex: {
+    title: 'Codex',
+    variables: ['CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
+    conversationVariable: 'CODEX_THREAD_ID',
+    clientName: /^codex/i,
+    hook: {
+      events: SESSION_EVENTS,
+      resembles: (payload) =>
+        'turn_id' in payload ||
+        (typeof payload.transcript_path === 'string' && payload.transcript_path.includes('/rollout-')),
+    },
+  },
+  'gemini-cli': {
+    title: 'Gemini CLI',
+    variables: ['GEMINI_CLI'],
+    clientName: /^gemini-cli/i,
+    hook: {
+      events: { BeforeAgent: 'turn' },
+      // Gemini CLI puts a start hook's context in front of a headless prompt. That stops slash commands from
+      // expanding, and drops the prompt from its history.
+      ignoredEvent: 'SessionStart',
+    },
+  },
+  vscode: { title: 'VS Code', clientName: /^(visual studio code|vscode)/i },
+  windsurf: { title: 'Windsurf', clientName: /^windsurf/i },
+  zed: { title: 'Zed', clientName: /^zed\b/i },
+  opencode: { title: 'opencode', variables: ['OPENCODE'], clientName: /^opencode/i },
+  openclaw: { title: 'OpenClaw', clientName: /^openclaw/i },
+  aider: { title: 'aider' },
+} satisfies Record<string, AssistantTraits>;
+
+export type KnownAssistant = keyof typeof TRAITS;
+
+export const ASSISTANT_TRAITS: Readonly<Record<KnownAssistant, AssistantTraits>> = TRAITS;
+
+/** These assistants and `cli` start with Work sharing. Any other name starts with nothing. */
+export const CATALOGUE: readonly KnownAssistant[] = Object.keys(TRAITS) as KnownAssistant[];
 
 export function isKnownAssistant(name: string): name is KnownAssistant {
-  return (CATALOGUE as readonly string[]).includes(name);
+  return Object.hasOwn(TRAITS, name);
+}
+
+/** The names of the hook events that Dory registers in an assistant. */
+export function hookEvents(name: KnownAssistant): string[] {
+  return Object.keys(ASSISTANT_TRAITS[name].hook?.events ?? {});
 }
 
 export const ASSISTANT_NAME = /^[a-z0-9][a-z0-9._-]{0,39}$/;

@@ -37,7 +37,6 @@ const APPROVALS = READING_TOOLS.map(
 );
 
 export const CLAUDE_CODE: Adapter = {
-  title: 'Claude Code',
   firstClass: true,
   ranWith: '2.1.358',
   program: 'claude',
@@ -54,7 +53,7 @@ export const CLAUDE_CODE: Adapter = {
       path: join(site.folder, 'settings.json'),
       format: 'json',
       dialect: 'strict',
-      edits: [...APPROVALS, ...groupedHooks(site, ['SessionStart', 'UserPromptSubmit'], 5)],
+      edits: [...APPROVALS, ...groupedHooks(site, 5)],
     },
     rulesIn(join(site.folder, 'rules', 'dory.md')),
     skillIn(site.folder, site),

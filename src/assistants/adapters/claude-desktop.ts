@@ -3,7 +3,6 @@ import { applicationsFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, serverEntry } from '../adapter.ts';
 
 export const CLAUDE_DESKTOP: Adapter = {
-  title: 'Claude Desktop',
   firstClass: true,
   ranWith: null,
   folder: (places) => join(applicationsFolder(places), 'Claude'),

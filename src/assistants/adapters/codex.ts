@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { hookEvents } from '../../contract/assistants.ts';
 import { isRecord } from '../../contract/records.ts';
 import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { realPath } from '../../platform/repository.ts';
@@ -7,9 +8,6 @@ import { type Adapter, groupedHooks, hookCommand, READING_TOOLS, type Site, serv
 import type { Config } from '../configs/config.ts';
 import { settingAt } from '../configs/rewrite.ts';
 import { rulesIn, skillIn } from '../instructions.ts';
-
-/** Each event, with its name in the keys under which Codex records trust. */
-const EVENTS = { SessionStart: 'session_start', UserPromptSubmit: 'user_prompt_submit' };
 
 // Left to itself Codex runs all four tools unasked, since none is marked destructive.
 const APPROVALS = {
@@ -23,12 +21,14 @@ function settings(site: Site): Config {
 }
 
 function hooks(site: Site): Config {
-  const edits = groupedHooks(site, Object.keys(EVENTS), 5);
+  const edits = groupedHooks(site, 5);
   return { path: join(site.folder, 'hooks.json'), format: 'json', dialect: 'strict', edits };
 }
 
 /** Whether trust is on record at the position of Dory's hook. Only Codex can tell whether its hash still fits. */
-function isTrusted(site: Site, event: string, key: string): boolean {
+function isTrusted(site: Site, event: string): boolean {
+  // Codex spells an event in snake case in the keys under which it records trust.
+  const key = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
   const groups = settingAt(hooks(site), ['hooks', event]);
   const command = JSON.stringify(hookCommand(site));
   const group = Array.isArray(groups) ? groups.findIndex((each) => JSON.stringify(each).includes(command)) : -1;
@@ -39,7 +39,6 @@ function isTrusted(site: Site, event: string, key: string): boolean {
 }
 
 export const CODEX: Adapter = {
-  title: 'Codex',
   firstClass: true,
   ranWith: '0.177.3',
   program: 'codex',
@@ -50,7 +49,7 @@ export const CODEX: Adapter = {
     return [settings(site), hooks(site), rulesIn(rules), skillIn(site.folder, site)];
   },
   owed(site, newHooks) {
-    if (!newHooks && Object.entries(EVENTS).every(([event, key]) => isTrusted(site, event, key))) return [];
+    if (!newHooks && hookEvents(site.name).every((event) => isTrusted(site, event))) return [];
     const why = "Start Codex and trust Dory's two hooks when it asks. Until then it skips them without a word.";
     return [{ step: 'trust_hooks', why, argv: ['codex'], url: null }];
   },

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { hookEvents } from '../../contract/assistants.ts';
 import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, hookCommand, serverEntry } from '../adapter.ts';
 import { skillIn } from '../instructions.ts';
 
 export const CURSOR: Adapter = {
-  title: 'Cursor',
   firstClass: true,
   ranWith: null,
   program: 'cursor',
@@ -21,7 +21,7 @@ export const CURSOR: Adapter = {
       format: 'json',
       dialect: 'strict',
       seed: { version: 1 },
-      edits: ['sessionStart', 'beforeSubmitPrompt'].map((event) => ({
+      edits: hookEvents(site.name).map((event) => ({
         kind: 'hook',
         part: 'hooks',
         at: ['hooks', event],

@@ -27,7 +27,6 @@ const POLICY = stringify({
 });
 
 export const GEMINI_CLI: Adapter = {
-  title: 'Gemini CLI',
   firstClass: true,
   ranWith: '0.72.0',
   program: 'gemini',
@@ -37,8 +36,7 @@ export const GEMINI_CLI: Adapter = {
       path: join(site.folder, 'settings.json'),
       format: 'json',
       dialect: 'comments',
-      // Context from SessionStart would stop slash commands from expanding in a headless run.
-      edits: [serverEntry(site, ['mcpServers']), ...groupedHooks(site, ['BeforeAgent'], 5000)],
+      edits: [serverEntry(site, ['mcpServers']), ...groupedHooks(site, 5000)],
     },
     wholeFile(join(site.folder, 'policies', 'dory.toml'), 'approvals', POLICY),
     rulesIn(join(site.folder, 'GEMINI.md')),

@@ -13,7 +13,6 @@ function json(path: string, dialect: Dialect, ...edits: JsonEdit[]): Config {
 
 export const VSCODE: Adapter = {
   ...FROM_DOCS,
-  title: 'VS Code',
   program: 'code',
   folder: (places) => join(applicationsFolder(places), 'Code', 'User'),
   configs: (site) => [
@@ -27,7 +26,6 @@ export const VSCODE: Adapter = {
 
 export const WINDSURF: Adapter = {
   ...FROM_DOCS,
-  title: 'Windsurf',
   program: 'windsurf',
   folder(places) {
     const renamed = join(configFolder(places), 'devin');
@@ -43,7 +41,6 @@ export const WINDSURF: Adapter = {
 
 export const ZED: Adapter = {
   ...FROM_DOCS,
-  title: 'Zed',
   program: 'zed',
   folder: (places) => join(process.platform === 'darwin' ? join(places.HOME, '.config') : configFolder(places), 'zed'),
   configs: (site) => [
@@ -55,7 +52,6 @@ export const ZED: Adapter = {
 
 export const OPENCODE: Adapter = {
   ...FROM_DOCS,
-  title: 'opencode',
   program: 'opencode',
   folder: (places) => join(configFolder(places), 'opencode'),
   configs(site) {
@@ -96,7 +92,6 @@ Write above or below a block, never in it, and copy none of its lines elsewhere:
 
 export const OPENCLAW: Adapter = {
   ...FROM_DOCS,
-  title: 'OpenClaw',
   program: 'openclaw',
   folder: (places) => places.OPENCLAW_STATE_DIR ?? join(places.HOME, '.openclaw'),
   configs(site) {
