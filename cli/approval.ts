@@ -6,11 +6,11 @@ import { plainText } from '../src/contract/plain-text.ts';
 import type { Answer, DaemonVerb, Input } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
 import { pipedLine, pipedPassphrase, typedPassphrase } from './passphrase.ts';
-import type { Session } from './session.ts';
+import type { CliSession } from './session.ts';
 
 const TRIES = 3;
 
-function show(session: Session, intents: IntentRow[]): void {
+function show(session: CliSession, intents: IntentRow[]): void {
   for (const { verb, asked_by, summary } of intents) {
     session.tell(`\n${plainText(`${verb}, asked for by ${asked_by}`)}`);
     for (const line of summary) session.tell(`  ${plainText(line)}`);
@@ -19,12 +19,12 @@ function show(session: Session, intents: IntentRow[]): void {
 }
 
 /** Whether this run has any way to get the person's proof. */
-export function canApprove(session: Session): boolean {
+export function canApprove(session: CliSession): boolean {
   return session.interactive || session.flags.passphraseStdin === true;
 }
 
 /** Whether the daemon gets the proof itself, with a prompt on the Mac's screen. */
-export async function approvesByTouch({ client }: Session): Promise<boolean> {
+export async function approvesByTouch({ client }: CliSession): Promise<boolean> {
   return (await client.ask('approver status', {})).approver === 'enclave';
 }
 
@@ -40,14 +40,14 @@ async function secretsFor(intents: IntentRow[], read: (what: string) => Promise<
 }
 
 /** Gets the person's proof for exactly these intents, and returns what they answered once carried out. */
-export async function approve(session: Session, intents: IntentRow[]): Promise<Envelope & Answer<'approve'>> {
+export async function approveIntents(session: CliSession, intents: IntentRow[]): Promise<Envelope & Answer<'approve'>> {
   const ids = intents.map(({ intent }) => intent);
   if (session.interactive) show(session, intents);
   const piped = session.flags.passphraseStdin ? await pipedPassphrase(session) : undefined;
   const secrets = await secretsFor(intents, (what) =>
     isatty(0) && !piped ? typedPassphrase(`Paste ${plainText(what)} (it is not shown): `) : pipedLine(),
   );
-  const sign = (passphrase?: string): ReturnType<typeof approve> =>
+  const sign = (passphrase?: string): ReturnType<typeof approveIntents> =>
     session.client.ask('approver sign', { intents: ids, passphrase, secrets });
   if (!session.interactive || secrets.length < intents.filter(({ needs_secret }) => needs_secret).length)
     return sign(piped);
@@ -74,13 +74,13 @@ export async function approve(session: Session, intents: IntentRow[]): Promise<E
 }
 
 /** The pending intent with this id or link. For any other, the daemon's error says what became of it. */
-export async function pendingIntent({ client }: Session, idOrUrl: string): Promise<IntentRow> {
+export async function pendingIntent({ client }: CliSession, idOrUrl: string): Promise<IntentRow> {
   return (await client.ask('approve list', { intent: idOrUrl })).intents[0] as IntentRow;
 }
 
 /** Asks the daemon. If that rings the doorbell and the person is at hand, they answer it at once. */
 export async function askWithApproval<Name extends DaemonVerb>(
-  session: Session,
+  session: CliSession,
   verb: Name,
   input: Input<Name>,
   attended: boolean = canApprove(session),
@@ -91,7 +91,9 @@ export async function askWithApproval<Name extends DaemonVerb>(
   } catch (error) {
     const filed = error instanceof DoryError && error.code === 'HUMAN_ACTION_REQUIRED' && verb !== 'approve wait';
     if (!filed || !attended) throw error;
-    const { approved } = await approve(session, [await pendingIntent(session, String(error.body.details.intent))]);
+    const { approved } = await approveIntents(session, [
+      await pendingIntent(session, String(error.body.details.intent)),
+    ]);
     return approved[0]?.answer as Envelope & Answer<Name>;
   }
 }

@@ -1,8 +1,8 @@
-import { run } from './run.ts';
+import { runCommandLine } from './run.ts';
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => {});
 
-void run(process.argv.slice(2)).then((code) => {
+void runCommandLine(process.argv.slice(2)).then((code) => {
   process.exitCode = code;
 });

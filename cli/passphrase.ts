@@ -1,5 +1,5 @@
 import { DoryError } from '../src/contract/errors.ts';
-import type { Session } from './session.ts';
+import type { CliSession } from './session.ts';
 
 const LONGEST_LINE = 16_384;
 
@@ -27,7 +27,7 @@ export async function pipedLine(): Promise<string | null> {
 }
 
 /** The first line of standard input, however often it is asked for. */
-export async function pipedPassphrase(session: Session): Promise<string> {
+export async function pipedPassphrase(session: CliSession): Promise<string> {
   session.pipedPassphrase ??= (await pipedLine()) ?? '';
   if (session.pipedPassphrase !== '') return session.pipedPassphrase;
   throw new DoryError('CLI_USAGE', '--passphrase-stdin found no passphrase on standard input.');

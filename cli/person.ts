@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Person } from '../src/client/first-run.ts';
-import type { Session } from './session.ts';
+import type { CliSession } from './session.ts';
 
 /** Whoever is at the terminal, for a checklist that needs their eyes and hands. Null in a pipe. */
-export function personAt(session: Session): Person | null {
+export function personAt(session: CliSession): Person | null {
   if (!session.interactive) return null;
   return {
     tell: (line) => session.tell(line),

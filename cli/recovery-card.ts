@@ -6,7 +6,7 @@ import type { Answer } from '../src/contract/verb-table.ts';
 import { askWithApproval } from './approval.ts';
 import { pipedLine, pipedPassphrase } from './passphrase.ts';
 import { cardText } from './render/keys.ts';
-import type { Session } from './session.ts';
+import type { CliSession } from './session.ts';
 
 const TRIES = 3;
 /** The terminal's second screen, which leaves nothing in its scrollback. */
@@ -39,7 +39,7 @@ async function typedApart(heading: string, enough: (typed: string) => boolean): 
   }
 }
 
-async function pipedWords(session: Session): Promise<string> {
+async function pipedWords(session: CliSession): Promise<string> {
   if (session.flags.passphraseStdin) await pipedPassphrase(session);
   let words = '';
   // The end of the input reads as blank lines.
@@ -55,7 +55,7 @@ async function pipedWords(session: Session): Promise<string> {
 
 /** Gives `use` the words, from the terminal or the pipe. At a terminal a slip may be typed again; null if none is typed. */
 export async function withCardWords<Result>(
-  session: Session,
+  session: CliSession,
   use: (words: string) => Promise<Result>,
 ): Promise<Result | null> {
   if (!session.interactive) return use(await pipedWords(session));
@@ -74,18 +74,18 @@ export async function withCardWords<Result>(
 }
 
 /** Asks for the newest card's words. False if the person leaves that for later. */
-export async function confirmCard(session: Session): Promise<boolean> {
+export async function confirmCard(session: CliSession): Promise<boolean> {
   return (await withCardWords(session, (words) => session.client.ask('card confirm', { words }))) !== null;
 }
 
 /** At a terminal: approval, the words, and then the words back. Gives the card without them. */
-export async function showNewCard(session: Session): Promise<Answer<'recovery reissue'>> {
+export async function showNewCard(session: CliSession): Promise<Answer<'recovery reissue'>> {
   const { card_id, words } = await askWithApproval(session, 'recovery reissue', {});
   await typedApart(`${cardText(card_id, words ?? [])}\n\nPress Enter when you have written them down.`, () => true);
   return { card_id, words: null, card: (await confirmCard(session)) ? 'confirmed' : 'issued' };
 }
 
 /** As `showNewCard`. True if the card was confirmed. */
-export async function issueCard(session: Session): Promise<boolean> {
+export async function issueCard(session: CliSession): Promise<boolean> {
   return (await showNewCard(session)).card === 'confirmed';
 }

@@ -9,14 +9,14 @@ import { askWithApproval } from './approval.ts';
 import { type CommandLine, readCommandLine } from './arguments.ts';
 import type { Command } from './commands/command.ts';
 import { keepFields } from './fields.ts';
-import { type Outcome, Session } from './session.ts';
+import { CliSession, type CommandResult } from './session.ts';
 
-async function perform({ verb, input }: CommandLine, session: Session): Promise<Outcome> {
+async function perform({ verb, input }: CommandLine, session: CliSession): Promise<CommandResult> {
   if (VERBS[verb].runs === 'daemon' && !VERBS[verb].prepared) {
     return { answer: await askWithApproval(session, verb as DaemonVerb, input) };
   }
-  const { COMMANDS } = await import('./commands/index.ts');
-  return (COMMANDS[verb as keyof typeof COMMANDS] as Command<never>)(session, input as never);
+  const { CLIENT_COMMANDS } = await import('./commands/index.ts');
+  return (CLIENT_COMMANDS[verb as keyof typeof CLIENT_COMMANDS] as Command<never>)(session, input as never);
 }
 
 /** Read from the raw words, so that even a command line that does not parse is refused in the form it asked for. */
@@ -27,7 +27,7 @@ function wantsJson(argv: string[]): boolean {
 }
 
 /** The one place that prints an outcome and chooses the exit code. */
-export async function run(argv: string[]): Promise<number> {
+export async function runCommandLine(argv: string[]): Promise<number> {
   let line: CommandLine | undefined;
   const renderers = async (): Promise<typeof import('./render/index.ts') | undefined> =>
     wantsJson(argv) && !line?.flags.human ? undefined : import('./render/index.ts');
@@ -39,12 +39,12 @@ export async function run(argv: string[]): Promise<number> {
     return new Promise((resolve) => process.stdout.write(`${text}\n`, (error) => resolve(!error)));
   };
 
-  let outcome: Outcome;
+  let outcome: CommandResult;
   try {
     if (argv.length === 1 && argv[0] === '--version') outcome = { text: VERSION };
     else {
       line = readCommandLine(argv);
-      outcome = await perform(line, new Session(line.flags, emit));
+      outcome = await perform(line, new CliSession(line.flags, emit));
     }
   } catch (error) {
     outcome = { error: asDoryError(error) };

@@ -8,7 +8,7 @@ import { doryPaths, type Paths } from '../src/platform/paths.ts';
 import type { GlobalFlags } from './arguments.ts';
 
 /** What a command comes to. An answer and an error can go together, as when onboarding owes a step. */
-export interface Outcome {
+export interface CommandResult {
   answer?: Envelope;
   /** Printed as it is, by a verb without a JSON answer. */
   text?: string;
@@ -18,7 +18,7 @@ export interface Outcome {
 }
 
 /** One run of the command line. */
-export class Session {
+export class CliSession {
   /** Whether Dory may prompt. A terminal can be faked, so this grants nothing. */
   readonly interactive: boolean;
   /** The passphrase from standard input, once it has been read. */

@@ -10,11 +10,11 @@ import { VERSION } from '../src/platform/version.ts';
 import { argumentName, withoutEmpty } from './arguments.ts';
 import { serveWhileWanted } from './stdio.ts';
 
-interface Outcome {
+interface ToolResult {
   answer?: Envelope;
   error?: DoryError;
 }
-type Runner = (verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal) => Promise<Outcome>;
+type Runner = (verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal) => Promise<ToolResult>;
 
 const INSTRUCTIONS =
   "These tools inspect Dory, the daemon that keeps the person's memory. Only those that run a command in a sandbox change anything. " +
@@ -57,7 +57,7 @@ async function call(
   name: string,
   given: Record<string, unknown>,
   cancel: AbortSignal,
-): Promise<Outcome> {
+): Promise<ToolResult> {
   const tool = Object.hasOwn(CONTROL_TOOLS, name) ? CONTROL_TOOLS[name] : undefined;
   const aboutContainers = /container/.test(`${name} ${given.target}`);
   if (!tool || aboutContainers) {
@@ -72,7 +72,7 @@ async function call(
 }
 
 /** A report of something broken is still the tool's answer, and no failure of the tool. */
-function resultOf({ answer, error }: Outcome): CallToolResult {
+function resultOf({ answer, error }: ToolResult): CallToolResult {
   const body = answer ? { ...answer } : { error: error?.body };
   return {
     content: [{ type: 'text', text: plainJson(body) }],

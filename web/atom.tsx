@@ -5,8 +5,8 @@ import { REASON_TEXTS } from '../src/contract/gate-words.ts';
 import { DOMAINS, type Domain, TOPICS } from '../src/contract/labels.ts';
 import type { Answer } from '../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk } from './desk.ts';
-import { Labels, speakerOf } from './lines.tsx';
-import { capitalised, Dialog, dayOf, nameOf, Shown, Tag, timeOf, Words } from './parts.tsx';
+import { LabelTags, speakerOf } from './lines.tsx';
+import { assistantTitle, capitalised, Dialog, dayOf, QuotedText, Shown, Tag, timeOf } from './parts.tsx';
 
 type Why = Answer<'why'> & AtomRow;
 
@@ -65,7 +65,9 @@ function Hearers({ atom: { verdicts } }: { atom: Why }): JSX.Element {
   return (
     <>
       {[...new Set(verdicts.map(({ reason }) => reason))].map((reason) => {
-        const names = verdicts.filter((each) => each.reason === reason).map(({ assistant }) => nameOf(assistant));
+        const names = verdicts
+          .filter((each) => each.reason === reason)
+          .map(({ assistant }) => assistantTitle(assistant));
         return (
           <p key={reason}>
             {reason ? <Tag tone="held">Held back: {REASON_TEXTS[reason]}</Tag> : <Tag tone="good">May be said</Tag>}{' '}
@@ -112,26 +114,26 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
     ? 'Erased, also from the backups.'
     : 'Erased. Earlier backups hold it until they are pruned.';
   const forget = async (): Promise<unknown> => (await change('forget', { atomId, purgeBackups }, erased)) && onGone();
-  const where = [capitalised(nameOf(origin.kind)), source?.path, origin.title ?? origin.conversation]
+  const where = [capitalised(assistantTitle(origin.kind)), source?.path, origin.title ?? origin.conversation]
     .filter(Boolean)
     .join(' · ');
   return (
     <>
       <blockquote>
-        <Words text={atom.text} />
+        <QuotedText text={atom.text} />
       </blockquote>
       <dl>
         <dt>Speaker</dt>
         <dd>
-          <Words text={speakerOf(atom)} />
+          <QuotedText text={speakerOf(atom)} />
         </dd>
         <dt>Source</dt>
         <dd>
-          <Words text={where} />
+          <QuotedText text={where} />
         </dd>
         <dt>Labels</dt>
         <dd class="meta">
-          <Labels atom={atom} />
+          <LabelTags atom={atom} />
         </dd>
         <dt>Scores, of 3</dt>
         <dd>

@@ -2,16 +2,16 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { AtomRow, Verdict } from '../src/contract/answers/fields.ts';
 import { REASON_TEXTS } from '../src/contract/gate-words.ts';
 import { useDesk } from './desk.ts';
-import { dayOf, nameOf, Tag, Words } from './parts.tsx';
+import { assistantTitle, dayOf, QuotedText, Tag } from './parts.tsx';
 
 type Row = AtomRow & Partial<Verdict>;
 
 export function speakerOf({ role, speaker }: AtomRow): string {
-  if (role === 'assistant') return `${speaker ? nameOf(speaker) : 'Unnamed'} (assistant)`;
+  if (role === 'assistant') return `${speaker ? assistantTitle(speaker) : 'Unnamed'} (assistant)`;
   return role === 'person' ? 'You' : `${speaker ?? 'Someone'} (another person)`;
 }
 
-export function Labels({ atom }: { atom: AtomRow }): JSX.Element {
+export function LabelTags({ atom }: { atom: AtomRow }): JSX.Element {
   return (
     <>
       {atom.kind !== 'remark' && <Tag>{atom.kind}</Tag>}
@@ -35,13 +35,13 @@ export function Lines({ rows, action }: { rows: Row[]; action?(row: Row): Compon
         <li key={row.atom_id}>
           <div class="grow">
             <button type="button" class="line" onClick={() => openAtom(row.atom_id)}>
-              <Words text={row.text} />
+              <QuotedText text={row.text} />
             </button>
             <p class="meta">
-              <Words
+              <QuotedText
                 text={[speakerOf(row), row.said_at && dayOf(row.said_at), row.project].filter(Boolean).join(' · ')}
               />
-              <Labels atom={row} />
+              <LabelTags atom={row} />
               {row.reason && <Tag tone="held">Held back: {REASON_TEXTS[row.reason]}</Tag>}
             </p>
           </div>

@@ -8,7 +8,7 @@ type Children = { children?: ComponentChildren };
 
 const NAMES: Record<string, string> = { [CLI]: 'Command line', [PERSON]: 'You', [LANE]: 'Model lane' };
 
-export function nameOf(assistant: string): string {
+export function assistantTitle(assistant: string): string {
   if (isKnownAssistant(assistant)) return ASSISTANT_TRAITS[assistant].title;
   return Object.hasOwn(NAMES, assistant) ? (NAMES[assistant] as string) : assistant;
 }
@@ -26,7 +26,7 @@ export function timeOf(moment: string): string {
 }
 
 /** Somebody's words, which can neither hide part of themselves nor reorder what stands beside them. */
-export function Words({ text }: { text: string }): JSX.Element {
+export function QuotedText({ text }: { text: string }): JSX.Element {
   return <bdi class="words">{text.split(/\r?\n/).map(plainText).join('\n')}</bdi>;
 }
 

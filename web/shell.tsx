@@ -10,10 +10,10 @@ import { ask, logOut } from './login.ts';
 import { Approvals } from './views/approvals.tsx';
 import { Disclosures } from './views/disclosures.tsx';
 import { Home } from './views/home.tsx';
-import { Memory } from './views/memory.tsx';
-import { Sharing } from './views/sharing.tsx';
+import { MemoryView } from './views/memory.tsx';
+import { SharingView } from './views/sharing.tsx';
 
-const VIEWS = { Home, Disclosures, Memory, Sharing, Approvals };
+const VIEWS = { Home, Disclosures, Memory: MemoryView, Sharing: SharingView, Approvals };
 const POLL_MS = 3000;
 const NOTICE_MS = 6000;
 

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useAnswer } from './desk.ts';
-import { Words } from './parts.tsx';
+import { QuotedText } from './parts.tsx';
 
 /** The words behind an atom's id. An intent or a rule holds only the id, since any caller can list those. */
 export function Statement({ id }: { id: string }): JSX.Element {
   const { answer, failure } = useAnswer('why', { atomId: id, reveal: true });
-  return answer?.text ? <Words text={answer.text} /> : <em>{failure && 'A statement that was erased'}</em>;
+  return answer?.text ? <QuotedText text={answer.text} /> : <em>{failure && 'A statement that was erased'}</em>;
 }

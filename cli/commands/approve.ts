@@ -1,5 +1,5 @@
 import { DoryError } from '../../src/contract/errors.ts';
-import { approve, approvesByTouch, canApprove, pendingIntent } from '../approval.ts';
+import { approveIntents, approvesByTouch, canApprove, pendingIntent } from '../approval.ts';
 import { answerOf, type Command } from './command.ts';
 
 export const approveCommand: Command<'approve'> = async (session, { intent, all }) => {
@@ -12,11 +12,11 @@ export const approveCommand: Command<'approve'> = async (session, { intent, all 
   // Without a way to get the proof, this rings the doorbell again.
   if (!canApprove(session) && !(await approvesByTouch(session)))
     return { answer: await session.client.ask('approve wait', { intent: first.intent, forMs: 0 }) };
-  if (all || waiting.length === 1) return { answer: await approve(session, waiting) };
+  if (all || waiting.length === 1) return { answer: await approveIntents(session, waiting) };
   if (!session.interactive) throw new DoryError('CLI_USAGE', 'Several intents are waiting. Name one, or give --all.');
 
   session.tell(
     `${waiting.length} changes are waiting. This is the oldest; \`dory approve --all\` takes them together.`,
   );
-  return { answer: await approve(session, [first]) };
+  return { answer: await approveIntents(session, [first]) };
 };

@@ -1,9 +1,9 @@
 import { type Answer, type Input, VERBS, type VerbName } from '../../src/contract/verb-table.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
-import type { Outcome, Session } from '../session.ts';
+import type { CliSession, CommandResult } from '../session.ts';
 
 /** A verb's work in the caller's own process. It returns or throws, and prints no answer itself. */
-export type Command<Name extends VerbName> = (session: Session, input: Input<Name>) => Promise<Outcome>;
+export type Command<Name extends VerbName> = (session: CliSession, input: Input<Name>) => Promise<CommandResult>;
 
 export type Commands<Names extends VerbName> = { [Name in Names]: Command<Name> };
 

@@ -7,7 +7,7 @@ import { asDoryError, DoryError, remediesOf } from '../../src/contract/errors.ts
 import { repaired } from '../../src/contract/repairs.ts';
 import type { DaemonVerb, VerbName } from '../../src/contract/verb-table.ts';
 import { loadBundle } from '../../src/platform/package-files.ts';
-import { type Outcome, Session } from '../session.ts';
+import { CliSession, type CommandResult } from '../session.ts';
 import { agentGuide } from './agent-guide.ts';
 import { answerOf, type Command, type Commands } from './command.ts';
 import { CONTROL_RUNS } from './sandboxes.ts';
@@ -44,9 +44,9 @@ const events: Command<'events'> = async ({ client, emit }, input) => {
 };
 
 /** A tool of the control server is its command, run in this process. */
-async function runTool(verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal): Promise<Outcome> {
-  const session = new Session({ json: true }, undefined, cancel);
-  const commands: Partial<Record<VerbName, (session: Session, input: never) => Promise<Outcome>>> = {
+async function runTool(verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal): Promise<CommandResult> {
+  const session = new CliSession({ json: true }, undefined, cancel);
+  const commands: Partial<Record<VerbName, (session: CliSession, input: never) => Promise<CommandResult>>> = {
     ...DIAGNOSTIC_COMMANDS,
     ...CONTROL_RUNS,
     doctor,

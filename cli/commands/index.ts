@@ -13,12 +13,12 @@ import { INSTALLATION_COMMANDS } from './installation.ts';
 import { KEY_COMMANDS } from './keys.ts';
 import { onboard } from './onboard.ts';
 import { SANDBOX_COMMANDS } from './sandboxes.ts';
-import { doctor, rules, setup } from './setup.ts';
+import { doctor, rulesCommand, setup } from './setup.ts';
 import { slash } from './slash.ts';
 import { SOURCE_COMMANDS } from './sources.ts';
 
 /** The client's verbs, and those of the daemon's that are `prepared` here. */
-export const COMMANDS: Commands<ClientVerb | 'app'> = {
+export const CLIENT_COMMANDS: Commands<ClientVerb | 'app'> = {
   ...KEY_COMMANDS,
   ...SOURCE_COMMANDS,
   ...CONTINUITY_COMMANDS,
@@ -33,7 +33,7 @@ export const COMMANDS: Commands<ClientVerb | 'app'> = {
   'help error': helpError,
   hook: async (_session, input) => ({ text: await answerHook(input) }),
   onboard,
-  rules,
+  rules: rulesCommand,
   setup,
   slash,
   async 'mcp serve'({ paths }, input) {

@@ -3,7 +3,7 @@ import { installService, uninstallService } from '../../src/client/daemon-servic
 import type { INSTALLATION_VERBS } from '../../src/contract/verbs/installation.ts';
 import { readUpdate } from '../../src/platform/update-record.ts';
 import { answerOf, type Commands } from './command.ts';
-import { uninstall } from './uninstall.ts';
+import { uninstallCommand } from './uninstall.ts';
 import { update } from './update.ts';
 
 export const INSTALLATION_COMMANDS: Commands<
@@ -11,7 +11,7 @@ export const INSTALLATION_COMMANDS: Commands<
 > = {
   update,
   'update status': async ({ paths }) => ({ answer: answerOf('update status', readUpdate(paths)) }),
-  uninstall,
+  uninstall: uninstallCommand,
   'daemon install': async ({ paths, client }) => ({
     answer: answerOf('daemon install', await installService(paths, client)),
   }),

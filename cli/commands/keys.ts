@@ -7,7 +7,7 @@ import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
 import { askWithApproval, canApprove } from '../approval.ts';
 import { pipedPassphrase, typedPassphrase } from '../passphrase.ts';
 import { showNewCard, withCardWords } from '../recovery-card.ts';
-import type { Session } from '../session.ts';
+import type { CliSession } from '../session.ts';
 import { answerOf, type Commands } from './command.ts';
 
 const TRIES = 3;
@@ -17,7 +17,7 @@ function leftAlone(): never {
 }
 
 /** Starts doryd if need be. One whose store is shut says so as it starts, and answers all the same. */
-async function reach(session: Session): Promise<Answer<'keys status'>> {
+async function reach(session: CliSession): Promise<Answer<'keys status'>> {
   const { paths, client } = session;
   const failure = await startDaemon(paths, client).catch((error: unknown) => error);
   return client.ask('keys status', {}).catch((error: unknown) => {
@@ -25,7 +25,7 @@ async function reach(session: Session): Promise<Answer<'keys status'>> {
   });
 }
 
-async function unlock(session: Session, { unlocked_by }: Answer<'keys status'>): Promise<Answer<'unlock'>> {
+async function unlock(session: CliSession, { unlocked_by }: Answer<'keys status'>): Promise<Answer<'unlock'>> {
   const ask = (passphrase?: string): Promise<Answer<'unlock'>> => session.client.ask('keys unlock', { passphrase });
   if (unlocked_by === null) return ask();
   if (session.flags.passphraseStdin) return ask(await pipedPassphrase(session));
@@ -46,12 +46,12 @@ async function unlock(session: Session, { unlocked_by }: Answer<'keys status'>):
 }
 
 /** For a command that has just started doryd. Without the person at hand, the store stays locked. */
-export async function unlockIfLocked(session: Session): Promise<void> {
+export async function unlockIfLocked(session: CliSession): Promise<void> {
   const status = await session.client.ask('keys status', {});
   if (status.state === 'locked' && canApprove(session)) await unlock(session, status);
 }
 
-async function typedTwice(session: Session): Promise<string> {
+async function typedTwice(session: CliSession): Promise<string> {
   for (;;) {
     const passphrase = (await typedPassphrase('New passphrase: ')) ?? leftAlone();
     if ([...passphrase].length < SHORTEST_PASSPHRASE)
@@ -61,7 +61,7 @@ async function typedTwice(session: Session): Promise<string> {
   }
 }
 
-async function newPassphrase(session: Session, { approver }: Answer<'card check'>): Promise<string | undefined> {
+async function newPassphrase(session: CliSession, { approver }: Answer<'card check'>): Promise<string | undefined> {
   if (session.flags.passphraseStdin) return pipedPassphrase(session);
   if (approver === 'enclave') return undefined;
   if (session.interactive) return typedTwice(session);

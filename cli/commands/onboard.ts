@@ -3,14 +3,14 @@ import { counted } from '../../src/contract/plain-text.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
 import { guide } from '../onboarding/guide.ts';
 import { sourceNamed } from '../onboarding/sources.ts';
-import { choiceFlags, flagsOf, type Owed, type Report, requestFlags } from '../onboarding/step.ts';
+import { choiceFlags, flagsOf, type OwedStep, requestFlags, type StepReport } from '../onboarding/step.ts';
 import { STEPS } from '../onboarding/steps.ts';
 import { answerOf, type Command } from './command.ts';
 
 const RESUME_MS = 120_000;
 
 /** Nothing is remembered between runs, so this says again all that is still to do. */
-function nextStep(input: Input<'onboard'>, owed: Owed[]): string[] {
+function nextStep(input: Input<'onboard'>, owed: OwedStep[]): string[] {
   const intents = owed.flatMap(({ intent }) => intent ?? []);
   return [
     ...['dory', 'onboard', '--non-interactive', '--json', '--resume'],
@@ -29,7 +29,7 @@ export const onboard: Command<'onboard'> = async (session, given) => {
     return {};
   }
 
-  const reports: Report[] = [];
+  const reports: StepReport[] = [];
   for (const step of STEPS) {
     // The caller must first hear of an intent that was just filed, or the person would never be asked.
     const until = reports.some(({ owed }) => owed?.length) ? 0 : onboarding.until;

@@ -5,16 +5,16 @@ import type { Input } from '../../src/contract/verb-table.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
 import { resolvedMount } from '../../src/sandbox/mounts.ts';
 import { askWithApproval } from '../approval.ts';
-import type { Outcome, Session } from '../session.ts';
+import type { CliSession, CommandResult } from '../session.ts';
 import { answerOf, type Commands } from './command.ts';
 
 /** Without --json the streams are the command's own, in a pipe too, as they would be without the sandbox. */
 function runCommands(forControl: boolean): Commands<'sandbox run' | 'machine exec'> {
   const run = async (
-    session: Session,
+    session: CliSession,
     input: Input<'sandbox run'>,
     answer: (ran: Ran) => Envelope,
-  ): Promise<Outcome> => {
+  ): Promise<CommandResult> => {
     const { paths, client, flags } = session;
     const streams = flags.json || flags.fields ? 'captured' : isatty(0) && isatty(1) ? 'terminal' : 'relayed';
     const ran = await runInSandbox({ paths, client, streams, forControl }, input);

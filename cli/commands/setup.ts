@@ -25,7 +25,7 @@ export const setup: Command<'setup'> = async ({ paths }, input) => {
   });
 };
 
-export const rules: Command<'rules'> = async ({ paths }, { assistant }) => ({
+export const rulesCommand: Command<'rules'> = async ({ paths }, { assistant }) => ({
   answer: answerOf(
     'rules',
     withAssistants((assistants) => assistants.rules(assistant, { paths, env: process.env })),

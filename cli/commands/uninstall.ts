@@ -5,13 +5,13 @@ import { asDoryError, DoryError } from '../../src/contract/errors.ts';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { askWithApproval } from '../approval.ts';
 import { waitFor } from '../onboarding/step.ts';
-import type { Session } from '../session.ts';
+import type { CliSession } from '../session.ts';
 import { answerOf, type Command } from './command.ts';
 import { unlockIfLocked } from './keys.ts';
 
 const ERASING_MS = 60_000;
 
-async function keepingMemory(session: Session): Promise<Answer<'uninstall'>> {
+async function keepingMemory(session: CliSession): Promise<Answer<'uninstall'>> {
   const { paths, client } = session;
   const undone = undoSetups(paths);
   let projections = 0;
@@ -37,13 +37,13 @@ async function keepingMemory(session: Session): Promise<Answer<'uninstall'>> {
   };
 }
 
-async function approvedErasure(session: Session): Promise<Answer<'uninstall'>> {
+async function approvedErasure(session: CliSession): Promise<Answer<'uninstall'>> {
   await startDaemon(session.paths, session.client);
   await unlockIfLocked(session);
   return askWithApproval(session, 'uninstall', { erase: true });
 }
 
-async function erasing(session: Session): Promise<Answer<'uninstall'>> {
+async function erasing(session: CliSession): Promise<Answer<'uninstall'>> {
   const { paths } = session;
   if (!existsSync(paths.store)) return keepingMemory(session);
   const answer = await approvedErasure(session).catch((error: unknown) => {
@@ -57,7 +57,7 @@ async function erasing(session: Session): Promise<Answer<'uninstall'>> {
     : { ...answer, erased, kept: true, left: [...answer.left, `The store in ${paths.home} is still there.`] };
 }
 
-export const uninstall: Command<'uninstall'> = async (session, { erase }) => {
+export const uninstallCommand: Command<'uninstall'> = async (session, { erase }) => {
   const done = await (erase ? erasing : keepingMemory)(session);
   const answer = answerOf('uninstall', done);
   if (done.left.length === 0) return { answer };

@@ -5,7 +5,7 @@ import { sharingText } from '../../src/contract/gate-words.ts';
 import { approvesByTouch } from '../approval.ts';
 import { filedBy, laneIntents } from './requests.ts';
 import { askForSource } from './sources.ts';
-import type { Page, Visit } from './visit.ts';
+import type { GuidePage, Visit } from './visit.ts';
 
 /** From the switches as they stand, with every assistant that may already hear more than the command line. */
 async function whoHears({ session, installed, assistants, seals, skips }: Visit): Promise<string[]> {
@@ -63,7 +63,7 @@ async function pastedSecrets({ screen }: Visit, filed: IntentRow[]): Promise<str
   return secrets;
 }
 
-export const approvalPage: Page = async (visit) => {
+export const approvalPage: GuidePage = async (visit) => {
   const { screen, session, sources, imports, skips, seals, assistants } = visit;
   const { client } = session;
   const filed = await laneIntents(visit);

@@ -2,9 +2,9 @@ import { DoryError } from '../../src/contract/errors.ts';
 import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
 import { confirmCard, issueCard } from '../recovery-card.ts';
 import { recoveryStep } from './steps.ts';
-import type { Page } from './visit.ts';
+import type { GuidePage } from './visit.ts';
 
-const choosePassphrase: Page = async ({ screen, session: { client } }) => {
+const choosePassphrase: GuidePage = async ({ screen, session: { client } }) => {
   screen.tell(
     'message',
     'Dory asks for a passphrase before it reads or says anything more. Only the recovery card can reset it. Never give it to an assistant.',
@@ -21,7 +21,7 @@ const choosePassphrase: Page = async ({ screen, session: { client } }) => {
   }
 };
 
-export const approverPage: Page = async (visit) => {
+export const approverPage: GuidePage = async (visit) => {
   const { screen, session } = visit;
   for (;;) {
     const { approver, enclave_obstacle } = await session.client.ask('approver status', {});
@@ -43,7 +43,7 @@ export const approverPage: Page = async (visit) => {
 };
 
 /** While the sources are being read. Left for later, the card stays owed. */
-export const cardPage: Page = async (visit) => {
+export const cardPage: GuidePage = async (visit) => {
   const { screen, session } = visit;
   const { card } = await session.client.ask('recovery manifest', {});
   if (card === 'confirmed') return;

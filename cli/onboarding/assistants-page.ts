@@ -1,7 +1,7 @@
 import { withAssistants } from '../../src/assistants/index.ts';
-import type { Page } from './visit.ts';
+import type { GuidePage } from './visit.ts';
 
-export const assistantsPage: Page = async (visit) => {
+export const assistantsPage: GuidePage = async (visit) => {
   const { screen, session, input } = visit;
   const named = input.assistant ?? [];
   const found = withAssistants(({ catalogue }) => catalogue(session.paths, process.env)).filter(

@@ -5,10 +5,10 @@ import { firstRecallPage, installPage, modelPage, readingPage, welcomePage } fro
 import { Screen } from './screen.ts';
 import { sourcesPage } from './source-page.ts';
 import type { Onboarding } from './step.ts';
-import type { Page, Visit } from './visit.ts';
+import type { GuidePage, Visit } from './visit.ts';
 
 /** No source is connected, no project sealed and no assistant changed before the approval. */
-const PAGES: readonly Page[] = [
+const PAGES: readonly GuidePage[] = [
   welcomePage,
   approverPage,
   assistantsPage,

@@ -6,7 +6,7 @@ import { LONGEST_QUESTION } from '../../src/contract/verbs/reading.ts';
 import { day } from '../render/layout.ts';
 import type { Screen } from './screen.ts';
 import { appStep, assistantsStep, daemonStep, modelStep } from './steps.ts';
-import type { Page, Visit } from './visit.ts';
+import type { GuidePage, Visit } from './visit.ts';
 
 const FRAME_MS = 150;
 /** The newest conversations are read first, so a first recall need not wait for years of history. */
@@ -14,7 +14,7 @@ const READING_MS = 20_000;
 const SHOWN_LINES = 4;
 const SHOWN_CHARACTERS = 200;
 
-export const welcomePage: Page = async (visit) => {
+export const welcomePage: GuidePage = async (visit) => {
   const { screen, session, input } = visit;
   screen.prompts.intro('Dory');
   screen.tell(
@@ -31,7 +31,7 @@ export const welcomePage: Page = async (visit) => {
   if (input.model !== false) await session.client.ask('model fetch', { reranker: false }, FRAME_MS).catch(() => {});
 };
 
-export const installPage: Page = async (visit) => {
+export const installPage: GuidePage = async (visit) => {
   const installed: string[] = [];
   for (const name of visit.assistants) {
     try {
@@ -75,7 +75,7 @@ async function showProgress(screen: Screen, next: () => Promise<Frame | null>): 
   }
 }
 
-export const modelPage: Page = async (visit) => {
+export const modelPage: GuidePage = async (visit) => {
   const { screen, session } = visit;
   const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
   await showProgress(screen, async () => {
@@ -90,7 +90,7 @@ export const modelPage: Page = async (visit) => {
   else screen.tell('warn', `There is no search model yet. ${report?.detail}`);
 };
 
-export const readingPage: Page = async ({ screen, session: { client } }) => {
+export const readingPage: GuidePage = async ({ screen, session: { client } }) => {
   const began = Date.now();
   let status = await client.ask('status', {});
   const busy = (): boolean => status.memory === 'reading' || status.memory === 'labelling';
@@ -129,7 +129,7 @@ async function recallOnce({ screen, session: { client } }: Visit, latest: AtomRo
   }
 }
 
-export const firstRecallPage: Page = async (visit) => {
+export const firstRecallPage: GuidePage = async (visit) => {
   const { screen, session, owed } = visit;
   const { atoms } = await session.client.ask('brain list', { limit: SHOWN_LINES });
   const status = await session.client.ask('status', {});

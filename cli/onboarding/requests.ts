@@ -1,13 +1,13 @@
 // The steps that ring the doorbell: sources, and a model lane.
 import type { IntentRow } from '../../src/contract/answers/consent.ts';
 import { DoryError } from '../../src/contract/errors.ts';
-import { approve, pendingIntent } from '../approval.ts';
-import type { Session } from '../session.ts';
+import { approveIntents, pendingIntent } from '../approval.ts';
+import type { CliSession } from '../session.ts';
 import { askForSource, connected } from './sources.ts';
-import type { Onboarding, Report, Step } from './step.ts';
+import type { Onboarding, OnboardingStep, StepReport } from './step.ts';
 
 /** The intent that a request filed, or nothing if it needed none. Asking again gives the same intent. */
-export async function filedBy(session: Session, request: Promise<unknown>): Promise<IntentRow[]> {
+export async function filedBy(session: CliSession, request: Promise<unknown>): Promise<IntentRow[]> {
   try {
     await request;
     return [];
@@ -29,7 +29,7 @@ export async function laneIntents({ session, input }: Onboarding): Promise<Inten
   return filedBy(session, client.ask('lane budget', { tokens: budgetTokens }));
 }
 
-async function laneReports({ session, input }: Onboarding): Promise<Report[]> {
+async function laneReports({ session, input }: Onboarding): Promise<StepReport[]> {
   if (!input.lane && input.budgetTokens === undefined) return [];
   const { lane } = await session.client.ask('lane status', {});
   const detail = lane
@@ -42,7 +42,7 @@ function stepOf({ verb }: IntentRow): string {
   return verb.startsWith('lane ') ? 'lane' : 'source';
 }
 
-function owing(row: IntentRow): Report {
+function owing(row: IntentRow): StepReport {
   const { intent, url, summary } = row;
   const owed = { step: stepOf(row), why: summary.join(' '), argv: ['dory', 'approve', intent], url, intent };
   return { step: owed.step, state: 'owed', detail: summary[0] as string, owed: [owed] };
@@ -61,11 +61,11 @@ async function awaited({ session, input, until }: Onboarding): Promise<Map<strin
   return outcomes;
 }
 
-export const requestsStep: Step = async (onboarding) => {
+export const requestsStep: OnboardingStep = async (onboarding) => {
   const { session, input } = onboarding;
   const sources = input.source ?? [];
   if ((await session.client.ask('status', {})).approver === 'none') {
-    const later = (step: string, what: string): Report => ({
+    const later = (step: string, what: string): StepReport => ({
       step,
       state: 'owed',
       detail: `${what}, once there is an approver.`,
@@ -82,10 +82,10 @@ export const requestsStep: Step = async (onboarding) => {
   // A piped passphrase approves what this command line names, and nothing that another caller slipped in.
   const named = input.intent ? [...outcomes.values()].filter((row) => row !== undefined) : [];
   const signed = session.flags.passphraseStdin ? [...named, ...filed].filter((row) => !row.needs_secret) : [];
-  if (signed.length > 0) await approve(session, signed);
+  if (signed.length > 0) await approveIntents(session, signed);
 
   const all = new Map([...outcomes, ...filed.map((row) => [row.intent, row] as const)]);
-  const reports = [...all].map(([intent, row]): Report => {
+  const reports = [...all].map(([intent, row]): StepReport => {
     if (!row) return { step: 'approval', state: 'done', detail: `${intent} was approved.` };
     const isSigned = signed.some((each) => each.intent === intent);
     return isSigned ? { step: stepOf(row), state: 'done', detail: row.summary.join(' ') } : owing(row);
@@ -94,7 +94,7 @@ export const requestsStep: Step = async (onboarding) => {
     ...(reports.some(({ step }) => step === 'lane') ? [] : await laneReports(onboarding)),
     ...sources
       .filter(isConnected)
-      .map((source): Report => ({ step: 'source', state: 'done', detail: `${source} is connected.` })),
+      .map((source): StepReport => ({ step: 'source', state: 'done', detail: `${source} is connected.` })),
     ...reports,
   ];
 };

@@ -6,7 +6,7 @@ import { realPath } from '../../src/platform/repository.ts';
 import { wrapped } from '../render/layout.ts';
 import type * as Prompts from './prompts.entry.ts';
 
-export interface Choice {
+export interface PromptOption {
   value: string;
   label: string;
 }
@@ -54,7 +54,7 @@ export class Screen {
   }
 
   /** With nothing to choose from, it asks nothing. */
-  async choose(message: string, choices: Choice[], initialValues: string[] = []): Promise<string[]> {
+  async choose(message: string, choices: PromptOption[], initialValues: string[] = []): Promise<string[]> {
     if (choices.length === 0) return [];
     const options = choices.map(({ value, label }) => ({ value, label: shown(label) }));
     return this.answer(this.prompts.multiselect({ message, options, initialValues, required: false, maxItems: 10 }));

@@ -3,13 +3,13 @@ import { type Connectable, isConnectable } from '../../src/contract/verbs/source
 import { discover, type Found } from '../../src/platform/discovery.ts';
 import { isWithin } from '../../src/platform/paths.ts';
 import { type UsedProject, usedProjects } from './history.ts';
-import type { Choice } from './screen.ts';
+import type { PromptOption } from './screen.ts';
 import { connected, folderNamed } from './sources.ts';
-import type { Page, Visit } from './visit.ts';
+import type { GuidePage, Visit } from './visit.ts';
 
 const ANOTHER = 'another';
 
-function projectChoice({ root, conversations }: UsedProject): Choice {
+function projectChoice({ root, conversations }: UsedProject): PromptOption {
   return { value: root, label: `${root} (${counted(conversations, 'conversation')})` };
 }
 
@@ -65,7 +65,7 @@ async function chooseHistories(
   return projects;
 }
 
-async function chooseFolders(visit: Visit, offered: Choice[], ticked: string[]): Promise<string[]> {
+async function chooseFolders(visit: Visit, offered: PromptOption[], ticked: string[]): Promise<string[]> {
   const message = 'Read the documents in a folder?';
   if (offered.length === 0) return typedFolder(visit, message);
   const chosen = await visit.screen.choose(
@@ -77,13 +77,13 @@ async function chooseFolders(visit: Visit, offered: Choice[], ticked: string[]):
   return [...new Set([...chosen, ...typed])].filter((source) => source !== ANOTHER);
 }
 
-export const sourcesPage: Page = async (visit) => {
+export const sourcesPage: GuidePage = async (visit) => {
   const { screen, session, input } = visit;
   const isConnected = await connected(session);
   const { found, closed } = await discover();
   for (const { path, message } of closed) screen.tell('warn', `Dory could not look into ${path}. ${message}`);
   const isNew = (source: string): boolean => !isConnected(source) && !visit.sources.includes(source);
-  const foundAs = (wanted: Found['kind']): Choice[] =>
+  const foundAs = (wanted: Found['kind']): PromptOption[] =>
     found
       .filter(({ kind, path }) => kind === wanted && isNew(path))
       .map(({ path, what }) => ({ value: path, label: `${path} (${what})` }));

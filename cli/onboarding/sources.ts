@@ -6,7 +6,7 @@ import { DoryError } from '../../src/contract/errors.ts';
 import { CONNECTABLE, isConnectable } from '../../src/contract/verbs/sources.ts';
 import { assistantFolder, cursorStore } from '../../src/platform/assistant-folders.ts';
 import { realPath } from '../../src/platform/repository.ts';
-import type { Session } from '../session.ts';
+import type { CliSession } from '../session.ts';
 
 /** The real path of the folder that the person typed, or null if there is none. */
 export function folderNamed(given: string): string | null {
@@ -25,7 +25,7 @@ export function sourceNamed(given: string): string {
 }
 
 /** The test for sources that Dory has already. One that the person paused or disabled stays so. */
-export async function connected({ client }: Session): Promise<(source: string) => boolean> {
+export async function connected({ client }: CliSession): Promise<(source: string) => boolean> {
   const kept = (await client.ask('source status', {})).sources.filter(({ state }) => state !== 'removed');
   return (source) =>
     kept.some(({ kind, path }) => {
@@ -34,7 +34,7 @@ export async function connected({ client }: Session): Promise<(source: string) =
     });
 }
 
-export function askForSource({ client }: Session, source: string, skip?: string[]): Promise<unknown> {
+export function askForSource({ client }: CliSession, source: string, skip?: string[]): Promise<unknown> {
   if (source === 'notion') return client.ask('source connect', { kind: source });
   if (!isConnectable(source)) return client.ask('source add-root', { folder: source });
   const editor = source === 'cursor' ? { editorStore: cursorStore() } : {};

@@ -1,19 +1,19 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Answer, Input } from '../../src/contract/verb-table.ts';
-import type { Session } from '../session.ts';
+import type { CliSession } from '../session.ts';
 
-export type Owed = Omit<Answer<'onboard'>['owed'][number], 'next_step'> & { intent?: string };
-export type Report = Answer<'onboard'>['steps'][number] & { owed?: Owed[] };
+export type OwedStep = Omit<Answer<'onboard'>['owed'][number], 'next_step'> & { intent?: string };
+export type StepReport = Answer<'onboard'>['steps'][number] & { owed?: OwedStep[] };
 
 export interface Onboarding {
-  session: Session;
+  session: CliSession;
   input: Input<'onboard'>;
   /** Until when a step may wait for the person. Without --resume that has passed. */
   until: number;
 }
 
 /** Does what is not done yet, so it is safe to run again, and reports where things stand. */
-export type Step = (onboarding: Onboarding) => Promise<Report[]>;
+export type OnboardingStep = (onboarding: Onboarding) => Promise<StepReport[]>;
 
 const POLL_MS = 500;
 

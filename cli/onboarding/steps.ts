@@ -6,10 +6,10 @@ import { installApp } from '../../src/platform/app.ts';
 import { unlockIfLocked } from '../commands/keys.ts';
 import { pipedPassphrase } from '../passphrase.ts';
 import { requestsStep } from './requests.ts';
-import { choiceFlags, type Onboarding, type Report, requestFlags, type Step, waitFor } from './step.ts';
+import { choiceFlags, type Onboarding, type OnboardingStep, requestFlags, type StepReport, waitFor } from './step.ts';
 
 /** Without a service Dory still runs, so a machine that has no service manager is told so and goes on. */
-async function serviceReport({ session: { paths, client }, input }: Onboarding): Promise<Report> {
+async function serviceReport({ session: { paths, client }, input }: Onboarding): Promise<StepReport> {
   const later = '`dory daemon install` starts doryd at login.';
   if (input.service === false) return { step: 'service', state: 'skipped', detail: later };
   try {
@@ -26,7 +26,7 @@ async function serviceReport({ session: { paths, client }, input }: Onboarding):
 }
 
 /** The service comes first, so that the keys are made by the process that will use them. */
-export const daemonStep: Step = async (onboarding) => {
+export const daemonStep: OnboardingStep = async (onboarding) => {
   const { session } = onboarding;
   const service = await serviceReport(onboarding);
   const { pid } = await startDaemon(session.paths, session.client);
@@ -38,18 +38,18 @@ export const daemonStep: Step = async (onboarding) => {
   ];
 };
 
-export const appStep: Step = async ({ session, input }) => {
+export const appStep: OnboardingStep = async ({ session, input }) => {
   if (process.platform !== 'darwin' || input.service === false) return [];
   const { path, reason } = await installApp(session.paths);
   if (path) return [{ step: 'app', state: 'done', detail: `${path} opens approval links.` }];
   return [{ step: 'app', state: 'unavailable', detail: `${reason} \`dory approve\` does what its links would.` }];
 };
 
-function owedStep(step: string, why: string, ...words: string[]): Report {
+function owedStep(step: string, why: string, ...words: string[]): StepReport {
   return { step, state: 'owed', detail: why, owed: [{ step, why, argv: ['dory', ...words], url: null }] };
 }
 
-const approverStep: Step = async ({ session, input, until }) => {
+const approverStep: OnboardingStep = async ({ session, input, until }) => {
   const { client, flags } = session;
   const { approver, approver_enrolled_from } = flags.passphraseStdin
     ? await client.ask('approver enrol', { passphrase: await pipedPassphrase(session), terminal: false })
@@ -71,7 +71,7 @@ const approverStep: Step = async ({ session, input, until }) => {
 };
 
 /** The card's words are the person's alone, so no run without a terminal shows them. */
-export const recoveryStep: Step = async ({ session: { client }, until }) => {
+export const recoveryStep: OnboardingStep = async ({ session: { client }, until }) => {
   const step = 'recovery';
   if ((await client.ask('status', {})).approver === 'none')
     return [{ step, state: 'owed', detail: 'A recovery card, once there is an approver.' }];
@@ -85,7 +85,7 @@ export const recoveryStep: Step = async ({ session: { client }, until }) => {
   return [owedStep(step, 'Without a recovery card, a lost key loses all memory.', 'recovery', 'reissue')];
 };
 
-export const assistantsStep: Step = async ({ session, input, until }) => {
+export const assistantsStep: OnboardingStep = async ({ session, input, until }) => {
   const reports = [];
   for (const name of new Set(input.assistant)) {
     // Dory cannot see whether rules were pasted, so that is asked for once and not waited for.
@@ -100,7 +100,7 @@ export const assistantsStep: Step = async ({ session, input, until }) => {
   return reports;
 };
 
-export const modelStep: Step = async ({ session: { client }, input }) => {
+export const modelStep: OnboardingStep = async ({ session: { client }, input }) => {
   const weaker = 'Until it is here, recall uses keywords alone and the sensitive-topic floor is weaker.';
   try {
     const { models } = await (input.model === false
@@ -115,7 +115,7 @@ export const modelStep: Step = async ({ session: { client }, input }) => {
 };
 
 /** In order. The model comes before the sources, so that nothing is first labelled by its words alone. */
-export const STEPS: readonly Step[] = [
+export const STEPS: readonly OnboardingStep[] = [
   daemonStep,
   appStep,
   approverStep,

@@ -1,5 +1,5 @@
 import type { Screen } from './screen.ts';
-import type { Onboarding, Owed } from './step.ts';
+import type { Onboarding, OwedStep } from './step.ts';
 
 /** One run of the guide, with what the person has chosen so far. */
 export interface Visit extends Onboarding {
@@ -13,7 +13,7 @@ export interface Visit extends Onboarding {
   imports: string[];
   skips: string[];
   seals: string[];
-  owed: Owed[];
+  owed: OwedStep[];
 }
 
-export type Page = (visit: Visit) => Promise<void>;
+export type GuidePage = (visit: Visit) => Promise<void>;

@@ -4,7 +4,7 @@ import type { CatalogueRow, SETUP_ANSWERS } from '../../src/contract/answers/set
 import { commandText } from '../../src/contract/plain-text.ts';
 import { paragraphs, type Renderers, table } from './layout.ts';
 
-type Report = Answers['dory-cli-setup/1'];
+type SetupAnswer = Answers['dory-cli-setup/1'];
 
 const DONE = { create: 'created', edit: 'edited', delete: 'deleted', none: 'unchanged' };
 
@@ -29,7 +29,7 @@ function catalogueText(rows: CatalogueRow[]): string {
   );
 }
 
-function headline({ action, assistants, changed, files }: Report): string {
+function headline({ action, assistants, changed, files }: SetupAnswer): string {
   const names = assistants.join(', ');
   if (action === 'install') return changed ? `Dory is set up in ${names}.` : `Dory was set up in ${names} already.`;
   if (action === 'uninstall') return changed ? `Dory is out of ${names}.` : `${names} holds nothing of Dory's.`;
@@ -38,7 +38,7 @@ function headline({ action, assistants, changed, files }: Report): string {
   return action === 'repair' ? 'Repaired.' : 'These differ from what this Dory would write.';
 }
 
-function reportText(report: Report): string {
+function reportText(report: SetupAnswer): string {
   const { action, assistants, owed, notes } = report;
   const files = report.files.filter(({ change }) => change !== 'none');
   const rows = files.map(({ change, path, parts }) => [

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Owed } from '../contract/answers/setup.ts';
+import type { ManualStep } from '../contract/answers/setup.ts';
 import { hookEvents, type KnownAssistant } from '../contract/assistants.ts';
 import { shellWord } from '../contract/plain-text.ts';
 import type { Config, ConfigEntry, Hook } from './configs/config.ts';
 
-const PLACE_VARIABLES = [
+const FOLDER_VARIABLES = [
   'XDG_CONFIG_HOME',
   'CLAUDE_CONFIG_DIR',
   'CODEX_HOME',
@@ -14,21 +14,21 @@ const PLACE_VARIABLES = [
 ] as const;
 
 /** The variables that decide where assistants keep their settings. */
-export type Places = { HOME: string } & Partial<Record<(typeof PLACE_VARIABLES)[number], string>>;
+export type FolderVariables = { HOME: string } & Partial<Record<(typeof FOLDER_VARIABLES)[number], string>>;
 
-export function placesIn(env: NodeJS.ProcessEnv): Places {
-  const given = PLACE_VARIABLES.flatMap((name) => (env[name] ? [[name, resolve(env[name])]] : []));
+export function folderVariablesIn(env: NodeJS.ProcessEnv): FolderVariables {
+  const given = FOLDER_VARIABLES.flatMap((name) => (env[name] ? [[name, resolve(env[name])]] : []));
   return { HOME: resolve(env.HOME || homedir()), ...Object.fromEntries(given) };
 }
 
-export function configFolder(places: Places): string {
+export function configFolder(places: FolderVariables): string {
   return places.XDG_CONFIG_HOME ?? join(places.HOME, '.config');
 }
 
 /** One assistant, in one folder of settings. */
 export interface Site {
   name: KnownAssistant;
-  places: Places;
+  places: FolderVariables;
   folder: string;
   doryHome: string;
   launcher: string;
@@ -45,12 +45,12 @@ export interface Adapter {
   ranWith: string | null;
   /** Its command, if it has one on the PATH. */
   program?: string;
-  folder(places: Places): string;
+  folder(places: FolderVariables): string;
   configs(site: Site): Config[];
   /** Where the rules block goes when `configs` has no file for it. */
   pasteRules?: string;
   /** Steps of the person's that its files show to be outstanding. */
-  owed?(site: Site, newHooks: boolean): Owed[];
+  owed?(site: Site, newHooks: boolean): ManualStep[];
   /** What to do before it sees a change. */
   restart: string;
   note?: string;

@@ -4,7 +4,7 @@ import type { FileReport } from '../contract/answers/setup.ts';
 import type { Paths } from '../platform/paths.ts';
 import { readText, touching, unusable, writeTarget, writeText } from './configs/files.ts';
 import type { Rewrite } from './configs/rewrite.ts';
-import { differs, type Plan } from './plan.ts';
+import { differs, type SetupPlan } from './plan.ts';
 import { receiptPath } from './receipts.ts';
 
 type Write = Pick<Rewrite, 'path' | 'before' | 'after'>;
@@ -57,7 +57,7 @@ export function installLauncher({ path, after }: Rewrite, paths: Paths): void {
   });
 }
 
-export function apply(plans: Plan[], paths: Paths): FileReport[] {
+export function apply(plans: SetupPlan[], paths: Paths): FileReport[] {
   const rewrites = plans.flatMap((each) => each.rewrites);
   const backups = join(paths.home, 'setup', 'backups');
   const reports = rewrites.map((each) => reportOf(each, backUp(backups, each)));

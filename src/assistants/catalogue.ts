@@ -5,7 +5,13 @@ import { ASSISTANT_TRAITS } from '../contract/assistants.ts';
 import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
 import { launcherPath } from '../platform/launcher.ts';
 import type { Paths } from '../platform/paths.ts';
-import { type Adapter, type Places, placesIn, type Supported, type SupportedSite } from './adapter.ts';
+import {
+  type Adapter,
+  type FolderVariables,
+  folderVariablesIn,
+  type Supported,
+  type SupportedSite,
+} from './adapter.ts';
 import { CLAUDE_CODE } from './adapters/claude-code.ts';
 import { CLAUDE_DESKTOP } from './adapters/claude-desktop.ts';
 import { CODEX } from './adapters/codex.ts';
@@ -61,7 +67,7 @@ export function supported(name: string): Supported {
   );
 }
 
-export function siteOf(name: Supported, places: Places, paths: Paths): SupportedSite {
+export function siteOf(name: Supported, places: FolderVariables, paths: Paths): SupportedSite {
   return { name, places, folder: ADAPTERS[name].folder(places), doryHome: paths.home, launcher: launcherPath(paths) };
 }
 
@@ -72,7 +78,7 @@ function isOnPath(program: string | undefined, env: NodeJS.ProcessEnv): boolean 
 
 /** Those that have a folder of settings here, or a command on the PATH. None of them is started. */
 export function detectAssistants(env: NodeJS.ProcessEnv): Supported[] {
-  const places = placesIn(env);
+  const places = folderVariablesIn(env);
   return SUPPORTED.filter((name) => existsSync(ADAPTERS[name].folder(places)) || isOnPath(ADAPTERS[name].program, env));
 }
 
@@ -81,7 +87,9 @@ export function catalogue(paths: Paths, env: NodeJS.ProcessEnv): CatalogueRow[] 
   const served = SUPPORTED.map((name): CatalogueRow => {
     const { title } = ASSISTANT_TRAITS[name];
     const { firstClass, ranWith, configs } = ADAPTERS[name];
-    const parts = configs(siteOf(name, placesIn(env), paths)).flatMap(({ edits }) => edits.map(({ part }) => part));
+    const parts = configs(siteOf(name, folderVariablesIn(env), paths)).flatMap(({ edits }) =>
+      edits.map(({ part }) => part),
+    );
     return {
       name,
       title,

@@ -5,7 +5,7 @@ import { anyoneRuns, asDoryError } from '../contract/errors.ts';
 import { isRecord } from '../contract/records.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
-import { placesIn, type Server, type Site } from './adapter.ts';
+import { folderVariablesIn, type Server, type Site } from './adapter.ts';
 import type { Config } from './configs/config.ts';
 import { settingAt } from './configs/rewrite.ts';
 import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';
@@ -113,7 +113,10 @@ export async function assistantsFindings(
         'Dory is set up in no assistant.',
         anyoneRuns('read', 'setup', '--catalogue'),
       );
-      return [none, ...(await tryRecall(own, placesIn(env).HOME)).map((each) => ({ ...each, assistant: CLI }))];
+      return [
+        none,
+        ...(await tryRecall(own, folderVariablesIn(env).HOME)).map((each) => ({ ...each, assistant: CLI })),
+      ];
     }
     findings.push(launcherFinding(paths));
     // One at a time, so that the timings do not compete.

@@ -1,5 +1,5 @@
 // The adapters and their parsers are a bundle of their own, so that no other command pays for loading them.
-import type { Owed } from '../contract/answers/setup.ts';
+import type { ManualStep } from '../contract/answers/setup.ts';
 import type { KnownAssistant } from '../contract/assistants.ts';
 import { DoryError, type ErrorBody } from '../contract/errors.ts';
 import { loadBundle } from '../platform/package-files.ts';
@@ -27,7 +27,7 @@ export function detectAssistants(env: NodeJS.ProcessEnv): KnownAssistant[] {
 }
 
 /** `dory setup <name>`. `files` are all that hold something of Dory's. */
-export function setUp(name: string, machine: Machine): { changed: boolean; files: string[]; owed: Owed[] } {
+export function setUp(name: string, machine: Machine): { changed: boolean; files: string[]; owed: ManualStep[] } {
   const { changed, files, owed } = withAssistants(({ install }) => install(name, machine));
   return { changed, files: files.map(({ path }) => path), owed };
 }

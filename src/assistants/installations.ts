@@ -1,5 +1,5 @@
 import type { Paths } from '../platform/paths.ts';
-import { placesIn, type SupportedSite } from './adapter.ts';
+import { folderVariablesIn, type SupportedSite } from './adapter.ts';
 import { ADAPTERS, SUPPORTED, siteOf } from './catalogue.ts';
 import type { Config } from './configs/config.ts';
 import { readText } from './configs/files.ts';
@@ -43,5 +43,5 @@ function reconstructed(site: SupportedSite): Receipt[] {
 export function installations({ paths, env }: Machine): Receipt[] {
   const recorded = readReceipts(paths);
   const unrecorded = SUPPORTED.filter((name) => !recorded.some((receipt) => receipt.name === name));
-  return [...recorded, ...unrecorded.flatMap((name) => reconstructed(siteOf(name, placesIn(env), paths)))];
+  return [...recorded, ...unrecorded.flatMap((name) => reconstructed(siteOf(name, folderVariablesIn(env), paths)))];
 }

@@ -2,11 +2,11 @@ import { RULES_START } from '../contract/capsule-text.ts';
 import { isWithin } from '../platform/paths.ts';
 import type { Config } from './configs/config.ts';
 import { missingFolders, writeTarget } from './configs/files.ts';
-import { type Rewrite, rewrite, type Written } from './configs/rewrite.ts';
+import { type InstalledConfig, type Rewrite, rewrite } from './configs/rewrite.ts';
 import type { Receipt } from './receipts.ts';
 
 /** How one receipt's files get to what is wanted. Making it writes nothing. */
-export interface Plan {
+export interface SetupPlan {
   rewrites: Rewrite[];
   /** As it will be afterwards. Without configs, it is deleted. */
   receipt: Receipt;
@@ -17,7 +17,7 @@ export function differs({ before, after }: Rewrite): boolean {
 }
 
 /** People link one instruction file or skills folder into several assistants. Its text stays until the last has gone. */
-function rewriteShared(wanted: Config | undefined, last: Written | undefined, others: Receipt[]): Rewrite {
+function rewriteShared(wanted: Config | undefined, last: InstalledConfig | undefined, others: Receipt[]): Rewrite {
   const { path, format } = (wanted ?? last) as Config;
   const shared = others
     .flatMap(({ configs }) => configs)
@@ -28,7 +28,7 @@ function rewriteShared(wanted: Config | undefined, last: Written | undefined, ot
   return !wanted || namesAnother ? { ...planned, after: planned.before } : planned;
 }
 
-export function plan(last: Receipt, wanted: Config[], receipts: Receipt[]): Plan {
+export function plan(last: Receipt, wanted: Config[], receipts: Receipt[]): SetupPlan {
   const others = receipts.filter(({ name, folder }) => name !== last.name || folder !== last.folder);
   const paths = new Set([...wanted, ...last.configs].map(({ path }) => path));
   const rewrites = [...paths].map((path) =>

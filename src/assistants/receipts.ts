@@ -3,16 +3,16 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DoryError } from '../contract/errors.ts';
 import type { Paths } from '../platform/paths.ts';
-import type { Places, Supported } from './adapter.ts';
+import type { FolderVariables, Supported } from './adapter.ts';
 import { readText, touching } from './configs/files.ts';
-import type { Written } from './configs/rewrite.ts';
+import type { InstalledConfig } from './configs/rewrite.ts';
 
 /** What setup wrote into one folder of one assistant. A person with two profiles has two. */
 export interface Receipt {
   name: Supported;
   folder: string;
-  places: Places;
-  configs: Written[];
+  places: FolderVariables;
+  configs: InstalledConfig[];
   /** The folders that setup made. */
   folders: string[];
 }

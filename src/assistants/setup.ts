@@ -1,9 +1,9 @@
-import type { Owed } from '../contract/answers/setup.ts';
+import type { ManualStep } from '../contract/answers/setup.ts';
 import { ASSISTANT_TRAITS } from '../contract/assistants.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Paths } from '../platform/paths.ts';
-import { placesIn, type SupportedSite } from './adapter.ts';
+import { folderVariablesIn, type SupportedSite } from './adapter.ts';
 import { apply, installLauncher, reportOf } from './apply.ts';
 import { ADAPTERS, detectAssistants, siteOf, supported } from './catalogue.ts';
 import { readText } from './configs/files.ts';
@@ -12,17 +12,17 @@ import type { Rewrite } from './configs/rewrite.ts';
 import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';
 import { RULES_BLOCK } from './instructions.ts';
 import { launcherRewrite } from './launcher.ts';
-import { differs, type Plan, plan } from './plan.ts';
+import { differs, plan, type SetupPlan } from './plan.ts';
 import { readReceipts } from './receipts.ts';
 
-type Report = Answer<'setup'>;
+type SetupAnswer = Answer<'setup'>;
 
 function rulesFile(site: SupportedSite): string | null {
   return configsOf(site).find(({ format }) => format === 'block')?.path ?? null;
 }
 
 /** The person's steps that the files show to be outstanding, once `rewrites` are made. */
-export function outstanding(site: SupportedSite, rewrites: Rewrite[] = []): Owed[] {
+export function outstanding(site: SupportedSite, rewrites: Rewrite[] = []): ManualStep[] {
   const newHooks = rewrites.some((each) => differs(each) && each.parts.includes('hooks'));
   const { title } = ASSISTANT_TRAITS[site.name];
   const { owed } = ADAPTERS[site.name];
@@ -34,18 +34,18 @@ export function outstanding(site: SupportedSite, rewrites: Rewrite[] = []): Owed
   return [...comments, ...(owed?.(site, newHooks) ?? [])];
 }
 
-function pasting(site: SupportedSite): Owed[] {
+function pasting(site: SupportedSite): ManualStep[] {
   if (rulesFile(site)) return [];
   const why = `Paste Dory's rules into ${ADAPTERS[site.name].pasteRules}. This command prints them.`;
   return [{ step: 'paste_rules', why, argv: ['dory', 'rules', site.name], url: null }];
 }
 
-function restarts(plans: Plan[]): string[] {
+function restarts(plans: SetupPlan[]): string[] {
   const changed = plans.filter(({ rewrites }) => rewrites.some(differs));
   return [...new Set(changed.map(({ receipt }) => ADAPTERS[receipt.name].restart))];
 }
 
-function carryOut(action: Report['action'], plans: Plan[], paths: Paths): Report {
+function carryOut(action: SetupAnswer['action'], plans: SetupPlan[], paths: Paths): SetupAnswer {
   const launcher = action === 'uninstall' || plans.length === 0 ? [] : [launcherRewrite(paths)];
   const rewrites = plans.flatMap((each) => each.rewrites);
   const applying = action !== 'preview';
@@ -64,8 +64,8 @@ function carryOut(action: Report['action'], plans: Plan[], paths: Paths): Report
   };
 }
 
-export function install(assistant: string, { paths, env }: Machine): Report {
-  const site = siteOf(supported(assistant), placesIn(env), paths);
+export function install(assistant: string, { paths, env }: Machine): SetupAnswer {
+  const site = siteOf(supported(assistant), folderVariablesIn(env), paths);
   const { name, folder, places } = site;
   const [receipts, detected] = [readReceipts(paths), detectAssistants(env).includes(name)];
   const last = receipts.find((receipt) => receipt.name === name && receipt.folder === folder);
@@ -82,7 +82,7 @@ export function install(assistant: string, { paths, env }: Machine): Report {
   };
 }
 
-export function uninstall(assistant: string, { paths, env }: Machine): Report {
+export function uninstall(assistant: string, { paths, env }: Machine): SetupAnswer {
   const name = supported(assistant);
   const receipts = installations({ paths, env });
   const others = receipts.filter((receipt) => receipt.name !== name);
@@ -99,7 +99,7 @@ export function uninstall(assistant: string, { paths, env }: Machine): Report {
 }
 
 /** Of one assistant, or of all that were set up. Without `applying` it is a preview. */
-export function repair(assistant: string | undefined, applying: boolean, { paths, env }: Machine): Report {
+export function repair(assistant: string | undefined, applying: boolean, { paths, env }: Machine): SetupAnswer {
   const name = assistant && supported(assistant);
   const receipts = installations({ paths, env });
   const chosen = receipts.filter((receipt) => !name || receipt.name === name);
@@ -120,7 +120,7 @@ export function repair(assistant: string | undefined, applying: boolean, { paths
 }
 
 export function rules(assistant: string, { paths, env }: Machine): Answer<'rules'> {
-  const site = siteOf(supported(assistant), placesIn(env), paths);
+  const site = siteOf(supported(assistant), folderVariablesIn(env), paths);
   const file = rulesFile(site);
   const where = file
     ? `\`dory setup ${site.name}\` keeps this in ${file}, so there is nothing to paste.`

@@ -50,7 +50,7 @@ function faultOfNewBuild(): string | undefined {
     : error?.message;
 }
 
-type Outcome = Pick<UpdateRecord, 'state' | 'detail'>;
+type UpdateResult = Pick<UpdateRecord, 'state' | 'detail'>;
 
 /** Beside the running build, which answers all the while. Nothing if the new one is there and starts. */
 function stage(source: string, work: string, staged: string): string | undefined {
@@ -60,7 +60,7 @@ function stage(source: string, work: string, staged: string): string | undefined
   );
 }
 
-async function replace(staged: string, work: string): Promise<Outcome> {
+async function replace(staged: string, work: string): Promise<UpdateResult> {
   const previous = join(work, 'previous');
   const { version } = JSON.parse(readFileSync(join(staged, 'package.json'), 'utf8')) as { version: string };
   note({ stage: 'restart', to_version: version });
@@ -69,7 +69,7 @@ async function replace(staged: string, work: string): Promise<Outcome> {
   const files = [paths.store, `${paths.store}-wal`, paths.ledgerHead];
   for (const file of files.filter(existsSync)) copyFileSync(file, `${file}.before-update`, constants.COPYFILE_FICLONE);
   // After any other end, the earlier build and store are the only way back, and stay.
-  const settled = (outcome: Outcome): Outcome => {
+  const settled = (outcome: UpdateResult): UpdateResult => {
     for (const file of files) rmSync(`${file}.before-update`, { force: true });
     rmSync(previous, { recursive: true, force: true });
     return outcome;
@@ -98,7 +98,7 @@ async function replace(staged: string, work: string): Promise<Outcome> {
   }
 }
 
-async function main(): Promise<Outcome> {
+async function main(): Promise<UpdateResult> {
   // The daemon closes this once the record is written.
   await text(process.stdin);
   // On the package's own file system, so that each move is one rename.

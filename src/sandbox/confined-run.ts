@@ -7,7 +7,7 @@ import type { Ending } from '../contract/sandbox-words.ts';
 import { signal } from '../platform/processes.ts';
 import { STARTED_FD } from './inside.ts';
 import { ON_LINUX } from './places.ts';
-import type { Plan, Printed, Result } from './plan.ts';
+import type { Printed, RunPlan, RunResult } from './plan.ts';
 import { unavailable } from './unavailable.ts';
 
 const TIMED_OUT = 124;
@@ -36,11 +36,11 @@ function bounded(from: Readable | null, most: number | null, to: Writable | null
 
 /** The engine's command, from its start to its end. */
 export class ConfinedRun {
-  readonly #plan: Plan;
+  readonly #plan: RunPlan;
   readonly #child: ChildProcess;
   #endedBy: Ending | undefined;
 
-  constructor(plan: Plan, confined: string) {
+  constructor(plan: RunPlan, confined: string) {
     const atTerminal = plan.streams === 'terminal';
     const output = atTerminal ? 'inherit' : 'pipe';
     this.#plan = plan;
@@ -67,7 +67,7 @@ export class ConfinedRun {
     for (const group of [pid, ...this.#children(pid)]) signal(-group, name);
   }
 
-  async result(): Promise<Result> {
+  async result(): Promise<RunResult> {
     const { streams, manifest, ttlLeftMs } = this.#plan;
     const { timeout_seconds, output_bytes } = manifest.limits;
     const child = this.#child;

@@ -6,7 +6,7 @@ import { bundlePath } from '../platform/package-files.ts';
 import { commandInside } from './inside.ts';
 import { isPublic } from './network.ts';
 import { ON_LINUX } from './places.ts';
-import type { Plan } from './plan.ts';
+import type { RunPlan } from './plan.ts';
 import { filesystemPolicy, networkPolicy } from './policy.ts';
 import { ENGINE, unavailable } from './unavailable.ts';
 
@@ -21,7 +21,7 @@ function vendored(...names: string[]): string {
   throw new Error(`it has no ${names.join('/')}`);
 }
 
-async function wrap(plan: Plan): Promise<string> {
+async function wrap(plan: RunPlan): Promise<string> {
   const seccomp = ON_LINUX ? vendored('seccomp', process.arch, 'apply-seccomp') : undefined;
   const config: SandboxRuntimeConfig = {
     network: networkPolicy(plan),
@@ -47,7 +47,7 @@ async function wrap(plan: Plan): Promise<string> {
 }
 
 /** The shell command that runs the plan confined. The engine keeps its state in the module: one plan a process. */
-export function confined(plan: Plan): Promise<string> {
+export function confined(plan: RunPlan): Promise<string> {
   return wrap(plan).catch((error: Error) => Promise.reject(unavailable(error.message)));
 }
 

@@ -7,7 +7,7 @@ import { ulimitLines } from './limits.ts';
 import { mountHolding } from './mounts.ts';
 import { hostOf, isPublic } from './network.ts';
 import { type Disk, ON_LINUX, pathsInside } from './places.ts';
-import type { Plan } from './plan.ts';
+import type { RunPlan } from './plan.ts';
 
 /** A line on this descriptor tells the runner that the sandbox stands, and that any failure is now the command's. */
 export const STARTED_FD = 3;
@@ -26,7 +26,7 @@ export function placeLauncher(disk: Disk): void {
 }
 
 /** Set inside only: the engine's own shell runs on the host, and must not find a HOME that the command can write. */
-function variables({ manifest, disk, env, sshSocket }: Plan): Record<string, string> {
+function variables({ manifest, disk, env, sshSocket }: RunPlan): Record<string, string> {
   const temporary = join(disk.home, '.tmp');
   // The engine has programs dial private addresses directly, where there is no route.
   const reachesPrivate = manifest.network.allow.some((each) => !isPublic(hostOf(each)));
@@ -43,7 +43,7 @@ function variables({ manifest, disk, env, sshSocket }: Plan): Record<string, str
   };
 }
 
-function startingFolder({ manifest, disk, workingFolder }: Plan): string {
+function startingFolder({ manifest, disk, workingFolder }: RunPlan): string {
   const mount = workingFolder && mountHolding(manifest.mounts, workingFolder);
   return mount ? join(mount.target, relative(mount.source, workingFolder)) : disk.home;
 }
@@ -55,7 +55,7 @@ function withTerminal(command: string[]): string[] {
     : ['script', '-q', '/dev/null', ...command];
 }
 
-function prelude(plan: Plan): string {
+function prelude(plan: RunPlan): string {
   const { manifest, command, streams } = plan;
   const { assistant, limits } = manifest;
   const program = shellWord(command[0] as string);
@@ -82,7 +82,7 @@ function prelude(plan: Plan): string {
  * The engine shows each path where it is on the host, to the caller's uid. A second bubblewrap inside it adds other
  * names for paths and for that uid. It confines nothing, and can show only what the engine has left in sight.
  */
-function renaming({ manifest: { mounts, elevated } }: Plan): string[] {
+function renaming({ manifest: { mounts, elevated } }: RunPlan): string[] {
   const moved = mounts.filter(({ source, target }) => source !== target);
   if (moved.length === 0 && !elevated) return [];
   return [
@@ -94,6 +94,6 @@ function renaming({ manifest: { mounts, elevated } }: Plan): string[] {
 }
 
 /** The shell command that the engine confines. */
-export function commandInside(plan: Plan): string {
+export function commandInside(plan: RunPlan): string {
   return `exec ${commandText([...renaming(plan), 'bash', '--norc', '-c', prelude(plan)])}`;
 }

@@ -5,7 +5,7 @@ import type { Streams } from './limits.ts';
 import type { Disk } from './places.ts';
 
 /** All that the runner is told. It travels over a pipe, so that no secret is in an argument or a file. */
-export interface Plan {
+export interface RunPlan {
   command: string[];
   /** With the limits of this run. */
   manifest: Manifest;
@@ -27,12 +27,12 @@ export interface Printed {
   truncated: boolean;
 }
 
-export interface Result {
+export interface RunResult {
   exitCode: number;
   endedBy: Ending;
   stdout: Printed;
   stderr: Printed;
 }
 
-export type Order = { plan: Plan } | { end: Ending } | { resized: true };
-export type Report = { result: Result } | { error: ErrorBody };
+export type RunnerOrder = { plan: RunPlan } | { end: Ending } | { resized: true };
+export type RunnerReply = { result: RunResult } | { error: ErrorBody };

@@ -8,7 +8,7 @@ import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { PRIVATE_RANGES } from './network.ts';
 import { GLOB_MARKS, ON_LINUX, SYSTEM_FOLDERS } from './places.ts';
-import type { Plan } from './plan.ts';
+import type { RunPlan } from './plan.ts';
 
 /** Seatbelt's programs read from too many places to list, so there it is the places of data that are named. */
 const MAC_DATA = [
@@ -48,7 +48,7 @@ function ownCode(): string[] {
 }
 
 /** `engineFiles` are those of the engine's own that must be seen inside. */
-export function filesystemPolicy(plan: Plan, engineFiles: string[]): SandboxRuntimeConfig['filesystem'] {
+export function filesystemPolicy(plan: RunPlan, engineFiles: string[]): SandboxRuntimeConfig['filesystem'] {
   const { manifest, disk, hidden, sshSocket } = plan;
   const sources = (mode: Mount['mode']): string[] =>
     manifest.mounts.filter((mount) => mount.mode === mode).map(({ source }) => source);
@@ -84,7 +84,7 @@ export function filesystemPolicy(plan: Plan, engineFiles: string[]): SandboxRunt
   };
 }
 
-export function networkPolicy({ manifest, disk, sshSocket }: Plan): SandboxRuntimeConfig['network'] {
+export function networkPolicy({ manifest, disk, sshSocket }: RunPlan): SandboxRuntimeConfig['network'] {
   const sockets = [...(manifest.assistant ? [disk.socket] : []), ...(sshSocket ? [sshSocket] : [])];
   return {
     allowedDomains: manifest.network.allow,

@@ -7,7 +7,7 @@ import { bundlePath } from '../platform/package-files.ts';
 import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { ON_LINUX, SYSTEM_FOLDERS } from './places.ts';
-import type { Order, Plan, Report, Result } from './plan.ts';
+import type { RunnerOrder, RunnerReply, RunPlan, RunResult } from './plan.ts';
 import { unavailable } from './unavailable.ts';
 
 /** The engine keeps its caller's uid, so root becomes nobody first. The files that it writes are still root's. */
@@ -36,11 +36,11 @@ function borrowTerminal(): () => void {
 
 /** The caller's side of the runner's process. */
 export class Runner {
-  readonly result: Promise<Result>;
+  readonly result: Promise<RunResult>;
   readonly #child: ChildProcess;
 
   /** `input`: whether the command may have this process's standard input. */
-  constructor(plan: Plan, input: boolean) {
+  constructor(plan: RunPlan, input: boolean) {
     const isRoot = process.getuid?.() === 0;
     if (isRoot && !ON_LINUX)
       throw new DoryError('SANDBOX_CANNOT_HONOUR', 'Seatbelt would leave the command root. Run this as another user.');
@@ -72,14 +72,14 @@ export class Runner {
     this.#order({ resized: true });
   }
 
-  #order(order: Order): void {
+  #order(order: RunnerOrder): void {
     if (this.#child.connected) this.#child.send(order, () => {});
   }
 
-  #outcome(): Promise<Result> {
-    let report: Report | undefined;
+  #outcome(): Promise<RunResult> {
+    let report: RunnerReply | undefined;
     return new Promise((resolve, reject) => {
-      this.#child.on('message', (message: Report) => {
+      this.#child.on('message', (message: RunnerReply) => {
         report = message;
       });
       this.#child.on('error', (error) => reject(unavailable(error.message)));

@@ -5,7 +5,7 @@ import type { Ending } from '../contract/sandbox-words.ts';
 import { ConfinedRun } from './confined-run.ts';
 import { confined, stopEngine } from './engine.ts';
 import { placeLauncher } from './inside.ts';
-import type { Order, Plan, Report, Result } from './plan.ts';
+import type { RunnerOrder, RunnerReply, RunPlan, RunResult } from './plan.ts';
 
 const scratch = process.cwd();
 let run: ConfinedRun | undefined;
@@ -16,7 +16,7 @@ function end(why: Ending): void {
   run?.end(why);
 }
 
-async function carryOut(plan: Plan): Promise<Result> {
+async function carryOut(plan: RunPlan): Promise<RunResult> {
   try {
     placeLauncher(plan.disk);
     run = new ConfinedRun(plan, await confined(plan));
@@ -27,13 +27,13 @@ async function carryOut(plan: Plan): Promise<Result> {
   }
 }
 
-function report(body: Report): void {
+function report(body: RunnerReply): void {
   process.send?.(body, () => process.connected && process.disconnect());
 }
 
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 for (const event of ['disconnect', 'SIGTERM', 'SIGINT', 'SIGHUP']) process.on(event, () => end('interrupted'));
-process.on('message', (order: Order) => {
+process.on('message', (order: RunnerOrder) => {
   if ('end' in order) end(order.end);
   else if ('resized' in order) run?.tell('SIGWINCH');
   else {

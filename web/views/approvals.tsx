@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { EFFECT_TITLES, Summary } from '../approval.tsx';
 import { useDesk } from '../desk.ts';
-import { Card, Empty, nameOf, timeOf } from '../parts.tsx';
+import { assistantTitle, Card, Empty, timeOf } from '../parts.tsx';
 
 export function Waiting({ note }: { note?: string }): JSX.Element {
   const { waiting, review, change } = useDesk();
@@ -15,7 +15,7 @@ export function Waiting({ note }: { note?: string }): JSX.Element {
               <strong>{EFFECT_TITLES[intent.effect]}</strong>
               <Summary intent={intent} />
               <p class="meta">
-                Asked for by {nameOf(intent.asked_by)} · lapses at {timeOf(intent.expires_at)}
+                Asked for by {assistantTitle(intent.asked_by)} · lapses at {timeOf(intent.expires_at)}
               </p>
             </div>
             <div class="actions">

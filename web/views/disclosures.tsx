@@ -4,7 +4,7 @@ import { counted } from '../../src/contract/plain-text.ts';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { useAnswer } from '../desk.ts';
 import { Lines, NeverSay } from '../lines.tsx';
-import { Card, Choice, dayOf, Empty, nameOf, Shown, Tag, timeOf, usePages, Words } from '../parts.tsx';
+import { assistantTitle, Card, Choice, dayOf, Empty, QuotedText, Shown, Tag, timeOf, usePages } from '../parts.tsx';
 
 type Entry = Answer<'ledger list'>['entries'][number];
 
@@ -59,8 +59,8 @@ function Row({ entry }: { entry: Entry }): JSX.Element {
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <time dateTime={at}>{timeOf(at)}</time>
-        <strong>{nameOf(assistant)}</strong>
-        <span class="grow question">{question ? <Words text={question} /> : <em>{unasked}</em>}</span>
+        <strong>{assistantTitle(assistant)}</strong>
+        <span class="grow question">{question ? <QuotedText text={question} /> : <em>{unasked}</em>}</span>
         <Tag>{ROUTES[route] ?? route}</Tag>
         <span class="count">{counted(atom_ids.length, 'line')}</span>
       </summary>
@@ -89,7 +89,7 @@ function Timeline({ assistant }: { assistant: string | undefined }): JSX.Element
           {entries.length === 0 && (
             <Card title="Nothing yet">
               <Empty>
-                Whenever {assistant ? nameOf(assistant) : 'an assistant'} is told something, it appears here.
+                Whenever {assistant ? assistantTitle(assistant) : 'an assistant'} is told something, it appears here.
               </Empty>
             </Card>
           )}
@@ -107,7 +107,9 @@ function Timeline({ assistant }: { assistant: string | undefined }): JSX.Element
 
 export function Disclosures({ subject }: { subject?: string }): JSX.Element {
   const names = useAnswer('permissions', {}).answer?.assistants.map(({ assistant }) => assistant) ?? [];
-  const options = [...new Set([...names, ...(subject ? [subject] : [])])].map((name) => [name, nameOf(name)] as const);
+  const options = [...new Set([...names, ...(subject ? [subject] : [])])].map(
+    (name) => [name, assistantTitle(name)] as const,
+  );
   return (
     <>
       <div class="filters">

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { counted } from '../../src/contract/plain-text.ts';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { useAnswer, useDesk } from '../desk.ts';
-import { Card, capitalised, Empty, nameOf, Shown, Tag, Words } from '../parts.tsx';
+import { assistantTitle, Card, capitalised, Empty, QuotedText, Shown, Tag } from '../parts.tsx';
 import { Waiting } from './approvals.tsx';
 import { Deliveries } from './disclosures.tsx';
 
@@ -25,7 +25,7 @@ function Said(): JSX.Element {
                 {Object.entries(answers).map(([assistant, count]) => (
                   <a key={assistant} href={`#/disclosures/${assistant}`}>
                     <strong>{count.toLocaleString()}</strong> {count === 1 ? 'answer' : 'answers'} to{' '}
-                    {nameOf(assistant)}
+                    {assistantTitle(assistant)}
                   </a>
                 ))}
               </div>
@@ -46,7 +46,7 @@ function SourceRow({ source }: { source: Source }): JSX.Element {
   return (
     <li>
       <div class="grow">
-        <strong>{TOLD[kind] ?? capitalised(nameOf(kind))}</strong> {path && <Words text={path} />}
+        <strong>{TOLD[kind] ?? capitalised(assistantTitle(kind))}</strong> {path && <QuotedText text={path} />}
         <p class="meta">
           {counted(atoms, 'passage')}
           {skips.length > 0 && ` · skipped: ${skips.join(', ')}`}

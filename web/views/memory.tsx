@@ -4,7 +4,7 @@ import { DOMAINS, KINDS, TOPICS } from '../../src/contract/labels.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
 import { submitted, useAnswer } from '../desk.ts';
 import { Lines } from '../lines.tsx';
-import { Card, Choice, capitalised, Empty, nameOf, Shown, usePages } from '../parts.tsx';
+import { assistantTitle, Card, Choice, capitalised, Empty, Shown, usePages } from '../parts.tsx';
 
 type Filter = Pick<Input<'brain list'>, 'text' | 'domain' | 'kind' | 'source' | 'for'>;
 
@@ -51,7 +51,7 @@ function Atoms({ filter }: { filter: Filter }): JSX.Element {
   );
 }
 
-export function Memory(): JSX.Element {
+export function MemoryView(): JSX.Element {
   const [filter, setFilter] = useState<Filter>({});
   const sources = useAnswer('source status', {}).answer?.sources ?? [];
   const assistants = useAnswer('permissions', {}).answer?.assistants ?? [];
@@ -74,14 +74,17 @@ export function Memory(): JSX.Element {
               ['', 'Any'],
               ...sources.map(
                 ({ source_id, kind, path }) =>
-                  [source_id, [capitalised(nameOf(kind)), path?.split('/').at(-1)].filter(Boolean).join(': ')] as const,
+                  [
+                    source_id,
+                    [capitalised(assistantTitle(kind)), path?.split('/').at(-1)].filter(Boolean).join(': '),
+                  ] as const,
               ),
             ]}
           />
           <Choice
             label="Mark what is held from"
             name="for"
-            options={assistants.map(({ assistant }) => [assistant, nameOf(assistant)])}
+            options={assistants.map(({ assistant }) => [assistant, assistantTitle(assistant)])}
           />
         </form>
       </search>

@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk } from '../desk.ts';
-import { Card, Choice, dayOf, nameOf, Shown, Words } from '../parts.tsx';
+import { assistantTitle, Card, Choice, dayOf, QuotedText, Shown } from '../parts.tsx';
 import { Statement } from '../statement.tsx';
 
 type Rule = Answer<'rule list'>['rules'][number];
 
 function Subject({ rule: { name, domain, atom_id } }: { rule: Rule }): JSX.Element {
   const { openAtom } = useDesk();
-  if (!atom_id) return <strong>{name ? <Words text={name} /> : `Anything about ${domain}`}</strong>;
+  if (!atom_id) return <strong>{name ? <QuotedText text={name} /> : `Anything about ${domain}`}</strong>;
   return (
     <button type="button" class="line" onClick={() => openAtom(atom_id)}>
       <Statement id={atom_id} />
@@ -16,7 +16,7 @@ function Subject({ rule: { name, domain, atom_id } }: { rule: Rule }): JSX.Eleme
   );
 }
 
-export function Rules({ assistants }: { assistants: [string, string][] }): JSX.Element {
+export function RulesCard({ assistants }: { assistants: [string, string][] }): JSX.Element {
   const { change } = useDesk();
   const add = async (event: Event): Promise<void> => {
     const form = event.currentTarget as HTMLFormElement;
@@ -40,8 +40,8 @@ export function Rules({ assistants }: { assistants: [string, string][] }): JSX.E
                 <div class="grow">
                   <Subject rule={rule} />
                   <p class="meta">
-                    Kept from {rule.for ? nameOf(rule.for) : 'every assistant'} · added {dayOf(rule.added_at)}
-                    {rule.added_by !== 'cli' && ` by ${nameOf(rule.added_by)}`}
+                    Kept from {rule.for ? assistantTitle(rule.for) : 'every assistant'} · added {dayOf(rule.added_at)}
+                    {rule.added_by !== 'cli' && ` by ${assistantTitle(rule.added_by)}`}
                   </p>
                 </div>
                 <button

@@ -5,8 +5,8 @@ import { DOMAINS, type Domain, TOPICS, type Topic } from '../../src/contract/lab
 import type { Answer, Input } from '../../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk } from '../desk.ts';
 import { Lines, NeverSay } from '../lines.tsx';
-import { Card, Choice, capitalised, Empty, nameOf, Shown, Tag, Words } from '../parts.tsx';
-import { Rules } from './rules.tsx';
+import { assistantTitle, Card, Choice, capitalised, Empty, QuotedText, Shown, Tag } from '../parts.tsx';
+import { RulesCard } from './rules.tsx';
 
 type Project = Answer<'project list'>['projects'][number];
 type Named = [value: string, text: string][];
@@ -20,12 +20,12 @@ function Switch({ row, label }: { row: Switches; label: Domain | Topic }): JSX.E
   const toggle = (event: Event): void => {
     event.preventDefault();
     const wanted = on ? now.filter((each) => each !== label) : [...now, label];
-    const done = `${nameOf(row.assistant)} ${on ? 'no longer hears' : 'may now hear'} ${label} memory.`;
+    const done = `${assistantTitle(row.assistant)} ${on ? 'no longer hears' : 'may now hear'} ${label} memory.`;
     void change('permissions set', { assistant: row.assistant, [field]: wanted }, done);
   };
   return (
     <td>
-      <input type="checkbox" checked={on} onClick={toggle} aria-label={`${nameOf(row.assistant)}: ${label}`} />
+      <input type="checkbox" checked={on} onClick={toggle} aria-label={`${assistantTitle(row.assistant)}: ${label}`} />
     </td>
   );
 }
@@ -53,7 +53,7 @@ function Grid({ rows }: { rows: Switches[] }): JSX.Element {
         <tbody>
           {rows.map((row) => (
             <tr key={row.assistant}>
-              <th scope="row">{nameOf(row.assistant)}</th>
+              <th scope="row">{assistantTitle(row.assistant)}</th>
               {labels.map((label) => (
                 <Switch key={label} row={row} label={label} />
               ))}
@@ -70,7 +70,7 @@ function Preview({ input }: { input: Input<'gate preview'> }): JSX.Element {
     <Shown asked={useAnswer('gate preview', { ...input, reveal: true })}>
       {({ lines, held_back }) => (
         <>
-          <h3>{nameOf(input.for)} would be told</h3>
+          <h3>{assistantTitle(input.for)} would be told</h3>
           {lines.length === 0 ? (
             <Empty>Nothing.</Empty>
           ) : (
@@ -114,10 +114,10 @@ function Projects({ projects }: { projects: Project[] }): JSX.Element {
         <li key={project}>
           <div class="grow">
             <strong>
-              <Words text={name ?? project} />
+              <QuotedText text={name ?? project} />
             </strong>{' '}
             {sealed && <Tag tone="held">sealed</Tag>}
-            <p class="meta">{path && <Words text={path} />}</p>
+            <p class="meta">{path && <QuotedText text={path} />}</p>
           </div>
           <button
             type="button"
@@ -133,10 +133,11 @@ function Projects({ projects }: { projects: Project[] }): JSX.Element {
   );
 }
 
-export function Sharing(): JSX.Element {
+export function SharingView(): JSX.Element {
   const permissions = useAnswer('permissions', {});
   const projects = useAnswer('project list', { reveal: true });
-  const assistants: Named = permissions.answer?.assistants.map(({ assistant }) => [assistant, nameOf(assistant)]) ?? [];
+  const assistants: Named =
+    permissions.answer?.assistants.map(({ assistant }) => [assistant, assistantTitle(assistant)]) ?? [];
   return (
     <>
       <Trial assistants={assistants} projects={projects.answer?.projects ?? []} />
@@ -146,7 +147,7 @@ export function Sharing(): JSX.Element {
       >
         <Shown asked={permissions}>{(answer) => <Grid rows={answer.assistants} />}</Shown>
       </Card>
-      <Rules assistants={assistants} />
+      <RulesCard assistants={assistants} />
       <Card title="Projects" note="A sealed project is told only to an assistant that works in it.">
         <Shown asked={projects}>{(answer) => <Projects projects={answer.projects} />}</Shown>
       </Card>

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applicationsFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, configFolder, serverEntry, serverOf } from '../adapter.ts';
-import type { Config, Dialect, JsonEdit } from '../configs/config.ts';
+import type { Config, JsonEdit, JsonSyntax } from '../configs/config.ts';
 import { rulesIn, skillIn } from '../instructions.ts';
 
 const FROM_DOCS = { firstClass: false, ranWith: null };
 
-function json(path: string, dialect: Dialect, ...edits: JsonEdit[]): Config {
+function json(path: string, dialect: JsonSyntax, ...edits: JsonEdit[]): Config {
   return { path, format: 'json', dialect, edits };
 }
 

@@ -1,11 +1,11 @@
-import type { Part } from '../../contract/answers/setup.ts';
+import type { SetupPart } from '../../contract/answers/setup.ts';
 import { DoryError } from '../../contract/errors.ts';
 import { isRecord } from '../../contract/records.ts';
 
 /** A key of Dory's own. Fields that the person adds to its value stay until it is removed. */
 export interface ConfigEntry {
   kind: 'entry';
-  part: Part;
+  part: SetupPart;
   at: string[];
   value: Record<string, unknown>;
   /** Fields that a new TOML entry starts with, and that are the person's to change from then on. */
@@ -15,7 +15,7 @@ export interface ConfigEntry {
 /** A word in a list that others share. */
 export interface Item {
   kind: 'item';
-  part: Part;
+  part: SetupPart;
   at: string[];
   value: string;
 }
@@ -31,7 +31,7 @@ export interface Hook {
 
 export interface Text {
   kind: 'text';
-  part: Part;
+  part: SetupPart;
   value: string;
 }
 
@@ -39,11 +39,11 @@ export type JsonEdit = ConfigEntry | Item | Hook;
 export type Edit = JsonEdit | Text;
 
 /** What the client accepts beyond JSON: nothing, comments, trailing commas as well, or all of JSON5. */
-export type Dialect = 'strict' | 'comments' | 'loose' | 'json5';
+export type JsonSyntax = 'strict' | 'comments' | 'loose' | 'json5';
 
 /** What Dory keeps in one file. It is plain data, so that a later build can undo what an earlier one wrote. */
 export type Config = { path: string } & (
-  | { format: 'json'; dialect: Dialect; seed?: object; edits: JsonEdit[] }
+  | { format: 'json'; dialect: JsonSyntax; seed?: object; edits: JsonEdit[] }
   | { format: 'toml'; edits: ConfigEntry[] }
   | { format: 'block' | 'whole'; edits: Text[] }
 );
@@ -66,7 +66,7 @@ export interface Editor<Kind extends Edit> {
   take(text: string, edit: Kind, memo: Memo): string;
 }
 
-export function placeOf(edit: Edit): string {
+export function editKey(edit: Edit): string {
   return edit.kind === 'text' ? 'text' : [...edit.at, ...(edit.kind === 'item' ? [edit.value] : [])].join('/');
 }
 

@@ -1,13 +1,13 @@
 import { type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser/lib/esm/main.js';
 import {
-  type Dialect,
   type Editor,
+  editKey,
   type Hook,
   type JsonEdit,
+  type JsonSyntax,
   lineAt,
   type Memo,
   merged,
-  placeOf,
   same,
   unparsed,
 } from './config.ts';
@@ -49,7 +49,7 @@ export function commentLine(text: string): number | null {
 export class JsonEditor implements Editor<JsonEdit> {
   constructor(
     readonly path: string,
-    readonly dialect: Dialect,
+    readonly dialect: JsonSyntax,
     readonly seed: object = {},
   ) {}
 
@@ -131,7 +131,7 @@ export class JsonEditor implements Editor<JsonEdit> {
 
     const present = parse(sourceOf(text, node));
     const theirs = first && (edit.kind === 'item' || !same(present?.command, edit.value.command));
-    if (theirs) memo.displaced[placeOf(edit)] = sourceOf(text, node);
+    if (theirs) memo.displaced[editKey(edit)] = sourceOf(text, node);
     // A hook's other fields, such as its timeout, are the person's to change.
     const wanted = theirs
       ? edit.value
@@ -141,7 +141,7 @@ export class JsonEditor implements Editor<JsonEdit> {
 
   take(given: string, edit: JsonEdit, memo: Memo): string {
     let text = given;
-    const displaced = memo.displaced[placeOf(edit)];
+    const displaced = memo.displaced[editKey(edit)];
     for (let node = this.#found(text, edit)[0]; node; node = this.#found(text, edit)[0]) {
       if (displaced !== undefined) return replaced(text, spanOf(node), displaced);
       const alone = edit.kind === 'hook' && edit.grouped && node.parent?.children?.length === 1;

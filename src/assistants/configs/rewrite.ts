@@ -1,5 +1,5 @@
-import type { Part } from '../../contract/answers/setup.ts';
-import { type Config, type ConfigEntry, type Edit, type Editor, type Memo, placeOf } from './config.ts';
+import type { SetupPart } from '../../contract/answers/setup.ts';
+import { type Config, type ConfigEntry, type Edit, type Editor, editKey, type Memo } from './config.ts';
 import { readText } from './files.ts';
 import { JsonEditor } from './json.ts';
 import { blockEditor, WHOLE_EDITOR } from './text.ts';
@@ -8,18 +8,18 @@ import { TomlEditor } from './toml.ts';
 const BOM = /^\ufeff/;
 
 /** A config as setup last wrote it. */
-export type Written = Config & { memo: Memo };
+export type InstalledConfig = Config & { memo: Memo };
 
 export interface Rewrite {
   path: string;
   before: string | null;
   after: string | null;
   /** The parts that change; all of them when none does. */
-  parts: Part[];
+  parts: SetupPart[];
   /** Whether something of the person's had to make room. */
   displaces: boolean;
   /** Null once Dory has nothing in the file. */
-  written: Written | null;
+  written: InstalledConfig | null;
 }
 
 function editorOf(config: Config): Editor<Edit> {
@@ -33,15 +33,15 @@ export function emptyMemo(): Memo {
 }
 
 /** Works out, without writing, how a file goes from what setup last wrote to what is wanted. One of them is given. */
-export function rewrite(wanted: Config | undefined, last: Written | undefined): Rewrite {
+export function rewrite(wanted: Config | undefined, last: InstalledConfig | undefined): Rewrite {
   const config = (wanted ?? last) as Config;
   const [editor, before] = [editorOf(config), readText(config.path)];
   const memo = structuredClone(last?.memo) ?? emptyMemo();
   if (before === null) memo.blank = null;
   const [puts, known]: [Edit[], Edit[]] = [wanted?.edits ?? [], last?.edits ?? []];
-  const among = (edits: Edit[], edit: Edit): boolean => edits.some((each) => placeOf(each) === placeOf(edit));
+  const among = (edits: Edit[], edit: Edit): boolean => edits.some((each) => editKey(each) === editKey(edit));
 
-  const changed = new Set<Part>();
+  const changed = new Set<SetupPart>();
   let text = before?.replace(BOM, '') ?? '';
   const advance = ({ part }: Edit, next: string): void => {
     if (next !== text) changed.add(part);

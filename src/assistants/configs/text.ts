@@ -1,5 +1,5 @@
 import { RULES_END, RULES_START } from '../../contract/capsule-text.ts';
-import { type Editor, lineAt, placeOf, type Text, unparsed } from './config.ts';
+import { type Editor, editKey, lineAt, type Text, unparsed } from './config.ts';
 import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './paragraphs.ts';
 
 /** A marker counts only on a line of its own, so that the person may write about it. */
@@ -36,12 +36,12 @@ export function blockEditor(path: string): Editor<Text> {
 export const WHOLE_EDITOR: Editor<Text> = {
   put(text, edit, memo, first) {
     if (first && text !== '' && text !== edit.value && !text.includes(RULES_START))
-      memo.displaced[placeOf(edit)] = text;
+      memo.displaced[editKey(edit)] = text;
     return edit.value;
   },
   /** What the person wrote around Dory's text, or in its place, stays. */
   take(text, edit, memo) {
     const rest = text.includes(edit.value) ? text.replace(edit.value, '') : text.includes(RULES_START) ? '' : text;
-    return rest.trim() === '' ? (memo.displaced[placeOf(edit)] ?? '') : rest;
+    return rest.trim() === '' ? (memo.displaced[editKey(edit)] ?? '') : rest;
   },
 };

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { isRecord } from '../../contract/records.ts';
-import { type ConfigEntry, type Editor, lineAt, type Memo, merged, placeOf, same, unparsed } from './config.ts';
+import { type ConfigEntry, type Editor, editKey, lineAt, type Memo, merged, same, unparsed } from './config.ts';
 import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './paragraphs.ts';
 
 function parsed(text: string): Record<string, unknown> | null {
@@ -66,7 +66,7 @@ export class TomlEditor implements Editor<ConfigEntry> {
     const theirs = first && present !== undefined && dig(present, ['command']) !== edit.value.command;
     if (theirs) {
       const tables = tablesAt(text, edit.at).map(({ start, end }) => text.slice(start, end));
-      memo.displaced[placeOf(edit)] = tables.join('\n\n').replaceAll('\r\n', '\n');
+      memo.displaced[editKey(edit)] = tables.join('\n\n').replaceAll('\r\n', '\n');
     }
     const wanted = theirs || present === undefined ? { ...edit.value, ...edit.initial } : merged(present, edit.value);
     if (same(present, wanted)) return text;
@@ -76,6 +76,6 @@ export class TomlEditor implements Editor<ConfigEntry> {
 
   take(text: string, edit: ConfigEntry, memo: Memo): string {
     if (this.valueAt(text, edit.at) === undefined) return text;
-    return this.#rewrite(text, edit.at, memo.displaced[placeOf(edit)] ?? null);
+    return this.#rewrite(text, edit.at, memo.displaced[editKey(edit)] ?? null);
   }
 }

@@ -5,10 +5,10 @@ import { count, words } from './fields.ts';
 import { versioned } from './versioned.ts';
 
 const part = words(['server', 'approvals', 'hooks', 'rules', 'skill', 'commands', 'launcher']);
-export type Part = z.infer<typeof part>;
+export type SetupPart = z.infer<typeof part>;
 
 const owed = z.object({ step: z.string(), why: z.string(), argv: z.array(z.string()), url: z.string().nullable() });
-export type Owed = z.infer<typeof owed>;
+export type ManualStep = z.infer<typeof owed>;
 
 const file = z.object({
   path: z.string(),

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { packageRoot } from '../package-files.ts';
-import { control, type Exit, refusal, type Supervisor } from './supervisor.ts';
+import { type Exit, refusal, runManager, type Supervisor } from './supervisor.ts';
 
 const LABEL = 'dev.dory.doryd';
 
@@ -27,7 +27,7 @@ export function launchd(env: NodeJS.ProcessEnv): Supervisor {
   const domain = `gui/${process.getuid?.()}`;
   const job = `${domain}/${LABEL}`;
   const file = join(env.HOME || homedir(), 'Library', 'LaunchAgents', `${LABEL}.plist`);
-  const launchctl = (...args: string[]): Exit => control('launchctl', args, env);
+  const launchctl = (...args: string[]): Exit => runManager('launchctl', args, env);
 
   function unload(): void {
     const exit = launchctl('bootout', job);

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { DoryError } from '../../contract/errors.ts';
 import { plainText } from '../../contract/plain-text.ts';
 
-export interface Job {
+export interface ServiceDefinition {
   /** A shell script. */
   program: string;
   variables: Record<string, string>;
@@ -14,7 +14,7 @@ export interface Supervisor {
   readonly file: string;
   /** The line of the file that sets a variable. */
   setting(name: string, value: string): string;
-  text(job: Job): string;
+  text(job: ServiceDefinition): string;
   /** Why no service can be installed here, or null. */
   obstacle(): string | null;
   isLoaded(): boolean;
@@ -34,7 +34,7 @@ export interface Exit {
 
 const PATIENCE_MS = 30_000;
 
-export function control(program: string, args: string[], env: NodeJS.ProcessEnv): Exit {
+export function runManager(program: string, args: string[], env: NodeJS.ProcessEnv): Exit {
   const { status, stderr } = spawnSync(program, args, { env, encoding: 'utf8', timeout: PATIENCE_MS });
   return { code: status, complaint: plainText(stderr?.trim().split('\n')[0] ?? '') };
 }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { control, type Exit, refusal, type Supervisor } from './supervisor.ts';
+import { type Exit, refusal, runManager, type Supervisor } from './supervisor.ts';
 
 const UNIT = 'doryd.service';
 
@@ -14,7 +14,7 @@ function setting(name: string, value: string): string {
 }
 
 export function systemd(env: NodeJS.ProcessEnv): Supervisor {
-  const systemctl = (...args: string[]): Exit => control('systemctl', ['--user', ...args], env);
+  const systemctl = (...args: string[]): Exit => runManager('systemctl', ['--user', ...args], env);
   const must = (...args: string[]): void => {
     const exit = systemctl(...args);
     if (exit.code !== 0) throw refusal(`systemctl --user ${args[0]}`, exit);

@@ -7,7 +7,7 @@ const LONGEST_NAME = 1000;
 export type Fields = Record<string, unknown>;
 
 /** A message of an exported conversation, on whichever branch. */
-export interface Turn {
+export interface ExportedTurn {
   id: string;
   parent: unknown;
   role: 'person' | 'assistant' | null;
@@ -22,7 +22,7 @@ export interface Chat {
   id: unknown;
   title: unknown;
   time: unknown;
-  turns: Turn[];
+  turns: ExportedTurn[];
 }
 
 export function fieldsOf(value: unknown): Fields {
@@ -33,24 +33,24 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function nameOf(value: unknown): string | null {
+export function boundedName(value: unknown): string | null {
   return (typeof value === 'string' || typeof value === 'number') && String(value).trim() !== ''
     ? String(value).trim().slice(0, LONGEST_NAME)
     : null;
 }
 
 /** Edits and retries are siblings. This is the line that ends at `leaf`, or else at the newest turn without a reply. */
-export function branchOf(turns: Turn[], leaf: unknown): Turn[] {
-  const byId = new Map<unknown, Turn>(turns.map((turn) => [turn.id, turn]));
-  const branch = new Set<Turn>();
+export function branchOf(turns: ExportedTurn[], leaf: unknown): ExportedTurn[] {
+  const byId = new Map<unknown, ExportedTurn>(turns.map((turn) => [turn.id, turn]));
+  const branch = new Set<ExportedTurn>();
   for (let turn = byId.get(leaf) ?? newestLeaf(turns); turn && !branch.has(turn); turn = byId.get(turn.parent))
     branch.add(turn);
   return [...branch].reverse();
 }
 
-function newestLeaf(turns: Turn[]): Turn | undefined {
+function newestLeaf(turns: ExportedTurn[]): ExportedTurn | undefined {
   const parents = new Set(turns.map(({ parent }) => parent));
-  const order = ({ time }: Turn): number => (typeof time === 'string' ? Date.parse(time) : Number(time)) || 0;
+  const order = ({ time }: ExportedTurn): number => (typeof time === 'string' ? Date.parse(time) : Number(time)) || 0;
   return turns
     .filter(({ id }) => !parents.has(id))
     .sort((first, second) => order(first) - order(second))
@@ -59,7 +59,7 @@ function newestLeaf(turns: Turn[]): Turn | undefined {
 
 /** Once Dory has spoken in a conversation, the replies may restate it, and only the person's words are kept. */
 export function* chatMessages({ assistant, turns, ...chat }: Chat): Generator<Message | Unreadable> {
-  const [conversation, title] = [nameOf(chat.id), nameOf(chat.title)];
+  const [conversation, title] = [boundedName(chat.id), boundedName(chat.title)];
   let afterDory = false;
   for (const { id, role, text, time, heardDory } of turns) {
     afterDory ||= heardDory;

@@ -1,7 +1,7 @@
 import { CAPSULE_TAG } from '../../contract/capsule-text.ts';
 import { isRecord } from '../../contract/records.ts';
 import { type Message, Unreadable } from '../message.ts';
-import { branchOf, chatMessages, type Fields, fieldsOf, listOf, type Turn } from './chat.ts';
+import { branchOf, chatMessages, type ExportedTurn, type Fields, fieldsOf, listOf } from './chat.ts';
 
 /** A reply marks its citations and widgets with private-use characters; an entity's mark holds its name. */
 const MARK =
@@ -13,7 +13,7 @@ function spoken(part: unknown): string {
   return content_type === 'audio_transcription' && typeof text === 'string' ? text : '';
 }
 
-function roleOf({ author, content, metadata, recipient, channel }: Fields): Turn['role'] {
+function roleOf({ author, content, metadata, recipient, channel }: Fields): ExportedTurn['role'] {
   const { is_visually_hidden_from_conversation: hidden, is_user_system_message: instructions } = fieldsOf(metadata);
   const type = fieldsOf(content).content_type ?? 'text';
   if (hidden || instructions || (type !== 'text' && type !== 'multimodal_text')) return null;
@@ -23,7 +23,7 @@ function roleOf({ author, content, metadata, recipient, channel }: Fields): Turn
   return role === 'assistant' && (recipient ?? 'all') === 'all' && (channel ?? 'final') === 'final' ? role : null;
 }
 
-function turnOf(id: string, node: Fields): Turn {
+function turnOf(id: string, node: Fields): ExportedTurn {
   const message = fieldsOf(node.message);
   const content = fieldsOf(message.content);
   const role = roleOf(message);

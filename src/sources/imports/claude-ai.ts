@@ -1,21 +1,22 @@
 import { CAPSULE_TAG } from '../../contract/capsule-text.ts';
 import { type Message, Unreadable } from '../message.ts';
-import { branchOf, chatMessages, type Fields, fieldsOf, listOf, nameOf, type Turn } from './chat.ts';
+import { boundedName, branchOf, chatMessages, type ExportedTurn, type Fields, fieldsOf, listOf } from './chat.ts';
 
-const ROLES = new Map<unknown, Turn['role']>([
+const ROLES = new Map<unknown, ExportedTurn['role']>([
   ['human', 'person'],
   ['assistant', 'assistant'],
 ]);
 
 /** The top-level text also holds what was injected and thought, so it counts only where there are no blocks. */
-function turnOf(message: Fields, position: number): Turn {
+function turnOf(message: Fields, position: number): ExportedTurn {
   const blocks = listOf(message.content).map(fieldsOf);
-  const texts = blocks.length > 0 ? blocks.filter(({ type }) => nameOf(type)?.toLowerCase() === 'text') : [message];
+  const texts =
+    blocks.length > 0 ? blocks.filter(({ type }) => boundedName(type)?.toLowerCase() === 'text') : [message];
   const text = texts.flatMap(({ text }) => (typeof text === 'string' && text !== '' ? text : [])).join('\n\n');
-  const role = ROLES.get(nameOf(message.sender)?.toLowerCase()) ?? null;
+  const role = ROLES.get(boundedName(message.sender)?.toLowerCase()) ?? null;
   const askedDory = blocks.some(({ type, name }) => type === 'tool_use' && /dory_(recall|open)$/.test(String(name)));
   return {
-    id: nameOf(message.uuid) ?? String(position),
+    id: boundedName(message.uuid) ?? String(position),
     parent: message.parent_message_uuid,
     role,
     text,

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { ImportFormat } from '../../contract/verbs/imports.ts';
 import { Unreadable } from '../message.ts';
-import { headOf, type Part, partsOf } from './parts.ts';
+import { headOf, type ImportFile, partsOf } from './parts.ts';
 
 export interface Recognised {
   format: ImportFormat;
@@ -42,7 +42,7 @@ const NOT_FOR_IMPORT: [RegExp, string, string][] = [
 const MAIL_NAME = /(\.(mbox|mbx|eml)|^mbox)$/i;
 const ACCOUNT = /"account"\s*:\s*\{\s*"uuid"\s*:\s*"([\w-]{1,100})"|"id"\s*:\s*"(user-[\w-]{1,100})"/;
 
-async function beginning(part: Part): Promise<string> {
+async function beginning(part: ImportFile): Promise<string> {
   return (await headOf(part)).toString().trimStart();
 }
 
@@ -59,7 +59,7 @@ function accountIn(head: string): string | null {
   return claude ?? chatgpt ?? null;
 }
 
-async function recogniseFile(part: Part): Promise<Recognised> {
+async function recogniseFile(part: ImportFile): Promise<Recognised> {
   // It is encrypted, so only its name tells.
   if (part.file.endsWith('.dory'))
     throw new Unreadable(
@@ -89,7 +89,7 @@ function nothingKnown(holdsZips: boolean): Unreadable {
 
 /** What a file, a zip or a folder is, by its content. Only the first 256 KiB of a part are looked at. */
 export async function recognise(path: string): Promise<Recognised> {
-  const found: (Pick<Part, 'name' | 'file'> & { format: ImportFormat; named: boolean })[] = [];
+  const found: (Pick<ImportFile, 'name' | 'file'> & { format: ImportFormat; named: boolean })[] = [];
   let account: string | null = null;
   let holdsZips = false;
   for await (const part of partsOf(path)) {

@@ -4,7 +4,7 @@ import { readDate } from '../dates.ts';
 import { textOfHtml } from '../html.ts';
 import { library } from '../libraries/library.ts';
 import { type Message, Unreadable, withinLimit } from '../message.ts';
-import { nameOf } from './chat.ts';
+import { boundedName } from './chat.ts';
 import type { RawMail } from './mailbox.ts';
 
 const DEEPEST_PART = 50;
@@ -85,13 +85,13 @@ export async function mailMessages({ bytes, cut }: RawMail, own: readonly string
   } catch (error) {
     problems.push(new Unreadable((error as Unreadable).reason, 'Its date cannot be read, so it is kept without one.'));
   }
-  const firstId = (ids: string | undefined): string | null => nameOf(/[^<>\s,]+/.exec(ids ?? '')?.[0]);
+  const firstId = (ids: string | undefined): string | null => boundedName(/[^<>\s,]+/.exec(ids ?? '')?.[0]);
   const ref = firstId(email.messageId);
-  const title = nameOf(nameOf(email.subject)?.replace(ANSWER_PREFIX, ''));
+  const title = boundedName(boundedName(email.subject)?.replace(ANSWER_PREFIX, ''));
   const message: Message = {
     text,
     role: isOwn(email, own) ? 'person' : 'other',
-    speaker: nameOf(email.from.name) ?? nameOf(email.from.address),
+    speaker: boundedName(email.from.name) ?? boundedName(email.from.address),
     at,
     conversation: firstId(email.references) ?? firstId(email.inReplyTo) ?? ref ?? title,
     ref,

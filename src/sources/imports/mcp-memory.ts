@@ -1,9 +1,9 @@
 import { type Message, Unreadable, withinLimit } from '../message.ts';
-import { type Fields, listOf, nameOf } from './chat.ts';
+import { boundedName, type Fields, listOf } from './chat.ts';
 
 /** The server's own examples spell names like John_Smith. */
 function spaced(value: unknown): string | undefined {
-  return nameOf(value)?.replaceAll('_', ' ');
+  return boundedName(value)?.replaceAll('_', ' ');
 }
 
 function note(entity: string, text: string): Message {

@@ -6,7 +6,7 @@ import { Unreadable } from '../message.ts';
 import { isZip, MOST_ENTRIES, zipEntries } from '../zip.ts';
 
 /** A file of an import, be it on disk or in a zip. It can be opened until the loop over the parts moves on. */
-export interface Part {
+export interface ImportFile {
   /** Unique within the import, and empty when the import is this one file. */
   name: string;
   /** The file on disk that holds it. */
@@ -22,7 +22,7 @@ const ALWAYS_ROOM = 256 << 20;
 const CANDIDATE = /(\.(jsonl?|mbox|mbx|eml|zip)|(^|\/)mbox)$/i;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
 
-export async function headOf(part: Part, length: number = CHUNK): Promise<Buffer> {
+export async function headOf(part: ImportFile, length: number = CHUNK): Promise<Buffer> {
   let head = Buffer.alloc(0);
   for await (const chunk of part.open()) {
     head = Buffer.concat([head, chunk]);
@@ -49,14 +49,14 @@ async function filesBelow(root: string): Promise<string[]> {
   return files.sort();
 }
 
-async function* inZip(file: string, prefix: string): AsyncGenerator<Part> {
+async function* inZip(file: string, prefix: string): AsyncGenerator<ImportFile> {
   const room = Math.max(ALWAYS_ROOM, (await stat(file)).size * MOST_EXPANSION);
   for await (const { name, open } of zipEntries(file, (name) => CANDIDATE.test(name) && !HIDDEN.test(name), room))
     yield { name: join(prefix, name), file, open };
 }
 
 /** The file itself, or what may be chats or mail in a zip, a folder, or a folder of zips; always in one order. */
-export async function* partsOf(path: string): AsyncGenerator<Part> {
+export async function* partsOf(path: string): AsyncGenerator<ImportFile> {
   for (const file of (await stat(path)).isDirectory() ? await filesBelow(path) : [path]) {
     const name = relative(path, file);
     const part = { name, file, open: () => createReadStream(file, { highWaterMark: CHUNK }) };

@@ -12,7 +12,7 @@ import { mailMessages } from './mail.ts';
 import { mailsIn, type RawMail } from './mailbox.ts';
 import { mcpMemoryMessages } from './mcp-memory.ts';
 import { ownAddresses } from './own-addresses.ts';
-import { type Part, partsOf } from './parts.ts';
+import { type ImportFile, partsOf } from './parts.ts';
 
 /** A step ends at this many characters of text, or after this long. */
 const STEP = 128 << 10;
@@ -37,7 +37,7 @@ function ofObject(format: ImportFormat, bytes: Buffer | null): Found {
   return format === 'claude-ai' ? claudeAiMessages(fields) : [interchangeMessage(fields)];
 }
 
-async function* chosenParts(path: string, { parts }: Recognised): AsyncGenerator<Part> {
+async function* chosenParts(path: string, { parts }: Recognised): AsyncGenerator<ImportFile> {
   for await (const part of partsOf(path)) if (parts.has(part.name)) yield part;
 }
 
