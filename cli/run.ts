@@ -4,12 +4,29 @@ import { asDoryError } from '../src/contract/errors.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import { type DaemonVerb, VERBS } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
-import { VERSION } from '../src/platform/version.ts';
+import { VERSION } from '../src/platform/package-files.ts';
 import { askWithApproval } from './approval.ts';
 import { type CommandLine, readCommandLine } from './arguments.ts';
-import type { Command } from './commands/command.ts';
-import { keepFields } from './fields.ts';
-import { CliSession, type CommandResult } from './session.ts';
+import { CliSession, type Command, type CommandResult } from './session.ts';
+
+function pick(value: unknown, paths: string[][]): unknown {
+  if (paths.some((path) => path.length === 0) || typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((element) => pick(element, paths));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, field]) => {
+      const below = paths.filter(([first]) => first === key).map((path) => path.slice(1));
+      return below.length > 0 ? [[key, pick(field, below)]] : [];
+    }),
+  );
+}
+
+/** `--fields a,b.c`. A path that the answer does not have is passed over, as optional fields come and go. */
+function keepFields(answer: object, fields: string): unknown {
+  return pick(
+    answer,
+    ['contract', ...fields.split(',')].map((path) => path.trim().split('.')),
+  );
+}
 
 async function perform({ verb, input }: CommandLine, session: CliSession): Promise<CommandResult> {
   if (VERBS[verb].runs === 'daemon' && !VERBS[verb].prepared) {

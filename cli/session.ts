@@ -3,6 +3,7 @@ import { thisCaller } from '../src/client/caller.ts';
 import { Client } from '../src/client/client.ts';
 import { CLI } from '../src/contract/assistants.ts';
 import type { DoryError } from '../src/contract/errors.ts';
+import { type Answer, type Input, VERBS, type VerbName } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
 import { doryPaths, type Paths } from '../src/platform/paths.ts';
 import type { GlobalFlags } from './arguments.ts';
@@ -47,4 +48,13 @@ export class CliSession {
   tell(line: string): void {
     process.stderr.write(`${line}\n`);
   }
+}
+
+/** A verb's work in the caller's own process. It returns or throws, and prints no answer itself. */
+export type Command<Name extends VerbName> = (session: CliSession, input: Input<Name>) => Promise<CommandResult>;
+
+export type Commands<Names extends VerbName> = { [Name in Names]: Command<Name> };
+
+export function answerOf<Name extends VerbName>(verb: Name, answer: Answer<Name>): Envelope {
+  return { contract: VERBS[verb].answer as string, ...answer };
 }

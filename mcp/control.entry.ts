@@ -6,7 +6,7 @@ import { type Parameter, readValues } from '../src/contract/parameters.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import { readInput, type VerbName } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
-import { VERSION } from '../src/platform/version.ts';
+import { VERSION } from '../src/platform/package-files.ts';
 import { argumentName, withoutEmpty } from './arguments.ts';
 import { serveWhileWanted } from './stdio.ts';
 

@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { signsOfClient, thisCaller } from '../src/client/caller.ts';
 import { Client } from '../src/client/client.ts';
 import { CLI } from '../src/contract/assistants.ts';
-import { UNNAMED_CONVERSATION } from '../src/contract/conversations.ts';
 import type { Input } from '../src/contract/verb-table.ts';
-import { DOCTOR_CLIENT } from '../src/contract/wire.ts';
+import { DOCTOR_CLIENT, UNNAMED_CONVERSATION } from '../src/contract/wire.ts';
 import { createServer } from './server.ts';
 import { serveWhileWanted } from './stdio.ts';
 

@@ -1,8 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import type { Client } from '../src/client/client.ts';
 import type { Line } from '../src/contract/answers/fields.ts';
-import { capsuleText, quoted } from '../src/contract/capsule-text.ts';
-import { entityNotes } from '../src/contract/entity-text.ts';
+import { capsuleText, entityNotes, quoted } from '../src/contract/capsule-text.ts';
 import { DoryError } from '../src/contract/errors.ts';
 import { ruleAddedText } from '../src/contract/gate-words.ts';
 import { type Answer, type DaemonVerb, readInput, VERBS } from '../src/contract/verb-table.ts';

@@ -1,15 +1,13 @@
 import type { control } from '../../mcp/control.entry.ts';
 import { withAssistants } from '../../src/assistants/index.ts';
-import { waitForDaemon } from '../../src/client/daemon-wait.ts';
-import { followEvents } from '../../src/client/event-stream.ts';
 import { diagnoseService, diagnoseSocket } from '../../src/client/repairs.ts';
+import { followEvents, waitForDaemon } from '../../src/client/waiting.ts';
 import { asDoryError, DoryError, remediesOf } from '../../src/contract/errors.ts';
 import { repaired } from '../../src/contract/repairs.ts';
 import type { DaemonVerb, VerbName } from '../../src/contract/verb-table.ts';
 import { loadBundle } from '../../src/platform/package-files.ts';
-import { CliSession, type CommandResult } from '../session.ts';
+import { answerOf, CliSession, type Command, type CommandResult, type Commands } from '../session.ts';
 import { agentGuide } from './agent-guide.ts';
-import { answerOf, type Command, type Commands } from './command.ts';
 import { CONTROL_RUNS } from './sandboxes.ts';
 import { doctor } from './setup.ts';
 

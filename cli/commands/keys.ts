@@ -7,8 +7,7 @@ import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
 import { askWithApproval, canApprove } from '../approval.ts';
 import { pipedPassphrase, typedPassphrase } from '../passphrase.ts';
 import { showNewCard, withCardWords } from '../recovery-card.ts';
-import type { CliSession } from '../session.ts';
-import { answerOf, type Commands } from './command.ts';
+import { answerOf, type CliSession, type Commands } from '../session.ts';
 
 const TRIES = 3;
 

@@ -5,7 +5,7 @@ import { guide } from '../onboarding/guide.ts';
 import { sourceNamed } from '../onboarding/sources.ts';
 import { choiceFlags, flagsOf, type OwedStep, requestFlags, type StepReport } from '../onboarding/step.ts';
 import { STEPS } from '../onboarding/steps.ts';
-import { answerOf, type Command } from './command.ts';
+import { answerOf, type Command } from '../session.ts';
 
 const RESUME_MS = 120_000;
 

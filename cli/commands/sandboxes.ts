@@ -5,8 +5,7 @@ import type { Input } from '../../src/contract/verb-table.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
 import { resolvedMount } from '../../src/sandbox/mounts.ts';
 import { askWithApproval } from '../approval.ts';
-import type { CliSession, CommandResult } from '../session.ts';
-import { answerOf, type Commands } from './command.ts';
+import { answerOf, type CliSession, type CommandResult, type Commands } from '../session.ts';
 
 /** Without --json the streams are the command's own, in a pipe too, as they would be without the sandbox. */
 function runCommands(forControl: boolean): Commands<'sandbox run' | 'machine exec'> {

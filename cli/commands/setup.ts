@@ -1,8 +1,31 @@
+import { setTimeout } from 'node:timers/promises';
 import { withAssistants } from '../../src/assistants/index.ts';
+import type { Person } from '../../src/client/first-run.ts';
 import { anyoneRuns, DoryError, remediesOf } from '../../src/contract/errors.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
-import { personAt } from '../person.ts';
-import { answerOf, type Command } from './command.ts';
+import { answerOf, type CliSession, type Command } from '../session.ts';
+
+/** Whoever is at the terminal, for a checklist that needs their eyes and hands. Null in a pipe. */
+function personAt(session: CliSession): Person | null {
+  if (!session.interactive) return null;
+  return {
+    tell: (line) => session.tell(line),
+    async confirm(question) {
+      const { createInterface } = await import('node:readline');
+      const reader = createInterface({ input: process.stdin, output: process.stderr });
+      reader.once('SIGINT', () => {
+        reader.close();
+        process.kill(process.pid, 'SIGINT');
+      });
+      const answer = await new Promise<string>((resolve) => {
+        reader.once('close', () => resolve('')).question(`${question} [y/N] `, resolve);
+      });
+      reader.close();
+      return /^\s*y/i.test(answer);
+    },
+    allow: (seconds) => setTimeout(seconds * 1000),
+  };
+}
 
 function misuse({ assistant, catalogue, uninstall, repair, yes }: Input<'setup'>): string | null {
   if (catalogue && (assistant || uninstall || repair || yes)) return '--catalogue goes alone.';

@@ -7,7 +7,7 @@ import { ruleAddedText, sharingText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
 import { dayAndTime } from '../render/layout.ts';
-import type { Command } from './command.ts';
+import type { Command } from '../session.ts';
 
 type Slash = (client: Client, words: string, input: Input<'slash'>) => Promise<string>;
 

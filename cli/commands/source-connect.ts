@@ -3,7 +3,7 @@ import { DoryError } from '../../src/contract/errors.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
 import { assistantFolder, cursorStore } from '../../src/platform/assistant-folders.ts';
 import { askWithApproval } from '../approval.ts';
-import type { Command } from './command.ts';
+import type { Command } from '../session.ts';
 
 /** The assistant's folder comes from the caller's variables, which the daemon may not share. */
 export const sourceConnect: Command<'source connect'> = async (session, input) => {

@@ -2,7 +2,7 @@ import { SOURCE_KINDS } from '../../src/contract/source-kinds.ts';
 import { CONNECTABLE } from '../../src/contract/verbs/sources.ts';
 import { assistantFolder } from '../../src/platform/assistant-folders.ts';
 import { askWithApproval } from '../approval.ts';
-import type { Commands } from './command.ts';
+import type { Commands } from '../session.ts';
 import { sourceConnect } from './source-connect.ts';
 
 export const SOURCE_COMMANDS: Commands<'source connect' | 'source discover' | 'source registry'> = {

@@ -4,8 +4,8 @@ import { DoryError } from '../../src/contract/errors.ts';
 import { sharingText } from '../../src/contract/gate-words.ts';
 import { approvesByTouch } from '../approval.ts';
 import { filedBy, laneIntents } from './requests.ts';
+import type { GuidePage, Visit } from './screen.ts';
 import { askForSource } from './sources.ts';
-import type { GuidePage, Visit } from './visit.ts';
 
 /** From the switches as they stand, with every assistant that may already hear more than the command line. */
 async function whoHears({ session, installed, assistants, seals, skips }: Visit): Promise<string[]> {

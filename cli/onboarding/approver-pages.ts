@@ -1,8 +1,8 @@
 import { DoryError } from '../../src/contract/errors.ts';
 import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
 import { confirmCard, issueCard } from '../recovery-card.ts';
+import type { GuidePage } from './screen.ts';
 import { recoveryStep } from './steps.ts';
-import type { GuidePage } from './visit.ts';
 
 const choosePassphrase: GuidePage = async ({ screen, session: { client } }) => {
   screen.tell(

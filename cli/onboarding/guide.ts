@@ -1,11 +1,175 @@
+import { setTimeout } from 'node:timers/promises';
+import { withAssistants } from '../../src/assistants/index.ts';
+import type { AtomRow } from '../../src/contract/answers/fields.ts';
+import { DoryError } from '../../src/contract/errors.ts';
+import { commandText, counted } from '../../src/contract/plain-text.ts';
+import { LONGEST_QUESTION } from '../../src/contract/verbs/reading.ts';
+import { day } from '../render/layout.ts';
 import { approvalPage } from './approval-page.ts';
 import { approverPage, cardPage } from './approver-pages.ts';
-import { assistantsPage } from './assistants-page.ts';
-import { firstRecallPage, installPage, modelPage, readingPage, welcomePage } from './progress-pages.ts';
-import { Screen } from './screen.ts';
+import { type GuidePage, Screen, type Visit } from './screen.ts';
 import { sourcesPage } from './source-page.ts';
 import type { Onboarding } from './step.ts';
-import type { GuidePage, Visit } from './visit.ts';
+import { appStep, assistantsStep, daemonStep, modelStep } from './steps.ts';
+
+const FRAME_MS = 150;
+/** The newest conversations are read first, so a first recall need not wait for years of history. */
+const READING_MS = 20_000;
+const SHOWN_LINES = 4;
+const SHOWN_CHARACTERS = 200;
+
+const welcomePage: GuidePage = async (visit) => {
+  const { screen, session, input } = visit;
+  screen.prompts.intro('Dory');
+  screen.tell(
+    'message',
+    'Dory remembers what you have said, and tells each assistant only what you allow. Its memory is encrypted and stays on this machine.',
+  );
+  for (const step of [daemonStep, appStep]) {
+    for (const { step: name, state, detail } of await step(visit)) {
+      if (state === 'unavailable') screen.tell('warn', detail);
+      else if (state === 'done' && (name === 'service' || name === 'app')) screen.tell('success', detail);
+    }
+  }
+  // The daemon goes on downloading while the person chooses. The model's page reports how that ended.
+  if (input.model !== false) await session.client.ask('model fetch', { reranker: false }, FRAME_MS).catch(() => {});
+};
+
+const installPage: GuidePage = async (visit) => {
+  const installed: string[] = [];
+  for (const name of visit.assistants) {
+    try {
+      const [report] = await assistantsStep({ ...visit, input: { assistant: [name] } });
+      installed.push(name);
+      visit.owed.push(...(report?.owed ?? []));
+    } catch (error) {
+      // One assistant's broken settings are no reason to stop the rest.
+      if (!(error instanceof DoryError)) throw error;
+      visit.owed.push({ step: 'assistant', why: error.message, argv: ['dory', 'setup', name], url: null });
+      visit.screen.tell('warn', `Dory could not be set up in ${name}.`);
+    }
+  }
+  if (installed.length > 0) visit.screen.tell('success', `Dory is set up in ${installed.join(', ')}.`);
+};
+
+interface Frame {
+  share: number;
+  label: string;
+}
+
+/** Draws a bar until `next` has no frame to give. Work that is done at once shows none. */
+async function showProgress(screen: Screen, next: () => Promise<Frame | null>): Promise<void> {
+  let frame = await next();
+  if (!frame) return;
+  const bar = screen.prompts.progress({
+    max: 1,
+    size: 24,
+    withGuide: false,
+    cancelMessage: 'Dory carries on in the background.',
+  });
+  bar.start(frame.label);
+  try {
+    for (let drawn = 0; frame; frame = await next()) {
+      bar.advance(Math.max(0, frame.share - drawn), frame.label);
+      drawn = Math.max(drawn, frame.share);
+      await setTimeout(FRAME_MS);
+    }
+  } finally {
+    bar.clear();
+  }
+}
+
+const modelPage: GuidePage = async (visit) => {
+  const { screen, session } = visit;
+  const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
+  await showProgress(screen, async () => {
+    const [model] = (await session.client.ask('model status', {})).models;
+    if (model?.state !== 'downloading') return null;
+    const [done, total] = [model.done_bytes ?? 0, model.total_bytes ?? 0];
+    const amount = total > 0 ? `: ${megabytes(done)} of ${megabytes(total)} MB` : '';
+    return { share: done / (total || 1), label: `Downloading the model${amount}` };
+  });
+  const [report] = await modelStep(visit);
+  if (report?.state === 'done') screen.tell('success', 'The search model is ready. It runs on this machine.');
+  else screen.tell('warn', `There is no search model yet. ${report?.detail}`);
+};
+
+const readingPage: GuidePage = async ({ screen, session: { client } }) => {
+  const began = Date.now();
+  let status = await client.ask('status', {});
+  const busy = (): boolean => status.memory === 'reading' || status.memory === 'labelling';
+  await showProgress(screen, async () => {
+    status = await client.ask('status', {});
+    const ready = status.atoms - status.atoms_waiting;
+    if (!busy() || (ready > 0 && Date.now() - began > READING_MS)) return null;
+    // While files are still being read, the total is not known.
+    const share = status.memory === 'reading' ? 0 : ready / (status.atoms || 1);
+    return { share, label: `Reading: ${ready} of ${counted(status.atoms, 'passage')}` };
+  });
+  if (status.sources === 0) return;
+  const rest = busy() ? ' so far, the newest first. It reads the rest in the background' : '';
+  screen.tell('success', `Dory remembers ${counted(status.atoms - status.atoms_waiting, 'passage')}${rest}.`);
+};
+
+function lineText({ said_at, project, text }: AtomRow): string {
+  const letters = [...text];
+  const cut = letters.length > SHOWN_CHARACTERS ? `${letters.slice(0, SHOWN_CHARACTERS).join('')}…` : text;
+  return `${cut} (${[project, day(said_at)].filter(Boolean).join(', ')})`;
+}
+
+/** A question that finds nothing is followed by another, so that the guide ends on a memory. */
+async function recallOnce({ screen, session: { client } }: Visit, latest: AtomRow[]): Promise<void> {
+  let message = 'Try it: ask about something that you have said';
+  for (;;) {
+    const placeholder = 'Or press Enter to see what Dory has picked up';
+    const question = (await screen.answer(screen.prompts.text({ message, placeholder, defaultValue: '' }))).trim();
+    const { lines } = await (question
+      ? client.ask('recall', { question: question.slice(0, LONGEST_QUESTION) })
+      : client.ask('capsule standing', {}));
+    const found = lines.length > 0 || question ? lines : latest;
+    if (found.length > 0) return screen.box('Dory recalls', found.slice(0, SHOWN_LINES).map(lineText));
+    const { memory } = await client.ask('status', {});
+    message = `Nothing on that${memory === 'idle' ? '' : ' yet, but Dory is still reading'}. Try another?`;
+  }
+}
+
+const firstRecallPage: GuidePage = async (visit) => {
+  const { screen, session, owed } = visit;
+  const { atoms } = await session.client.ask('brain list', { limit: SHOWN_LINES });
+  const status = await session.client.ask('status', {});
+  if (atoms.length > 0) await recallOnce(visit, atoms);
+  else if (status.atoms > 0)
+    screen.tell('message', 'None of it is open to assistants here. `dory brain list --reveal` shows it to you.');
+  else screen.tell('message', 'Dory has nothing to recall yet. Try: dory remember "I prefer pnpm to npm"');
+
+  if (owed.length > 0)
+    screen.box(
+      'Left for you',
+      owed.map(({ why, argv }) => `${why} Run: ${commandText(argv)}`),
+    );
+  screen.tell(
+    'message',
+    'dory recall "<question>"   ask again',
+    'dory app                   see who was told what, and decide who may hear what',
+  );
+  screen.prompts.outro(visit.assistants.length > 0 ? 'Done. Restart your assistants to load Dory.' : 'Done.');
+};
+
+const assistantsPage: GuidePage = async (visit) => {
+  const { screen, session, input } = visit;
+  const named = input.assistant ?? [];
+  const found = withAssistants(({ catalogue }) => catalogue(session.paths, process.env)).filter(
+    ({ name, detected, parts }) => parts.length > 0 && (detected || named.includes(name)),
+  );
+  const installed = found.filter((each) => each.installed);
+  const offered = found.filter((each) => !each.installed).map(({ name, title }) => ({ value: name, label: title }));
+  if (found.length === 0) screen.tell('message', 'No assistant was found. `dory setup <assistant>` adds one later.');
+  if (installed.length > 0) screen.tell('success', `Dory is in ${installed.map(({ title }) => title).join(', ')}.`);
+  visit.installed = installed.map(({ name }) => name);
+  // On a later run, what is left is what the person passed over before.
+  const ticked = input.assistant ?? (installed.length > 0 ? [] : offered.map(({ value }) => value));
+  visit.assistants = await screen.choose('Which assistants should be able to ask Dory?', offered, ticked);
+};
 
 /** No source is connected, no project sealed and no assistant changed before the approval. */
 const PAGES: readonly GuidePage[] = [

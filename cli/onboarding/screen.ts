@@ -5,6 +5,7 @@ import { loadBundle } from '../../src/platform/package-files.ts';
 import { realPath } from '../../src/platform/repository.ts';
 import { wrapped } from '../render/layout.ts';
 import type * as Prompts from './prompts.entry.ts';
+import type { Onboarding, OwedStep } from './step.ts';
 
 export interface PromptOption {
   value: string;
@@ -60,3 +61,20 @@ export class Screen {
     return this.answer(this.prompts.multiselect({ message, options, initialValues, required: false, maxItems: 10 }));
   }
 }
+
+/** One run of the guide, with what the person has chosen so far. */
+export interface Visit extends Onboarding {
+  screen: Screen;
+  /** Those that have Dory already, and those that are to get it. */
+  installed: string[];
+  assistants: string[];
+  /** Kinds and folders that are not connected yet. */
+  sources: string[];
+  /** Exports and mailboxes, by their paths. */
+  imports: string[];
+  skips: string[];
+  seals: string[];
+  owed: OwedStep[];
+}
+
+export type GuidePage = (visit: Visit) => Promise<void>;

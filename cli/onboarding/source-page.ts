@@ -3,9 +3,8 @@ import { type Connectable, isConnectable } from '../../src/contract/verbs/source
 import { discover, type Found } from '../../src/platform/discovery.ts';
 import { isWithin } from '../../src/platform/paths.ts';
 import { type UsedProject, usedProjects } from './history.ts';
-import type { PromptOption } from './screen.ts';
+import type { GuidePage, PromptOption, Visit } from './screen.ts';
 import { connected, folderNamed } from './sources.ts';
-import type { GuidePage, Visit } from './visit.ts';
 
 const ANOTHER = 'another';
 

@@ -1,6 +1,5 @@
 import { setUp } from '../../src/assistants/index.ts';
-import { startDaemon } from '../../src/client/daemon-process.ts';
-import { installService } from '../../src/client/daemon-service.ts';
+import { installService, startDaemon } from '../../src/client/daemon-process.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import { installApp } from '../../src/platform/app.ts';
 import { unlockIfLocked } from '../commands/keys.ts';

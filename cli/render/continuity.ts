@@ -1,8 +1,7 @@
 import type { CONTINUITY_ANSWERS } from '../../src/contract/answers/continuity.ts';
 import type { Line } from '../../src/contract/answers/fields.ts';
 import { PERSON } from '../../src/contract/assistants.ts';
-import { capsuleText } from '../../src/contract/capsule-text.ts';
-import { OUTCOMES } from '../../src/contract/standing-text.ts';
+import { capsuleText, OUTCOMES } from '../../src/contract/capsule-text.ts';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { day, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 

@@ -1,5 +1,5 @@
 import type { ENTITY_ANSWERS, EntityRow } from '../../src/contract/answers/entities.ts';
-import { linkText } from '../../src/contract/entity-text.ts';
+import { linkText } from '../../src/contract/capsule-text.ts';
 import { facts, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
 export function entityFacts(entity: EntityRow): string {

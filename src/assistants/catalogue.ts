@@ -18,7 +18,7 @@ import { CODEX } from './adapters/codex.ts';
 import { CURSOR } from './adapters/cursor.ts';
 import { GEMINI_CLI } from './adapters/gemini-cli.ts';
 import { OPENCLAW, OPENCODE, VSCODE, WINDSURF, ZED } from './adapters/others.ts';
-import { isExecutable } from './launcher.ts';
+import { isExecutable } from './configs/files.ts';
 import { readReceipts } from './receipts.ts';
 
 export const ADAPTERS: Record<Supported, Adapter> = {

@@ -4,15 +4,13 @@ import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Paths } from '../platform/paths.ts';
 import { folderVariablesIn, type SupportedSite } from './adapter.ts';
-import { apply, installLauncher, reportOf } from './apply.ts';
 import { ADAPTERS, detectAssistants, siteOf, supported } from './catalogue.ts';
 import { readText } from './configs/files.ts';
 import { commentLine } from './configs/json.ts';
 import type { Rewrite } from './configs/rewrite.ts';
 import { configsOf, installations, type Machine, siteOfReceipt } from './installations.ts';
 import { RULES_BLOCK } from './instructions.ts';
-import { launcherRewrite } from './launcher.ts';
-import { differs, plan, type SetupPlan } from './plan.ts';
+import { apply, differs, installLauncher, launcherRewrite, plan, reportOf, type SetupPlan } from './plan.ts';
 import { readReceipts } from './receipts.ts';
 
 type SetupAnswer = Answer<'setup'>;

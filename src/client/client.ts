@@ -1,7 +1,7 @@
-import { DoryError } from '../contract/errors.ts';
+import { asDoryError, DoryError } from '../contract/errors.ts';
 import { type Answer, type DaemonVerb, type Input, VERBS } from '../contract/verb-table.ts';
 import { type Caller, type Envelope, PROTOCOL } from '../contract/wire.ts';
-import { installedBuild } from '../platform/build.ts';
+import { installedBuild } from '../platform/package-files.ts';
 import { exchange } from './exchange.ts';
 
 const DEADLINE_MS = 60_000;
@@ -26,4 +26,16 @@ export class Client {
     if ('error' in reply) throw DoryError.fromBody(reply.error);
     return reply.answer as Envelope & Answer<Name>;
   }
+}
+
+/** How long a daemon may take over a question about itself before it counts as hung. */
+export const ANSWER_MS = 5000;
+
+/**
+ * Why no daemon of this build answers on the socket, or null if one does. One that cannot open its store refuses
+ * even this question, and that refusal is an answer.
+ */
+export async function socketFault(client: Client): Promise<DoryError | null> {
+  const error = await client.ask('daemon status', {}, ANSWER_MS).then(() => null, asDoryError);
+  return error && /^(DAEMON|PEER)_/.test(error.code) ? error : null;
 }

@@ -1,15 +1,33 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { lstatSync, utimesSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { DoryError, type ErrorBody } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
-import { pidOnFile } from '../platform/daemon-pid.ts';
+import { livePid, pidFileBeside, pidOnFile } from '../platform/daemon-pid.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { signal } from '../platform/processes.ts';
 import { Service } from '../platform/service.ts';
-import type { Client } from './client.ts';
-import { ANSWER_MS } from './probe.ts';
-import { restoreSocket } from './socket-repair.ts';
+import { ANSWER_MS, type Client } from './client.ts';
+import { whenChanged } from './waiting.ts';
+
+const RESTORE_MS = 3000;
+
+/**
+ * Has a daemon whose socket was deleted listen again. It touches the file that the daemon watches: a signal could
+ * reach another program that has the pid by now. Where there is a socket, or no daemon, it does nothing.
+ */
+export async function restoreSocket(socket: string): Promise<void> {
+  const settled = (): boolean =>
+    livePid(socket) === null || lstatSync(socket, { throwIfNoEntry: false })?.isSocket() === true;
+  if (settled()) return;
+  try {
+    utimesSync(pidFileBeside(socket), new Date(), new Date());
+  } catch {
+    return;
+  }
+  await whenChanged(socket, settled, AbortSignal.timeout(RESTORE_MS));
+}
 
 type DaemonState = Answer<'daemon status'>;
 
@@ -124,4 +142,29 @@ export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonSt
   // It removes the pid file just before it exits. Under a parent that reaps nothing, the pid itself never goes.
   for (let tries = 0; pid && tries < 20 && signal(pid, 0); tries++) await setTimeout(POLL_MS);
   return stopped;
+}
+
+/** Hands the daemon to the service manager, and returns once it answers. It runs afterwards even if that fails. */
+export async function installService(paths: Paths, client: Client): Promise<Answer<'daemon install'>> {
+  const service = new Service(paths);
+  service.requireRoom();
+  const changed = service.state.state !== 'installed';
+  let deferred: string | null = null;
+  try {
+    if (changed) {
+      await stopDaemon(paths, client);
+      deferred = await service.install();
+    }
+  } finally {
+    await startDaemon(paths, client);
+  }
+  const { reason, ...state } = service.state;
+  return { ...state, changed, reason: deferred ?? reason };
+}
+
+export async function uninstallService(paths: Paths, client: Client): Promise<Answer<'daemon uninstall'>> {
+  const service = new Service(paths);
+  const changed = service.uninstall();
+  if (changed) await stopDaemon(paths, client);
+  return { ...service.state, changed };
 }

@@ -4,7 +4,7 @@ import { asDoryError, personRuns } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import { type MacStep, TRIAL_ITEM } from '../contract/verbs/consent.ts';
 import { loadMac } from '../platform/mac.ts';
-import { failureOf } from '../platform/tools.ts';
+import { failureOf } from '../platform/processes.ts';
 import type { Client } from './client.ts';
 import { fault, finding } from './findings/finding.ts';
 

@@ -3,10 +3,8 @@ import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Diagnosis } from '../contract/repairs.ts';
 import type { Paths } from '../platform/paths.ts';
 import { Service } from '../platform/service.ts';
-import type { Client } from './client.ts';
-import { startDaemon, stopDaemon } from './daemon-process.ts';
-import { installService } from './daemon-service.ts';
-import { socketFault } from './probe.ts';
+import { type Client, socketFault } from './client.ts';
+import { installService, startDaemon, stopDaemon } from './daemon-process.ts';
 
 /** The least that has a daemon answer: it listens again, or it is started, or at worst restarted. */
 export async function diagnoseSocket(paths: Paths, client: Client): Promise<Diagnosis> {

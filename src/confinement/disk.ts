@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { DoryError } from '../contract/errors.ts';
-import { failureOf } from '../platform/tools.ts';
+import { failureOf } from '../platform/processes.ts';
 import { type Disk, GLOB_MARKS, pathsInside } from '../sandbox/places.ts';
 
 const SYSTEM = { PATH: '/usr/bin:/bin' };

@@ -4,7 +4,7 @@ import type { Core } from '../daemon/services.ts';
 import { iso } from '../platform/clock.ts';
 import { enforcement, notEnforced } from '../sandbox/limits.ts';
 import { diskOf, ON_LINUX } from '../sandbox/places.ts';
-import { ENGINE } from '../sandbox/unavailable.ts';
+import { ENGINE } from '../sandbox/plan.ts';
 import type { SandboxTerms } from './terms.ts';
 
 export interface Sandbox {

@@ -3,7 +3,7 @@ import type { Audience } from '../gate/audience.ts';
 import { inCurrentProject } from '../gate/capsule.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
-import { WORKSPACE_AGENT } from '../sources/workspace-entries.ts';
+import { WORKSPACE_AGENT } from '../sources/workspace.ts';
 import { saysWho, scoresOf } from '../text/scores.ts';
 import { sharesTasks } from './tasks.ts';
 

@@ -8,7 +8,7 @@ import type { Place } from '../memory/places.ts';
 import type { Changes } from '../platform/changes.ts';
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject } from '../platform/repository.ts';
-import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../sources/workspace-entries.ts';
+import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../sources/workspace.ts';
 import type { Store } from '../store/store.ts';
 import { promptMoves, taskTerms } from '../text/task-terms.ts';
 import type { MoveName } from '../text/task-wording.ts';

@@ -1,7 +1,7 @@
-import type { StandingState } from './answers/continuity.ts';
+import type { Part, StandingState } from './answers/continuity.ts';
+import type { EntityName, EntityRow } from './answers/entities.ts';
 import type { AtomRow, Line } from './answers/fields.ts';
-import { localDay, plainJson, plainText } from './plain-text.ts';
-import { standingLines, statusLine } from './standing-text.ts';
+import { counted, localDay, plainJson, plainText } from './plain-text.ts';
 
 export const CAPSULE_TAG = 'dory-memory';
 
@@ -73,4 +73,75 @@ export function quotations({ lines, state }: Capsule): string[] {
 export function capsuleText(capsule: Capsule, notes: string[] = []): string {
   const status = capsule.state ? [statusOf(capsule.state)] : [];
   return framed(capsule.disclosure_ref, [...status, ...quotations(capsule), ...notes]);
+}
+
+type Entry = StandingState['entries'][number];
+
+const HEADINGS: Record<Part, string> = {
+  hold: 'On hold',
+  active: 'Active task',
+  interrupted: "The person's task before that, not finished",
+  archive: 'Earlier task',
+  decision: 'Recent decisions',
+  lesson: 'Lessons',
+  pinned: 'Answers to pinned questions',
+  person: 'Who the person is',
+  preference: 'How they like to work',
+  project: 'About this project',
+  general: 'Also worth knowing',
+};
+
+export const OUTCOMES: Record<NonNullable<Entry['outcome']>, string> = {
+  done: 'finished',
+  dropped: 'dropped',
+  set_aside: 'set aside',
+};
+
+/** Counts of what the reader may hear, and no memory text. */
+export function statusLine({ holds, entries }: { holds: number; entries: Pick<Entry, 'part'>[] }): string {
+  const count = (part: Part): number => entries.filter((entry) => entry.part === part).length;
+  const listed = count('hold') < holds ? ` (${count('hold')} listed; \`dory task show\` has all)` : '';
+  const active = count('active') > 0 ? '1 active task' : 'no active task';
+  return `Status: ${holds} on hold${listed}, ${active}, ${counted(count('decision'), 'recent decision')}.`;
+}
+
+function heading({ part, by, at, outcome }: Entry): string {
+  if (by === undefined) return `${HEADINGS[part]}:`;
+  const act = outcome ? OUTCOMES[outcome] : 'held';
+  return `${HEADINGS[part]} (${act} by ${by ?? 'the person'}${at ? ` on ${localDay(at)}` : ''}):`;
+}
+
+/** The lines under their headings. One that belongs in two places is written once. */
+function standingLines({ entries }: StandingState, lines: Line[], written: (line: Line) => string): string[] {
+  const left = new Set(lines);
+  const of = (ids: string[]): string[] =>
+    ids
+      .flatMap((id) => lines.find(({ atom_id }) => atom_id === id) ?? [])
+      .map((line) => (left.delete(line) ? written(line) : `See ${line.handle} above.`));
+  const headed = entries.flatMap((entry, at) => [
+    ...(entry.by === undefined && entries[at - 1]?.part === entry.part ? [] : [heading(entry)]),
+    ...of(entry.atom_ids),
+    ...(entry.detail_ids.length > 0 ? [entry.by === undefined ? 'Latest request within it:' : 'Why:'] : []),
+    ...of(entry.detail_ids),
+  ]);
+  return [...headed, ...(left.size > 0 ? ['On this prompt:', ...[...left].map(written)] : [])];
+}
+
+/** A link as a sentence. `shown` makes a name safe for where the sentence goes. */
+export function linkText(own: EntityRow, link: EntityRow['links'][number], shown: (name: string) => string): string {
+  const [from, to] = link.direction === 'out' ? [own, link.entity] : [link.entity, own];
+  const verb = link.type === 'mentioned_with' ? 'is mentioned with' : link.type.replace('_', ' ');
+  return `${shown(from.name)} ${verb} ${shown(to.name)}${link.status === 'superseded' ? ' (superseded)' : ''}`;
+}
+
+function introduced({ name, type, entity_id }: EntityName): string {
+  return `${quoted(name)} (${type}, dory://entity/${entity_id})`;
+}
+
+/** What an assistant reads about an opened entity, or about those that an opened line names. */
+export function entityNotes({ entity, entities = [] }: { entity?: EntityRow; entities?: EntityName[] }): string[] {
+  if (!entity) return entities.length > 0 ? [`It names ${entities.map(introduced).join(', ')}.`] : [];
+  const aliases = entity.aliases.length > 0 ? `, also called ${entity.aliases.map(quoted).join(', ')}` : '';
+  const links = entity.links.map((link) => `Link: ${linkText(entity, link, quoted)}.`);
+  return [`Entity: ${introduced(entity)}${aliases}.`, ...links];
 }

@@ -45,3 +45,6 @@ export interface Envelope {
 }
 
 export type Reply = { answer: Envelope } | { error: ErrorBody };
+
+/** Starts the id that an MCP server makes up where its client names no conversation. No transcript has such an id. */
+export const UNNAMED_CONVERSATION = 'unnamed-';

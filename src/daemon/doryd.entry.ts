@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { EXIT_CODES } from '../contract/error-codes.ts';
 import { asDoryError, DoryError } from '../contract/errors.ts';
+import { VERSION } from '../platform/package-files.ts';
 import { doryPaths } from '../platform/paths.ts';
-import { VERSION } from '../platform/version.ts';
 import { isDamage } from '../store/sqlite.ts';
 import { startDaemon } from './daemon.ts';
 

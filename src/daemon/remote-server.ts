@@ -4,10 +4,9 @@ import { createRequire } from 'node:module';
 import { type AddressInfo, isIP, isIPv6, type Socket } from 'node:net';
 import { type Credential, Credentials } from '../consent/credentials.ts';
 import { bearerOf } from '../consent/tokens.ts';
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import { DoryError, systemCode } from '../contract/errors.ts';
 import type { RemoteAsk, ServeRemote } from '../contract/remote.ts';
-import { type Caller, PROTOCOL } from '../contract/wire.ts';
+import { type Caller, PROTOCOL, UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Core, Vouch } from './services.ts';
 

@@ -4,8 +4,7 @@ import { assistant, choice, flag, path, readValues, repeated, text } from '../co
 import { isRecord } from '../contract/records.ts';
 import { type DaemonVerb, isVerb, readInput, VERBS } from '../contract/verb-table.ts';
 import { type Caller, PROTOCOL, REMOTE_PREFIX, ROUTES, SOCKET_ROUTES } from '../contract/wire.ts';
-import { installedBuild } from '../platform/build.ts';
-import { VERSION } from '../platform/version.ts';
+import { installedBuild, VERSION } from '../platform/package-files.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 
 export interface CheckedRequest {

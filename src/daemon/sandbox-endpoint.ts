@@ -1,11 +1,10 @@
 import type { SandboxTerms } from '../confinement/terms.ts';
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import { needsApproval } from '../contract/effects.ts';
 import { asDoryError, DoryError } from '../contract/errors.ts';
 import { effectOf, VERB_GROUPS, VERBS, type VerbName } from '../contract/verb-table.ts';
 import { HOOK_VERBS } from '../contract/verbs/hooks.ts';
 import { MCP_VERBS } from '../contract/verbs/mcp.ts';
-import type { Caller } from '../contract/wire.ts';
+import { type Caller, UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import { type CheckedRequest, readRequest } from './request.ts';
 import type { Vouch } from './services.ts';
 import { listen } from './socket.ts';

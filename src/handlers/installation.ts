@@ -7,10 +7,9 @@ import { DoryError, systemCode } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import { dismiss, keeperOnFile } from '../custody/keeper.ts';
-import { bundlePath, packageRoot } from '../platform/package-files.ts';
+import { bundlePath, packageRoot, VERSION } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { approvedTarball, NO_UPDATE, readUpdate, writeUpdate } from '../platform/update-record.ts';
-import { VERSION } from '../platform/version.ts';
 import type { Handlers } from './handler.ts';
 
 const LARGEST_TARBALL = 200 << 20;

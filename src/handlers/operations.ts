@@ -1,7 +1,7 @@
 import type { Answer } from '../contract/verb-table.ts';
 import type { Services } from '../daemon/services.ts';
 import { EMBEDDING_MODEL, RERANKING_MODEL } from '../models/catalogue.ts';
-import { VERSION } from '../platform/version.ts';
+import { VERSION } from '../platform/package-files.ts';
 import type { Handlers } from './handler.ts';
 import { healthOf } from './health.ts';
 import { statusOf } from './status.ts';

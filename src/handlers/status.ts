@@ -7,7 +7,7 @@ import { ABSENT } from '../memory/atom-columns.ts';
 import { addon } from '../platform/addon.ts';
 import { iso } from '../platform/clock.ts';
 import { diskSpace } from '../platform/disk.ts';
-import { VERSION } from '../platform/version.ts';
+import { VERSION } from '../platform/package-files.ts';
 
 type Status = Answer<'status'>;
 

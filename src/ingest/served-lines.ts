@@ -1,5 +1,5 @@
 import { CLI } from '../contract/assistants.ts';
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
+import { UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import type { Core } from '../daemon/services.ts';
 import { atomIdsOf } from '../gate/ledger.ts';
 import type { LedgerEntry } from '../gate/ledger-chain.ts';

@@ -1,4 +1,4 @@
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
+import { UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import type { Core } from '../daemon/services.ts';
 import type { Audience } from '../gate/audience.ts';
 import { ReaderThread } from './reading/reader-thread.ts';

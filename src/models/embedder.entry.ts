@@ -1,6 +1,5 @@
-import { Bert, CLS, SEP } from './bert.ts';
 import { EMBEDDING_MODEL } from './catalogue.ts';
-import { serveModel } from './serve-model.ts';
+import { Bert, CLS, SEP, serveModel } from './serve-model.ts';
 
 /** The model's limit of 256 tokens, less its two marks. */
 const WINDOW = 254;

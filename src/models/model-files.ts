@@ -2,15 +2,37 @@ import { createHash, randomUUID } from 'node:crypto';
 import { type Stats, statSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { DoryError } from '../contract/errors.ts';
+import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { type Model, type ModelFile, modelFiles } from './catalogue.ts';
-import { modelUnavailable } from './model-failure.ts';
+
+const CAUSES = {
+  missing: 'is not in the models folder',
+  damaged: 'has a file that fails its checksum',
+  unloadable: 'cannot be run on this machine',
+  stopped: 'was stopped before it answered',
+  offline: 'could not be downloaded: the hub cannot be reached',
+  refused: 'could not be downloaded: the hub does not serve it',
+  stalled: 'could not be downloaded: the hub stopped sending',
+  checksum: 'could not be downloaded: what the hub sent fails its checksum',
+  unwritable: 'could not be written to the models folder',
+  cancelled: 'was not downloaded: the download was cancelled',
+} as const;
+
+/** The `details.cause` of MODEL_UNAVAILABLE. */
+export type ModelFailure = keyof typeof CAUSES;
+
+export function modelUnavailable(model: Model, cause: ModelFailure): DoryError {
+  return new DoryError('MODEL_UNAVAILABLE', `The model ${model.name} ${CAUSES[cause]}.`, {
+    details: { model: model.name, cause },
+    remediation: cause === 'unloadable' || cause === 'stopped' ? [] : [anyoneRuns('install', 'model', 'fetch')],
+  });
+}
 
 const STALL_MS = 10_000;
 /** A live download writes at least every STALL_MS, so a partial file this old was left by a killed process. */
 const ABANDONED_MS = 10 * 60_000;
 
-export interface FetchOptions {
+interface FetchOptions {
   onProgress?(doneBytes: number, totalBytes: number): void;
   signal?: AbortSignal;
 }

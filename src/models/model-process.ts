@@ -2,8 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { bundlePath } from '../platform/package-files.ts';
 import type { Model } from './catalogue.ts';
-import { type ModelFailure, modelUnavailable } from './model-failure.ts';
-import { modelStamp } from './model-files.ts';
+import { type ModelFailure, modelStamp, modelUnavailable } from './model-files.ts';
 
 /** Threads for long work. One core is left for requests, and a model this small gains little past four. */
 export const SPARE_CORES: number = Math.min(4, Math.max(1, availableParallelism() - 1));

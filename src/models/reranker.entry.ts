@@ -1,8 +1,7 @@
-import { Bert, CLS, SEP } from './bert.ts';
 import { RERANKING_MODEL } from './catalogue.ts';
 import { crossEncoderModel } from './cross-encoder.ts';
 import type { RerankRequest } from './reranker.ts';
-import { serveModel } from './serve-model.ts';
+import { Bert, CLS, SEP, serveModel } from './serve-model.ts';
 
 /** The model's limit of 512 tokens, less its three marks. */
 const PAIR_TOKENS = 509;

@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { packageRoot } from './package-files.ts';
-import { VERSION } from './version.ts';
+import { packageRoot, VERSION } from './package-files.ts';
 
 /** The functions of native/interface/dory_mac.h, without their prefix. */
 export type MacFunction =

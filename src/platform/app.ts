@@ -5,10 +5,9 @@ import { dirname, join } from 'node:path';
 import { systemCode } from '../contract/errors.ts';
 import { prebuiltFolder } from './addon.ts';
 import { launcherPath, launcherText } from './launcher.ts';
-import { packageRoot } from './package-files.ts';
+import { packageRoot, VERSION } from './package-files.ts';
 import type { Paths } from './paths.ts';
-import { failureOf } from './tools.ts';
-import { VERSION } from './version.ts';
+import { failureOf } from './processes.ts';
 
 export type AppState =
   { state: 'signed' | 'built'; path: string; reason: null } | { state: 'unavailable'; path: null; reason: string };

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { version } from '../../package.json';
 
 /** This file and the bundles both lie two folders below the package's root. */
 export const packageRoot: string = join(import.meta.dirname, '..', '..');
@@ -14,3 +16,21 @@ export function loadBundle<Exports>(name: string): Exports {
   const bundle = bundlePath(name);
   return createRequire(bundle)(bundle) as Exports;
 }
+
+export const VERSION: string = version;
+
+/**
+ * The digest of the bundles that are installed now, or undefined before there are any. It is read anew each time:
+ * a process that outlives an upgrade then accepts the new daemon, for as long as the two share a protocol.
+ */
+export function installedBuild(): string | undefined {
+  try {
+    return readFileSync(join(packageRoot, 'dist', 'bundles', 'build.id'), 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+/** Version 13 comes prebuilt, which npm 12 needs because it runs no install scripts. It crashes Node 20. */
+export const SQLITE_DRIVER: string =
+  Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3-prebuilt' : 'better-sqlite3';

@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import { fitting, type PartLimits, type SheetEntry } from '../continuity/sheet.ts';
 import { bytesOf, inTurn } from '../continuity/standing.ts';
 import type { Part } from '../contract/answers/continuity.ts';
-import { framed, PROJECTION_END, PROJECTION_START, quotations } from '../contract/capsule-text.ts';
-import { statusLine } from '../contract/standing-text.ts';
+import { framed, PROJECTION_END, PROJECTION_START, quotations, statusLine } from '../contract/capsule-text.ts';
 import type { Layout, ProjectedPage, Readership } from './layout.ts';
 import { emptyBlock, NOTICE, othersBytes, readBlock, removeBlock, writeBlock } from './shared-file.ts';
 

@@ -7,8 +7,7 @@ import type { Ending } from '../contract/sandbox-words.ts';
 import { signal } from '../platform/processes.ts';
 import { STARTED_FD } from './inside.ts';
 import { ON_LINUX } from './places.ts';
-import type { Printed, RunPlan, RunResult } from './plan.ts';
-import { unavailable } from './unavailable.ts';
+import { type Printed, type RunPlan, type RunResult, unavailable } from './plan.ts';
 
 const TIMED_OUT = 124;
 const KILLED = 137;

@@ -6,9 +6,8 @@ import { bundlePath } from '../platform/package-files.ts';
 import { commandInside } from './inside.ts';
 import { isPublic } from './network.ts';
 import { ON_LINUX } from './places.ts';
-import type { RunPlan } from './plan.ts';
+import { ENGINE, type RunPlan, unavailable } from './plan.ts';
 import { filesystemPolicy, networkPolicy } from './policy.ts';
-import { ENGINE, unavailable } from './unavailable.ts';
 
 /** Bundled, the engine cannot find the files beside its own. */
 function vendored(...names: string[]): string {

@@ -1,8 +1,9 @@
 import type { Manifest } from '../contract/answers/sandboxes.ts';
-import type { ErrorBody } from '../contract/errors.ts';
+import { DoryError, type ErrorBody } from '../contract/errors.ts';
+import { plainText } from '../contract/plain-text.ts';
 import type { Ending } from '../contract/sandbox-words.ts';
 import type { Streams } from './limits.ts';
-import type { Disk } from './places.ts';
+import { type Disk, ON_LINUX } from './places.ts';
 
 /** All that the runner is told. It travels over a pipe, so that no secret is in an argument or a file. */
 export interface RunPlan {
@@ -36,3 +37,16 @@ export interface RunResult {
 
 export type RunnerOrder = { plan: RunPlan } | { end: Ending } | { resized: true };
 export type RunnerReply = { result: RunResult } | { error: ErrorBody };
+
+export const ENGINE = '@anthropic-ai/sandbox-runtime';
+
+const ON_LINUX_NEEDS =
+  'It needs bubblewrap, socat and ripgrep (sudo apt install bubblewrap socat ripgrep, or the same with dnf or pacman), ' +
+  'and user namespaces (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0).';
+
+export function unavailable(why: string): DoryError {
+  const cause = plainText(why.trim().split('\n').at(-1) ?? '').slice(0, 300);
+  return new DoryError('SANDBOX_UNAVAILABLE', `The sandbox did not start${cause && ` (${cause})`}. Nothing was run.`, {
+    hint: ON_LINUX ? ON_LINUX_NEEDS : 'It needs /usr/bin/sandbox-exec, and cannot start inside another sandbox.',
+  });
+}

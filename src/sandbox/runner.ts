@@ -7,8 +7,7 @@ import { bundlePath } from '../platform/package-files.ts';
 import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { ON_LINUX, SYSTEM_FOLDERS } from './places.ts';
-import type { RunnerOrder, RunnerReply, RunPlan, RunResult } from './plan.ts';
-import { unavailable } from './unavailable.ts';
+import { type RunnerOrder, type RunnerReply, type RunPlan, type RunResult, unavailable } from './plan.ts';
 
 /** The engine keeps its caller's uid, so root becomes nobody first. The files that it writes are still root's. */
 const AS_NOBODY = ['unshare', '--user', '--map-user=65534', '--map-group=65534', '--'];

@@ -3,8 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { DoryError, systemCode } from '../contract/errors.ts';
 import { renameDurably } from '../platform/durable-files.ts';
-import { packageRoot } from '../platform/package-files.ts';
-import { SQLITE_DRIVER } from '../platform/sqlite-driver.ts';
+import { packageRoot, SQLITE_DRIVER } from '../platform/package-files.ts';
 
 export interface Statement<Row = unknown> {
   run(...parameters: unknown[]): { changes: number; lastInsertRowid: number | bigint };

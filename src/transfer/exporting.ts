@@ -6,7 +6,7 @@ import { DEPARTED } from '../memory/atoms.ts';
 import type { Overrides } from '../memory/corrections.ts';
 import { importOf } from '../memory/imports.ts';
 import { iso } from '../platform/clock.ts';
-import { VERSION } from '../platform/version.ts';
+import { VERSION } from '../platform/package-files.ts';
 import { EXPORT_VERSION } from '../sources/imports/dory-export.ts';
 import type { ExportRecord, Records, RecordType } from '../sources/libraries/export-format.entry.ts';
 import { CONTAINED, fromBits } from '../text/labels/bits.ts';

@@ -14,7 +14,7 @@ import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import t from 'tap';
-import { followEvents } from '../../src/client/event-stream.ts';
+import { followEvents } from '../../src/client/waiting.ts';
 import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
 import { COMMANDS } from '../../src/contract/verb-table.ts';
 import { BURST, MOST_AT_ONCE, MOST_NAMES, PER_SECOND, RateLimits } from '../../src/daemon/rate-limits.ts';

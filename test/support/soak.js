@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { Client } from '../../src/client/client.ts';
-import { waitForDaemon } from '../../src/client/daemon-wait.ts';
+import { waitForDaemon } from '../../src/client/waiting.ts';
 import { seeded } from '../../training/random.js';
 import { enrolCheaply, PASSPHRASE } from './enrolment.js';
 import { withStore } from './in-process.js';

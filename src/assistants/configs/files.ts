@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import {
+  accessSync,
   chmodSync,
   chownSync,
+  constants,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -90,5 +92,14 @@ export function writeText(path: string, text: string | null, newMode = 0o600): v
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -1,6 +1,6 @@
 // jsonc-parser's own `modify` reformats the neighbours of an edit and drops their comments, so it cannot be undone.
 import { createScanner, type Node } from 'jsonc-parser/lib/esm/main.js';
-import { eolOf, replaced, type Span } from './paragraphs.ts';
+import { eolOf, replaced, type Span } from './text.ts';
 
 export function spanOf({ offset, length }: Node): Span {
   return { start: offset, end: offset + length };

@@ -12,7 +12,7 @@ import {
   unparsed,
 } from './config.ts';
 import { insideOf, spanOf, withMember, withoutMember, withValue } from './json-text.ts';
-import { eolOf, replaced } from './paragraphs.ts';
+import { eolOf, replaced } from './text.ts';
 
 function sourceOf(text: string, node: Node): string {
   return text.slice(node.offset, node.offset + node.length);

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { isRecord } from '../../contract/records.ts';
 import { type ConfigEntry, type Editor, editKey, lineAt, type Memo, merged, same, unparsed } from './config.ts';
-import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './paragraphs.ts';
+import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './text.ts';
 
 function parsed(text: string): Record<string, unknown> | null {
   try {

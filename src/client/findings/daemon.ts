@@ -1,15 +1,14 @@
 // What the daemon says of itself.
 import { existsSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
+import type { Check } from '../../contract/checks.ts';
 import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../../contract/errors.ts';
 import { counted, shellWord } from '../../contract/plain-text.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import { livePid } from '../../platform/daemon-pid.ts';
-import { packageRoot } from '../../platform/package-files.ts';
+import { packageRoot, VERSION } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
-import { VERSION } from '../../platform/version.ts';
-import type { Client } from '../client.ts';
-import { ANSWER_MS, socketFault } from '../probe.ts';
+import { ANSWER_MS, type Client, socketFault } from '../client.ts';
 import { keyFindings } from './custody.ts';
 import { fault, finding, RESTART } from './finding.ts';
 
@@ -127,4 +126,40 @@ export async function daemonFindings(client: Client): Promise<Finding[]> {
   } catch (error) {
     return [fault(KEY_FAULT.test(asDoryError(error).code) ? 'protection' : 'store', error, RESTART)];
   }
+}
+
+// The checks of `dory doctor --active`, which read everything and so take longer the more Dory holds.
+
+const ACTIVE: Partial<Record<Check, (client: Client) => Promise<Finding | null>>> = {
+  async ledger(client) {
+    const { entries } = await client.ask('ledger verify', {}, 0);
+    return finding('ledger', 'ok', `The ledger verifies, to entry ${entries}.`);
+  },
+  async backup(client) {
+    const [newest] = (await client.ask('backup list', {})).backups;
+    if (!newest) return null;
+    const create = anyoneRuns('install', 'backup', 'create');
+    return client.ask('backup verify', { backup: newest.backup_id }).then(
+      ({ ok }) =>
+        ok
+          ? finding('backup', 'ok', 'The newest backup opens, and every page of it reads.')
+          : finding('backup', 'broken', 'The newest backup cannot be opened and read whole.', create),
+      (error: unknown) => fault('backup', error, create),
+    );
+  },
+  async index(client) {
+    const { needed, found } = await client.ask('repair indexes', {});
+    if (!needed) return finding('index', 'ok', found);
+    return finding('index', 'broken', found, anyoneRuns('install', 'repair', 'indexes', '--apply'));
+  },
+};
+
+export async function activeFindings(client: Client, checks: readonly Check[]): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const check of checks) {
+    const help = personRuns('read', 'support', 'bundle');
+    const found = await ACTIVE[check]?.(client).catch((error: unknown) => fault(check, error, help));
+    if (found) findings.push(found);
+  }
+  return findings;
 }

@@ -4,10 +4,9 @@ import { statSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
 import { anyoneRuns, diskFull, homeReadOnly, type Remedy } from '../../contract/errors.ts';
 import { diskSpace } from '../../platform/disk.ts';
-import { packageRoot } from '../../platform/package-files.ts';
+import { packageRoot, SQLITE_DRIVER } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { Service } from '../../platform/service.ts';
-import { SQLITE_DRIVER } from '../../platform/sqlite-driver.ts';
 import { fault, finding } from './finding.ts';
 
 const REBUILD: Remedy = { argv: ['npm', 'rebuild', '--prefix', packageRoot], effect: 'install', requires_human: true };

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { ERROR_SCHEMA } from './error.ts';
-import { count, time, words } from './fields.ts';
+import { count, time, versioned, words } from './fields.ts';
 import { verbHelp } from './operations.ts';
-import { versioned } from './versioned.ts';
 
 const { remediation } = ERROR_SCHEMA.shape.error.shape;
 const measured = count.nullable().describe('Null where this system does not tell');

@@ -67,3 +67,10 @@ export type Verdict = z.infer<typeof verdict>;
 /** Whose reach a gated answer was cut to. It is the same whatever was withheld. */
 export const reach = sharing.extend({ revealed: z.boolean() });
 export type ReachSummary = z.infer<typeof reach>;
+
+/** The automation guide's answers name their schema beside their contract. */
+export function versioned<const Name extends string>(
+  name: Name,
+): { schema: z.ZodLiteral<Name>; version: z.ZodLiteral<1> } {
+  return { schema: z.literal(name), version: z.literal(1) };
+}

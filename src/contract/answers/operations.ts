@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { EFFECTS } from '../effects.ts';
-import { count, time, words } from './fields.ts';
-import { versioned } from './versioned.ts';
+import { count, time, versioned, words } from './fields.ts';
 
 const modelState = words(['ready', 'downloading', 'absent', 'missing']).describe(
   'absent: never had, so Dory runs without it. missing: it was here and is gone or damaged',

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { ENDINGS, LIMITS, NETWORK_MODES } from '../sandbox-words.ts';
-import { count, time, words } from './fields.ts';
-import { versioned } from './versioned.ts';
+import { count, time, versioned, words } from './fields.ts';
 
 const mount = z.object({ source: z.string(), target: z.string(), mode: z.enum(['ro', 'rw']) });
 export type Mount = z.infer<typeof mount>;

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { CHECKS } from '../checks.ts';
 import { ERROR_SCHEMA } from './error.ts';
-import { count, words } from './fields.ts';
-import { versioned } from './versioned.ts';
+import { count, versioned, words } from './fields.ts';
 
 const part = words(['server', 'approvals', 'hooks', 'rules', 'skill', 'commands', 'launcher']);
 export type SetupPart = z.infer<typeof part>;

@@ -8,10 +8,9 @@ import { chatGptMessages } from './chatgpt.ts';
 import { claudeAiMessages } from './claude-ai.ts';
 import { type Recognised, recognise } from './formats.ts';
 import { jsonObjects, parseObject } from './json-objects.ts';
-import { mailMessages } from './mail.ts';
+import { mailMessages, ownAddresses } from './mail.ts';
 import { mailsIn, type RawMail } from './mailbox.ts';
 import { mcpMemoryMessages } from './mcp-memory.ts';
-import { ownAddresses } from './own-addresses.ts';
 import { type ImportFile, partsOf } from './parts.ts';
 
 /** A step ends at this many characters of text, or after this long. */

@@ -1,6 +1,5 @@
-import { isOrdinaryWord, isTalk } from './ordinary-words.ts';
 import { pattern, type Secret, type SecretRule } from './rule.ts';
-import { isCode, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
+import { isCode, isOrdinaryWord, isTalk, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
 
 const QUALIFIER =
   /(?:_(?:prod|production|dev|staging|test|live|local|old|new|value|base|b64|hex|plain|confirmation|\d+))+$|\d+$/;

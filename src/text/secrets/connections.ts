@@ -1,6 +1,5 @@
-import { isOrdinaryWord } from './ordinary-words.ts';
 import { pattern, type Secret, type SecretRule, whole } from './rule.ts';
-import { isCode, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
+import { isCode, isOrdinaryWord, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
 
 function argumentLength(secret: string, { groups }: Secret): number {
   const value = groups.open ? secret : trimmed(secret);

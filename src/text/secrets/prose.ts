@@ -1,6 +1,5 @@
-import { isOrdinaryWord, isTalk } from './ordinary-words.ts';
 import { pattern, type Secret, type SecretRule, whole } from './rule.ts';
-import { isCode, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
+import { isCode, isOrdinaryWord, isTalk, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
 
 const PASSWORD =
   /(?:\b(?:pass ?(?:word|phrase|code)|passwd|pwd?|wi-?fi (?:key|code|pass)|contraseña|mot de passe|senha|wachtwoord|hasło|lösenord)|passwort|kennwort|пароль)/;

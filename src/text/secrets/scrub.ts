@@ -1,10 +1,8 @@
 import { ASSIGNMENTS } from './assignments.ts';
-import { PAYMENT_CARDS } from './cards.ts';
 import { CONNECTIONS } from './connections.ts';
-import { PRIVATE_KEYS } from './private-keys.ts';
+import { PAYMENT_CARDS, PRIVATE_KEYS, VENDOR_TOKENS } from './known-shapes.ts';
 import { PROSE } from './prose.ts';
 import { redact } from './rule.ts';
-import { VENDOR_TOKENS } from './vendor-tokens.ts';
 
 /** Those that know a credential's whole shape go first, so that a looser rule cannot cut one in two. */
 const RULES = [...PRIVATE_KEYS, ...VENDOR_TOKENS, ...PAYMENT_CARDS, ...CONNECTIONS, ...ASSIGNMENTS, ...PROSE];
