@@ -28,7 +28,7 @@ export async function approvesByTouch({ client }: CliSession): Promise<boolean> 
   return (await client.ask('approver status', {})).approver === 'enclave';
 }
 
-/** One for each intent that needs one. They stop at the first that is not given, and the daemon then says so. */
+/** Reads a secret for each intent that needs one. It stops at the first that is not given, which the daemon reports. */
 async function secretsFor(intents: IntentRow[], read: (what: string) => Promise<string | null>): Promise<string[]> {
   const secrets: string[] = [];
   for (const what of intents.flatMap(({ needs_secret }) => needs_secret ?? [])) {
@@ -73,12 +73,12 @@ export async function approveIntents(session: CliSession, intents: IntentRow[]):
   }
 }
 
-/** The pending intent with this id or link. For any other, the daemon's error says what became of it. */
+/** Finds the pending intent with this id or link. If none is pending, the daemon's error says what became of it. */
 export async function pendingIntent({ client }: CliSession, idOrUrl: string): Promise<IntentRow> {
   return (await client.ask('approve list', { intent: idOrUrl })).intents[0] as IntentRow;
 }
 
-/** Asks the daemon. If that rings the doorbell and the person is at hand, they answer it at once. */
+/** Asks the daemon. If the request files an intent and the person is at hand, they are asked to approve it at once. */
 export async function askWithApproval<Name extends DaemonVerb>(
   session: CliSession,
   verb: Name,

@@ -9,14 +9,14 @@ import { cardText } from './render/keys.ts';
 import type { CliSession } from './session.ts';
 
 const TRIES = 3;
-/** The terminal's second screen, which leaves nothing in its scrollback. */
+/** These switch to the terminal's alternate screen and back. It leaves nothing in the scrollback. */
 const [SECOND_SCREEN, FIRST_SCREEN] = ['\x1b[?1049h\x1b[H', '\x1b[2J\x1b[?1049l'];
 
 function isWhole(typed: string): boolean {
   return cardWordsIn(typed).length >= CARD_LENGTH;
 }
 
-/** Reads lines on the second screen until they are `enough`, or one is blank. Null at Ctrl-C. */
+/** Reads lines on the terminal's alternate screen until they are `enough` or one is blank. Null at Ctrl-C. */
 async function typedApart(heading: string, enough: (typed: string) => boolean): Promise<string | null> {
   const { createInterface } = await import('node:readline');
   const { stdin: input, stderr: output } = process;
@@ -53,7 +53,10 @@ async function pipedWords(session: CliSession): Promise<string> {
   throw new DoryError('CLI_USAGE', `Give the card's words on standard input${after}, or run this at a terminal.`);
 }
 
-/** Gives `use` the words, from the terminal or the pipe. At a terminal a slip may be typed again; null if none is typed. */
+/**
+ * Gives `use` the card's words, from the terminal or the pipe. At a terminal, mistyped words may be typed again. Null
+ * if the person types none.
+ */
 export async function withCardWords<Result>(
   session: CliSession,
   use: (words: string) => Promise<Result>,
@@ -78,14 +81,14 @@ export async function confirmCard(session: CliSession): Promise<boolean> {
   return (await withCardWords(session, (words) => session.client.ask('card confirm', { words }))) !== null;
 }
 
-/** At a terminal: approval, the words, and then the words back. Gives the card without them. */
+/** Gets approval for a new card, shows its words at the terminal and asks for them back. The answer omits the words. */
 export async function showNewCard(session: CliSession): Promise<Answer<'recovery reissue'>> {
   const { card_id, words } = await askWithApproval(session, 'recovery reissue', {});
   await typedApart(`${cardText(card_id, words ?? [])}\n\nPress Enter when you have written them down.`, () => true);
   return { card_id, words: null, card: (await confirmCard(session)) ? 'confirmed' : 'issued' };
 }
 
-/** As `showNewCard`. True if the card was confirmed. */
+/** Shows a new card, and returns whether the person confirmed it. */
 export async function issueCard(session: CliSession): Promise<boolean> {
   return (await showNewCard(session)).card === 'confirmed';
 }

@@ -36,7 +36,7 @@ async function perform({ verb, input }: CommandLine, session: CliSession): Promi
   return (CLIENT_COMMANDS[verb as keyof typeof CLIENT_COMMANDS] as Command<never>)(session, input as never);
 }
 
-/** Read from the raw words, so that even a command line that does not parse is refused in the form it asked for. */
+/** Looks at the raw words, so that even a command line that does not parse is refused in the form that it asked for. */
 function wantsJson(argv: string[]): boolean {
   const flags = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined);
   if (flags.some((word) => /^--(json|fields)(=|$)/.test(word))) return true;

@@ -8,13 +8,13 @@ import type { Envelope } from '../src/contract/wire.ts';
 import { doryPaths, type Paths } from '../src/platform/paths.ts';
 import type { GlobalFlags } from './arguments.ts';
 
-/** What a command comes to. An answer and an error can go together, as when onboarding owes a step. */
+/** What a command returns. An answer and an error can go together, as when onboarding owes a step. */
 export interface CommandResult {
   answer?: Envelope;
-  /** Printed as it is, by a verb without a JSON answer. */
+  /** Text that is printed as it is, for a verb without a JSON answer. */
   text?: string;
   error?: DoryError;
-  /** That of a program which the verb ran. */
+  /** The exit code of a program that the verb ran, which becomes Dory's own. */
   exitCode?: number;
 }
 
@@ -29,13 +29,13 @@ export class CliSession {
     readonly flags: GlobalFlags,
     /** Prints one answer of a stream. It resolves once the reader has taken it, and false if the reader has gone. */
     readonly emit: (answer: Envelope) => Promise<boolean> = async () => false,
-    /** Ends the waits of a run that nobody listens to any more. */
+    /** Aborts the command's requests when its caller has gone. */
     readonly cancel?: AbortSignal,
   ) {
     this.interactive = !flags.json && !flags.passphraseStdin && isatty(0) && isatty(1);
   }
 
-  /** Resolved on use, so that help works whatever DORY_HOME is. */
+  /** The paths are resolved on use, so that help works even when DORY_HOME is unusable. */
   get paths(): Paths {
     return doryPaths();
   }
@@ -44,7 +44,7 @@ export class CliSession {
     return new Client(this.paths.socket, thisCaller(CLI, 'cli'), this.cancel);
   }
 
-  /** A line for the person that is no part of the answer. */
+  /** Prints a line for the person on standard error, apart from the answer. */
   tell(line: string): void {
     process.stderr.write(`${line}\n`);
   }

@@ -15,7 +15,7 @@ function clientOver(send: RemoteAsk): Client {
   return { ask } as Client;
 }
 
-/** A server for each request, so that none can be answered under another's credential. */
+/** Each request gets an MCP server of its own, so that none can be answered under another's credential. */
 export const serveRemote: ServeRemote = async (request, response, ask) => {
   const limit = { maxRequestBodySize: LARGEST_FRAME };
   const handler = createMcpHandler(() => createServer(() => clientOver(ask), false), limit);

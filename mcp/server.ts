@@ -63,7 +63,7 @@ export function createServer(clientNamed: (clientName: string | undefined) => Cl
   };
 
   server.setRequestHandler('tools/list', () => ({ tools: listTools(readOnly) }));
-  // Text alone: given structured content as well, Claude Code and Codex would show the model only that.
+  // Results are text alone, because Claude Code and Codex show the model only the structured content if there is any.
   server.setRequestHandler('tools/call', ({ params }, context) =>
     callTool(clientFor(context), readOnly, params.name, params.arguments ?? {}).then(
       (text) => ({ content: [{ type: 'text' as const, text }] }),

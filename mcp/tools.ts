@@ -31,7 +31,7 @@ export function openedText(opened: Answer<'line open'>): string {
   return capsuleText(opened, [...entityNotes(opened), ...opened.lines.map(provenance)]);
 }
 
-/** Four, and never more. */
+/** The memory tools. Clients depend on there being exactly these four, and a test pins them. */
 const TOOLS: Record<string, DoryTool> = {
   dory_recall: tool({
     title: 'Recall from memory',

@@ -176,7 +176,7 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
   );
 }
 
-/** All outside a dialog is inert, so it shows the page's `status` itself. */
+/** Everything outside an open dialog is inert, so the dialog shows the page's `status` itself. */
 export function AtomDialog({ id, onClose, status }: { id: string; onClose(): void; status: JSX.Element }): JSX.Element {
   return (
     <Dialog title="One memory" onClose={onClose}>

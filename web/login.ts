@@ -2,7 +2,7 @@ import { DoryError } from '../src/contract/errors.ts';
 import type { Answer, DaemonVerb, Input } from '../src/contract/verb-table.ts';
 import type { Reply } from '../src/contract/wire.ts';
 
-/** In this tab's own storage, so that a reload keeps it and closing the tab ends it. */
+/** The login is kept in this tab's own storage, so that a reload keeps it and closing the tab ends it. */
 const KEY = 'dory login';
 
 export const login = new EventTarget();

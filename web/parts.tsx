@@ -107,7 +107,7 @@ export function Dialog({ title, onClose, children }: Children & { title: string;
   );
 }
 
-/** One page at a time, so that the size of the store never shows in the size of the document. */
+/** Shows a list one page at a time, so that the document stays small however large the store is. */
 export function usePages(): { cursor: string | undefined; pager(next: string | null): JSX.Element | false } {
   const [trail, setTrail] = useState<string[]>([]);
   const turn = (to: string[]): void => {

@@ -29,7 +29,10 @@ function useRoute(): [name: keyof typeof VIEWS, subject: string | undefined] {
   return [name as keyof typeof VIEWS, subject || undefined];
 }
 
-/** Neither question says any memory, so an open page does not lengthen the ledger. They also keep the login alive. */
+/**
+ * Polls for intents and new deliveries, which also keeps the login alive. Neither request says any memory, so an open
+ * page adds nothing to the ledger.
+ */
 function useNews(revision: number): { waiting: IntentRow[]; deliveries: number } {
   const [news, setNews] = useState({ waiting: [] as IntentRow[], latest: null as string | null, deliveries: 0 });
   useEffect(() => {

@@ -46,7 +46,7 @@ function tools(): Guide['mcp_tools'] {
   ];
 }
 
-/** All but its advice comes from the tables that the build itself runs on. */
+/** The guide for agents. Everything but its advice comes from the tables that the build runs on, so it cannot drift. */
 export function agentGuide(): Guide {
   const contracts = new Set([
     ...COMMANDS.flatMap((name) => VERBS[name].answer ?? []),

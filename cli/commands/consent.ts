@@ -1,3 +1,4 @@
+// The commands whose work in this process is to get the person's approval.
 import { spawn } from 'node:child_process';
 import { DoryError } from '../../src/contract/errors.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
@@ -11,7 +12,7 @@ export const approveCommand: Command<'approve'> = async (session, { intent, all 
     : (await session.client.ask('approve list', {})).intents;
   const [first] = waiting;
   if (!first) return { answer: answerOf('approve', { approved: [] }) };
-  // Without a way to get the proof, this rings the doorbell again.
+  // Without a way to get the person's proof, waiting fails with the error that tells the caller how to ask for it.
   if (!canApprove(session) && !(await approvesByTouch(session)))
     return { answer: await session.client.ask('approve wait', { intent: first.intent, forMs: 0 }) };
   if (all || waiting.length === 1) return { answer: await approveIntents(session, waiting) };
@@ -44,7 +45,9 @@ export const app: Command<'app'> = async (session, { open, prompt }) => {
 
 type Change = 'task start' | 'task hold' | 'task resume' | 'task decide' | 'task learn' | 'task done';
 
-/** Whoever can be asked for approval is asked, unless they name an assistant or run inside one. */
+/**
+ * Records a task change as the person's own when they can approve it, unless they name an assistant or run inside one.
+ */
 function change<Name extends Change>(verb: Name): Command<Name> {
   return async (session, input) => {
     const { assistant } = input as Input<Change>;

@@ -41,7 +41,7 @@ const events: Command<'events'> = async ({ client, emit }, input) => {
   return {};
 };
 
-/** A tool of the control server is its command, run in this process. */
+/** Runs a tool of the control server by running the matching command in this process. */
 async function runTool(verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal): Promise<CommandResult> {
   const session = new CliSession({ json: true }, undefined, cancel);
   const commands: Partial<Record<VerbName, (session: CliSession, input: never) => Promise<CommandResult>>> = {

@@ -7,7 +7,7 @@ import { GLOBAL_FLAGS, verbAt } from '../arguments.ts';
 import { answerOf, type Command } from '../session.ts';
 import { agentManual } from './agent-guide.ts';
 
-/** A verb and those below it, or a whole family such as `source`. */
+/** The verbs that help shows for these words: one verb and its subcommands, or a whole family such as `source`. */
 function verbsAbout(words: string[]): readonly VerbName[] {
   const topic = words.join(' ');
   const family = COMMANDS.filter((name) => topic === '' || name === topic || name.startsWith(`${topic} `));

@@ -14,7 +14,7 @@ import { doctor, rulesCommand, setup } from './setup.ts';
 import { slash } from './slash.ts';
 import { SOURCE_COMMANDS } from './sources.ts';
 
-/** The client's verbs, and those of the daemon's that are `prepared` here. */
+/** The commands that run in this process: the client's verbs, and the daemon's verbs that are marked `prepared`. */
 export const CLIENT_COMMANDS: Commands<ClientVerb | 'app'> = {
   ...KEY_COMMANDS,
   ...SOURCE_COMMANDS,

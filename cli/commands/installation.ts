@@ -20,7 +20,7 @@ async function keepingMemory(session: CliSession): Promise<Answer<'uninstall'>> 
   let projections = 0;
   const unknown: string[] = [];
   try {
-    // Only the store knows where they are.
+    // Only the store knows where the projections are, so the daemon must run to remove them.
     if (existsSync(paths.store)) {
       await startDaemon(paths, client);
       await unlockIfLocked(session);

@@ -15,7 +15,10 @@ function leftAlone(): never {
   throw new DoryError('OPERATION_REFUSED', 'Nothing was typed, and nothing was changed.');
 }
 
-/** Starts doryd if need be. One whose store is shut says so as it starts, and answers all the same. */
+/**
+ * Starts doryd if need be and asks for the state of its keys. A daemon that cannot open its store reports a failure as
+ * it starts, but still answers this.
+ */
 async function reach(session: CliSession): Promise<Answer<'keys status'>> {
   const { paths, client } = session;
   const failure = await startDaemon(paths, client).catch((error: unknown) => error);
@@ -44,7 +47,7 @@ async function unlock(session: CliSession, { unlocked_by }: Answer<'keys status'
   }
 }
 
-/** For a command that has just started doryd. Without the person at hand, the store stays locked. */
+/** Unlocks the store for a command that has just started doryd. Without the person at hand, it stays locked. */
 export async function unlockIfLocked(session: CliSession): Promise<void> {
   const status = await session.client.ask('keys status', {});
   if (status.state === 'locked' && canApprove(session)) await unlock(session, status);
@@ -67,7 +70,7 @@ async function newPassphrase(session: CliSession, { approver }: Answer<'card che
   throw new DoryError('CLI_USAGE', 'Give --passphrase-stdin, with the new passphrase on the line above the words.');
 }
 
-/** An id as it is, and anything else as an absolute path. */
+/** Leaves a backup's id as it is, and makes anything else an absolute path. */
 function located(backup: string | undefined): string | undefined {
   return backup === undefined || (/^bak_\w+$/.test(backup) && !existsSync(backup)) ? backup : resolve(backup);
 }
@@ -78,7 +81,7 @@ export const KEY_COMMANDS: Commands<
   async unlock(session) {
     const status = await reach(session);
     if (status.state === 'locked') return { answer: answerOf('unlock', await unlock(session, status)) };
-    // It gives the reason, if the store is shut for another.
+    // If the store is closed for a reason other than the lock, this request throws that reason.
     await session.client.ask('daemon status', {});
     return { answer: answerOf('unlock', status) };
   },

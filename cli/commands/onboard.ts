@@ -9,7 +9,9 @@ import { answerOf, type Command } from '../session.ts';
 
 const RESUME_MS = 120_000;
 
-/** Nothing is remembered between runs, so this says again all that is still to do. */
+/**
+ * The command that resumes onboarding. No state is kept between runs, so it repeats every choice still to be applied.
+ */
 function nextStep(input: Input<'onboard'>, owed: OwedStep[]): string[] {
   const intents = owed.flatMap(({ intent }) => intent ?? []);
   return [

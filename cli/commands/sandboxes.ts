@@ -32,7 +32,7 @@ function runCommands(forControl: boolean): Commands<'sandbox run' | 'machine exe
   };
 }
 
-/** As the control server runs them: with only what the person has allowed it. */
+/** The sandbox commands as the control server runs them, with only the grants that the person has allowed it. */
 export const CONTROL_RUNS: Commands<'sandbox run' | 'machine exec'> = runCommands(true);
 
 export const SANDBOX_COMMANDS: Commands<'sandbox run' | 'machine exec' | 'sandbox allow'> = {

@@ -5,7 +5,7 @@ import { anyoneRuns, DoryError, remediesOf } from '../../src/contract/errors.ts'
 import type { Input } from '../../src/contract/verb-table.ts';
 import { answerOf, type CliSession, type Command } from '../session.ts';
 
-/** Whoever is at the terminal, for a checklist that needs their eyes and hands. Null in a pipe. */
+/** The person at the terminal, for a checklist that asks them to watch and act. Null in a pipe. */
 function personAt(session: CliSession): Person | null {
   if (!session.interactive) return null;
   return {

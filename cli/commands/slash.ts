@@ -12,7 +12,7 @@ import type { Command } from '../session.ts';
 type Slash = (client: Client, words: string, input: Input<'slash'>) => Promise<string>;
 
 async function recall({ socket, caller }: Client, question: string): Promise<string> {
-  // On record as a hook's lines are, so that a note which the assistant then writes over MCP takes their labels.
+  // The lines are recorded as a hook's are, so that a note which the assistant then writes over MCP takes their labels.
   const client = new Client(socket, { ...caller, route: 'hook' });
   return capsuleText(await (question ? client.ask('recall', { question }) : client.ask('capsule standing', {})));
 }

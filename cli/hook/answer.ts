@@ -8,9 +8,9 @@ import { type Envelope, PROTOCOL } from '../../src/contract/wire.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { eventOf, type HookEvent, readPayload, replyTo } from './event.ts';
 
-/** From the start of the process, with room to load Node and to exit inside 300 ms. */
+/** The hook's deadline, counted from the start of the process. It leaves room to exit within 300 ms. */
 const GIVE_UP_MS = 250;
-/** What the daemon is still given on a machine so busy that Node's own start used up the time. */
+/** The daemon gets at least this long, even on a machine so busy that Node's own start used up the deadline. */
 const LEAST_MS = 150;
 
 /** Whether the sender is running another assistant's hook beside its own, so that it would be answered twice. */
@@ -57,7 +57,7 @@ export function answerHook(input: Input<'hook'>): Promise<string> {
       clearTimeout(timer);
       resolve(replyTo(event, context));
     };
-    // One more turn of the loop reads a reply that has arrived, and is therefore on record.
+    // One more turn of the event loop reads a reply that has already arrived, since the ledger records it as said.
     const timer = setTimeout(() => setImmediate(() => finish()), patience);
     readPayload(process.stdin)
       .then((payload) => {

@@ -12,7 +12,7 @@ type Payload = Record<string, unknown>;
 
 /** What a client's hook event means for Dory. */
 export interface HookEvent {
-  /** As the client spells it. */
+  /** The event's name, as the assistant spells it. */
   name: string;
   /** Null when Dory has nothing to add. */
   moment: Moment | null;
@@ -25,7 +25,7 @@ export interface HookEvent {
 
 const LARGEST_PAYLOAD = 8 << 20;
 
-/** What reaches a prompt hook without being a request of the person's, and Dory's own commands. */
+/** Matches prompts that get no context: an assistant's own notifications, and Dory's slash commands. */
 const NOT_A_REQUEST = /^(?:<task-notification>|[/$]dory\b)/;
 const EARLIER_CONTEXT = /^<hook_context>.*?<\/hook_context>\s*/s;
 

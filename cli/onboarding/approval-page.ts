@@ -7,7 +7,7 @@ import { filedBy, laneIntents } from './requests.ts';
 import type { GuidePage, Visit } from './screen.ts';
 import { askForSource } from './sources.ts';
 
-/** From the switches as they stand, with every assistant that may already hear more than the command line. */
+/** Describes who hears what under the current sharing. Any assistant that hears more than the default is listed too. */
 async function whoHears({ session, installed, assistants, seals, skips }: Visit): Promise<string[]> {
   const all = (await session.client.ask('permissions', {})).assistants;
   const groups = new Map<string, string[]>();
@@ -25,7 +25,7 @@ async function whoHears({ session, installed, assistants, seals, skips }: Visit)
   ];
 }
 
-/** The signed summaries, each sentence once, so that all fit on one screen. */
+/** The summaries that will be signed. A sentence that several share is shown once, so that all fit on one screen. */
 function changesIn(filed: IntentRow[]): string[] {
   const lines = filed.flatMap(({ summary }) => summary);
   const shared = (line: string): boolean =>
@@ -36,7 +36,7 @@ function changesIn(filed: IntentRow[]): string[] {
   ].map((change) => change.replace('--no-contained overrules', '`dory source set` can overrule'));
 }
 
-/** Checked before anything is changed, so that giving up here leaves no seal behind. */
+/** Asks until the passphrase is right. This comes before any change, so that giving up here leaves no seal behind. */
 async function provenPassphrase({ screen, session }: Visit): Promise<string> {
   for (;;) {
     const passphrase = await screen.answer(
@@ -93,11 +93,11 @@ export const approvalPage: GuidePage = async (visit) => {
     if (byTouch)
       await screen.answer(screen.prompts.text({ message: 'Press Enter to approve with Touch ID (Ctrl-C declines)' }));
     const passphrase = byTouch ? undefined : await provenPassphrase(visit);
-    // Before the sources, so that there is no moment at which a sealed project is read and open.
+    // Projects are sealed before the sources are approved, so that none is ever read while it is still open.
     for (const project of seals) await client.ask('project seal', { project });
     await client.ask('approver sign', { intents: filed.map(({ intent }) => intent), passphrase, secrets });
   } catch (error) {
-    // Approved later and alone, they would come without the seals.
+    // The intents are declined because, if they were approved later, the sources would be read without the seals.
     await Promise.allSettled(filed.map(({ intent }) => client.ask('approve decline', { intent })));
     throw error;
   }

@@ -42,7 +42,7 @@ export const approverPage: GuidePage = async (visit) => {
   }
 };
 
-/** While the sources are being read. Left for later, the card stays owed. */
+/** Offers the recovery card while the sources are being read. If the person puts it off, it is listed as owed. */
 export const cardPage: GuidePage = async (visit) => {
   const { screen, session } = visit;
   const { card } = await session.client.ask('recovery manifest', {});

@@ -166,7 +166,7 @@ const assistantsPage: GuidePage = async (visit) => {
   if (found.length === 0) screen.tell('message', 'No assistant was found. `dory setup <assistant>` adds one later.');
   if (installed.length > 0) screen.tell('success', `Dory is in ${installed.map(({ title }) => title).join(', ')}.`);
   visit.installed = installed.map(({ name }) => name);
-  // On a later run, what is left is what the person passed over before.
+  // On a later run nothing is ticked, since the assistants still on offer are those that the person passed over.
   const ticked = input.assistant ?? (installed.length > 0 ? [] : offered.map(({ value }) => value));
   visit.assistants = await screen.choose('Which assistants should be able to ask Dory?', offered, ticked);
 };

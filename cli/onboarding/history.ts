@@ -13,7 +13,7 @@ export interface UsedProject {
 const HEAD_BYTES = 1 << 16;
 const FOLDER = /"cwd": ?("\/(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-f]{4}){0,4096}")/;
 
-/** Where a conversation was held. Reading has not been approved yet, so nothing else is taken from the file. */
+/** The folder in which a conversation was held. Reading is not approved yet, so nothing else is taken from the file. */
 function folderOf(transcript: string, head: Buffer): string | undefined {
   try {
     const fd = openSync(transcript, 'r');
@@ -25,7 +25,10 @@ function folderOf(transcript: string, head: Buffer): string | undefined {
   }
 }
 
-/** The projects that these assistants' conversations began in, the most used first. Only two of them record that. */
+/**
+ * The projects that these assistants' conversations began in, the most used first. Only Claude Code and Codex record
+ * that.
+ */
 export function usedProjects(kinds: Connectable[]): UsedProject[] {
   const head = Buffer.alloc(HEAD_BYTES);
   const byFolder = new Map<string | undefined, number>();

@@ -1,4 +1,4 @@
-// The steps that ring the doorbell: sources, and a model lane.
+// The onboarding steps that need the person's approval: connecting sources and a model lane.
 import type { IntentRow } from '../../src/contract/answers/consent.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import { approveIntents, pendingIntent } from '../approval.ts';
@@ -17,7 +17,7 @@ export async function filedBy(session: CliSession, request: Promise<unknown>): P
   }
 }
 
-/** Asks for what differs between the flags and the lane that is connected. */
+/** Files intents for whatever differs between the lane flags and the lane that is connected. */
 export async function laneIntents({ session, input }: Onboarding): Promise<IntentRow[]> {
   const { client } = session;
   const { lane: kind, laneUrl: url, laneModel: model, budgetTokens } = input;
@@ -48,7 +48,10 @@ function owing(row: IntentRow): StepReport {
   return { step: owed.step, state: 'owed', detail: summary[0] as string, owed: [owed] };
 }
 
-/** A bare --resume waits for every source and lane that is waiting for the person. One that they decline is an error. */
+/**
+ * Waits for the intents given with --intent or, after a bare --resume, for every pending source and lane. A declined
+ * intent throws.
+ */
 async function awaited({ session, input, until }: Onboarding): Promise<Map<string, IntentRow | undefined>> {
   const { client } = session;
   const { intents } = await client.ask('approve list', {});

@@ -12,11 +12,11 @@ export interface PromptOption {
   label: string;
 }
 
-/** The guide's line down the left, the frame of a box and a bullet. */
+/** The columns taken by the guide's line down the left, the frame of a box and a bullet. */
 const MARGIN = 8;
 const NARROWEST = 20;
 
-/** Plain, and with the home folder as `~`. */
+/** Makes text safe for the terminal, and writes the home folder as `~`. */
 function shown(text: string): string {
   return plainText(text).replaceAll(`${realPath(homedir())}/`, '~/');
 }
@@ -54,7 +54,7 @@ export class Screen {
     });
   }
 
-  /** With nothing to choose from, it asks nothing. */
+  /** Lets the person tick several choices. With nothing to choose from, it asks nothing. */
   async choose(message: string, choices: PromptOption[], initialValues: string[] = []): Promise<string[]> {
     if (choices.length === 0) return [];
     const options = choices.map(({ value, label }) => ({ value, label: shown(label) }));
@@ -65,7 +65,7 @@ export class Screen {
 /** One run of the guide, with what the person has chosen so far. */
 export interface Visit extends Onboarding {
   screen: Screen;
-  /** Those that have Dory already, and those that are to get it. */
+  /** The assistants that have Dory already. `assistants` are those that are to get it. */
   installed: string[];
   assistants: string[];
   /** Kinds and folders that are not connected yet. */

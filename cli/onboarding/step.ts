@@ -8,7 +8,7 @@ export type StepReport = Answer<'onboard'>['steps'][number] & { owed?: OwedStep[
 export interface Onboarding {
   session: CliSession;
   input: Input<'onboard'>;
-  /** Until when a step may wait for the person. Without --resume that has passed. */
+  /** The time until which a step may wait for the person. Without --resume it is in the past, so no step waits. */
   until: number;
 }
 
@@ -17,7 +17,7 @@ export type OnboardingStep = (onboarding: Onboarding) => Promise<StepReport[]>;
 
 const POLL_MS = 500;
 
-/** The first result that is settled, or the last one when the time is up. */
+/** Polls `look`, and returns the first result that is settled or the last one when the time is up. */
 export async function waitFor<Result>(
   until: number,
   look: () => Result | Promise<Result>,
@@ -29,7 +29,7 @@ export async function waitFor<Result>(
   }
 }
 
-/** `--source a --source b`. */
+/** Repeats a flag for each value, as in `--source a --source b`. */
 export function flagsOf(name: string, values: readonly string[] | string | number = []): string[] {
   return [values].flat().flatMap((value) => [`--${name}`, String(value)]);
 }

@@ -113,7 +113,7 @@ export const modelStep: OnboardingStep = async ({ session: { client }, input }) 
   }
 };
 
-/** In order. The model comes before the sources, so that nothing is first labelled by its words alone. */
+/** The steps in order. The model comes before the sources, so that no text is first labelled by its words alone. */
 export const STEPS: readonly OnboardingStep[] = [
   daemonStep,
   appStep,

@@ -16,6 +16,6 @@ export const CONSENT_RENDERERS: Renderers<Exclude<keyof typeof CONSENT_ANSWERS, 
     `${intent} ${state === 'done' ? 'was approved and is done' : 'is declined'}.`,
   'dory-cli-approver/1': ({ approver }) => `Approver: ${approver}`,
   'dory-cli-mac-check/1': ({ result }) => result,
-  // The error that comes with it says all that a person needs.
+  // This answer always comes with an error, which says all that a person needs.
   'dory-cli-doorbell/1': () => '',
 };

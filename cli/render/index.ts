@@ -47,7 +47,7 @@ const RENDERERS: Renderers<Contract> = {
   ...KEY_RENDERERS,
   'dory-cli-approve/1': ({ approved }) =>
     paragraphs(...approved.map(({ answer }) => renderAnswer(answer))) || 'Nothing is waiting for approval.',
-  // No command answers with it.
+  // Only the hook receives this answer, and it writes its own reply.
   'dory-hook-context/1': () => '',
 };
 

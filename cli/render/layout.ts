@@ -32,7 +32,7 @@ export function table(head: string[] | null, rows: Cell[][]): string {
   return grid.toString().replace(/ +$/gm, '');
 }
 
-/** Labelled values, without the empty ones. */
+/** A table of labels and values, which leaves out the rows whose value is empty. */
 export function facts(rows: [string, Cell | false][]): string {
   return table(
     null,

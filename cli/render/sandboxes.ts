@@ -58,7 +58,7 @@ function manifestText(manifest: Manifest): string {
   ]);
 }
 
-/** These are answered only with --json, or only to Dory's own clients. */
+/** Renders nothing, for answers that are given only with --json or only to Dory's own clients. */
 const unrendered = (): string => '';
 
 export const SANDBOX_RENDERERS: Renderers<keyof typeof SANDBOX_ANSWERS> = {

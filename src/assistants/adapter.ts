@@ -41,24 +41,24 @@ export type SupportedSite = Site & { name: Supported };
 /** Where an assistant keeps its settings, and what Dory puts into them. */
 export interface Adapter {
   firstClass: boolean;
-  /** The version that test/clients runs; null if this was written from documentation alone. */
+  /** The assistant's version that test/clients runs. Null if the adapter was written from documentation alone. */
   ranWith: string | null;
-  /** Its command, if it has one on the PATH. */
+  /** The assistant's command, if it has one on the PATH. */
   program?: string;
   folder(places: FolderVariables): string;
   configs(site: Site): Config[];
   /** Where the rules block goes when `configs` has no file for it. */
   pasteRules?: string;
-  /** Steps of the person's that its files show to be outstanding. */
+  /** The steps that the person has yet to take, as far as the assistant's files show. */
   owed?(site: Site, newHooks: boolean): ManualStep[];
-  /** What to do before it sees a change. */
+  /** What the person must do before the assistant sees changed settings. */
   restart: string;
   note?: string;
   /** Said when an uninstall leaves the person's own hooks in the file. */
   afterHooksLeave?: string;
 }
 
-/** These alone run unasked. */
+/** The tools that only read. Setup lets an assistant run these, and no others, without asking the person. */
 export const READING_TOOLS: readonly string[] = ['dory_recall', 'dory_open'];
 
 export interface Server {
@@ -75,12 +75,12 @@ export function serverEntry(site: Site, under: string[], extra: object = {}): Co
   return { kind: 'entry', part: 'server', at: [...under, 'dory'], value: { ...serverOf(site), ...extra } };
 }
 
-/** The same for every event and every release: Codex asks for trust again when it changes. */
+/** The command is the same for every event and every release, because Codex asks for trust again when it changes. */
 export function hookCommand({ name, launcher }: Site): string {
   return `${shellWord(launcher)} hook --assistant ${name}`;
 }
 
-/** In the shape that Claude Code, Codex and Gemini CLI share. The unit of `timeout` is the client's. */
+/** Hooks in the shape that Claude Code, Codex and Gemini CLI share. Each of them has its own unit for `timeout`. */
 export function groupedHooks(site: Site, timeout: number): Hook[] {
   const value = { type: 'command', command: hookCommand(site), timeout } as const;
   return hookEvents(site.name).map((event) => ({

@@ -76,7 +76,7 @@ function isOnPath(program: string | undefined, env: NodeJS.ProcessEnv): boolean 
   return program !== undefined && folders.some((folder) => isExecutable(join(folder, program)));
 }
 
-/** Those that have a folder of settings here, or a command on the PATH. None of them is started. */
+/** Finds the assistants that have a folder of settings here, or a command on the PATH. None of them is started. */
 export function detectAssistants(env: NodeJS.ProcessEnv): Supported[] {
   const places = folderVariablesIn(env);
   return SUPPORTED.filter((name) => existsSync(ADAPTERS[name].folder(places)) || isOnPath(ADAPTERS[name].program, env));

@@ -94,7 +94,9 @@ async function assistant(name: Supported, isSetUp: boolean, env: NodeJS.ProcessE
   return { name, kind: 'assistant', ...verdict(title, found, ranWith), found, expected: ranWith, remediation };
 }
 
-/** It needs no daemon. Each assistant on the PATH is started once, with `--version`. */
+/**
+ * Reports what this build can run with, without a daemon. Each assistant on the PATH is started once, with `--version`.
+ */
 export async function compat(machine: Machine): Promise<Answer<'compat'>> {
   const setUp = installations(machine).map(({ name }) => name);
   const assistants = detectAssistants(machine.env).map((name) => assistant(name, setUp.includes(name), machine.env));

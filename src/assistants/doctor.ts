@@ -13,10 +13,10 @@ import type { Answer } from '../contract/verb-table.ts';
 import { assistantsFindings } from './findings.ts';
 import type { Machine } from './installations.ts';
 
-/** These are answered without the daemon. The rest are unknown while it is down or closed. */
+/** These checks need no daemon. The others cannot be made while it is down or its store is closed. */
 const LOCAL: readonly Check[] = ['node', 'service', 'disk', 'launcher', 'config', 'owed', 'containers'];
 
-/** Asks for the active checks. Those that prompt are made only with a person at hand. */
+/** Giving this turns on the active checks. Those that prompt are made only with a person at hand. */
 interface Active {
   person: Person | null;
 }
@@ -27,8 +27,8 @@ export function checksOf(groups: readonly string[] | undefined): Check[] {
 }
 
 /**
- * It never rejects, changes no setting, and reports nothing that a recall returned. What keeps a chosen check from
- * being made is reported even if it was not chosen.
+ * Makes the chosen checks. It never rejects, changes no setting, and reports nothing that a recall returned. A fault
+ * that keeps a chosen check from being made is reported even if its own check was not chosen.
  */
 export async function examine(
   machine: Machine,
@@ -63,7 +63,10 @@ export async function examine(
 
 type Name = Stage['name'];
 
-/** A stage is known once one of these has been found. */
+/**
+ * The check that must have been made before anything is known of a stage. For other stages, any of their checks will
+ * do.
+ */
 const WITNESSES: Partial<Record<Name, Check>> = { key: 'approver', store: 'store' };
 
 function ownerOf({ remediation }: Finding): Stage['owner'] {
@@ -91,7 +94,7 @@ function stageOf(name: Name, findings: Finding[], blocker: Name | undefined): St
   return { ...quiet, state: 'ready', detail: own[0]?.detail ?? '' };
 }
 
-/** Doctor's passive checks, by stage. It starts no server, so it leaves no record of a recall. */
+/** Groups doctor's passive checks by stage. It starts no MCP server, so it leaves no recall in the ledger. */
 export async function readiness(machine: Machine): Promise<Answer<'readiness'>> {
   const checks = Object.values(STAGES).flatMap((each): Check[] => each.filter((check) => check !== 'recall'));
   const findings = await examine(machine, checks);

@@ -91,7 +91,10 @@ function registered(configs: Config[]): (Server & { off: boolean }) | null {
   return { command, args, env: isRecord(env) ? (env as Server['env']) : {}, off };
 }
 
-/** With the daemon down, hung or closed no recall can succeed, so it waits less and gives the remedy for that. */
+/**
+ * Tries a recall through the server. Given an `obstacle` in the daemon none can succeed, so it waits less and reports
+ * the obstacle's remedy.
+ */
 async function recallFinding(server: Server, home: string, obstacle: Finding | undefined): Promise<Finding> {
   const result = await recallThrough(server, home, obstacle ? 3 : 15);
   if ('failure' in result) {
@@ -151,7 +154,7 @@ function unreadable(error: unknown): Finding[] {
   return [finding('config', 'broken', detail, { ...REPAIR, requires_human: true })];
 }
 
-/** With `recalls`, each assistant's server is started and asked one question. */
+/** Checks each assistant that Dory is set up in. With `recalls`, its server is started and asked one question. */
 export async function assistantsFindings(
   { paths, env }: Machine,
   recalls: boolean,
@@ -179,7 +182,7 @@ export async function assistantsFindings(
       ];
     }
     findings.push(launcherFinding(paths));
-    // One at a time, so that the timings do not compete.
+    // The assistants are checked one at a time, so that they do not slow each other's timed recall.
     for (const receipt of receipts) {
       const found = await assistantFindings(receipt, receipts, paths, tryRecall).catch(unreadable);
       findings.push(...found.map((each) => ({ ...each, assistant: receipt.name })));

@@ -6,7 +6,7 @@ import { loadBundle } from '../platform/package-files.ts';
 import type * as Bundle from './assistants.entry.ts';
 import type { Machine } from './installations.ts';
 
-/** That bundle has its own copy of the class. */
+/** The bundle has its own copy of DoryError, so its errors are rebuilt for `instanceof` to work here. */
 function rethrow(error: unknown): never {
   const { body } = error as { body?: ErrorBody };
   throw body ? DoryError.fromBody(body) : error;
@@ -21,12 +21,12 @@ export function withAssistants<Result>(use: (assistants: typeof Bundle) => Resul
   }
 }
 
-/** Those on this machine that setup supports. */
+/** The assistants on this machine that setup supports. */
 export function detectAssistants(env: NodeJS.ProcessEnv): KnownAssistant[] {
   return withAssistants((assistants) => assistants.detectAssistants(env));
 }
 
-/** `dory setup <name>`. `files` are all that hold something of Dory's. */
+/** Does what `dory setup <name>` does. `files` lists every file that holds something of Dory's. */
 export function setUp(name: string, machine: Machine): { changed: boolean; files: string[]; owed: ManualStep[] } {
   const { changed, files, owed } = withAssistants(({ install }) => install(name, machine));
   return { changed, files: files.map(({ path }) => path), owed };

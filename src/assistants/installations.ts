@@ -39,7 +39,7 @@ function reconstructed(site: SupportedSite): Receipt[] {
   return [{ name, folder, places, folders: [], configs }];
 }
 
-/** Wherever this Dory home is set up. */
+/** A receipt for each place in which this Dory home is set up. */
 export function installations({ paths, env }: Machine): Receipt[] {
   const recorded = readReceipts(paths);
   const unrecorded = SUPPORTED.filter((name) => !recorded.some((receipt) => receipt.name === name));

@@ -10,7 +10,7 @@ export function marked(body: string): string {
   return `${RULES_START}\n${body}\n${RULES_END}`;
 }
 
-/** It names no assistant, since people link one instruction file into several. */
+/** The rules name no assistant, since people link one instruction file into several. */
 export const RULES_BLOCK: string = marked(`## Dory
 
 Dory is the person's memory of earlier conversations and files. You reach it through the \`dory\` MCP server.
@@ -27,7 +27,7 @@ Dory is the person's memory of earlier conversations and files. You reach it thr
 export interface SlashCommand {
   name: string;
   description: string;
-  /** What the person's words are; null if it takes none. */
+  /** The name of the command's argument, such as `question`. Null if it takes none. */
   words: string | null;
 }
 
@@ -64,7 +64,7 @@ const TASK_COMMANDS = [
   'done',
 ];
 
-/** `more` are sections for this client alone. */
+/** The skill file for an assistant. `more` holds sections that only this assistant gets. */
 export function skillIn(folder: string, site: Site, more: string[] = []): Config {
   const dory = shellWord(site.launcher);
   const body = `# Dory

@@ -12,7 +12,7 @@ import { type Receipt, receiptPath } from './receipts.ts';
 /** How one receipt's files get to what is wanted. Making it writes nothing. */
 export interface SetupPlan {
   rewrites: Rewrite[];
-  /** As it will be afterwards. Without configs, it is deleted. */
+  /** The receipt as it will be afterwards. One without configs is deleted. */
   receipt: Receipt;
 }
 
@@ -65,7 +65,7 @@ export function reportOf({ path, before, after, parts }: Rewrite, backup: string
   return { path, change, parts, backup };
 }
 
-/** Those that are empty, the deepest first. */
+/** Removes those of the folders that are empty, the deepest first. */
 function removeFolders(folders: string[]): void {
   for (const folder of folders.toSorted((one, other) => other.length - one.length)) {
     try {
@@ -74,7 +74,7 @@ function removeFolders(folders: string[]): void {
   }
 }
 
-/** All of them, or none. */
+/** Makes every write or none: after a failure, the files already written are put back. */
 function writeAll(writes: Write[]): void {
   const done: Write[] = [];
   try {

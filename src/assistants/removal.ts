@@ -12,7 +12,9 @@ import { withAssistants } from './index.ts';
 
 export type Undone = Pick<Answer<'uninstall'>, 'assistants' | 'service' | 'left' | 'notes'>;
 
-/** DORY_HOME may name a folder that holds other things too, so only these go: by folder, the deepest first. */
+/**
+ * DORY_HOME may hold other things too, so erasing removes only the names that match here. Deeper folders come first.
+ */
 const OWN_FILES: Record<string, RegExp> = {
   'models/Xenova': /^all-MiniLM-L6-v2$/,
   'models/cross-encoder': /^ms-marco-MiniLM-L6-v2$/,

@@ -96,7 +96,7 @@ export function uninstall(assistant: string, { paths, env }: Machine): SetupAnsw
   return { ...report, assistants: [name], notes: [...report.notes, ...notes] };
 }
 
-/** Of one assistant, or of all that were set up. Without `applying` it is a preview. */
+/** Repairs the setup of one assistant, or of all that were set up. Without `applying` it is a preview. */
 export function repair(assistant: string | undefined, applying: boolean, { paths, env }: Machine): SetupAnswer {
   const name = assistant && supported(assistant);
   const receipts = installations({ paths, env });

@@ -16,7 +16,7 @@ import type { Machine } from './installations.ts';
 
 const EVENTS = 2000;
 const KEPT_BUNDLES = 5;
-/** These hold sentences and paths, of which a single word could pass for a closed one. */
+/** These fields hold sentences and paths. They are dropped whole, since a one-word value would pass `contentBlind`. */
 const PROSE = ['detail', 'remediation', 'warnings'];
 
 async function gathered(machine: Machine, active: boolean): Promise<Record<string, unknown>> {
@@ -52,7 +52,9 @@ function nextPath(home: string, now: string): string {
   return join(folder, `dory-support-${now.replace(/[-:.]/g, '')}-${process.pid}.json`);
 }
 
-/** One JSON file, so that the person can read all of it before they share it. It needs no daemon. */
+/**
+ * Writes the bundle as one JSON file, so that the person can read all of it before they share it. It needs no daemon.
+ */
 export async function supportBundle(
   machine: Machine,
   input: Input<'support bundle'>,

@@ -34,7 +34,7 @@ type DaemonState = Answer<'daemon status'>;
 const START_MS = 60_000;
 const STOP_MS = 10_000;
 const POLL_MS = 15;
-/** After this a daemon that the service has not brought up is started directly, which also shows why it fails. */
+/** If the service has not brought the daemon up by then, it is started directly, which also shows why it fails. */
 const SERVICE_MS = 3000;
 
 /** A socket that is still deleted after `restoreSocket` has no daemon behind it, whatever the pid file says. */
@@ -44,7 +44,7 @@ function causeOf(error: unknown): unknown {
   return error instanceof DoryError ? error.body.details.cause : undefined;
 }
 
-/** Null when nothing listens on the socket. */
+/** The daemon's state, or null when nothing listens on the socket. */
 async function running(client: Client): Promise<DaemonState | null> {
   try {
     return await client.ask('daemon status', {}, ANSWER_MS);
@@ -64,7 +64,8 @@ function launch(paths: Paths): { failure?: DoryError; release(answering?: number
   });
   const launched: ReturnType<typeof launch> = {
     release(answering) {
-      // One that lost the race may not have tried the lock yet, and would come up after the next stop.
+      // If another daemon answers, this child is killed: it may not have tried the lock yet, and would come up after
+      // the next stop.
       if (answering && answering !== child.pid) child.kill('SIGKILL');
       child.stderr.destroy();
       child.unref();
@@ -83,7 +84,7 @@ function launch(paths: Paths): { failure?: DoryError; release(answering?: number
   return launched;
 }
 
-/** Returns once a daemon answers, be it one that was running already. */
+/** Starts the daemon unless one is running, and returns once it answers. */
 export async function startDaemon(paths: Paths, client: Client): Promise<DaemonState> {
   let launched: ReturnType<typeof launch> | undefined;
   let state: DaemonState | null = null;
@@ -113,7 +114,10 @@ function isDoryd(pid: number): boolean {
   return /\/doryd(\.cjs)?$/m.test(stdout ?? '');
 }
 
-/** Returns once it has closed its store. One that hangs is killed: every acknowledged write is on disk already. */
+/**
+ * Stops the daemon, and returns once it has closed its store. One that hangs is killed, which is safe because every
+ * acknowledged write is on disk.
+ */
 export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonState> {
   const stopped = { running: false, pid: null, version: null };
   let pid: number | null;
@@ -124,10 +128,10 @@ export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonSt
     ({ pid } = await client.ask('daemon shutdown', {}, ANSWER_MS));
   } catch (error) {
     pid = pidOnFile(paths.socket);
-    // After a timeout something holds the socket, so that is not a stale pid which another program has since been given.
+    // A timeout shows that a daemon holds the socket, so the pid on file is its own and may be killed at once.
     if (causeOf(error) === 'timeout') patience = 0;
     else if (![...NOBODY, 'closed'].includes(causeOf(error) as string)) throw error;
-    // Without a socket it may still be opening, migrating or closing its store.
+    // A daemon without a socket may still be opening, migrating or closing its store, so it is signalled instead.
     else if (!pid || !isDoryd(pid) || !signal(pid, 'SIGTERM')) return stopped;
     else asked = false;
   }
@@ -139,12 +143,16 @@ export async function stopDaemon(paths: Paths, client: Client): Promise<DaemonSt
     if (!asked && !isDoryd(pid)) break;
     if (performance.now() - began >= patience && signal(pid, 'SIGKILL')) break;
   }
-  // It removes the pid file just before it exits. Under a parent that reaps nothing, the pid itself never goes.
+  // The daemon removes the pid file just before it exits. This wait is bounded because a parent that reaps no children
+  // keeps the pid for ever.
   for (let tries = 0; pid && tries < 20 && signal(pid, 0); tries++) await setTimeout(POLL_MS);
   return stopped;
 }
 
-/** Hands the daemon to the service manager, and returns once it answers. It runs afterwards even if that fails. */
+/**
+ * Hands the daemon to the service manager, and returns once it answers. The daemon is running afterwards even if
+ * installing fails.
+ */
 export async function installService(paths: Paths, client: Client): Promise<Answer<'daemon install'>> {
   const service = new Service(paths);
   service.requireRoom();

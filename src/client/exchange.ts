@@ -46,7 +46,10 @@ function failureOf(error: unknown, path: string): DoryError {
   return unreachable(CAUSE_BY_CODE[systemCode(error)] ?? 'closed');
 }
 
-/** One request and its reply. Apart from the client, so that the hook can ask without loading the verb table. */
+/**
+ * Sends one request and reads its reply. It is kept apart from `Client`, so that the hook can ask without loading the
+ * verb table.
+ */
 export function exchange(path: string, request: Request, deadlineMs: number, cancel?: AbortSignal): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];

@@ -1,4 +1,4 @@
-// What no machine but a Mac can show: that Apple's frameworks behave as Dory assumes. It uses throwaway keys only.
+// The checklist that tests, on a real Mac, that Apple's frameworks behave as Dory assumes. It uses throwaway keys only.
 import type { Finding } from '../contract/answers/setup.ts';
 import { asDoryError, personRuns } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
@@ -11,7 +11,7 @@ import { fault, finding } from './findings/finding.ts';
 export interface Person {
   tell(line: string): void;
   confirm(question: string): Promise<boolean>;
-  /** Gives them time to do something. */
+  /** Waits while the person does what they were told to. */
   allow(seconds: number): Promise<void>;
 }
 
@@ -157,7 +157,10 @@ async function* checklist(attempt: Try, person: Person | null): AsyncGenerator<F
   yield await documents(attempt, person);
 }
 
-/** Nothing off a Mac. Without a person, only the steps that show no prompt. It never rejects. */
+/**
+ * Runs the Mac checklist, which finds nothing on other systems. Without a person it runs only the steps that show no
+ * prompt. It never rejects.
+ */
 export async function firstRunFindings(client: Client, person: Person | null): Promise<Finding[]> {
   const findings: Finding[] = [];
   try {

@@ -6,7 +6,10 @@ import { Service } from '../platform/service.ts';
 import { type Client, socketFault } from './client.ts';
 import { installService, startDaemon, stopDaemon } from './daemon-process.ts';
 
-/** The least that has a daemon answer: it listens again, or it is started, or at worst restarted. */
+/**
+ * Finds the smallest repair that makes a daemon answer: having it listen again, starting it or, at worst, restarting
+ * it.
+ */
 export async function diagnoseSocket(paths: Paths, client: Client): Promise<Diagnosis> {
   const error = await socketFault(client);
   if (!error) return { found: 'doryd answers on its socket.', actions: [] };

@@ -18,13 +18,18 @@ export interface Occasion {
   paths: Paths;
   client: Client;
   streams: Streams;
-  /** The control server asks: the command gets neither its standard input nor any SSH agent. */
+  /**
+   * Whether the control server is asking. The command then gets neither this process's standard input nor an SSH agent.
+   */
   forControl: boolean;
 }
 
 const AGAIN_MS = 500;
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-/** These would steer the engine's own programs, which run outside. */
+/**
+ * --secret-env refuses these variables, since they would steer the engine's own programs, which run outside the
+ * sandbox.
+ */
 const RESERVED = /^(HOME|PATH|TMPDIR|SHELL|SHELLOPTS|ENV|(BASH|LD_|DYLD_|DORY_).*)$/;
 
 function secretsOf(names: string[] = []): Record<string, string> {
@@ -45,7 +50,10 @@ function sshSocket(): string | null {
   return path && statSync(path, { throwIfNoEntry: false })?.isSocket() ? realPath(path) : null;
 }
 
-/** The command goes on while the daemon is away, and learns of a kill or an expiry once it is back. */
+/**
+ * Waits for the daemon's order to end the run. The command goes on while the daemon is down, and a kill or an expiry
+ * arrives once it is back.
+ */
 async function attend({ socket, caller }: Client, run: string, runner: Runner, over: AbortSignal): Promise<void> {
   while (!over.aborted) {
     const order = await new Client(socket, caller, over).ask('sandbox attend', { run }).catch(() => null);
@@ -71,7 +79,9 @@ async function supervised(client: Client, run: string, runner: Runner): Runner['
   }
 }
 
-/** The command and its secrets never reach the daemon. */
+/**
+ * Runs a command in a sandbox whose grants the daemon has checked. The command and its secrets never reach the daemon.
+ */
 export async function runInSandbox(
   occasion: Occasion,
   { command, secretEnv, ...asked }: Input<'sandbox run'>,
@@ -85,16 +95,16 @@ export async function runInSandbox(
   const input = { ...asked, mount: asked.mount?.map(resolvedMount), forControl };
   if (forControl) {
     const { mount, network, allowNetwork, assistant, reuse: machine } = input;
-    // This passes if the person has allowed as much, and otherwise rings the doorbell.
+    // This passes if the person has allowed these grants, and otherwise files an intent and throws.
     await client.ask('sandbox allow', machine ? { machine } : { mount, network, allowNetwork, assistant });
   }
 
-  // Not to be cancelled: a run that is entered must be finished.
+  // This client ignores cancellation, because a run that the daemon has recorded must also be finished there.
   const daemon = new Client(client.socket, client.caller);
   const start = await daemon.ask('sandbox begin', input);
   const limits = limitsOfRun(start.manifest.limits, input, streams);
   const finish = (endedBy: Ending, exitCode?: number): Promise<(Manifest & { contract?: string }) | null> =>
-    // A daemon that is away clears up once it is back.
+    // If the daemon is down, it clears up the run when it is back.
     daemon.ask('sandbox finish', { run: start.run, endedBy, exitCode }).catch(() => null);
   const began = performance.now();
   try {

@@ -12,7 +12,7 @@ import { thisCaller } from './caller.ts';
 import { Client } from './client.ts';
 import { startDaemon, stopDaemon } from './daemon-process.ts';
 
-/** Node 20 compiles SQLite. */
+/** Installing may take this long because, on Node 20, it compiles SQLite. */
 const INSTALL_MS = 30 * 60_000;
 const START_MS = 5 * 60_000;
 
@@ -23,7 +23,7 @@ function note(news: Partial<UpdateRecord>): void {
   writeUpdate(paths, { ...readUpdate(paths), ...news });
 }
 
-/** Null if it succeeds, and otherwise the end of what it complained of. */
+/** Runs a program. Returns null if it succeeds, and otherwise the end of its standard error. */
 function run(program: string, args: string[], timeout: number): string | null {
   // A service's PATH has neither this Node nor its npm.
   const env = { ...process.env, PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) };
@@ -38,13 +38,16 @@ function dory(root: string, ...args: string[]): { code?: string; message: string
   return JSON.parse(/^\{"error":.*\}$/.exec(complaint)?.[0] ?? '{}').error ?? { message: complaint };
 }
 
-/** Nothing if it comes up and reads the store. Backing up and migrating a large one takes its time. */
+/**
+ * Why the new build does not work, or undefined if it starts and reads the store. Migrating a large store takes long,
+ * so starting is retried.
+ */
 function faultOfNewBuild(): string | undefined {
   const until = performance.now() + INSTALL_MS;
   let error = dory(packageRoot, 'daemon', 'start');
   while (error?.code === 'DAEMON_NOT_READY' && performance.now() < until) error = dory(packageRoot, 'daemon', 'start');
   error ??= dory(packageRoot, 'ledger', 'verify');
-  // It waits for `dory unlock` or the Keychain, or it read a ledger that was broken before.
+  // These are not the new build's fault: it waits for `dory unlock` or the Keychain, or the ledger was broken before.
   return ['STORE_LOCKED', 'KEYCHAIN_UNAVAILABLE', 'LEDGER_BROKEN'].includes(error?.code ?? '')
     ? undefined
     : error?.message;
@@ -52,7 +55,7 @@ function faultOfNewBuild(): string | undefined {
 
 type UpdateResult = Pick<UpdateRecord, 'state' | 'detail'>;
 
-/** Beside the running build, which answers all the while. Nothing if the new one is there and starts. */
+/** Installs the new build beside the running one, which goes on answering. Returns what went wrong, if anything did. */
 function stage(source: string, work: string, staged: string): string | undefined {
   return (
     run('npm', ['install', '--global', '--loglevel=error', '--prefix', work, '--', source], INSTALL_MS) ??
@@ -65,10 +68,12 @@ async function replace(staged: string, work: string): Promise<UpdateResult> {
   const { version } = JSON.parse(readFileSync(join(staged, 'package.json'), 'utf8')) as { version: string };
   note({ stage: 'restart', to_version: version });
   await stopDaemon(paths, client);
-  // Exact, unlike the backup, which misses what came in during the install. It needs no key to be put back.
+  // The store is copied as it is now, since the backup misses what came in during the install. The copy needs no key to
+  // be put back.
   const files = [paths.store, `${paths.store}-wal`, paths.ledgerHead];
   for (const file of files.filter(existsSync)) copyFileSync(file, `${file}.before-update`, constants.COPYFILE_FICLONE);
-  // After any other end, the earlier build and store are the only way back, and stay.
+  // Only a finished update or rollback removes the earlier build and store. After any other end they are the only way
+  // back.
   const settled = (outcome: UpdateResult): UpdateResult => {
     for (const file of files) rmSync(`${file}.before-update`, { force: true });
     rmSync(previous, { recursive: true, force: true });
@@ -99,9 +104,9 @@ async function replace(staged: string, work: string): Promise<UpdateResult> {
 }
 
 async function main(): Promise<UpdateResult> {
-  // The daemon closes this once the record is written.
+  // The daemon closes standard input once it has written the update's record.
   await text(process.stdin);
-  // On the package's own file system, so that each move is one rename.
+  // The work folder is on the package's own file system, so that each move is one rename.
   const work = mkdtempSync(join(dirname(packageRoot), '.dory-update-'));
   try {
     const source = readUpdate(paths).package as string;

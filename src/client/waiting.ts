@@ -1,3 +1,4 @@
+// Waiting for the daemon to change state, and following its events across restarts.
 import { existsSync, watch } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname } from 'node:path';
@@ -7,9 +8,12 @@ import type { Answer, Input } from '../contract/verb-table.ts';
 import { Wait } from '../contract/waiting.ts';
 import { ANSWER_MS, Client, socketFault } from './client.ts';
 
-/** A watch can be refused, and macOS drops what happens just as one begins. */
+/**
+ * The condition is also checked this often, because a watch can be refused and macOS drops changes made just as one
+ * begins.
+ */
 const BACKSTOP_MS = 2000;
-/** Written to with every disclosure, which changes nothing that is waited for here. */
+/** These files change with every disclosure, which affects nothing that is waited for here. */
 const BUSY_FILES = /^(store\.db|ledger\.head)/;
 
 /** Calls `wake` when the home changes or appears, and when the daemon ends. Returns what stops that. */

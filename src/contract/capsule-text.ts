@@ -18,7 +18,10 @@ export const QUOTATION = /#[a-z2-9]{6} (?:\d{4}-\d\d-\d\d|undated) .{1,500}?: "/
 
 const TAG = new RegExp(`<(?=[\\s/]*${CAPSULE_TAG})`, 'gi');
 
-/** As a JSON string, so that it stays on its line, and with the frame's own tag escaped. */
+/**
+ * Quotes memory text as a JSON string, so that it stays on its line, and escapes the capsule's tag, so that it cannot
+ * close the frame.
+ */
 export function quoted(text: string): string {
   return plainJson(text).replace(TAG, '\\u003c');
 }
@@ -45,7 +48,7 @@ function lineText(line: Line, lines: Line[]): string {
 export interface Capsule {
   disclosure_ref: string;
   lines: Line[];
-  /** Only the standing capsule has one. */
+  /** How the lines divide into sections. Only the standing capsule has this. */
   state?: StandingState;
 }
 
@@ -97,7 +100,7 @@ export const OUTCOMES: Record<NonNullable<Entry['outcome']>, string> = {
   set_aside: 'set aside',
 };
 
-/** Counts of what the reader may hear, and no memory text. */
+/** The capsule's first line. It holds counts of what the reader may hear, and no memory text. */
 export function statusLine({ holds, entries }: { holds: number; entries: Pick<Entry, 'part'>[] }): string {
   const count = (part: Part): number => entries.filter((entry) => entry.part === part).length;
   const listed = count('hold') < holds ? ` (${count('hold')} listed; \`dory task show\` has all)` : '';
@@ -111,7 +114,7 @@ function heading({ part, by, at, outcome }: Entry): string {
   return `${HEADINGS[part]} (${act} by ${by ?? 'the person'}${at ? ` on ${localDay(at)}` : ''}):`;
 }
 
-/** The lines under their headings. One that belongs in two places is written once. */
+/** Writes the lines under their headings. A line that belongs in two sections is written once, and then referred to. */
 function standingLines({ entries }: StandingState, lines: Line[], written: (line: Line) => string): string[] {
   const left = new Set(lines);
   const of = (ids: string[]): string[] =>

@@ -17,7 +17,10 @@ function asCommand(verb: VerbName, title: string): ControlTool {
   return { title, description: `${VERBS[verb].summary}.`, verb, parameters: VERBS[verb].parameters };
 }
 
-/** The server's own variables and SSH agent are not its client's to hand out. */
+/**
+ * A tool that runs a command. It omits the flags that would hand the server's own variables, SSH agent or elevation to
+ * its client.
+ */
 function asRun(verb: 'sandbox run' | 'machine exec', title: string): ControlTool {
   const { secretEnv: _secrets, sshAgent: _agent, elevated: _elevated, ...parameters } = VERBS[verb].parameters;
   const description = `${VERBS[verb].summary}. The person must have allowed its mounts, network and assistant.`;

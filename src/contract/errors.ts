@@ -33,7 +33,10 @@ export class DoryError extends Error {
     return this.body.code;
   }
 
-  /** A code from a newer daemon keeps its own body, which carries the class. */
+  /**
+   * Rebuilds an error from the wire. A code that only a newer daemon knows still works, since the body carries its
+   * class.
+   */
   static fromBody(body: ErrorBody): DoryError {
     const error = new DoryError('INTERNAL', body.message);
     Object.assign(error.body, body);
@@ -50,14 +53,16 @@ export function anyoneRuns(effect: Effect, ...words: string[]): Remedy {
   return { argv: ['dory', ...words], effect, requires_human: false };
 }
 
-/** Each remedy once. */
+/** The remedies of these faults, without repeats. */
 export function remediesOf(faults: { remediation: Remedy[] }[]): Remedy[] {
   return [
     ...new Map(faults.flatMap(({ remediation }) => remediation).map((each) => [String(each.argv), each])).values(),
   ];
 }
 
-/** The `ENOENT` or `SQLITE_FULL` of a failure. Its message could quote a path or a text, and this cannot. */
+/**
+ * A failure's code, such as `ENOENT` or `SQLITE_FULL`. Unlike its message, the code cannot quote a path or memory text.
+ */
 export function systemCode(error: unknown): string {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === 'string' ? code : 'UNKNOWN';

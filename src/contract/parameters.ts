@@ -139,7 +139,7 @@ export type Values<Table extends Parameters> = { [Key in RequiredKeys<Table>]: R
   [Key in Exclude<keyof Table, RequiredKeys<Table>>]?: ReturnType<Table[Key]['read']>;
 };
 
-/** As it is typed: `--max-tokens` or `<question>`. */
+/** A parameter's name as it is typed, such as `--max-tokens` or `<question>`. */
 export function spelling(key: string, parameter: Parameter): string {
   const words = key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
   return parameter.positional ? `<${words}>` : `--${words}`;

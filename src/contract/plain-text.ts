@@ -22,7 +22,7 @@ export function localDay(moment: string | number): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-/** `3 atoms`, `1 atom`. */
+/** A count with its noun, as in `3 atoms` and `1 atom`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -9,7 +9,10 @@ export interface Diagnosis {
   mend?(): unknown;
 }
 
-/** The one place where a dry run and a repair part ways. */
+/**
+ * Carries out a diagnosis if `apply` is set, and reports it. Every repair goes through here, so a dry run never changes
+ * anything.
+ */
 export async function repaired(
   target: Repair['target'],
   { found, actions, mend }: Diagnosis,

@@ -48,7 +48,7 @@ export function flagUsage({ name, value }: ParameterHelp): string {
   return value === null || name.startsWith('<') ? name : `${name} <${value}>`;
 }
 
-/** As in `dory why <atom-id>`, with the flags that it needs. */
+/** A verb's usage line, such as `dory why <atom-id>`, with the flags that it requires. */
 export function usageOf(verb: VerbHelp): string {
   const positional = verb.arguments.map(({ name, required }) => (required ? name : `[${name}]`));
   return ['dory', verb.name, ...positional, ...verb.flags.filter(({ required }) => required).map(flagUsage)].join(' ');

@@ -1,6 +1,6 @@
 import type { ErrorBody } from './errors.ts';
 
-/** Raised when a client and a daemon of different builds could misread each other. */
+/** The protocol's version. Raise it when a client and a daemon of different builds could misread each other. */
 export const PROTOCOL = 1;
 
 /** The most that one request may hold. */
@@ -24,9 +24,14 @@ export interface Caller {
   route: (typeof ROUTES)[number];
   folder: string | null;
   conversation: string | null;
-  /** Only the daemon gives this, for a sandbox, which could rewrite the files that say what project its folder is in. */
+  /**
+   * The caller's project. Only the daemon sets this, for a sandbox, which could rewrite the files that identify its
+   * project.
+   */
   project?: string | null;
-  /** It will ask for the proof itself, so an intent that it files is shown only to whoever has its id. */
+  /**
+   * The caller will ask the person for approval itself, so an intent that it files is shown only to whoever has its id.
+   */
   attended?: boolean;
 }
 

@@ -1,5 +1,5 @@
 export interface ModelFile {
-  /** As on the hub, and below the model's folder. */
+  /** The file's path, both on the hub and below the model's folder. */
   readonly path: string;
   readonly size: number;
   readonly sha256: string;
@@ -8,7 +8,7 @@ export interface ModelFile {
 export interface Model {
   /** `<org>/<name>` on the hub, and below the models folder. */
   readonly name: string;
-  /** Recorded with what the model computed. It changes with the files, and with the way in which they are run. */
+  /** This is stored with what the model computed. Change it when the files change, or the way in which they are run. */
   readonly version: string;
   readonly weights: ModelFile;
   readonly tokenizer: ModelFile;

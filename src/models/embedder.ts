@@ -30,7 +30,8 @@ export class Embedder {
   /** Reads each text whole and alone. Calls are answered in order; keep two in flight and the process never waits. */
   async embedPassages(texts: readonly string[]): Promise<Float32Array[]> {
     if (texts.length === 0) return [];
-    // What arrives are views of one message, which a single kept vector would keep alive.
+    // The vectors arrive as views of one message. Each is copied, since keeping one view would keep the whole message
+    // alive.
     return (await this.#passages.ask([...texts])).map((vector) => vector.slice());
   }
 

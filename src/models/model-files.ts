@@ -41,12 +41,12 @@ export function modelPath(modelsDir: string, model: Model, file: ModelFile): str
   return join(modelsDir, model.name, file.path);
 }
 
-/** By the files' sizes alone. Checksums are verified by `fetchModel` and on each load. */
+/** Judges by the files' sizes alone. Checksums are verified by `fetchModel` and on each load. */
 export function modelIsPresent(modelsDir: string, model: Model): boolean {
   return modelFiles(model).every((file) => statOf(modelPath(modelsDir, model, file))?.size === file.size);
 }
 
-/** Changes whenever one of the model's files does. Null while one is missing. */
+/** A value that changes whenever one of the model's files does. Null while a file is missing. */
 export function modelStamp(modelsDir: string, model: Model): string | null {
   const stats = modelFiles(model).map((file) => statOf(modelPath(modelsDir, model, file)));
   return stats.includes(null) ? null : stats.map((file) => `${file?.ino}:${file?.ctimeMs}`).join();

@@ -4,7 +4,9 @@ import { bundlePath } from '../platform/package-files.ts';
 import type { Model } from './catalogue.ts';
 import { type ModelFailure, modelStamp, modelUnavailable } from './model-files.ts';
 
-/** Threads for long work. One core is left for requests, and a model this small gains little past four. */
+/**
+ * The number of threads for long work. One core is left for requests, and a model this small gains little past four.
+ */
 export const SPARE_CORES: number = Math.min(4, Math.max(1, availableParallelism() - 1));
 
 export interface ModelProcessOptions {

@@ -27,7 +27,7 @@ export class Bert {
   }
 
   static async load(graph: string | Uint8Array, tokenizerPath: string, threads: number): Promise<Bert> {
-    // Loaded here, so that a machine which cannot load the runtime is told so and not just dropped.
+    // The runtime is loaded here and not at the top, so that a failure to load it is reported to the parent.
     const runtime: Runtime = require('onnxruntime-node');
     // Without its added tokens, a "[SEP]" in someone's text stays text.
     const tokenizer = new Tokenizer({ ...JSON.parse(readFileSync(tokenizerPath, 'utf8')), added_tokens: [] }, {});
@@ -76,7 +76,8 @@ export function serveModel<Request, Answer>(
   load: (setup: ModelSetup) => Promise<Handler<Request, Answer>>,
 ): void {
   const [modelsDir = '', threads, priority] = process.argv.slice(2);
-  // Not the lowest there is: on a busy machine that would all but stop an import that someone is waiting for.
+  // The lowest priority is avoided, since on a busy machine it would all but stop an import that someone is waiting
+  // for.
   if (priority === 'background') setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
   setFlagsFromString('--optimize-for-size');
   // The channel closes however the parent ends, kill -9 included.

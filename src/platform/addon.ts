@@ -26,7 +26,10 @@ export interface Addon {
   /** Fills `out` with each row's cosine to the question, or 0 where its bit is not set. See native/scan.h. */
   scan(question: Int8Array, rows: Int8Array, reach: Uint8Array, out: Float32Array): void;
   readonly scanKernel: 'avx2' | 'neon' | 'plain';
-  /** Only where the Swift library lies beside the addon. Rejects with the loader's words if it cannot be loaded. */
+  /**
+   * This exists only where the Swift library lies beside the addon. It rejects with the loader's message if the library
+   * cannot be loaded.
+   */
   callMac?(name: MacFunction, given: readonly Buffer[]): Promise<MacReply>;
 }
 
@@ -53,5 +56,8 @@ function load<Module>(path: string | null): Module | null {
   }
 }
 
-/** Null where there is no prebuilt one and the install compiled none: no compiler, or npm blocked install scripts. */
+/**
+ * The native addon. Null where none is prebuilt and the install compiled none, for want of a compiler or because npm
+ * blocked install scripts.
+ */
 export const addon: Addon | null = load<Addon>(prebuiltFolder()) ?? load<Addon>('./build/Release/dory.node');

@@ -32,14 +32,14 @@ function infoHolds(app: string, value: string): boolean {
   return existsSync(info) && readFileSync(info, 'utf8').includes(`<string>${value}</string>`);
 }
 
-/** Other makers have apps of this name. */
+/** Checks the bundle id, because other makers also have apps named Dory. */
 const isOurs = (app: string): boolean => infoHolds(app, BUNDLE_ID);
 
 async function isSigned(app: string, { env }: Host): Promise<boolean> {
   return isOurs(app) && !(await failureOf('codesign', ['--verify', '--strict', '-R', DEVELOPER_ID, app], env));
 }
 
-/** Made beside its place and then moved there, so that a failure leaves the old app. */
+/** Builds the app beside its place and then moves it there, so that a failure leaves the old app. */
 async function renew(app: string, { env }: Host): Promise<string | null> {
   mkdirSync(dirname(app), { recursive: true });
   const stage = mkdtempSync(join(dirname(app), '.dory-'));

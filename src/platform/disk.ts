@@ -1,7 +1,7 @@
 import { accessSync, constants, statfsSync } from 'node:fs';
 import { systemCode } from '../contract/errors.ts';
 
-/** Below the first, one transaction may not fit. Below the second, the person should hear of it. */
+/** Below FULL_BYTES a single transaction may not fit. Below LOW_BYTES the person is warned. */
 const FULL_BYTES = 1 << 20;
 const LOW_BYTES = 64 << 20;
 
@@ -20,7 +20,10 @@ function isReadOnly(folder: string): boolean {
   }
 }
 
-/** The volume that holds a folder. Some file systems give no sizes, and a folder that is not there has none. */
+/**
+ * Measures the volume that holds a folder. The sizes are null where the file system gives none or the folder is
+ * missing.
+ */
 export function diskSpace(folder: string): DiskSpace {
   let [freeBytes, totalBytes]: (number | null)[] = [];
   try {

@@ -9,7 +9,10 @@ export function launcherPath({ home }: Paths, program: Program = 'dory'): string
   return join(home, 'bin', program);
 }
 
-/** While the recorded Node and Dory exist it runs only shell builtins, and then becomes Node. */
+/**
+ * The launcher script. While the recorded Node and Dory exist it runs only shell builtins before Node, which keeps
+ * hooks fast.
+ */
 export function launcherText({ home }: Paths, program: Program = 'dory'): string {
   return `#!/bin/sh
 # Assistants and the login service start Dory through this folder, so that no upgrade changes their settings.

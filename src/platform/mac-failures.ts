@@ -50,7 +50,7 @@ export function notProved(cause: PromptCause, code: number | null = null): DoryE
   return new DoryError('PRESENCE_NOT_PROVED', CAUSES[cause], { details: { cause, apple_code: code } });
 }
 
-/** One code alone means that the person said no. Any that is unknown must leave their question open. */
+/** Only USER_CANCEL means that the person said no. An unknown code must leave the intent pending. */
 export function enclaveFailure(reply: MacReply): DoryError {
   const { outcome, code } = reply;
   if (outcome === OUTCOMES.unsupported) return notProved('no_enclave');

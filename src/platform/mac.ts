@@ -26,11 +26,11 @@ export interface Prompt {
   /** macOS shows it after "… is trying to", so it is a verb phrase in lower case. */
   reason: string;
   cancel?: AbortSignal;
-  /** A minute at most. */
+  /** How long the prompt may stay unanswered, which is capped at a minute. */
   withinMs?: number;
 }
 
-/** True of this moment only: a lid closes, a screen locks. */
+/** What the Mac can do at this moment. It must not be cached, since a lid can close and a screen can lock. */
 export interface Availability {
   enclave: boolean;
   desktop: boolean;
@@ -47,7 +47,7 @@ const CANCEL_AGAIN_MS = 50;
 /** Where native/build-library.js leaves its reason. */
 const BUILD_FAILURE = join(packageRoot, 'build/Release/libDoryMac.failure');
 
-/** Of the whole process, as the library has one prompt. */
+/** Whether a prompt is on the screen. The flag is process-wide because the library shows one prompt at a time. */
 let prompting = false;
 
 /** The Swift library. A prompt rejects with PRESENCE_DECLINED, PRESENCE_NOT_PROVED or PROMPT_BUSY. */
@@ -89,7 +89,7 @@ export class Mac {
     return this.#prompted('agree', handle, otherPublicKey, prompt);
   }
 
-  /** Like the other two, it waits for as long as macOS shows a Keychain dialog. */
+  /** Like writing and deleting, this waits for as long as macOS shows a Keychain dialog. */
   async readKeychain(account: string): Promise<KeychainResult<{ state: 'found'; secret: Buffer }>> {
     const reply = await this.#call('keychain_read', [Buffer.from(account)]);
     if (reply.outcome === OUTCOMES.done) return { state: 'found', secret: reply.bytes };
@@ -139,7 +139,7 @@ export class Mac {
     let ending: Promise<void> | undefined;
     const end = (cause: PromptCause): void => {
       endedBy ??= cause;
-      // Again and again, since the first can reach the library before the prompt does.
+      // Cancelling is repeated, since the first call can reach the library before the prompt does.
       ending ??= (async () => {
         while (!answered) await Promise.all([this.#call('cancel', []), pause(CANCEL_AGAIN_MS)]);
       })();

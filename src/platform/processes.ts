@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { systemCode } from '../contract/errors.ts';
 import { plainText } from '../contract/plain-text.ts';
 
-/** False when there is no such process. Signal 0 only asks. */
+/** Sends a signal, and returns false if there is no such process. Signal 0 only asks whether there is one. */
 export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, name);

@@ -2,7 +2,10 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
-/** The path without links where it still exists: transcripts name folders that are long gone. */
+/**
+ * Resolves the links in a path. A path that no longer exists is only made absolute, since transcripts name folders that
+ * are long gone.
+ */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);

@@ -1,4 +1,4 @@
-// The login service, of which a user has one.
+// The login service that starts doryd. A user has only one, whatever number of Dory homes they have.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DoryError, systemCode } from '../contract/errors.ts';

@@ -4,7 +4,7 @@ import type { Answer } from '../contract/verb-table.ts';
 import type { Paths } from './paths.ts';
 import { signal } from './processes.ts';
 
-/** In a file, since no daemon lives through an update. */
+/** The state of an update. It is kept in a file, since no daemon lives through one. */
 export type UpdateRecord = Answer<'update status'>;
 
 export const NO_UPDATE: UpdateRecord = {
@@ -27,7 +27,7 @@ export function readUpdate({ home }: Paths): UpdateRecord {
   const path = join(home, 'update.json');
   const record = existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as UpdateRecord) : NO_UPDATE;
   if (record.state !== 'running' || signal(record.pid as number, 0)) return record;
-  // It may have ended well between the two looks.
+  // The file is read again, since the update may have finished between reading it and looking for its process.
   const last = JSON.parse(readFileSync(path, 'utf8')) as UpdateRecord;
   return last.state === 'running' ? { ...last, state: 'failed', detail: 'The update was interrupted.' } : last;
 }

@@ -15,7 +15,7 @@ const KILLED = 137;
 /** Node's pipes are sockets, which Linux will not open as /dev/stdout. Those of a shell are real ones. */
 const THROUGH_PIPES = ' > >(exec cat) 2> >(exec cat >&2)';
 
-/** Whatever the caller left open would lead out, and Node closes only some of it. */
+/** Closes inherited descriptors, which would be a way out of the sandbox. Node closes only some of them. */
 const CLOSE_INHERITED = `for fd in /dev/fd/*; do fd=\${fd##*/}; ((fd > ${STARTED_FD})) && eval "exec $fd>&-"; done`;
 
 /** Reads to the end, so that a command which prints too much is not held up by that. */
@@ -55,11 +55,14 @@ export class ConfinedRun {
   end(why: Ending): void {
     this.#endedBy ??= why;
     this.tell('SIGKILL');
-    // On macOS a process that left the group could hold them open for ever.
+    // On macOS a process that left the group could hold the streams open for ever.
     if (!ON_LINUX) for (const stream of this.#child.stdio) stream?.destroy();
   }
 
-  /** Bubblewrap passes no signal on, and its child leads a group of its own. */
+  /**
+   * Signals the child's group and those of its children, since bubblewrap passes no signal on and its child leads a
+   * group of its own.
+   */
   tell(name: NodeJS.Signals): void {
     const { pid, exitCode, signalCode } = this.#child;
     if (pid === undefined || exitCode !== null || signalCode !== null) return;
@@ -78,7 +81,7 @@ export class ConfinedRun {
       started = true;
     });
     if (timeout_seconds !== null) setTimeout(() => this.end('timeout'), timeout_seconds * 1000).unref();
-    // The daemon orders this too, but it may be stopped just then.
+    // The daemon also ends an expired run, but it may be stopped at that moment.
     if (ttlLeftMs !== null) setTimeout(() => this.end('expired'), ttlLeftMs).unref();
     if (!ON_LINUX) child.once('exit', () => signal(-(child.pid as number), 'SIGKILL'));
 

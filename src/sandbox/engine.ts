@@ -9,7 +9,7 @@ import { ON_LINUX } from './places.ts';
 import { ENGINE, type RunPlan, unavailable } from './plan.ts';
 import { filesystemPolicy, networkPolicy } from './policy.ts';
 
-/** Bundled, the engine cannot find the files beside its own. */
+/** Finds a file in the engine's package, which the engine cannot do itself once it is bundled. */
 function vendored(...names: string[]): string {
   const path = join(
     dirname(createRequire(bundlePath('sandbox')).resolve(`${ENGINE}/package.json`)),

@@ -17,7 +17,9 @@ const PASSED_ON = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** The engine starts its relay to the proxy beside the command, and a quick command would find it not yet there. */
 const AWAIT_RELAY = 'for _ in {1..1000}; do (: </dev/tcp/127.0.0.1/3128) 2>/dev/null && break; sleep 0.01; done';
 
-/** Renamed into place, as another run of the same sandbox may be reading it. */
+/**
+ * Writes the sandbox's `dory` launcher. It is renamed into place, as another run of the same sandbox may be reading it.
+ */
 export function placeLauncher(disk: Disk): void {
   const launcher = join(disk.gate, 'bin/dory');
   mkdirSync(dirname(launcher), { recursive: true });
@@ -25,7 +27,10 @@ export function placeLauncher(disk: Disk): void {
   renameSync(`${launcher}.${process.pid}`, launcher);
 }
 
-/** Set inside only: the engine's own shell runs on the host, and must not find a HOME that the command can write. */
+/**
+ * The command's variables. They are set only inside, because the engine's own shell runs on the host and must not find
+ * a HOME that the command can write.
+ */
 function variables({ manifest, disk, env, sshSocket }: RunPlan): Record<string, string> {
   const temporary = join(disk.home, '.tmp');
   // The engine has programs dial private addresses directly, where there is no route.

@@ -66,14 +66,14 @@ export function limitsOfRun(own: Limits, { timeout, outputBytes }: Input<'sandbo
 /** Bash's option for each, and how many of its units make one of the limit's. */
 const ULIMITS: Partial<Record<Limit, [string, number]>> = {
   cpu_seconds: ['-t', 1],
-  // Not -v: Node and Go reserve far more addresses than they use.
+  // Memory is limited with -d and not -v, because Node and Go reserve far more addresses than they use.
   memory_mb: ['-d', 1024],
   disk_mb: ['-f', 1024],
   processes: ['-u', 1],
   open_files: ['-n', 1],
 };
 
-/** Each sets the hard limit too, so that the command cannot raise it. */
+/** The `ulimit` commands for these limits. Each sets the hard limit too, so that the command cannot raise it. */
 export function ulimitLines(limits: Limits): string[] {
   return LIMITS.flatMap((limit) => {
     const [ulimit, value] = [ULIMITS[limit], limits[limit]];

@@ -19,7 +19,7 @@ function parse(spec: string): { source: string; target: string | undefined; mode
   throw new DoryError('CLI_USAGE', '--mount takes path[:target][:ro|rw], with an absolute target and no other colon.');
 }
 
-/** With its source absolute and free of links, which only the caller's own process can work out. */
+/** Rewrites a mount with its source absolute and free of links, which only the caller's own process can work out. */
 export function resolvedMount(spec: string): string {
   const { source, target, mode } = parse(spec);
   const given = resolve(source.replace(/^~(?=\/|$)/, homeOf(process.env)));
@@ -31,7 +31,7 @@ export function mountRefused(source: string, why: string): DoryError {
   return new DoryError('SANDBOX_GRANT_REFUSED', `${source} cannot be mounted: ${why}.`);
 }
 
-/** Asked before every run: what a kept sandbox names may have been replaced since. */
+/** Checks a mount's source. This is done before every run, since a kept sandbox's source may have been replaced. */
 export function checkSource({ source, mode }: Mount): void {
   const stats = statSync(source, { throwIfNoEntry: false });
   if (!stats) throw new DoryError('NOT_FOUND', `${source} cannot be mounted: it does not exist.`);
@@ -57,7 +57,7 @@ function checkTarget(mount: Mount, all: Mount[], own: string[]): void {
     throw mountRefused(source, `${target} overlaps the system, Dory or another mount`);
 }
 
-/** From resolved specs. `own` are the paths that every sandbox needs where they are. */
+/** Parses and checks mounts that `resolvedMount` has rewritten. `own` are the paths that no mount may cover. */
 export function readMounts(specs: string[], own: string[]): Mount[] {
   if (specs.length > MOST_MOUNTS) throw new DoryError('CLI_USAGE', `A sandbox takes up to ${MOST_MOUNTS} mounts.`);
   const mounts = [...new Set(specs)].map(parse).map(({ source, target = source, mode }) => {
@@ -72,7 +72,7 @@ export function readMounts(specs: string[], own: string[]): Mount[] {
   return mounts;
 }
 
-/** The innermost one that holds the path. */
+/** The innermost mount that holds the path. */
 export function mountHolding(mounts: Mount[], path: string): Mount | undefined {
   return mounts.filter(({ source }) => isWithin(path, source)).sort((a, b) => b.source.length - a.source.length)[0];
 }

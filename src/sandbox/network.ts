@@ -69,7 +69,7 @@ export function hostOf(destination: string): string {
   return destination.replace(/^\*\.|:\d+$/g, '');
 }
 
-/** Those of this machine's ports that it may reach. */
+/** The ports of this machine that a sandbox may reach. */
 export function localPorts({ allow }: Network): number[] {
   return allow.filter((each) => isThisMachine(hostOf(each))).map((each) => Number(each.split(':').at(-1)));
 }

@@ -22,7 +22,10 @@ export interface Disk {
   folder: string;
   /** HOME inside, and the only part that it can write. */
   home: string;
-  /** Read-only inside. A folder, since the socket in it is replaced when the daemon restarts. */
+  /**
+   * The folder with the sandbox's socket, read-only inside. The folder is mounted because the socket is replaced when
+   * the daemon restarts.
+   */
   gate: string;
   socket: string;
   snapshot: string;
@@ -38,7 +41,7 @@ export function diskOf(paths: Paths, id: string): Disk {
   return { folder, home, gate, socket: join(gate, 'doryd.sock'), snapshot };
 }
 
-/** As `dory` finds them inside. */
+/** Dory's paths as a `dory` command inside the sandbox finds them. */
 export function pathsInside({ home }: Disk): Paths {
   return doryPaths({ HOME: home });
 }

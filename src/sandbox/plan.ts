@@ -8,14 +8,14 @@ import { type Disk, ON_LINUX } from './places.ts';
 /** All that the runner is told. It travels over a pipe, so that no secret is in an argument or a file. */
 export interface RunPlan {
   command: string[];
-  /** With the limits of this run. */
+  /** The sandbox's manifest, with the limits of this run. */
   manifest: Manifest;
   disk: Disk;
-  /** On the host, and within a mount. Null: the sandbox's home. */
+  /** The working folder as a path on the host, within a mount. Null means the sandbox's home. */
   workingFolder: string | null;
   hidden: string[];
   streams: Streams;
-  /** The caller's own, of which the command gets only its PATH, language and terminal. */
+  /** The caller's environment. The command gets only its PATH, language and terminal settings. */
   env: Record<string, string>;
   secrets: Record<string, string>;
   sshSocket: string | null;

@@ -23,7 +23,10 @@ function systemPath(path = '/usr/bin:/bin'): string {
   );
 }
 
-/** Gives the way to put the terminal's settings back, which a command that was killed leaves raw. */
+/**
+ * Saves the terminal's settings, and returns a function that restores them. A command that is killed leaves the
+ * terminal raw.
+ */
 function borrowTerminal(): () => void {
   const stty = (word: string): string =>
     spawnSync('/bin/stty', [word], { stdio: ['inherit', 'pipe', 'ignore'], encoding: 'utf8' }).stdout?.trim() ?? '';
@@ -38,18 +41,18 @@ export class Runner {
   readonly result: Promise<RunResult>;
   readonly #child: ChildProcess;
 
-  /** `input`: whether the command may have this process's standard input. */
+  /** `input` says whether the command may read this process's standard input. */
   constructor(plan: RunPlan, input: boolean) {
     const isRoot = process.getuid?.() === 0;
     if (isRoot && !ON_LINUX)
       throw new DoryError('SANDBOX_CANNOT_HONOUR', 'Seatbelt would leave the command root. Run this as another user.');
     const atTerminal = plan.streams === 'terminal';
     const giveBack = atTerminal ? borrowTerminal() : undefined;
-    // Short and plain, since the engine puts its sockets here and does not quote their paths.
+    // This path is short and plain, since the engine puts its sockets here and does not quote their paths.
     const scratch = realPath(mkdtempSync('/tmp/dory-run-'));
     const [program, ...args] = [...(isRoot ? AS_NOBODY : []), process.execPath, bundlePath('sandbox')];
     const output = plan.streams === 'captured' ? 'ignore' : 'inherit';
-    // In a session of its own, so that suspending the caller does not suspend the time limit.
+    // The runner gets a session of its own, so that suspending the caller does not suspend the time limit.
     this.#child = spawn(program as string, args, {
       cwd: scratch,
       env: { PATH: systemPath(plan.env.PATH), HOME: scratch, TMPDIR: scratch },

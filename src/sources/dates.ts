@@ -5,7 +5,10 @@ const ISO = /^(\d{4})-(\d\d)-(\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?$
 const DAY_AND_MONTH = /^(\d\d?)[/.-](\d\d?)[/.-]\d{2,4}\b/;
 const ADVICE = 'Write it like 2026-03-02T09:30:00Z.';
 
-/** Seconds until the year 5138, then milliseconds: as milliseconds, those would all lie before 1974. */
+/**
+ * Reads a number as seconds up to the year 5138, and as milliseconds above that. As milliseconds, the smaller numbers
+ * would all lie before 1974.
+ */
 function fromEpoch(value: number): number {
   return Math.round(value < 1e11 ? value * 1000 : value);
 }

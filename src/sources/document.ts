@@ -35,7 +35,7 @@ function contentOf(root: string, path: string, largest: number): { bytes: Buffer
 function plainText(bytes: Buffer): string {
   const text = decode(bytes);
   if (text.includes('\0')) throw new Unreadable('not_utf8', 'It is binary or UTF-16. Save the file as UTF-8.');
-  // Read as prose, it would lose the labels and rules that it carries.
+  // An export is refused here because, read as prose, it would lose the labels and rules that it carries.
   if (isDoryExport(text)) throw new Unreadable('own_output', 'It is an export of Dory. `dory import` restores it.');
   return text
     .split(/\r\n?|\n/)

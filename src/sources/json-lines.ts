@@ -33,7 +33,10 @@ function bytesAt(fd: number, position: number, length: number): Buffer {
   return buffer.subarray(0, readSync(fd, buffer, 0, length, position));
 }
 
-/** Both ends of what was read. A rewound file can grow past its old length, so the size proves nothing. */
+/**
+ * Hashes both ends of what was read, to notice a rewritten file. Its size would not tell, since it can grow past its
+ * old length.
+ */
 function fingerprint(fd: number, offset: number): string {
   const length = Math.min(offset, 2048);
   return hash('sha256', Buffer.concat([bytesAt(fd, 0, length), bytesAt(fd, offset - length, length)]));

@@ -28,7 +28,7 @@ function isGuidance({ text, title }: Message): boolean {
   return /^(?:```|~~~|#)/.test(text) || NO_ENTRIES.test(title ?? '');
 }
 
-/** The entry without its stamp, dated by that. Like any date without a zone, it is local time. */
+/** Takes the time stamp off an entry and dates the entry by it. Like any date without a zone, it is local time. */
 function stamped(block: Message, entry: string): Message {
   const [stamp = '', year, month, day, hour = 0, minute = 0] = STAMP.exec(entry) ?? [];
   const at = new Date(Number(year), Number(month) - 1, Number(day), Number(hour), Number(minute));
@@ -55,7 +55,7 @@ function entriesIn(text: string): string[] {
   return entries;
 }
 
-/** One message an entry, without the template's own text and without what is ticked or struck out. */
+/** Makes a message of each entry, leaving out the template's own text and what is ticked or struck out. */
 function listedEntries(blocks: Message[], as: { kind: Kind; title?: string }): Message[] {
   return blocks
     .filter((block) => !isGuidance(block) && !block.text.startsWith('>'))

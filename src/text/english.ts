@@ -3,7 +3,8 @@ import { remembering } from '../platform/remembering.ts';
 
 const wordsOf = (list: string): string[] => list.trim().split(/\s+/);
 
-// Grammar only. The usual lists also drop words that people search by, such as "go", "make" and "never".
+// These stop words are grammar only. The usual lists also drop words that people search by, such as "go", "make" and
+// "never".
 const STOPWORDS = new Set(
   wordsOf(`
   a about above after again all also am an and another any anything are as at be because been before being between both
@@ -15,7 +16,10 @@ const STOPWORDS = new Set(
   would yet you your yours yourself`),
 );
 
-/** Forms that no stemmer joins, after their base. A form that is also another word ("left", "saw") is not here. */
+/**
+ * Irregular forms that no stemmer handles, each after its base. A form that is also another word ("left", "saw") is
+ * left out.
+ */
 const IRREGULAR = new Map(
   wordsOf(`
   become:became begin:began:begun break:broke:broken bring:brought build:built buy:bought catch:caught child:children

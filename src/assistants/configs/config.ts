@@ -54,9 +54,9 @@ export interface Memo {
   blank?: string | null;
   /** The objects and lists that setup added. */
   made: string[];
-  /** The white space inside those that were empty. */
+  /** The white space inside each object or list that was empty before setup added to it. */
   hollow: Record<string, string>;
-  /** The person's own text in a place that Dory took, by `placeOf`. */
+  /** The person's own text that Dory's replaced, by `editKey`. Uninstalling puts it back. */
   displaced: Record<string, string>;
 }
 
@@ -74,7 +74,7 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
-/** `why` never quotes the file, which can hold keys. */
+/** The error for a file that does not parse. `why` must not quote the file, which can hold keys. */
 export function unparsed(path: string, line: number, why: string): DoryError {
   return new DoryError('CONFIG_UNPARSABLE', `${path}, line ${line}: ${why}. Nothing was changed.`, {
     hint: 'Mend that line, then run this again.',

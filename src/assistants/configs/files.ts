@@ -54,7 +54,7 @@ export function writeTarget(path: string): string {
   return touching(path, () => followLinks(path));
 }
 
-/** With its byte order mark, if it has one. Null when there is no file. */
+/** Reads a config file, keeping its byte order mark if it has one. Null when there is no file. */
 export function readText(path: string): string | null {
   return touching(path, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -74,7 +74,10 @@ export function missingFolders(path: string): string[] {
   return existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
 }
 
-/** All at once, keeping the mode and owner; null deletes. `path` must be a real path, or its link would be replaced. */
+/**
+ * Replaces a file atomically, keeping its mode and owner; null deletes it. `path` must be free of links, or the link
+ * itself would be replaced.
+ */
 export function writeText(path: string, text: string | null, newMode = 0o600): void {
   const old = statSync(path, { throwIfNoEntry: false });
   // Renaming would get past a file that the person made read-only.

@@ -30,7 +30,7 @@ function stepOf(text: string): string {
   return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 }
 
-/** On one line if `indent` is null. */
+/** The value as JSON in the file's own indentation, or on one line if `indent` is null. */
 function written(text: string, value: unknown, indent: string | null): string {
   if (indent === null) return JSON.stringify(value);
   return JSON.stringify(value, null, stepOf(text)).replaceAll('\n', eolOf(text) + indent);

@@ -18,7 +18,7 @@ function sourceOf(text: string, node: Node): string {
   return text.slice(node.offset, node.offset + node.length);
 }
 
-/** The last of two equal keys, as the clients read it. */
+/** The value of a key. Of two equal keys the last counts, as it does for the clients. */
 function childOf(node: Node | undefined, key: string): Node | undefined {
   const members = node?.type === 'object' ? node.children : [];
   return members?.findLast((member) => member.children?.[0]?.value === key)?.children?.[1];
@@ -53,7 +53,7 @@ export class JsonEditor implements Editor<JsonEdit> {
     readonly seed: object = {},
   ) {}
 
-  /** Undefined for a file of nothing but white space and comments. */
+  /** Parses the file. The result is undefined for a file of nothing but white space and comments. */
   #root(text: string): Node | undefined {
     const errors: ParseError[] = [];
     const allowTrailingComma = this.dialect === 'loose' || this.dialect === 'json5';

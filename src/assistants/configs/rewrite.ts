@@ -16,7 +16,7 @@ export interface Rewrite {
   after: string | null;
   /** The parts that change; all of them when none does. */
   parts: SetupPart[];
-  /** Whether something of the person's had to make room. */
+  /** Whether Dory's text replaces something that the person had under the same name. */
   displaces: boolean;
   /** Null once Dory has nothing in the file. */
   written: InstalledConfig | null;
@@ -32,7 +32,10 @@ export function emptyMemo(): Memo {
   return { made: [], hollow: {}, displaced: {} };
 }
 
-/** Works out, without writing, how a file goes from what setup last wrote to what is wanted. One of them is given. */
+/**
+ * Works out, without writing, how a file goes from what setup last wrote to what is wanted. At least one of the two
+ * must be given.
+ */
 export function rewrite(wanted: Config | undefined, last: InstalledConfig | undefined): Rewrite {
   const config = (wanted ?? last) as Config;
   const [editor, before] = [editorOf(config), readText(config.path)];

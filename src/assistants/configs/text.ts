@@ -14,7 +14,10 @@ export function replaced(text: string, { start, end }: Span, by: string): string
   return text.slice(0, start) + by + text.slice(end);
 }
 
-/** After a blank line. A text without a final newline stays without one, which is how `without` restores it. */
+/**
+ * Appends a paragraph after a blank line. A text without a final newline stays without one, so that `withoutParagraph`
+ * can restore it exactly.
+ */
 export function withParagraph(text: string, paragraph: string): string {
   const eol = eolOf(text);
   const added = paragraph.replaceAll('\n', eol);
@@ -46,7 +49,7 @@ function blocksIn(path: string, text: string): Span[] {
   });
 }
 
-/** The rules block, in a file that is the person's. */
+/** Edits Dory's rules block inside a file that belongs to the person. */
 export function blockEditor(path: string): Editor<Text> {
   return {
     put(text, { value }) {
@@ -59,7 +62,7 @@ export function blockEditor(path: string): Editor<Text> {
   };
 }
 
-/** A file that is all Dory's. */
+/** Edits a file that belongs wholly to Dory. */
 export const WHOLE_EDITOR: Editor<Text> = {
   put(text, edit, memo, first) {
     if (first && text !== '' && text !== edit.value && !text.includes(RULES_START))

@@ -16,7 +16,7 @@ function dig(tree: unknown, at: string[]): unknown {
   return at.reduce((node, key) => (isRecord(node) ? node[key] : undefined), tree);
 }
 
-/** Up to the last line that is neither blank nor a comment: what follows introduces the next table. */
+/** Where a table's last setting ends. Blank lines and comments after it belong to the next table. */
 function lastSettingEnd(text: string, { start, end }: Span): number {
   const last = [...text.slice(start, end).matchAll(/^[ \t]*[^\s#].*/gm)].at(-1);
   return start + (last ? last.index + last[0].length : 0);

@@ -15,7 +15,10 @@ const PROTECTION_TEXTS: Record<Protection, string> = {
   presence: 'The store key is under presence protection: only you can unlock it, after each start.',
 };
 
-/** From the key file, so that it is known with the daemon down. Why one cannot be used is the daemon's to say. */
+/**
+ * Reads the key's protection from its file, so that it is known with the daemon down. An unusable file is left for the
+ * daemon to report.
+ */
 export function protectionFindings(paths: Paths): Finding[] {
   try {
     const text = readFileSync(paths.key, 'utf8');

@@ -1,4 +1,4 @@
-// What the daemon says of itself.
+// Doctor's findings that come from asking the daemon.
 import { existsSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
 import type { Check } from '../../contract/checks.ts';
@@ -16,7 +16,7 @@ type Status = Answer<'status'>;
 type Parts = Answer<'health report'>['parts'];
 
 const FETCH = anyoneRuns('install', 'model', 'fetch');
-/** npm 12 runs this, where it would skip the install script that `npm rebuild` needs. */
+/** The remedy that builds the addon. `npm rebuild` would not, since npm 12 skips install scripts. */
 export const BUILD_ADDON: Remedy = {
   argv: ['npm', 'exec', '--call', `node-gyp rebuild --directory ${shellWord(packageRoot)}`],
   effect: 'install',
@@ -107,7 +107,7 @@ function limitFindings({ descriptors, watchers }: Parts): Finding[] {
   ];
 }
 
-/** Of a daemon that answers. If its store is closed, the one finding says why. */
+/** The findings for a daemon that answers. If its store is closed, there is one finding, which says why. */
 export async function daemonFindings(client: Client): Promise<Finding[]> {
   try {
     const status = await client.ask('status', {}, ANSWER_MS);

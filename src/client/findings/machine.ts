@@ -1,4 +1,4 @@
-// What can be seen without the daemon.
+// Doctor's findings about the machine, which need no daemon.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
@@ -11,7 +11,9 @@ import { fault, finding } from './finding.ts';
 
 const REBUILD: Remedy = { argv: ['npm', 'rebuild', '--prefix', packageRoot], effect: 'install', requires_human: true };
 
-/** In a process of its own, since a module that was built for another Node can crash the one that loads it. */
+/**
+ * Loads SQLite in a child process, since a module that was built for another Node can crash the process that loads it.
+ */
 export function nodeFinding(): Finding {
   const script = `new (require(${JSON.stringify(SQLITE_DRIVER)}))(':memory:').close()`;
   const { status } = spawnSync(process.execPath, ['-e', script], {
@@ -45,7 +47,7 @@ export function diskFinding({ home }: Paths): Finding {
     : finding('disk', 'ok', `The disk has ${free} free.`);
 }
 
-/** Nothing unless they are open to other users. */
+/** Reports the home and the key file if other users can open them, and nothing otherwise. */
 export function modeFindings(paths: Paths): Finding[] {
   const closing = Object.entries({ [paths.home]: '700', [paths.key]: '600' })
     .filter(([path]) => ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0)

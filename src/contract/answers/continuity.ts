@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { count, line, reach, said, time, words } from './fields.ts';
 
-/** The first four are tasks. */
+/** The sections of the standing capsule. The first four hold tasks. */
 const PARTS = [
   'hold',
   'active',

@@ -64,11 +64,11 @@ export type Reason = (typeof REASONS)[number];
 export const verdict = z.object({ verdict: z.enum(['allowed', 'withheld']), reason: words(REASONS).nullable() });
 export type Verdict = z.infer<typeof verdict>;
 
-/** Whose reach a gated answer was cut to. It is the same whatever was withheld. */
+/** Names the reach to which a gated answer was limited. It does not depend on what was withheld. */
 export const reach = sharing.extend({ revealed: z.boolean() });
 export type ReachSummary = z.infer<typeof reach>;
 
-/** The automation guide's answers name their schema beside their contract. */
+/** The `schema` and `version` fields that the `dev.dory.*` answers carry beside their contract. */
 export function versioned<const Name extends string>(
   name: Name,
 ): { schema: z.ZodLiteral<Name>; version: z.ZodLiteral<1> } {

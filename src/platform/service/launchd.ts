@@ -9,7 +9,7 @@ const LABEL = 'dev.dory.doryd';
 
 // launchctl documents only 0. These are the codes that it is reported to give.
 const NO_PROCESS = 3;
-/** Already loaded, a bad plist, or too soon after a bootout. */
+/** launchctl gives this for a job that is already loaded, for a bad plist, and too soon after a bootout. */
 const INPUT_OUTPUT = 5;
 const NO_JOB = 113;
 const NO_DESKTOP = 125;

@@ -3,7 +3,10 @@ import { library } from '../libraries/library.ts';
 import { Unreadable } from '../message.ts';
 import { zipEntries } from '../zip.ts';
 
-/** Its markup is parsed whole, and takes many times its size in memory. Pictures are not unpacked. */
+/**
+ * A document's markup is limited because it is parsed whole, and takes many times its size in memory. Pictures are not
+ * unpacked.
+ */
 const MOST_MARKUP = 16 << 20;
 /** Word puts an encrypted document, like one of its old format, in this kind of container. */
 const COMPOUND_FILE = 'd0cf11e0';
@@ -13,11 +16,12 @@ const STYLES = [
   ...[1, 2, 3, 4, 5].map((level) => `p[style-name='Heading ${level}'] => h${level + 1}:fresh`),
 ];
 
-/** Its headings, paragraphs, lists and tables, as Markdown. */
+/** A Word document's headings, paragraphs, lists and tables, as Markdown. */
 export async function docxMarkdown(bytes: Buffer): Promise<string> {
   if (bytes.toString('hex', 0, 4) === COMPOUND_FILE)
     throw new Unreadable('encrypted', 'It needs a password, or has the old format of Word. Save a copy as docx.');
-  // The converter believes no stated size, so the markup is unpacked once here, where each is held to its own.
+  // The converter enforces no size, so the markup is first unpacked here, where an entry that outgrows its stated size
+  // is refused.
   for await (const entry of zipEntries(bytes, (name) => !/\/(media|embeddings|fonts)\//.test(name), MOST_MARKUP))
     for await (const _ of entry.open());
 

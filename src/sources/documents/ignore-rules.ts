@@ -13,7 +13,10 @@ export interface IgnoreFile {
   forDory: boolean;
 }
 
-/** One that cannot be read throws, and so closes its folder: reading on would take in what it was meant to keep out. */
+/**
+ * An ignore file that cannot be read throws, which skips its folder: reading on would take in what the file was meant
+ * to keep out.
+ */
 function ignoreFile(folder: string, name: string): IgnoreFile[] {
   const path = join(folder, name);
   const entry = lstatSync(path, { throwIfNoEntry: false });
@@ -28,7 +31,10 @@ function ignoreFile(folder: string, name: string): IgnoreFile[] {
   return [{ folder, rules: ignore().add(lines), forDory: name === '.doryignore' }];
 }
 
-/** Those above, with the folder's own. The last rule that matches decides, and any .doryignore comes after git's. */
+/**
+ * Adds a folder's own ignore files to those above it. The last rule that matches decides, and any .doryignore comes
+ * after git's.
+ */
 export function withRulesOf(folder: string, above: readonly IgnoreFile[]): IgnoreFile[] {
   const isRepository = lstatSync(join(folder, '.git'), { throwIfNoEntry: false })?.isDirectory();
   const own = [...(isRepository ? ['.git/info/exclude'] : []), ...IGNORE_FILES].flatMap((name) =>

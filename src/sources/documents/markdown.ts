@@ -6,7 +6,10 @@ import { Unreadable } from '../message.ts';
 export const LONGEST_TITLE = 200;
 const YAML_MATTER = /^\s*---[ \t]*\n([\s\S]{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const TOML_MATTER = /^\s*\+\+\+[ \t]*\n([\s\S]{0,20000}?)\n\+\+\+[ \t]*(?:\n|$)/;
-/** The lexer calls itself for each level, and reads the rest of the block again each time. */
+/**
+ * Matches nesting that is too deep for the lexer, which recurses for each level and reads the rest of the block again
+ * each time.
+ */
 const TOO_DEEP = /^(?:[ \t]{0,8}(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){50}|^[ \t]{400,1000}[-*+\d]/m;
 
 export interface Block {

@@ -2,7 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin } from '../../platform/paths.ts';
 
-/** Code comes first, so that nothing inside it is taken for the rest. What is left open runs to the end. */
+/**
+ * Matches Obsidian's own syntax. Code is matched first, so that nothing inside it counts as syntax. An unclosed block
+ * runs to the end.
+ */
 const SYNTAX =
   /(^```[\s\S]*?(?:^```|$(?![\s\S]))|`[^`\n]*`)|%%[\s\S]*?(?:%%|$(?![\s\S]))|(!?)\[\[([^[\]\n]{1,500})\]\]| \^[\w-]{1,40}$|(?<=^> ?)\[![\w-]{1,40}\][+-]? ?/gm;
 const DATE_PARTS = /\[[^\]]*\]|YYYY|MM?(?!M)|DD?|[A-Za-z]+|[^A-Za-z]/g;

@@ -36,13 +36,13 @@ function asUnreadable(error: unknown): Unreadable {
     : new Unreadable('damaged', 'It is damaged, or not a PDF.');
 }
 
-/** Its text with a blank line between paragraphs, up to the page on which it passes `longest`. */
+/** A PDF's text with a blank line between paragraphs, up to the page on which it passes `longest`. */
 export async function pdfText(bytes: Buffer, longest: number): Promise<string> {
   const { getDocumentProxy } = library('pdf');
   let text = '';
   let pdf: Awaited<ReturnType<typeof getDocumentProxy>> | undefined;
   try {
-    // Its warnings quote the file, and would land in the daemon's log.
+    // The library's warnings are off, because they quote the file and would land in the daemon's log.
     pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, useSystemFonts: false });
     if (pdf.numPages > MOST_PAGES)
       throw new Unreadable('too_large', `A PDF may have ${MOST_PAGES.toLocaleString('en')} pages.`);

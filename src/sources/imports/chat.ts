@@ -13,7 +13,7 @@ export interface ExportedTurn {
   role: 'person' | 'assistant' | null;
   text: string;
   time: unknown;
-  /** Something of Dory's came into the conversation here. */
+  /** Whether Dory's output entered the conversation at this turn. */
   heardDory: boolean;
 }
 
@@ -39,7 +39,10 @@ export function boundedName(value: unknown): string | null {
     : null;
 }
 
-/** Edits and retries are siblings. This is the line that ends at `leaf`, or else at the newest turn without a reply. */
+/**
+ * Edits and retries make a conversation a tree. This is the branch that ends at `leaf`, or else at the newest turn
+ * without a reply.
+ */
 export function branchOf(turns: ExportedTurn[], leaf: unknown): ExportedTurn[] {
   const byId = new Map<unknown, ExportedTurn>(turns.map((turn) => [turn.id, turn]));
   const branch = new Set<ExportedTurn>();

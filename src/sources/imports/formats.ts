@@ -5,7 +5,7 @@ import { headOf, type ImportFile, partsOf } from './parts.ts';
 
 export interface Recognised {
   format: ImportFormat;
-  /** One JSON object on each line of one file, which can be followed as it grows. */
+  /** Whether it is a single file with one JSON object on each line, which can be followed as it grows. */
   lines: boolean;
   /** The names of the parts to read. */
   parts: Set<string>;
@@ -60,7 +60,7 @@ function accountIn(head: string): string | null {
 }
 
 async function recogniseFile(part: ImportFile): Promise<Recognised> {
-  // It is encrypted, so only its name tells.
+  // A backup is encrypted, so it can be recognised only by its name.
   if (part.file.endsWith('.dory'))
     throw new Unreadable(
       'unknown_format',
@@ -104,7 +104,7 @@ export async function recognise(path: string): Promise<Recognised> {
       if (own === 'user.json' || format === 'claude-ai') account ??= accountIn(head);
       const named = own.startsWith('conversations');
       if (format === 'chatgpt' || format === 'claude-ai') found.push({ name, file, format, named });
-      // Left out silently, a part that an editor has spoilt would pass for an export with fewer chats.
+      // A damaged conversations file is refused. If it were skipped, the export would pass for one with fewer chats.
       else if (named && !/^\[\s*\]/.test(head))
         throw new Unreadable('unknown_format', 'One of its conversations files is not UTF-8 JSON of a known shape.');
     }

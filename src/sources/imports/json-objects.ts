@@ -8,7 +8,7 @@ const [QUOTE, BACKSLASH, OPEN, CLOSE, OPEN_LIST, CLOSE_LIST] = [34, 92, 123, 125
 /** Finds where the outermost objects of JSON text begin and end, whether they lie in an array or follow each other. */
 class Braces {
   depth = 0;
-  /** Of the array around the objects. */
+  /** How many arrays are open around the objects. */
   brackets = 0;
   #inString = false;
   /** The last chunk ended in a backslash, so the first byte of this one means nothing. */

@@ -34,7 +34,9 @@ async function parseMail(bytes: Buffer): Promise<Email> {
 
 let clocked: { script: Script; context: { work?: () => string } } | undefined;
 
-/** Anyone can send a mail, and the library's patterns can be made to search for hours. */
+/**
+ * Runs the work under a time limit, since anyone can send a mail that makes the library's patterns search for hours.
+ */
 function inTime(work: () => string): string {
   clocked ??= { script: new Script('work()'), context: createContext({}) };
   clocked.context.work = work;
@@ -108,7 +110,7 @@ function participants({ from, to = [], cc = [] }: Email): Set<string> {
   return new Set([from, ...to, ...cc].flatMap((each) => each?.address?.toLowerCase() || []));
 }
 
-/** The one address that most of the mail is from or to. Between two people who only write to each other, neither. */
+/** The one address that most of the mail is from or to. There is none if two people only write to each other. */
 function commonest(emails: Email[]): string[] {
   const counts = new Map<string, number>();
   for (const address of emails.flatMap((email) => [...participants(email)]))
@@ -117,7 +119,10 @@ function commonest(emails: Email[]): string[] {
   return first && second && first[1] > second[1] && first[1] >= emails.length * 0.8 ? [first[0]] : [];
 }
 
-/** Whose mailbox this is, by its first mails: where they were delivered or sent from, or else who is on them. */
+/**
+ * Works out the owner's addresses from the first mails: where they were delivered or sent from, or else who is on most
+ * of them.
+ */
 export async function ownAddresses(mails: AsyncIterable<RawMail>): Promise<string[]> {
   const emails: Email[] = [];
   let looked = 0;

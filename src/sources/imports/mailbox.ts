@@ -1,4 +1,4 @@
-/** Of each mail. Its text comes before its attachments, which are not read. */
+/** The most that is read of each mail. Its text comes before its attachments, which are not read. */
 export const MOST_READ = 4 << 20;
 
 /** Not every program escapes "From " in a body, so a separator must have an address or a date, and a header next. */

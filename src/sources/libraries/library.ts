@@ -15,7 +15,7 @@ interface Libraries {
   zip: typeof Zip;
 }
 
-/** Each is a bundle of its own, loaded when a file first needs it. */
+/** Loads a library when a file first needs it. Each is a bundle of its own, which keeps the reader quick to start. */
 export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
   return loadBundle(name);
 }

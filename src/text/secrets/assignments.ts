@@ -56,7 +56,8 @@ export const ASSIGNMENTS: SecretRule[] = [
       NAME,
       /(?:\\?["'`]\]?|\*\*)?(?:: ?(?:str|string|String)(?= ?=))?/,
       /(?<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?![:/]))(?:\*\*(?= ))?[ \t]{0,20})/,
-      // Only after a name that could matter, or every colon in the text would have its value read.
+      // The value is read only after a name that could be a credential's, or every colon in the text would start a
+      // search.
       /(?<=(?:[Pp](?:ass|ASS|w|W|sk|SK|at|AT)|[Ss](?:ec|EC|al|AL|i[gd]|I[GD]|es|ES)|[Tt](?:ok|OK)|[Kk](?:ey|EY)|[Cc](?:re|RE|oo|OO)|[Aa](?:uth|UTH)|jwt|JWT|[Bb]earer)\S{0,30}[^\n]{0,30})/,
       VALUE,
     ),

@@ -1,3 +1,4 @@
+// Credentials that are known by their own shape, wherever they stand: private keys, vendors' tokens and payment cards.
 import { pattern, type SecretRule, whole } from './rule.ts';
 
 const KIND = /(?:[A-Z\d]{2,12} ){0,3}PRIVATE KEY(?: BLOCK)?/.source;
@@ -37,7 +38,8 @@ export const PRIVATE_KEYS: SecretRule[] = [
     ),
     measure: (tail) => (tail.endsWith('---') ? tail.length : 0),
   },
-  // Without armour: the first bytes of OpenSSH and PKCS keys, and of a PEM file encoded once more.
+  // A key without its BEGIN line is known by its first bytes: those of OpenSSH and PKCS keys, and of a PEM file encoded
+  // once more.
   {
     pattern:
       /(?<![\w+/])(?<secret>(?:b3BlbnNzaC1rZXktdjE|MII[A-Za-z\d+/]{3}IBA[AD]|MC4CAQAwBQYDK2V|MHcCAQEEI|LS0tLS1CRUdJTiB(?:SU0EgUFJJ|QUklW|FQyBQUkl|PUEVOU1NI))[A-Za-z\d+/=]{20,}(?:\r?\n[A-Za-z\d+/=]{20,}){0,200})/g,
@@ -83,10 +85,10 @@ const shapes = Object.values(PREFIXED).map((shape) => shape.source);
 export const VENDOR_TOKENS: SecretRule[] = [
   {
     pattern: pattern('g', /(?:(?<![\w-])|(?<=\\[nt]|%3D|%20))/, `(?<secret>${shapes.join('|')})`),
-    // `sk-learn-compatible-estimators` is a name.
+    // Hyphenated lower-case words, such as `sk-learn-compatible-estimators`, are a name and not a token.
     measure: whole((token) => /[A-Z\d]/.test(token) || !/-[a-z]{2,12}-[a-z]{2,12}(?:-|$)/.test(token)),
   },
-  // Joined to a name, as in a file's: only prefixes that no word ends with.
+  // A token that is joined to a name, as in a file name, is found only by prefixes that no word ends with.
   { pattern: /(?<=[_-])(?<secret>(?:gh[pousr]_|AKIA|AIza|sk_live_|sk-ant-|sk-proj-|xox[bp]-|glpat-)[\w-]{16,})/g },
   {
     pattern:

@@ -1,7 +1,7 @@
 export const REDACTED = '[secret]';
 
 export interface SecretRule {
-  /** Global, and linear in the text. The match must end with its `secret` group. */
+  /** The pattern must be global and take linear time, and a match must end with its `secret` group. */
   pattern: RegExp;
   /** How many leading characters of `secret` are a credential, 0 for none. All of them when left out. */
   measure?: (secret: string, found: Secret) => number;

@@ -4,7 +4,7 @@ import { PAYMENT_CARDS, PRIVATE_KEYS, VENDOR_TOKENS } from './known-shapes.ts';
 import { PROSE } from './prose.ts';
 import { redact } from './rule.ts';
 
-/** Those that know a credential's whole shape go first, so that a looser rule cannot cut one in two. */
+/** The rules that know a credential's whole shape go first, so that a looser rule cannot cut one in two. */
 const RULES = [...PRIVATE_KEYS, ...VENDOR_TOKENS, ...PAYMENT_CARDS, ...CONNECTIONS, ...ASSIGNMENTS, ...PROSE];
 
 /** Replaces each credential with `[secret]` and leaves the rest verbatim. */

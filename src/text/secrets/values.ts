@@ -1,4 +1,4 @@
-// Whether the thing in a credential's place is one, or only stands for one.
+// Tells whether the text in a credential's place is one, or is a placeholder, code or ordinary talk.
 
 const QUOTED = [
   /(?<=\\")[^"\\\n]{1,4000}(?=\\")/,
@@ -30,7 +30,7 @@ const MEMBER = /^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?$/;
 const NAMES_A_CREDENTIAL = /^(?:[A-Za-z_]*_)?(?:pass(?:word|wd)?|pwd|secret|token|key|hash)$/i;
 const IN_CAMEL_CASE = /^[a-z][A-Za-z]*(?:Pass(?:word)?|Pwd|Secret|Token|Key|Hash)$/;
 
-/** For a bare value: `getToken()`, `config.password`, `dbPassword`. */
+/** Whether an unquoted value is code, such as `getToken()`, `config.password` or `dbPassword`. */
 export function isCode(value: string): boolean {
   const head = value.slice(0, 200);
   return [EXPRESSION, MEMBER, NAMES_A_CREDENTIAL, IN_CAMEL_CASE].some((shape) => shape.test(head));
@@ -39,13 +39,13 @@ export function isCode(value: string): boolean {
 const TERM =
   /^(?:sha-?\d+|md5|base\d\d|utf-?\d+|argon2\w*|pbkdf2|aes-?\d*|[hre]s\d{3}|oauth2|[2m]fa|1password|v?\d+(?:\.\d+)+|\d+-?[a-z]{1,10}s|\d+-(?:bit|byte|char|character|digit)|\d{4}-\d\d-\d\d\S*)$/i;
 
-/** Not a word of any language: letters with digits or symbols, or a run of digits. */
+/** Whether a value is no word of any language: it has digits or symbols, and is not a technical term. */
 export function looksMadeUp(value: string): boolean {
   if (value.length < 4 || TERM.test(value.slice(0, 200))) return false;
   return /\d/.test(value) || /[!@#$%^&*+=~]/.test(value);
 }
 
-/** Long and mixed enough to have come from a generator. */
+/** Whether a value is long and mixed enough to have come from a generator. */
 export function looksRandom(value: string): boolean {
   if (value.length < 12 || /[^\w+/=.~:|%-]/.test(value)) return false;
   const switches = value.slice(0, 200).match(/[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}/g) ?? [];
