@@ -1,5 +1,3 @@
-import type { Grants, Mount } from './answers/sandboxes.ts';
-
 export const NETWORK_MODES = ['none', 'outbound', 'full'] as const;
 
 /** Why a command is no longer running. */
@@ -27,10 +25,10 @@ export const LIMITS = [
 ] as const;
 export type Limit = (typeof LIMITS)[number];
 
-export function mountText({ source, target, mode }: Mount): string {
+export function mountText({ source, target, mode }: { source: string; target: string; mode: 'ro' | 'rw' }): string {
   return `${source}${target === source ? '' : ` as ${target}`} (${mode === 'rw' ? 'writable' : 'read-only'})`;
 }
 
-export function networkText({ mode, allow }: Grants['network']): string {
+export function networkText({ mode, allow }: { mode: (typeof NETWORK_MODES)[number]; allow: string[] }): string {
   return [...(mode === 'full' ? ['every public address'] : []), ...allow].join(', ') || 'none';
 }
