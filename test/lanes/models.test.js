@@ -201,7 +201,7 @@ t.test('missing or damaged files are refused, and used once they are back', asyn
 t.test('no model process outlives a killed parent, even in the middle of a backfill', async (t) => {
   const folder = copyOfEmbedder('orphans');
   const script = `
-    import { Embedder } from './src/lanes/embedder.ts';
+    import { Embedder } from './src/models/embedder.ts';
     const embedder = new Embedder(process.env.FOLDER);
     await Promise.all([embedder.warm(), embedder.embedPassages(['a'])]);
     embedder.embedPassages(Array(10_000).fill('word '.repeat(200)));
