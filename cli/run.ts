@@ -4,22 +4,39 @@ import { asDoryError } from '../src/contract/errors.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import { type DaemonVerb, VERBS } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
-import { VERSION } from '../src/platform/version.ts';
+import { VERSION } from '../src/platform/package-files.ts';
 import { askWithApproval } from './approval.ts';
 import { type CommandLine, readCommandLine } from './arguments.ts';
-import type { Command } from './commands/command.ts';
-import { keepFields } from './fields.ts';
-import { type Outcome, Session } from './session.ts';
+import { CliSession, type Command, type CommandResult } from './session.ts';
 
-async function perform({ verb, input }: CommandLine, session: Session): Promise<Outcome> {
+function pick(value: unknown, paths: string[][]): unknown {
+  if (paths.some((path) => path.length === 0) || typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((element) => pick(element, paths));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, field]) => {
+      const below = paths.filter(([first]) => first === key).map((path) => path.slice(1));
+      return below.length > 0 ? [[key, pick(field, below)]] : [];
+    }),
+  );
+}
+
+/** `--fields a,b.c`. A path that the answer does not have is passed over, as optional fields come and go. */
+function keepFields(answer: object, fields: string): unknown {
+  return pick(
+    answer,
+    ['contract', ...fields.split(',')].map((path) => path.trim().split('.')),
+  );
+}
+
+async function perform({ verb, input }: CommandLine, session: CliSession): Promise<CommandResult> {
   if (VERBS[verb].runs === 'daemon' && !VERBS[verb].prepared) {
     return { answer: await askWithApproval(session, verb as DaemonVerb, input) };
   }
-  const { COMMANDS } = await import('./commands/index.ts');
-  return (COMMANDS[verb as keyof typeof COMMANDS] as Command<never>)(session, input as never);
+  const { CLIENT_COMMANDS } = await import('./commands/index.ts');
+  return (CLIENT_COMMANDS[verb as keyof typeof CLIENT_COMMANDS] as Command<never>)(session, input as never);
 }
 
-/** Read from the raw words, so that even a command line that does not parse is refused in the form it asked for. */
+/** Looks at the raw words, so that even a command line that does not parse is refused in the form that it asked for. */
 function wantsJson(argv: string[]): boolean {
   const flags = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined);
   if (flags.some((word) => /^--(json|fields)(=|$)/.test(word))) return true;
@@ -27,7 +44,7 @@ function wantsJson(argv: string[]): boolean {
 }
 
 /** The one place that prints an outcome and chooses the exit code. */
-export async function run(argv: string[]): Promise<number> {
+export async function runCommandLine(argv: string[]): Promise<number> {
   let line: CommandLine | undefined;
   const renderers = async (): Promise<typeof import('./render/index.ts') | undefined> =>
     wantsJson(argv) && !line?.flags.human ? undefined : import('./render/index.ts');
@@ -39,12 +56,12 @@ export async function run(argv: string[]): Promise<number> {
     return new Promise((resolve) => process.stdout.write(`${text}\n`, (error) => resolve(!error)));
   };
 
-  let outcome: Outcome;
+  let outcome: CommandResult;
   try {
     if (argv.length === 1 && argv[0] === '--version') outcome = { text: VERSION };
     else {
       line = readCommandLine(argv);
-      outcome = await perform(line, new Session(line.flags, emit));
+      outcome = await perform(line, new CliSession(line.flags, emit));
     }
   } catch (error) {
     outcome = { error: asDoryError(error) };

@@ -6,14 +6,15 @@ import { type Parameter, readValues } from '../src/contract/parameters.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import { readInput, type VerbName } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
-import { VERSION } from '../src/platform/version.ts';
+import { VERSION } from '../src/platform/package-files.ts';
+import { argumentName, withoutEmpty } from './arguments.ts';
 import { serveWhileWanted } from './stdio.ts';
 
-interface Outcome {
+interface ToolResult {
   answer?: Envelope;
   error?: DoryError;
 }
-type Runner = (verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal) => Promise<Outcome>;
+type Runner = (verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal) => Promise<ToolResult>;
 
 const INSTRUCTIONS =
   "These tools inspect Dory, the daemon that keeps the person's memory. Only those that run a command in a sandbox change anything. " +
@@ -56,7 +57,7 @@ async function call(
   name: string,
   given: Record<string, unknown>,
   cancel: AbortSignal,
-): Promise<Outcome> {
+): Promise<ToolResult> {
   const tool = Object.hasOwn(CONTROL_TOOLS, name) ? CONTROL_TOOLS[name] : undefined;
   const aboutContainers = /container/.test(`${name} ${given.target}`);
   if (!tool || aboutContainers) {
@@ -65,16 +66,13 @@ async function call(
   }
   if (readOnly && !isReadOnly(tool))
     throw new DoryError('OPERATION_REFUSED', `${name} is blocked: this server was started with --read-only.`);
-  const spell = (key: string): string => `\`${key}\``;
-  // Models often send an empty string for an argument that they mean to leave out.
-  const meant = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
-  const { target, ...input } = readValues(tool.parameters, meant, spell);
+  const { target, ...input } = readValues(tool.parameters, withoutEmpty(given), argumentName);
   const verb = target ? (`wait ${target}` as VerbName) : tool.verb;
-  return run(verb, readInput(verb, input, spell), cancel);
+  return run(verb, readInput(verb, input, argumentName), cancel);
 }
 
 /** A report of something broken is still the tool's answer, and no failure of the tool. */
-function resultOf({ answer, error }: Outcome): CallToolResult {
+function resultOf({ answer, error }: ToolResult): CallToolResult {
   const body = answer ? { ...answer } : { error: error?.body };
   return {
     content: [{ type: 'text', text: plainJson(body) }],

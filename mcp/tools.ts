@@ -1,10 +1,11 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import type { Client } from '../src/client/client.ts';
 import type { Line } from '../src/contract/answers/fields.ts';
-import { capsuleText, quoted } from '../src/contract/capsule-text.ts';
-import { entityNotes } from '../src/contract/entity-text.ts';
+import { capsuleText, entityNotes, quoted } from '../src/contract/capsule-text.ts';
 import { DoryError } from '../src/contract/errors.ts';
+import { ruleAddedText } from '../src/contract/gate-words.ts';
 import { type Answer, type DaemonVerb, readInput, VERBS } from '../src/contract/verb-table.ts';
+import { argumentName, withoutEmpty } from './arguments.ts';
 
 interface DoryTool<Name extends DaemonVerb = DaemonVerb> {
   title: string;
@@ -30,7 +31,7 @@ export function openedText(opened: Answer<'line open'>): string {
   return capsuleText(opened, [...entityNotes(opened), ...opened.lines.map(provenance)]);
 }
 
-/** Four, and never more. */
+/** The memory tools. Clients depend on there being exactly these four, and a test pins them. */
 const TOOLS: Record<string, DoryTool> = {
   dory_recall: tool({
     title: 'Recall from memory',
@@ -68,8 +69,7 @@ const TOOLS: Record<string, DoryTool> = {
       'You may do this three times a day, and only the person can undo it.',
     verb: 'never-say',
     offers: ['line', 'name', 'topic', 'scope'],
-    text: (rule) =>
-      `Dory will not say that to ${rule.for ?? 'any assistant'}. The person can undo it with: dory rule remove ${rule.rule_id}`,
+    text: ruleAddedText,
   }),
 };
 
@@ -114,12 +114,6 @@ export async function callTool(
   if (Object.keys(given).some((key) => !called.offers.includes(key))) {
     throw new DoryError('CLI_USAGE', `${name} takes only: ${called.offers.join(', ')}.`);
   }
-  // Models often send an empty string for an argument that they mean to leave out.
-  const meant = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
-  return called.text(
-    await client.ask(
-      called.verb,
-      readInput(called.verb, meant, (key) => `\`${key}\``),
-    ),
-  );
+  const input = readInput(called.verb, withoutEmpty(given), argumentName);
+  return called.text(await client.ask(called.verb, input));
 }

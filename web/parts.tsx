@@ -1,26 +1,15 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { ASSISTANT_TRAITS, CLI, isKnownAssistant, LANE, PERSON } from '../src/contract/assistants.ts';
 import { plainText } from '../src/contract/plain-text.ts';
 import type { Asked } from './desk.ts';
 
 type Children = { children?: ComponentChildren };
 
-const NAMES: Record<string, string> = {
-  cli: 'Command line',
-  person: 'You',
-  lane: 'Model lane',
-  'claude-code': 'Claude Code',
-  'claude-desktop': 'Claude Desktop',
-  cursor: 'Cursor',
-  codex: 'Codex',
-  'gemini-cli': 'Gemini CLI',
-  vscode: 'VS Code',
-  windsurf: 'Windsurf',
-  zed: 'Zed',
-  openclaw: 'OpenClaw',
-};
+const NAMES: Record<string, string> = { [CLI]: 'Command line', [PERSON]: 'You', [LANE]: 'Model lane' };
 
-export function nameOf(assistant: string): string {
+export function assistantTitle(assistant: string): string {
+  if (isKnownAssistant(assistant)) return ASSISTANT_TRAITS[assistant].title;
   return Object.hasOwn(NAMES, assistant) ? (NAMES[assistant] as string) : assistant;
 }
 
@@ -37,7 +26,7 @@ export function timeOf(moment: string): string {
 }
 
 /** Somebody's words, which can neither hide part of themselves nor reorder what stands beside them. */
-export function Words({ text }: { text: string }): JSX.Element {
+export function QuotedText({ text }: { text: string }): JSX.Element {
   return <bdi class="words">{text.split(/\r?\n/).map(plainText).join('\n')}</bdi>;
 }
 
@@ -118,7 +107,7 @@ export function Dialog({ title, onClose, children }: Children & { title: string;
   );
 }
 
-/** One page at a time, so that the size of the store never shows in the size of the document. */
+/** Shows a list one page at a time, so that the document stays small however large the store is. */
 export function usePages(): { cursor: string | undefined; pager(next: string | null): JSX.Element | false } {
   const [trail, setTrail] = useState<string[]>([]);
   const turn = (to: string[]): void => {

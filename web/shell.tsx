@@ -10,10 +10,10 @@ import { ask, logOut } from './login.ts';
 import { Approvals } from './views/approvals.tsx';
 import { Disclosures } from './views/disclosures.tsx';
 import { Home } from './views/home.tsx';
-import { Memory } from './views/memory.tsx';
-import { Sharing } from './views/sharing.tsx';
+import { MemoryView } from './views/memory.tsx';
+import { SharingView } from './views/sharing.tsx';
 
-const VIEWS = { Home, Disclosures, Memory, Sharing, Approvals };
+const VIEWS = { Home, Disclosures, Memory: MemoryView, Sharing: SharingView, Approvals };
 const POLL_MS = 3000;
 const NOTICE_MS = 6000;
 
@@ -29,7 +29,10 @@ function useRoute(): [name: keyof typeof VIEWS, subject: string | undefined] {
   return [name as keyof typeof VIEWS, subject || undefined];
 }
 
-/** Neither question says any memory, so an open page does not lengthen the ledger. They also keep the login alive. */
+/**
+ * Polls for intents and new deliveries, which also keeps the login alive. Neither request says any memory, so an open
+ * page adds nothing to the ledger.
+ */
 function useNews(revision: number): { waiting: IntentRow[]; deliveries: number } {
   const [news, setNews] = useState({ waiting: [] as IntentRow[], latest: null as string | null, deliveries: 0 });
   useEffect(() => {

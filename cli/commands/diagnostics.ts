@@ -1,16 +1,13 @@
-import { createRequire } from 'node:module';
 import type { control } from '../../mcp/control.entry.ts';
 import { withAssistants } from '../../src/assistants/index.ts';
-import { waitForDaemon } from '../../src/client/daemon-wait.ts';
-import { followEvents } from '../../src/client/event-stream.ts';
 import { diagnoseService, diagnoseSocket } from '../../src/client/repairs.ts';
+import { followEvents, waitForDaemon } from '../../src/client/waiting.ts';
 import { asDoryError, DoryError, remediesOf } from '../../src/contract/errors.ts';
 import { repaired } from '../../src/contract/repairs.ts';
 import type { DaemonVerb, VerbName } from '../../src/contract/verb-table.ts';
-import { bundlePath } from '../../src/platform/package-files.ts';
-import { type Outcome, Session } from '../session.ts';
+import { loadBundle } from '../../src/platform/package-files.ts';
+import { answerOf, CliSession, type Command, type CommandResult, type Commands } from '../session.ts';
 import { agentGuide } from './agent-guide.ts';
-import { answerOf, type Command, type Commands } from './command.ts';
 import { CONTROL_RUNS } from './sandboxes.ts';
 import { doctor } from './setup.ts';
 
@@ -44,10 +41,10 @@ const events: Command<'events'> = async ({ client, emit }, input) => {
   return {};
 };
 
-/** A tool of the control server is its command, run in this process. */
-async function runTool(verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal): Promise<Outcome> {
-  const session = new Session({ json: true }, undefined, cancel);
-  const commands: Partial<Record<VerbName, (session: Session, input: never) => Promise<Outcome>>> = {
+/** Runs a tool of the control server by running the matching command in this process. */
+async function runTool(verb: VerbName, input: Record<string, unknown>, cancel: AbortSignal): Promise<CommandResult> {
+  const session = new CliSession({ json: true }, undefined, cancel);
+  const commands: Partial<Record<VerbName, (session: CliSession, input: never) => Promise<CommandResult>>> = {
     ...DIAGNOSTIC_COMMANDS,
     ...CONTROL_RUNS,
     doctor,
@@ -96,9 +93,7 @@ export const DIAGNOSTIC_COMMANDS: Commands<
     return { answer: answerOf('support bundle', bundle) };
   },
   async 'mcp control'(_session, { readOnly = false }) {
-    // A bundle of its own, so that no other command pays for loading the SDK.
-    const bundle = bundlePath('control');
-    await (createRequire(bundle)(bundle) as { control: typeof control }).control(runTool, readOnly);
+    await loadBundle<{ control: typeof control }>('control').control(runTool, readOnly);
     return {};
   },
 };

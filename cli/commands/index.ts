@@ -1,25 +1,21 @@
-import { createRequire } from 'node:module';
 import type { serve } from '../../mcp/serve.entry.ts';
 import type { ClientVerb } from '../../src/contract/verb-table.ts';
-import { bundlePath } from '../../src/platform/package-files.ts';
+import { loadBundle } from '../../src/platform/package-files.ts';
 import { answerHook } from '../hook/answer.ts';
-import { app } from './app.ts';
-import { approveCommand } from './approve.ts';
-import type { Commands } from './command.ts';
-import { completionScript } from './completions.ts';
-import { CONTINUITY_COMMANDS } from './continuity.ts';
+import type { Commands } from '../session.ts';
+import { app, approveCommand, CONTINUITY_COMMANDS } from './consent.ts';
 import { DIAGNOSTIC_COMMANDS } from './diagnostics.ts';
-import { help, helpError } from './help.ts';
+import { completionScript, help, helpError } from './help.ts';
 import { INSTALLATION_COMMANDS } from './installation.ts';
 import { KEY_COMMANDS } from './keys.ts';
 import { onboard } from './onboard.ts';
 import { SANDBOX_COMMANDS } from './sandboxes.ts';
-import { doctor, rules, setup } from './setup.ts';
+import { doctor, rulesCommand, setup } from './setup.ts';
 import { slash } from './slash.ts';
 import { SOURCE_COMMANDS } from './sources.ts';
 
-/** The client's verbs, and those of the daemon's that are `prepared` here. */
-export const COMMANDS: Commands<ClientVerb | 'app'> = {
+/** The commands that run in this process: the client's verbs, and the daemon's verbs that are marked `prepared`. */
+export const CLIENT_COMMANDS: Commands<ClientVerb | 'app'> = {
   ...KEY_COMMANDS,
   ...SOURCE_COMMANDS,
   ...CONTINUITY_COMMANDS,
@@ -34,13 +30,11 @@ export const COMMANDS: Commands<ClientVerb | 'app'> = {
   'help error': helpError,
   hook: async (_session, input) => ({ text: await answerHook(input) }),
   onboard,
-  rules,
+  rules: rulesCommand,
   setup,
   slash,
   async 'mcp serve'({ paths }, input) {
-    // A bundle of its own, so that no other command pays for loading the SDK.
-    const bundle = bundlePath('serve');
-    await (createRequire(bundle)(bundle) as { serve: typeof serve }).serve(paths.socket, input);
+    await loadBundle<{ serve: typeof serve }>('serve').serve(paths.socket, input);
     return {};
   },
 };

@@ -7,8 +7,7 @@ import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
 import { askWithApproval, canApprove } from '../approval.ts';
 import { pipedPassphrase, typedPassphrase } from '../passphrase.ts';
 import { showNewCard, withCardWords } from '../recovery-card.ts';
-import type { Session } from '../session.ts';
-import { answerOf, type Commands } from './command.ts';
+import { answerOf, type CliSession, type Commands } from '../session.ts';
 
 const TRIES = 3;
 
@@ -16,8 +15,11 @@ function leftAlone(): never {
   throw new DoryError('OPERATION_REFUSED', 'Nothing was typed, and nothing was changed.');
 }
 
-/** Starts doryd if need be. One whose store is shut says so as it starts, and answers all the same. */
-async function reach(session: Session): Promise<Answer<'keys status'>> {
+/**
+ * Starts doryd if need be and asks for the state of its keys. A daemon that cannot open its store reports a failure as
+ * it starts, but still answers this.
+ */
+async function reach(session: CliSession): Promise<Answer<'keys status'>> {
   const { paths, client } = session;
   const failure = await startDaemon(paths, client).catch((error: unknown) => error);
   return client.ask('keys status', {}).catch((error: unknown) => {
@@ -25,7 +27,7 @@ async function reach(session: Session): Promise<Answer<'keys status'>> {
   });
 }
 
-async function unlock(session: Session, { unlocked_by }: Answer<'keys status'>): Promise<Answer<'unlock'>> {
+async function unlock(session: CliSession, { unlocked_by }: Answer<'keys status'>): Promise<Answer<'unlock'>> {
   const ask = (passphrase?: string): Promise<Answer<'unlock'>> => session.client.ask('keys unlock', { passphrase });
   if (unlocked_by === null) return ask();
   if (session.flags.passphraseStdin) return ask(await pipedPassphrase(session));
@@ -45,13 +47,13 @@ async function unlock(session: Session, { unlocked_by }: Answer<'keys status'>):
   }
 }
 
-/** For a command that has just started doryd. Without the person at hand, the store stays locked. */
-export async function unlockIfLocked(session: Session): Promise<void> {
+/** Unlocks the store for a command that has just started doryd. Without the person at hand, it stays locked. */
+export async function unlockIfLocked(session: CliSession): Promise<void> {
   const status = await session.client.ask('keys status', {});
   if (status.state === 'locked' && canApprove(session)) await unlock(session, status);
 }
 
-async function typedTwice(session: Session): Promise<string> {
+async function typedTwice(session: CliSession): Promise<string> {
   for (;;) {
     const passphrase = (await typedPassphrase('New passphrase: ')) ?? leftAlone();
     if ([...passphrase].length < SHORTEST_PASSPHRASE)
@@ -61,14 +63,14 @@ async function typedTwice(session: Session): Promise<string> {
   }
 }
 
-async function newPassphrase(session: Session, { approver }: Answer<'card check'>): Promise<string | undefined> {
+async function newPassphrase(session: CliSession, { approver }: Answer<'card check'>): Promise<string | undefined> {
   if (session.flags.passphraseStdin) return pipedPassphrase(session);
   if (approver === 'enclave') return undefined;
   if (session.interactive) return typedTwice(session);
   throw new DoryError('CLI_USAGE', 'Give --passphrase-stdin, with the new passphrase on the line above the words.');
 }
 
-/** An id as it is, and anything else as an absolute path. */
+/** Leaves a backup's id as it is, and makes anything else an absolute path. */
 function located(backup: string | undefined): string | undefined {
   return backup === undefined || (/^bak_\w+$/.test(backup) && !existsSync(backup)) ? backup : resolve(backup);
 }
@@ -79,7 +81,7 @@ export const KEY_COMMANDS: Commands<
   async unlock(session) {
     const status = await reach(session);
     if (status.state === 'locked') return { answer: answerOf('unlock', await unlock(session, status)) };
-    // It gives the reason, if the store is shut for another.
+    // If the store is closed for a reason other than the lock, this request throws that reason.
     await session.client.ask('daemon status', {});
     return { answer: answerOf('unlock', status) };
   },

@@ -5,16 +5,15 @@ import type { Input } from '../../src/contract/verb-table.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
 import { resolvedMount } from '../../src/sandbox/mounts.ts';
 import { askWithApproval } from '../approval.ts';
-import type { Outcome, Session } from '../session.ts';
-import { answerOf, type Commands } from './command.ts';
+import { answerOf, type CliSession, type CommandResult, type Commands } from '../session.ts';
 
 /** Without --json the streams are the command's own, in a pipe too, as they would be without the sandbox. */
 function runCommands(forControl: boolean): Commands<'sandbox run' | 'machine exec'> {
   const run = async (
-    session: Session,
+    session: CliSession,
     input: Input<'sandbox run'>,
     answer: (ran: Ran) => Envelope,
-  ): Promise<Outcome> => {
+  ): Promise<CommandResult> => {
     const { paths, client, flags } = session;
     const streams = flags.json || flags.fields ? 'captured' : isatty(0) && isatty(1) ? 'terminal' : 'relayed';
     const ran = await runInSandbox({ paths, client, streams, forControl }, input);
@@ -33,7 +32,7 @@ function runCommands(forControl: boolean): Commands<'sandbox run' | 'machine exe
   };
 }
 
-/** As the control server runs them: with only what the person has allowed it. */
+/** The sandbox commands as the control server runs them, with only the grants that the person has allowed it. */
 export const CONTROL_RUNS: Commands<'sandbox run' | 'machine exec'> = runCommands(true);
 
 export const SANDBOX_COMMANDS: Commands<'sandbox run' | 'machine exec' | 'sandbox allow'> = {

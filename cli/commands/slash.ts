@@ -3,15 +3,16 @@ import { Client } from '../../src/client/client.ts';
 import { CLI } from '../../src/contract/assistants.ts';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
 import { DoryError } from '../../src/contract/errors.ts';
+import { ruleAddedText, sharingText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
-import { dayAndTime, sharingText } from '../render/layout.ts';
-import type { Command } from './command.ts';
+import { dayAndTime } from '../render/layout.ts';
+import type { Command } from '../session.ts';
 
 type Slash = (client: Client, words: string, input: Input<'slash'>) => Promise<string>;
 
 async function recall({ socket, caller }: Client, question: string): Promise<string> {
-  // On record as a hook's lines are, so that a note which the assistant then writes over MCP takes their labels.
+  // The lines are recorded as a hook's are, so that a note which the assistant then writes over MCP takes their labels.
   const client = new Client(socket, { ...caller, route: 'hook' });
   return capsuleText(await (question ? client.ask('recall', { question }) : client.ask('capsule standing', {})));
 }
@@ -45,7 +46,7 @@ const SLASHES: Record<Input<'slash'>['name'], Slash> = {
   async never(client, name, { all }) {
     if (!name) throw new DoryError('CLI_USAGE', 'Give the name or phrase that Dory should never say.');
     const rule = await client.ask('never-say', { name, scope: all ? 'all' : 'assistant' });
-    return `Dory will not say that to ${rule.for ?? 'any assistant'}. The person can undo it with: dory rule remove ${rule.rule_id}`;
+    return ruleAddedText(rule);
   },
 };
 

@@ -12,7 +12,7 @@ import type { Answer } from '../../src/contract/verb-table.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
 import { assistantFolder, editorStoreOf } from '../../src/platform/assistant-folders.ts';
 import { askWithApproval } from '../approval.ts';
-import type { Command, Commands } from './command.ts';
+import type { Command, Commands } from '../session.ts';
 
 /** The assistant's folder comes from the caller's variables, which the daemon may not share. */
 const sourceConnect: Command<'source connect'> = async (session, input) => {

@@ -1,29 +1,35 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { thisCaller } from '../../src/client/caller.ts';
 import { exchange } from '../../src/client/exchange.ts';
+import { ASSISTANT_TRAITS, isKnownAssistant, type KnownAssistant } from '../../src/contract/assistants.ts';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
 import type { Answer, Input } from '../../src/contract/verb-table.ts';
 import { type Envelope, PROTOCOL } from '../../src/contract/wire.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { eventOf, type HookEvent, readPayload, replyTo } from './event.ts';
 
-/** From the start of the process, with room to load Node and to exit inside 300 ms. */
+/** The hook's deadline, counted from the start of the process. It leaves room to exit within 300 ms. */
 const GIVE_UP_MS = 250;
-/** What the daemon is still given on a machine so busy that Node's own start used up the time. */
+/** The daemon gets at least this long, even on a machine so busy that Node's own start used up the deadline. */
 const LEAST_MS = 150;
 
-/** Cursor also runs the hooks in Claude Code's settings, so with both set up each event would be answered twice. */
-function cursorHasOwnHook(): boolean {
-  const hooks = `${process.env.HOME}/.cursor/hooks.json`;
-  return existsSync(hooks) && readFileSync(hooks, 'utf8').includes('hook --assistant cursor');
+/** Whether the sender is running another assistant's hook beside its own, so that it would be answered twice. */
+function isDuplicate(sender: KnownAssistant, named: string | undefined): boolean {
+  const borrows = ASSISTANT_TRAITS[sender].hook?.borrows;
+  if (!borrows || borrows.from !== named) return false;
+  const hooks = `${process.env.HOME}/${borrows.ownFile}`;
+  return existsSync(hooks) && readFileSync(hooks, 'utf8').includes(`hook --assistant ${sender}`);
+}
+
+function isIgnored(assistant: string, event: string): boolean {
+  return isKnownAssistant(assistant) && ASSISTANT_TRAITS[assistant].hook?.ignoredEvent === event;
 }
 
 async function contextFor(event: HookEvent, named: string | undefined, until: number): Promise<string | undefined> {
   const { moment, prompt, sender, folder, conversation } = event;
   const caller = thisCaller(named ?? sender ?? 'claude-code', 'hook');
-  // Gemini glues a start hook's context in front of a headless prompt, and then drops that prompt from its history.
-  if (moment === null || (caller.assistant === 'gemini-cli' && event.name === 'SessionStart')) return undefined;
-  if (sender === 'cursor' && named === 'claude-code' && cursorHasOwnHook()) return undefined;
+  if (moment === null || isIgnored(caller.assistant, event.name)) return undefined;
+  if (sender && isDuplicate(sender, named)) return undefined;
   const request = {
     protocol: PROTOCOL,
     verb: 'hook context',
@@ -51,7 +57,7 @@ export function answerHook(input: Input<'hook'>): Promise<string> {
       clearTimeout(timer);
       resolve(replyTo(event, context));
     };
-    // One more turn of the loop reads a reply that has arrived, and is therefore on record.
+    // One more turn of the event loop reads a reply that has already arrived, since the ledger records it as said.
     const timer = setTimeout(() => setImmediate(() => finish()), patience);
     readPayload(process.stdin)
       .then((payload) => {

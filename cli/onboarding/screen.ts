@@ -1,22 +1,22 @@
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { DoryError, personRuns } from '../../src/contract/errors.ts';
 import { plainText } from '../../src/contract/plain-text.ts';
-import { bundlePath } from '../../src/platform/package-files.ts';
+import { loadBundle } from '../../src/platform/package-files.ts';
 import { realPath } from '../../src/platform/repository.ts';
 import { wrapped } from '../render/layout.ts';
 import type * as Prompts from './prompts.entry.ts';
+import type { Onboarding, OwedStep } from './step.ts';
 
-export interface Choice {
+export interface PromptOption {
   value: string;
   label: string;
 }
 
-/** The guide's line down the left, the frame of a box and a bullet. */
+/** The columns taken by the guide's line down the left, the frame of a box and a bullet. */
 const MARGIN = 8;
 const NARROWEST = 20;
 
-/** Plain, and with the home folder as `~`. */
+/** Makes text safe for the terminal, and writes the home folder as `~`. */
 function shown(text: string): string {
   return plainText(text).replaceAll(`${realPath(homedir())}/`, '~/');
 }
@@ -27,7 +27,7 @@ function fitted(text: string): string {
 
 /** The guide's terminal. The prompts are a bundle of their own, so that no other command pays for loading them. */
 export class Screen {
-  readonly prompts = createRequire(bundlePath('prompts'))(bundlePath('prompts')) as typeof Prompts;
+  readonly prompts = loadBundle<typeof Prompts>('prompts');
 
   constructor() {
     // A terminal that reports no size would get one letter a line.
@@ -54,10 +54,27 @@ export class Screen {
     });
   }
 
-  /** With nothing to choose from, it asks nothing. */
-  async choose(message: string, choices: Choice[], initialValues: string[] = []): Promise<string[]> {
+  /** Lets the person tick several choices. With nothing to choose from, it asks nothing. */
+  async choose(message: string, choices: PromptOption[], initialValues: string[] = []): Promise<string[]> {
     if (choices.length === 0) return [];
     const options = choices.map(({ value, label }) => ({ value, label: shown(label) }));
     return this.answer(this.prompts.multiselect({ message, options, initialValues, required: false, maxItems: 10 }));
   }
 }
+
+/** One run of the guide, with what the person has chosen so far. */
+export interface Visit extends Onboarding {
+  screen: Screen;
+  /** The assistants that have Dory already. `assistants` are those that are to get it. */
+  installed: string[];
+  assistants: string[];
+  /** Kinds and folders that are not connected yet. */
+  sources: string[];
+  /** Exports and mailboxes, by their paths. */
+  imports: string[];
+  skips: string[];
+  seals: string[];
+  owed: OwedStep[];
+}
+
+export type GuidePage = (visit: Visit) => Promise<void>;

@@ -1,23 +1,23 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Answer, Input } from '../../src/contract/verb-table.ts';
-import type { Session } from '../session.ts';
+import type { CliSession } from '../session.ts';
 
-export type Owed = Omit<Answer<'onboard'>['owed'][number], 'next_step'> & { intent?: string };
-export type Report = Answer<'onboard'>['steps'][number] & { owed?: Owed[] };
+export type OwedStep = Omit<Answer<'onboard'>['owed'][number], 'next_step'> & { intent?: string };
+export type StepReport = Answer<'onboard'>['steps'][number] & { owed?: OwedStep[] };
 
 export interface Onboarding {
-  session: Session;
+  session: CliSession;
   input: Input<'onboard'>;
-  /** Until when a step may wait for the person. Without --resume that has passed. */
+  /** The time until which a step may wait for the person. Without --resume it is in the past, so no step waits. */
   until: number;
 }
 
 /** Does what is not done yet, so it is safe to run again, and reports where things stand. */
-export type Step = (onboarding: Onboarding) => Promise<Report[]>;
+export type OnboardingStep = (onboarding: Onboarding) => Promise<StepReport[]>;
 
 const POLL_MS = 500;
 
-/** The first result that is settled, or the last one when the time is up. */
+/** Polls `look`, and returns the first result that is settled or the last one when the time is up. */
 export async function waitFor<Result>(
   until: number,
   look: () => Result | Promise<Result>,
@@ -29,7 +29,7 @@ export async function waitFor<Result>(
   }
 }
 
-/** `--source a --source b`. */
+/** Repeats a flag for each value, as in `--source a --source b`. */
 export function flagsOf(name: string, values: readonly string[] | string | number = []): string[] {
   return [values].flat().flatMap((value) => [`--${name}`, String(value)]);
 }

@@ -1,6 +1,7 @@
 import type { IMPORT_ANSWERS } from '../../src/contract/answers/imports.ts';
+import { IMPORT_FORMATS } from '../../src/contract/choices.ts';
 import { counted, plainJson } from '../../src/contract/plain-text.ts';
-import { IMPORT_FORMATS, recordName } from '../../src/contract/verbs/imports.ts';
+import { recordName } from '../../src/contract/verbs/imports.ts';
 import { paragraphs, type Renderers } from './layout.ts';
 import { sourceText } from './sources.ts';
 

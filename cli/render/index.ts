@@ -1,6 +1,6 @@
 import type { Contract } from '../../src/contract/answers/index.ts';
 import type { ErrorBody } from '../../src/contract/errors.ts';
-import { plainText } from '../../src/contract/plain-text.ts';
+import { commandText, plainText } from '../../src/contract/plain-text.ts';
 import type { Envelope } from '../../src/contract/wire.ts';
 import { APP_RENDERERS } from './app.ts';
 import { BACKUP_RENDERERS } from './backups.ts';
@@ -13,7 +13,7 @@ import { IMPORT_RENDERERS } from './imports.ts';
 import { INSTALLATION_RENDERERS } from './installation.ts';
 import { KEY_RENDERERS } from './keys.ts';
 import { LANE_RENDERERS } from './lanes.ts';
-import { commandText, paragraphs, type Renderers } from './layout.ts';
+import { paragraphs, type Renderers } from './layout.ts';
 import { ONBOARDING_RENDERERS } from './onboarding.ts';
 import { OPERATION_RENDERERS } from './operations.ts';
 import { PROJECTION_RENDERERS } from './projections.ts';
@@ -47,7 +47,7 @@ const RENDERERS: Renderers<Contract> = {
   ...KEY_RENDERERS,
   'dory-cli-approve/1': ({ approved }) =>
     paragraphs(...approved.map(({ answer }) => renderAnswer(answer))) || 'Nothing is waiting for approval.',
-  // No command answers with it.
+  // Only the hook receives this answer, and it writes its own reply.
   'dory-hook-context/1': () => '',
 };
 

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Owed } from '../contract/answers/setup.ts';
-import type { KnownAssistant } from '../contract/assistants.ts';
+import type { ManualStep } from '../contract/answers/setup.ts';
+import { hookEvents, type KnownAssistant } from '../contract/assistants.ts';
+import { shellWord } from '../contract/plain-text.ts';
 import type { Config, ConfigEntry, Hook } from './configs/config.ts';
-import { shellWord } from './launcher.ts';
 
-const PLACE_VARIABLES = [
+const FOLDER_VARIABLES = [
   'XDG_CONFIG_HOME',
   'CLAUDE_CONFIG_DIR',
   'CODEX_HOME',
@@ -14,51 +14,51 @@ const PLACE_VARIABLES = [
 ] as const;
 
 /** The variables that decide where assistants keep their settings. */
-export type Places = { HOME: string } & Partial<Record<(typeof PLACE_VARIABLES)[number], string>>;
+export type FolderVariables = { HOME: string } & Partial<Record<(typeof FOLDER_VARIABLES)[number], string>>;
 
-export function placesIn(env: NodeJS.ProcessEnv): Places {
-  const given = PLACE_VARIABLES.flatMap((name) => (env[name] ? [[name, resolve(env[name])]] : []));
+export function folderVariablesIn(env: NodeJS.ProcessEnv): FolderVariables {
+  const given = FOLDER_VARIABLES.flatMap((name) => (env[name] ? [[name, resolve(env[name])]] : []));
   return { HOME: resolve(env.HOME || homedir()), ...Object.fromEntries(given) };
 }
 
-export function configFolder(places: Places): string {
+export function configFolder(places: FolderVariables): string {
   return places.XDG_CONFIG_HOME ?? join(places.HOME, '.config');
-}
-
-export function applicationFolder(places: Places): string {
-  return process.platform === 'darwin' ? join(places.HOME, 'Library', 'Application Support') : configFolder(places);
 }
 
 /** One assistant, in one folder of settings. */
 export interface Site {
   name: KnownAssistant;
-  places: Places;
+  places: FolderVariables;
   folder: string;
   doryHome: string;
   launcher: string;
 }
 
+/** The assistants that have an adapter. aider has none, since it reads a projection. */
+export type Supported = Exclude<KnownAssistant, 'aider'>;
+export type SupportedSite = Site & { name: Supported };
+
+/** Where an assistant keeps its settings, and what Dory puts into them. */
 export interface Adapter {
-  title: string;
   firstClass: boolean;
-  /** The version that test/clients runs; null if this was written from documentation alone. */
+  /** The assistant's version that test/clients runs. Null if the adapter was written from documentation alone. */
   ranWith: string | null;
-  /** Its command, if it has one on the PATH. */
+  /** The assistant's command, if it has one on the PATH. */
   program?: string;
-  folder(places: Places): string;
+  folder(places: FolderVariables): string;
   configs(site: Site): Config[];
   /** Where the rules block goes when `configs` has no file for it. */
   pasteRules?: string;
-  /** Steps of the person's that its files show to be outstanding. */
-  owed?(site: Site, newHooks: boolean): Owed[];
-  /** What to do before it sees a change. */
+  /** The steps that the person has yet to take, as far as the assistant's files show. */
+  owed?(site: Site, newHooks: boolean): ManualStep[];
+  /** What the person must do before the assistant sees changed settings. */
   restart: string;
   note?: string;
   /** Said when an uninstall leaves the person's own hooks in the file. */
   afterHooksLeave?: string;
 }
 
-/** These alone run unasked. */
+/** The tools that only read. Setup lets an assistant run these, and no others, without asking the person. */
 export const READING_TOOLS: readonly string[] = ['dory_recall', 'dory_open'];
 
 export interface Server {
@@ -75,13 +75,19 @@ export function serverEntry(site: Site, under: string[], extra: object = {}): Co
   return { kind: 'entry', part: 'server', at: [...under, 'dory'], value: { ...serverOf(site), ...extra } };
 }
 
-/** The same for every event and every release: Codex asks for trust again when it changes. */
+/** The command is the same for every event and every release, because Codex asks for trust again when it changes. */
 export function hookCommand({ name, launcher }: Site): string {
   return `${shellWord(launcher)} hook --assistant ${name}`;
 }
 
-/** In the shape that Claude Code, Codex and Gemini CLI share. The unit of `timeout` is the client's. */
-export function groupedHooks(site: Site, events: string[], timeout: number): Hook[] {
+/** Hooks in the shape that Claude Code, Codex and Gemini CLI share. Each of them has its own unit for `timeout`. */
+export function groupedHooks(site: Site, timeout: number): Hook[] {
   const value = { type: 'command', command: hookCommand(site), timeout } as const;
-  return events.map((event) => ({ kind: 'hook', part: 'hooks', at: ['hooks', event], value, grouped: true }));
+  return hookEvents(site.name).map((event) => ({
+    kind: 'hook',
+    part: 'hooks',
+    at: ['hooks', event],
+    value,
+    grouped: true,
+  }));
 }

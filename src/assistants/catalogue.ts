@@ -1,22 +1,25 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { CatalogueRow } from '../contract/answers/setup.ts';
-import type { KnownAssistant } from '../contract/assistants.ts';
+import { ASSISTANT_TRAITS } from '../contract/assistants.ts';
 import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
+import { launcherPath } from '../platform/launcher.ts';
 import type { Paths } from '../platform/paths.ts';
-import { type Adapter, type Places, placesIn, type Site } from './adapter.ts';
+import {
+  type Adapter,
+  type FolderVariables,
+  folderVariablesIn,
+  type Supported,
+  type SupportedSite,
+} from './adapter.ts';
 import { CLAUDE_CODE } from './adapters/claude-code.ts';
 import { CLAUDE_DESKTOP } from './adapters/claude-desktop.ts';
 import { CODEX } from './adapters/codex.ts';
 import { CURSOR } from './adapters/cursor.ts';
 import { GEMINI_CLI } from './adapters/gemini-cli.ts';
 import { OPENCLAW, OPENCODE, VSCODE, WINDSURF, ZED } from './adapters/others.ts';
-import { isExecutable, launcherPath } from './launcher.ts';
+import { isExecutable } from './configs/files.ts';
 import { readReceipts } from './receipts.ts';
-
-export type Supported = Exclude<KnownAssistant, 'aider'>;
-
-export type SupportedSite = Site & { name: Supported };
 
 export const ADAPTERS: Record<Supported, Adapter> = {
   'claude-code': CLAUDE_CODE,
@@ -36,7 +39,11 @@ const PROJECTION = personRuns('widen', 'projection', 'add', 'aider');
 const REMOTE = 'reaches MCP servers only over the internet, and setup registers one that runs on this machine.';
 
 const REFUSED = [
-  { name: 'aider', title: 'aider', detail: 'aider has no MCP client and no hooks. It reads a file that Dory keeps.' },
+  {
+    name: 'aider',
+    title: ASSISTANT_TRAITS.aider.title,
+    detail: 'aider has no MCP client and no hooks. It reads a file that Dory keeps.',
+  },
   { name: 'chatgpt', title: 'ChatGPT', detail: `ChatGPT ${REMOTE}` },
   { name: 'claude-web', title: 'Claude on the web', detail: `Claude on the web ${REMOTE}` },
 ];
@@ -60,7 +67,7 @@ export function supported(name: string): Supported {
   );
 }
 
-export function siteOf(name: Supported, places: Places, paths: Paths): SupportedSite {
+export function siteOf(name: Supported, places: FolderVariables, paths: Paths): SupportedSite {
   return { name, places, folder: ADAPTERS[name].folder(places), doryHome: paths.home, launcher: launcherPath(paths) };
 }
 
@@ -69,17 +76,20 @@ function isOnPath(program: string | undefined, env: NodeJS.ProcessEnv): boolean 
   return program !== undefined && folders.some((folder) => isExecutable(join(folder, program)));
 }
 
-/** Those that have a folder of settings here, or a command on the PATH. None of them is started. */
+/** Finds the assistants that have a folder of settings here, or a command on the PATH. None of them is started. */
 export function detectAssistants(env: NodeJS.ProcessEnv): Supported[] {
-  const places = placesIn(env);
+  const places = folderVariablesIn(env);
   return SUPPORTED.filter((name) => existsSync(ADAPTERS[name].folder(places)) || isOnPath(ADAPTERS[name].program, env));
 }
 
 export function catalogue(paths: Paths, env: NodeJS.ProcessEnv): CatalogueRow[] {
   const [detected, receipts] = [detectAssistants(env), readReceipts(paths)];
   const served = SUPPORTED.map((name): CatalogueRow => {
-    const { title, firstClass, ranWith, configs } = ADAPTERS[name];
-    const parts = configs(siteOf(name, placesIn(env), paths)).flatMap(({ edits }) => edits.map(({ part }) => part));
+    const { title } = ASSISTANT_TRAITS[name];
+    const { firstClass, ranWith, configs } = ADAPTERS[name];
+    const parts = configs(siteOf(name, folderVariablesIn(env), paths)).flatMap(({ edits }) =>
+      edits.map(({ part }) => part),
+    );
     return {
       name,
       title,

@@ -1,6 +1,6 @@
 import type { Paths } from '../platform/paths.ts';
-import { placesIn } from './adapter.ts';
-import { ADAPTERS, SUPPORTED, type SupportedSite, siteOf } from './catalogue.ts';
+import { folderVariablesIn, type SupportedSite } from './adapter.ts';
+import { ADAPTERS, SUPPORTED, siteOf } from './catalogue.ts';
 import type { Config } from './configs/config.ts';
 import { readText } from './configs/files.ts';
 import { emptyMemo } from './configs/rewrite.ts';
@@ -39,9 +39,9 @@ function reconstructed(site: SupportedSite): Receipt[] {
   return [{ name, folder, places, folders: [], configs }];
 }
 
-/** Wherever this Dory home is set up. */
+/** A receipt for each place in which this Dory home is set up. */
 export function installations({ paths, env }: Machine): Receipt[] {
   const recorded = readReceipts(paths);
   const unrecorded = SUPPORTED.filter((name) => !recorded.some((receipt) => receipt.name === name));
-  return [...recorded, ...unrecorded.flatMap((name) => reconstructed(siteOf(name, placesIn(env), paths)))];
+  return [...recorded, ...unrecorded.flatMap((name) => reconstructed(siteOf(name, folderVariablesIn(env), paths)))];
 }

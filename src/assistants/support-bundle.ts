@@ -2,23 +2,21 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { join } from 'node:path';
 import { thisCaller } from '../client/caller.ts';
-import { Client } from '../client/client.ts';
-import { ANSWER_MS } from '../client/probe.ts';
+import { ANSWER_MS, Client } from '../client/client.ts';
 import { CLI } from '../contract/assistants.ts';
 import { contentBlind } from '../contract/content-blind.ts';
 import { asDoryError, DoryError, systemCode } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import { installedBuild } from '../platform/build.ts';
 import { iso } from '../platform/clock.ts';
-import { latestEvents } from '../platform/log-file.ts';
-import { VERSION } from '../platform/version.ts';
+import { latestEvents } from '../platform/log.ts';
+import { installedBuild, VERSION } from '../platform/package-files.ts';
 import { compat } from './compat.ts';
 import { checksOf, examine } from './doctor.ts';
 import type { Machine } from './installations.ts';
 
 const EVENTS = 2000;
 const KEPT_BUNDLES = 5;
-/** These hold sentences and paths, of which a single word could pass for a closed one. */
+/** These fields hold sentences and paths. They are dropped whole, since a one-word value would pass `contentBlind`. */
 const PROSE = ['detail', 'remediation', 'warnings'];
 
 async function gathered(machine: Machine, active: boolean): Promise<Record<string, unknown>> {
@@ -54,7 +52,9 @@ function nextPath(home: string, now: string): string {
   return join(folder, `dory-support-${now.replace(/[-:.]/g, '')}-${process.pid}.json`);
 }
 
-/** One JSON file, so that the person can read all of it before they share it. It needs no daemon. */
+/**
+ * Writes the bundle as one JSON file, so that the person can read all of it before they share it. It needs no daemon.
+ */
 export async function supportBundle(
   machine: Machine,
   input: Input<'support bundle'>,

@@ -4,7 +4,7 @@ import { iso } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
 import { enforcement, notEnforced } from '../sandbox/limits.ts';
 import { diskOf, ON_LINUX } from '../sandbox/places.ts';
-import { ENGINE } from '../sandbox/unavailable.ts';
+import { ENGINE } from '../sandbox/plan.ts';
 import type { Store } from '../store/store.ts';
 import type { SandboxTerms } from './terms.ts';
 

@@ -8,7 +8,7 @@ import type { Answer } from '../contract/verb-table.ts';
 import { type MacStep, TRIAL_ITEM } from '../contract/verbs/consent.ts';
 import { loadMac, type Mac } from '../platform/mac.ts';
 import { notProved } from '../platform/mac-failures.ts';
-import { problemOf } from '../sources/problems.ts';
+import { problemOf } from '../sources/message.ts';
 
 type Tried = Answer<'mac check'>;
 

@@ -1,5 +1,4 @@
-import { CURRENT_TASK } from '../text/task-terms.ts';
-import type { MoveName } from '../text/task-wording.ts';
+import { CURRENT_TASK, type MoveName } from '../text/task-wording.ts';
 
 export interface Move {
   move: MoveName;

@@ -2,8 +2,7 @@ import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
 import type { Kind } from '../contract/labels.ts';
 import type { Memory } from '../memory/memory.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
-import { taskTerms } from '../text/task-terms.ts';
-import type { MoveName } from '../text/task-wording.ts';
+import { type MoveName, taskTerms } from '../text/task-wording.ts';
 import { type Board, isSameWork, type Task } from './board.ts';
 /** Words to keep, as the person or an assistant tells them. */
 export interface Note {

@@ -22,7 +22,17 @@ export function localDay(moment: string | number): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-/** `3 atoms`, `1 atom`. */
+/** A count with its noun, as in `3 atoms` and `1 atom`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Quotes a word for a POSIX shell where it needs that. A word with `=` does, since it could read as an assignment. */
+export function shellWord(word: string): string {
+  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A command line that a shell splits back into exactly these words. */
+export function commandText(argv: readonly string[]): string {
+  return argv.map(shellWord).join(' ');
 }

@@ -10,7 +10,7 @@ import type { Paths } from '../platform/paths.ts';
 import { glanceAt } from '../store/remains.ts';
 import { MIGRATIONS } from '../store/schema.ts';
 import type { Settings, Store } from '../store/store.ts';
-import type { Backup } from './backups/backup-file.ts';
+import type { Backup, OpenedBackup } from './backups/backup-file.ts';
 import { type KeptBackups, LAST_SCHEDULED } from './backups/backups.ts';
 import { offThread } from './backups/copying.ts';
 import { blaming } from './backups/shelf.ts';
@@ -21,7 +21,7 @@ import { defaultKeeper, firstKey } from './keeper.ts';
 import { newPresence } from './presence.ts';
 import type { Reopen } from './reopening.ts';
 import { PROTECTION } from './restore/settings.ts';
-import { type OpenedBackup, setAside, stageRestore } from './restore/staging.ts';
+import { setAside, stageRestore } from './restore/staging.ts';
 import { beginRotation, everyKey, type Keys, withPrevious } from './rotation.ts';
 
 export interface RecoveryParts {

@@ -1,18 +1,16 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { createRequire } from 'node:module';
 import { type AddressInfo, isIP, type Socket } from 'node:net';
 import { type Credential, Credentials } from '../consent/credentials.ts';
 import { bearerOf } from '../consent/tokens.ts';
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import { DoryError, systemCode } from '../contract/errors.ts';
 import type { RemoteAsk, ServeRemote } from '../contract/remote.ts';
-import { type Caller, PROTOCOL } from '../contract/wire.ts';
+import { type Caller, PROTOCOL, UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import { REMOTE_REACH } from '../custody/restore/settings.ts';
 import { type Listening, type RemoteReach, urlOf } from '../handlers/remote.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Log } from '../platform/log.ts';
-import { bundlePath } from '../platform/package-files.ts';
+import { loadBundle } from '../platform/package-files.ts';
 import type { Store } from '../store/store.ts';
 import type { Vouch } from './request.ts';
 
@@ -139,7 +137,6 @@ export class RemoteServer implements RemoteReach {
       this.credentials.redeem(token)
         ? this.#vouch(JSON.stringify({ protocol: PROTOCOL, verb, input }), gone.signal, caller)
         : { error: new DoryError('OPERATION_REFUSED', 'The credential has ended.').body };
-    const bundle = bundlePath('remote');
-    await (createRequire(bundle)(bundle) as { serveRemote: ServeRemote }).serveRemote(request, response, ask);
+    await loadBundle<{ serveRemote: ServeRemote }>('remote').serveRemote(request, response, ask);
   }
 }

@@ -1,9 +1,8 @@
 import type { SandboxTerms } from '../confinement/terms.ts';
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import { needsApproval } from '../contract/effects.ts';
 import { asDoryError, DoryError } from '../contract/errors.ts';
 import { effectOf, VERBS } from '../contract/verb-table.ts';
-import type { Caller } from '../contract/wire.ts';
+import { type Caller, UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import { type CheckedRequest, readRequest, type Vouch } from './request.ts';
 import { listen } from './socket.ts';
 

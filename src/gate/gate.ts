@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { ReachSummary } from '../contract/answers/fields.ts';
 import { DOMAINS, TOPICS } from '../contract/labels.ts';
 import { plainJson } from '../contract/plain-text.ts';
@@ -27,7 +28,7 @@ export class Gate {
   readonly projects: Projects;
   readonly ledger: Ledger;
   readonly handles: Handles;
-  readonly #cached = new Map<string, AtomSet>();
+  readonly #cached = new LRUCache<string, AtomSet>({ max: MOST_CACHED_REACHES });
   #cachedAt = '';
 
   constructor(
@@ -68,7 +69,7 @@ export class Gate {
       return all;
     }
     const versions = `${atoms.columns.version} ${places.version}`;
-    if (versions !== this.#cachedAt || this.#cached.size >= MOST_CACHED_REACHES) this.#cached.clear();
+    if (versions !== this.#cachedAt) this.#cached.clear();
     this.#cachedAt = versions;
 
     const reach = this.reach(audience);

@@ -4,6 +4,7 @@ import type { Gate } from './gate.ts';
 import { atomIdsOf } from './ledger.ts';
 
 const LINE_LINK = /^dory:\/\/line\/([^/]+)\/(?:#|%23)?([^/]+)$/;
+
 const ATOM = /^(?:dory:\/\/memory\/)?(atm_\w+)$/;
 
 function atomIdOf(gate: Gate, audience: Audience, reference: string): string | undefined {

@@ -1,7 +1,7 @@
 import type { LoggedEvent } from '../contract/answers/diagnostics.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Log } from '../platform/log.ts';
-import { VERSION } from '../platform/version.ts';
+import { VERSION } from '../platform/package-files.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {

@@ -10,7 +10,7 @@ import type { Memory } from '../memory/memory.ts';
 import type { Models } from '../models/models.ts';
 import type { ClockWatch } from '../platform/clock-watch.ts';
 import { diskSpace } from '../platform/disk.ts';
-import { logFiles, sizeOf } from '../platform/log-file.ts';
+import { logFiles, sizeOf } from '../platform/log.ts';
 import type { Paths } from '../platform/paths.ts';
 import { childrenBytes, descriptors, threads, watches } from '../platform/resources.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';

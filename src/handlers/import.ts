@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { Standing } from '../continuity/standing.ts';
+import { IMPORT_FORMATS } from '../contract/choices.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import { IMPORT_FORMATS } from '../contract/verbs/imports.ts';
 import type { Gate } from '../gate/gate.ts';
 import { type ImportFile, importFile, planImport } from '../ingest/import-plan.ts';
 import { importMessages, labelled, whyNothing } from '../ingest/importing.ts';

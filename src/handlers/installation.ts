@@ -7,7 +7,7 @@ import type { Answer } from '../contract/verb-table.ts';
 import type { Backups } from '../custody/backups/backups.ts';
 import { dismiss, keeperOnFile } from '../custody/keeper.ts';
 import type { Log } from '../platform/log.ts';
-import { bundlePath } from '../platform/package-files.ts';
+import { bundlePath, VERSION } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import {
   detachedFrom,
@@ -17,7 +17,6 @@ import {
   requireReplaceable,
   startUpdater,
 } from '../platform/self-update.ts';
-import { VERSION } from '../platform/version.ts';
 import type { Projections } from '../projections/projections.ts';
 import type { Handlers } from './handler.ts';
 

@@ -1,8 +1,8 @@
 import { passphraseCost } from '../consent/passphrase-approver.ts';
+import type { Protection } from '../contract/choices.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
 import { counted } from '../contract/plain-text.ts';
 import type { Answer } from '../contract/verb-table.ts';
-import type { Protection } from '../contract/verbs/keys.ts';
 import type { KeptBackups } from '../custody/backups/backups.ts';
 import type { Custody } from '../custody/custody.ts';
 import { type Keeper, keeperOnFile, newKeychainItem } from '../custody/keeper.ts';

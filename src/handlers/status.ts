@@ -12,9 +12,9 @@ import { addon } from '../platform/addon.ts';
 import { iso } from '../platform/clock.ts';
 import type { ClockWatch } from '../platform/clock-watch.ts';
 import { diskSpace } from '../platform/disk.ts';
+import { VERSION } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { descriptors, isPressed, watches } from '../platform/resources.ts';
-import { VERSION } from '../platform/version.ts';
 import type { Store } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
 

@@ -4,9 +4,9 @@ import type { Standing } from '../continuity/standing.ts';
 import { checked, noSuchTask, planHold, planStart, type TaskPlan } from '../continuity/task-plans.ts';
 import type { Part, StandingState } from '../contract/answers/continuity.ts';
 import { PERSON } from '../contract/assistants.ts';
+import { statusLine } from '../contract/capsule-text.ts';
 import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
-import { statusLine } from '../contract/standing-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import { type Audience, inPlaceOf } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
@@ -16,7 +16,7 @@ import { changeTasks, isPersons, type Whose } from '../ingest/task-changes.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
-import { taskTerms } from '../text/task-terms.ts';
+import { taskTerms } from '../text/task-wording.ts';
 import type { Call, Handler, Handlers, Proposal } from './handler.ts';
 
 interface Needs {

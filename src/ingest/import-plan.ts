@@ -1,14 +1,15 @@
 import { statSync } from 'node:fs';
 import type { Problem } from '../contract/answers/sources.ts';
+import { IMPORT_FORMATS, type ImportFormat } from '../contract/choices.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Input } from '../contract/verb-table.ts';
-import { IMPORT_FORMATS, type ImportFormat, recordName } from '../contract/verbs/imports.ts';
+import { recordName } from '../contract/verbs/imports.ts';
 import type { Imported } from '../memory/imports.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
 import { type Recognised, recognise } from '../sources/imports/formats.ts';
-import { problemOf } from '../sources/problems.ts';
+import { problemOf } from '../sources/message.ts';
 import { planSource, readablePath, type SourcePlan } from './source-changes.ts';
 
 export interface ImportFile extends Recognised {

@@ -1,6 +1,6 @@
 import { CLI } from '../contract/assistants.ts';
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import { clientOf, isConnectable } from '../contract/source-kinds.ts';
+import { UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf } from '../gate/ledger.ts';
 import type { LedgerEntry } from '../gate/ledger-chain.ts';

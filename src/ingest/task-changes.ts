@@ -4,7 +4,7 @@ import { checked, type Note, refuseIfHeld, type TaskPlan } from '../continuity/t
 import type { Domain } from '../contract/labels.ts';
 import type { Audience } from '../gate/audience.ts';
 import type { Transaction } from '../store/store.ts';
-import { taskTerms } from '../text/task-terms.ts';
+import { taskTerms } from '../text/task-wording.ts';
 import type { Labelling } from './labelling.ts';
 import { type NotingParts, noting, tell, toldSource } from './telling.ts';
 

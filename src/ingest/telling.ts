@@ -1,9 +1,9 @@
 import { requireEnrolment } from '../consent/signature.ts';
 import type { Note } from '../continuity/task-plans.ts';
 import { CLI } from '../contract/assistants.ts';
-import { UNNAMED_CONVERSATION } from '../contract/conversations.ts';
 import type { Domain, Kind } from '../contract/labels.ts';
 import { clientOf, isConnectable, type KindOf } from '../contract/source-kinds.ts';
+import { UNNAMED_CONVERSATION } from '../contract/wire.ts';
 import type { Audience } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf } from '../gate/ledger.ts';

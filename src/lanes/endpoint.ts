@@ -1,5 +1,5 @@
+import type { LaneKind } from '../contract/choices.ts';
 import { DoryError } from '../contract/errors.ts';
-import type { LaneKind } from '../contract/verbs/lanes.ts';
 
 /** Where a language model answers. `url` ends in the API's version, as in `/v1`. */
 export interface Endpoint {

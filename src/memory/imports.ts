@@ -1,5 +1,5 @@
+import type { ImportFormat } from '../contract/choices.ts';
 import { ROLES } from '../contract/labels.ts';
-import type { ImportFormat } from '../contract/verbs/imports.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import type { Places } from './places.ts';
 import type { Source, Sources } from './sources.ts';

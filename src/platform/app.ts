@@ -5,10 +5,9 @@ import { dirname, join } from 'node:path';
 import { systemCode } from '../contract/errors.ts';
 import { prebuiltFolder } from './addon.ts';
 import { launcherPath, launcherText } from './launcher.ts';
-import { packageRoot } from './package-files.ts';
+import { packageRoot, VERSION } from './package-files.ts';
 import type { Paths } from './paths.ts';
-import { failureOf } from './tools.ts';
-import { VERSION } from './version.ts';
+import { failureOf } from './processes.ts';
 
 export type AppState =
   { state: 'signed' | 'built'; path: string; reason: null } | { state: 'unavailable'; path: null; reason: string };
@@ -33,14 +32,14 @@ function infoHolds(app: string, value: string): boolean {
   return existsSync(info) && readFileSync(info, 'utf8').includes(`<string>${value}</string>`);
 }
 
-/** Other makers have apps of this name. */
+/** Checks the bundle id, because other makers also have apps named Dory. */
 const isOurs = (app: string): boolean => infoHolds(app, BUNDLE_ID);
 
 async function isSigned(app: string, { env }: Host): Promise<boolean> {
   return isOurs(app) && !(await failureOf('codesign', ['--verify', '--strict', '-R', DEVELOPER_ID, app], env));
 }
 
-/** Made beside its place and then moved there, so that a failure leaves the old app. */
+/** Builds the app beside its place and then moves it there, so that a failure leaves the old app. */
 async function renew(app: string, { env }: Host): Promise<string | null> {
   mkdirSync(dirname(app), { recursive: true });
   const stage = mkdtempSync(join(dirname(app), '.dory-'));

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellWord } from '../contract/plain-text.ts';
 import { packageRoot } from './package-files.ts';
 import type { Paths } from './paths.ts';
 
@@ -8,11 +9,10 @@ export function launcherPath({ home }: Paths, program: Program = 'dory'): string
   return join(home, 'bin', program);
 }
 
-export function shellWord(word: string): string {
-  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-/** While the recorded Node and Dory exist it runs only shell builtins, and then becomes Node. */
+/**
+ * The launcher script. While the recorded Node and Dory exist it runs only shell builtins before Node, which keeps
+ * hooks fast.
+ */
 export function launcherText({ home }: Paths, program: Program = 'dory'): string {
   return `#!/bin/sh
 # Assistants and the login service start Dory through this folder, so that no upgrade changes their settings.

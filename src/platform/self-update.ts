@@ -5,11 +5,10 @@ import { accessSync, constants, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { DoryError } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import { bundlePath, packageRoot } from './package-files.ts';
+import { bundlePath, packageRoot, VERSION } from './package-files.ts';
 import type { Paths } from './paths.ts';
 import { readSmallFile } from './small-file.ts';
 import { approvedTarball, NO_UPDATE, readUpdate, writeUpdate } from './update-record.ts';
-import { VERSION } from './version.ts';
 
 const LARGEST_TARBALL_MIB = 200;
 

@@ -9,5 +9,5 @@ export function readSmallFile(path: string, mebibytes: number, refusal: (why: st
   } catch (error) {
     throw refusal(`cannot be read (${systemCode(error)})`);
   }
-  throw refusal(`is not a file of at most ${mebibytes} MiB`);
+  throw refusal(`must be a file of at most ${mebibytes} MiB`);
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Store, Transaction } from '../store/store.ts';
 
 /** Four bytes each. */
@@ -13,9 +14,10 @@ interface Cached {
 /** Which atoms hold which terms. FTS5 keeps the lists; those that were asked for lately are in memory too. */
 export class Postings {
   readonly #store: Store;
-  /** Least recently used first. */
-  readonly #cache = new Map<string, Cached>();
-  #cached = 0;
+  readonly #cache = new LRUCache<string, Cached>({
+    maxSize: CACHED_OCCURRENCES,
+    sizeCalculation: ({ atoms }) => atoms.length + TERM_OVERHEAD,
+  });
 
   constructor(store: Store) {
     this.#store = store;
@@ -31,23 +33,20 @@ export class Postings {
   remove(tx: Transaction, n: number, terms: readonly string[]): void {
     tx.sql("INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)").run(n, terms.join(' '));
     tx.afterCommit(() => {
-      for (const term of terms) this.#evict(term);
+      for (const term of terms) this.#cache.delete(term);
     });
   }
 
   clear(tx: Transaction): void {
     tx.sql("INSERT INTO postings (postings) VALUES ('delete-all')").run();
-    tx.afterCommit(() => {
-      this.#cache.clear();
-      this.#cached = 0;
-    });
+    tx.afterCommit(() => this.#cache.clear());
   }
 
   /** The atoms that hold a term, rising, each as many times as it holds it. */
   of(term: string): Uint32Array {
     const cached = this.#cache.get(term) ?? this.#read(term);
     // What an open transaction shows may yet be rolled back, or be appended again when it commits.
-    if (this.#cache.has(term) || !this.#store.inTransaction) this.#keep(term, cached);
+    if (!this.#store.inTransaction) this.#cache.set(term, cached);
     return cached.atoms.subarray(0, cached.length);
   }
 
@@ -58,37 +57,21 @@ export class Postings {
     return { atoms, length: atoms.length };
   }
 
-  #keep(term: string, cached: Cached): void {
-    this.#evict(term);
-    this.#cache.set(term, cached);
-    this.#cached += cached.atoms.length + TERM_OVERHEAD;
-    for (const oldest of this.#cache.keys()) {
-      if (this.#cached <= CACHED_OCCURRENCES) break;
-      this.#evict(oldest);
-    }
-  }
-
   #append(term: string, n: number): void {
-    const cached = this.#cache.get(term);
+    let cached = this.#cache.peek(term);
     if (!cached) return;
     // An atom that has a new title comes out of order.
     if (n < (cached.atoms[cached.length - 1] ?? 0)) {
-      this.#evict(term);
+      this.#cache.delete(term);
       return;
     }
     if (cached.length === cached.atoms.length) {
       const wider = new Uint32Array(Math.ceil(cached.length * 1.25) + 8);
       wider.set(cached.atoms);
-      this.#cached += wider.length - cached.length;
-      cached.atoms = wider;
+      // The cache weighs an entry only when it is given a new one.
+      cached = { atoms: wider, length: cached.length };
+      this.#cache.set(term, cached);
     }
     cached.atoms[cached.length++] = n;
-  }
-
-  #evict(term: string): void {
-    const cached = this.#cache.get(term);
-    if (!cached) return;
-    this.#cache.delete(term);
-    this.#cached -= cached.atoms.length + TERM_OVERHEAD;
   }
 }

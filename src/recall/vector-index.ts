@@ -21,7 +21,7 @@ export class VectorIndex {
     this.#load();
   }
 
-  /** Replaces any vector that the atom has. Call it inside `store.write`. */
+  /** Replaces any vector that the atom has.  */
   add(tx: Transaction, n: number, vector: Float32Array): void {
     const row = this.#toRow(vector);
     tx.sql('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)').run(n, this.#modelVersion, row);

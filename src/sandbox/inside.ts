@@ -1,12 +1,13 @@
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isKnownAssistant } from '../contract/assistants.ts';
-import { launcherText, shellWord } from '../platform/launcher.ts';
+import { commandText, shellWord } from '../contract/plain-text.ts';
+import { launcherText } from '../platform/launcher.ts';
 import { ulimitLines } from './limits.ts';
 import { mountHolding } from './mounts.ts';
 import { hostOf, isPublic } from './network.ts';
 import { type Disk, ON_LINUX, pathsInside } from './places.ts';
-import type { Plan } from './plan.ts';
+import type { RunPlan } from './plan.ts';
 
 /** A line on this descriptor tells the runner that the sandbox stands, and that any failure is now the command's. */
 export const STARTED_FD = 3;
@@ -16,9 +17,9 @@ const PASSED_ON = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** The engine starts its relay to the proxy beside the command, and a quick command would find it not yet there. */
 const AWAIT_RELAY = 'for _ in {1..1000}; do (: </dev/tcp/127.0.0.1/3128) 2>/dev/null && break; sleep 0.01; done';
 
-const line = (words: string[]): string => words.map(shellWord).join(' ');
-
-/** Renamed into place, as another run of the same sandbox may be reading it. */
+/**
+ * Writes the sandbox's `dory` launcher. It is renamed into place, as another run of the same sandbox may be reading it.
+ */
 export function placeLauncher(disk: Disk): void {
   const launcher = join(disk.gate, 'bin/dory');
   mkdirSync(dirname(launcher), { recursive: true });
@@ -26,8 +27,11 @@ export function placeLauncher(disk: Disk): void {
   renameSync(`${launcher}.${process.pid}`, launcher);
 }
 
-/** Set inside only: the engine's own shell runs on the host, and must not find a HOME that the command can write. */
-function variables({ manifest, disk, env, sshSocket }: Plan): Record<string, string> {
+/**
+ * The command's variables. They are set only inside, because the engine's own shell runs on the host and must not find
+ * a HOME that the command can write.
+ */
+function variables({ manifest, disk, env, sshSocket }: RunPlan): Record<string, string> {
   const temporary = join(disk.home, '.tmp');
   // The engine has programs dial private addresses directly, where there is no route.
   const reachesPrivate = manifest.network.allow.some((each) => !isPublic(hostOf(each)));
@@ -44,7 +48,7 @@ function variables({ manifest, disk, env, sshSocket }: Plan): Record<string, str
   };
 }
 
-function startingFolder({ manifest, disk, workingFolder }: Plan): string {
+function startingFolder({ manifest, disk, workingFolder }: RunPlan): string {
   const mount = workingFolder && mountHolding(manifest.mounts, workingFolder);
   return mount ? join(mount.target, relative(mount.source, workingFolder)) : disk.home;
 }
@@ -52,11 +56,11 @@ function startingFolder({ manifest, disk, workingFolder }: Plan): string {
 /** The engine leaves the command no controlling terminal, so `script` makes it one of its own. */
 function withTerminal(command: string[]): string[] {
   return ON_LINUX
-    ? ['script', '-qec', `exec ${line(command)}`, '/dev/null']
+    ? ['script', '-qec', `exec ${commandText(command)}`, '/dev/null']
     : ['script', '-q', '/dev/null', ...command];
 }
 
-function prelude(plan: Plan): string {
+function prelude(plan: RunPlan): string {
   const { manifest, command, streams } = plan;
   const { assistant, limits } = manifest;
   const program = shellWord(command[0] as string);
@@ -74,8 +78,8 @@ function prelude(plan: Plan): string {
     `echo >&${STARTED_FD}`,
     `exec ${STARTED_FD}>&-`,
     `command -v -- ${program} >/dev/null || { echo "dory:" ${program} "is not in the sandbox. Mount the folder that holds it." >&2; exit 127; }`,
-    ...(streams === 'terminal' ? [`command -v script >/dev/null && exec ${line(withTerminal(command))}`] : []),
-    `exec -- ${line(command)}`,
+    ...(streams === 'terminal' ? [`command -v script >/dev/null && exec ${commandText(withTerminal(command))}`] : []),
+    `exec -- ${commandText(command)}`,
   ].join('\n');
 }
 
@@ -83,7 +87,7 @@ function prelude(plan: Plan): string {
  * The engine shows each path where it is on the host, to the caller's uid. A second bubblewrap inside it adds other
  * names for paths and for that uid. It confines nothing, and can show only what the engine has left in sight.
  */
-function renaming({ manifest: { mounts, elevated } }: Plan): string[] {
+function renaming({ manifest: { mounts, elevated } }: RunPlan): string[] {
   const moved = mounts.filter(({ source, target }) => source !== target);
   if (moved.length === 0 && !elevated) return [];
   return [
@@ -95,6 +99,6 @@ function renaming({ manifest: { mounts, elevated } }: Plan): string[] {
 }
 
 /** The shell command that the engine confines. */
-export function commandInside(plan: Plan): string {
-  return `exec ${line([...renaming(plan), 'bash', '--norc', '-c', prelude(plan)])}`;
+export function commandInside(plan: RunPlan): string {
+  return `exec ${commandText([...renaming(plan), 'bash', '--norc', '-c', prelude(plan)])}`;
 }

@@ -1,5 +1,6 @@
 import type { Problem } from '../contract/answers/sources.ts';
 import type { Kind, Labels, Role } from '../contract/labels.ts';
+import { refusalOf } from '../platform/refusals.ts';
 
 /** One turn of a conversation, or one block of a document. */
 export interface Message {
@@ -77,4 +78,9 @@ export const LONGEST_MESSAGE = 1_000_000;
 export function withinLimit(text: string): string {
   if (text.length <= LONGEST_MESSAGE) return text;
   throw new Unreadable('too_long', `A message may have ${LONGEST_MESSAGE.toLocaleString('en')} characters.`);
+}
+
+/** Why a file or folder could not be read. */
+export function problemOf(error: unknown): Problem {
+  return error instanceof Unreadable ? error.at(null) : refusalOf(error);
 }

@@ -1,8 +1,10 @@
 import { stemmer } from 'stemmer';
+import { remembering } from '../platform/remembering.ts';
 
 const wordsOf = (list: string): string[] => list.trim().split(/\s+/);
 
-// Grammar only. The usual lists also drop words that people search by, such as "go", "make" and "never".
+// These stop words are grammar only. The usual lists also drop words that people search by, such as "go", "make" and
+// "never".
 const STOPWORDS = new Set(
   wordsOf(`
   a about above after again all also am an and another any anything are as at be because been before being between both
@@ -14,7 +16,10 @@ const STOPWORDS = new Set(
   would yet you your yours yourself`),
 );
 
-/** Forms that no stemmer joins, after their base. A form that is also another word ("left", "saw") is not here. */
+/**
+ * Irregular forms that no stemmer handles, each after its base. A form that is also another word ("left", "saw") is
+ * left out.
+ */
 const IRREGULAR = new Map(
   wordsOf(`
   become:became begin:began:begun break:broke:broken bring:brought build:built buy:bought catch:caught child:children
@@ -35,16 +40,11 @@ export function isStopword(word: string): boolean {
   return STOPWORDS.has(word);
 }
 
-/** Most words recur, and stemming is half of what it costs to find a text's terms. */
-const stems = new Map<string, string>();
-
-/** One spelling for a lower-case word's inflections, British or American. Other languages pass nearly untouched. */
-export function stem(word: string): string {
-  const known = stems.get(word);
-  if (known !== undefined) return known;
-  if (stems.size >= 20_000) stems.clear();
+/**
+ * Gives one spelling for a lower-case word's inflections, British or American. Other languages pass nearly untouched.
+ * Stems are cached because most words recur, and stemming is half of what it costs to find a text's terms.
+ */
+export const stem: (word: string) => string = remembering(20_000, (word) => {
   const american = word.replace(/(?<=...)our/, 'or').replace(/(?<=....)is(?=(?:e|es|ed|ing|ation)$)/, 'iz');
-  const found = stemmer(IRREGULAR.get(word) ?? american);
-  stems.set(word, found);
-  return found;
-}
+  return stemmer(IRREGULAR.get(word) ?? american);
+});

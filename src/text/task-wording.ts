@@ -1,4 +1,5 @@
 import { sentencesOf } from './sentences.ts';
+import { indexTerms } from './terms.ts';
 
 /**
  * `start`: a task, declared as one. `request`: work asked for, which may be a step of the task under way.
@@ -126,4 +127,26 @@ function wordingOf(clause: string): Wording[] {
 /** What one of the person's prompts does to their tasks. It would rather miss a move than invent one. */
 export function movesIn(prompt: string): Wording[] {
   return clausesOf(prompt).flatMap(wordingOf);
+}
+
+/** As a move's only term: the task under way, whichever conversation began it. */
+export const CURRENT_TASK = '*';
+
+const MOST_TERMS = 40;
+/** Words with which people point at a task without telling it from another. */
+const POINTERS = new Set(indexTerms('work task job thing stuff one whole current now please thanks right'));
+const THE_TASK = /\b(?:task|left off|where)\b/;
+
+/** The terms by which a task is known again when it is named. */
+export function taskTerms(words: string): string[] {
+  return [...new Set(indexTerms(words))].filter((term) => !POINTERS.has(term)).slice(0, MOST_TERMS);
+}
+
+export function promptMoves(text: string): { move: MoveName; terms: string[] }[] {
+  return movesIn(text).flatMap(({ move, subject, leastWords }) => {
+    const terms = subject.startsWith('where ') ? [] : taskTerms(subject);
+    if (terms.length === 0 && move !== 'start' && THE_TASK.test(subject)) return [{ move, terms: [CURRENT_TASK] }];
+    const telling = subject.split(' ').filter((word) => taskTerms(word).length > 0);
+    return telling.length < leastWords ? [] : [{ move, terms }];
+  });
 }

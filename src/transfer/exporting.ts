@@ -6,7 +6,7 @@ import { say } from '../gate/say.ts';
 import { DEPARTED, ERASING, type Overrides, SEVERED } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import { type Clock, iso } from '../platform/clock.ts';
-import { VERSION } from '../platform/version.ts';
+import { VERSION } from '../platform/package-files.ts';
 import { EXPORT_VERSION } from '../sources/imports/dory-export.ts';
 import type { ExportRecord, Records, RecordType } from '../sources/libraries/export-format.entry.ts';
 import type { Store } from '../store/store.ts';

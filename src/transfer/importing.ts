@@ -6,7 +6,7 @@ import type { Models } from '../models/models.ts';
 import type { Changes } from '../platform/changes.ts';
 import { exportRecords } from '../sources/imports/dory-export.ts';
 import type { ExportRecord, Records } from '../sources/libraries/export-format.entry.ts';
-import { problemOf } from '../sources/problems.ts';
+import { problemOf } from '../sources/message.ts';
 import type { Transaction } from '../store/store.ts';
 import { sharingChanges } from './merging.ts';
 import { RecordWriter, type WriterParts } from './record-writer.ts';

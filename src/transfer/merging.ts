@@ -1,6 +1,6 @@
 import type { Sharing } from '../contract/answers/fields.ts';
+import type { ImportFormat } from '../contract/choices.ts';
 import { traitsOf } from '../contract/source-kinds.ts';
-import type { ImportFormat } from '../contract/verbs/imports.ts';
 import type { Gate } from '../gate/gate.ts';
 import { hearsMore } from '../gate/sharing.ts';
 import { changeSource, type SourceParts } from '../ingest/source-changes.ts';

@@ -186,3 +186,26 @@ t.test('the layering check refuses an import that runs upwards, round or past sa
   for (const fault of [/runs in a caller's process/, /which is above it/, /circle/, /makes said text/])
     t.match(String(stdout), fault);
 });
+
+t.test(
+  'it counts type imports, and refuses SQL in a handler or a write to the atoms from outside memory',
+  async (t) => {
+    dory.write('owners/src/gate/a.ts', "import type { B } from './b.ts';");
+    dory.write('owners/src/gate/b.ts', "import type { A } from './a.ts';");
+    dory.write('owners/src/handlers/c.ts', "store.sql<number>('SELECT 1');");
+    dory.write('owners/src/ingest/d.ts', "tx.sql('UPDATE OR IGNORE atoms SET retired = 1');");
+    dory.write('owners/src/custody/e.ts', "rowsOfBoth('erasures', 'forgotten');");
+    dory.write('owners/src/memory/f.ts', "tx.sql('DELETE FROM atoms');");
+    const { status, stdout } = spawnSync(process.execPath, [
+      join(ROOT, 'scripts/check-imports.js'),
+      dory.path('owners'),
+    ]);
+    t.equal(status, 1);
+    t.same(String(stdout).trim().split('\n').sort(), [
+      'circle: src/gate/a.ts -> src/gate/b.ts -> src/gate/a.ts',
+      'src/custody/e.ts writes the table forgotten, which only src/memory may',
+      'src/handlers/c.ts holds SQL',
+      'src/ingest/d.ts writes the table atoms, which only src/memory may',
+    ]);
+  },
+);

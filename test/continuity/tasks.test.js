@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { capsuleText } from '../../src/contract/capsule-text.ts';
 import { draftOf } from '../../src/ingest/drafts.ts';
-import { promptMoves } from '../../src/text/task-terms.ts';
+import { promptMoves } from '../../src/text/task-wording.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { eventually, PASSPHRASE, ROOT } from '../support/scratch.js';
 

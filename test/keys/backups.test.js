@@ -10,8 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { surplus } from '../../src/custody/backups/retention.ts';
-import { Shelf } from '../../src/custody/backups/shelf.ts';
+import { Shelf, surplus } from '../../src/custody/backups/shelf.ts';
 import { openStore } from '../../src/custody/opening.ts';
 import { CARRIED } from '../../src/custody/restore/carried.ts';
 import { DAY } from '../../src/platform/clock.ts';

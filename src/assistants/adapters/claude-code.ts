@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellWord } from '../../contract/plain-text.ts';
 import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, groupedHooks, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
 import type { Config, Item } from '../configs/config.ts';
@@ -13,7 +14,6 @@ import {
   slashLine,
   wholeFile,
 } from '../instructions.ts';
-import { shellWord } from '../launcher.ts';
 
 /** Claude Code splices `$ARGUMENTS` into an inline command unquoted, so the model runs those that take words. */
 function commandFile(site: Site, command: SlashCommand): Config {
@@ -37,7 +37,6 @@ const APPROVALS = READING_TOOLS.map(
 );
 
 export const CLAUDE_CODE: Adapter = {
-  title: 'Claude Code',
   firstClass: true,
   ranWith: '2.1.358',
   program: 'claude',
@@ -54,7 +53,7 @@ export const CLAUDE_CODE: Adapter = {
       path: join(site.folder, 'settings.json'),
       format: 'json',
       dialect: 'strict',
-      edits: [...APPROVALS, ...groupedHooks(site, ['SessionStart', 'UserPromptSubmit'], 5)],
+      edits: [...APPROVALS, ...groupedHooks(site, 5)],
     },
     rulesIn(join(site.folder, 'rules', 'dory.md')),
     skillIn(site.folder, site),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import { assistantFolder } from '../../platform/assistant-folders.ts';
 import { type Adapter, groupedHooks, READING_TOOLS, type Site, serverEntry } from '../adapter.ts';
 import type { Config } from '../configs/config.ts';
 import {
@@ -26,18 +27,16 @@ const POLICY = stringify({
 });
 
 export const GEMINI_CLI: Adapter = {
-  title: 'Gemini CLI',
   firstClass: true,
   ranWith: '0.72.0',
   program: 'gemini',
-  folder: (places) => join(places.GEMINI_CLI_HOME ?? places.HOME, '.gemini'),
+  folder: (places) => assistantFolder('gemini-cli', places),
   configs: (site) => [
     {
       path: join(site.folder, 'settings.json'),
       format: 'json',
       dialect: 'comments',
-      // Context from SessionStart would stop slash commands from expanding in a headless run.
-      edits: [serverEntry(site, ['mcpServers']), ...groupedHooks(site, ['BeforeAgent'], 5000)],
+      edits: [serverEntry(site, ['mcpServers']), ...groupedHooks(site, 5000)],
     },
     wholeFile(join(site.folder, 'policies', 'dory.toml'), 'approvals', POLICY),
     rulesIn(join(site.folder, 'GEMINI.md')),

@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Adapter, applicationFolder, configFolder, serverEntry, serverOf } from '../adapter.ts';
-import type { Config, Dialect, JsonEdit } from '../configs/config.ts';
+import { applicationsFolder } from '../../platform/assistant-folders.ts';
+import { type Adapter, configFolder, serverEntry, serverOf } from '../adapter.ts';
+import type { Config, JsonEdit, JsonSyntax } from '../configs/config.ts';
 import { rulesIn, skillIn } from '../instructions.ts';
 
 const FROM_DOCS = { firstClass: false, ranWith: null };
 
-function json(path: string, dialect: Dialect, ...edits: JsonEdit[]): Config {
+function json(path: string, dialect: JsonSyntax, ...edits: JsonEdit[]): Config {
   return { path, format: 'json', dialect, edits };
 }
 
 export const VSCODE: Adapter = {
   ...FROM_DOCS,
-  title: 'VS Code',
   program: 'code',
-  folder: (places) => join(applicationFolder(places), 'Code', 'User'),
+  folder: (places) => join(applicationsFolder(places), 'Code', 'User'),
   configs: (site) => [
     json(join(site.folder, 'mcp.json'), 'loose', serverEntry(site, ['servers'], { type: 'stdio' })),
     skillIn(join(site.places.HOME, '.copilot'), site),
@@ -26,7 +26,6 @@ export const VSCODE: Adapter = {
 
 export const WINDSURF: Adapter = {
   ...FROM_DOCS,
-  title: 'Windsurf',
   program: 'windsurf',
   folder(places) {
     const renamed = join(configFolder(places), 'devin');
@@ -42,7 +41,6 @@ export const WINDSURF: Adapter = {
 
 export const ZED: Adapter = {
   ...FROM_DOCS,
-  title: 'Zed',
   program: 'zed',
   folder: (places) => join(process.platform === 'darwin' ? join(places.HOME, '.config') : configFolder(places), 'zed'),
   configs: (site) => [
@@ -54,7 +52,6 @@ export const ZED: Adapter = {
 
 export const OPENCODE: Adapter = {
   ...FROM_DOCS,
-  title: 'opencode',
   program: 'opencode',
   folder: (places) => join(configFolder(places), 'opencode'),
   configs(site) {
@@ -95,7 +92,6 @@ Write above or below a block, never in it, and copy none of its lines elsewhere:
 
 export const OPENCLAW: Adapter = {
   ...FROM_DOCS,
-  title: 'OpenClaw',
   program: 'openclaw',
   folder: (places) => places.OPENCLAW_STATE_DIR ?? join(places.HOME, '.openclaw'),
   configs(site) {

@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import {
+  accessSync,
   chmodSync,
   chownSync,
+  constants,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -32,19 +34,27 @@ export function touching<Result>(path: string, act: () => Result): Result {
   }
 }
 
-/** Where a write to `path` lands, through links, even those whose target is yet to be made. */
-export function realPath(path: string): string {
+/**
+ * Follows every link in `path`, even one whose target does not exist yet. The platform's `realPath` would give up
+ * there, and a write would then replace the person's link.
+ */
+function followLinks(path: string): string {
   try {
     return realpathSync(path);
   } catch (error) {
     if (systemCode(error) !== 'ENOENT') throw error;
-    const folder = realPath(dirname(path));
+    const folder = followLinks(dirname(path));
     const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-    return isLink ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
+    return isLink ? followLinks(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
   }
 }
 
-/** With its byte order mark, if it has one. Null when there is no file. */
+/** The file in which a write to `path` lands. */
+export function writeTarget(path: string): string {
+  return touching(path, () => followLinks(path));
+}
+
+/** Reads a config file, keeping its byte order mark if it has one. Null when there is no file. */
 export function readText(path: string): string | null {
   return touching(path, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -64,7 +74,10 @@ export function missingFolders(path: string): string[] {
   return existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
 }
 
-/** All at once, keeping the mode and owner; null deletes. `path` must be a real path, or its link would be replaced. */
+/**
+ * Replaces a file atomically, keeping its mode and owner; null deletes it. `path` must be free of links, or the link
+ * itself would be replaced.
+ */
 export function writeText(path: string, text: string | null, newMode = 0o600): void {
   const old = statSync(path, { throwIfNoEntry: false });
   // Renaming would get past a file that the person made read-only.
@@ -82,5 +95,14 @@ export function writeText(path: string, text: string | null, newMode = 0o600): v
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -1,6 +1,6 @@
 // jsonc-parser's own `modify` reformats the neighbours of an edit and drops their comments, so it cannot be undone.
 import { createScanner, type Node } from 'jsonc-parser/lib/esm/main.js';
-import { eolOf, replaced, type Span } from './paragraphs.ts';
+import { eolOf, replaced, type Span } from './text.ts';
 
 export function spanOf({ offset, length }: Node): Span {
   return { start: offset, end: offset + length };
@@ -30,7 +30,7 @@ function stepOf(text: string): string {
   return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 }
 
-/** On one line if `indent` is null. */
+/** The value as JSON in the file's own indentation, or on one line if `indent` is null. */
 function written(text: string, value: unknown, indent: string | null): string {
   if (indent === null) return JSON.stringify(value);
   return JSON.stringify(value, null, stepOf(text)).replaceAll('\n', eolOf(text) + indent);

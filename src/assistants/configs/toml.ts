@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { isRecord } from '../../contract/records.ts';
-import { type ConfigEntry, type Editor, lineAt, type Memo, merged, placeOf, same, unparsed } from './config.ts';
-import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './paragraphs.ts';
+import { type ConfigEntry, type Editor, editKey, lineAt, type Memo, merged, same, unparsed } from './config.ts';
+import { eolOf, replaced, type Span, withoutParagraph, withParagraph } from './text.ts';
 
 function parsed(text: string): Record<string, unknown> | null {
   try {
@@ -16,7 +16,7 @@ function dig(tree: unknown, at: string[]): unknown {
   return at.reduce((node, key) => (isRecord(node) ? node[key] : undefined), tree);
 }
 
-/** Up to the last line that is neither blank nor a comment: what follows introduces the next table. */
+/** Where a table's last setting ends. Blank lines and comments after it belong to the next table. */
 function lastSettingEnd(text: string, { start, end }: Span): number {
   const last = [...text.slice(start, end).matchAll(/^[ \t]*[^\s#].*/gm)].at(-1);
   return start + (last ? last.index + last[0].length : 0);
@@ -66,7 +66,7 @@ export class TomlEditor implements Editor<ConfigEntry> {
     const theirs = first && present !== undefined && dig(present, ['command']) !== edit.value.command;
     if (theirs) {
       const tables = tablesAt(text, edit.at).map(({ start, end }) => text.slice(start, end));
-      memo.displaced[placeOf(edit)] = tables.join('\n\n').replaceAll('\r\n', '\n');
+      memo.displaced[editKey(edit)] = tables.join('\n\n').replaceAll('\r\n', '\n');
     }
     const wanted = theirs || present === undefined ? { ...edit.value, ...edit.initial } : merged(present, edit.value);
     if (same(present, wanted)) return text;
@@ -76,6 +76,6 @@ export class TomlEditor implements Editor<ConfigEntry> {
 
   take(text: string, edit: ConfigEntry, memo: Memo): string {
     if (this.valueAt(text, edit.at) === undefined) return text;
-    return this.#rewrite(text, edit.at, memo.displaced[placeOf(edit)] ?? null);
+    return this.#rewrite(text, edit.at, memo.displaced[editKey(edit)] ?? null);
   }
 }

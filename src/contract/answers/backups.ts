@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BACKUP_REASONS } from '../verbs/backups.ts';
+import { BACKUP_REASONS } from '../choices.ts';
 import { count, time, words } from './fields.ts';
 
 const backup = z.object({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { IMPORT_FORMATS, type ImportFormat } from '../verbs/imports.ts';
+import { IMPORT_FORMATS, type ImportFormat } from '../choices.ts';
 import { count, words } from './fields.ts';
 import { notice, problem, source } from './sources.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PROTECTIONS } from '../verbs/keys.ts';
+import { PROTECTIONS } from '../choices.ts';
 import { count, time, words } from './fields.ts';
 
 const card = words(['none', 'issued', 'confirmed']).describe('The newest recovery card');

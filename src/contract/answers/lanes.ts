@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LANE_KINDS } from '../verbs/lanes.ts';
+import { LANE_KINDS } from '../choices.ts';
 import { atom, count, said, sharing, time, words } from './fields.ts';
 
 const lane = z.object({

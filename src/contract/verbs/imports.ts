@@ -1,17 +1,7 @@
+import type { ImportFormat } from '../choices.ts';
 import { argument, flag, optionalArgument, type Parameter, path, repeated, toggle } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
 import { SETTINGS } from './sources.ts';
-
-/** What `dory import` can be given, as an approval names it. */
-export const IMPORT_FORMATS = {
-  messages: 'a file of messages',
-  chatgpt: 'a ChatGPT export',
-  'claude-ai': 'a Claude.ai export',
-  mail: 'mail',
-  'mcp-memory': 'the graph of the MCP memory server',
-  'dory-export': 'an export of Dory',
-} as const;
-export type ImportFormat = keyof typeof IMPORT_FORMATS;
 
 /** What the number of a problem counts. */
 export function recordName(format: ImportFormat): string {

@@ -1,9 +1,7 @@
 import { LONGEST_CARD_TEXT } from '../card-words.ts';
+import { PROTECTIONS } from '../choices.ts';
 import { argument, choice, flag, type Parameter, path, required, text } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
-
-export const PROTECTIONS = ['file', 'keychain', 'presence'] as const;
-export type Protection = (typeof PROTECTIONS)[number];
 
 export const CARD_WORDS: Parameter<string> & { required: true } = required(
   text('words', "The card's words, as they were typed", LONGEST_CARD_TEXT),

@@ -1,10 +1,8 @@
+import { LANE_KINDS } from '../choices.ts';
 import { DOMAINS, TOPICS } from '../labels.ts';
 import { argument, choice, count, flag, number, several, text } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
 import { LONGEST_QUESTION } from './reading.ts';
-
-export const LANE_KINDS = ['ollama', 'llama.cpp', 'lm-studio', 'openai', 'anthropic'] as const;
-export type LaneKind = (typeof LANE_KINDS)[number];
 
 export const MOST_TOKENS = 1e12;
 

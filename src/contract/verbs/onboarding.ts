@@ -1,7 +1,8 @@
+import { LANE_KINDS } from '../choices.ts';
 import { assistant, choice, count, flag, repeated, text, toggle } from '../parameters.ts';
 import { CONNECTABLE, SERVICES } from '../source-kinds.ts';
 import type { Verbs } from '../verb.ts';
-import { LANE_KINDS, MOST_TOKENS } from './lanes.ts';
+import { MOST_TOKENS } from './lanes.ts';
 
 export const ONBOARDING_VERBS = {
   onboard: {

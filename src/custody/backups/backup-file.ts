@@ -2,9 +2,9 @@
 // SQLite takes the number of pages from the first one, and so never reads what follows them.
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { appendFile, chmod, copyFile, rm, truncate } from 'node:fs/promises';
+import { BACKUP_REASONS, type BackupReason } from '../../contract/choices.ts';
 import { DoryError, systemCode } from '../../contract/errors.ts';
 import { plainJson } from '../../contract/plain-text.ts';
-import { BACKUP_REASONS, type BackupReason } from '../../contract/verbs/backups.ts';
 import { renameDurably } from '../../platform/durable-files.ts';
 import { type CardSlot, isMoment, isSlot, type PinnedCard, slotsFor } from '../cards/pinned-cards.ts';
 import { unwrap, wrap } from '../cards/wrapping.ts';
@@ -115,4 +115,9 @@ export async function unlabelled(backup: Backup, partial: string): Promise<void>
   await copyFile(backup.path, partial, constants.COPYFILE_FICLONE);
   await chmod(partial, 0o600);
   await truncate(partial, backup.databaseBytes);
+}
+
+export interface OpenedBackup {
+  backup: Backup;
+  key: Buffer;
 }

@@ -1,18 +1,19 @@
 import { statSync } from 'node:fs';
-import { asDoryError, diskFull } from '../../contract/errors.ts';
-import type { BackupReason } from '../../contract/verbs/backups.ts';
+import type { BackupReason } from '../../contract/choices.ts';
+import { asDoryError, DoryError, diskFull, personRuns } from '../../contract/errors.ts';
 import type { Traces } from '../../memory/forgotten.ts';
 import type { Memory } from '../../memory/memory.ts';
 import { type Clock, DAY, MINUTE } from '../../platform/clock.ts';
 import { diskSpace } from '../../platform/disk.ts';
 import type { Log } from '../../platform/log.ts';
 import type { Paths } from '../../platform/paths.ts';
+import { MIGRATIONS } from '../../store/schema.ts';
 import type { Settings } from '../../store/store.ts';
 import { cardsOf, writeCardFile } from '../cards/pinned-cards.ts';
 import type { Custody } from '../custody.ts';
 import { PROTECTION } from '../restore/settings.ts';
-import { everyKey } from '../rotation.ts';
-import { type Backup, backupKey, type KeyHolders } from './backup-file.ts';
+import { everyKey, type Keys } from '../rotation.ts';
+import { type Backup, backupKey, type KeyHolders, type OpenedBackup } from './backup-file.ts';
 import { offThread } from './copying.ts';
 import { blaming, type Shelf } from './shelf.ts';
 
@@ -185,4 +186,31 @@ export class Backups extends KeptBackups {
       throw error;
     }
   }
+}
+
+/** The backup with this id or path, or else the newest that this build can open. */
+export function backupToRestore(backups: KeptBackups, keys: Keys | null, given: string | undefined): OpenedBackup {
+  const backup = given
+    ? backups.shelf.find(given)
+    : backups.shelf.own(everyKey(keys)).find(({ facts }) => facts.format <= MIGRATIONS.length);
+  if (!backup) {
+    throw new DoryError('NOT_FOUND', 'The Dory home has no backup to restore.', {
+      hint: 'Name one that you kept elsewhere: dory backup restore <file>',
+    });
+  }
+  if (backup.facts.format > MIGRATIONS.length)
+    throw new DoryError('STORE_TOO_NEW', 'A newer Dory wrote this backup.', { hint: 'Install that Dory again.' });
+  const key = backups.keyOf(backup);
+  if (key) return { backup, key };
+  if (backup.cards.length === 0)
+    throw new DoryError('STORE_KEY_WRONG', 'This backup is under another store key, and has no recovery card.');
+  throw new DoryError(
+    'RECOVERY_CARD_NEEDED',
+    'This backup is under another store key, so it needs its recovery card.',
+    {
+      hint: 'Run the command at a terminal, or pipe in the words after the passphrase.',
+      remediation: [personRuns('widen', 'backup', 'restore', backup.path)],
+      details: { path: backup.path, cards: backup.cards.map(({ id }) => id) },
+    },
+  );
 }

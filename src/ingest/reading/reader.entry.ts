@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import type { Listing } from '../../sources/listing.ts';
-import type { Step } from '../../sources/message.ts';
-import { problemOf } from '../../sources/problems.ts';
+import { problemOf, type Step } from '../../sources/message.ts';
 import { READERS } from '../../sources/readers.ts';
 import { scrubSecrets } from '../../text/secrets/scrub.ts';
 import { type Draft, draftOf } from '../drafts.ts';

@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
 import { systemCode } from '../../contract/errors.ts';
-import { bundlePath } from '../../platform/package-files.ts';
+import { loadBundle } from '../../platform/package-files.ts';
 import type { Settings } from '../../store/store.ts';
 import type { Profile } from './profile.ts';
 import type { route } from './routing.entry.ts';
@@ -39,7 +38,6 @@ export class Network {
   }
 
   #route(): void {
-    const bundle = bundlePath('routing');
-    (createRequire(bundle)(bundle) as { route: typeof route }).route(this.profile);
+    loadBundle<{ route: typeof route }>('routing').route(this.profile);
   }
 }

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import type { ImportFormat } from '../../contract/verbs/imports.ts';
+import type { ImportFormat } from '../../contract/choices.ts';
 import { Unreadable } from '../message.ts';
-import { headOf, type Part, partsOf } from './parts.ts';
+import { headOf, type ImportFile, partsOf } from './parts.ts';
 
 export interface Recognised {
   format: ImportFormat;
-  /** One JSON object on each line of one file, which can be followed as it grows. */
+  /** Whether it is a single file with one JSON object on each line, which can be followed as it grows. */
   lines: boolean;
   /** The names of the parts to read. */
   parts: Set<string>;
@@ -42,7 +42,7 @@ const NOT_FOR_IMPORT: [RegExp, string, string][] = [
 const MAIL_NAME = /(\.(mbox|mbx|eml)|^mbox)$/i;
 const ACCOUNT = /"account"\s*:\s*\{\s*"uuid"\s*:\s*"([\w-]{1,100})"|"id"\s*:\s*"(user-[\w-]{1,100})"/;
 
-async function beginning(part: Part): Promise<string> {
+async function beginning(part: ImportFile): Promise<string> {
   return (await headOf(part)).toString().trimStart();
 }
 
@@ -59,8 +59,8 @@ function accountIn(head: string): string | null {
   return claude ?? chatgpt ?? null;
 }
 
-async function recogniseFile(part: Part): Promise<Recognised> {
-  // It is encrypted, so only its name tells.
+async function recogniseFile(part: ImportFile): Promise<Recognised> {
+  // A backup is encrypted, so it can be recognised only by its name.
   if (part.file.endsWith('.dory'))
     throw new Unreadable(
       'unknown_format',
@@ -89,7 +89,7 @@ function nothingKnown(holdsZips: boolean): Unreadable {
 
 /** What a file, a zip or a folder is, by its content. Only the first 256 KiB of a part are looked at. */
 export async function recognise(path: string): Promise<Recognised> {
-  const found: (Pick<Part, 'name' | 'file'> & { format: ImportFormat; named: boolean })[] = [];
+  const found: (Pick<ImportFile, 'name' | 'file'> & { format: ImportFormat; named: boolean })[] = [];
   let account: string | null = null;
   let holdsZips = false;
   for await (const part of partsOf(path)) {
@@ -104,7 +104,7 @@ export async function recognise(path: string): Promise<Recognised> {
       if (own === 'user.json' || format === 'claude-ai') account ??= accountIn(head);
       const named = own.startsWith('conversations');
       if (format === 'chatgpt' || format === 'claude-ai') found.push({ name, file, format, named });
-      // Left out silently, a part that an editor has spoilt would pass for an export with fewer chats.
+      // A damaged conversations file is refused. If it were skipped, the export would pass for one with fewer chats.
       else if (named && !/^\[\s*\]/.test(head))
         throw new Unreadable('unknown_format', 'One of its conversations files is not UTF-8 JSON of a known shape.');
     }

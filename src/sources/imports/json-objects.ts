@@ -8,7 +8,7 @@ const [QUOTE, BACKSLASH, OPEN, CLOSE, OPEN_LIST, CLOSE_LIST] = [34, 92, 123, 125
 /** Finds where the outermost objects of JSON text begin and end, whether they lie in an array or follow each other. */
 class Braces {
   depth = 0;
-  /** Of the array around the objects. */
+  /** How many arrays are open around the objects. */
   brackets = 0;
   #inString = false;
   /** The last chunk ended in a backslash, so the first byte of this one means nothing. */
@@ -45,8 +45,9 @@ class Braces {
 }
 
 /**
- * The bytes of each outermost object, or null for one past the limit, which is not held. Only the edges are found
- * here and JSON.parse does the rest: parsers that stream token by token are several times slower.
+ * Yields the bytes of each outermost object, or null for one past the limit, which is not held in memory. Only the
+ * edges are found here and JSON.parse does the rest, because @streamparser/json and stream-json take two to seven
+ * times as long and more memory.
  */
 export async function* jsonObjects(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer | null> {
   const braces = new Braces();

@@ -4,7 +4,7 @@ import { readDate } from '../dates.ts';
 import { textOfHtml } from '../html.ts';
 import { library } from '../libraries/library.ts';
 import { type Message, Unreadable, withinLimit } from '../message.ts';
-import { nameOf } from './chat.ts';
+import { boundedName } from './chat.ts';
 import type { RawMail } from './mailbox.ts';
 
 const DEEPEST_PART = 50;
@@ -19,11 +19,11 @@ export function header({ headers }: Email, name: string): string {
 }
 
 /** Gmail exports all folders as one mailbox, and says in a header where each mail lay. */
-export function gmailLabels(email: Email): string[] {
+function gmailLabels(email: Email): string[] {
   return header(email, 'x-gmail-labels').toLowerCase().split(/ ?, ?/);
 }
 
-export async function parseMail(bytes: Buffer): Promise<Email> {
+async function parseMail(bytes: Buffer): Promise<Email> {
   const options = { maxNestingDepth: DEEPEST_PART, rfc822Attachments: true };
   return library('mail')
     .PostalMime.parse(bytes, options)
@@ -34,7 +34,9 @@ export async function parseMail(bytes: Buffer): Promise<Email> {
 
 let clocked: { script: Script; context: { work?: () => string } } | undefined;
 
-/** Anyone can send a mail, and the library's patterns can be made to search for hours. */
+/**
+ * Runs the work under a time limit, since anyone can send a mail that makes the library's patterns search for hours.
+ */
 function inTime(work: () => string): string {
   clocked ??= { script: new Script('work()'), context: createContext({}) };
   clocked.context.work = work;
@@ -85,13 +87,13 @@ export async function mailMessages({ bytes, cut }: RawMail, own: readonly string
   } catch (error) {
     problems.push(new Unreadable((error as Unreadable).reason, 'Its date cannot be read, so it is kept without one.'));
   }
-  const firstId = (ids: string | undefined): string | null => nameOf(/[^<>\s,]+/.exec(ids ?? '')?.[0]);
+  const firstId = (ids: string | undefined): string | null => boundedName(/[^<>\s,]+/.exec(ids ?? '')?.[0]);
   const ref = firstId(email.messageId);
-  const title = nameOf(nameOf(email.subject)?.replace(ANSWER_PREFIX, ''));
+  const title = boundedName(boundedName(email.subject)?.replace(ANSWER_PREFIX, ''));
   const message: Message = {
     text,
     role: isOwn(email, own) ? 'person' : 'other',
-    speaker: nameOf(email.from.name) ?? nameOf(email.from.address),
+    speaker: boundedName(email.from.name) ?? boundedName(email.from.address),
     at,
     conversation: firstId(email.references) ?? firstId(email.inReplyTo) ?? ref ?? title,
     ref,
@@ -100,4 +102,39 @@ export async function mailMessages({ bytes, cut }: RawMail, own: readonly string
     identity: `${email.from.address} ${ref ?? at}`,
   };
   return [message, ...problems];
+}
+
+const SAMPLE = 500;
+
+function participants({ from, to = [], cc = [] }: Email): Set<string> {
+  return new Set([from, ...to, ...cc].flatMap((each) => each?.address?.toLowerCase() || []));
+}
+
+/** The one address that most of the mail is from or to. There is none if two people only write to each other. */
+function commonest(emails: Email[]): string[] {
+  const counts = new Map<string, number>();
+  for (const address of emails.flatMap((email) => [...participants(email)]))
+    counts.set(address, (counts.get(address) ?? 0) + 1);
+  const [first, second] = [...counts].sort(([, one], [, other]) => other - one);
+  return first && second && first[1] > second[1] && first[1] >= emails.length * 0.8 ? [first[0]] : [];
+}
+
+/**
+ * Works out the owner's addresses from the first mails: where they were delivered or sent from, or else who is on most
+ * of them.
+ */
+export async function ownAddresses(mails: AsyncIterable<RawMail>): Promise<string[]> {
+  const emails: Email[] = [];
+  let looked = 0;
+  for await (const { bytes } of mails) {
+    const headers = Buffer.from(bytes.subarray(0, bytes.indexOf('\n\n') + 1));
+    emails.push(...(await parseMail(headers).then(Array.of<Email>, () => [])));
+    if (++looked === SAMPLE) break;
+  }
+  // The topmost header is the receiving server's. Those below it may be a mailing list's, or the sender's invention.
+  const stated = emails.flatMap((email) => {
+    const address = gmailLabels(email).includes('sent') ? email.from?.address : header(email, 'delivered-to');
+    return address?.replace(/^<|>$/g, '').toLowerCase() || [];
+  });
+  return stated.length > 0 ? [...new Set(stated)] : commonest(emails);
 }

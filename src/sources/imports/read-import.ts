@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import type { ImportFormat } from '../../contract/verbs/imports.ts';
+import type { ImportFormat } from '../../contract/choices.ts';
 import { interchangeMessage } from '../interchange.ts';
 import { readJsonLines } from '../json-lines.ts';
 import { type Message, type Step, Unreadable } from '../message.ts';
@@ -8,11 +8,10 @@ import { chatGptMessages } from './chatgpt.ts';
 import { claudeAiMessages } from './claude-ai.ts';
 import { type Recognised, recognise } from './formats.ts';
 import { jsonObjects, parseObject } from './json-objects.ts';
-import { mailMessages } from './mail.ts';
+import { mailMessages, ownAddresses } from './mail.ts';
 import { mailsIn, type RawMail } from './mailbox.ts';
 import { mcpMemoryMessages } from './mcp-memory.ts';
-import { ownAddresses } from './own-addresses.ts';
-import { type Part, partsOf } from './parts.ts';
+import { type ImportFile, partsOf } from './parts.ts';
 
 /** A step ends at this many characters of text, or after this long. */
 const STEP = 128 << 10;
@@ -37,7 +36,7 @@ function ofObject(format: ImportFormat, bytes: Buffer | null): Found {
   return format === 'claude-ai' ? claudeAiMessages(fields) : [interchangeMessage(fields)];
 }
 
-async function* chosenParts(path: string, { parts }: Recognised): AsyncGenerator<Part> {
+async function* chosenParts(path: string, { parts }: Recognised): AsyncGenerator<ImportFile> {
   for await (const part of partsOf(path)) if (parts.has(part.name)) yield part;
 }
 

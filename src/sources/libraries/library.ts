@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { bundlePath } from '../../platform/package-files.ts';
+import { loadBundle } from '../../platform/package-files.ts';
 import type * as Docx from './docx.entry.ts';
 import type * as ExportFormat from './export-format.entry.ts';
 import type * as Html from './html.entry.ts';
@@ -16,8 +15,7 @@ interface Libraries {
   zip: typeof Zip;
 }
 
-/** Each is a bundle of its own, loaded when a file first needs it. */
+/** Loads a library when a file first needs it. Each is a bundle of its own, which keeps the reader quick to start. */
 export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
-  const bundle = bundlePath(name);
-  return createRequire(bundle)(bundle);
+  return loadBundle(name);
 }

@@ -1,8 +1,7 @@
-import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
 import type { Client } from '@notionhq/client';
 import { DoryError } from '../../contract/errors.ts';
-import { bundlePath } from '../../platform/package-files.ts';
+import { loadBundle } from '../../platform/package-files.ts';
 import { ServiceFailure } from '../reader.ts';
 
 export const NOTION_URL = 'https://api.notion.com';
@@ -49,8 +48,7 @@ export class NotionApi {
   constructor(address: string, token: string | undefined, cancel: AbortSignal) {
     this.#cancel = cancel;
     if (!token || !/^[!-~]+$/.test(token)) return;
-    const path = bundlePath('notion');
-    const notion = createRequire(path)(path) as typeof import('./notion.entry.ts');
+    const notion = loadBundle<typeof import('./notion.entry.ts')>('notion');
     this.#client = new notion.Client({
       auth: token,
       baseUrl: address.split('#')[0],

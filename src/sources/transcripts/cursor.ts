@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
-import { problemOf } from '../problems.ts';
+import { problemOf } from '../message.ts';
 import type { Reader } from '../reader.ts';
 import { listCursorStore, readCursorChat } from './cursor-store.ts';
 import { recordsIn, type Session, textsIn, without } from './session.ts';

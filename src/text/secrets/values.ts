@@ -1,4 +1,4 @@
-// Whether the thing in a credential's place is one, or only stands for one.
+// Tells whether the text in a credential's place is one, or is a placeholder, code or ordinary talk.
 
 const QUOTED = [
   /(?<=\\")[^"\\\n]{1,4000}(?=\\")/,
@@ -30,7 +30,7 @@ const MEMBER = /^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?$/;
 const NAMES_A_CREDENTIAL = /^(?:[A-Za-z_]*_)?(?:pass(?:word|wd)?|pwd|secret|token|key|hash)$/i;
 const IN_CAMEL_CASE = /^[a-z][A-Za-z]*(?:Pass(?:word)?|Pwd|Secret|Token|Key|Hash)$/;
 
-/** For a bare value: `getToken()`, `config.password`, `dbPassword`. */
+/** Whether an unquoted value is code, such as `getToken()`, `config.password` or `dbPassword`. */
 export function isCode(value: string): boolean {
   const head = value.slice(0, 200);
   return [EXPRESSION, MEMBER, NAMES_A_CREDENTIAL, IN_CAMEL_CASE].some((shape) => shape.test(head));
@@ -39,13 +39,13 @@ export function isCode(value: string): boolean {
 const TERM =
   /^(?:sha-?\d+|md5|base\d\d|utf-?\d+|argon2\w*|pbkdf2|aes-?\d*|[hre]s\d{3}|oauth2|[2m]fa|1password|v?\d+(?:\.\d+)+|\d+-?[a-z]{1,10}s|\d+-(?:bit|byte|char|character|digit)|\d{4}-\d\d-\d\d\S*)$/i;
 
-/** Not a word of any language: letters with digits or symbols, or a run of digits. */
+/** Whether a value is no word of any language: it has digits or symbols, and is not a technical term. */
 export function looksMadeUp(value: string): boolean {
   if (value.length < 4 || TERM.test(value.slice(0, 200))) return false;
   return /\d/.test(value) || /[!@#$%^&*+=~]/.test(value);
 }
 
-/** Long and mixed enough to have come from a generator. */
+/** Whether a value is long and mixed enough to have come from a generator. */
 export function looksRandom(value: string): boolean {
   if (value.length < 12 || /[^\w+/=.~:|%-]/.test(value)) return false;
   const switches = value.slice(0, 200).match(/[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}/g) ?? [];
@@ -58,4 +58,34 @@ export function trimmed(value: string): string {
   let end = next < 0 ? value.length : next;
   while (end > 0 && '.,;:)]}?\\'.includes(value.charAt(end - 1))) end--;
   return value.slice(0, end);
+}
+
+// What follows "the password is" when a sentence is about a password and does not give one.
+const WORDS = new Set(
+  `a about above absent after again all almost already also always an and another any anything argument arguments are
+  as at available back bad be because been before behind being below best better between blank both broken but by can
+  case case-sensitive clear clearly common compromised correct could default different do does done down due easy
+  either else empty enough even ever every everything fake false far field fine flag flags for forgotten from given
+  gone good got great had hard has have he her here hidden his how i identical if in incorrect insecure inside instead
+  into invalid is it its just kept known last later left less like long longer lost made mandatory may me mine more most
+  much must my necessary need needs neither never new next no none not nothing now null obsolete of off often ok okay
+  old on once one only option optional or other our out over own parameter part per plain plaintext present private
+  prompt public quite random rather read ready really reset right safe same secret secure sensitive sent set she short
+  should shown simple so some something sometimes somewhere stale still stolen strong stronger such switch taken than
+  that the their them then there these they this those through to too true twice under unique unknown unless unsafe
+  unset until up us use useless valid value very via visible was we weak were what whatever when where whether which
+  while who why will with within without work works would written wrong yes yet you your yours
+  falsch abgelaufen nicht zu im ein eine incorrecta incorrecto muy la el un una en trop pas le dans faux expiré errata
+  sbagliata errada niet fout`.split(/\s+/),
+);
+
+export function isOrdinaryWord(word: string): boolean {
+  const lower = word.slice(0, 40).toLowerCase();
+  return WORDS.has(lower) || /^[a-z-]{2,}(?:[^e]ed|ing|[^fi]ly|[ai]ble)$|^[a-z]+n['’]t$/.test(lower);
+}
+
+/** Whether words read as a sentence and not as a passphrase. A long passphrase may hold one ordinary word. */
+export function isTalk(phrase: string): boolean {
+  const words = phrase.split(' ', 12);
+  return words.filter(isOrdinaryWord).length > (words.length < 4 ? 0 : 1);
 }
