@@ -14,7 +14,10 @@ export function makeDisk(disk: Disk): void {
   symlinkSync(disk.socket, inside.socket);
 }
 
-/** By the system's tools, which follow no link and manage any depth. A command may have closed folders to itself. */
+/**
+ * Deletes a folder with `rm`, which follows no link and manages any depth. A sandboxed command may have taken away a
+ * folder's permissions, so after a failure they are given back and `rm` runs again.
+ */
 export async function removeTree(folder: string): Promise<void> {
   if (!existsSync(folder) || (await failureOf('rm', ['-rf', folder], SYSTEM)) === null) return;
   await failureOf('chmod', ['-R', 'u+rwX', folder], SYSTEM);
@@ -30,7 +33,10 @@ export async function takeSnapshot({ home, snapshot }: Disk): Promise<void> {
   throw new DoryError('OPERATION_REFUSED', "The sandbox's home could not be copied for --rollback. Nothing was run.");
 }
 
-/** A snapshot on disk is a rollback that is owed, so one that a crash cut short is finished later. */
+/**
+ * Rolls the home back to its snapshot, if there is one. The snapshot stays until the last step, so a rollback that a
+ * crash cut short is finished by the next call.
+ */
 export async function restoreSnapshot({ home, snapshot }: Disk): Promise<void> {
   if (!existsSync(snapshot)) return;
   await removeTree(home);

@@ -70,7 +70,10 @@ function boundSockets(): string[] {
   return [...readFileSync('/proc/net/unix', 'utf8').matchAll(/ \d+ (\/.*)$/gm)].map(([, path]) => path as string);
 }
 
-/** The kernel still takes root's command for the owner of root's files. */
+/**
+ * Lists the paths that other users may not read. A sandbox that root starts still counts as their owner, so they have
+ * to be hidden.
+ */
 function rootsOwn(folder: string, depth: number): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);

@@ -27,7 +27,7 @@ const UNATTENDED_MS = 30_000;
 const ENDING_MS = 10_000;
 /** Timers stand still while the machine sleeps, so the clock is read this often while anything can fall due. */
 const SWEEP_MS = 5000;
-/** A socket's path holds it, and has little room. */
+/** A sandbox's id is short because it is part of a socket's path, whose length the system limits. */
 const ID_LENGTH = 12;
 
 /** The life of each sandbox. The daemon starts no command and signals no pid: callers ask it whether to go on. */
@@ -87,7 +87,7 @@ export class Sandboxes {
       if (shared && (rollback || existsSync(disk.snapshot)))
         throw new DoryError('SANDBOX_BUSY', 'A run with --rollback cannot share its sandbox with another.');
       if (!shared) await restoreSnapshot(disk);
-      // One that is not kept is deleted anyway.
+      // A sandbox without a name is deleted after its run, so it needs no snapshot.
       if (rollback && name !== null) await takeSnapshot(disk);
       const run = newId('cmd');
       this.records.addRun(id, run);

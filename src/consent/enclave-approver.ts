@@ -14,7 +14,10 @@ const isKeyUnusable = (error: unknown): error is DoryError =>
 /** Set once a new key has failed to sign, so that such a Mac is not left with no approver at all. */
 let cannotSign = false;
 
-/** Why the enclave cannot be the approver here, or null. What passes, like a shut lid or a locked screen, is none. */
+/**
+ * Says why the Secure Enclave cannot be the approver here, or returns null. A passing obstacle, such as a shut lid or a
+ * locked screen, does not count.
+ */
 export async function enclaveObstacle(): Promise<string | null> {
   const { mac, reason } = await loadMac();
   if (!mac) return reason;

@@ -87,7 +87,10 @@ export class Intents {
     return this.#store.sql<Intent>(`SELECT ${COLUMNS} FROM intents WHERE state = 'pending' ORDER BY rowid`).all();
   }
 
-  /** What the person is typing their passphrase for right now may hold their private words, and is left out. */
+  /**
+   * Lists the pending intents that any caller may see. An attended caller's intent is left out: the person is approving
+   * it on the spot, and it may hold their private words.
+   */
   listed(): Intent[] {
     return this.pending().filter((intent) => !changeOf(intent).caller.attended);
   }

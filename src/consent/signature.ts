@@ -24,7 +24,7 @@ export function requireEnrolment(settings: Settings): Enrolment {
   });
 }
 
-/** What an approver signs: this settings, and each intent with its nonce, its expiry and its exact change. */
+/** An approver signs this store's identity, and each intent with its nonce, its expiry and its exact change. */
 export function approvalMessage(settings: Settings, intents: readonly Intent[]): Buffer {
   const signed = intents.map(({ id, nonce, expiresAt, verb, effect, change }) => [
     id,

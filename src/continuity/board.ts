@@ -5,7 +5,7 @@ export interface Move {
   atom: number;
   /** The task's atom, if the move was made on it directly. */
   task: number | null;
-  /** None stands for "that": the task of the move's own conversation. */
+  /** These terms name the task. No terms stand for "that", which is the task of the move's own conversation. */
   terms: readonly string[];
   /** Null for the person. */
   assistant: string | null;
@@ -110,7 +110,7 @@ export class Board {
     }
     const held = this.holds.findLast(({ task }) => isSameWork(move.terms, task.begun.terms))?.task;
     if (held && !this.#mayChange(held, move)) return;
-    // To write the notes for what is on hold is not to take it up again: the verb must be the same too.
+    // A request lifts a hold only if its verb is the same too. Writing the notes for a task on hold does not resume it.
     if (held && held.begun.terms[0] === move.terms[0]) this.#take(held);
     const repeats = active !== undefined && isSameWork(move.terms, active.begun.terms);
     if (repeats && !byPerson && active.begun.assistant === null) return;
@@ -158,7 +158,7 @@ export class Board {
     if (task === this.active) return;
     this.#take(task);
     if (task.begun.move === 'bar') return;
-    // What was known only as a hold has no words but those that took it up again.
+    // A task that was first heard of when it was put on hold takes the words that resume it as its description.
     const worded = task.begun.move === 'hold' ? { ...task, begun: { ...move, move: 'start' as const } } : task;
     this.#activate(worded, move);
   }
@@ -170,7 +170,7 @@ export class Board {
     this.#file(task, move, move.move === 'done' ? 'done' : 'dropped');
   }
 
-  /** Out of wherever it is. */
+  /** Removes a task from wherever the board has it: active, interrupted, on hold or archived. */
   #take(task: Task): void {
     if (this.active === task) [this.active, this.interrupted] = [this.interrupted, undefined];
     else if (this.interrupted === task) this.interrupted = undefined;

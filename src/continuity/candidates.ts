@@ -13,11 +13,11 @@ export type Subject = 'decision' | 'lesson' | 'person' | 'preference' | 'project
 const [PERSON, ASSISTANT] = [ROLES.indexOf('person'), ROLES.indexOf('assistant')];
 /** Of each subject. Enough to fill a workspace's files once twins and superseded atoms are taken out. */
 const KEPT = 96;
-/** Of 12. A fact below these is left to recall. */
+/** A fact needs at least this score, out of 12, to be said unasked. One that scores less can still be recalled. */
 const LEAST_SCORE: Partial<Record<Subject, number>> = { project: 4, general: 8 };
 const WORKING_ON =
   /\b(?:(?:I|we)(?:['’]m|['’]re| am| are) (?:\w+ )?(?:working on|building)|(?:my|our) (?:current|main) project)\b/i;
-/** Above any date, so that a date only breaks ties. */
+/** One point of score is worth more than any date in milliseconds, so that a date only breaks ties. */
 const POINT = 2 ** 44;
 
 /** The highest few of a long series, of which the later wins a tie. */

@@ -14,7 +14,10 @@ import { statementOf } from '../text/statement.ts';
 import { atomsOf, type Sheet, type SheetEntry, saySheet } from './sheet.ts';
 import { bytesOf, MOST_BYTES, type Standing } from './standing.ts';
 
-/** The ledger's verbs. Nothing said before a start is still in the conversation's context. */
+/**
+ * The ledger records a hook's disclosures under these three verbs. A start empties the conversation's context, so what
+ * was said before it no longer counts as heard.
+ */
 const START = 'hook start';
 
 const STANDING = 'hook standing';
@@ -29,7 +32,7 @@ const CANDIDATES = 24;
 /** Of a long prompt, this much of each end is searched for: what lies between is usually pasted. */
 const PROMPT_END = 600;
 
-/** Before the hook gives up: the time to record and reply. */
+/** The search stops this long before the hook's deadline, which leaves time to record the disclosure and reply. */
 const REPLY_MS = 15;
 
 /** What a conversation has been told since its context was last emptied. */

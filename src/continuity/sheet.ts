@@ -24,13 +24,13 @@ export interface SheetEntry {
 /** What stands for one audience, in order of precedence, before any of it is said. */
 export interface Sheet {
   entries: SheetEntry[];
-  /** All in the reach, which may be more than there is room for. */
+  /** This counts every hold in the reach, which may be more than the entries have room for. */
   holds: number;
 }
 
 export type PartLimits = Partial<Record<Part, number>>;
 
-/** Of a long request. The rest is there to be recalled. */
+/** A sheet quotes at most this many passages of a long request. The rest can still be recalled. */
 const MOST_PASSAGES = 3;
 
 export function atomsOf({ atoms, detail = [] }: SheetEntry): number[] {

@@ -141,7 +141,8 @@ export class Tasks {
     const moves = this.#all().filter(
       ({ atom, task }) => reach.has(atom) && reach.has(task ?? atom) && here.has(atoms.columns.place[atom] ?? 0),
     );
-    // Nearly always the last answer's moves are how these begin, and only the new ones need playing.
+    // An earlier board's moves are nearly always the start of this list, so that board is reused and only the new moves
+    // are played.
     const last = this.#played.findLast(
       (each) => each.moves.length > 0 && each.moves.every((move, at) => moves[at] === move),
     );

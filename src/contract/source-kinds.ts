@@ -13,8 +13,6 @@ export interface ClientTraits {
   namesConversations?: true;
   /** Its transcripts hold no tool results, so a recall in its shell leaves no trace in them. */
   hidesToolResults?: true;
-  /** Its log of older prompts does not say where they were typed. */
-  placelessHistory?: true;
 }
 
 /** All that the rest of Dory knows about a kind of source. Only its reader in `sources/` knows its format. */
@@ -58,7 +56,6 @@ const TRAITS = {
       subfolder: /^\d+(\/\d+){0,2}$/,
       transcript: /(^|\/)rollout-[^/]+\.jsonl(\.zst)?$/,
       namesConversations: true,
-      placelessHistory: true,
     },
   },
   'gemini-cli': {

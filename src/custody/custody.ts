@@ -37,7 +37,8 @@ function lastSettings(paths: Paths, storeKeys: Buffer[], shelf: Shelf): Map<stri
   if (live?.has('approver')) return live;
   for (const backup of shelf.own(storeKeys)) {
     const settings = glanceAt(backup.path, [backupKey(backup, storeKeys) as Buffer])?.settings;
-    // Its label follows every reissue, and its own list of cards does not.
+    // The cards come from the backup's label, which is rewritten at every reissue. The list inside the backup may be
+    // out of date.
     if (settings) return settings.set(CARDS, backup.cards.map(pinOf));
   }
   return new Map();

@@ -18,7 +18,7 @@ async function main(argv: string[]): Promise<void> {
   process.umask(0o077);
   // V8 would otherwise let the heaps of this thread and the reader's grow by some 70 MB during a backfill.
   setFlagsFromString('--optimize-for-size');
-  // `dory daemon start` listens here only until the daemon answers.
+  // `dory daemon start` reads stderr only until the daemon answers, so a later write to it fails and is ignored.
   process.stderr.on('error', () => {});
   // Node opens its inspector on this signal unless something else listens for it.
   process.on('SIGUSR1', () => {});

@@ -34,14 +34,19 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-/** It asks for the proof itself, so what it files is listed to nobody else. */
+/**
+ * The page counts as attended: it asks the person for approval itself, so its intents are listed to no other caller.
+ */
 const CALLER: Caller = { assistant: CLI, signs: [], route: 'app', folder: null, conversation: null, attended: true };
 
 function send(response: ServerResponse, status: number, body: string | Buffer = '', type = 'application/json'): void {
   response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
 }
 
-/** A login looks, narrows, and asks for approval. It installs and stops nothing. */
+/**
+ * The page may call any verb of the daemon except those that install or stop something. Signing is the one exception,
+ * since the page must be able to approve.
+ */
 function isForPage(verb: string): boolean {
   return (
     isVerb(verb) && VERBS[verb].runs !== 'client' && (VERBS[verb].effect !== 'install' || verb === 'approver sign')

@@ -133,7 +133,7 @@ export class RemoteServer implements RemoteReach {
     const gone = new AbortController();
     response.once('close', () => gone.abort());
     const ask: RemoteAsk = async (verb, input) =>
-      // The body may have taken any time to arrive.
+      // The credential is checked again, since it may have been revoked while the body was arriving.
       this.credentials.redeem(token)
         ? this.#vouch(JSON.stringify({ protocol: PROTOCOL, verb, input }), gone.signal, caller)
         : { error: new DoryError('OPERATION_REFUSED', 'The credential has ended.').body };

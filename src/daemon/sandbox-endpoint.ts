@@ -35,7 +35,8 @@ export function openEndpoint(
     route: ROUTES.includes(claimed.route) ? claimed.route : 'cli',
     folder: terms.folder,
     project: terms.repository,
-    // One for its whole life, or a note could shed the labels of what was served by naming another.
+    // A sandbox has one conversation for its whole life. If it could name another, its notes would escape the labels of
+    // the lines that it was served.
     conversation: UNNAMED_CONVERSATION + id,
   });
   return listen(

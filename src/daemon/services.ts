@@ -98,7 +98,7 @@ function consentIn(store: Store, clock: Clock): Consent {
   return { settings: store, clock, intents: new Intents(store, clock), approver: new Approver(store, clock) };
 }
 
-/** `store` is the one in memory that `Custody.shut` gives. */
+/** Builds the few services of a daemon whose store is shut, over the in-memory store that `Custody.shut` returns. */
 export function shutServices(basics: Basics, store: Store): ShutServices {
   const shared = { ...basics, ...consentIn(store, basics.clock) };
   const parts = { ...shared, backups: new KeptBackups(shared) };

@@ -115,7 +115,10 @@ export class Entities {
     return type !== 'mentioned_with' && atoms.every(isReplaced);
   }
 
-  /** What names it before what it only said or was the setting of; then people's statements, the current, the latest. */
+  /**
+   * Orders an entity's atoms. Those whose text names it come first, then people's words before assistants', statements
+   * before remarks, current ones before superseded ones, and the latest first.
+   */
   #lines(entity: Entity): number[] {
     const { memory } = this.#gate;
     const { end, saidAt, kind, role } = memory.atoms.columns;

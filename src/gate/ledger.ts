@@ -58,7 +58,8 @@ export class Ledger {
     this.#clock = clock;
     const last = store.sql<ChainLink>('SELECT seq, mac FROM ledger ORDER BY seq DESC LIMIT 1').get() ?? CHAIN_START;
     const head = readHead(headPath, this.#key);
-    // Going on from a head that is ahead turns a cut tail into a gap, which new entries cannot cover up.
+    // If the head file is ahead of the store, entries were cut off. The ledger continues from the head, so the cut
+    // stays visible as a gap that new entries cannot cover up.
     this.#tip = head && head.seq >= last.seq ? head : last;
     const epoch = store.setting<{ mayHaveLost: boolean }>(EPOCH_DUE);
     if (epoch) this.#openEpoch(last, epoch.mayHaveLost);
@@ -179,7 +180,8 @@ export class Ledger {
 
   #openEpoch(last: ChainLink, mayHaveLost: boolean): void {
     if (this.#tip.seq === last.seq) this.#tip = last;
-    // The head first: it may be another history's, and a crash after the entry would leave it so.
+    // The head file is written before the entry. It may still belong to the ledger that a restore replaced, and a crash
+    // between the two writes would leave it so.
     writeHead(this.#headPath, this.#key, this.#tip);
     this.#store.write(() => {
       this.#mark(EPOCH, mayHaveLost ? after(last) : '');

@@ -59,7 +59,10 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall', Needs> = {
         'Take Dory out of every assistant, and remove its projections and its login service.',
       ],
     }),
-    /** Without --erase the command does the rest itself, which it must also do when no daemon starts. */
+    /**
+     * Without --erase the daemon only removes the projections. The command line does the rest, since it must be able to
+     * uninstall when no daemon starts.
+     */
     async run({ paths, projections, sandboxes }, { input }) {
       const all = projections.all();
       for (const projection of all) projections.remove(projection);

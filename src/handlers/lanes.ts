@@ -46,7 +46,10 @@ function whereItGoes(url: string): string {
   return `That text leaves this machine${travelsInClear(url) ? ' unencrypted, for anyone on the way to read' : ''}.`;
 }
 
-/** Finds out that the server answers and takes the key. One that lists no models is believed about a named one. */
+/**
+ * Checks that the server answers and accepts the key, and returns the model to use. If the server cannot list its
+ * models, the one that the person named is taken on trust.
+ */
 async function modelOf(endpoint: Endpoint, named: string | undefined, cancel: AbortSignal): Promise<string> {
   const models = await modelsAt(endpoint, cancel).catch((error: LaneFailure) => {
     const unlisted =

@@ -60,7 +60,8 @@ function wantedBy(needs: Needs, { input, audience }: Call<'projection add'>): Wa
   }
   const { names, read } = LAYOUTS[client];
   const paths = names.map((name) => join(wanted.folder, name));
-  // One link among a workspace's files costs only that file.
+  // A file that Dory must leave alone, such as a symbolic link, is skipped. The projection is refused only if that goes
+  // for all of its files.
   if (paths.some((path) => read(path) !== null)) return wanted;
   throw new DoryError('OPERATION_REFUSED', `${plainJson(paths[0])} is there, and Dory did not write it.`, {
     hint: 'Move it away first. Dory has left it as it is.',
@@ -129,7 +130,8 @@ export const PROJECTION_HANDLERS: Handlers<
     async run({ gate, standing }, { input, audience }) {
       const { client } = input;
       const its = inPlaceOf(audience, readerFor(input));
-      // Chosen inside the reach that all three share, so that a line kept from the caller displaces none of theirs.
+      // The lines are chosen from what the caller, the command line and the projection's reader may all hear. Otherwise
+      // a line that is withheld from the caller could push out one that it sees.
       const reader = audience.hearsAll ? its : { ...audience, names: [...audience.names, CLI, its.name] };
       const pinned = await standing.pins.answers(reader, undefined, its.names);
       const pages = LAYOUTS[client].pages({ gate, standing, reader, pinned }, null);

@@ -36,14 +36,17 @@ interface Page {
 
 const SAMPLES = 3;
 
-/** Statements before talk, and people before assistants. */
+/** Picks the few atoms that show what a run added. Remarks come last, and people's words come before assistants'. */
 function samples({ kind, role }: AtomColumns, atoms: number[]): number[] {
   const rank = (n: number): number =>
     Number(KINDS[kind[n] ?? 0] === 'remark') * 2 + Number(ROLES[role[n] ?? 0] === 'assistant');
   return atoms.toSorted((first, second) => rank(first) - rank(second)).slice(0, SAMPLES);
 }
 
-/** A run that added only withheld atoms does not exist for the caller. A revert is an act, and anyone may see it. */
+/**
+ * Leaves out a run that added only atoms which the caller may not hear. A reverted run is always listed, since the
+ * revert itself is no secret.
+ */
 function* audible({ memory }: Needs, runs: Iterable<Run>, reach: AtomSet): Generator<Omit<HeardRun, 'shown'>> {
   for (const run of runs) {
     const heard = memory.runs.atoms(run, (n) => reach.has(n));

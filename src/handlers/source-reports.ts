@@ -23,7 +23,10 @@ interface Needs {
 type SourceStatus = Answer<'source status'>['sources'][number];
 type Period = { from: number; to: number };
 
-/** By source. Only the caller's reach counts: when a journal was written is the journal's to keep. */
+/**
+ * Gives the period that each source's atoms span. Only atoms in the caller's reach count, since even the dates of a
+ * journal are private.
+ */
 function periodsHeard({ gate, memory }: Needs, audience: Audience): Map<string, Period> {
   const { end, place, saidAt } = memory.atoms.columns;
   const heard = gate.atomsFor(audience);

@@ -42,7 +42,7 @@ async function answersSince(
   }
 }
 
-/** By the id of the source or lane whose runs they were. */
+/** Returns a function that gives the totals of all runs of one source or lane, by its id. */
 async function harvests(needs: Needs): Promise<(origin: string) => Omit<Harvest, 'kind' | 'tokens_spent'>> {
   const { memory } = needs;
   const { atomIds } = await answersSince(needs, 0);

@@ -25,13 +25,16 @@ export class Erasing {
     this.#parts = parts;
   }
 
-  /** From this moment they are not said, and will be erased. Gives their ids, and how many questions they had answered. */
+  /**
+   * Marks these atoms for `finish` to erase, and stops them being said. It erases the recorded questions that they
+   * answered, and returns the atoms' ids and the number of those questions.
+   */
   condemn(tx: Transaction, atoms: Iterable<number>): { atomIds: string[]; answered: number } {
     const { memory, gate } = this.#parts;
     const ids = new Set<string>();
     for (const n of atoms) {
       memory.transitions.retire(tx, n, ERASING);
-      ids.add(memory.atoms.read(n).id);
+      ids.add(memory.atoms.idOf(n));
     }
     const answered = gate.ledger.eraseQuestions((_text, answers) => answers.some((id) => ids.has(id)));
     return { atomIds: [...ids], answered };

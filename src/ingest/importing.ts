@@ -83,7 +83,7 @@ export async function importMessages(
     throw nothingIn(format, tally.problems, tally.skipped);
   }
   if (read) log.note('import read', { source: source.id, format, added: tally.added, skipped: tally.skipped });
-  const waiting = memory.atoms.inFile(file).map(({ n }) => n);
+  const waiting = memory.labelQueue.newIn(file);
   return {
     ...answer,
     ...tally,

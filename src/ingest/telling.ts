@@ -119,8 +119,8 @@ function servedTo({ gate, memory, clock }: NotingParts, audience: Audience): { l
 }
 
 /**
- * Looks at what the assistant's tools have touched, and returns the way to keep a note under its name. The note takes
- * the strictest labels of what the assistant has heard.  The result gives the new atoms.
+ * Checks which paths the assistant's tools have touched, and returns a function that keeps a note under its name and
+ * returns the note's atoms. The note takes the strictest labels of what the assistant has heard.
  */
 export async function noting(
   parts: NotingParts,

@@ -132,6 +132,10 @@ export class Atoms {
     return this.#store.sql<number>('SELECT atom FROM passages WHERE id = ?').pluck().get(id);
   }
 
+  idOf(n: number): string {
+    return this.#store.sql<string>('SELECT id FROM passages WHERE atom = ?').pluck().get(n) as string;
+  }
+
   withId(id: string): Atom {
     return this.read(this.numberOf(id) ?? 0);
   }

@@ -12,7 +12,7 @@ export interface CorrectedWords {
   text: string;
   role: number;
   speaker: string | null;
-  saidAt: number | null;
+  said_at: number | null;
   labels: number;
   inherited: number;
   domain: Domain | null;
@@ -89,7 +89,7 @@ const CORRECTIONS: Carry<object> = applyingRows(
 /** The new words of each `correct --text`. */
 const REPLACEMENTS: Carry<CorrectedWords, UnsettledAtoms> = {
   what: 'corrections',
-  query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at AS saidAt, a.labels, inherited, domain, topics, retired
+  query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at, a.labels, inherited, domain, topics, retired
     FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
     WHERE NOT retired & ${ERASING} ORDER BY c.n`,
   apply(_restored, rows, unsettled) {

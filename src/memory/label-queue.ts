@@ -59,6 +59,11 @@ export class LabelQueue {
     return atoms.flatMap((n) => this.#store.sql<DueAtom>(`${DUE_ATOMS} WHERE n = ?`).get(n) ?? []);
   }
 
+  /** The atoms of a file that have never been judged. */
+  newIn(file: number): number[] {
+    return this.#store.sql<number>('SELECT n FROM atoms WHERE file = ? AND labeller IS NULL').pluck().all(file);
+  }
+
   has(n: number): boolean {
     return this.#store.sql(`SELECT 1 FROM atoms WHERE n = ? AND ${WAITING}`).get(n) !== undefined;
   }

@@ -20,8 +20,9 @@ interface Row extends Setting {
 }
 
 /**
- * Reads an atom once, for its scores, its claims and its names. A person's is read as it is added, since rules must
- * learn its aliases before anything more is said. An assistant's waits until it is labelled, which keeps reading quick.
+ * Reads an atom for its scores, its claims and its names, and again if it moves. A person's atom is read as it is
+ * added, since rules must learn its aliases before anything more is said. An assistant's atom waits until it is
+ * labelled, which keeps reading quick.
  */
 export class Meaning {
   readonly supersession: Supersession;

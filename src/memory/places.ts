@@ -1,4 +1,3 @@
-import { traitsOf } from '../contract/source-kinds.ts';
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { codexProjects } from '../sources/transcripts/codex-projects.ts';
@@ -25,7 +24,10 @@ export function isInProject(where: { path: string; project: string | null }, roo
   return isWithin(where.path, root) || (where.project !== null && isWithin(where.project, root));
 }
 
-/** Whether a source leaves out the conversations held in this folder. One held who knows where may be among them. */
+/**
+ * Whether a source leaves out the conversations held in this folder. If the source skips any project, a conversation
+ * whose folder is unknown is left out too, since it may have been held there.
+ */
 export function isSkipped({ skips = [] }: Source, folder: string | null): boolean {
   if (skips.length === 0 || !folder) return skips.length > 0;
   const path = realPath(folder);
@@ -98,9 +100,12 @@ export class Places {
     tx.afterCommit(() => this.#load());
   }
 
-  /** Codex's history does not say where a prompt was typed, so all of it is contained if any of it may have to be. */
+  /**
+   * Some clients keep a history that does not say where a prompt was typed. All of such a history is contained if the
+   * client may ever have been used in a contained place.
+   */
   reviewPlaceless(tx: Transaction, source: Source, mayLift: boolean): void {
-    if (!traitsOf(source.kind).client?.placelessHistory) return;
+    if (source.kind !== 'codex') return;
     const placeless = tx
       .sql<{ n: number; contained: number }>("SELECT n, contained FROM places WHERE source = ? AND path = ''")
       .get(source.id);

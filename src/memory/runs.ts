@@ -25,7 +25,7 @@ export function noSuchRun(): DoryError {
   return new DoryError('NOT_FOUND', 'No run has that id.', { remediation: [anyoneRuns('read', 'log')] });
 }
 
-/** Which atoms came in together.  */
+/** A run records which atoms came in together, so that they can be listed and reverted together. */
 export class Runs {
   readonly #store: Store;
   readonly #clock: Clock;

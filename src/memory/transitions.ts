@@ -59,7 +59,10 @@ export type Relabelling =
   | { enforced: number }
   | { overrides: Partial<Pick<Overrides, 'domain' | 'topics'>> };
 
-/** Something that is kept in step with the atoms. It is told inside the transaction that changes one. */
+/**
+ * A follower is kept in step with the atoms. It is told, inside the transaction, when one is added, moved or erased,
+ * but not when one is retired, relabelled or handed over.
+ */
 export interface Follower {
   added?(tx: Transaction, n: number, terms: readonly string[]): void;
   /** `terms` is given if the move changed the atom's title, and so its terms. */
@@ -87,8 +90,8 @@ const KEPT =
   'place, conversation, file, part, message, role, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
 
 /**
- * Everything that can happen to an atom. Each transition keeps the columns, the atom's meaning, its run and the
- * followers in step, so that its caller has nothing more to remember.
+ * The transitions are the only ways in which an atom of an open store changes. Each keeps the columns, the atom's
+ * meaning and the followers in step. Only a reader has more to do: it enters the atoms that it added in their run.
  */
 export class Transitions {
   readonly #parts: Parts;
@@ -222,8 +225,8 @@ export class Transitions {
   }
 
   /**
-   * Facts distilled from these atoms go with them, since they quote them. Notes derived from them are retired, since
-   * nothing would be left to say who may hear them.
+   * Deletes these atoms. Facts distilled from them go too, since they quote them. Notes derived from them are retired,
+   * since nothing would be left to say who may hear them.
    */
   erase(tx: Transaction, chosen: readonly number[]): void {
     if (chosen.length === 0) return;

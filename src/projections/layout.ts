@@ -29,7 +29,7 @@ export interface Readership {
 /** Which files a projection has, and how Dory's text lies in each. */
 export interface Layout {
   names: readonly string[];
-  /** One for each name. Without a folder, as for an empty one. */
+  /** Gives a page for each of `names`. With a null folder, it gives the pages that an empty folder would get. */
   pages(reading: Readership, folder: string | null): ProjectedPage[];
   text(page: ProjectedPage, capsule: Capsule): string;
   /** Dory's text. Undefined if there is none, and null if Dory must leave what is there alone. */

@@ -142,7 +142,8 @@ export class Projections {
     return layout.names.map((name, at) => {
       const page = pages?.[at];
       const state = page && this.#guarded(() => updateFile(this.#gate, projection, page));
-      // Nothing can be said without its record, and taking lines away needs none.
+      // A file that could not be updated is emptied, since it may hold lines that are now withheld. Emptying needs no
+      // record in the ledger, so it works even when that is what failed.
       if (!state)
         this.#guarded(() =>
           layout.empty(join(projection.folder, name), writtenOf(filesOf(this.#gate, projection), name)),

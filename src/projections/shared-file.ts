@@ -99,7 +99,7 @@ export function writeBlock(path: string, written: Written, compose: () => string
   });
 }
 
-/** In place, since the file only shrinks and there may be no room for a second. */
+/** Empties Dory's block by rewriting the file in place, since a full disk may have no room for a second copy. */
 export function emptyBlock(path: string, written: Written): void {
   const content = contentOf(path);
   if (!content || split(content).block === '') return;

@@ -4,7 +4,10 @@ import type { Survey } from './survey.ts';
 const SATURATION = 1.2;
 const ATOM_LENGTH_PENALTY = 0.5;
 const CONVERSATION_LENGTH_PENALTY = 0.75;
-/** The turn that brings a subject up says the most about it. Those that take the word up that day count for this. */
+/**
+ * A term counts for this share when its conversation has used it within the day before, since the turn that brings a
+ * subject up says the most about it.
+ */
 const ECHO = 0.5;
 
 /** The atoms of the reach that hold a term, rising, and how often each does. */

@@ -11,7 +11,10 @@ const ALIKE = 0.35;
 /** The share of the older line's score that the newer needs: less when it reads as an update. */
 const RIVAL = 0.8;
 const UPDATE = 0.5;
-/** The same share, and that of the question's words, for a line that gives the value asked for. */
+/**
+ * A newer line that gives the value asked for needs this share of the older line's score, and of its coverage of the
+ * question's words.
+ */
 const AGAIN = 0.75;
 
 /**

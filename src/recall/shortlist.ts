@@ -61,7 +61,7 @@ function saySame(a: Shortlisted, b: Shortlisted, { speaker, length }: AtomColumn
   // "I live in Porto" is another fact in another mouth.
   if (speaker[a.n] && speaker[b.n] && speaker[a.n] !== speaker[b.n]) return false;
   if (a.text === b.text) return true;
-  // These two only spare the splitting into words.
+  // The next two tests are only shortcuts, which spare splitting into words two texts that are plainly different.
   if (Math.abs(a.cosine - b.cosine) > 0.15) return false;
   if (Math.abs((length[a.n] as number) - (length[b.n] as number)) > 1 + (length[a.n] as number) / 4) return false;
   return isDuplicate(wordsOf(a), wordsOf(b)) || isDuplicate(wordsOf(b), wordsOf(a));

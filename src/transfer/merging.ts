@@ -49,7 +49,8 @@ export function mergeSource(
   earlier: Source[],
 ): Source {
   const { id, kind, path, domain, watched, skips, options, format, account } = exported;
-  // Only a source that is followed is known by its path. There may be many imports of one.
+  // A source that is not an import or told to Dory is the only one at its path, so the path identifies it. The others
+  // are matched by id alone.
   const isOneAPath = (each: Source): boolean => each.kind !== 'import' && traitsOf(each.kind).medium !== 'told';
   const here =
     earlier.find((each) => each.id === id) ??
@@ -61,8 +62,8 @@ export function mergeSource(
   const inside =
     kind === 'folder' && earlier.some((each) => each.kind === kind && each.contained && isWithin(path, each.path));
   const source = parts.memory.sources.save({
-    ...{ id, path, domain, watched, skips, options, addedAt: Date.parse(exported.added_at) },
-    kind: kind as Source['kind'],
+    ...{ id, kind, path, domain, watched, skips, options, addedAt: Date.parse(exported.added_at) },
+
     contained: exported.contained || inside,
     state: watched && exported.state === 'active' ? 'paused' : exported.state,
   });

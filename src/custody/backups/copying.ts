@@ -19,7 +19,7 @@ export interface Contents {
 export interface CopierTasks {
   copy(from: Keyed, to: Keyed): Contents;
   inspect(file: Keyed): Contents;
-  /** One that cannot be read counts as holding it. */
+  /** Says for each backup whether it holds anything that was erased. A backup that cannot be read counts as a yes. */
   holding(files: Keyed[], traces: Traces): boolean[];
 }
 

@@ -53,7 +53,10 @@ function uncheckedSeed(places: readonly number[]): Buffer {
   return seed;
 }
 
-/** The one slip that lies between these words and a known card. The right word is never given away. */
+/**
+ * Looks for one wrong word, or two swapped ones, that would explain why these words match no known card. The error says
+ * where the mistake is, and never what the right word is.
+ */
 function slipIn(words: string[], known: readonly string[]): DoryError | undefined {
   const places = words.map((word) => wordlist.indexOf(word));
   const fits = (mended: number[]): boolean => known.includes(idOf(uncheckedSeed(mended)));

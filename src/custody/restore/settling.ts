@@ -8,7 +8,7 @@ import type { Memory } from '../../memory/memory.ts';
 import type { Log } from '../../platform/log.ts';
 import type { Store, Transaction } from '../../store/store.ts';
 
-/** The restored store's setting that holds what is `Unsettled`. */
+/** This setting of the restored store holds the work that `settleRestore` has yet to do. */
 export const UNSETTLED = 'restore owes';
 
 /** The part of a merge that needs the indexes and the gate, and so waits until the restored store is open. */
@@ -25,7 +25,7 @@ interface Parts {
 }
 
 function correctAgain(tx: Transaction, { atoms, transitions }: Memory, words: CorrectedWords): void {
-  const { corrected, id, text, role, speaker, saidAt, retired, ...labels } = words;
+  const { corrected, id, text, role, speaker, said_at: saidAt, retired, ...labels } = words;
   const n = atoms.numberOf(corrected);
   if (n === undefined || atoms.numberOf(id) !== undefined) return;
   transitions.reword(tx, n, text, { id, role: ROLES[role] as Role, speaker, saidAt, retired, labels });
@@ -50,7 +50,10 @@ function catchUp(tx: Transaction, { memory, erasing }: Parts, { unseen, erasures
   return erasing.condemn(tx, memory.derivations.closure(erased)).atomIds.length;
 }
 
-/** Call before anything is said. It is one transaction, so a crash leaves all of it owed. */
+/**
+ * Finishes a restore, and must be called before anything is said. It is one transaction, so after a crash the next
+ * start does all of it again.
+ */
 export function settleRestore(parts: Parts): void {
   const { store, memory, gate, log } = parts;
   const unsettled = store.setting<Unsettled>(UNSETTLED);

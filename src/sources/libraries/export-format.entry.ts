@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { ASSISTANT_NAME } from '../../contract/assistants.ts';
 import { DOMAINS, KINDS, ROLES, TOPICS } from '../../contract/labels.ts';
+import { SOURCE_KINDS } from '../../contract/source-kinds.ts';
 
 const id = z.string().regex(/^[a-z]{3}_\w{1,64}$/);
 const word = z.string().regex(/^[\w:.-]{1,100}$/);
@@ -30,7 +31,7 @@ export const RECORDS = {
   }),
   source: z.object({
     id,
-    kind: word,
+    kind: z.enum(SOURCE_KINDS),
     path: text,
     domain: domain.nullable(),
     contained: z.boolean(),
