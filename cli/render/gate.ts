@@ -62,14 +62,19 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
       reachLine(reach),
     ),
 
-  'dory-cli-correction/1'({ atom_id, change, replacement_id, undo }) {
+  'dory-cli-correction/1'({ atom_id, change, replacement_id, undo, still }) {
     const done = {
       severed: `${atom_id} is retired, and its statement will not be said again.`,
       relabelled: `${atom_id} has your labels now.`,
       replaced: `${replacement_id} replaces ${atom_id}.`,
       undone: `The last change to ${atom_id} is taken back.`,
     }[change];
-    return undo ? `${done}\nTo take that back: ${commandText(undo)}` : done;
+    const caveat = {
+      severed: ' It is still severed.',
+      never_say: ' A never-say rule still covers it: `dory why --reveal` names the rule.',
+    };
+    const said = done + (still ? caveat[still] : '');
+    return undo ? `${said}\nTo take that back: ${commandText(undo)}` : said;
   },
 
   'dory-cli-relabel/1': ({ loosened }) => `Loosened the labels of ${counted(loosened, 'atom')}.`,

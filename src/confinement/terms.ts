@@ -2,8 +2,9 @@ import type { Grants } from '../contract/answers/sandboxes.ts';
 import { ASSISTANT_NAME, CLI, LANE } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Input } from '../contract/verb-table.ts';
-import { REMOTE_PREFIX } from '../contract/wire.ts';
+import { type FolderMarks, REMOTE_PREFIX } from '../contract/wire.ts';
 import type { Audience } from '../gate/audience.ts';
+import { foldersAround } from '../platform/folder-marks.ts';
 import { packageRoot } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { repositoryOf } from '../platform/repository.ts';
@@ -20,6 +21,7 @@ export interface SandboxTerms {
   /** Where its endpoint's caller works, and the repository there, as they were before any command could change that. */
   folder: string | null;
   repository: string | null;
+  folders?: FolderMarks[];
   /** The assistants that its maker showed signs of being, so that none hears more by starting a sandbox. */
   signs: string[];
   forControl: boolean;
@@ -31,7 +33,7 @@ export function readGrants(
   paths: Paths,
   asked: Asked,
   { path }: Audience,
-): Pick<SandboxTerms, 'grants' | 'folder' | 'repository'> {
+): Pick<SandboxTerms, 'grants' | 'folder' | 'repository' | 'folders'> {
   const { assistant = null } = asked;
   if (assistant === LANE || assistant?.startsWith(REMOTE_PREFIX))
     throw new DoryError('CLI_USAGE', "That name is the daemon's to give, and cannot be a sandbox's.");
@@ -39,7 +41,12 @@ export function readGrants(
   const folder = (mountHolding(mounts, path) ? path : (mounts[0]?.source ?? path)) || null;
   const repository = folder && repositoryOf(folder);
   const network = readNetwork(asked.network, asked.allowNetwork);
-  return { grants: { mounts, network, assistant, project: assistant && (repository ?? folder) }, folder, repository };
+  return {
+    grants: { mounts, network, assistant, project: assistant && (repository ?? folder) },
+    folder,
+    repository,
+    folders: foldersAround(folder ?? ''),
+  };
 }
 
 export function readTerms(paths: Paths, input: Input<'sandbox begin'>, audience: Audience): SandboxTerms {

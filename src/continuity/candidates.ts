@@ -56,6 +56,7 @@ function subjectOf(kind: string | undefined, who: boolean, where: 'here' | 'else
  */
 export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet): Record<Subject, number[]> {
   const { end, role, kind, worth, place, saidAt, speaker, speakers } = memory.atoms.columns;
+  const caller = memory.places.locate(audience);
   const inProject = inCurrentProject(memory, audience);
   const kinds = new Map(memory.sources.all().map((source) => [source.id, source.kind]));
   const places: { where: 'here' | 'elsewhere' | 'nowhere'; noted: boolean }[] = [];
@@ -63,7 +64,7 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
     const noted = kinds.get(each.source) === 'notes';
     // An import has no folder either, but it was not said by someone working outside a project.
     const spoken = each.path !== '' || noted || kinds.get(each.source) === 'remembered';
-    const here = each.project === null ? spoken && sharesTasks(audience, each) : inProject(each.n);
+    const here = each.project === null ? spoken && sharesTasks(caller, each) : inProject(each.n);
     places[each.n] = { where: here ? 'here' : each.project ? 'elsewhere' : 'nowhere', noted };
   }
   const subjects: Subject[] = ['decision', 'lesson', 'person', 'preference', 'project', 'general'];

@@ -7,7 +7,6 @@ import { atomIdsOf } from '../gate/ledger.ts';
 import { say } from '../gate/say.ts';
 import { type Searching, searchInTime } from '../gate/searching.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isSkipped } from '../memory/places.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { statementOf } from '../text/statement.ts';
@@ -138,7 +137,8 @@ export async function hookContext(
     return { disclosure_ref: say(gate, audience, { verb: START, atoms: [] }).ref, lines: [] };
   if (silent) return nothing;
   const verb = moment === 'start' ? START : standing.length > 0 ? STANDING : PROMPT;
-  const keepsPrompt = atoms.length > 0 && !memory.sources.all().some((source) => isSkipped(source, audience.path));
+  const keepsPrompt =
+    atoms.length > 0 && !memory.sources.all().some((source) => memory.places.isSkipped(source, audience.path));
   const said = saySheet(gate, audience, sheet, { verb, atoms, question: keepsPrompt ? question : undefined });
   return standing.length > 0 ? said : { ...said, state: undefined };
 }

@@ -18,7 +18,7 @@ async function* steps({ gate, index, clock }: Searching, standing: Standing): As
   if (end < MANY_ATOMS) return;
   // The next hook most likely comes from where the last words were said.
   const latest = gate.memory.places.get(place[end - 1] ?? 0);
-  const where = { folder: latest?.project ?? null, project: latest?.repository ? latest.project : null };
+  const where = { folder: latest?.project ?? null };
   const audience = audienceOf({ assistant: 'cli', signs: [], route: 'cli', conversation: null, ...where });
   yield standing.capsule(audience, []);
   for (const question of questions) {

@@ -3,10 +3,11 @@ import { isConnectable, traitsOf } from '../contract/source-kinds.ts';
 import type { Audience } from '../gate/audience.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
+import { isIn, isSameRepository, type Location, projectOf } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
+import type { Follower } from '../memory/transitions.ts';
 import type { Changes } from '../platform/changes.ts';
-import { isWithin } from '../platform/paths.ts';
 import { canBeProject } from '../platform/repository.ts';
 import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../sources/workspace.ts';
 import type { Store, Transaction } from '../store/store.ts';
@@ -14,7 +15,6 @@ import { type MoveName, promptMoves, taskTerms } from '../text/task-wording.ts';
 import { Board, type Move } from './board.ts';
 
 type Told = Pick<Move, 'move' | 'atom' | 'task' | 'terms' | 'assistant' | 'at'>;
-type Where = Pick<Audience, 'path' | 'project'>;
 type Row = [number, MoveName, number, number | null, string, string | null, number];
 
 const READ_UP_TO = 'tasks read up to';
@@ -25,15 +25,16 @@ const WORKSPACE_MOVES = new Map<string | null, MoveName>([
   [WORKSPACE_TITLES.hold, 'bar'],
 ]);
 
-/** A repository's tasks are its own. Outside one, a folder has those of the folders above it too. */
-export function sharesTasks({ path, project }: Where, place: Place): boolean {
-  if (project !== null) return place.project === project;
-  if (place.project === null) return path === '' || !canBeProject(path);
-  return !place.repository && isWithin(path, place.project);
+/** A repository's tasks are its own, in all its clones. Outside one, a folder has those of the folders above it too. */
+export function sharesTasks(caller: Location, place: Place): boolean {
+  if (caller.project !== null) return isSameRepository(place, caller);
+  const project = projectOf(place);
+  if (!project) return caller.path === '' || !canBeProject(caller.path);
+  return !place.repository && isIn(caller, project);
 }
 
 /** The moves that were made on tasks. They go with their atoms, and count only for those who may hear these. */
-export class Tasks {
+export class Tasks implements Follower {
   readonly #store: Store;
   readonly #memory: Memory;
   #readUpTo: number;
@@ -76,9 +77,33 @@ export class Tasks {
     const { sourceKind, text } = atoms.read(to);
     if (sourceKind === 'folder')
       tx.sql('UPDATE task_moves SET atom = ?, terms = ? WHERE atom = ?').run(to, taskTerms(text).join(' '), from);
-    tx.afterCommit(() => {
-      [this.#moves, this.#loadedUpTo] = [[], 0];
+    this.#reload(tx);
+  }
+
+  /** An atom whose file has returned makes its move again. */
+  added(tx: Transaction, n: number): void {
+    if (n < this.#readUpTo && this.#memory.atoms.read(n).speaker === WORKSPACE_AGENT) this.#read(tx, n);
+  }
+
+  /** A move's terms are its atom's words, and go with them. */
+  erased(tx: Transaction, n: number): void {
+    if (tx.sql('DELETE FROM task_moves WHERE atom = ? AND task IS NULL').run(n).changes > 0) this.#reload(tx);
+  }
+
+  /** A prompt's moves are found again in what is left of it. Those that were made by a verb have to be kept. */
+  replaced(tx: Transaction, from: number, to: number): void {
+    const { sourceKind, text } = this.#memory.atoms.read(to);
+    tx.sql('UPDATE task_moves SET task = :to, atom = iif(atom = :from, :to, atom) WHERE task = :from').run({
+      from,
+      to,
     });
+    if (traitsOf(sourceKind).medium === 'told')
+      tx.sql("UPDATE task_moves SET atom = ?, terms = iif(terms = '', '', ?) WHERE atom = ?").run(
+        to,
+        taskTerms(text).join(' '),
+        from,
+      );
+    this.#reload(tx);
   }
 
   /** Whether, in any project, a hold of the person's that stands within `reach` rests on one of these atoms. */
@@ -90,7 +115,11 @@ export class Tasks {
     } = this.#memory;
     const moves = this.#all().filter(({ atom }) => atoms.has(atom) && reach.has(atom));
     return [...new Set(moves.map(({ atom }) => places.get(columns.place[atom] ?? 0)))].some((place) => {
-      const where = { path: place?.project ?? '', project: place?.repository ? place.project : null };
+      const where = {
+        path: place?.project ?? '',
+        project: place?.repository ? place.project : null,
+        folders: place?.folders,
+      };
       return this.board(where, reach).holds.some(
         ({ task, by }) => by.assistant === null && (atoms.has(by.atom) || atoms.has(task.begun.atom)),
       );
@@ -134,10 +163,11 @@ export class Tasks {
   }
 
   /** The audience's project, as it stands for one who hears only `reach`. Use it before the next `await`. */
-  board(audience: Where, reach: AtomSet): Board {
+  board(audience: Pick<Audience, 'path' | 'project' | 'folders'>, reach: AtomSet): Board {
     this.catchUp();
     const { atoms, places } = this.#memory;
-    const here = new Set([...places.all()].filter((place) => sharesTasks(audience, place)).map(({ n }) => n));
+    const caller = places.locate(audience);
+    const here = new Set([...places.all()].filter((place) => sharesTasks(caller, place)).map(({ n }) => n));
     const moves = this.#all().filter(
       ({ atom, task }) => reach.has(atom) && reach.has(task ?? atom) && here.has(atoms.columns.place[atom] ?? 0),
     );
@@ -177,10 +207,16 @@ export class Tasks {
     return added.length > 0 ? this.#moves.sort((first, second) => first.at - second.at) : this.#moves;
   }
 
+  #reload(tx: Transaction): void {
+    tx.afterCommit(() => {
+      [this.#moves, this.#loadedUpTo] = [[], 0];
+    });
+  }
+
   #read(tx: Transaction, n: number): void {
     const { text, title, ref, sourceKind } = this.#memory.atoms.read(n);
     const { saidAt, message } = this.#memory.atoms.columns;
-    // A corrected atom is dated now, and still makes its move when the original did.
+    // A corrected atom makes its move when the original did.
     const before = tx
       .sql<Omit<Told, 'terms'>>(`SELECT m.move, m.task, m.at FROM passages own
         CROSS JOIN passages earlier ON earlier.origin = own.origin AND earlier.atom < own.atom

@@ -16,6 +16,18 @@ export const ROUTES = [...SOCKET_ROUTES, 'lane', 'remote', 'app'] as const;
 /** Begins the name of each remote credential. No caller on the socket may claim such a name. */
 export const REMOTE_PREFIX = 'remote-';
 
+/** What tells a folder from any other, after a rename and in a clone. */
+export interface FolderMarks {
+  root: string;
+  /** Those of the folder and of its git directory, each with its time of birth, since inodes are used again. */
+  inodes: string[];
+  repository: boolean;
+  /** The first commits of its branches. */
+  commits: string[];
+  /** The main one comes first. */
+  remotes: string[];
+}
+
 /** All of this is the caller's own claim. It can narrow a reach, and never stands for the person. */
 export interface Caller {
   assistant: string;
@@ -29,6 +41,8 @@ export interface Caller {
    * project.
    */
   project?: string | null;
+  /** With `project`: the folders around it, as they were when the sandbox was made. */
+  folders?: FolderMarks[];
   /**
    * The caller will ask the person for approval itself, so an intent that it files is shown only to whoever has its id.
    */

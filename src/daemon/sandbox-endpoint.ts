@@ -35,6 +35,7 @@ export function openEndpoint(
     route: ROUTES.includes(claimed.route) ? claimed.route : 'cli',
     folder: terms.folder,
     project: terms.repository,
+    folders: terms.folders,
     // A sandbox has one conversation for its whole life. If it could name another, its notes would escape the labels of
     // the lines that it was served.
     conversation: UNNAMED_CONVERSATION + id,

@@ -121,17 +121,18 @@ function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Par
   const { memory } = base;
   const gate = new Gate(store, memory, paths.ledgerHead, clock);
   const models = new Models(base, () => labelling.review());
-  const index = new RecallIndex(store, memory.atoms.columns, models);
-  const core = { ...base, gate, models, index, intake: new Intake(memory) };
+  const index = new RecallIndex(store, memory.atoms.columns, models, memory.supersession);
+  const core = { ...base, gate, models, index, intake: new Intake(memory, gate.projects) };
   const labelling: Labelling = new Labelling(core);
-  memory.transitions.follow(index, gate.rules, labelling);
+
   const reading = new Reading(core);
   const standing = new Standing(core);
+  memory.transitions.follow(index, gate.rules, labelling, standing.tasks, core.intake.succession);
   return {
     ...{ ...core, labelling, reading, standing },
     startedAt: clock(),
     projections: new Projections(gate, standing, (error) => log.failure('projection failed', error)),
-    erasing: new Erasing(core),
+    erasing: new Erasing({ ...core, standing }),
     watching: new Watching(core, reading),
     backups: new Backups(core, key),
     network: new Network(store),

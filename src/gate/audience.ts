@@ -1,6 +1,6 @@
 import { LANE, PERSON } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
-import type { Caller } from '../contract/wire.ts';
+import type { Caller, FolderMarks } from '../contract/wire.ts';
 import { realPath, repositoryOf } from '../platform/repository.ts';
 
 /** Who is being told. */
@@ -14,11 +14,13 @@ export interface Audience {
   /** Its working folder (empty if it named none), and the repository there. */
   readonly path: string;
   readonly project: string | null;
+  /** The folders around it, where they were pinned. Otherwise the disk is asked. */
+  readonly folders?: readonly FolderMarks[];
   /** True only for the person, inside an approved `--reveal`. */
   readonly hearsAll: boolean;
 }
 
-export function audienceOf({ assistant, signs, route, conversation, folder, project }: Caller): Audience {
+export function audienceOf({ assistant, signs, route, conversation, folder, project, folders = [] }: Caller): Audience {
   if (assistant === LANE) throw new DoryError('CLI_USAGE', `The name ${LANE} belongs to the connected language model.`);
   const pinned = project !== undefined;
   const path = folder === null || pinned ? (folder ?? '') : realPath(folder);
@@ -29,6 +31,7 @@ export function audienceOf({ assistant, signs, route, conversation, folder, proj
     conversation,
     path,
     project: path === '' || pinned ? (project ?? null) : repositoryOf(path),
+    ...(pinned && { folders }),
     hearsAll: false,
   };
 }
@@ -46,7 +49,7 @@ export function theLane(id: string): Audience {
 /** The assistant of `--for`, as if it worked in the same folder; or the caller itself, behind the gate. */
 export function inPlaceOf(audience: Audience, assistant: string | undefined): Audience {
   const names = assistant === undefined ? audience.names : [assistant];
-  const place = assistant === LANE && { path: '', project: null };
+  const place = assistant === LANE && { path: '', project: null, folders: [] };
   return { ...audience, ...place, name: names[0] as string, names, hearsAll: false };
 }
 

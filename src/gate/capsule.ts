@@ -1,6 +1,6 @@
 import type { AtomSet } from '../memory/atom-set.ts';
+import { isIn, projectOf } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isInProject } from '../memory/places.ts';
 import type { Audience } from './audience.ts';
 
 export const DEFAULT_TOKENS = 700;
@@ -32,8 +32,14 @@ export function withCorrections({ derivations }: Memory, ranked: readonly number
 
 /** Whether a place belongs to the project that the audience works in. */
 export function inCurrentProject({ places }: Memory, audience: Audience): (place: number) => boolean {
+  const caller = places.locate(audience);
+  const known = new Map<number, boolean>();
   return (n) => {
-    const place = places.get(n);
-    return place?.project != null && isInProject(audience, place.project);
+    if (!known.has(n)) {
+      const place = places.get(n);
+      const project = place && projectOf(place);
+      known.set(n, Boolean(project && isIn(caller, project)));
+    }
+    return known.get(n) as boolean;
   };
 }

@@ -6,7 +6,6 @@ import { plainJson } from '../contract/plain-text.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isInProject } from '../memory/places.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
@@ -14,7 +13,7 @@ import { namesATopic } from '../text/labels/titles.ts';
 import type { Audience } from './audience.ts';
 import { Handles } from './handles.ts';
 import { Ledger } from './ledger.ts';
-import { type Project, Projects } from './projects.ts';
+import { NO_SECLUSION, type Project, Projects } from './projects.ts';
 import { Reach } from './reach.ts';
 import { Rules } from './rules.ts';
 import { Permissions } from './sharing.ts';
@@ -39,7 +38,7 @@ export class Gate {
   ) {
     this.permissions = new Permissions(store);
     this.rules = new Rules(store, memory, clock);
-    this.projects = new Projects(store, memory.places);
+    this.projects = new Projects(store, memory);
     this.ledger = new Ledger(store, ledgerHead, clock);
     this.handles = new Handles(store);
   }
@@ -49,7 +48,7 @@ export class Gate {
     return new Reach(this.memory, {
       sharing: audience.names.map((name) => this.permissions.of(name)),
       rules: this.rules.all().filter(({ assistant }) => assistant === null || audience.names.includes(assistant)),
-      closedProjects: this.projects.sealedRoots().filter((root) => !isInProject(audience, root)),
+      seclusion: this.projects.seclusionOf(audience),
     });
   }
 
@@ -73,12 +72,12 @@ export class Gate {
     this.#cachedAt = versions;
 
     const reach = this.reach(audience);
-    const { rules, closedProjects } = reach.terms;
+    const { rules, seclusion } = reach.terms;
     const terms = JSON.stringify([
       reach.domains,
       reach.topics,
       rules.map(({ id, atoms }) => [id, atoms.size]),
-      closedProjects,
+      seclusion.key,
     ]);
     const set = this.#cached.get(terms) ?? reach.atoms();
     this.#cached.set(terms, set);
@@ -88,7 +87,7 @@ export class Gate {
   /** Whether any caller may see a path: it is not inside something contained, and gives away no rule's name or topic. */
   mayName(path: string): boolean {
     if (this.memory.places.isContainedPath(dirname(path)) || namesATopic(basename(path))) return false;
-    return new Reach(this.memory, { sharing: [], rules: this.rules.all(), closedProjects: [] }).allowsWords(path);
+    return new Reach(this.memory, { sharing: [], rules: this.rules.all(), seclusion: NO_SECLUSION }).allowsWords(path);
   }
 
   /** By id, name or folder, as the audience gave it. */

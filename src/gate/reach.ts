@@ -1,18 +1,18 @@
 import type { Reason, Sharing, Verdict } from '../contract/answers/fields.ts';
 import { DOMAINS, type Domain, TOPICS, type Topic } from '../contract/labels.ts';
-import { READY, RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
+import { READY, UNLABELLED } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isInProject, type Place } from '../memory/places.ts';
+import type { Place } from '../memory/places.ts';
 import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, PERSONAL, topicBits } from '../text/labels/bits.ts';
+import type { Seclusion } from './projects.ts';
 import type { Rule } from './rule-cover.ts';
 
 /** All that decides what one audience hears, as it stands at one moment. */
 export interface ReachTerms {
   sharing: Sharing[];
   rules: Rule[];
-  /** The sealed projects that it is not working in. */
-  closedProjects: string[];
+  seclusion: Seclusion;
 }
 
 /** Judges atoms for one audience. Make a new one after any `await`: the terms may have narrowed meanwhile. */
@@ -45,20 +45,20 @@ export class Reach {
     if (labels & CONTAINED) return 'contained';
     if (place && place !== 'sealed') return place;
     if (state === UNLABELLED) return 'unlabelled';
-    if (state === RETIRED) return 'retired';
+    if (state !== READY) return 'retired';
     const barred = place ?? this.labelReason(labels);
     if (barred) return barred;
     return this.terms.rules.some((rule) => rule.atoms.has(n)) ? 'never_say' : null;
   }
 
-  /** One pass from the oldest note on settles chains of any length. */
   #withheldByEvidence(): Set<number> {
     if (this.#derived) return this.#derived;
-    const derived = new Set<number>();
-    const withheld = (n: number): boolean => derived.has(n) || this.#ownReason(n) !== null;
-    for (const [n, evidence] of this.#memory.derivations.evidence) if (evidence.some(withheld)) derived.add(n);
-    this.#derived = derived;
-    return derived;
+    const { derivations } = this.#memory;
+    const unheard = (n: number): boolean => this.#ownReason(n) !== null;
+    this.#derived = derivations.closure(
+      [...derivations.evidence].flatMap(([n, evidence]) => (evidence.some(unheard) ? [n] : [])),
+    );
+    return this.#derived;
   }
 
   allows(n: number): boolean {
@@ -110,6 +110,6 @@ export class Reach {
   #placeReason(place: Place | undefined): Reason | null {
     if (!place || place.contained) return 'contained';
     if (place.removed) return 'source_removed';
-    return this.terms.closedProjects.some((root) => isInProject(place, root)) ? 'sealed' : null;
+    return this.terms.seclusion.keepsFrom(place) ? 'sealed' : null;
   }
 }

@@ -2,10 +2,9 @@ import { basename } from 'node:path';
 import type { RuleRow } from '../contract/answers/gate.ts';
 import type { AtomText } from '../memory/atoms.ts';
 import type { Mentions } from '../memory/mentions.ts';
-import { remembering } from '../platform/remembering.ts';
+import { Marks } from '../text/marks.ts';
 import { nameMatcher } from '../text/name-matching.ts';
 import { shortName } from '../text/names.ts';
-import { marksIn } from '../text/statement.ts';
 
 /** A further name that a rule has taken in. */
 export interface Alias {
@@ -59,17 +58,20 @@ export interface Rule extends StoredRule {
   readonly atoms: Set<number>;
   /** The other names that a name rule has taken in. */
   aliases: readonly Alias[];
-  covers(atom: AtomText): boolean;
+  /** The statements that it covers because it covered their earlier wording. */
+  readonly statements: Set<string>;
+  covers(atom: AtomText & { id?: string }): boolean;
 }
 
-export function coverOf({ kind, value }: StoredRule, aliases: readonly Alias[]): Rule['covers'] {
+export function coverOf({ kind, value, atomId }: StoredRule, aliases: readonly Alias[]): Rule['covers'] {
   if (kind === 'domain') return () => false;
-  if (kind === 'atom') return ({ text }) => marksOfLast(text).some((mark) => value.includes(mark));
+  if (kind === 'atom') {
+    const marks = new Marks(value.split(' '));
+    // A bare "No." leaves no mark, and is covered by its id alone.
+    return ({ id, text, title }) => id === atomId || marks.isIn(text) || (title !== null && marks.isIn(title));
+  }
   const matchers = [nameMatcher(value), ...aliases.map(aliasMatcher)];
   const names = (text: string): boolean => matchers.some((matches) => matches(text));
   return ({ text, speaker, title, ref, conversation, project }) =>
     [text, speaker, title, ref, conversation, project && basename(project)].some((each) => each && names(each));
 }
-
-// Each atom rule asks about the same new text in turn.
-const marksOfLast = remembering(1, marksIn);

@@ -7,9 +7,9 @@ import type { Follower } from '../memory/transitions.ts';
 import { type Clock, DAY, iso } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { Marks, marksOf, tellingPartsOf } from '../text/marks.ts';
 import { hasLetters } from '../text/name-matching.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
-import { marksIn, marksToKeep } from '../text/statement.ts';
 import { type Alias, aliasFinder, coverOf, type Rule, type StoredRule } from './rule-cover.ts';
 
 /** The sentences of `except` stay sayable: they are what a correction keeps of the atom. */
@@ -23,8 +23,7 @@ const DAILY_ALLOWANCE = 3;
 function describe(subject: RuleSubject): Pick<StoredRule, 'kind' | 'value' | 'atomId'> {
   if ('domain' in subject) return { kind: 'domain', value: subject.domain, atomId: null };
   if ('atom' in subject) {
-    const spared = subject.except === undefined ? [] : marksIn(subject.except);
-    const marks = marksToKeep(subject.atom.text).filter((mark) => !spared.includes(mark));
+    const marks = marksOf(subject.atom.text, subject.except === undefined ? [] : [subject.except]);
     return { kind: 'atom', value: marks.join(' '), atomId: subject.atom.id };
   }
   if (!hasLetters(subject.name)) throw new DoryError('CLI_USAGE', 'A name needs at least one letter or digit.');
@@ -32,6 +31,10 @@ function describe(subject: RuleSubject): Pick<StoredRule, 'kind' | 'value' | 'at
     throw new DoryError('OPERATION_REFUSED', 'That looks like a credential. Dory stores none, so it needs no rule.');
   }
   return { kind: 'name', value: subject.name.trim(), atomId: null };
+}
+
+function holdsFor(rule: Rule, atom: Atom): boolean {
+  return rule.statements.has(atom.statement) || rule.covers(atom);
 }
 
 export function ruleRow(rule: Rule): RuleRow {
@@ -64,12 +67,14 @@ export class Rules implements Follower {
       added_at AS addedAt FROM rules ORDER BY rowid`);
     const matches = store.sql<number>('SELECT atom FROM rule_matches WHERE rule = ?').pluck();
     const taken = store.sql<Alias>('SELECT name, short FROM rule_aliases WHERE rule = ? ORDER BY rowid');
+    const inherited = store.sql<string>('SELECT statement FROM rule_statements WHERE rule = ?').pluck();
     for (const rule of stored.all()) {
       const aliases = taken.all(rule.id);
       this.#rules.set(rule.id, {
         ...rule,
         aliases,
         atoms: new Set(matches.all(rule.id)),
+        statements: new Set(inherited.all(rule.id)),
         covers: coverOf(rule, aliases),
       });
     }
@@ -100,8 +105,14 @@ export class Rules implements Follower {
     const stored = { ...describe(subject), id: newId('rul'), assistant, addedBy, addedAt: this.#clock() };
     const aliases = stored.kind === 'name' ? aliasFinder(this.#memory.mentions)(stored.value, []) : [];
     const covers = coverOf(stored, aliases);
-    const covered = stored.kind === 'domain' ? [] : await this.#memory.atoms.scan(covers);
-    const rule = { ...stored, aliases, covers, atoms: new Set(covered) };
+    const { atoms } = this.#memory;
+    const covered =
+      'atom' in subject
+        ? atoms.present([subject.atom.n, ...(await atoms.holding(new Marks(stored.value.split(' ')), false)).keys()])
+        : 'name' in subject
+          ? await atoms.scan(covers)
+          : [];
+    const rule = { ...stored, aliases, covers, atoms: new Set(covered), statements: new Set<string>() };
     this.#store.write((tx) => {
       this.#insert(tx, rule);
       alongside?.(tx, rule);
@@ -112,21 +123,24 @@ export class Rules implements Follower {
   }
 
   /** Adds an export's rules under their own ids, but for those that are here already. */
-  async restore(exported: readonly (StoredRule & { aliases?: readonly Alias[] })[]): Promise<void> {
+  async restore(
+    exported: readonly (StoredRule & { aliases: readonly Alias[]; statements: readonly string[] })[],
+  ): Promise<void> {
     const rules = exported
       .filter(({ id }) => !this.#rules.has(id))
-      .map(({ aliases = [], ...stored }) => ({
+      .map(({ aliases, statements, ...stored }) => ({
         ...stored,
         aliases,
         covers: coverOf(stored, aliases),
         atoms: new Set<number>(),
+        statements: new Set(statements),
       }));
     this.#refuseBeyondLimit(rules.length);
-    const covered = await this.#memory.atoms.scan((atom) => rules.some(({ covers }) => covers(atom)));
+    const covered = await this.#memory.atoms.scan((atom) => rules.some((rule) => holdsFor(rule, atom)));
     this.#store.write((tx) => {
       for (const rule of rules) this.#insert(tx, rule);
       for (const atom of covered.map((n) => this.#memory.atoms.read(n))) {
-        for (const rule of rules.filter(({ covers }) => covers(atom))) {
+        for (const rule of rules.filter((each) => holdsFor(each, atom))) {
           this.#match(tx, rule, atom.n);
           rule.atoms.add(atom.n);
         }
@@ -150,8 +164,31 @@ export class Rules implements Follower {
     });
   }
 
-  added(tx: Transaction, n: number): void {
-    this.meet(tx, n);
+  /** Makes an atom rule anew from its atom's words, without what `except` says. What it covers already stays covered. */
+  spare(tx: Transaction, id: string, atom: Atom, except: string): void {
+    const rule = this.#rules.get(id);
+    if (!rule) return;
+    const before = { value: rule.value, covers: rule.covers };
+    const { value } = describe({ atom, except });
+    tx.sql('UPDATE rules SET value = ? WHERE id = ?').run(value, id);
+    Object.assign(rule, { value, covers: coverOf({ ...rule, value }, []) });
+    tx.afterRollback(() => Object.assign(rule, before));
+  }
+
+  added(tx: Transaction, n: number, _terms: readonly string[], uncut?: string): void {
+    this.meet(tx, n, uncut);
+  }
+
+  succeeded(tx: Transaction, from: number, to: number, spared: readonly string[]): void {
+    const ids = tx.sql<string>('SELECT rule FROM rule_matches WHERE atom = ?').pluck().all(from);
+    for (const id of ids) {
+      const rule = this.#rules.get(id);
+      if (rule && !spared.includes(id)) this.#extend(tx, rule, this.#memory.atoms.read(to));
+    }
+  }
+
+  protects(n: number): boolean {
+    return this.#store.sql('SELECT 1 FROM rule_matches WHERE atom = ?').get(n) !== undefined;
   }
 
   moved(tx: Transaction, n: number): void {
@@ -159,12 +196,13 @@ export class Rules implements Follower {
   }
 
   /** Holds an atom against every rule, so that it is never in the store without its matches. */
-  meet(tx: Transaction, n: number): void {
+  meet(tx: Transaction, n: number, uncut?: string): void {
     if (this.#rules.size === 0) return;
     const atom = this.#memory.atoms.read(n);
     const givesAlias = this.#memory.mentions.givesAlias(n);
     for (const rule of this.#rules.values()) {
-      const isCovered = rule.covers(atom);
+      if (uncut !== undefined && rule.covers({ ...atom, text: uncut })) this.#extend(tx, rule, atom);
+      const isCovered = holdsFor(rule, atom);
       if (rule.kind === 'name' && (isCovered || givesAlias)) this.#mayLearn.add(rule);
       if (!isCovered) continue;
       this.#match(tx, rule, n);
@@ -233,9 +271,22 @@ export class Rules implements Follower {
     );
   }
 
+  /** Covers an atom that no longer shows why it should be. Its statement is kept, so that an export and a restore cover it too. */
+  #extend(tx: Transaction, rule: Rule, atom: Atom): void {
+    const isNeeded = !holdsFor(rule, atom) && tellingPartsOf(atom.text).length > 0;
+    if (isNeeded) tx.sql('INSERT OR IGNORE INTO rule_statements VALUES (?, ?)').run(rule.id, atom.statement);
+    this.#match(tx, rule, atom.n);
+    tx.afterCommit(() => {
+      rule.atoms.add(atom.n);
+      if (isNeeded) rule.statements.add(atom.statement);
+    });
+  }
+
   #insert(tx: Transaction, rule: Rule): void {
     tx.sql('INSERT INTO rules VALUES (:id, :kind, :value, :atomId, :assistant, :addedBy, :addedAt)').run(rule);
     this.#keep(tx, rule, rule.aliases, [...rule.atoms]);
+    for (const statement of rule.statements)
+      tx.sql('INSERT INTO rule_statements VALUES (?, ?)').run(rule.id, statement);
     tx.afterCommit(() => {
       this.#rules.set(rule.id, rule);
       if (rule.kind === 'name') this.#mayLearn.add(rule);

@@ -72,8 +72,9 @@ function rowOf({ memory }: Gate, audience: Audience, n: number, status: AtomRow[
     origin: {
       source: atom.source,
       kind: atom.sourceKind,
-      conversation: atom.conversation as Said | null,
-      ref: atom.ref as Said | null,
+      // These name the person's own file or record, so they are stored whole even where they hold erased words.
+      conversation: memory.forgotten.leftOfName(atom.conversation) as Said | null,
+      ref: memory.forgotten.leftOfName(atom.ref) as Said | null,
       title: atom.title as Said | null,
     },
   };
@@ -115,7 +116,8 @@ export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<
     }
     const labels = told.reduce((bits, n) => bits | (gate.memory.atoms.columns.labels[n] ?? 0), 0);
     const atomIds = told.map((n) => rows.get(n)?.atom_id ?? gate.memory.atoms.read(n).id);
-    const asked = question === undefined ? null : { asker: askerOf(audience), text: scrubSecrets(question) };
+    const text = question === undefined ? '' : gate.memory.forgotten.leftOf(scrubSecrets(question));
+    const asked = text === '' ? null : { asker: askerOf(audience), text };
     return {
       ref: gate.ledger.record({ assistant, route, verb, conversation, labels, atomIds }, asked),
       rows,

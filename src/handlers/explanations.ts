@@ -89,7 +89,7 @@ export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope', Needs> = {
         sharing: reach.domains,
         topics: reach.topics,
         rules: reach.terms.rules.length,
-        sealed_projects: reach.terms.closedProjects.length,
+        sealed_projects: reach.terms.seclusion.closed,
         atoms,
         withheld: audience.hearsAll ? withheld : null,
         reach: gate.summary(audience),

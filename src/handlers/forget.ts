@@ -63,7 +63,7 @@ function describe(needs: Needs, call: Call<'forget'>): Proposal {
   const what = chosen
     ? `all of ${needs.gate.describeProject(chosen)}`
     : `all that came from ${needs.gate.describeSource(needs.memory.sources.get(source as string))}, and stop reading it`;
-  const atoms = atomsFrom(needs.memory, { project: chosen?.root, source });
+  const atoms = needs.memory.atoms.present(atomsFrom(needs.gate, chosen ?? (source as string)));
   return { summary: [`Erase ${what}.`, FOR_GOOD], preview: [`That is ${counted(atoms.length, 'atom')}.`] };
 }
 
@@ -73,7 +73,7 @@ async function erase(needs: Needs, call: Call<'forget'>): Promise<Erasure> {
   if (questions) return { atomIds: [], questions, answered: store.write(() => gate.ledger.eraseQuestions(() => true)) };
   if (atomId) return forgetStatement(needs, atomId);
   if (conversation) return forgetConversation(needs, conversation, source);
-  if (project) return forgetProject(needs, gate.findProject(call.audience, project).root);
+  if (project) return forgetProject(needs, gate.findProject(call.audience, project));
   return forgetSource(needs, source as string);
 }
 

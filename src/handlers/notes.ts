@@ -11,7 +11,6 @@ import type { Labelling } from '../ingest/labelling.ts';
 import { changeTasks } from '../ingest/task-changes.ts';
 import { noting, tell, toldSource } from '../ingest/telling.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isInProject } from '../memory/places.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { ALL_TOPICS, domainOf } from '../text/labels/bits.ts';
@@ -49,7 +48,7 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add', Needs> = {
         throw new DoryError('CLI_USAGE', 'That is a capsule, and Dory does not learn from itself.');
       const summary = [`Remember as your own words${domain ? `, in the ${domain} domain` : ''}: ${plainJson(text)}`];
       if (memory.places.isContainedPath(audience.path)) summary.push('It is contained, because the working folder is.');
-      else if (gate.projects.sealedRoots().some((root) => isInProject(audience, root))) {
+      else if (gate.projects.isSealed(memory.places.locate(audience))) {
         summary.push('It belongs to the sealed project of the working folder.');
       }
       return { summary };

@@ -23,9 +23,9 @@ function setSealed(
   { input, audience }: Call<'project seal'>,
   sealed: boolean,
 ): { project_id: string; sealed: boolean } {
-  const { id, root } = needs.gate.findProject(audience, input.project);
-  needs.gate.projects.setSealed(root, sealed);
-  return { project_id: id, sealed };
+  const project = needs.gate.findProject(audience, input.project);
+  needs.gate.projects.setSealed(project, sealed);
+  return { project_id: project.id, sealed };
 }
 
 export const SHARING_HANDLERS: Handlers<

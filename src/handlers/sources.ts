@@ -5,8 +5,10 @@ import type { Gate } from '../gate/gate.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
 import type { Watching } from '../ingest/reading/watching.ts';
 import {
+  afresh,
   changeSource,
   describeSettings,
+  openedIf,
   planSource,
   readablePath,
   type SourcePlan,
@@ -45,7 +47,12 @@ function planSettings(
   if (domain === undefined && contained === undefined)
     throw new DoryError('CLI_USAGE', 'Give --domain, --contained or --no-contained.');
   const now = memory.sources.get(sourceId);
-  return { now, source: { ...now, domain: domain ?? now.domain, contained: contained ?? now.contained }, notice: null };
+  const options = now.kind === 'folder' && contained === !now.contained ? openedIf(!contained) : now.options;
+  return {
+    now,
+    source: { ...now, options, domain: domain ?? now.domain, contained: contained ?? now.contained },
+    notice: null,
+  };
 }
 
 function connect(needs: Needs, { source, notice }: SourcePlan): Answer<'source connect'> {
@@ -109,7 +116,11 @@ export const SOURCE_HANDLERS: Handlers<
       return { summary: [what, ...describeSettings({ source, notice: null })] };
     },
     run(needs, { input }) {
-      const source = { ...needs.memory.sources.get(input.sourceId), state: 'active' } as const;
+      const { memory, clock } = needs;
+      const now = memory.sources.get(input.sourceId);
+      // An erased source may have been connected afresh already.
+      const latest = now.state === 'removed' && now.watched ? (memory.sources.find(now.kind, now.path) ?? now) : now;
+      const source = { ...afresh(memory, latest, clock()), state: 'active' } as const;
       return { ...sourceRow(changeSource(needs, source, false)), notice: null };
     },
   },

@@ -5,9 +5,11 @@ import type { Gate } from '../gate/gate.ts';
 import { type Atom, type Overrides, SEVERED } from '../memory/atoms.ts';
 import type { Correction } from '../memory/corrections.ts';
 import type { Memory } from '../memory/memory.ts';
+import { versionsAfter, versionsBefore } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { bitsOf, topicBits } from '../text/labels/bits.ts';
+import { Marks, marksOf } from '../text/marks.ts';
 import type { Labelling } from './labelling.ts';
 
 export interface CorrectingParts {
@@ -28,32 +30,69 @@ function overridesIn({ domain, topics }: Amendment): Partial<Overrides> {
   return { ...(domain && { domain }), ...(topics && { topics: topicBits(topics) }) };
 }
 
-export function lastCorrection(memory: Memory, atom: Atom): Correction {
-  const correction = memory.corrections.latest(atom);
-  if (correction) return correction;
+/** What an undo would take back, and of which version of the atom. */
+export interface Undoable {
+  atom: Atom;
+  correction: Correction;
+}
+
+/** The version of an atom that stands now. To correct or sever any version is to do so to this one. */
+export function currentVersion(memory: Memory, atom: Atom): Atom {
+  return versionsAfter(memory, atom).at(-1) ?? atom;
+}
+
+/** The latest change to an atom or to any of its corrections. A correction that has none takes itself back. */
+export function lastChange(memory: Memory, given: Atom): Undoable | undefined {
+  const chain = [versionsBefore(memory, given)[0]?.atom ?? [], given, versionsAfter(memory, given)].flat();
+  const changes = chain.flatMap((atom) => memory.corrections.of(atom).map((correction) => ({ atom, correction })));
+  return changes.sort((first, second) => second.correction.n - first.correction.n)[0];
+}
+
+export function requireLastChange(memory: Memory, atom: Atom): Undoable {
+  const change = lastChange(memory, atom);
+  if (change) return change;
   throw new DoryError('NOT_FOUND', 'That atom has no correction or sever to undo.');
 }
 
-/** Takes back an atom's last correction or sever, and gives that. */
-export function undoCorrection({ store, memory, gate, standing }: CorrectingParts, atom: Atom): Correction {
+function isSever({ ruleId, replacementId }: Correction): boolean {
+  return ruleId !== null && replacementId === null;
+}
+
+/** Lets the rules on the versions before `atom` pass what `text` says, which may go back to their very words. */
+function spareEarlierVersions(tx: Transaction, { memory, gate }: CorrectingParts, atom: Atom, text: string): void {
+  for (const { atom: earlier, ruleId } of versionsBefore(memory, atom))
+    if (ruleId) gate.rules.spare(tx, ruleId, earlier, text);
+}
+
+/** Takes back a correction or a sever, in every wording that the passage has had since. */
+export function undo(parts: CorrectingParts, { atom, correction }: Undoable): void {
+  const { store, memory, gate, standing } = parts;
   const { atoms, transitions, corrections } = memory;
-  const correction = lastCorrection(memory, atom);
+  const all = corrections.of(atom);
+  // Severs in a row come to one, or the first would stand with nothing to show for the undo.
+  const undone = isSever(correction) ? all.slice(all.findLastIndex((each) => !isSever(each)) + 1) : [correction];
+  const { before } = undone[0] as Correction;
   store.write((tx) => {
     const replacement = atoms.numberOf(correction.replacementId ?? '');
     if (replacement) {
       transitions.retire(tx, replacement, SEVERED);
       standing.tasks.replace(tx, replacement, atom.n);
+      spareEarlierVersions(tx, parts, atom, atom.text);
     }
-    if (correction.ruleId) gate.rules.remove(tx, correction.ruleId);
-    transitions.relabel(tx, atom.n, { overrides: correction.before });
-    if (correction.before.severed) transitions.retire(tx, atom.n, SEVERED);
-    else transitions.reinstate(tx, atom.n, SEVERED);
-    corrections.remove(tx, correction);
+    for (const each of undone) {
+      if (each.ruleId) gate.rules.remove(tx, each.ruleId);
+      corrections.remove(tx, each);
+    }
+    for (const n of atoms.ofLineage(atom.lineage)) {
+      // What the labeller found in a later wording was never the person's to overrule.
+      const topics = before.topics === null || n === atoms.numberOf(atom.lineage) ? before.topics : null;
+      if (correction.ruleId === null) transitions.relabel(tx, n, { overrides: { domain: before.domain, topics } });
+      else if (!before.severed) transitions.reinstate(tx, n, SEVERED);
+    }
   });
-  return correction;
 }
 
-/** The same statement elsewhere takes what is stricter about the correction, and nothing that is looser. */
+/** The same statement elsewhere takes what is stricter about the correction, whatever was said of it before, and nothing that is looser. */
 export async function correctLabels(
   { store, memory }: CorrectingParts,
   atom: Atom,
@@ -61,35 +100,44 @@ export async function correctLabels(
 ): Promise<void> {
   const { atoms, transitions, corrections } = memory;
   const strict = bitsOf(amendment);
-  const holders = strict === 0 ? [] : await atoms.holding(atom.text);
+  const holders = strict === 0 ? [] : (await atoms.holding(new Marks(marksOf(atom.text)), false)).keys();
   store.write((tx) => {
-    for (const n of holders) if (n !== atom.n) transitions.relabel(tx, n, { inherited: strict });
+    for (const n of holders) if (n !== atom.n) transitions.relabel(tx, n, { enforced: strict });
     corrections.record(tx, atom, { before: atoms.overridesOf(atom.n), ruleId: null, replacementId: null }, strict);
     transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment) });
   });
 }
 
 /**
- * The new words keep the old ones' speaker, origin and labels, so that rewording escapes no rule and no erasure.
- * They are dated now, belong to no file, and are the person's where they were an assistant's.
+ * The new words keep the old ones' date, speaker, origin, labels and rules, so that rewording makes nothing newer and
+ * escapes nothing. They belong to no file, and are the person's where they were an assistant's.
  */
 function replaceWords(
   tx: Transaction,
-  { memory, standing, clock }: CorrectingParts,
+  parts: CorrectingParts,
   atom: Atom,
-  text: string,
-  amendment: Amendment,
+  { text, ...labels }: Amendment & { text: string },
+  ruleId: string,
 ): number {
-  const { atoms, transitions, runs } = memory;
+  const { atoms, transitions, runs, corrections } = parts.memory;
   const run = runs.begin(tx, 'correction', atom.source);
   runs.count(tx, run, 1, 1);
-  const role = ROLES[atoms.columns.role[atom.n] ?? 0] as Role;
+  const { role: roles, saidAt } = atoms.columns;
+  const role = ROLES[roles[atom.n] ?? 0] as Role;
   const voice = role === 'assistant' ? ({ role: 'person', speaker: null } as const) : { role, speaker: atom.speaker };
-  const n = transitions.reword(tx, atom.n, text, { ...voice, saidAt: clock(), retired: 0 }, run.n);
+  const ownRules = [ruleId, ...corrections.of(atom).flatMap((each) => each.ruleId ?? [])];
+  spareEarlierVersions(tx, parts, atom, text);
+  const n = transitions.reword(
+    tx,
+    atom.n,
+    text,
+    { ...voice, saidAt: saidAt[atom.n] || null, retired: 0 },
+    ownRules,
+    run.n,
+  );
   transitions.relabel(tx, n, { inherited: atoms.columns.labels[atom.n] ?? 0 });
-  // The person's word on the old statement's topics must not hide a topic in the new one.
-  transitions.relabel(tx, n, { overrides: { topics: null, ...overridesIn(amendment) } });
-  standing.tasks.replace(tx, atom.n, n);
+  transitions.relabel(tx, n, { overrides: overridesIn(labels) });
+  parts.standing.tasks.replace(tx, atom.n, n);
   return n;
 }
 
@@ -100,19 +148,31 @@ export async function sever(
   by: string,
   amendment: Amendment = {},
 ): Promise<Correction> {
-  const { memory, gate, labelling } = parts;
+  const { store, memory, gate, labelling } = parts;
+  const { atoms, corrections, transitions } = memory;
   const { text } = amendment;
-  const last = memory.corrections.latest(atom);
-  // A second sever would need a second undo.
-  if (!text && last && !last.replacementId && gate.rules.all().some(({ id }) => id === last.ruleId)) return last;
+  const last = corrections.of(atom).at(-1);
+  const stands =
+    last &&
+    isSever(last) &&
+    atoms.isRetiredFor(atom.n, SEVERED) &&
+    gate.rules.all().some(({ id }) => id === last.ruleId);
+  if (!text && stands) return last;
   let replacement: number | undefined;
   await gate.rules.add({ atom, except: text }, null, by, (tx, rule) => {
-    replacement = text ? replaceWords(tx, parts, atom, text, amendment) : undefined;
-    const replacementId = replacement ? memory.atoms.read(replacement).id : null;
-    memory.corrections.record(tx, atom, { before: memory.atoms.overridesOf(atom.n), ruleId: rule.id, replacementId });
-    memory.transitions.retire(tx, atom.n, SEVERED);
+    if (text && currentVersion(memory, atom).n !== atom.n)
+      throw new DoryError('INTENT_CHANGED', 'That atom was corrected meanwhile. Ask again.');
+    replacement = text ? replaceWords(tx, parts, atom, { ...amendment, text }, rule.id) : undefined;
+    const replacementId = replacement ? atoms.idOf(replacement) : null;
+    corrections.record(tx, atom, { before: atoms.overridesOf(atom.n), ruleId: rule.id, replacementId });
+    transitions.retire(tx, atom.n, SEVERED);
   });
-  const correction = lastCorrection(memory, atom);
-  if (replacement) await labelling.labelNow([replacement]);
+  const correction = corrections.of(atom).at(-1) as Correction;
+  const n = replacement;
+  if (n === undefined) return correction;
+  await labelling.labelNow([n]);
+  // Topics that the person gave along with the new words are their word on those words.
+  if (amendment.topics && atoms.present([n]).length > 0)
+    store.write((tx) => transitions.relabel(tx, n, { overrides: overridesIn(amendment) }));
   return correction;
 }

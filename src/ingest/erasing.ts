@@ -1,15 +1,21 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Standing } from '../continuity/standing.ts';
 import type { Gate } from '../gate/gate.ts';
+import { ABSENT } from '../memory/atom-columns.ts';
 import { ERASING } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { marksIn, marksToKeep } from '../text/statement.ts';
+import { statementsIn } from '../text/marks.ts';
+import { identifies } from '../text/word-sequences.ts';
+import type { Intake } from './intake.ts';
 
 interface Parts {
   store: Store;
   memory: Memory;
   gate: Gate;
+  intake: Intake;
+  standing: Standing;
   log: Log;
 }
 
@@ -30,11 +36,12 @@ export class Erasing {
    * answered, and returns the atoms' ids and the number of those questions.
    */
   condemn(tx: Transaction, atoms: Iterable<number>): { atomIds: string[]; answered: number } {
-    const { memory, gate } = this.#parts;
+    const { memory, gate, intake } = this.#parts;
     const ids = new Set<string>();
     for (const n of atoms) {
+      if (memory.atoms.columns.state[n] !== ABSENT) ids.add(memory.atoms.idOf(n));
       memory.transitions.retire(tx, n, ERASING);
-      ids.add(memory.atoms.idOf(n));
+      intake.succession.forget(n);
     }
     const answered = gate.ledger.eraseQuestions((_text, answers) => answers.some((id) => ids.has(id)));
     return { atomIds: [...ids], answered };
@@ -52,28 +59,44 @@ export class Erasing {
     await this.#turn;
   }
 
+  /** Erases the recorded and the pinned questions that hold forgotten words, or a sentence of these. Returns how many. */
+  #eraseQuestions(statements: ReadonlySet<string>): number {
+    const { store, memory, gate, standing } = this.#parts;
+    const quotes = (text: string): boolean =>
+      memory.forgotten.leftOf(text) !== text ||
+      statementsIn(text).some((piece) => statements.has(piece.statement) && identifies(piece.text) !== 'never');
+    const pins = standing.pins.all().filter(({ question }) => quotes(question));
+    for (const { id } of pins) standing.pins.remove(id);
+    return pins.length + store.write(() => gate.ledger.eraseQuestions(quotes));
+  }
+
   async #erase(): Promise<number> {
     const { store, memory, gate } = this.#parts;
-
-    const marks = new Set<string>();
+    const statements = new Set<string>();
     while (!this.#stopped) {
       const slice = memory.atoms.condemned(SLICE);
       if (slice.length === 0) break;
       store.writeUnsynced((tx) => {
-        for (const { source, sourceKind, conversation, text } of slice.map((n) => memory.atoms.read(n))) {
-          // A passage that goes for one statement leaves its other sentences sayable.
-          if (!memory.forgotten.holdsAnyOf(text))
-            memory.forgotten.within(tx, conversation, text, sourceKind === 'folder' ? source : undefined);
-          for (const mark of marksToKeep(text)) marks.add(mark);
+        for (const atom of slice.map((n) => memory.atoms.read(n))) {
+          // A passage that goes for words that are kept out everywhere needs nothing more.
+          if (memory.forgotten.leftOf(atom.text) !== atom.text) statements.add(atom.statement);
+          else {
+            memory.forgotten.within(tx, atom);
+            for (const { statement } of statementsIn(atom.text)) statements.add(statement);
+          }
         }
         memory.transitions.erase(tx, slice);
       });
       await setImmediate();
     }
-    if (marks.size === 0) return 0;
-    const questions = store.write(() =>
-      gate.ledger.eraseQuestions((text) => marksIn(text).some((mark) => marks.has(mark))),
+    if (statements.size === 0) return 0;
+    store.write((tx) =>
+      memory.places.pruneFolders(
+        tx,
+        gate.projects.seals().map(({ folder }) => folder),
+      ),
     );
+    const questions = this.#eraseQuestions(statements);
     store.flushLog();
     return questions;
   }

@@ -1,14 +1,21 @@
 import { DoryError } from '../contract/errors.ts';
+import { mirrorsDeletions } from '../contract/source-kinds.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Atom } from '../memory/atoms.ts';
+import type { Anchored } from '../memory/folders.ts';
 import type { Origin, Traces } from '../memory/forgotten.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isInProject } from '../memory/places.ts';
+import type { Place } from '../memory/places.ts';
+import { versionsAfter } from '../memory/versions.ts';
 import type { Transaction } from '../store/store.ts';
-import { sentencesOf } from '../text/sentences.ts';
-import { marksToKeep, statementOf } from '../text/statement.ts';
+import { cutOut, Marks, marksOf, tellingPartsOf } from '../text/marks.ts';
+import { overlap } from '../text/restating.ts';
+import { indexTerms } from '../text/terms.ts';
 import type { Erasing } from './erasing.ts';
 import { changeSource, type SourceParts } from './source-changes.ts';
 
 export interface ForgettingParts extends SourceParts {
+  gate: Gate;
   erasing: Erasing;
 }
 
@@ -33,30 +40,83 @@ export function conversationAtoms(
   );
 }
 
-/** The atoms of a project, or else of a source. */
-export function atomsFrom({ atoms, places }: Memory, { project, source }: Origin): number[] {
-  const chosen = [...places.all()].filter((place) => (project ? isInProject(place, project) : place.source === source));
-  const numbers = new Set(chosen.map(({ n }) => n));
-  return atoms.inPlaces((place) => numbers.has(place));
+function placesOf(gate: Gate, chosen: Anchored | string): Place[] {
+  return [...gate.memory.places.all()].filter((place) =>
+    typeof chosen === 'string' ? place.source === chosen : gate.projects.holds(chosen, place),
+  );
 }
 
-/** Erases every passage that holds the statement, each of which leaves behind what else it said. */
+/** The atoms of a project in all its clones, or of the source with this id. */
+export function atomsFrom(gate: Gate, chosen: Anchored | string): number[] {
+  return gate.memory.atoms.inPlaces(placesOf(gate, chosen).map(({ n }) => n));
+}
+
+/** What forgetting one atom comes to. */
+export interface Forgetting {
+  marks: string[];
+  /** The atoms that go whole. */
+  erased: number[];
+  /** What is left of those that also say something else. */
+  cut: Map<number, { text: string; title: string | null }>;
+}
+
+/** The share of its terms that a note must have in common with erased words, to go with them. */
+const DRAWS_ON = 0.3;
+
+/**
+ * Finds every copy of an atom's statement. Its corrections are the person's own later words, so what they say stays.
+ * The result holds until the next `await`.
+ */
+export async function planForgetting(memory: Memory, atom: Atom): Promise<Forgetting> {
+  const { atoms, derivations } = memory;
+  const later = versionsAfter(memory, atom);
+  const marks = marksOf(
+    atom.text,
+    later.map(({ text }) => text),
+  );
+  const finder = new Marks(marks);
+  const holders = await atoms.holding(finder, true);
+  for (const { n } of [atom, ...later]) holders.delete(n);
+
+  const cut: Forgetting['cut'] = new Map();
+  const going = atoms.present([atom.n]);
+  const terms = new Set(indexTerms(atom.text));
+  const drawsOnIt = (n: number): boolean => {
+    const own = new Set(indexTerms(cut.get(n)?.text ?? atoms.read(n).text));
+    return overlap([...own].filter((term) => terms.has(term)).length, own.size, terms.size) >= DRAWS_ON;
+  };
+  for (const [n, spans] of holders) {
+    const { text, title } = atoms.read(n);
+    const left = cutOut(text, spans);
+    if (left === '' || derivations.distilledFrom(n)) going.push(n);
+    else cut.set(n, { text: left, title: title && (cutOut(title, finder.spansIn(title, true)) || null) });
+  }
+  for (const n of cut.keys())
+    going.push(...derivations.restingOn(n).filter((note) => derivations.distilledFrom(note) || drawsOnIt(note)));
+  const erased = [...derivations.closure(going)].filter((n) => !later.some((version) => version.n === n));
+  for (const n of erased) cut.delete(n);
+  return { marks, erased, cut };
+}
+
+/** Erases an atom and every copy of its statement. A passage that holds one leaves behind what else it said. */
 export async function forgetStatement({ memory, store, erasing }: ForgettingParts, id: string): Promise<Erasure> {
   const atom = memory.atoms.withId(id);
-  const holders = await memory.atoms.holding(atom.text);
+  const { marks, erased, cut } = await planForgetting(memory, atom);
+  const finder = new Marks(marks);
+  const documents = [...erased, ...cut.keys()]
+    .map((n) => memory.atoms.read(n))
+    .filter(({ sourceKind }) => mirrorsDeletions(sourceKind));
   return store.write((tx) => {
-    const atoms = memory.derivations.closure(holders);
-    memory.forgotten.everywhere(tx, atom.text);
-    for (const n of holders) {
-      const { conversation, text } = memory.atoms.read(n);
-      const left = memory.forgotten.leftOf(conversation, text);
-      if (left !== '' && !memory.derivations.evidence.has(n)) memory.transitions.reword(tx, n, left);
-    }
-    for (const n of atoms) if (!holders.includes(n)) memory.forgotten.everywhere(tx, memory.atoms.read(n).text);
-    const sentences = sentencesOf(atom.text)
-      .map((sentence) => sentence.trim())
-      .filter((sentence) => marksToKeep(atom.text).includes(statementOf(sentence)));
-    return { ...erasing.condemn(tx, atoms), sentences };
+    memory.forgotten.everywhere(
+      tx,
+      marks,
+      documents.map(({ source }) => source),
+    );
+    const cutIds = [...cut.keys()].map((n) => memory.atoms.idOf(n));
+    for (const [n, { text, title }] of cut) memory.transitions.replace(tx, n, text, title);
+    const { atomIds, answered } = erasing.condemn(tx, erased);
+    const sentences = tellingPartsOf(atom.text).filter((part) => finder.isIn(part));
+    return { atomIds: [...atomIds, ...cutIds], answered, sentences };
   });
 }
 
@@ -72,8 +132,13 @@ export function forgetConversation(parts: ForgettingParts, conversation: string,
   return parts.store.write((tx) => forgetAll(tx, parts, origin, atoms));
 }
 
-export function forgetProject(parts: ForgettingParts, project: string): Erasure {
-  return parts.store.write((tx) => forgetAll(tx, parts, { project }, atomsFrom(parts.memory, { project })));
+export function forgetProject(parts: ForgettingParts, project: Anchored): Erasure {
+  const { store, memory, gate } = parts;
+  return store.write((tx) => {
+    for (const place of placesOf(gate, project))
+      if (place.project) memory.forgotten.wholly(tx, { project: place.project });
+    return forgetAll(tx, parts, { project: project.root }, atomsFrom(gate, project));
+  });
 }
 
 /** It also stops reading the source. */
@@ -82,6 +147,6 @@ export function forgetSource(parts: ForgettingParts, source: string): Erasure {
   return store.write((tx) => {
     changeSource(parts, { ...memory.sources.get(source), state: 'removed' }, false);
     for (const file of memory.files.of(source)) memory.files.remove(file.n);
-    return forgetAll(tx, parts, { source }, atomsFrom(memory, { source }));
+    return forgetAll(tx, parts, { source }, atomsFrom(parts.gate, source));
   });
 }

@@ -43,7 +43,9 @@ function hashOf(term: string): number {
 }
 
 function* pagesOfText(store: Store): Generator<Text[]> {
-  const page = store.sql<Text>(`SELECT atom, title, text FROM passages WHERE atom > ? ORDER BY atom LIMIT ${PAGE}`);
+  const page = store.sql<Text>(
+    `SELECT atom, title, text FROM passages WHERE atom > ? AND text <> '' ORDER BY atom LIMIT ${PAGE}`,
+  );
   for (let rows = page.all(0); rows.length > 0; rows = page.all(rows.at(-1)?.atom)) yield rows;
 }
 
@@ -78,7 +80,7 @@ function withoutVectors({ store, models }: Parts): number[] {
   if (models.embedding !== 'ready') return [];
   // Of an assistant's reply only the opening is embedded.
   return store
-    .sql<number>(`SELECT n FROM atoms WHERE due = ${DUE.nothing} AND (part = 0 OR role <> ${ROLES.indexOf('assistant')})
+    .sql<number>(`SELECT n FROM atoms WHERE due = ${DUE.nothing} AND emptied_at IS NULL AND (part = 0 OR role <> ${ROLES.indexOf('assistant')})
       AND NOT EXISTS (SELECT 1 FROM vectors WHERE atom = n AND model = ?)`)
     .pluck()
     .all(EMBEDDING_MODEL.version);

@@ -1,12 +1,14 @@
 import type { Domain } from '../contract/labels.ts';
 import { traitsOf } from '../contract/source-kinds.ts';
+import type { Projects } from '../gate/projects.ts';
 import type { HeldAtom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isSkipped } from '../memory/places.ts';
+import type { Tie } from '../memory/places.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Transaction } from '../store/store.ts';
 import { passageOf } from '../text/passages.ts';
 import type { Draft } from './drafts.ts';
+import { Succession } from './succession.ts';
 
 export interface Kept {
   added: number[];
@@ -17,8 +19,10 @@ export interface Kept {
 export interface Provenance {
   source: Source;
   file?: number;
-  /** For a document: its atoms with this statement that this reading has not given again. */
-  unclaimed?(statement: string): number[];
+  /** The atoms of this file that the passages may be later wordings of, since this reading has not given them again. */
+  unclaimed?(): readonly HeldAtom[];
+  /** The other projects that the words draw on. */
+  ties?: readonly Tie[];
   /** The person's word on these atoms' domain. */
   domain?: Domain;
   /** The person is saying this now, so it is kept even if they once erased it. */
@@ -27,9 +31,11 @@ export interface Provenance {
 
 /** Decides which passages of a message become atoms: those that memory does not hold yet, and the person has not erased. */
 export class Intake {
+  readonly succession: Succession;
   readonly #memory: Memory;
 
-  constructor(memory: Memory) {
+  constructor(memory: Memory, projects: Projects) {
+    this.succession = new Succession(memory, projects);
     this.#memory = memory;
   }
 
@@ -38,7 +44,7 @@ export class Intake {
     let messages = 0;
     for (const draft of drafts) {
       const known = kept.known;
-      if (isSkipped(provenance.source, draft.place)) continue;
+      if (this.#memory.places.isSkipped(provenance.source, draft.place)) continue;
       this.#keepMessage(tx, draft, provenance, kept);
       if (kept.known - known < draft.passages.length) messages++;
     }
@@ -48,12 +54,9 @@ export class Intake {
 
   /** Takes out atoms that their document or page no longer holds. */
   release(tx: Transaction, source: Source, atoms: readonly HeldAtom[]): void {
-    if (source.kind === 'folder') this.#memory.departures.add(tx, atoms);
-    else
-      this.#memory.transitions.erase(
-        tx,
-        atoms.map(({ n }) => n),
-      );
+    const numbers = atoms.map(({ n }) => n);
+    if (source.kind === 'folder') this.succession.depart(tx, numbers);
+    else this.#memory.transitions.erase(tx, numbers);
   }
 
   /** What a reverted run had read goes back to that run, and counts as known. */
@@ -73,8 +76,9 @@ export class Intake {
 
   #keepMessage(tx: Transaction, draft: Draft, provenance: Provenance, kept: Kept): void {
     const { atoms, transitions, places, imports, departures, forgotten, corrections } = this.#memory;
-    const { source, file = null, unclaimed, domain = null, deliberate } = provenance;
-    const { role, speaker, title, ref, inherited, place: path } = draft;
+    const { source, file = null, unclaimed, ties = [], domain = null, deliberate } = provenance;
+    const { role, speaker, ref, inherited, place: path } = draft;
+    const title = forgotten.leftOfName(draft.title);
     let message: number | null = null;
     let conversation: number | undefined;
     for (const [part, drafted] of draft.passages.entries()) {
@@ -87,36 +91,33 @@ export class Intake {
         kept.known++;
         continue;
       }
-      const left = deliberate ? drafted.text : forgotten.leftOf(draft.conversation, drafted.text, source.id);
+      const scope = { conversation: draft.conversation, source: source.id, origin };
+      const left = deliberate ? drafted.text : forgotten.leftOf(drafted.text, scope);
       if (left === '') {
         kept.forgotten++;
         continue;
       }
-      const passage = {
-        ...(left === drafted.text ? drafted : passageOf(left, title)),
-        role,
-        speaker,
-        title,
-        ref,
-        origin,
-      };
-      if (unclaimed && file !== null) {
-        const candidates = [...unclaimed(passage.statement), ...departures.saying(passage.statement)];
-        const arrival = { ...passage, source, file, inherited, path, conversation: draft.conversation };
-        if (candidates.length > 0 && departures.follow(tx, arrival, candidates)) {
-          kept.known++;
-          continue;
-        }
+      const isWhole = left === drafted.text && title === draft.title;
+      const passage = { ...(isWhole ? drafted : passageOf(left, title)), role, speaker, title, ref, origin };
+      const arrival = { ...passage, source, file: file ?? 0, inherited, path, conversation: draft.conversation };
+      const ancestry = unclaimed && this.succession.ancestryOf(tx, arrival, unclaimed());
+      const place = places.at(tx, source, path, [...ties, ...(ancestry?.ties ?? [])], ancestry?.contained);
+      let n = ancestry?.self?.n;
+      if (ancestry?.self) {
+        departures.follow(tx, ancestry.self, arrival, place);
+        kept.known++;
+      } else {
+        conversation ??= transitions.conversation(tx, source.id, draft.conversation);
+        n = transitions.add(tx, {
+          ...{ ...passage, part, message, conversation, file, domain, place },
+          saidAt: ancestry?.saidAt ?? draft.at,
+          inherited: inherited | corrections.labelsFor(drafted.text),
+          uncut: isWhole ? undefined : `${draft.title ?? ''}\n${drafted.text}`,
+        });
+        message ??= n;
+        kept.added.push(n);
       }
-      conversation ??= transitions.conversation(tx, source.id, draft.conversation);
-      const n = transitions.add(tx, {
-        ...{ ...passage, part, message, conversation, file, domain },
-        place: places.at(tx, source, path),
-        saidAt: draft.at,
-        inherited: inherited | corrections.labelsFor(left),
-      });
-      message ??= n;
-      kept.added.push(n);
+      if (n && ancestry) this.succession.inherit(tx, n, ancestry.predecessors);
     }
   }
 }

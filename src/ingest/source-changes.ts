@@ -12,6 +12,7 @@ import type { Log } from '../platform/log.ts';
 import { isWithin, type Paths } from '../platform/paths.ts';
 import { refusalOf } from '../platform/refusals.ts';
 import { realPath } from '../platform/repository.ts';
+import type { SourceOptions } from '../sources/reader.ts';
 import type { Store } from '../store/store.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import type { Reading } from './reading/reading.ts';
@@ -36,6 +37,18 @@ interface SourceFlags {
   contained?: boolean;
 }
 
+/** The options of a folder, once the person has said whether it is contained. */
+export function openedIf(opened: boolean): SourceOptions {
+  return opened ? { opened: 'yes' } : {};
+}
+
+/** A source that the person had erased is read again as a new one, since its old id keeps its words out. */
+export function afresh(memory: Memory, source: Source, now: number): SourcePlan['source'] {
+  const wasErased =
+    source.kind !== 'import' && source.state === 'removed' && memory.forgotten.isWholly({ source: source.id });
+  return wasErased ? { ...source, id: undefined, addedAt: now } : source;
+}
+
 /** Why a new source is contained unless the person says otherwise. */
 function likenessOf({ places }: Memory, kind: Source['kind'], path: string): string | false {
   if (isConnectable(kind)) return false;
@@ -55,10 +68,11 @@ export function planSource(
   const undecided = !earlier || (kind === 'folder' && earlier.state === 'removed' && !earlier.contained);
   const likeness = flags.contained === undefined && undecided && likenessOf(memory, kind, path);
   const source = {
-    ...{ addedAt: clock(), watched: kind !== 'import', ...earlier },
+    ...{ addedAt: clock(), watched: kind !== 'import', ...(earlier && afresh(memory, earlier, clock())) },
     ...{ kind, path, state: 'active' as const },
     domain: flags.domain ?? earlier?.domain ?? null,
     contained: flags.contained ?? Boolean(earlier?.contained || likeness),
+    ...(kind === 'folder' && flags.contained !== undefined && { options: openedIf(!flags.contained) }),
   };
   return {
     source,

@@ -8,6 +8,7 @@ import type { Audience } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf } from '../gate/ledger.ts';
 import type { Memory } from '../memory/memory.ts';
+import type { Tie } from '../memory/places.ts';
 import type { Source } from '../memory/sources.ts';
 import { type Clock, HOUR } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
@@ -37,6 +38,7 @@ export interface Telling {
   /** The assistant that wrote it. Without one, these are the person's words. */
   assistant?: string;
   inherited?: number;
+  ties?: Tie[];
   domain?: Domain;
   kind?: Kind;
 }
@@ -58,7 +60,7 @@ export function toldSource({ memory, clock }: TellingParts, kind: KindOf<'told'>
 
 /** Keeps a statement that was told, not read. It has a ref of its own, so it never counts as a duplicate. */
 export function tell(tx: Transaction, { intake, clock }: TellingParts, telling: Telling): Kept {
-  const { text, source, place, assistant, inherited = 0, domain, kind } = telling;
+  const { text, source, place, assistant, inherited = 0, ties, domain, kind } = telling;
   const role = assistant ? 'assistant' : 'person';
   const draft = draftOf({
     text,
@@ -71,15 +73,16 @@ export function tell(tx: Transaction, { intake, clock }: TellingParts, telling: 
     place,
   });
   const passages = draft.passages.map((passage) => ({ ...passage, kind: kind ?? passage.kind }));
-  return intake.keep(tx, [{ ...draft, passages, inherited }], { source, domain, deliberate: !assistant });
+  return intake.keep(tx, [{ ...draft, passages, inherited }], { source, ties, domain, deliberate: !assistant });
 }
 
 /**
- * Whether the audience's own tools have been at a contained path in this conversation, as far as a connected
- * transcript shows. One that is there and cannot be read counts as a yes.
+ * The paths that the audience's own tools have been at in this conversation, as far as a connected transcript shows.
+ * It is null if a transcript is there and cannot be read, since they could then have been anywhere.
  */
-async function hasTouchedContained(memory: Memory, { names, conversation }: Audience): Promise<boolean> {
-  if (conversation === null || conversation.startsWith(UNNAMED_CONVERSATION)) return false;
+async function touchedBy(memory: Memory, { names, conversation }: Audience): Promise<string[] | null> {
+  if (conversation === null || conversation.startsWith(UNNAMED_CONVERSATION)) return [];
+  const paths: string[] = [];
   const thread = new ReaderThread();
   try {
     // Any assistant may pause a source, so pausing must not switch this off.
@@ -87,13 +90,10 @@ async function hasTouchedContained(memory: Memory, { names, conversation }: Audi
       if (!isConnectable(kind) || !clientOf(kind).namesConversations || !names.includes(kind) || state === 'removed')
         continue;
       const reply = await thread.touched({ kind, root: path, conversation });
-      const touched =
-        'problem' in reply
-          ? reply.problem.cause !== 'missing'
-          : reply.result.some((each) => memory.places.isContainedPath(each));
-      if (touched) return true;
+      if ('result' in reply) paths.push(...reply.result);
+      else if (reply.problem.cause !== 'missing') return null;
     }
-    return false;
+    return paths;
   } finally {
     await thread.stop();
   }
@@ -128,7 +128,8 @@ export async function noting(
 ): Promise<(tx: Transaction, note: Note) => number[]> {
   const { store, memory } = parts;
   requireEnrolment(store);
-  const touched = (await hasTouchedContained(memory, audience)) ? CONTAINED : 0;
+  const paths = await touchedBy(memory, audience);
+  const touched = (paths?.some((path) => memory.places.isContainedPath(path)) ?? true) ? CONTAINED : 0;
   return (tx, { text, kind, corrected }) => {
     const served = servedTo(parts, audience);
     const terms = new Set(indexTerms(text));
@@ -139,6 +140,11 @@ export async function noting(
       source: toldSource(parts, 'notes'),
       place: audience.path || null,
       assistant: audience.name,
+      ties: memory.sightings.beyond(
+        tx,
+        audience.path,
+        paths?.flatMap((path) => memory.sightings.projectTie(tx, path) ?? []) ?? [],
+      ),
       inherited: touched | served.labels | (memory.atoms.columns.labels[corrected ?? 0] ?? 0),
     });
     for (const n of added) {

@@ -1,8 +1,7 @@
 import { ROLES } from '../contract/labels.ts';
 import type { Gate } from '../gate/gate.ts';
-import { ABSENT } from '../memory/atom-columns.ts';
+import type { HeldAtom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
-import { isSkipped } from '../memory/places.ts';
 import type { Sightings } from '../memory/sightings.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -50,18 +49,27 @@ export class Turns {
   }
 
   keep(tx: Transaction, drafts: readonly Draft[], provenance: Provenance): Kept {
-    const { derivations, atoms, places } = this.#parts.memory;
+    const { derivations, atoms, places, sightings, transitions } = this.#parts.memory;
     const all: Kept = { added: [], known: 0, forgotten: 0 };
     if (drafts.some(({ place }) => place === null)) places.reviewPlaceless(tx, provenance.source, false);
     for (const draft of drafts) {
-      if (isSkipped(provenance.source, draft.place)) continue;
-      const fresh = this.#fresh(tx, draft, provenance.source);
+      if (places.isSkipped(provenance.source, draft.place)) continue;
+      const { fresh, revised } = this.#fresh(draft, provenance.source);
       const { evidence, ...sifted } = draft.shown ? this.#reply(tx, fresh, draft.shown) : { ...fresh, evidence: [] };
       const passages = sifted.passages.filter(({ origin, statement }) => this.#admit(draft, origin, statement));
       all.known += draft.passages.length - passages.length;
-      if (passages.length === 0) continue;
-      const { added, known, forgotten } = this.#parts.intake.keep(tx, [{ ...sifted, passages }], provenance);
-      const present = evidence.filter((n) => atoms.columns.state[n] !== ABSENT);
+      const ties = draft.shown && passages.length > 0 ? sightings.tiesOf(tx, this.#file, draft.place) : [];
+      const unclaimed = revised.length > 0 ? () => revised : undefined;
+      const { added, known, forgotten } = this.#parts.intake.keep(tx, [{ ...sifted, passages }], {
+        ...provenance,
+        ties,
+        unclaimed,
+      });
+      transitions.erase(
+        tx,
+        revised.map(({ n }) => n),
+      );
+      const present = atoms.present(evidence).filter((line) => !revised.some(({ n }) => n === line));
       for (const n of added) for (const line of present) derivations.add(tx, n, line, 'restates');
       all.added.push(...added);
       all.known += known;
@@ -70,23 +78,23 @@ export class Turns {
     return all;
   }
 
-  /** Erases what the message revises, and returns it with the passages that this file has not given yet. */
-  #fresh(tx: Transaction, draft: Draft, source: Source): Draft {
+  /** The message with the passages that this file has not given yet, and the atoms that it takes the place of. */
+  #fresh(draft: Draft, source: Source): { fresh: Draft; revised: HeldAtom[] } {
     if (this.#conversation?.name !== draft.conversation) this.#load(source, draft.conversation);
     const { origins, inOtherFiles } = this.#conversation as Conversation;
     // A history may not say where a prompt was typed. What its transcript left out stays out.
-    if (draft.place === null && draft.ref === null && inOtherFiles) return { ...draft, passages: [] };
+    if (draft.place === null && draft.ref === null && inOtherFiles)
+      return { fresh: { ...draft, passages: [] }, revised: [] };
     const given = (draft.ref !== null && origins.get(draft.ref)) || [];
-    const revised = given.filter((origin) => !draft.passages.some((passage) => passage.origin === origin));
-    if (draft.revises && revised.length > 0) {
-      const held = this.#parts.memory.atoms.inConversation(source.id, draft.conversation);
-      this.#parts.memory.transitions.erase(
-        tx,
-        held.filter(({ origin }) => revised.includes(origin)).map(({ n }) => n),
-      );
-      this.#load(source, draft.conversation);
-    }
-    return { ...draft, passages: draft.passages.filter(({ origin }) => !given.includes(origin)) };
+    const gone = given.filter(
+      (origin) => draft.revises && !draft.passages.some((passage) => passage.origin === origin),
+    );
+    const held = gone.length > 0 ? this.#parts.memory.atoms.inConversation(source.id, draft.conversation) : [];
+    if (gone.length > 0) this.#load(source, draft.conversation, gone);
+    return {
+      fresh: { ...draft, passages: draft.passages.filter(({ origin }) => !given.includes(origin)) },
+      revised: held.filter(({ origin }) => gone.includes(origin)),
+    };
   }
 
   /** The person may say a thing twice in one file, and the later date matters. An assistant's repeats do not. */
@@ -125,10 +133,11 @@ export class Turns {
     return { ...draft, passages, inherited, evidence };
   }
 
-  #load(source: Source, name: string | null): void {
+  #load(source: Source, name: string | null, without: readonly string[] = []): void {
     if (this.#conversation?.name !== name) this.#served = this.#shown = undefined;
     const conversation: Conversation = { name, statements: new Map(), origins: new Map(), inOtherFiles: false };
     for (const { file, role, ref, origin, statement } of this.#parts.memory.atoms.inConversation(source.id, name)) {
+      if (without.includes(origin)) continue;
       const elsewhere = file !== this.#file;
       conversation.inOtherFiles ||= elsewhere;
       conversation.statements.set(`${role} ${statement}`, elsewhere);

@@ -4,7 +4,7 @@ import type { Domain } from '../contract/labels.ts';
 import type { SourceKind } from '../contract/source-kinds.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { ALL_TOPICS, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
-import { marksIn, marksToKeep } from '../text/statement.ts';
+import type { Marks, Span } from '../text/marks.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
 
 /** An atom's words, with every other text that is said along with them. */
@@ -20,6 +20,9 @@ export interface AtomText {
 export interface Atom extends AtomText {
   n: number;
   id: string;
+  /** The id under which its corrections are kept: that of its first wording. */
+  lineage: string;
+  origin: string;
   statement: string;
   source: string;
   sourceKind: SourceKind;
@@ -35,6 +38,8 @@ export const ERASING = 2;
 export const REVERTED = 4;
 /** It left its document, and may yet turn up in another. */
 export const DEPARTED = 8;
+/** It turned up in none, so its words are erased. Its id and what was decided about it wait for its file to return. */
+export const EMPTIED = 16;
 export type Retirement = typeof SEVERED | typeof ERASING | typeof REVERTED | typeof DEPARTED;
 
 /** The person's word on an atom, which overrides what Dory found. */
@@ -57,12 +62,12 @@ export interface HeldAtom {
 /** The labels in force: the person's word on the atom, then what it inherited, its source's domain, the labeller. */
 const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (a.inherited & ${CONTAINED})
   | coalesce(a.domain = 'personal', (a.inherited | coalesce(s.domain = 'personal', a.labels)) & ${PERSONAL})`;
-const STATE = `CASE WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
+const STATE = `CASE WHEN a.retired & ${EMPTIED} THEN ${ABSENT} WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
 
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
 const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
   ${LABELS}, ${STATE}, a.worth FROM ${JOINED}`;
-const TEXTS = `SELECT a.n, t.id, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
+const TEXTS = `SELECT a.n, t.id, ifnull(t.lineage, t.id) AS lineage, t.origin, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
 
@@ -116,20 +121,63 @@ export class Atoms {
     const page = this.#store.sql<Atom>(`${TEXTS} WHERE a.n > ? ORDER BY a.n LIMIT ${PAGE}`);
     const found: number[] = [];
     for (let atoms = page.all(0); ; atoms = page.all(atoms.at(-1)?.n)) {
-      for (const atom of atoms) if (test(atom)) found.push(atom.n);
+      for (const atom of atoms) if (atom.text !== '' && test(atom)) found.push(atom.n);
       if (atoms.length < PAGE) return found.filter((n) => this.columns.state[n] !== ABSENT);
       await setImmediate();
     }
   }
 
-  /** The atoms that hold this statement or one of its sentences. */
-  holding(text: string): Promise<number[]> {
-    const marks = marksToKeep(text);
-    return this.scan((atom) => marksIn(atom.text).some((mark) => marks.includes(mark)));
+  /**
+   * The atoms in whose text or title the marks find something, each with the spans in its text. A sentence that was
+   * cut between two passages of a message is found in both.
+   */
+  async holding(marks: Marks, exactly: boolean): Promise<Map<number, Span[]>> {
+    const found = new Map<number, Span[]>();
+    const note = (n: number, spans: Span[]): unknown => found.set(n, [...(found.get(n) ?? []), ...spans]);
+    let last: Atom | undefined;
+    await this.scan((atom) => {
+      const { n, text, title } = atom;
+      const spans = marks.spansIn(text, exactly);
+      if (spans.length > 0 || (title !== null && marks.spansIn(title, exactly).length > 0)) note(n, spans);
+      const { message } = this.columns;
+      if (last && message[last.n] === message[n] && !/[.!?。！？]$/.test(last.text)) {
+        const seam = last.text.length;
+        for (const { start, end } of marks
+          .spansIn(`${last.text} ${text}`, exactly)
+          .filter((span) => span.start < seam && span.end > seam + 1)) {
+          note(last.n, [{ start, end: seam }]);
+          note(n, [{ start: 0, end: end - seam - 1 }]);
+        }
+      }
+      last = atom;
+      return false;
+    });
+    return new Map([...found].filter(([n]) => this.columns.state[n] !== ABSENT));
   }
 
   numberOf(id: string): number | undefined {
-    return this.#store.sql<number>('SELECT atom FROM passages WHERE id = ?').pluck().get(id);
+    return this.#store.sql<number>("SELECT atom FROM passages WHERE id = ? AND text <> ''").pluck().get(id);
+  }
+
+  /** Whether the id is taken, be it by an atom that has been emptied. */
+  hasId(id: string): boolean {
+    return this.#store.sql('SELECT 1 FROM passages WHERE id = ?').get(id) !== undefined;
+  }
+
+  /** Every wording of a passage that was edited or cut, emptied ones too, the latest first. */
+  ofLineage(lineage: string): number[] {
+    return this.#store
+      .sql<number>(
+        'SELECT atom FROM passages WHERE (id = :lineage AND lineage IS NULL) OR lineage = :lineage ORDER BY atom DESC',
+      )
+      .pluck()
+      .all({ lineage });
+  }
+
+  /** The atom with this id or, if its words have changed since, the one that took its place. */
+  latestWithId(id: string): Atom {
+    const lineage = this.#store.sql<string | null>('SELECT lineage FROM passages WHERE id = ?').pluck().get(id) ?? id;
+    return this.read(this.numberOf(id) ?? this.ofLineage(lineage).find((n) => !this.isRetiredFor(n, EMPTIED)) ?? 0);
   }
 
   idOf(n: number): string {
@@ -150,17 +198,22 @@ export class Atoms {
 
   countIn(source: string): number {
     const count = this.#store.sql<number>(
-      'SELECT count(*) FROM places JOIN atoms ON place = places.n WHERE source = ?',
+      'SELECT count(*) FROM places JOIN atoms ON place = places.n WHERE source = ? AND emptied_at IS NULL',
     );
     return count.pluck().get(source) ?? 0;
   }
 
-  /** The atoms whose place passes the test. */
-  inPlaces(test: (place: number) => boolean): number[] {
-    const { end, place, state } = this.columns;
-    const atoms: number[] = [];
-    for (let n = 1; n < end; n++) if (state[n] !== ABSENT && test(place[n] ?? 0)) atoms.push(n);
-    return atoms;
+  /** The atoms of these places, emptied ones too. */
+  inPlaces(places: readonly number[]): number[] {
+    return this.#store
+      .sql<number>('SELECT n FROM atoms WHERE place IN (SELECT value FROM json_each(?)) ORDER BY n')
+      .pluck()
+      .all(JSON.stringify(places));
+  }
+
+  /** Those of these atoms that still have their words. */
+  present(atoms: Iterable<number>): number[] {
+    return [...atoms].filter((n) => this.columns.state[n] !== ABSENT);
   }
 
   inFile(file: number): HeldAtom[] {
@@ -195,7 +248,7 @@ export class Atoms {
     return { ...row, severed: this.isRetiredFor(n, SEVERED) };
   }
 
-  isRetiredFor(n: number, cause: Retirement): boolean {
+  isRetiredFor(n: number, cause: Retirement | typeof EMPTIED): boolean {
     return this.#store.sql('SELECT 1 FROM atoms WHERE n = ? AND retired & ?').get(n, cause) !== undefined;
   }
 

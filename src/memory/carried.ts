@@ -1,6 +1,6 @@
 import type { Domain } from '../contract/labels.ts';
 import { applyingRows, type Carry, insertRows, rowsOfBoth } from '../store/carry.ts';
-import { DEPARTED, ERASING } from './atoms.ts';
+import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
 import { type Source, Sources } from './sources.ts';
 // Rows are matched by their ids, since a restore starts giving out again the numbers that came after the backup.
 
@@ -44,7 +44,11 @@ const SOURCES: Carry<SourceRow> = {
     const backedUp = sources.all();
     for (const row of rows) {
       const same = (each: Source): boolean => each.kind === row.kind && each.path === row.path;
-      const then = backedUp.find(({ id }) => id === row.id) ?? backedUp.findLast(same);
+      // A folder that was erased and connected afresh has two rows, which stay two.
+      const isUnmatched = (each: Source): boolean => !rows.some(({ id }) => id === each.id);
+      const then =
+        backedUp.find(({ id }) => id === row.id) ??
+        backedUp.findLast((each) => same(each) && (row.kind === 'import' || isUnmatched(each)));
       if (!then && row.watched) insertRows(restored, 'sources', [row]);
       if (!then) continue;
       const now = sources.get(then.id);
@@ -63,16 +67,16 @@ const SOURCES: Carry<SourceRow> = {
  * Labels add up, and what was retired in either stays so. The person's word on an atom is the live one, even where that
  * is none: they may have taken back a looser one. An atom that the live store lacks may have been erased.
  */
-const ATOM_LABELS: Carry<{ id: string }, UnsettledAtoms> = {
+const ATOM_LABELS: Carry<{ id: string; retired: number }, UnsettledAtoms> = {
   what: 'labels and severs',
   query: 'SELECT id, labels, inherited, domain, topics, retired FROM passages CROSS JOIN atoms ON n = atom',
   apply(restored, rows, unsettled) {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
       domain = :domain, topics = :topics,
-      retired = retired | (:retired & ~${DEPARTED})
+      retired = retired | (:retired & ~${DEPARTED | EMPTIED})
       WHERE n = (SELECT atom FROM passages WHERE id = :id)`);
     for (const row of rows) tighten.run(row);
-    const live = new Set(rows.map(({ id }) => id));
+    const live = new Set(rows.flatMap(({ id, retired }) => (retired & EMPTIED ? [] : id)));
     const atoms = restored.sql<[number, string]>('SELECT atom, id FROM passages ORDER BY atom').raw().all();
     unsettled.unseen = atoms.filter(([, id]) => !live.has(id)).map(([n]) => n);
   },
@@ -119,6 +123,7 @@ const ERASURES: Carry<{ digest: string }, UnsettledAtoms> = {
 export const CARRIED_MEMORY: readonly Carry<never, UnsettledAtoms>[] = [
   ERASURES,
   SOURCES,
+  rowsOfBoth('seals', 'folders'),
   applyingRows(
     'source settings',
     'SELECT * FROM tokens',

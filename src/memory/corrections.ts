@@ -1,5 +1,6 @@
+import { remembering } from '../platform/remembering.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { marksIn, marksToKeep } from '../text/statement.ts';
+import { Marks, marksOf } from '../text/marks.ts';
 import type { Atom, Overrides } from './atoms.ts';
 
 export interface Correction {
@@ -33,6 +34,8 @@ function fromRow(row: Row): Correction & StoredCorrection {
   return { ...row, before: { domain, topics, severed: Boolean(retired) } };
 }
 
+const marksFrom = remembering(1000, (marks) => new Marks(marks.split(' ')));
+
 /** Corrections and severs, each with what it takes to undo it. */
 export class Corrections {
   readonly #store: Store;
@@ -42,11 +45,11 @@ export class Corrections {
   }
 
   /** `labels` are the bits that the statement takes wherever it is read later. */
-  record(tx: Transaction, { id, text }: Atom, correction: Omit<Correction, 'n'>, labels = 0): void {
+  record(tx: Transaction, { lineage, text }: Atom, correction: Omit<Correction, 'n'>, labels = 0): void {
     const row = {
       ...correction,
-      atomId: id,
-      marks: marksToKeep(text).join(' '),
+      atomId: lineage,
+      marks: marksOf(text).join(' '),
       labels,
       before: toJson(correction.before),
     };
@@ -66,9 +69,21 @@ export class Corrections {
     return this.#store.sql<Row>(`${CORRECTIONS} ORDER BY n`).all().map(fromRow);
   }
 
-  latest(atom: Atom): Correction | undefined {
-    const row = this.#store.sql<Row>(`${CORRECTIONS} WHERE atom_id = ? ORDER BY n DESC`).get(atom.id);
-    return row && fromRow(row);
+  /** An atom's corrections and severs, the oldest first. They hold for all its wordings. */
+  of({ lineage }: Pick<Atom, 'lineage'>): Correction[] {
+    return this.#store.sql<Row>(`${CORRECTIONS} WHERE atom_id = ? ORDER BY n`).all(lineage).map(fromRow);
+  }
+
+  /** The lineage whose words this atom corrects. */
+  correctedBy({ id }: Pick<Atom, 'id'>): string | undefined {
+    return this.#store.sql<string>('SELECT atom_id FROM corrections WHERE replacement_id = ?').pluck().get(id);
+  }
+
+  /** The person's stricter labels hold for this later wording too, should it be read again into an older store. */
+  extend(tx: Transaction, { lineage, statement }: Atom): void {
+    tx.sql(
+      "UPDATE corrections SET marks = marks || ' ' || :statement WHERE atom_id = :lineage AND labels <> 0 AND NOT instr(marks, :statement)",
+    ).run({ lineage, statement });
   }
 
   remove(tx: Transaction, { n }: Correction): void {
@@ -80,10 +95,6 @@ export class Corrections {
     const stricter = this.#store
       .sql<{ marks: string; labels: number }>('SELECT marks, labels FROM corrections WHERE labels <> 0')
       .all();
-    const held = stricter.length > 0 ? marksIn(text) : [];
-    return stricter.reduce(
-      (bits, { marks, labels }) => (held.some((mark) => marks.includes(mark)) ? bits | labels : bits),
-      0,
-    );
+    return stricter.reduce((bits, { marks, labels }) => (marksFrom(marks).isIn(text) ? bits | labels : bits), 0);
   }
 }

@@ -1,112 +1,98 @@
 import { KINDS, ROLES } from '../contract/labels.ts';
+import { DAY } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { DEPARTED, ERASING } from './atoms.ts';
-import type { Places } from './places.ts';
+import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
 import type { Source } from './sources.ts';
 import type { NewAtom, Transitions } from './transitions.ts';
 
 /** A passage of a document, as it has just been read. */
 export interface Arrival
-  extends Pick<NewAtom, 'text' | 'kind' | 'role' | 'speaker' | 'ref' | 'title' | 'origin' | 'inherited'> {
+  extends Pick<NewAtom, 'text' | 'statement' | 'kind' | 'role' | 'speaker' | 'ref' | 'title' | 'origin' | 'inherited'> {
   source: Source;
   file: number;
   conversation: string | null;
   path: string | null;
 }
 
-interface Earlier {
+/** An atom of a document that has a passage's words. */
+export interface Twin {
   n: number;
   origin: string;
   title: string | null;
+  text: string;
   place: number;
+  file: number | null;
+  role: number;
+  speaker: string | null;
+  kind: number;
+  saidAt: number | null;
   retired: number;
 }
 
+/** How long the id of an emptied atom waits for its file, as on a branch that is seldom visited. */
+const KEPT_FOR = 365 * DAY;
+const TWINS = `SELECT a.n, origin, title, text, place, file, role, speaker, a.kind, said_at AS saidAt, retired
+  FROM passages CROSS JOIN atoms a ON a.n = atom`;
+/** SQLite uses the index of departed atoms only for a query that has this very condition. */
+const IS_DEPARTED = `retired & ${DEPARTED | EMPTIED} = ${DEPARTED}`;
+
 /**
- * Follows passages from one document or heading to another. An atom that leaves its document is not said, and waits
- * until the pass over its folder ends, since a file that is still to be read may hold it.
+ * Follows passages from one document or heading to another. An atom that leaves its document is not said. It keeps
+ * its words until the pass over its folder ends, since a file that is still to be read may hold them, and is then
+ * emptied.
  */
 export class Departures {
   readonly #store: Store;
   readonly #transitions: Transitions;
-  readonly #places: Places;
-  /** It may name atoms that have been found or erased since. */
-  readonly #byStatement = new Map<string, number[]>();
 
-  constructor(store: Store, transitions: Transitions, places: Places) {
+  constructor(store: Store, transitions: Transitions) {
     this.#store = store;
     this.#transitions = transitions;
-    this.#places = places;
-    const left = store.sql<{ n: number; statement: string }>(
-      `SELECT n, statement FROM atoms CROSS JOIN passages ON atom = n WHERE retired & ${DEPARTED}`,
-    );
-    for (const atom of left.all()) this.#note(atom);
   }
 
-  add(tx: Transaction, atoms: readonly { n: number; statement: string }[]): void {
-    for (const atom of atoms) {
-      this.#transitions.retire(tx, atom.n, DEPARTED);
-      this.#note(atom);
-    }
-  }
-
-  /** The atoms with this statement that have left their documents. */
-  saying(statement: string): readonly number[] {
-    return this.#byStatement.get(statement) ?? [];
-  }
-
-  /**
-   * Whether one of the candidates is this passage under its old file name or headings. That atom then moves here with
-   * its id, date, run, corrections and all that derives from it.
-   */
-  follow(tx: Transaction, arrival: Arrival, candidates: readonly number[]): boolean {
-    const earlier = this.#earlierSelf(arrival, candidates);
-    if (!earlier) return false;
-    const rewordings = tx
-      .sql<number>(`SELECT a.n FROM passages CROSS JOIN atoms a ON a.n = atom
-        WHERE origin = ? AND place = ? AND file IS NULL AND NOT retired & ${DEPARTED}`)
-      .pluck()
-      .all(earlier.origin, earlier.place);
-    const place = this.#places.at(tx, arrival.source, arrival.path);
-    const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
-    this.#transitions.move(tx, earlier.n, { ...arrival, place, conversation });
-    for (const n of rewordings) this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
-    return true;
-  }
-
-  /** The next few of a source's, to be erased. */
-  next(source: string, most: number): number[] {
-    if (this.#byStatement.size === 0) return [];
-    if (!this.#store.sql(`SELECT 1 FROM atoms WHERE retired & ${DEPARTED}`).get()) this.#byStatement.clear();
+  /** The atoms of documents that have this statement, or that were read from this very passage. */
+  twinsOf({ statement, origin }: Pick<Arrival, 'statement' | 'origin'>): Twin[] {
     return this.#store
-      .sql<number>(`SELECT a.n FROM atoms a CROSS JOIN places p ON p.n = a.place
-        WHERE retired & ${DEPARTED} AND source = ? LIMIT ?`)
+      .sql<Twin>(
+        `${TWINS} WHERE (statement = ? OR origin = ?) AND (file NOT NULL OR retired & ${DEPARTED}) AND NOT retired & ${ERASING}`,
+      )
+      .all(statement, origin);
+  }
+
+  /** Whether a twin that has lost its place in this source is the passage itself, under its old file name or headings. */
+  isEarlierSelf(twin: Twin, { text, role, speaker, kind, title, origin }: Arrival): boolean {
+    if (ROLES[twin.role] !== role || twin.speaker !== speaker) return false;
+    const isEmptied = twin.text === '';
+    if (!isEmptied && (twin.text !== text || KINDS[twin.kind] !== kind)) return false;
+    // A workspace's title says whether a task is active or on hold, which is a new statement.
+    return kind !== 'task' || speaker === null || (isEmptied ? twin.origin === origin : twin.title === title);
+  }
+
+  /** Moves an atom to where its passage was read, with its id, date, run, corrections and all that derives from it. */
+  follow(tx: Transaction, twin: Twin, arrival: Arrival, place: number): void {
+    const rewordings = tx
+      .sql<Twin>(`${TWINS} WHERE origin = ? AND place = ? AND file IS NULL AND NOT retired & ${DEPARTED}`)
+      .all(twin.origin, twin.place);
+    const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
+    this.#transitions.move(tx, twin.n, { ...arrival, place, conversation });
+    for (const { n } of rewordings) this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
+  }
+
+  /** The atoms that have left their documents and still have their words: a few of one source's, or else all. */
+  waiting(source: string | null, most = -1): number[] {
+    return this.#store
+      .sql<number>(
+        `SELECT a.n FROM atoms a CROSS JOIN places p ON p.n = a.place WHERE ${IS_DEPARTED} AND source = ifnull(?, source) LIMIT ?`,
+      )
       .pluck()
       .all(source, most);
   }
 
-  /** The first of these atoms that has the passage's very words and speaker, and loses nothing by following it. */
-  #earlierSelf(arrival: Arrival, candidates: readonly number[]): Earlier | undefined {
-    const { source, file, text, role, speaker, kind, title, path } = arrival;
-    const same = this.#store.sql<Earlier>(`SELECT a.n, origin, title, place, retired FROM atoms a
-      CROSS JOIN passages ON atom = a.n CROSS JOIN places p ON p.n = place
-      WHERE a.n = ? AND source = ? AND (retired & ${DEPARTED} OR file = ?) AND NOT retired & ${ERASING}
-        AND text = ? AND role = ? AND speaker IS ? AND kind = ?`);
-    for (const n of candidates) {
-      const held = same.get(n, source.id, file, text, ROLES.indexOf(role), speaker, KINDS.indexOf(kind));
-      if (!held) continue;
-      // A workspace's title says whether a task is active or on hold, which is a new statement.
-      if (kind === 'task' && speaker !== null && held.title !== title) continue;
-      // What drew on a contained passage must not be released with it.
-      const released = this.#places.get(held.place)?.contained && !this.#places.isContainedPath(path ?? '');
-      if (!released || held.retired & ~DEPARTED) return held;
-    }
-    return undefined;
-  }
-
-  #note({ n, statement }: { n: number; statement: string }): void {
-    const atoms = this.#byStatement.get(statement);
-    if (atoms) atoms.push(n);
-    else this.#byStatement.set(statement, [n]);
+  /** The next few emptied atoms that have waited in vain. */
+  expired(now: number, most: number): number[] {
+    return this.#store
+      .sql<number>('SELECT n FROM atoms WHERE emptied_at < ? LIMIT ?')
+      .pluck()
+      .all(now - KEPT_FOR, most);
   }
 }

@@ -5,7 +5,7 @@ export type Relation = 'corrects' | 'restates' | 'concerns' | 'distils';
 /** Which atoms were derived from which. A derived atom is said only to those who may hear all of its evidence. */
 export class Derivations {
   readonly #store: Store;
-  /** Derived atom to evidence. Evidence that is itself derived is the older, so the keys are in an order that settles chains. */
+  /** The evidence of each derived atom. */
   readonly evidence = new Map<number, number[]>();
 
   constructor(store: Store) {
@@ -28,10 +28,39 @@ export class Derivations {
     });
   }
 
+  /** An atom takes another's place, as evidence and as what rests on evidence. */
+  pass(tx: Transaction, from: number, to: number): void {
+    const edges = tx.sql<{ atom: number; evidence: number; relation: Relation }>(
+      'SELECT * FROM derivations WHERE atom = :from OR evidence = :from',
+    );
+    for (const { atom, evidence, relation } of edges.all({ from })) {
+      if (atom === from) this.add(tx, to, evidence, relation);
+      else this.redirect(tx, atom, from, to);
+    }
+    tx.sql('UPDATE quotations SET atom = ? WHERE atom = ?').run(to, from);
+  }
+
+  /** The atoms that rest directly on this one. */
+  restingOn(n: number): number[] {
+    return this.#store.sql<number>('SELECT atom FROM derivations WHERE evidence = ?').pluck().all(n);
+  }
+
+  /** The facts that a model distilled from this atom. */
+  factsFrom(n: number): number[] {
+    return this.#store
+      .sql<number>("SELECT atom FROM derivations WHERE evidence = ? AND relation = 'distils'")
+      .pluck()
+      .all(n);
+  }
+
   /** These atoms and all that derive from them, however indirectly. */
   closure(atoms: Iterable<number>): Set<number> {
     const all = new Set(atoms);
-    for (const [n, evidence] of this.evidence) if (evidence.some((each) => all.has(each))) all.add(n);
+    // Evidence is nearly always older than what rests on it, so a second pass seldom finds more.
+    for (let size = -1; size !== all.size; ) {
+      size = all.size;
+      for (const [n, evidence] of this.evidence) if (evidence.some((each) => all.has(each))) all.add(n);
+    }
     return all;
   }
 
@@ -76,11 +105,5 @@ export class Derivations {
 
   #note(n: number, evidence: number): void {
     this.evidence.set(n, [...(this.evidence.get(n) ?? []), evidence]);
-    if (evidence < n) return;
-    // Such an edge may come late, and the keys must stay in order.
-    for (const [later, edges] of [...this.evidence].filter(([key]) => key > n)) {
-      this.evidence.delete(later);
-      this.evidence.set(later, edges);
-    }
   }
 }

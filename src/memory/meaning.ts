@@ -5,7 +5,7 @@ import { worthOf } from '../text/scores.ts';
 import { proseOf } from '../text/sentences.ts';
 import type { AtomColumns } from './atom-columns.ts';
 import { Mentions } from './mentions.ts';
-import { type Setting, Supersession } from './supersession.ts';
+import { type Setting, type ShareProject, Supersession } from './supersession.ts';
 
 /** An assistant's note is about the person. Its longer replies are about everything, and are most of all text. */
 const LONGEST_NOTE = 300;
@@ -28,8 +28,8 @@ export class Meaning {
   readonly supersession: Supersession;
   readonly mentions: Mentions;
 
-  constructor(store: Store, columns: AtomColumns) {
-    this.supersession = new Supersession(store, columns);
+  constructor(store: Store, columns: AtomColumns, shareProject: ShareProject) {
+    this.supersession = new Supersession(store, columns, shareProject);
     this.mentions = new Mentions(store);
   }
 

@@ -5,6 +5,7 @@ import { Corrections } from './corrections.ts';
 import { Departures } from './departures.ts';
 import { Derivations } from './derivations.ts';
 import { Files } from './files.ts';
+import { Folders, isSameRepository } from './folders.ts';
 import { Forgotten } from './forgotten.ts';
 import { Imports } from './imports.ts';
 import { LabelQueue } from './label-queue.ts';
@@ -23,6 +24,7 @@ export interface Memory {
   sources: Sources;
   files: Files;
   imports: Imports;
+  folders: Folders;
   places: Places;
   atoms: Atoms;
   transitions: Transitions;
@@ -40,20 +42,25 @@ export interface Memory {
 
 export function openMemory(store: Store, clock: Clock): Memory {
   const sources = new Sources(store);
-  const places = new Places(store, sources);
+  const folders = new Folders(store);
+  const places = new Places(store, sources, folders);
+  places.open();
   const atoms = new Atoms(store);
-  const meaning = new Meaning(store, atoms.columns);
+  const meaning = new Meaning(store, atoms.columns, (earlier, later) => {
+    const [known, seen] = [places.get(earlier), places.get(later)];
+    return Boolean(known && seen && isSameRepository(known, seen));
+  });
   const derivations = new Derivations(store);
   const runs = new Runs(store, clock);
   const transitions = new Transitions({ atoms, meaning, places, derivations, runs });
   return {
-    ...{ sources, places, atoms, transitions, derivations, runs },
+    ...{ sources, folders, places, atoms, transitions, derivations, runs },
     files: new Files(store),
     imports: new Imports(store, sources, places, transitions),
     labelQueue: new LabelQueue(store),
     reverts: new Reverts(store, transitions, runs),
-    departures: new Departures(store, transitions, places),
-    sightings: new Sightings(store, places, transitions),
+    departures: new Departures(store, transitions),
+    sightings: new Sightings(store, { folders, places, transitions }),
     corrections: new Corrections(store),
     forgotten: new Forgotten(store),
     supersession: meaning.supersession,

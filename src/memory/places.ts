@@ -1,54 +1,85 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
+import { isConnectable } from '../contract/source-kinds.ts';
+import type { FolderMarks } from '../contract/wire.ts';
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { codexProjects } from '../sources/transcripts/codex-projects.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { isContainedInside, isUnderJournal } from './containment.ts';
+import type { Folder, Folders, Location } from './folders.ts';
 import type { Source, Sources } from './sources.ts';
+/** Another path whose protection some words share: one that they were moved from, or that their assistant had looked at. */
+export interface Tie {
+  path: string;
+  /** The id of the innermost folder around it, or empty. */
+  folder: string;
+}
 
 /** Where words were said: a document, or the folder of a conversation. Containment and seals act on places. */
-export interface Place {
+export interface Place extends Location, Tie {
   n: number;
   source: string;
-  /** Empty where there is none, as in most imports. */
-  path: string;
-  /** Its repository, or else the connected or working folder. */
-  project: string | null;
   repository: boolean;
   contained: boolean;
   /** Its source was removed or disabled, or now skips its project. */
   removed: boolean;
+  ties: (Tie & Location)[];
+  /**
+   * Nobody knows which project it belongs to. `any`: its transcript names no folder. `repository`: its folder was gone
+   * before Dory saw it, and may have been a worktree or a clone.
+   */
+  unknown: 'any' | 'repository' | null;
 }
 
-/** Whether a place or a caller lies in a project, be it in a subfolder, a nested repository or a worktree. */
-export function isInProject(where: { path: string; project: string | null }, root: string): boolean {
-  return isWithin(where.path, root) || (where.project !== null && isWithin(where.project, root));
+/** A place as it is stored and exported. */
+export interface StoredPlace extends Tie {
+  source: string;
+  project: string | null;
+  repository: boolean;
+  contained: boolean;
+  ties: Tie[];
+  vanished: boolean;
 }
 
-/**
- * Whether a source leaves out the conversations held in this folder. If the source skips any project, a conversation
- * whose folder is unknown is left out too, since it may have been held there.
- */
-export function isSkipped({ skips = [] }: Source, folder: string | null): boolean {
-  if (skips.length === 0 || !folder) return skips.length > 0;
-  const path = realPath(folder);
-  const where = { path, project: repositoryOf(path) };
-  return skips.some((root) => isInProject(where, root));
-}
+type Row = Omit<StoredPlace, 'repository' | 'contained' | 'ties' | 'vanished'> &
+  Record<'n' | 'repository' | 'contained' | 'vanished', number> & { ties: string };
 
-const PLACES = `SELECT n, source, places.path, project, repository, places.contained OR sources.contained AS contained,
-  state IN ('removed', 'disabled') AS removed FROM places JOIN sources ON sources.id = source`;
+/** The folder of a place that an earlier format stored, until it has been looked up. */
+export const UNRESOLVED = '?';
+const HOME = 'home';
+const CONTAINMENT = 'containment version';
+/** Raise this when more comes to be contained by its name, so that the places that are stored are judged again. */
+const CONTAINMENT_VERSION = 2;
+
+function tiesAsJson(ties: readonly Tie[]): string {
+  const distinct = new Set(ties.map(({ path, folder }) => JSON.stringify({ path, folder })));
+  return `[${[...distinct].sort().join()}]`;
+}
 
 export class Places {
   readonly #store: Store;
   readonly #sources: Sources;
+  readonly #folders: Folders;
   readonly #places = new Map<number, Place>();
-  #last: { tx: Transaction; given: string; path: string } | undefined;
+  /** The passages of one transaction mostly share their place, so the disk is asked once. */
+  readonly #noted = new WeakMap<Transaction, Map<string, Tie>>();
+  /** The roots whose places are to be judged again, since their folder has turned out to be known under another path. */
+  readonly #changedRoots = new Set<string>();
+  /** What is contained that a place of an unknown project could belong to. */
+  #anyContained = { any: false, repository: false };
   /** Changes whenever a place does. */
   version = 0;
 
-  constructor(store: Store, sources: Sources) {
+  constructor(store: Store, sources: Sources, folders: Folders) {
     this.#store = store;
     this.#sources = sources;
+    this.#folders = folders;
+    folders.onChange = (tx, roots) => {
+      for (const root of roots) this.#changedRoots.add(root);
+      tx.afterCommit(() => this.version++);
+    };
     this.#load();
   }
 
@@ -60,57 +91,141 @@ export class Places {
     return this.#places.values();
   }
 
-  /** The number of a source's place at this path, which is added if it is new. */
-  at(tx: Transaction, source: Source, given: string | null): number {
-    const path = given === null ? '' : this.#real(tx, given);
-    const known = tx.sql<number>('SELECT n FROM places WHERE source = ? AND path = ?').pluck().get(source.id, path);
-    if (known !== undefined) return known;
+  stored(): (StoredPlace & { n: number })[] {
+    return this.#rows().map((row) => ({
+      ...row,
+      repository: !!row.repository,
+      contained: !!row.contained,
+      vanished: !!row.vanished,
+      ties: JSON.parse(row.ties),
+    }));
+  }
 
-    const repository = path === '' ? null : repositoryOf(path);
-    const folder = source.kind === 'folder' ? source.path : path;
-    const project = repository ?? (folder !== '' && canBeProject(folder) ? folder : null);
-    const contained = path !== '' && this.isContainedPath(path);
-    const { lastInsertRowid } = tx
-      .sql('INSERT INTO places (source, path, project, repository, contained) VALUES (?, ?, ?, ?, ?)')
-      .run(source.id, path, project, Number(repository !== null), Number(contained));
-    const n = Number(lastInsertRowid);
-    if (contained || path === '') this.reviewPlaceless(tx, source, false);
+  /** Where a caller works, as the disk shows it now. A sandbox's folders are as they were when it was made. */
+  locate({ path, project, folders }: Omit<Location, 'folders'> & { folders?: readonly FolderMarks[] }): Location {
+    return { path, project, folders: folders ?? this.#folders.look(path) };
+  }
+
+  /** A path with its folder, which is noted if it is new. */
+  tieTo(tx: Transaction, given: string): Tie {
+    const noted = this.#noted.get(tx) ?? new Map<string, Tie>();
+    this.#noted.set(tx, noted);
+    let tie = noted.get(given);
+    if (!tie) {
+      const path = realPath(given);
+      tie = { path, folder: this.#folders.note(tx, path)?.id ?? '' };
+      noted.set(given, tie);
+      this.#reviewChanged(tx);
+    }
+    return tie;
+  }
+
+  /** The number of a source's place at this path, which is added if it is new. `contained` holds whatever its ties show. */
+  at(tx: Transaction, source: Source, given: string | null, ties: readonly Tie[] = [], contained = false): number {
+    const { path, folder } = given === null ? { path: '', folder: '' } : this.tieTo(tx, given);
+    const known = tx
+      .sql<{ n: number; contained: number }>(
+        'SELECT n, contained FROM places WHERE source = ? AND path = ? AND folder = ? AND ties = ?',
+      )
+      .get(source.id, path, folder, tiesAsJson(ties));
+    if (known && (known.contained || !contained)) return known.n;
+
+    const around = this.#folders.around(folder);
+    const repository = repositoryOf(path || '/') ?? around.find((each) => each.repository)?.root ?? null;
+    const own = source.kind === 'folder' ? source.path : path;
+    const project = repository ?? (own !== '' && canBeProject(own) ? own : null);
+    const isContained = contained || [{ path, folder }, ...ties].some((tie) => this.#isContained(tie));
+    const vanished = this.#hasVanished(source, path, around);
+    const n = this.restore(tx, {
+      source: source.id,
+      path,
+      folder,
+      project,
+      repository: repository !== null,
+      contained: isContained,
+      ties: [...ties],
+      vanished,
+    });
+    if (isContained || path === '') this.reviewPlaceless(tx, source, false);
     tx.afterCommit(() => this.#load(n));
     return n;
   }
 
-  /** Adds a place of another store. Containment in either stands. Follow it with `review`, which loads it. */
-  restore(tx: Transaction, { source, path, project, repository, contained }: Omit<Place, 'n' | 'removed'>): number {
+  /** Adds a place of another store. Containment in either stands. Follow it with `settle`, which loads it. */
+  restore(tx: Transaction, place: StoredPlace): number {
+    const { repository, contained, vanished, ties } = place;
     return tx
-      .sql<number>(`INSERT INTO places (source, path, project, repository, contained) VALUES (?, ?, ?, ?, ?)
+      .sql<number>(`INSERT INTO places (source, path, project, repository, contained, folder, ties, vanished)
+        VALUES (:source, :path, :project, :repository, :contained, :folder, :ties, :vanished)
         ON CONFLICT DO UPDATE SET contained = contained OR excluded.contained RETURNING n`)
       .pluck()
-      .get(source, path, project, Number(repository), Number(contained)) as number;
+      .get({
+        ...place,
+        repository: Number(repository),
+        contained: Number(contained),
+        vanished: Number(vanished),
+        ties: tiesAsJson(ties),
+      }) as number;
+  }
+
+  /** What an earlier format left open about a place: its folder, as far as the disk still shows it. */
+  resolved(
+    tx: Transaction,
+    source: Source,
+    { path, project, repository }: Pick<StoredPlace, 'path' | 'project' | 'repository'>,
+  ): Pick<StoredPlace, 'folder' | 'vanished'> {
+    if (project !== null && repository && isWithin(path, project)) this.#folders.anchor(tx, project, true);
+    const folder = (path !== '' && this.#folders.note(tx, path)?.id) || '';
+    return { folder, vanished: !repository && this.#hasVanished(source, path, this.#folders.around(folder)) };
+  }
+
+  /** Brings the places of an older store, or of one from another machine, up to date. Nothing is released by it. */
+  open(): void {
+    const store = this.#store;
+    const [home, homeBefore] = [realPath(homedir()), store.setting<string>(HOME)];
+    const unresolved = this.stored().filter(({ folder }) => folder === UNRESOLVED);
+    if (home === homeBefore && unresolved.length === 0 && store.setting(CONTAINMENT) === CONTAINMENT_VERSION) return;
+    store.write((tx) => {
+      for (const place of unresolved) {
+        const { folder, vanished } = this.resolved(tx, this.#sources.get(place.source), place);
+        tx.sql('UPDATE OR IGNORE places SET folder = ?, vanished = ? WHERE n = ?').run(
+          folder,
+          Number(vanished),
+          place.n,
+        );
+      }
+      this.settle(tx, homeBefore);
+      store.setSetting(HOME, home);
+      store.setSetting(CONTAINMENT, CONTAINMENT_VERSION);
+    });
+  }
+
+  /** Judges every place again, after some have come from elsewhere: perhaps from under another home. */
+  settle(tx: Transaction, otherHome: string | undefined): void {
+    for (const source of this.#sources.all()) this.#anchor(tx, source);
+    if (otherHome) this.#folders.rehome(tx, otherHome, realPath(homedir()));
+    this.#changedRoots.clear();
+    this.#decide(tx, () => true, false);
   }
 
   /** Decides containment again after a source or what lies in it changed. Only an approved change may lift it. */
   review(tx: Transaction, changed: Source, mayLift: boolean): void {
-    const decide = tx.sql('UPDATE places SET contained = :contained OR (contained AND :kept) WHERE n = :n');
-    for (const { n, path, source } of this.#places.values()) {
-      if (path === '' || (source !== changed.id && !(changed.kind === 'folder' && isWithin(path, changed.path))))
-        continue;
-      decide.run({ n, contained: Number(this.isContainedPath(path)), kept: Number(!mayLift) });
-    }
+    this.#anchor(tx, changed);
+    this.#reviewChanged(tx);
+    const isConcerned = (source: string, paths: string[]): boolean =>
+      source === changed.id || (changed.kind === 'folder' && paths.some((path) => isWithin(path, changed.path)));
+    this.#decide(tx, isConcerned, mayLift);
     for (const source of this.#sources.all()) this.reviewPlaceless(tx, source, mayLift && source.id === changed.id);
-    tx.afterCommit(() => this.#load());
   }
 
-  /**
-   * Some clients keep a history that does not say where a prompt was typed. All of such a history is contained if the
-   * client may ever have been used in a contained place.
-   */
+  /** Codex's history does not say where a prompt was typed, so all of it is contained if Codex was used in a contained folder. */
   reviewPlaceless(tx: Transaction, source: Source, mayLift: boolean): void {
     if (source.kind !== 'codex') return;
     const placeless = tx
       .sql<{ n: number; contained: number }>("SELECT n, contained FROM places WHERE source = ? AND path = ''")
       .get(source.id);
     if (!placeless || (placeless.contained && !mayLift)) return;
-    const contained = Number(this.#wasUsedWhereContained(source));
+    const contained = Number(codexProjects(source.path)?.some((path) => this.isContainedPath(path)) ?? true);
     if (contained === placeless.contained) return;
     tx.sql('UPDATE places SET contained = ? WHERE n = ?').run(contained, placeless.n);
     tx.afterCommit(() => this.#load(placeless.n));
@@ -124,40 +239,129 @@ export class Places {
     if (changes > 0) tx.afterCommit(() => this.#places.delete(n));
   }
 
+  /** Forgets the folders that no place, source or one of `alsoNeeded` lies in. */
+  pruneFolders(tx: Transaction, alsoNeeded: readonly string[]): void {
+    const ids = new Set([
+      ...alsoNeeded,
+      ...this.stored().flatMap((place) => [place, ...place.ties].map(({ folder }) => folder)),
+    ]);
+    for (const tie of tx.sql<string>("SELECT DISTINCT tie FROM shown WHERE tie <> ''").pluck().all())
+      ids.add(JSON.parse(tie).folder);
+    const roots = new Set(this.#sources.all().flatMap(({ path, skips = [] }) => [path, ...skips]));
+    // A contained folder is remembered even when it is empty, so that renaming it opens nothing.
+    this.#folders.prune(tx, ({ id, root }) => ids.has(id) || roots.has(root) || this.#isContainedByPath(root));
+  }
+
   /** Whether what is said at this path is contained, whichever source it comes from. */
   isContainedPath(path: string): boolean {
+    return this.#isContainedByPath(path) || this.#wasContained(path, this.#folders.recall(path));
+  }
+
+  /** Whether a source leaves out the conversations held in this folder. One held who knows where may be among them. */
+  isSkipped(source: Source, folder: string | null): boolean {
+    if (!source.skips?.length) return false;
+    const path = folder ? realPath(folder) : '';
+    return this.#skips(source, { path, project: repositoryOf(path || '/'), folders: this.#folders.recall(path) });
+  }
+
+  #skips({ skips = [] }: Source, location: Location): boolean {
+    if (skips.length === 0 || location.path === '') return skips.length > 0;
+    const paths = [...this.#folders.pathsOf(location), location.project ?? ''];
+    return skips.some((root) => paths.some((path) => isWithin(path, root)));
+  }
+
+  #isContainedByPath(path: string): boolean {
     const roots = this.#sources.foldersOver(path);
     if (roots.some((root) => root.contained || isContainedInside(root.path, path))) return true;
     // A removed folder only adds containment.
     return roots.every(({ state }) => state === 'removed') && isUnderJournal(path);
   }
 
-  #wasUsedWhereContained({ id, path: root }: Source): boolean {
-    if (this.#store.sql("SELECT 1 FROM places WHERE source = ? AND path <> '' AND contained").get(id)) return true;
-    return codexProjects(root)?.some((path) => this.isContainedPath(path)) ?? true;
+  /** Under an earlier name, or in another clone. A folder that the person has opened since has left that behind. */
+  #wasContained(path: string, around: readonly FolderMarks[]): boolean {
+    const others = (folders: readonly FolderMarks[]): string[] => this.#folders.pathsOf({ path, folders }).slice(1);
+    if (others(around).length === 0) return false;
+    const root = this.#sources.rootOf(path);
+    const counted = root?.options?.opened ? around.filter((folder) => folder.root.length > root.path.length) : around;
+    return others(counted).some((other) => this.#isContainedByPath(other));
   }
 
-  /** Looked up once a transaction, as the passages in one mostly share their place. */
-  #real(tx: Transaction, given: string): string {
-    if (this.#last?.tx !== tx || this.#last.given !== given) this.#last = { tx, given, path: realPath(given) };
-    return this.#last.path;
+  #isContained({ path, folder }: Tie): boolean {
+    return path !== '' && (this.#isContainedByPath(path) || this.#wasContained(path, this.#folders.around(folder)));
+  }
+
+  #hasVanished({ kind }: Source, path: string, around: readonly Folder[]): boolean {
+    const isKnown = around[0]?.root === path || around.some(({ repository }) => repository);
+    return isConnectable(kind) && path !== '' && !isKnown && !existsSync(path);
+  }
+
+  /** A source's own folder and those that it skips are known from the start, before any words are read in them. */
+  #anchor(tx: Transaction, { kind, path, skips = [] }: Source): void {
+    for (const root of kind === 'folder' ? [path] : skips) if (canBeProject(root)) this.#folders.anchor(tx, root);
+  }
+
+  #reviewChanged(tx: Transaction): void {
+    const roots = [...this.#changedRoots];
+    this.#changedRoots.clear();
+    if (roots.length > 1 && roots.some((root) => this.#isContainedByPath(root)))
+      this.#decide(tx, (_source, paths) => paths.some((path) => roots.some((root) => isWithin(path, root))), false);
+  }
+
+  #decide(tx: Transaction, isConcerned: (source: string, paths: string[]) => boolean, mayLift: boolean): void {
+    const pathsOf = ({ path, folder }: Tie): string[] =>
+      this.#folders.pathsOf({ path, folders: this.#folders.around(folder) });
+    for (const place of this.stored()) {
+      const ties = [place, ...place.ties];
+      if (place.path === '' || (place.contained && !mayLift) || !isConcerned(place.source, ties.flatMap(pathsOf)))
+        continue;
+      const contained = ties.some((tie) => this.#isContained(tie));
+      if (contained !== place.contained)
+        tx.sql('UPDATE places SET contained = ? WHERE n = ?').run(Number(contained), place.n);
+    }
+    tx.afterCommit(() => this.#load());
+  }
+
+  #rows(only?: number): Row[] {
+    return only === undefined
+      ? this.#store.sql<Row>('SELECT * FROM places ORDER BY n').all()
+      : this.#store.sql<Row>('SELECT * FROM places WHERE n = ?').all(only);
   }
 
   #load(only?: number): void {
-    const rows =
-      only === undefined
-        ? this.#store.sql<Place>(PLACES).all()
-        : this.#store.sql<Place>(`${PLACES} WHERE n = ?`).all(only);
-    const skips = new Map(this.#sources.all().map((source) => [source.id, source.skips]));
-    for (const { repository, contained, removed, ...row } of rows) {
-      const skipped = skips.get(row.source)?.some((root) => row.path === '' || isInProject(row, root)) ?? false;
-      this.#places.set(row.n, {
-        ...row,
-        repository: !!repository,
-        contained: !!contained,
-        removed: !!removed || skipped,
-      });
-    }
+    const sources = new Map(this.#sources.all().map((source) => [source.id, source]));
+    const rows = this.#rows(only).map((row) => ({ row, source: sources.get(row.source) as Source }));
+    const containedRows = rows.filter(
+      ({ row, source }) => row.path !== '' && (row.contained || (source.kind === 'folder' && source.contained)),
+    );
+    const repositories = new Set(containedRows.flatMap(({ row }) => (row.repository && row.project) || []));
+    const before = only === undefined ? { any: false, repository: false } : this.#anyContained;
+    this.#anyContained = {
+      any:
+        before.any ||
+        containedRows.length > 0 ||
+        [...sources.values()].some(({ kind, contained }) => kind === 'folder' && contained),
+      repository: before.repository || [...repositories].some((root) => this.#isContainedByPath(root)),
+    };
+    for (const { row, source } of rows) this.#places.set(row.n, this.#placeOf(row, source));
     this.version++;
+    if (only !== undefined && !isDeepStrictEqual(before, this.#anyContained)) this.#load();
+  }
+
+  #placeOf({ vanished, ties, ...row }: Row, source: Source): Place {
+    const location = { ...row, folders: this.#folders.around(row.folder) };
+    const unknown = vanished ? 'repository' : row.path === '' && isConnectable(source.kind) ? 'any' : null;
+    const located = (tie: Tie): Tie & Location => ({
+      ...tie,
+      project: null,
+      folders: this.#folders.around(tie.folder),
+    });
+    return {
+      ...location,
+      unknown,
+      repository: !!row.repository,
+      contained: !!row.contained || source.contained || (unknown !== null && this.#anyContained[unknown]),
+      removed: source.state === 'removed' || source.state === 'disabled' || this.#skips(source, location),
+      ties: (JSON.parse(ties) as Tie[]).map(located),
+    };
   }
 }

@@ -41,6 +41,14 @@ export class Reverts {
     });
   }
 
+  /** An edited passage of a reverted run is that run's too. */
+  pass(tx: Transaction, from: number, to: number): void {
+    tx.sql('INSERT OR IGNORE INTO reverted_passages SELECT origin, ? FROM passages WHERE atom = ?').run(
+      this.#runs.of(from),
+      to,
+    );
+  }
+
   /** Notes a passage that a reverted run of another store had read. */
   restore(tx: Transaction, origin: string, run: number | undefined): void {
     tx.sql('INSERT OR IGNORE INTO reverted_passages VALUES (?, ?)').run(origin, run);

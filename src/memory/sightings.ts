@@ -1,11 +1,24 @@
+import { isAbsolute } from 'node:path';
 import { ROLES } from '../contract/labels.ts';
 import { isWithin } from '../platform/paths.ts';
-import { realPath } from '../platform/repository.ts';
+import { realPath, repositoryOf } from '../platform/repository.ts';
 import type { Shown } from '../sources/message.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
-import type { Places } from './places.ts';
+import type { Folders } from './folders.ts';
+import type { Places, StoredPlace, Tie } from './places.ts';
 import type { Transitions } from './transitions.ts';
+
+interface Parts {
+  folders: Folders;
+  places: Places;
+  transitions: Transitions;
+}
+
+const UNTIED = 'SELECT DISTINCT file FROM shown WHERE tie IS NULL';
+/** Tools look into these all day, and none of them is anybody's project. */
+const SYSTEM_FOLDER = /^\/(?:usr|etc|proc|sys|dev|s?bin|lib(?:64)?|nix|System|Library|Applications)(?:\/|$)/;
+const BELOW_A_PROJECT = /\/(?:\.[^/]|node_modules(?:\/|$)).*/;
 
 /**
  * What each transcript's assistant was shown: the paths that its tools named, and Dory's disclosures. It is kept, since
@@ -13,24 +26,23 @@ import type { Transitions } from './transitions.ts';
  */
 export class Sightings {
   readonly #store: Store;
-  readonly #places: Places;
-  readonly #transitions: Transitions;
+  readonly #parts: Parts;
 
-  constructor(store: Store, places: Places, transitions: Transitions) {
+  constructor(store: Store, parts: Parts) {
     this.#store = store;
-    this.#places = places;
-    this.#transitions = transitions;
+    this.#parts = parts;
+    if (store.sql(UNTIED).get()) store.write((tx) => this.tieEarlierReplies(tx));
   }
 
   /** Returns whether a path that is new here is contained. */
   note(tx: Transaction, file: number, { paths, disclosures }: Shown): boolean {
     const known = tx.sql('SELECT 1 FROM shown WHERE file = ? AND name = ?');
-    const add = tx.sql('INSERT OR IGNORE INTO shown VALUES (?, ?, (SELECT ifnull(max(n), 0) FROM atoms), ?)');
-    for (const ref of disclosures) add.run(file, ref, 0);
+    const add = tx.sql('INSERT OR IGNORE INTO shown VALUES (?, ?, (SELECT ifnull(max(n), 0) FROM atoms), ?, ?)');
+    for (const ref of disclosures) add.run(file, ref, 0, '');
     let any = false;
     for (const path of paths.filter((path) => !known.get(file, path)).map(realPath)) {
-      const contained = this.#places.isContainedPath(path);
-      add.run(file, path, Number(contained));
+      const contained = this.#parts.places.isContainedPath(path);
+      add.run(file, path, Number(contained), this.#tieAsJson(tx, path));
       any ||= contained;
     }
     return any;
@@ -38,11 +50,9 @@ export class Sightings {
 
   /** Adds a sighting of another store, which came before this atom. */
   restore(tx: Transaction, before: number, name: string, contained: boolean): void {
-    tx.sql('INSERT OR IGNORE INTO shown SELECT file, ?, n - 1, ? FROM atoms WHERE n = ? AND file NOT NULL').run(
-      name,
-      Number(contained),
-      before,
-    );
+    tx.sql(
+      'INSERT OR IGNORE INTO shown (file, name, after, contained) SELECT file, ?, n - 1, ? FROM atoms WHERE n = ? AND file NOT NULL',
+    ).run(name, Number(contained), before);
   }
 
   in(file: number): { contained: boolean; disclosures: string[] } {
@@ -55,6 +65,56 @@ export class Sightings {
     };
   }
 
+  /** The project that a path lies in, so that a seal on it, now or later, also holds for what was said after a look at it. */
+  projectTie(tx: Transaction, path: string): Tie | null {
+    const { folders, places } = this.#parts;
+    const repository = repositoryOf(path);
+    if (!repository && SYSTEM_FOLDER.test(path)) return null;
+    const around = folders.around(places.tieTo(tx, repository ?? path.replace(BELOW_A_PROJECT, '')).folder);
+    const project = around.find((folder) => folder.repository) ?? around[0];
+    return project ? { path: project.root, folder: project.id } : null;
+  }
+
+  /** The ties of what is said at `place` after all that a file's assistant has seen, or had seen before atom `before`. */
+  tiesOf(tx: Transaction, file: number, place: string | null, before: number = Number.MAX_SAFE_INTEGER): Tie[] {
+    const ties = tx
+      .sql<string>("SELECT DISTINCT tie FROM shown WHERE file = ? AND after < ? AND tie <> ''")
+      .pluck()
+      .all(file, before);
+    return this.beyond(
+      tx,
+      place,
+      ties.map((tie) => JSON.parse(tie)),
+    );
+  }
+
+  /** Leaves out the ties to a place's own folders, whose seals hold for it anyway. */
+  beyond(tx: Transaction, place: string | null, ties: readonly Tie[]): Tie[] {
+    const own = ties.length > 0 && place ? this.#parts.folders.around(this.#parts.places.tieTo(tx, place).folder) : [];
+    return ties.filter(({ folder }) => !own.some(({ id }) => id === folder));
+  }
+
+  /** Ties the replies whose sightings came from an earlier format or from an export. */
+  tieEarlierReplies(tx: Transaction): void {
+    const { places, transitions } = this.#parts;
+    const stored = new Map(places.stored().map((place) => [place.n, place]));
+    const replies = tx.sql<{ n: number; place: number }>('SELECT n, place FROM atoms WHERE file = ? AND role = ?');
+    for (const file of tx.sql<number>(UNTIED).pluck().all()) {
+      for (const name of tx.sql<string>('SELECT name FROM shown WHERE file = ? AND tie IS NULL').pluck().all(file))
+        tx.sql('UPDATE shown SET tie = ? WHERE file = ? AND name = ?').run(
+          isAbsolute(name) ? this.#tieAsJson(tx, name) : '',
+          file,
+          name,
+        );
+      for (const { n, place: at } of replies.all(file, ROLES.indexOf('assistant'))) {
+        const place = stored.get(at) as StoredPlace;
+        const ties = this.tiesOf(tx, file, place.path, n);
+        if (ties.length > 0) transitions.tie(tx, n, places.restore(tx, { ...place, ties: [...place.ties, ...ties] }));
+      }
+    }
+    places.settle(tx, undefined);
+  }
+
   /** Contains the replies that followed a tool's look at something in this folder that is contained by now. */
   containRepliesAfter(tx: Transaction, folder: string): void {
     const rows = tx
@@ -64,10 +124,15 @@ export class Sightings {
       .all(folder);
     const replies = tx.sql<number>('SELECT n FROM atoms WHERE file = ? AND n > ? AND role = ? AND NOT inherited & ?');
     for (const { file, name, after } of rows) {
-      if (!isWithin(name, folder) || !this.#places.isContainedPath(name)) continue;
+      if (!isWithin(name, folder) || !this.#parts.places.isContainedPath(name)) continue;
       tx.sql('UPDATE shown SET contained = 1 WHERE file = ? AND name = ?').run(file, name);
       for (const n of replies.pluck().all(file, after, ROLES.indexOf('assistant'), CONTAINED))
-        this.#transitions.relabel(tx, n, { inherited: CONTAINED });
+        this.#parts.transitions.relabel(tx, n, { inherited: CONTAINED });
     }
+  }
+
+  #tieAsJson(tx: Transaction, path: string): string {
+    const tie = this.projectTie(tx, path);
+    return tie ? JSON.stringify(tie) : '';
   }
 }

@@ -69,7 +69,7 @@ export class Sources {
   /** The folders that have a say about a path, from the inside out: any removed ones, then the first connected one. */
   foldersOver(path: string): Source[] {
     const around = this.#store
-      .sql<Source>(`SELECT ${COLUMNS} FROM sources WHERE kind = 'folder' ORDER BY length(path) DESC`)
+      .sql<Source>(`SELECT ${COLUMNS} FROM sources WHERE kind = 'folder' ORDER BY length(path) DESC, state = 'removed'`)
       .all()
       .filter((source) => isWithin(path, source.path));
     const connected = around.findIndex(({ state }) => state !== 'removed');

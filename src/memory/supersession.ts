@@ -22,6 +22,9 @@ interface Row extends Setting {
   claim: string;
 }
 
+/** Whether two places lie in one project, which they may do under different paths. */
+export type ShareProject = (earlier: number, later: number) => boolean;
+
 export interface Replacement {
   claim: Claim;
   by: number;
@@ -37,8 +40,10 @@ const ROWS = 'SELECT atom, claim, said_at AS saidAt, project, title FROM claims'
 export class Supersession {
   readonly #store: Store;
   readonly #columns: AtomColumns;
+  readonly #shareProject: ShareProject;
 
-  constructor(store: Store, columns: AtomColumns) {
+  constructor(store: Store, columns: AtomColumns, shareProject: ShareProject = () => false) {
+    this.#shareProject = shareProject;
     this.#store = store;
     this.#columns = columns;
   }
@@ -133,12 +138,13 @@ export class Supersession {
 
   #replaces(later: Row, earlier: Row, old: Claim): boolean {
     const claim = JSON.parse(later.claim) as Claim;
-    const { conversation } = this.#columns;
+    const { conversation, place } = this.#columns;
     const scopes = [old.scope, claim.scope];
     if (scopes.includes('conversation') && conversation[later.atom] !== conversation[earlier.atom]) return false;
-    const elsewhere =
-      scopes.includes('project') && (later.project !== earlier.project || later.title !== earlier.title);
-    if (elsewhere && later.project && earlier.project && later.project !== earlier.project) return false;
+    const apart =
+      later.project !== earlier.project && !this.#shareProject(place[earlier.atom] ?? 0, place[later.atom] ?? 0);
+    const elsewhere = scopes.includes('project') && (apart || later.title !== earlier.title);
+    if (elsewhere && later.project && earlier.project && apart) return false;
     // With no time between them, or in another setting, only the wording can show that one replaces the other.
     if ((elsewhere || later.saidAt === earlier.saidAt) && !claim.changes) return false;
     return replaces(claim, old);

@@ -4,7 +4,7 @@ import type { Transaction } from '../store/store.ts';
 import { ALL_TOPICS, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { UNLABELLED } from './atom-columns.ts';
-import { type Atoms, DEPARTED, type Overrides, type REVERTED, type Retirement, SEVERED } from './atoms.ts';
+import { type Atoms, DEPARTED, EMPTIED, type Overrides, REVERTED, type Retirement, SEVERED } from './atoms.ts';
 import type { Derivations } from './derivations.ts';
 import { DUE, LOOSER } from './label-queue.ts';
 import type { Meaning } from './meaning.ts';
@@ -36,6 +36,9 @@ export interface NewAtom extends Passage, Whereabouts {
   id?: string;
   labels?: number;
   topics?: number | null;
+  lineage?: string | null;
+  /** Its words as they were read, where erased ones have been cut out since. Rules hold for what is left. */
+  uncut?: string;
 }
 
 /** Makes a rewording a statement of its own, which belongs to no file. */
@@ -59,14 +62,30 @@ export type Relabelling =
   | { enforced: number }
   | { overrides: Partial<Pick<Overrides, 'domain' | 'topics'>> };
 
+/** What a later wording of a passage takes from an earlier one, beyond its rules and its stricter labels. */
+export interface Legacy {
+  /** So little has changed that the person's word on its labels stands, where that was looser too. */
+  released: boolean;
+  /** It stays severed if it was, and an undo reaches it. */
+  corrections: boolean;
+  sparedRules: readonly string[];
+}
+
 /**
  * A follower is kept in step with the atoms. It is told, inside the transaction, when one is added, moved or erased,
  * but not when one is retired, relabelled or handed over.
  */
 export interface Follower {
-  added?(tx: Transaction, n: number, terms: readonly string[]): void;
+  added?(tx: Transaction, n: number, terms: readonly string[], uncut?: string): void;
+  /** `to` is another wording of `from`. The `spared` rules were made to keep the old wording from the new one's place. */
+  succeeded?(tx: Transaction, from: number, to: number, spared: readonly string[]): void;
+  /** `to` takes over from `from`, which is about to be erased. */
+  replaced?(tx: Transaction, from: number, to: number): void;
+  /** Whether it has anything to pass on to a later wording of this atom. */
+  protects?(n: number): boolean;
   /** `terms` is given if the move changed the atom's title, and so its terms. */
   moved?(tx: Transaction, n: number, terms?: { before: readonly string[]; after: readonly string[] }): void;
+  /** Its words are gone, and it may have been emptied only. One that returns is `added` again. */
   erased?(tx: Transaction, n: number, terms: readonly string[]): void;
 }
 
@@ -78,7 +97,9 @@ interface Parts {
   runs: Runs;
 }
 
-interface Row {
+interface Row extends Pick<Overrides, 'domain' | 'topics'> {
+  labels: number;
+  inherited: number;
   place: number;
   conversation: number;
   role: number;
@@ -122,73 +143,122 @@ export class Transitions {
           :role, :kind, :speaker, :saidAt, :length, :labels, :inherited, :domain, :topics)`)
       .run({ ...atom, role: ROLES.indexOf(role), kind: KINDS.indexOf(kind), length: terms.length, labels, topics });
     const n = Number(lastInsertRowid);
-    tx.sql('INSERT INTO passages (atom, id, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?)').run(
-      n,
-      id,
-      atom.origin,
-      atom.statement,
-      atom.ref,
-      atom.title,
-      atom.text,
-    );
+    tx.sql(
+      'INSERT INTO passages (atom, id, lineage, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+    ).run(n, id, atom.lineage ?? null, atom.origin, atom.statement, atom.ref, atom.title, atom.text);
     if (role !== 'assistant') this.#parts.meaning.read(tx, n);
-    this.#enter(tx, n, terms, run);
+    this.#enter(tx, n, terms, run, atom.uncut);
     return n;
   }
 
   /**
-   * Adds an atom like this one, with other words, and leaves the original as it is. The new one meets the rules under
-   * the original's speaker, so that rewording escapes none of them.
+   * Adds the words of a correction, and leaves the original as it is. They stay under the original's rules, but for
+   * the `spared` ones, so that rewording escapes none of them.
    */
-  reword(
-    tx: Transaction,
-    n: number,
-    text: string,
-    as?: Restatement,
-    run: number | undefined = this.#parts.runs.of(n),
-  ): number {
-    const { atoms, meaning } = this.#parts;
-    const { terms, kind, statement } = passageOf(text, atoms.read(n).title);
-    const { lastInsertRowid } = tx
-      .sql(`INSERT INTO atoms (${KEPT}, kind, length) SELECT ${KEPT}, ?, ? FROM atoms WHERE n = ?`)
-      .run(KINDS.indexOf(kind), terms.length, n);
-    const copy = Number(lastInsertRowid);
-    tx.sql(`INSERT INTO passages (atom, id, origin, statement, ref, title, text)
-      SELECT ?, ?, origin, ?, ref, title, ? FROM passages WHERE atom = ?`).run(
-      copy,
-      as?.id ?? newId('atm'),
-      statement,
-      text,
-      n,
-    );
-    meaning.read(tx, copy);
-    this.#enter(tx, copy, terms, run);
-    if (as) this.#restate(tx, copy, as);
+  reword(tx: Transaction, n: number, text: string, as: Restatement, spared: readonly string[], run?: number): number {
+    const copy = this.#copy(tx, n, { id: as.id, text, title: this.#parts.atoms.read(n).title }, run, as);
+    for (const follower of this.#followers) follower.succeeded?.(tx, n, copy, spared);
     return copy;
+  }
+
+  /** Puts an atom with fewer words in the place of this one, with all that protects it or rests on it. */
+  replace(tx: Transaction, n: number, text: string, title: string | null = this.#parts.atoms.read(n).title): number {
+    const { atoms, derivations } = this.#parts;
+    const { id, lineage } = atoms.read(n);
+    const copy = this.#copy(tx, n, { text, title, lineage });
+    tx.sql('UPDATE corrections SET replacement_id = ? WHERE replacement_id = ?').run(atoms.idOf(copy), id);
+    derivations.pass(tx, n, copy);
+    for (const follower of this.#followers) {
+      follower.succeeded?.(tx, n, copy, []);
+      follower.replaced?.(tx, n, copy);
+    }
+    this.#delete(tx, n);
+    return copy;
+  }
+
+  /** Gives an atom that has just been read what was decided about its earlier wording. It only ever adds to what the atom has. */
+  inherit(tx: Transaction, from: number, to: number, { released, corrections, sparedRules }: Legacy): void {
+    const [old, own] = [this.#rowOf(tx, from), this.#rowOf(tx, to)];
+    const topicsOf = (row: Row): number => row.topics ?? (row.labels | row.inherited) & ALL_TOPICS;
+    const ownTopics = released && own.topics === null ? topicsOf(own) & ~(old.labels | old.inherited) : topicsOf(own);
+    const oldTopics = topicsOf(old) | (released ? 0 : topicsOf({ ...old, topics: null }));
+    tx.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited, domain = :domain, topics = :topics,
+      retired = retired | :retired WHERE n = :n`).run({
+      n: to,
+      labels: old.labels,
+      inherited: old.inherited,
+      domain: old.domain === 'personal' ? old.domain : (own.domain ?? (released ? old.domain : null)),
+      topics: old.topics === null && own.topics === null ? null : oldTopics | ownTopics,
+      retired: old.retired & (corrections ? SEVERED | REVERTED : REVERTED),
+    });
+    if (corrections) this.#joinLineage(tx, from, to);
+    this.#parts.atoms.refresh(tx, to);
+    for (const follower of this.#followers) follower.succeeded?.(tx, from, to, sparedRules);
+  }
+
+  /** Whether anything was decided about an atom that a later wording of it would have to keep. */
+  isProtected(tx: Transaction, n: number): boolean {
+    const { labels, inherited, domain, topics, retired } = this.#rowOf(tx, n);
+    const isLabelled = (labels | inherited) !== 0 || domain !== null || topics !== null;
+    return (
+      isLabelled || (retired & (SEVERED | REVERTED)) !== 0 || this.#followers.some((follower) => follower.protects?.(n))
+    );
   }
 
   /**
    * Follows a passage to another file or heading. Labels and rule matches only add up, and the atom is judged again
    * before it is said. The person's word on its labels gives way, since they had not seen the new heading or file name.
    */
-  move(tx: Transaction, n: number, to: Whereabouts): void {
+  move(tx: Transaction, n: number, to: Whereabouts & { text: string }): void {
     const { atoms, meaning } = this.#parts;
-    const { text, title } = atoms.read(n);
-    const after = termsOfPassage({ text, title: to.title });
     const from = this.#rowOf(tx, n);
-    tx.sql('UPDATE passages SET origin = :origin, ref = :ref, title = :title WHERE atom = :n').run({ ...to, n });
+    const returns = (from.retired & EMPTIED) !== 0;
+    const held = atoms.read(n);
+    const { text, terms, statement } = passageOf(returns ? to.text : held.text, to.title);
+    tx.sql(
+      'UPDATE passages SET origin = :origin, ref = :ref, title = :title, text = :text, statement = :statement WHERE atom = :n',
+    ).run({ ...to, n, text, statement });
     tx.sql(`UPDATE atoms SET place = :place, conversation = :conversation, file = :file, length = :length,
         topics = topics | (:inherited & ~inherited & ${ALL_TOPICS}),
         domain = iif(:inherited & ~inherited & ${PERSONAL} AND domain = 'work', NULL, domain),
-        inherited = inherited | :inherited, retired = retired & ~${DEPARTED}, labeller = NULL, due = ${DUE.label}
-      WHERE n = :n`).run({ ...to, n, length: after.length });
+        inherited = inherited | :inherited, retired = retired & ~${DEPARTED | EMPTIED}, emptied_at = NULL,
+        labeller = NULL, due = ${DUE.label}
+      WHERE n = :n`).run({ ...to, n, length: terms.length });
     meaning.drop(tx, n);
     // An assistant's meaning is read when it is labelled, but only if it is not retired by then.
-    if (ROLES[from.role] !== 'assistant' || from.retired & ~DEPARTED) meaning.read(tx, n);
+    if (ROLES[from.role] !== 'assistant' || from.retired & (SEVERED | REVERTED)) meaning.read(tx, n);
     atoms.refresh(tx, n);
-    const terms = title === to.title ? undefined : { before: termsOfPassage({ text, title }), after };
-    for (const follower of this.#followers) follower.moved?.(tx, n, terms);
+    const changed = held.title === to.title ? undefined : { before: termsOfPassage(held), after: terms };
+    for (const follower of this.#followers) {
+      if (returns) follower.added?.(tx, n, terms);
+      else follower.moved?.(tx, n, changed);
+    }
     this.#vacate(tx, from);
+  }
+
+  /** Puts an atom into a place that differs from its own only by its ties. */
+  tie(tx: Transaction, n: number, place: number): void {
+    const from = this.#rowOf(tx, n);
+    if (from.place === place) return;
+    tx.sql('UPDATE atoms SET place = ? WHERE n = ?').run(place, n);
+    this.#parts.atoms.refresh(tx, n);
+    this.#vacate(tx, from);
+  }
+
+  /**
+   * Erases the words of an atom that has left its document, with the facts that quote them. Notes on it stay, and are
+   * withheld until it returns.
+   */
+  empty(tx: Transaction, n: number, now: number): void {
+    const { atoms, meaning, derivations } = this.#parts;
+    this.erase(tx, derivations.factsFrom(n));
+    const terms = termsOfPassage(atoms.read(n));
+    for (const follower of this.#followers) follower.erased?.(tx, n, terms);
+    meaning.drop(tx, n);
+    tx.sql("UPDATE passages SET text = '', title = NULL, ref = NULL WHERE atom = ?").run(n);
+    tx.sql(`UPDATE atoms SET retired = retired | ${EMPTIED}, emptied_at = ?, judged = labels, labeller = NULL, due = ${DUE.nothing}
+      WHERE n = ?`).run(now, n);
+    atoms.refresh(tx, n);
   }
 
   /** Gives an atom to a newer import of the same export. Its words and names stay, so it is not judged again. */
@@ -230,20 +300,13 @@ export class Transitions {
    */
   erase(tx: Transaction, chosen: readonly number[]): void {
     if (chosen.length === 0) return;
-    const { atoms, derivations } = this.#parts;
+    const { derivations } = this.#parts;
     const going = [...chosen];
     for (const n of [...derivations.closure(chosen)].slice(chosen.length)) {
       if (derivations.distilledFrom(n)) going.push(n);
       else this.retire(tx, n, SEVERED);
     }
-    for (const n of going) {
-      const [terms, from] = [termsOfPassage(atoms.read(n)), this.#rowOf(tx, n)];
-      for (const follower of this.#followers) follower.erased?.(tx, n, terms);
-      derivations.drop(tx, n);
-      tx.sql('DELETE FROM atoms WHERE n = ?').run(n);
-      tx.afterCommit(() => atoms.columns.remove(n));
-      this.#vacate(tx, from);
-    }
+    for (const n of going) this.#delete(tx, n);
   }
 
   /** Returns the labels that are then in force. */
@@ -254,7 +317,11 @@ export class Transitions {
     if ('judged' in change) {
       const { role, state } = atoms.columns;
       if (ROLES[role[n] ?? 0] === 'assistant' && state[n] === UNLABELLED) meaning.read(tx, n);
-      set(`labels = labels | :judged, judged = :judged, labeller = :labeller, due = ${DUE.nothing}`, change);
+      // The person's word was given on the words that were judged before, and hides no topic that is new in these.
+      set(
+        `topics = topics | iif(labeller IS NULL, :judged & ~labels & ${ALL_TOPICS}, 0), labels = labels | :judged, judged = :judged, labeller = :labeller, due = ${DUE.nothing}`,
+        change,
+      );
     } else if ('inherited' in change) set('inherited = inherited | :inherited', change);
     else if ('overrides' in change)
       set('domain = :domain, topics = :topics', { ...atoms.overridesOf(n), ...change.overrides });
@@ -277,10 +344,57 @@ export class Transitions {
     return tx.sql(`UPDATE atoms SET labels = judged WHERE ${LOOSER}`).run().changes;
   }
 
-  #enter(tx: Transaction, n: number, terms: readonly string[], run: number | undefined): void {
+  #enter(tx: Transaction, n: number, terms: readonly string[], run: number | undefined, uncut?: string): void {
     this.#parts.atoms.refresh(tx, n);
     if (run !== undefined) this.#parts.runs.take(tx, run, n);
-    for (const follower of this.#followers) follower.added?.(tx, n, terms);
+    for (const follower of this.#followers) follower.added?.(tx, n, terms, uncut);
+  }
+
+  #copy(
+    tx: Transaction,
+    n: number,
+    words: { id?: string; lineage?: string; text: string; title: string | null },
+    run: number | undefined = this.#parts.runs.of(n),
+    as?: Restatement,
+  ): number {
+    const { id = newId('atm'), lineage = null, text, title } = words;
+    const { terms, kind, statement } = passageOf(text, title);
+    const { lastInsertRowid } = tx
+      .sql(`INSERT INTO atoms (${KEPT}, kind, length) SELECT ${KEPT}, ?, ? FROM atoms WHERE n = ?`)
+      .run(KINDS.indexOf(kind), terms.length, n);
+    const copy = Number(lastInsertRowid);
+    tx.sql(`INSERT INTO passages (atom, id, lineage, origin, statement, ref, title, text)
+      SELECT :copy, :id, :lineage, origin, :statement, ref, :title, :text FROM passages WHERE atom = :n`).run({
+      copy,
+      id,
+      lineage,
+      statement,
+      title,
+      text,
+      n,
+    });
+    if (as) this.#restate(tx, copy, as);
+    this.#parts.meaning.read(tx, copy);
+    this.#enter(tx, copy, terms, run);
+    return copy;
+  }
+
+  #delete(tx: Transaction, n: number): void {
+    const { atoms, derivations } = this.#parts;
+    const [terms, from] = [termsOfPassage(atoms.read(n)), this.#rowOf(tx, n)];
+    if (!(from.retired & EMPTIED)) for (const follower of this.#followers) follower.erased?.(tx, n, terms);
+    derivations.drop(tx, n);
+    tx.sql('DELETE FROM atoms WHERE n = ?').run(n);
+    tx.afterCommit(() => atoms.columns.remove(n));
+    this.#vacate(tx, from);
+  }
+
+  /** Only corrections need a lineage, so passages that have none stay strangers. */
+  #joinLineage(tx: Transaction, from: number, to: number): void {
+    const [first, own] = [from, to].map((n) => this.#parts.atoms.read(n).lineage);
+    if (first === own || !tx.sql('SELECT 1 FROM corrections WHERE atom_id = ?').get(first)) return;
+    tx.sql('UPDATE corrections SET atom_id = :first WHERE atom_id = :own').run({ first, own });
+    tx.sql('UPDATE passages SET lineage = :first WHERE id = :own OR lineage = :own').run({ first, own });
   }
 
   #restate(tx: Transaction, n: number, { role, labels, ...as }: Restatement): void {
@@ -289,12 +403,13 @@ export class Transitions {
       : 'labeller = NULL';
     tx.sql(`UPDATE atoms SET file = NULL, part = 0, message = n, role = :role, speaker = :speaker, said_at = :saidAt,
       retired = :retired, ${labelled} WHERE n = :n`).run({ ...as, ...labels, n, role: ROLES.indexOf(role) });
-    this.#parts.atoms.refresh(tx, n);
   }
 
   /** The row as this transaction has it, which the columns do not show yet. */
   #rowOf(tx: Transaction, n: number): Row {
-    return tx.sql<Row>('SELECT place, conversation, role, retired FROM atoms WHERE n = ?').get(n) as Row;
+    return tx
+      .sql<Row>('SELECT place, conversation, role, retired, labels, inherited, domain, topics FROM atoms WHERE n = ?')
+      .get(n) as Row;
   }
 
   /** A conversation's name and a place's path are private too, so each goes with its last atom. */

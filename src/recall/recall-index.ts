@@ -1,7 +1,7 @@
 import type { Effort } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
-import { Supersession } from '../memory/supersession.ts';
+import type { Supersession } from '../memory/supersession.ts';
 import type { Follower } from '../memory/transitions.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Store, Transaction } from '../store/store.ts';
@@ -34,13 +34,13 @@ export class RecallIndex implements Follower {
   readonly #postings: Postings;
   readonly #supersession: Supersession;
 
-  constructor(store: Store, columns: AtomColumns, models: RecallModels) {
+  constructor(store: Store, columns: AtomColumns, models: RecallModels, supersession: Supersession) {
     this.#models = models;
     this.vectors = new VectorIndex(store, EMBEDDING_MODEL.version, EMBEDDING_MODEL.dimensions);
     this.#store = store;
     this.#columns = columns;
     this.#postings = new Postings(store);
-    this.#supersession = new Supersession(store, columns);
+    this.#supersession = supersession;
   }
 
   added(tx: Transaction, n: number, terms: readonly string[]): void {

@@ -1,3 +1,4 @@
+import { sentencesOf } from '../text/sentences.ts';
 import { type Question, TELLS_AMOUNT } from './question.ts';
 
 const TELLS_WHEN = new RegExp(
@@ -40,11 +41,6 @@ export function tellsChange(text: string): boolean {
 /** How much of a text is questions. */
 function shareAsked(text: string): number {
   if (!text.includes('?')) return 0;
-  let asked = 0;
-  let start = 0;
-  for (const { 0: mark, index } of text.matchAll(/[.!?](?!\S)|\n/g)) {
-    if (mark === '?') asked += index + 1 - start;
-    start = index + 1;
-  }
-  return asked / text.length;
+  const asked = sentencesOf(text).filter((sentence) => sentence.trimEnd().endsWith('?'));
+  return asked.join('').trimEnd().length / text.length;
 }

@@ -8,6 +8,8 @@ export interface SourceOptions {
   editorStore?: string;
   /** A service's id for the workspace that the first token opened. */
   workspace?: string;
+  /** Set once the person has said that this folder is not contained, whatever it was called before. */
+  opened?: 'yes';
 }
 
 export interface FileToRead {

@@ -1,10 +1,56 @@
-/**
- * `atoms.retired` becomes a set of bits, one for each cause, as `memory/atoms.ts` names them. Format 1 wrote "being
- * erased" over the other causes, and marked an atom that had left its document with the file number 0.
- */
 export const FORMAT_2 = `
+-- atoms.retired becomes a set of bits, one for each cause, as memory/atoms.ts names them. Format 1 wrote "being erased"
+-- over the other causes, and marked an atom that had left its document with the file number 0.
 UPDATE atoms SET retired = retired | 8, file = NULL WHERE file = 0;
 DROP INDEX atoms_erasing;
 CREATE INDEX atoms_erasing ON atoms (n) WHERE retired & 2;
-CREATE INDEX atoms_departed ON atoms (n) WHERE retired & 8;
+CREATE INDEX atoms_departed ON atoms (n) WHERE retired & 24 = 8;
+ALTER TABLE atoms ADD COLUMN emptied_at INTEGER;
+CREATE INDEX atoms_emptied ON atoms (emptied_at) WHERE emptied_at NOT NULL;
+ALTER TABLE passages ADD COLUMN lineage TEXT;
+CREATE INDEX passages_by_lineage ON passages (lineage) WHERE lineage NOT NULL;
+CREATE INDEX passages_by_statement ON passages (statement);
+CREATE INDEX corrections_by_atom ON corrections (atom_id);
+
+-- The folders in which words were said, each with what tells it from another after a rename or in a clone.
+CREATE TABLE folders (
+  id TEXT PRIMARY KEY,
+  parent TEXT,
+  marks TEXT NOT NULL -- JSON
+) STRICT;
+
+-- One path can now be several places: another repository may come to lie there, and words may draw on other folders.
+PRAGMA defer_foreign_keys = ON;
+CREATE TABLE places_1 AS SELECT * FROM places;
+DROP TABLE places;
+CREATE TABLE places (
+  n INTEGER PRIMARY KEY AUTOINCREMENT,
+  source TEXT NOT NULL REFERENCES sources,
+  path TEXT NOT NULL,
+  project TEXT,
+  repository INTEGER NOT NULL,
+  contained INTEGER NOT NULL, -- by where it lies; its source may contain it too
+  folder TEXT NOT NULL DEFAULT '?', -- the innermost folder around it; empty for none, and ? until it is looked up
+  ties TEXT NOT NULL DEFAULT '[]', -- JSON: the other paths whose protection its words share
+  vanished INTEGER NOT NULL DEFAULT 0, -- its folder was gone before Dory saw it
+  UNIQUE (source, path, folder, ties)
+) STRICT;
+INSERT INTO places (n, source, path, project, repository, contained) SELECT * FROM places_1;
+DROP TABLE places_1;
+
+ALTER TABLE seals RENAME TO seals_1;
+CREATE TABLE seals (project TEXT NOT NULL, folder TEXT NOT NULL DEFAULT '?', PRIMARY KEY (project, folder)) STRICT;
+INSERT INTO seals (project) SELECT project FROM seals_1;
+DROP TABLE seals_1;
+
+-- The project that a path lies in, as a tie in JSON; empty for none, and null until it is looked up.
+ALTER TABLE shown ADD COLUMN tie TEXT;
+CREATE INDEX shown_untied ON shown (file) WHERE tie IS NULL;
+
+-- The passages that a rule covers because it covered their earlier wording.
+CREATE TABLE rule_statements (
+  rule TEXT NOT NULL REFERENCES rules ON DELETE CASCADE,
+  statement TEXT NOT NULL,
+  PRIMARY KEY (rule, statement)
+) STRICT, WITHOUT ROWID;
 `;

@@ -14,6 +14,8 @@ export interface Transaction {
   sql<Row = unknown>(text: string): Statement<Row>;
   /** Defers a change to an in-memory copy until the transaction commits, and drops it on a rollback. */
   afterCommit(apply: () => void): void;
+  /** For an in-memory copy that this transaction must see changed at once. */
+  afterRollback(undo: () => void): void;
 }
 
 /** The store's named values, for a module that has no business with its tables. */
@@ -53,13 +55,15 @@ export class Store {
   write<Result>(work: (tx: Transaction) => Result): Result {
     if (this.#transaction) return work(this.#transaction);
     const onCommit: (() => void)[] = [];
-    const tx = this.#begin(onCommit);
+    const onRollback: (() => void)[] = [];
+    const tx = this.#begin(onCommit, onRollback);
     let result: Result;
     try {
       result = work(tx);
       this.sql('COMMIT').run();
     } catch (error) {
       if (this.#db.inTransaction) this.sql('ROLLBACK').run();
+      for (const undo of onRollback.reverse()) undo();
       throw error;
     } finally {
       this.#transaction = undefined;
@@ -119,7 +123,7 @@ export class Store {
     this.#db.close();
   }
 
-  #begin(onCommit: (() => void)[]): Transaction {
+  #begin(onCommit: (() => void)[], onRollback: (() => void)[]): Transaction {
     const requireOpen = (): void => {
       if (this.#transaction !== tx) throw new DoryError('INTERNAL', 'A transaction was used after it had ended.');
     };
@@ -133,6 +137,7 @@ export class Store {
         requireOpen();
         onCommit.push(apply);
       },
+      afterRollback: (undo) => void onRollback.push(undo),
     };
     this.sql('BEGIN IMMEDIATE').run();
     this.#transaction = tx;

@@ -1,5 +1,6 @@
 import type { Kind } from '../contract/labels.ts';
 import { kindOf } from './kinds.ts';
+import { sentencesOf } from './sentences.ts';
 import { statementOf } from './statement.ts';
 import { indexTerms } from './terms.ts';
 
@@ -8,14 +9,9 @@ const LONGEST = 600;
 /** No cut leaves less than this on either side: a scrap says nothing alone. */
 const SHORTEST = 150;
 
-/** Where a passage may end, best first: a paragraph, a line, a sentence, a clause, a word. */
-const ENDINGS = [
-  /\n[ \t\r]{0,8}\n/g,
-  /(?<!:\r?)\n/g,
-  /(?<!\s\d{1,2})[.!?…]["'”’)\]*]{0,3}\s|[。！？।؟][」』”）]?/g,
-  /[,;:]\s|[，、；]/g,
-  /\s/g,
-];
+const PARAGRAPH_END = /\n[ \t\r]{0,8}\n/g;
+/** Where a passage may end inside a sentence that is too long for one, best first. */
+const INNER_ENDINGS = [/\n/g, /[,;:]\s|[，、；।؟]/g, /\s/g];
 
 /** Cuts a message into verbatim pieces. Only the white space around them is lost. */
 export function splitIntoPassages(text: string): string[] {
@@ -30,15 +26,30 @@ export function splitIntoPassages(text: string): string[] {
   return passages;
 }
 
+/** The end of a line is best. A list's introduction and an item's number stay with what follows them. */
+function lastSentenceEnd(text: string, start: number, earliest: number, latest: number): number | undefined {
+  let [at, ofLine, ofSentence] = [start, 0, 0];
+  for (const sentence of sentencesOf(text.slice(start, latest + SHORTEST))) {
+    at += sentence.length;
+    if (at <= earliest || at > latest || /:\r?\n$|(?:^|\s)\d{1,2}\.\s+$/.test(sentence)) continue;
+    if (sentence.endsWith('\n')) ofLine = at;
+    else ofSentence = at;
+  }
+  return ofLine || ofSentence || undefined;
+}
+
 function endOfPassage(text: string, start: number): number {
   if (text.length - start <= LONGEST) return text.length;
   const earliest = start + SHORTEST;
   const latest = Math.min(start + LONGEST, text.length - SHORTEST);
   const stretch = text.slice(earliest, latest);
-  for (const ending of ENDINGS) {
+  const lastOf = (ending: RegExp): number | undefined => {
     const last = [...stretch.matchAll(ending)].at(-1);
-    if (last) return earliest + last.index + last[0].length;
-  }
+    return last && earliest + last.index + last[0].length;
+  };
+  const end =
+    lastOf(PARAGRAPH_END) ?? lastSentenceEnd(text, start, earliest, latest) ?? INNER_ENDINGS.map(lastOf).find(Boolean);
+  if (end) return end;
   const splitsPair = (text.codePointAt(latest - 1) ?? 0) > 0xffff;
   return splitsPair ? latest - 1 : latest;
 }

@@ -1,12 +1,14 @@
+import { homedir } from 'node:os';
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Audience } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
-import { DEPARTED, ERASING, type Overrides, SEVERED } from '../memory/atoms.ts';
+import { DEPARTED, EMPTIED, ERASING, type Overrides, SEVERED } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import { type Clock, iso } from '../platform/clock.ts';
 import { VERSION } from '../platform/package-files.ts';
+import { realPath } from '../platform/repository.ts';
 import { EXPORT_VERSION } from '../sources/imports/dory-export.ts';
 import type { ExportRecord, Records, RecordType } from '../sources/libraries/export-format.entry.ts';
 import type { Store } from '../store/store.ts';
@@ -36,7 +38,7 @@ type Row<Type extends RecordType, Numeric extends keyof Records[Type]> = Omit<Re
 
 interface AtomRow
   extends Omit<Overrides, 'severed'>,
-    Pick<Records['atom'], 'place' | 'file' | 'message' | 'part' | 'origin'> {
+    Pick<Records['atom'], 'place' | 'file' | 'message' | 'part' | 'origin' | 'lineage'> {
   n: number;
   retired: number;
   labels: number;
@@ -54,18 +56,30 @@ function settings({ gate, memory, store, clock }: ExportingParts): ExportRecord[
   const runs = store.sql<Row<'run', 'reverted' | 'started_at' | 'last_at'>>(
     'SELECT id, kind, origin, reverted, started_at, last_at, messages, added FROM runs ORDER BY n',
   );
-  const places = store.sql<Row<'place', 'repository' | 'contained'>>(
-    'SELECT n AS number, source, path, project, repository, contained FROM places ORDER BY n',
-  );
+  const inUse = new Set(store.sql<number>('SELECT DISTINCT place FROM atoms WHERE emptied_at IS NULL').pluck().all());
   return [
-    ['dory_export', { version: EXPORT_VERSION, written_by: VERSION, at: iso(clock()) }],
+    ['dory_export', { version: EXPORT_VERSION, written_by: VERSION, at: iso(clock()), home: realPath(homedir()) }],
     ...gate.permissions
       .all()
       .map(({ assistant, sharing, topics }): ExportRecord => ['sharing', { assistant, domains: sharing, topics }]),
-    ...gate.projects.sealedRoots().map((project): ExportRecord => ['seal', { project }]),
+    ...memory.folders.all().map((folder): ExportRecord => ['folder', folder]),
+    ...gate.projects.seals().map((seal): ExportRecord => ['seal', seal]),
     ...gate.rules.all().map(({ id, kind, value, atomId: atom, assistant, addedBy, addedAt, ...rule }): ExportRecord => {
       const aliases = rule.aliases.map(({ name, short }) => ({ name, short: !!short }));
-      return ['rule', { id, kind, value, aliases, atom, assistant, added_by: addedBy, added_at: iso(addedAt) }];
+      return [
+        'rule',
+        {
+          id,
+          kind,
+          value,
+          aliases,
+          statements: [...rule.statements],
+          atom,
+          assistant,
+          added_by: addedBy,
+          added_at: iso(addedAt),
+        },
+      ];
     }),
     ...memory.sources.all().map(({ addedAt, skips = [], options, ...source }): ExportRecord => {
       const imported = memory.imports.of(source.id) ?? { format: null, account: null };
@@ -79,10 +93,10 @@ function settings({ gate, memory, store, clock }: ExportingParts): ExportRecord[
           { ...run, reverted: !!run.reverted, started_at: iso(run.started_at), last_at: iso(run.last_at) },
         ],
       ),
-    ...places
-      .all()
-      .map(
-        (place): ExportRecord => ['place', { ...place, repository: !!place.repository, contained: !!place.contained }],
+    ...memory.places
+      .stored()
+      .flatMap(({ n: number, ...place }): ExportRecord[] =>
+        inUse.has(number) ? [['place', { number, ...place }]] : [],
       ),
   ];
 }
@@ -93,7 +107,7 @@ function afterwards({ store, memory, standing }: ExportingParts): ExportRecord[]
     terms, assistant, at FROM task_moves m JOIN atoms a ON a.n = m.atom JOIN places p ON p.n = a.place
     JOIN sources s ON s.id = p.source WHERE m.task NOT NULL OR s.kind IN ('remembered', 'notes') ORDER BY m.n`);
   const shown = store.sql<Row<'shown', 'contained'>>(`SELECT id AS before, name, contained FROM shown s
-    CROSS JOIN passages ON atom = (SELECT min(n) FROM atoms WHERE file = s.file AND n > s.after)`);
+    CROSS JOIN passages ON atom = (SELECT min(n) FROM atoms WHERE file = s.file AND n > s.after AND emptied_at IS NULL)`);
   const reverted = store.sql<Records['reverted']>(
     'SELECT p.origin, id AS run FROM reverted_passages p JOIN runs ON n = run',
   );
@@ -141,33 +155,40 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
   const distilled = store
     .sql<string>('SELECT id FROM distilled JOIN runs ON n = run WHERE atom = ? AND answered')
     .pluck();
-  // A reason's edge to a task that was corrected after it comes back with its move.
-  const evidence = store.sql<{ atom: string; relation: string }>(
-    `SELECT ${ID_OF('evidence')} AS atom, relation FROM derivations d WHERE d.atom = ? AND evidence < d.atom`,
+  // Evidence that was reworded comes later in the file, and evidence that was emptied never does.
+  const evidence = store.sql<{ atom: string; relation: string; later: number }>(
+    `SELECT id AS atom, relation, evidence > d.atom OR text = '' AS later FROM derivations d CROSS JOIN passages p ON p.atom = evidence
+      WHERE d.atom = ?`,
   );
-  const lines = stored.flatMap(({ n, labels, inherited, place, message, part, origin, retired, ...overrides }, at) => {
-    const row = saying.rows.get(n);
-    if (!row) return [];
-    const { atom_id: id, text, role, speaker, said_at, kind, domain, topics } = row;
-    const { conversation, ref, title } = row.origin;
-    return lineOf([
-      'atom',
-      {
-        ...{ id, text, role, speaker, said_at, kind, domain, topics, contained: Boolean(inherited & CONTAINED) },
-        ...{ conversation, ref, title, place, file: saying.words[at] ?? null, message, part, origin },
-        ...{
-          found: fromBits(labels),
-          inherited: fromBits(inherited),
-          overrides: spelt({ ...overrides, severed: Boolean(retired & SEVERED) }),
+  const lines = stored.flatMap(
+    ({ n, labels, inherited, place, message, part, origin, lineage, retired, ...overrides }, at) => {
+      const row = saying.rows.get(n);
+      if (!row) return [];
+      const { atom_id: id, text, role, speaker, said_at, kind, domain, topics } = row;
+      const { conversation, ref, title } = row.origin;
+      return lineOf([
+        'atom',
+        {
+          ...{ id, text, role, speaker, said_at, kind, domain, topics, contained: Boolean(inherited & CONTAINED) },
+          ...{ conversation, ref, title, place, file: saying.words[at] ?? null, message, part, origin, lineage },
+          ...{
+            found: fromBits(labels),
+            inherited: fromBits(inherited),
+            overrides: spelt({ ...overrides, severed: Boolean(retired & SEVERED) }),
+          },
+          run: runId.get(memory.runs.of(n) ?? 0) ?? null,
+          distilled_in: distilled.all(n),
+          evidence: evidence
+            .all(n)
+            .map((edge) => ({
+              ...edge,
+              later: Boolean(edge.later),
+              quote: (edge.relation === 'distils' && row.evidence?.quote) || null,
+            })),
         },
-        run: runId.get(memory.runs.of(n) ?? 0) ?? null,
-        distilled_in: distilled.all(n),
-        evidence: evidence
-          .all(n)
-          .map((edge) => ({ ...edge, quote: (edge.relation === 'distils' && row.evidence?.quote) || null })),
-      },
-    ]);
-  });
+      ]);
+    },
+  );
   return { lines, atoms: lines.length };
 }
 
@@ -175,19 +196,19 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
 export function* exportPages(parts: ExportingParts, audience: Audience): Generator<ExportPage> {
   const { store, memory } = parts;
   const [before, after, end] = [settings(parts), afterwards(parts), memory.atoms.columns.end];
-  const places = new Set([...memory.places.all()].map(({ n }) => n));
+  const places = new Set(before.flatMap(([type, fields]) => (type === 'place' ? [fields.number] : [])));
   const page =
     store.sql<AtomRow>(`SELECT a.n, place, iif(retired & ${DEPARTED}, (SELECT path FROM places WHERE n = place), f.path) AS file,
-    part, origin, labels, inherited, domain, topics, retired,
+    part, origin, lineage, labels, inherited, domain, topics, retired,
       iif(message = a.n, NULL, ${ID_OF('message')}) AS message
     FROM atoms a CROSS JOIN passages t ON t.atom = a.n LEFT JOIN files f ON f.n = a.file
-    WHERE a.n > ? AND a.n < ? AND NOT retired & ${ERASING} ORDER BY a.n LIMIT ${PAGE}`);
+    WHERE a.n > ? AND a.n < ? AND NOT retired & ${ERASING | EMPTIED} ORDER BY a.n LIMIT ${PAGE}`);
   yield* said(parts, audience, before);
   for (let rows = page.all(0, end); rows.length > 0; rows = page.all(rows.at(-1)?.n, end)) {
     if (rows.some(({ place }) => !places.has(place)))
       throw new DoryError(
         'OPERATION_REFUSED',
-        'An import moved atoms while they were being exported. Try again after it.',
+        'Atoms were moved while they were being exported. Try again once Dory is idle.',
       );
     yield atomPage(parts, audience, rows);
   }

@@ -13,22 +13,28 @@ import { RecordWriter, type WriterParts } from './record-writer.ts';
 
 /** Records a transaction. Requests are answered between two of them. */
 const SLICE = 24;
+const USUAL_HOME = /^\/(?:Users|home)\/[^/]+/;
 
 interface GateRecords {
   sharing: Records['sharing'][];
+  folders: Records['folder'][];
   seals: Records['seal'][];
+  /** The home folder of the machine that wrote it. */
+  home?: string;
   rules: Records['rule'][];
 }
 
 /** The top of an export. With `whole`, the rest is checked too. */
 async function gateRecordsIn(path: string, whole: boolean): Promise<GateRecords> {
-  const records: GateRecords = { sharing: [], seals: [], rules: [] };
+  const records: GateRecords = { sharing: [], folders: [], seals: [], rules: [] };
   try {
     for await (const [type, fields] of exportRecords(path)) {
       if (type === 'sharing') records.sharing.push(fields);
+      else if (type === 'dory_export') records.home = fields.home;
+      else if (type === 'folder') records.folders.push(fields);
       else if (type === 'seal') records.seals.push(fields);
       else if (type === 'rule') records.rules.push(fields);
-      else if (type !== 'dory_export' && !whole) break;
+      else if (!whole) break;
     }
   } catch (error) {
     const problem = problemOf(error);
@@ -53,7 +59,7 @@ export async function describeExport(gate: Gate, path: string, input: Input<'imp
   ];
 }
 
-async function mergeIntoGate(gate: Gate, { sharing, seals, rules }: GateRecords): Promise<void> {
+async function mergeIntoGate(gate: Gate, { sharing, folders, seals, rules, home }: GateRecords): Promise<void> {
   await gate.rules.restore(
     rules.map(({ atom, added_by, added_at, ...rule }) => ({
       ...rule,
@@ -63,8 +69,10 @@ async function mergeIntoGate(gate: Gate, { sharing, seals, rules }: GateRecords)
       addedAt: Date.parse(added_at),
     })),
   );
-  gate.store.write(() => {
-    for (const { project } of seals) gate.projects.setSealed(project, true);
+  gate.store.write((tx) => {
+    for (const folder of folders) gate.memory.folders.restore(tx, folder);
+    for (const seal of seals) gate.projects.seal(tx, seal);
+    gate.memory.places.settle(tx, home);
     for (const change of sharingChanges(gate, sharing)) gate.permissions.set(change);
   });
 }
@@ -75,7 +83,10 @@ export async function importExport(
   path: string,
 ): Promise<RecordWriter> {
   const { store, memory, gate, standing, models, progress, reading } = parts;
-  await mergeIntoGate(gate, await gateRecordsIn(path, true));
+  const records = await gateRecordsIn(path, true);
+  // Version 1 names no home, but a sealed project's path mostly shows it.
+  records.home ??= records.seals.flatMap(({ project }) => USUAL_HOME.exec(project) ?? [])[0];
+  await mergeIntoGate(gate, records);
   const writer = new RecordWriter(parts);
   let slice: ((tx: Transaction) => void)[] = [];
   const commit = async (): Promise<void> => {
@@ -90,17 +101,24 @@ export async function importExport(
   for await (const [type, fields] of exportRecords(path)) {
     if (type !== last || slice.length === SLICE) await commit();
     if (type !== last && (last === 'source' || last === 'place'))
-      store.write((tx) => {
-        for (const source of writer.sources.values()) memory.places.review(tx, source, false);
-      });
+      store.write((tx) => memory.places.settle(tx, records.home));
     // The moves that follow from corrected atoms are found first, since they would otherwise be made twice.
     if (type !== last && type === 'task_move') standing.tasks.catchUp();
     last = type;
-    if (type === 'dory_export' || type === 'sharing' || type === 'seal' || type === 'rule' || type === 'end') continue;
+    if (
+      type === 'dory_export' ||
+      type === 'sharing' ||
+      type === 'folder' ||
+      type === 'seal' ||
+      type === 'rule' ||
+      type === 'end'
+    )
+      continue;
     slice.push((tx) => writer[type](tx, fields as never));
   }
   store.write((tx) => {
     for (const { n } of writer.places.values()) memory.places.dropIfEmpty(tx, n);
+    memory.sightings.tieEarlierReplies(tx);
   });
   // The file may be deleted as soon as this is acknowledged.
   store.flushLog();

@@ -21,6 +21,7 @@ export interface WriterParts extends SourceParts {
 }
 
 type Atom = Records['atom'];
+type Edge = Atom['evidence'][number];
 
 /**
  * Writes an export's records into the store. What is here already is only ever
@@ -38,6 +39,8 @@ export class RecordWriter {
   readonly #twins = new Map<string, number>();
   readonly #parts: WriterParts;
   readonly #earlier: Source[];
+  /** The notes whose evidence comes later in the file. They are severed until it has. */
+  #waiting: { n: number; edge: Edge; severed: boolean }[] = [];
 
   constructor(parts: WriterParts) {
     this.#parts = parts;
@@ -63,7 +66,9 @@ export class RecordWriter {
 
   place(tx: Transaction, { number, ...place }: Records['place']): void {
     const source = this.sources.get(place.source) as Source;
-    const n = this.#parts.memory.places.restore(tx, { ...place, source: source.id });
+    const { places } = this.#parts.memory;
+    const where = place.folder === undefined ? places.resolved(tx, source, place) : { folder: place.folder };
+    const n = places.restore(tx, { ...place, ...where, source: source.id });
     this.places.set(number, { n, source });
   }
 
@@ -71,7 +76,8 @@ export class RecordWriter {
     const { memory } = this.#parts;
     const { n: place, source } = this.places.get(atom.place) as { n: number; source: Source };
     const twin = tx.sql<number>(
-      'SELECT n FROM passages CROSS JOIN atoms ON n = atom WHERE origin = ? AND statement = ? AND place = ?',
+      `SELECT a.n FROM passages CROSS JOIN atoms a ON a.n = atom CROSS JOIN places p ON p.n = a.place
+        WHERE origin = ? AND statement = ? AND text <> '' AND (source, path) = (SELECT source, path FROM places WHERE n = ?)`,
     );
     let n = memory.atoms.numberOf(atom.id);
     if (n === undefined && this.#earlier.some(({ id }) => id === source.id)) {
@@ -79,9 +85,11 @@ export class RecordWriter {
       if (n !== undefined) this.#twins.set(atom.id, n);
     }
     if (n !== undefined) this.known++;
-    n ??= this.#add(tx, atom, place, source);
+    // An atom that has left its document here stays out until its file returns.
+    if (!memory.atoms.hasId(atom.id)) n ??= this.#add(tx, atom, place, source);
     if (n === undefined) this.leftOut++;
     else this.#tighten(tx, n, atom);
+    if (n !== undefined) this.#settleWaiting(tx, atom.id, n);
   }
 
   correction(tx: Transaction, { atom, marks, labels, before, replacement, rule }: Records['correction']): void {
@@ -106,6 +114,7 @@ export class RecordWriter {
     if (atom && task === undefined && this.added.includes(atom)) memory.transitions.retire(tx, atom, SEVERED);
     if (atom === undefined || task === undefined) return;
     if (standing.tasks.has({ atom, move, at })) return;
+    // Version 1 left out an edge to a task that was corrected after its reason.
     if (task !== null && task > atom) memory.derivations.add(tx, atom, task, 'concerns');
     standing.tasks.record(tx, { move, atom, task, terms: terms.split(' '), assistant, at });
   }
@@ -131,6 +140,22 @@ export class RecordWriter {
     this.#parts.memory.forgotten.add(tx, digest);
   }
 
+  #derive(tx: Transaction, n: number, evidence: number, { relation, quote }: Edge): void {
+    const { derivations } = this.#parts.memory;
+    if (quote === null) derivations.add(tx, n, evidence, relation as Relation);
+    else derivations.distil(tx, n, evidence, clean(quote));
+  }
+
+  #settleWaiting(tx: Transaction, id: string, evidence: number): void {
+    const arrived = this.#waiting.filter(({ edge }) => edge.atom === id);
+    if (arrived.length > 0) this.#waiting = this.#waiting.filter((each) => !arrived.includes(each));
+    for (const { n, edge, severed } of arrived) {
+      this.#derive(tx, n, evidence, edge);
+      if (!severed && !this.#waiting.some((each) => each.n === n))
+        this.#parts.memory.transitions.reinstate(tx, n, SEVERED);
+    }
+  }
+
   #numberOf(id: string): number | undefined {
     return this.#twins.get(id) ?? this.#parts.memory.atoms.numberOf(id);
   }
@@ -138,15 +163,20 @@ export class RecordWriter {
   /** It is labelled again before it is said. What the person has erased here stays out, with all that rests on it. */
   #add(tx: Transaction, atom: Atom, place: number, source: Source): number | undefined {
     const { memory } = this.#parts;
-    const [speaker = null, name = null, ref = null, title = null] = [
+    const [speaker = null, name = null, ref = null, heading = null] = [
       atom.speaker,
       atom.conversation,
       atom.ref,
       atom.title,
     ].map((field) => field && clean(field));
-    const text = memory.forgotten.leftOf(name, clean(atom.text), source.id);
+    const text = memory.forgotten.leftOf(clean(atom.text), {
+      conversation: name,
+      source: source.id,
+      origin: atom.origin,
+    });
+    const title = memory.forgotten.leftOfName(heading);
     const evidence = atom.evidence.map((edge) => ({ ...edge, n: this.#numberOf(edge.atom) ?? 0 }));
-    if (text === '' || evidence.some(({ n }) => n === 0)) return undefined;
+    if (text === '' || evidence.some(({ n, later }) => n === 0 && !later)) return undefined;
 
     const message = (atom.message && this.#numberOf(atom.message)) || null;
     const beside = tx.sql<number>('SELECT conversation FROM atoms WHERE n = ?').pluck();
@@ -154,7 +184,19 @@ export class RecordWriter {
       tx,
       {
         ...passageOf(text, title),
-        ...{ id: atom.id, speaker, title, ref, place, message, role: atom.role, kind: atom.kind, part: atom.part },
+        uncut: text === atom.text ? undefined : atom.text,
+        ...{
+          id: atom.id,
+          lineage: atom.lineage,
+          speaker,
+          title,
+          ref,
+          place,
+          message,
+          role: atom.role,
+          kind: atom.kind,
+          part: atom.part,
+        },
         conversation: beside.get(message) ?? memory.transitions.conversation(tx, source.id, name),
         file: atom.file === null ? null : this.#fileOf(source, atom.file),
         saidAt: atom.said_at === null ? null : Date.parse(atom.said_at),
@@ -167,10 +209,11 @@ export class RecordWriter {
       this.#runs.get(atom.run ?? '')?.n,
     );
 
-    for (const { n: older, relation, quote } of evidence) {
-      if (quote === null) memory.derivations.add(tx, n, older, relation as Relation);
-      else memory.derivations.distil(tx, n, older, clean(quote));
+    for (const edge of evidence) {
+      if (edge.n !== 0) this.#derive(tx, n, edge.n, edge);
+      else this.#waiting.push({ n, edge, severed: atom.overrides.retired });
     }
+    if (evidence.some((edge) => edge.n === 0)) memory.transitions.retire(tx, n, SEVERED);
     for (const run of atom.distilled_in)
       memory.derivations.markDistilled(tx, n, this.#runs.get(run)?.n as number, true);
     this.added.push(n);

@@ -83,7 +83,7 @@ async function build(world, { kept = () => true, model = false } = {}) {
   await progress.until(() => labelling.idle);
   for (const [at, assistant] of ASSISTANTS.entries()) gate.permissions.set({ assistant, ...world.sharing[at] });
   for (const [subject, assistant] of world.rules) await gate.rules.add(subject, assistant, 'cli');
-  for (const root of world.seals) gate.projects.setSealed(root, true);
+  for (const root of world.seals) gate.projects.setSealed({ root }, true);
   const reachOf = (caller) => {
     const audience = audienceOf({ route: 'mcp', conversation: null, ...caller });
     const [set, hears] = [gate.atomsFor(audience), gate.hears(audience)];

@@ -206,7 +206,10 @@ t.test('a restore over a live store keeps every narrowing, erasure and record si
   const sharingOf = (name) => dory.services.gate.permissions.of(name);
   t.same([sharingOf('codex').topics, sharingOf('cursor').sharing], [['money'], ['work']]);
   t.match((await ask(dory, 'remote credential list')).credentials, [{ state: 'revoked' }]);
-  t.same(dory.services.gate.projects.sealedRoots(), [project]);
+  t.same(
+    dory.services.gate.projects.seals().map((seal) => seal.project),
+    [project],
+  );
   await approved(dory, 'correct', { atomId: idOf(dory, 'Fridays'), undo: true });
   t.ok((await heard(dory)).includes('Our deploys go out on Fridays.'), 'a sever can still be undone');
 

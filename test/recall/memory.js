@@ -24,8 +24,8 @@ export class Memory {
     // The index reads passages alone, so their atoms' rows are left out.
     this.store.sql('PRAGMA foreign_keys = OFF').run();
     this.columns = new AtomColumns();
-    this.index = new RecallIndex(this.store, this.columns, lanes);
     this.supersession = new Supersession(this.store, this.columns);
+    this.index = new RecallIndex(this.store, this.columns, lanes, this.supersession);
   }
 
   /** Without a `conversation` or a `message`, an atom has one of its own. */

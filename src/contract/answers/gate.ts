@@ -38,6 +38,9 @@ export const GATE_ANSWERS = {
     rule_id: z.string().nullable(),
     replacement_id: z.string().nullable(),
     undo: z.array(z.string()).nullable().describe("The argv that takes it back; the person's to run"),
+    still: words(['severed', 'never_say'])
+      .nullable()
+      .describe('After an undo: what else keeps the atom from being said'),
   }),
   'dory-cli-relabel/1': z.object({ loosened: count }),
   'dory-cli-forget/1': z.object({

@@ -13,6 +13,13 @@ const RULES: Carry<object, Unsettled> = {
   },
 };
 
+const STATEMENTS: Carry<object, Unsettled> = {
+  ...rowsOfBoth('never-say rules', 'rule_statements'),
+  apply(restored, rows, unsettled) {
+    if (insertRows(restored, 'rule_statements', rows).length > 0) unsettled.newRules = true;
+  },
+};
+
 const ALIASES: Carry<{ rule: string; name: string }, Unsettled> = {
   ...rowsOfBoth('never-say rules', 'rule_aliases'),
   apply(restored, rows, unsettled) {
@@ -46,6 +53,7 @@ const SHARING: Carry<{ assistant: string; domains: string; topics: string }> = {
 export const CARRIED: readonly Carry<never, Unsettled>[] = [
   RULES,
   ALIASES,
+  STATEMENTS,
   SHARING,
   rowsOfBoth('seals', 'seals'),
   ...CARRIED_MEMORY,

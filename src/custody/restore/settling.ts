@@ -3,7 +3,7 @@ import type { Gate } from '../../gate/gate.ts';
 import type { Erasing } from '../../ingest/erasing.ts';
 import { ERASING } from '../../memory/atoms.ts';
 import type { CorrectedWords, UnsettledAtoms } from '../../memory/carried.ts';
-import { originDigestsOf, wordDigestsOf } from '../../memory/forgotten.ts';
+import { originDigestsOf } from '../../memory/forgotten.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Log } from '../../platform/log.ts';
 import type { Store, Transaction } from '../../store/store.ts';
@@ -24,30 +24,36 @@ interface Parts {
   log: Log;
 }
 
-function correctAgain(tx: Transaction, { atoms, transitions }: Memory, words: CorrectedWords): void {
+function correctAgain(tx: Transaction, { atoms, transitions, corrections }: Memory, words: CorrectedWords): void {
   const { corrected, id, text, role, speaker, said_at: saidAt, retired, ...labels } = words;
   const n = atoms.numberOf(corrected);
   if (n === undefined || atoms.numberOf(id) !== undefined) return;
-  transitions.reword(tx, n, text, { id, role: ROLES[role] as Role, speaker, saidAt, retired, labels });
+  const spared = corrections.of(atoms.read(n)).flatMap(({ ruleId }) => ruleId ?? []);
+  transitions.reword(tx, n, text, { id, role: ROLES[role] as Role, speaker, saidAt, retired, labels }, spared);
 }
 
 /** Does to these atoms what erasures and corrections did to the live store's. Returns how many are to be erased. */
 function catchUp(tx: Transaction, { memory, erasing }: Parts, { unseen, erasures }: Unsettled): number {
   const since = new Set(erasures);
   const erased: number[] = [];
+  const cut: { n: number; text: string; title: string | null }[] = [];
   for (const n of unseen) {
     const atom = memory.atoms.read(n);
     const stricter = memory.corrections.labelsFor(atom.text);
-    if (stricter !== 0) memory.transitions.relabel(tx, n, { inherited: stricter });
-    if (since.size === 0) continue;
-    const wholly = originDigestsOf(atom).some((digest) => since.has(digest));
-    if (!wholly && !wordDigestsOf(atom).some((digest) => since.has(digest))) continue;
-    const condemned = memory.atoms.isRetiredFor(n, ERASING);
-    const left = wholly || condemned ? '' : memory.forgotten.leftOf(atom.conversation, atom.text);
-    if (left !== '' && !memory.derivations.evidence.has(n)) memory.transitions.reword(tx, n, left);
-    erased.push(n);
+    if (stricter !== 0) memory.transitions.relabel(tx, n, { enforced: stricter });
+    const isGone = originDigestsOf(atom).some((digest) => since.has(digest)) || memory.atoms.isRetiredFor(n, ERASING);
+    const [text, title] = [
+      isGone ? '' : memory.forgotten.leftOf(atom.text, atom),
+      memory.forgotten.leftOfName(atom.title),
+    ];
+    if (!isGone && text === atom.text && title === atom.title) continue;
+    if (text === '' || memory.derivations.distilledFrom(n)) erased.push(n);
+    else cut.push({ n, text, title });
   }
-  return erasing.condemn(tx, memory.derivations.closure(erased)).atomIds.length;
+  const facts = cut.flatMap(({ n }) => memory.derivations.factsFrom(n));
+  const going = memory.derivations.closure([...erased, ...facts]);
+  for (const { n, text, title } of cut) if (!going.has(n)) memory.transitions.replace(tx, n, text, title);
+  return erasing.condemn(tx, going).atomIds.length + cut.length;
 }
 
 /**
@@ -59,8 +65,12 @@ export function settleRestore(parts: Parts): void {
   const unsettled = store.setting<Unsettled>(UNSETTLED);
   if (!unsettled) return;
   const erased = store.write((tx) => {
-    if (unsettled.newRules) for (const n of memory.atoms.inPlaces(() => true)) gate.rules.meet(tx, n);
+    if (unsettled.newRules)
+      for (const n of memory.atoms.present(memory.atoms.inPlaces([...memory.places.all()].map((place) => place.n))))
+        gate.rules.meet(tx, n);
     for (const replacement of unsettled.replacements) correctAgain(tx, memory, replacement);
+    // A folder that was contained since may hold places that the backup has under other names.
+    memory.places.settle(tx, undefined);
     store.dropSetting(UNSETTLED);
     return catchUp(tx, parts, unsettled);
   });

@@ -130,7 +130,7 @@ export class Distillation {
     for (const claim of claims) {
       const grounded = ground(claim, row.text, `${row.speaker ?? ''} ${row.said_at?.slice(0, 10) ?? ''}`);
       if (typeof grounded === 'string') tally.dropped[grounded]++;
-      else if (seen.has(statementOf(claim.fact)) || memory.forgotten.leftOf(null, claim.fact) !== claim.fact)
+      else if (seen.has(statementOf(claim.fact)) || memory.forgotten.leftOf(claim.fact) !== claim.fact)
         tally.dropped.redundant++;
       else {
         seen.add(statementOf(claim.fact));

@@ -1,6 +1,7 @@
 import type { Problem } from '../../contract/answers/sources.ts';
-import { isConnectable } from '../../contract/source-kinds.ts';
+import { isConnectable, mirrorsDeletions } from '../../contract/source-kinds.ts';
 import type { Gate } from '../../gate/gate.ts';
+import type { HeldAtom } from '../../memory/atoms.ts';
 import { MOST_PROBLEMS } from '../../memory/files.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
@@ -9,7 +10,7 @@ import type { Clock } from '../../platform/clock.ts';
 import { type Step, Unreadable } from '../../sources/message.ts';
 import type { Store } from '../../store/store.ts';
 import type { Draft } from '../drafts.ts';
-import type { Intake, Provenance } from '../intake.ts';
+import type { Intake } from '../intake.ts';
 import { Turns } from '../turns.ts';
 
 /** What one import has come to so far. */
@@ -66,11 +67,16 @@ function count(tally: Tally | undefined, { added = 0, known = 0, forgotten = 0, 
   tally.problems = [...tally.problems, ...(more.problems ?? [])].slice(0, MOST_PROBLEMS);
 }
 
-/** Finds, by statement, the atoms that a file had before this reading and whose origins pass the test. */
-function unclaimedIn(memory: Memory, file: number, test: (origin: string) => boolean): Provenance['unclaimed'] {
-  const held = new Map<string, { n: number; origin: string }[]>();
-  for (const atom of memory.atoms.inFile(file)) held.set(atom.statement, [...(held.get(atom.statement) ?? []), atom]);
-  return (statement) => (held.get(statement) ?? []).filter(({ origin }) => test(origin)).map(({ n }) => n);
+/** Gives the atoms that a file had before this reading, without those whose origins the reading has given. */
+function unclaimedIn(memory: Memory, file: number, given: () => ReadonlySet<string> | undefined): () => HeldAtom[] {
+  let held = memory.atoms.inFile(file);
+  let size = 0;
+  return () => {
+    const origins = given();
+    if (origins && origins.size !== size)
+      [held, size] = [held.filter(({ origin }) => !origins.has(origin)), origins.size];
+    return held;
+  };
 }
 
 /**
@@ -89,7 +95,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   let problems: Problem[] | undefined;
   /** The passages that this reading has given, if it replaces the last one. */
   let origins: Set<string> | undefined;
-  const unclaimed = begun.kind === 'folder' ? unclaimedIn(memory, file, (origin) => !origins?.has(origin)) : undefined;
+  const unclaimed = mirrorsDeletions(begun.kind) ? unclaimedIn(memory, file, () => origins) : undefined;
   const steps = job.steps(bookmark);
   try {
     const first = steps.next();

@@ -3,6 +3,7 @@ import { mirrorsDeletions } from '../../contract/source-kinds.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Place } from '../../memory/places.ts';
 import type { Source } from '../../memory/sources.ts';
+import type { Clock } from '../../platform/clock.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { ListedFile, Listing } from '../../sources/listing.ts';
 import type { Store } from '../../store/store.ts';
@@ -12,6 +13,7 @@ interface ListingParts {
   store: Store;
   memory: Memory;
   intake: Intake;
+  clock: Clock;
 }
 
 const SLICE = 50;
@@ -44,11 +46,16 @@ export async function compareListing(
   return changed.sort((first, second) => second.modified - first.modified);
 }
 
-/** Erases what left a folder's documents and has turned up in no other. Call once all of them are read. */
-export async function eraseDeparted({ store, memory }: ListingParts, source: string): Promise<void> {
-  const next = (): number[] => memory.departures.next(source, SLICE);
-  for (let atoms = next(); atoms.length > 0; atoms = next()) {
-    store.writeUnsynced((tx) => memory.transitions.erase(tx, atoms));
+/** Empties what left a folder's documents and has turned up in no other. Call once all of them are read. */
+export async function eraseDeparted({ store, memory, clock }: ListingParts, source: string): Promise<void> {
+  const { departures, transitions } = memory;
+  for (;;) {
+    const [waiting, expired] = [departures.waiting(source, SLICE), departures.expired(clock(), SLICE)];
+    if (waiting.length + expired.length === 0) return;
+    store.writeUnsynced((tx) => {
+      for (const n of waiting) transitions.empty(tx, n, clock());
+      transitions.erase(tx, expired);
+    });
     await setImmediate();
   }
 }

@@ -5,7 +5,7 @@ import { Unreadable } from '../message.ts';
 import { fieldsOf } from './chat.ts';
 import { jsonObjects, parseObject } from './json-objects.ts';
 
-export const EXPORT_VERSION = 1;
+export const EXPORT_VERSION = 2;
 
 function recordIn(bytes: Buffer | null): ExportRecord {
   const { RECORDS } = library('export-format');

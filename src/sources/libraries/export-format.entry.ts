@@ -14,16 +14,26 @@ const topics = z.array(z.enum(TOPICS));
 const labels = z.object({ domain, topics });
 const overrides = z.object({ domain: domain.nullable(), topics: topics.nullable(), retired: z.boolean() });
 
-/** In the order in which they stand in a file: all that withholds comes before the first atom. */
+/** Version 1 lacks the fields that are optional or have a default. In the order in which they stand in a file: all that withholds comes before the first atom. */
 export const RECORDS = {
-  dory_export: z.object({ version: z.literal(1), written_by: word, at: time }),
+  dory_export: z.object({ version: z.literal([1, 2]), written_by: word, at: time, home: text.optional() }),
   sharing: z.object({ assistant: z.string().regex(ASSISTANT_NAME), domains: z.array(domain), topics }),
-  seal: z.object({ project: text }),
+  folder: z.object({
+    id,
+    parent: id.nullable(),
+    root: text,
+    inodes: z.array(text),
+    repository: z.boolean(),
+    commits: z.array(word),
+    remotes: z.array(text),
+  }),
+  seal: z.object({ project: text, folder: id.optional() }),
   rule: z.object({
     id,
     kind: z.enum(['name', 'atom', 'domain']),
     value: text,
     aliases: z.array(z.object({ name: text, short: z.boolean() })),
+    statements: z.array(word).default([]),
     atom: id.nullable(),
     assistant: word.nullable(),
     added_by: word,
@@ -60,9 +70,13 @@ export const RECORDS = {
     project: text.nullable(),
     repository: z.boolean(),
     contained: z.boolean(),
+    folder: text.optional(),
+    ties: z.array(z.object({ path: text, folder: text })).default([]),
+    vanished: z.boolean().default(false),
   }),
   atom: z.object({
     id,
+    lineage: id.nullable().default(null),
     text: text.min(1),
     role: z.enum(ROLES),
     speaker: text.nullable(),
@@ -83,7 +97,9 @@ export const RECORDS = {
     overrides,
     run: id.nullable(),
     distilled_in: z.array(id),
-    evidence: z.array(z.object({ atom: id, relation: word, quote: text.nullable() })),
+    evidence: z.array(
+      z.object({ atom: id, relation: word, quote: text.nullable(), later: z.boolean().default(false) }),
+    ),
   }),
   correction: z.object({
     atom: id,
@@ -97,7 +113,7 @@ export const RECORDS = {
   shown: z.object({ before: id, name: text, contained: z.boolean() }),
   pin: z.object({ id, question: text, assistant: word.nullable(), asker: text, pinned_by: word, pinned_at: time }),
   reverted: z.object({ origin: word, run: id }),
-  forgotten: z.object({ digest: word }),
+  forgotten: z.object({ digest: z.string().regex(/^[\w:.-]{1,100000}$/) }),
   end: z.object({ records: number }),
 };
 
