@@ -8,9 +8,9 @@ import { assistantFolder, editorStoreOf } from '../../src/platform/assistant-fol
 import { realPath } from '../../src/platform/repository.ts';
 import type { CliSession } from '../session.ts';
 
-/** The real path of the folder that the person typed, or null if there is none. */
+/** The folder that the person typed, or null if there is none. Its links stay, since their names may contain it. */
 export function folderNamed(given: string): string | null {
-  const path = realPath(resolve(given.replace(/^~(?=\/|$)/, homedir())));
+  const path = resolve(given.replace(/^~(?=\/|$)/, homedir()));
   try {
     return statSync(path).isDirectory() ? path : null;
   } catch {
@@ -32,7 +32,7 @@ export async function connected({ client }: CliSession): Promise<(source: string
   const kept = (await client.ask('source status', {})).sources.filter(({ state }) => state !== 'removed');
   return (source) =>
     kept.some(({ kind, path }) => {
-      if (!isConnectable(source)) return source === kind || source === path;
+      if (!isConnectable(source)) return source === kind || (!isService(source) && realPath(source) === path);
       return kind === source && (path === null || path === realPath(assistantFolder(source)));
     });
 }

@@ -5,6 +5,7 @@ import type { Mount } from '../contract/answers/sandboxes.ts';
 import { DoryError } from '../contract/errors.ts';
 import { containedByDefault } from '../memory/containment.ts';
 import type { Memory } from '../memory/memory.ts';
+import { isWriting } from '../memory/source-code.ts';
 import { isWithin, type Paths } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { mountRefused } from '../sandbox/mounts.ts';
@@ -39,7 +40,8 @@ function isContained({ memory }: Parts, path: string): boolean {
 
 function isPrivate(parts: Parts, entry: Dirent, path: string): boolean {
   if (entry.isSocket() || entry.isFIFO()) return true;
-  return (!entry.isFile() || isDocument(entry.name)) && containedByDefault(path) !== null && isContained(parts, path);
+  const couldBe = !entry.isFile() || isDocument(entry.name) || isWriting(entry.name);
+  return couldBe && containedByDefault(path) !== null && isContained(parts, path);
 }
 
 /** What is contained by its name or its markers, and what leads to another process. A link stands for its target. */

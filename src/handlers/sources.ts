@@ -35,7 +35,7 @@ interface Needs {
 const STATES: readonly Source['state'][] = ['active', 'paused', 'disabled', 'removed'];
 
 function planFolder(needs: Needs, input: Input<'source add-root'>): SourcePlan {
-  return planSource(needs, 'folder', readablePath(needs.paths, input.folder, 'folder'), input);
+  return planSource(needs, 'folder', readablePath(needs.paths, input.folder, 'folder'), input, input.folder);
 }
 
 function planSettings(

@@ -83,7 +83,7 @@ export function planImport(
   const earlier = parts.memory.sources.find('import', file.path);
   const again = earlier !== undefined && parts.memory.imports.of(earlier.id)?.format === file.format;
   const { notices, ...flags } = defaults(parts.memory, file, input, again);
-  const { source, notice } = planSource(parts, 'import', file.path, flags);
+  const { source, notice } = planSource(parts, 'import', file.path, flags, input.file);
   const same =
     again && earlier.state === 'active' && earlier.domain === source.domain && earlier.contained === source.contained;
   return {

@@ -8,6 +8,7 @@ import { containedByDefault } from '../memory/containment.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
+import { spellingsOf } from '../platform/links.ts';
 import type { Log } from '../platform/log.ts';
 import { isWithin, type Paths } from '../platform/paths.ts';
 import { refusalOf } from '../platform/refusals.ts';
@@ -37,23 +38,29 @@ interface SourceFlags {
 }
 
 /** Why a new source is contained unless the person says otherwise. */
-function likenessOf({ places }: Memory, kind: Source['kind'], path: string): string | false {
+function likenessOf({ places }: Memory, kind: Source['kind'], names: string[]): string | false {
   if (isConnectable(kind)) return false;
   const { containedAs } = traitsOf(kind);
   if (containedAs) return containedAs;
-  return containedByDefault(path) ?? (places.isContainedPath(path) && 'part of a contained folder');
+  const likeness = names.map(containedByDefault).find(Boolean);
+  return likeness ?? (names.some((name) => places.isContainedPath(name)) && 'part of a contained folder');
 }
 
-/** Settings that are not given stay as they were at this path, or are decided from the path if it is new. */
+/**
+ * Settings that are not given stay as they were at this path. If it is new they are decided from the path, and from the
+ * links by which `given` leads to it.
+ */
 export function planSource(
   { memory, clock }: { memory: Memory; clock: Clock },
   kind: Source['kind'],
   path: string,
   flags: SourceFlags,
+  given: string = path,
 ): SourcePlan {
   const earlier = memory.sources.find(kind, path);
   const undecided = !earlier || (kind === 'folder' && earlier.state === 'removed' && !earlier.contained);
-  const likeness = flags.contained === undefined && undecided && likenessOf(memory, kind, path);
+  const likeness =
+    flags.contained === undefined && undecided && likenessOf(memory, kind, [path, ...spellingsOf(given)]);
   const source = {
     ...{ addedAt: clock(), watched: kind !== 'import', ...earlier },
     ...{ kind, path, state: 'active' as const },

@@ -1,32 +1,51 @@
 import { basename, dirname } from 'node:path';
 import { isWithin } from '../platform/paths.ts';
 import { isVault } from '../sources/listing.ts';
+import { holdsCode, isCode, isInCodeTree, isWriting } from './source-code.ts';
 
 const JOURNAL = 'journals?|journaling|diary|diaries|diario|diário|tagebuch|dagboek|日記|日记|일기';
 const NAMES_A_JOURNAL = new RegExp(`(?<!\\p{L})(?:my|daily|private|personal)?(?:${JOURNAL})(?!\\p{L})`, 'iu');
 const IS_A_JOURNAL = new RegExp(`^(?:(?:my|daily|private|personal)[ _-]?)?(?:${JOURNAL})$`, 'iu');
 const PERSONAL_LIFE = /^(e?mail|maildir|messages|whatsapp|imessage)$/i;
 
-function looksLike(path: string): string | null {
-  if (NAMES_A_JOURNAL.test(basename(path).normalize())) return 'a journal';
+/** The path and each folder above it. */
+function stepsOf(path: string): string[] {
+  return dirname(path) === path ? [] : [path, ...stepsOf(dirname(path))];
+}
+
+function isNamed(step: string, name: RegExp): boolean {
+  return name.test(basename(step).normalize());
+}
+
+function isMail(step: string): boolean {
+  return isNamed(step, PERSONAL_LIFE) && !isInCodeTree(step);
+}
+
+/** A folder with a private name covers all that is in it. If it holds a program, it covers only the writing there. */
+function covers(folder: string, path: string): boolean {
+  if (folder === path && isCode(basename(path))) return false;
+  return isWriting(basename(path)) || !holdsCode(folder);
+}
+
+/** Whether a folder on the way is called Journal or the like, and nothing more. Source code there is left out. */
+export function isUnderJournal(path: string): boolean {
+  return stepsOf(path).some((step) => isNamed(step, IS_A_JOURNAL) && covers(step, path));
+}
+
+/**
+ * Why a new source at this path is contained unless the person says otherwise, as in "it looks like …". Code does not
+ * excuse a journal here, since a source that starts open stays open for all that is written in it later.
+ */
+export function containedByDefault(path: string): string | null {
+  const steps = stepsOf(path);
+  if (isNamed(path, NAMES_A_JOURNAL) || steps.some((step) => isNamed(step, IS_A_JOURNAL))) return 'a journal';
+  if (steps.some((step) => isMail(step) && (step === path || covers(step, path)))) return 'personal mail or messages';
   return isVault(path) ? 'a notes vault' : null;
 }
 
-/** Whether any folder on the way is called Journal or the like, and nothing more. */
-export function isUnderJournal(path: string): boolean {
-  return path.split('/').some((name) => IS_A_JOURNAL.test(name.normalize()));
-}
-
-/** Why a new source at this path is contained unless the person says otherwise, as in "it looks like …". */
-export function containedByDefault(path: string): string | null {
-  if (isUnderJournal(path)) return 'a journal';
-  return PERSONAL_LIFE.test(basename(path)) ? 'personal mail or messages' : looksLike(path);
-}
-
-/** Whether a journal or a vault lies between a root that is not contained and this path, the path included. */
+/** Whether a journal, mail or a vault lies between a root that is not contained and this path, the path included. */
 export function isContainedInside(root: string, path: string): boolean {
-  for (let step = path; step !== root && isWithin(step, root); step = dirname(step)) {
-    if (looksLike(step)) return true;
-  }
-  return false;
+  return stepsOf(path)
+    .filter((step) => step !== root && isWithin(step, root))
+    .some((step) => ((isNamed(step, NAMES_A_JOURNAL) || isMail(step)) && covers(step, path)) || isVault(step));
 }
