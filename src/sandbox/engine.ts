@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { bundlePath } from '../platform/package-files.ts';
 import { commandInside } from './inside.ts';
+import { withClosedMasks } from './masks.ts';
 import { isPublic } from './network.ts';
 import { ON_LINUX } from './places.ts';
 import { ENGINE, type RunPlan, unavailable } from './plan.ts';
@@ -40,9 +41,10 @@ async function wrap(plan: RunPlan): Promise<string> {
     plan,
     own.filter((path) => path !== undefined),
   );
-  return SandboxManager.wrapWithSandbox(commandInside(plan), 'bash', { filesystem }, undefined, {
+  const command = await SandboxManager.wrapWithSandbox(commandInside(plan), 'bash', { filesystem }, undefined, {
     commandId: plan.manifest.sandbox_id,
   });
+  return ON_LINUX ? withClosedMasks(command, plan) : command;
 }
 
 /** The shell command that runs the plan confined. The engine keeps its state in the module: one plan a process. */

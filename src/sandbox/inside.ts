@@ -1,8 +1,9 @@
-import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isKnownAssistant } from '../contract/assistants.ts';
 import { commandText, shellWord } from '../contract/plain-text.ts';
 import { launcherText } from '../platform/launcher.ts';
+import { gitWrapper } from './git-wrapper.ts';
 import { ulimitLines } from './limits.ts';
 import { mountHolding } from './mounts.ts';
 import { hostOf, isPublic } from './network.ts';
@@ -17,14 +18,21 @@ const PASSED_ON = /^(TERM|COLORTERM|NO_COLOR|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** The engine starts its relay to the proxy beside the command, and a quick command would find it not yet there. */
 const AWAIT_RELAY = 'for _ in {1..1000}; do (: </dev/tcp/127.0.0.1/3128) 2>/dev/null && break; sleep 0.01; done';
 
-/**
- * Writes the sandbox's `dory` launcher. It is renamed into place, as another run of the same sandbox may be reading it.
- */
-export function placeLauncher(disk: Disk): void {
-  const launcher = join(disk.gate, 'bin/dory');
-  mkdirSync(dirname(launcher), { recursive: true });
-  writeFileSync(`${launcher}.${process.pid}`, launcherText(pathsInside(disk)), { mode: 0o700 });
-  renameSync(`${launcher}.${process.pid}`, launcher);
+/** A program is renamed into place, as another run of the same sandbox may be reading it. */
+function placeProgram(disk: Disk, name: string, text: string): void {
+  const program = join(disk.gate, 'bin', name);
+  mkdirSync(dirname(program), { recursive: true });
+  writeFileSync(`${program}.${process.pid}`, text, { mode: 0o700 });
+  renameSync(`${program}.${process.pid}`, program);
+}
+
+/** Writes the sandbox's `dory`, and its `git` if it needs one. */
+export function placePrograms(plan: RunPlan): void {
+  const { disk } = plan;
+  placeProgram(disk, 'dory', launcherText(pathsInside(disk)));
+  const git = gitWrapper(plan);
+  if (git) placeProgram(disk, 'git', git);
+  else rmSync(join(disk.gate, 'bin/git'), { force: true });
 }
 
 /**

@@ -4,7 +4,7 @@ import { asDoryError } from '../contract/errors.ts';
 import type { Ending } from '../contract/sandbox-words.ts';
 import { ConfinedRun } from './confined-run.ts';
 import { confined, stopEngine } from './engine.ts';
-import { placeLauncher } from './inside.ts';
+import { placePrograms } from './inside.ts';
 import type { RunnerOrder, RunnerReply, RunPlan, RunResult } from './plan.ts';
 
 const scratch = process.cwd();
@@ -18,7 +18,7 @@ function end(why: Ending): void {
 
 async function carryOut(plan: RunPlan): Promise<RunResult> {
   try {
-    placeLauncher(plan.disk);
+    placePrograms(plan);
     run = new ConfinedRun(plan, await confined(plan));
     if (ordered) run.end(ordered);
     return await run.result();
