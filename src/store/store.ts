@@ -148,8 +148,8 @@ export class Store {
         { hint: 'Install the newer Dory again. The store is untouched.' },
       );
     }
-    // WAL lowers `synchronous` unless it is set on every open. On macOS a plain fsync leaves a checkpoint in the disk's cache.
-    this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA checkpoint_fullfsync = ON;
+    // WAL lowers `synchronous` unless it is set on every open. On macOS a plain fsync leaves a commit in the disk's cache.
+    this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
       PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8000;`);
     migrations.slice(format).forEach((migration, done) => {
       this.write(() => this.#db.exec(`${migration}; PRAGMA user_version = ${format + done + 1}`));
