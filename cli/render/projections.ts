@@ -7,6 +7,7 @@ const WITHHELD = 'a folder whose name is withheld';
 const STATES: Record<ProjectionRow['state'], string> = {
   current: 'current',
   foreign: 'not kept: a link or a file that Dory must not write to has its name',
+  tracked: 'not kept: git tracks it, so Dory writes no memory there; `git rm --cached` ends that',
   folder_missing: 'not kept: its folder is gone',
   failed: 'emptied: it or its record could not be written; doryd.log has the cause',
 };

@@ -80,7 +80,7 @@ function summaryOf({ client, folder, reader }: Wanted): string[] {
     `Write ${what}, into ${plainJson(folder)}, and keep them current.`,
     `Dory keeps one block in each of ${LAYOUTS[client].names.join(', ')}. What else is in them stays.`,
     'The files are plain text: any program or assistant that can read the folder can read them.',
-    'Git will ignore those that Dory creates. A file that is there already can be committed with the block in it.',
+    'Git will ignore those that Dory creates, and Dory leaves out any that git tracks. Adding a file to git adds its block too.',
   ];
 }
 

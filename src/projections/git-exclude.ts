@@ -4,10 +4,16 @@ import { DoryError } from '../contract/errors.ts';
 import { realPath } from '../platform/repository.ts';
 import { plainFile, withFile } from './projected-file.ts';
 
-/** A worktree's or a submodule's `.git` is a file that names its git folder. Worktrees share one exclude file. */
-function commonFolder(dotGit: string): string {
+/** A worktree's or a submodule's `.git` is a file that names its git folder. */
+export function gitFolder(dotGit: string): string {
   if (statSync(dotGit).isDirectory()) return dotGit;
-  const own = resolve(dirname(dotGit), readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
+  return resolve(dirname(dotGit), readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
+}
+
+/** Worktrees share one exclude file. */
+function commonFolder(dotGit: string): string {
+  const own = gitFolder(dotGit);
+  if (own === dotGit) return dotGit;
   return resolve(own, plainFile(join(own, 'commondir'))?.trim() ?? '.');
 }
 

@@ -10,6 +10,7 @@ import { realPath } from '../platform/repository.ts';
 import { digest } from '../text/statement.ts';
 import { AIDER } from './aider.ts';
 import { exclude } from './git-exclude.ts';
+import { isTracked } from './git-tracked.ts';
 import type { Layout, ProjectedPage, Written } from './layout.ts';
 import { WORKSPACE } from './workspace.ts';
 
@@ -59,8 +60,8 @@ export function saysTooMuch(gate: Gate, projection: Projection): boolean {
     .some((id) => !hears(gate.memory.atoms.numberOf(id) ?? 0));
 }
 
-/** Rewrites one file, on record, unless it already says this. */
-export function updateFile(gate: Gate, projection: Projection, page: ProjectedPage): 'current' | 'foreign' {
+/** Rewrites one file, on record, unless it already says this. One that git tracks only loses Dory's text. */
+export function updateFile(gate: Gate, projection: Projection, page: ProjectedPage): 'current' | 'foreign' | 'tracked' {
   const { id, client, folder } = projection;
   const { name } = page;
   const layout = LAYOUTS[client];
@@ -68,6 +69,10 @@ export function updateFile(gate: Gate, projection: Projection, page: ProjectedPa
   const found = layout.read(path);
   if (found === null) return 'foreign';
   const files = filesOf(gate, projection);
+  if (isTracked(path)) {
+    layout.empty(path, writtenOf(files, name));
+    return 'tracked';
+  }
   const row = files.find((each) => each.name === name);
   const created = Boolean(row?.created) || !existsSync(path);
   if (layout.hide) layout.hide(path);

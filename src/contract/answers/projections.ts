@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { standingState } from './continuity.ts';
 import { line, reach, time, words } from './fields.ts';
 
-const state = words(['current', 'foreign', 'folder_missing', 'failed']).describe(
-  'foreign: something that Dory must not write to has its name. failed: it or its record could not be written',
+const state = words(['current', 'foreign', 'tracked', 'folder_missing', 'failed']).describe(
+  'foreign: something that Dory must not write to has its name. tracked: git tracks it, so it holds no memory. failed: it or its record could not be written',
 );
 
 const projection = z.object({
