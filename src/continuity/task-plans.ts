@@ -2,6 +2,7 @@ import { anyoneRuns, DoryError, personRuns } from '../contract/errors.ts';
 import type { Kind } from '../contract/labels.ts';
 import type { Memory } from '../memory/memory.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
+import { type NoteSubject, subjectOfNote } from '../text/task-notes.ts';
 import { type MoveName, taskTerms } from '../text/task-wording.ts';
 import { type Board, isSameWork, type Task } from './board.ts';
 /** Words to keep, as the person or an assistant tells them. */
@@ -40,12 +41,29 @@ export function planHold(
   return { move: 'bar', note: { text, kind: 'task' }, subject };
 }
 
+/** The open task that a note is about: the one that it names, or the active one if it names nothing. */
+function taskOf(board: Board, { terms }: NoteSubject): Task | undefined {
+  if (terms.length === 0) return board.active;
+  return board.named(terms, 0.5) ?? board.open.find(({ begun }) => isSameWork(terms, begun.terms));
+}
+
+function holdSubject(board: Board, subject: NoteSubject, text: string): TaskPlan {
+  return planHold(subject.forbids ? undefined : taskOf(board, subject), text);
+}
+
+/** For `task hold` with one text. That says why the active task waits, unless it plainly names something else. */
+export function planOfReason(board: Board, text: string): TaskPlan {
+  const subject = subjectOfNote(text);
+  return subject.stated ? holdSubject(board, subject, text) : planHold(taskOf(board, subject) ?? board.active, text);
+}
+
 /** For `remember_this`, which has only a text. */
 export function planOfNote(board: Board, kind: 'task' | 'hold' | 'done', text: string): TaskPlan {
   if (kind === 'task') return planStart(text);
-  if (kind === 'hold') return planHold(board.active, text);
+  const subject = subjectOfNote(text);
+  if (kind === 'hold') return holdSubject(board, subject, text);
   const terms = taskTerms(text);
-  const task = board.open.find(({ begun }) => isSameWork(terms, begun.terms)) ?? board.active;
+  const task = board.open.find(({ begun }) => isSameWork(terms, begun.terms)) ?? taskOf(board, subject);
   return { move: task && 'done', task, note: { text, kind: 'fact' } };
 }
 

@@ -1,7 +1,7 @@
 import type { Board, Task } from '../continuity/board.ts';
 import { saySheet } from '../continuity/sheet.ts';
 import type { Standing } from '../continuity/standing.ts';
-import { checked, noSuchTask, planHold, planStart, type TaskPlan } from '../continuity/task-plans.ts';
+import { checked, noSuchTask, planHold, planOfReason, planStart, type TaskPlan } from '../continuity/task-plans.ts';
 import type { Part, StandingState } from '../contract/answers/continuity.ts';
 import { PERSON } from '../contract/assistants.ts';
 import { statusLine } from '../contract/capsule-text.ts';
@@ -120,9 +120,11 @@ export const TASK_HANDLERS: Handlers<'task show' | Change, Needs> = {
   'task start': change('task start', 'Start a task', (_needs, _board, { text }) => planStart(text)),
 
   'task hold': change('task hold', 'Put on hold', (needs, board, { text, reason }) => {
-    if (text === undefined || reason === undefined) return planHold(board.active, text ?? reason);
+    if (text === undefined) return planHold(board.active, reason);
+    const isId = /^atm_\w+$/.test(text);
+    if (reason === undefined && !isId) return planOfReason(board, text);
     const task = named(needs, board, text, board.open);
-    if (!task && /^atm_\w+$/.test(text)) noSuchTask('No open task here has that id.');
+    if (!task && isId) noSuchTask('No open task here has that id.');
     return planHold(task, task ? reason : `${text}: ${reason}`, text);
   }),
 

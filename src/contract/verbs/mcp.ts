@@ -47,7 +47,7 @@ export const MCP_VERBS = {
       corrects: { ...LINE, summary: 'The handle of a served line that this note corrects' },
       kind: choice(
         [...KINDS, 'hold', 'done'],
-        'What sort of statement it is. task: the work that you take up, which becomes the active task. hold: why that must wait. done: what you finished',
+        'What sort of statement it is. task: the work that you take up, which becomes the active task. hold: what must wait, and why. done: what you finished',
       ),
     },
     answer: 'dory-mcp-note/1',
