@@ -13,7 +13,7 @@ export async function serve(socket: string, { assistant = CLI, readOnly = false 
   caller.conversation ??= UNNAMED_CONVERSATION + randomUUID();
   const clientNamed = (name: string | undefined): Client => {
     const route = name === DOCTOR_CLIENT ? 'doctor' : caller.route;
-    return new Client(socket, { ...caller, route, signs: [...caller.signs, ...signsOfClient(name)] });
+    return new Client(socket, { ...caller, route, signs: [...caller.signs, ...signsOfClient(assistant, name)] });
   };
   await serveWhileWanted(() => createServer(clientNamed, readOnly));
 }

@@ -81,7 +81,14 @@ const TRAITS = {
       ignoredEvent: 'SessionStart',
     },
   },
-  vscode: { title: 'VS Code', clientName: /^(visual studio code|vscode)/i },
+  vscode: {
+    title: 'VS Code',
+    // Its agent's terminals have this. TERM_PROGRAM and VSCODE_* are no sign: any assistant run in the editor has them.
+    variables: ['COPILOT_AGENT'],
+    clientName: /^(visual[ -]studio[ -]code|vscode|vscodium|code - )/i,
+    // It runs Claude Code's hooks under the same event names, and adds the time, which Claude Code never sends.
+    hook: { events: {}, resembles: (payload) => 'timestamp' in payload || 'hookEventName' in payload },
+  },
   windsurf: { title: 'Windsurf', clientName: /^windsurf/i },
   zed: { title: 'Zed', clientName: /^zed\b/i },
   opencode: { title: 'opencode', variables: ['OPENCODE'], clientName: /^opencode/i },
@@ -92,6 +99,24 @@ const TRAITS = {
 export type KnownAssistant = keyof typeof TRAITS;
 
 export const ASSISTANT_TRAITS: Readonly<Record<KnownAssistant, AssistantTraits>> = TRAITS;
+
+/** A client outside the catalogue, known only so that it gets no other's sharing by running that one's hooks or servers. */
+export interface OtherClient extends Pick<AssistantTraits, 'variables' | 'clientName'> {
+  /** The assistant of the catalogue that is the same product, and whose settings are therefore its own. */
+  sameAs?: KnownAssistant;
+}
+
+export const OTHER_CLIENTS: Readonly<Record<string, OtherClient>> = {
+  devin: { variables: ['DEVIN_PROJECT_DIR'], clientName: /^devin\b/i, sameAs: 'windsurf' },
+  'copilot-cli': {
+    variables: ['COPILOT_CLI', 'COPILOT_PROJECT_DIR'],
+    clientName: /^(github-copilot-(developer|cli)|copilot-cli)/i,
+  },
+  cline: { variables: ['CLINE_ACTIVE'], clientName: /^@?cline\b/i },
+  continue: { clientName: /^continue-(cli|client)\b/i },
+  goose: { clientName: /^goose\b/i },
+  kiro: { clientName: /^(kiro|q dev cli)\b/i },
+};
 
 /** These assistants and `cli` start with Work sharing. Any other name starts with nothing. */
 export const CATALOGUE: readonly KnownAssistant[] = Object.keys(TRAITS) as KnownAssistant[];
