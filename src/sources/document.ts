@@ -5,6 +5,7 @@ import { isWithin } from '../platform/paths.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
 import { readDate } from './dates.ts';
 import { docxMarkdown } from './documents/docx.ts';
+import { blockDates } from './documents/git-dates.ts';
 import { type Block, LONGEST_TITLE, markdownBlocks, splitFrontMatter } from './documents/markdown.ts';
 import { dailyNoteDate, isTemplate, vaultOf, withoutObsidianSyntax } from './documents/obsidian.ts';
 import { pdfText } from './documents/pdf.ts';
@@ -52,7 +53,7 @@ function dateInPath(name: string): string | undefined {
   return year && `${year}-${month}-${day}`;
 }
 
-/** A document's blocks, dated by its front matter, else by a date in its path, else by its last change. */
+/** A document's blocks, dated by its front matter, else by a date in its path, else by git, else by its last change. */
 export async function readDocument(root: string, path: string, scrub: (text: string) => string): Promise<Step> {
   if (KEY_FILE.test(basename(path))) throw new Unreadable('key_file', 'By its name it holds keys or passwords.');
   const type = documentType(path);
@@ -60,7 +61,8 @@ export async function readDocument(root: string, path: string, scrub: (text: str
   if (vault && isTemplate(vault, path)) return { items: [], problems: [] };
 
   const packed = type === 'pdf' || type === 'docx';
-  const { bytes, modified } = contentOf(root, path, packed ? LARGEST_FILE : LONGEST_TEXT);
+  const content = contentOf(root, path, packed ? LARGEST_FILE : LONGEST_TEXT);
+  const { bytes } = content;
   const text = packed ? await (type === 'pdf' ? pdfText(bytes, LONGEST_TEXT) : docxMarkdown(bytes)) : plainText(bytes);
   if (text.length > LONGEST_TEXT) throw new Unreadable('too_large', 'A document may have 2 MiB of text.');
   const { fields, body } = splitFrontMatter(text);
@@ -68,7 +70,7 @@ export async function readDocument(root: string, path: string, scrub: (text: str
   // macOS and Linux spell the accents in one name differently.
   const name = relative(root, path).normalize();
   const problems: Problem[] = [];
-  let at = modified;
+  let at: number | undefined;
   const stated =
     fields.get('date') || fields.get('created') || (vault && dailyNoteDate(vault, path)) || dateInPath(name);
   try {
@@ -85,6 +87,7 @@ export async function readDocument(root: string, path: string, scrub: (text: str
     type === 'markdown' || type === 'docx'
       ? markdownBlocks(own, typeof title === 'string' ? title.slice(0, LONGEST_TITLE) : null)
       : paragraphs(own);
-  const origin = { role: 'person', speaker: null, at, conversation: name, ref: name, place: path } as const;
-  return { items: blocks.map((block) => ({ ...block, ...origin })), problems };
+  const dateOf = at === undefined ? await blockDates(path, content, packed ? null : text) : () => at;
+  const origin = { role: 'person', speaker: null, conversation: name, ref: name, place: path } as const;
+  return { items: blocks.map((block) => ({ ...block, ...origin, at: dateOf(block.text) })), problems };
 }

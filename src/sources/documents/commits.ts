@@ -1,48 +1,23 @@
-import { spawnSync } from 'node:child_process';
 import { dirname, relative } from 'node:path';
-import { systemCode } from '../../contract/errors.ts';
+import { git } from '../../platform/git.ts';
 import { LONGEST_MESSAGE, type Message, Unreadable } from '../message.ts';
 
 const MOST_COMMITS = 20_000;
-const MOST_OUTPUT = 64 << 20;
-const LONGEST_RUN_MS = 30_000;
 const TRAILER = /^([\w-]{1,40}-(by|id|to|on)|cc|made-with): .*$|^🤖 Generated with .*$/gim;
 const BY_ASSISTANT =
   /^(co-authored-by|made-with): (cursor\b|.{0,100}<(noreply@(anthropic|openai)\.com|cursoragent@|aider@|\d+\+(copilot|gemini)))|^🤖 Generated with /im;
 
-/**
- * A repository's config can name programs for git to run. Only plumbing is used, which starts no pager, checks no
- * signature and converts no file; and with no protocol allowed, a missing object cannot start a fetch.
- */
-function git(gitDir: string, ...args: string[]): { ok: boolean; output: string } {
-  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
-  const env = { PATH, HOME, XDG_CONFIG_HOME, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1', LC_ALL: 'C' };
-  const { status, stdout, error } = spawnSync(
-    'git',
-    ['--no-pager', '-c', 'core.fsmonitor=false', `--git-dir=${gitDir}`, ...args],
-    {
-      cwd: '/',
-      env,
-      stdio: ['ignore', 'pipe', 'ignore'],
-      encoding: 'utf8',
-      maxBuffer: MOST_OUTPUT,
-      timeout: LONGEST_RUN_MS,
-    },
-  );
-  if (error && systemCode(error) === 'ENOENT') throw new Unreadable('no_git', 'Reading commit messages needs git.');
-  return { ok: status === 0, output: stdout };
-}
-
 /** The newest commits on local branches whose author has the person's `user.email`, oldest first and without merges. */
 export function commitMessages(root: string, gitDir: string): Message[] {
-  const addresses = git(gitDir, 'config', '--get-all', 'user.email').output.toLowerCase().match(/\S+/g);
+  const addresses = git(gitDir, ['config', '--get-all', 'user.email']).output.toLowerCase().match(/\S+/g);
+  if (!addresses && !git(gitDir, ['--version']).ok)
+    throw new Unreadable('no_git', 'Reading commit messages needs git.');
   if (!addresses) throw new Unreadable('no_author', 'git has no user.email here, so no commit is known to be yours.');
-  const { ok, output } = git(
-    gitDir,
+  const { ok, output } = git(gitDir, [
     ...['rev-list', '--branches', '--no-merges', '--reverse', `--max-count=${MOST_COMMITS}`, '--encoding=UTF-8'],
     ...['--fixed-strings', '--regexp-ignore-case', ...addresses.map((address) => `--author=<${address}>`)],
     ...['--format=%x00%H%x00%at%x00%B%x00', '--'],
-  );
+  ]);
   if (!ok) throw new Unreadable('damaged', 'git cannot list its commits.');
 
   const name = relative(root, gitDir).normalize();
