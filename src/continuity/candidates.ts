@@ -52,10 +52,11 @@ function subjectOf(kind: string | undefined, who: boolean, where: 'here' | 'else
 
 /**
  * The atoms most worth saying unasked, best first: decisions and lessons by date, the rest by score and then date.
- * It is one pass over the columns. Neither the clock nor any atom outside the reach has a part in it.
+ * It is one pass over the columns. No atom outside the reach has a part in it, and a date in the future counts as none.
  */
 export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet): Record<Subject, number[]> {
-  const { end, role, kind, worth, place, saidAt, speaker, speakers } = memory.atoms.columns;
+  const { columns } = memory.atoms;
+  const { end, role, kind, worth, place, speaker, speakers } = columns;
   const inProject = inCurrentProject(memory, audience);
   const kinds = new Map(memory.sources.all().map((source) => [source.id, source.kind]));
   const places: { where: 'here' | 'elsewhere' | 'nowhere'; noted: boolean }[] = [];
@@ -74,7 +75,7 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
     const at = places[place[n] ?? 0];
     if (!at || !reach.has(n)) continue;
     const own = role[n] === PERSON;
-    if (own && KINDS[kind[n] ?? 0] === 'task' && at.where !== 'elsewhere') plans.offer(n, saidAt[n] || 0);
+    if (own && KINDS[kind[n] ?? 0] === 'task' && at.where !== 'elsewhere') plans.offer(n, columns.recency(n) || 0);
     // What an assistant says in passing is not on record as anyone's decision. What it writes down is.
     const written = role[n] === ASSISTANT && (at.noted || speakers[speaker[n] ?? 0] === WORKSPACE_AGENT);
     const subject = own || written ? subjectOf(KINDS[kind[n] ?? 0], own && saysWho(worth[n] ?? 0), at.where) : null;
@@ -85,7 +86,7 @@ export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet
     if (KINDS[kind[n] ?? 0] === 'fact' && score < (LEAST_SCORE[subject] ?? 0)) continue;
     // A preference that was stated in another project may have been meant for that one alone.
     const points = byDate ? 0 : score - (subject === 'preference' && at.where === 'elsewhere' ? 2 : 0);
-    best.get(subject)?.offer(n, points * POINT + (saidAt[n] || 0));
+    best.get(subject)?.offer(n, points * POINT + (columns.recency(n) || 0));
   }
   const chosen = Object.fromEntries([...best].map(([subject, highest]) => [subject, highest.atoms()])) as Record<
     Subject,

@@ -178,14 +178,15 @@ export class Tasks {
 
   #read(tx: Transaction, n: number): void {
     const { text, title, ref, sourceKind } = this.#memory.atoms.read(n);
-    const { saidAt, message } = this.#memory.atoms.columns;
+    const { columns } = this.#memory.atoms;
+    const { message } = columns;
     // A corrected atom is dated now, and still makes its move when the original did.
     const before = tx
       .sql<Omit<Told, 'terms'>>(`SELECT m.move, m.task, m.at FROM passages own
         CROSS JOIN passages earlier ON earlier.origin = own.origin AND earlier.atom < own.atom
         CROSS JOIN task_moves m ON m.atom = earlier.atom WHERE own.atom = ? ORDER BY m.n`)
       .get(n);
-    const said = { atom: n, task: null, assistant: null, at: before?.at ?? (saidAt[n] || 0) };
+    const said = { atom: n, task: null, assistant: null, at: before?.at ?? (columns.recency(n) || 0) };
     const filed = /(?:^|\/)(?:active|holds?)\.md$/i.test(ref ?? '') && WORKSPACE_MOVES.get(title);
     if (isConnectable(sourceKind)) {
       // Further into a long prompt lies pasted text, whose holds and endings are not the person's.

@@ -118,8 +118,10 @@ export class Entities {
   /** What names it before what it only said or was the setting of; then people's statements, the current, the latest. */
   #lines(entity: Entity): number[] {
     const { memory } = this.#gate;
-    const { end, saidAt, kind, role } = memory.atoms.columns;
-    const latestFirst = (a: number, b: number): number => (saidAt[b] || 0) - (saidAt[a] || 0) || b - a;
+    const { columns } = memory.atoms;
+    const { end, kind, role } = columns;
+    const latestFirst = (a: number, b: number): number =>
+      (columns.recency(b) || 0) - (columns.recency(a) || 0) || b - a;
     const latest = (atoms: number[]): number[] => atoms.sort(latestFirst).slice(0, MOST_READ);
     const names = spellingsOf(entity).map(({ text }) => text.replace(/^project /i, ''));
     const holders = names.map((name) => this.#index.containing(name, this.#reach));

@@ -1,3 +1,8 @@
+import { type Clock, MINUTE } from '../platform/clock.ts';
+
+/** How far ahead another machine's clock may be. */
+const SKEW = 5 * MINUTE;
+
 /** What the gate and the ranker need to know about one atom. */
 export interface AtomFacts {
   n: number;
@@ -66,6 +71,25 @@ export class AtomColumns {
   readonly speakers: string[] = [''];
   readonly #speakerIndex = new Map<string, number>();
   readonly #lastInConversation = new Map<number, number>();
+
+  readonly #clock: Clock;
+  #horizon = 0;
+
+  constructor(clock: Clock = Date.now) {
+    this.#clock = clock;
+  }
+
+  /** Whether a date is still to come. The clock is asked only about one that was so when it was last asked. */
+  isFuture(at: number): boolean {
+    if (at > this.#horizon) this.#horizon = this.#clock() + SKEW;
+    return at > this.#horizon;
+  }
+
+  /** The date by which an atom is newer than another. It is NaN when unknown, and for a date in the future. */
+  recency(n: number): number {
+    const at = this.saidAt[n] ?? Number.NaN;
+    return this.isFuture(at) ? Number.NaN : at;
+  }
 
   /** Adds an atom, or updates one that is there. New atoms must come in rising order. */
   set(atom: AtomFacts): void {

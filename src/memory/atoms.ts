@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Domain } from '../contract/labels.ts';
 import type { SourceKind } from '../contract/source-kinds.ts';
+import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { ALL_TOPICS, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
 import { marksIn, marksToKeep } from '../text/statement.ts';
@@ -93,11 +94,12 @@ export function noSuchAtom(): DoryError {
 
 /** Reads the atoms in the store, and keeps their facts in memory. `Transitions` changes them. */
 export class Atoms {
-  readonly columns = new AtomColumns();
+  readonly columns: AtomColumns;
 
   readonly #store: Store;
 
-  constructor(store: Store) {
+  constructor(store: Store, clock: Clock) {
+    this.columns = new AtomColumns(clock);
     this.#store = store;
     this.#load();
   }

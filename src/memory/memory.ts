@@ -41,7 +41,7 @@ export interface Memory {
 export function openMemory(store: Store, clock: Clock): Memory {
   const sources = new Sources(store);
   const places = new Places(store, sources);
-  const atoms = new Atoms(store);
+  const atoms = new Atoms(store, clock);
   const meaning = new Meaning(store, atoms.columns);
   const derivations = new Derivations(store);
   const runs = new Runs(store, clock);

@@ -120,10 +120,11 @@ export class Supersession {
       .get(n);
   }
 
-  /** A speaker replaces their own words, and the person an assistant's too. */
+  /** A speaker replaces their own words, and the person an assistant's too. A date in the future replaces nothing. */
   #mayFollow(later: Row, earlier: Row): boolean {
     const { role, speaker, message, state } = this.#columns;
     const [a, b] = [earlier.atom, later.atom];
+    if (later.saidAt !== null && this.#columns.isFuture(later.saidAt)) return false;
     if (state[b] !== READY || message[a] === message[b] || (later.saidAt === earlier.saidAt && b < a)) return false;
     if (role[a] === ASSISTANT) return role[b] === PERSON || (role[b] === ASSISTANT && !this.#evidenceOf(b));
     if (role[a] !== role[b]) return false;

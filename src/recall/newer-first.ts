@@ -47,9 +47,10 @@ function answersAgain(
 
 function mayReplace(newer: Shortlisted, older: Shortlisted, signals: Signals): boolean {
   const { question, survey } = signals;
-  const { speaker, role, saidAt, length } = survey.columns;
+  const { columns } = survey;
+  const { speaker, role, length } = columns;
   const sameVoice = speaker[newer.n] === speaker[older.n] && role[newer.n] === role[older.n];
-  if (!sameVoice || !((saidAt[newer.n] as number) > (saidAt[older.n] as number))) return false;
+  if (!sameVoice || !(columns.recency(newer.n) > columns.recency(older.n))) return false;
   if (answersAgain(newer, older, signals)) return true;
   const amounts = tellsAmount(newer.text) && tellsAmount(older.text);
   if (Math.max(length[newer.n] as number, length[older.n] as number) <= TERSE) {

@@ -68,10 +68,11 @@ function saySame(a: Shortlisted, b: Shortlisted, { speaker, length }: AtomColumn
 }
 
 /** A person's words before an assistant's, then the fuller, then the later. */
-function tellsItBetter(line: Shortlisted, twin: Shortlisted, { role, saidAt }: AtomColumns): boolean {
+function tellsItBetter(line: Shortlisted, twin: Shortlisted, columns: AtomColumns): boolean {
+  const { role } = columns;
   const advantage =
     Number(role[twin.n] === ASSISTANT) - Number(role[line.n] === ASSISTANT) ||
     wordsOf(line).length - wordsOf(twin).length ||
-    (saidAt[line.n] || 0) - (saidAt[twin.n] || 0);
+    (columns.recency(line.n) || 0) - (columns.recency(twin.n) || 0);
   return advantage > 0;
 }
