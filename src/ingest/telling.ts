@@ -10,9 +10,11 @@ import { atomIdsOf } from '../gate/ledger.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import { type Clock, HOUR } from '../platform/clock.ts';
+import type { Shown } from '../sources/message.ts';
 import { newId } from '../store/ids.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
+import { everyPhrase } from '../text/phrases.ts';
 import { noteRestates } from '../text/restating.ts';
 import { indexTerms } from '../text/terms.ts';
 import { draftOf } from './drafts.ts';
@@ -74,11 +76,16 @@ export function tell(tx: Transaction, { intake, clock }: TellingParts, telling: 
   return intake.keep(tx, [{ ...draft, passages, inherited }], { source, domain, deliberate: !assistant });
 }
 
+/** The paths that were named, and those of the documents that were quoted. */
+function pathsIn(memory: Memory, { paths, phrases }: Pick<Shown, 'paths' | 'phrases'>, folder: string): string[] {
+  return [...paths, ...memory.sightings.quotations.documentsWith(phrases, folder)];
+}
+
 /**
  * Whether the audience's own tools have been at a contained path in this conversation, as far as a connected
  * transcript shows. One that is there and cannot be read counts as a yes.
  */
-async function hasTouchedContained(memory: Memory, { names, conversation }: Audience): Promise<boolean> {
+async function hasTouchedContained(memory: Memory, { names, conversation, path: folder }: Audience): Promise<boolean> {
   if (conversation === null || conversation.startsWith(UNNAMED_CONVERSATION)) return false;
   const thread = new ReaderThread();
   try {
@@ -90,7 +97,10 @@ async function hasTouchedContained(memory: Memory, { names, conversation }: Audi
       const touched =
         'problem' in reply
           ? reply.problem.cause !== 'missing'
-          : reply.result.some((each) => memory.places.isContainedPath(each));
+          : reply.result.some(
+              (shown) =>
+                shown.overflows || pathsIn(memory, shown, folder).some((each) => memory.places.isContainedPath(each)),
+            );
       if (touched) return true;
     }
     return false;
@@ -131,6 +141,8 @@ export async function noting(
   const touched = (await hasTouchedContained(memory, audience)) ? CONTAINED : 0;
   return (tx, { text, kind, corrected }) => {
     const served = servedTo(parts, audience);
+    const quoted = pathsIn(memory, { paths: [], phrases: everyPhrase(text) }, audience.path);
+    const quotes = quoted.some((path) => memory.places.isContainedPath(path)) ? CONTAINED : 0;
     const terms = new Set(indexTerms(text));
     const restated = served.atoms.filter((n) => noteRestates(terms, new Set(indexTerms(memory.atoms.read(n).text))));
     const { added } = tell(tx, parts, {
@@ -139,7 +151,7 @@ export async function noting(
       source: toldSource(parts, 'notes'),
       place: audience.path || null,
       assistant: audience.name,
-      inherited: touched | served.labels | (memory.atoms.columns.labels[corrected ?? 0] ?? 0),
+      inherited: touched | quotes | served.labels | (memory.atoms.columns.labels[corrected ?? 0] ?? 0),
     });
     for (const n of added) {
       if (corrected) memory.derivations.add(tx, n, corrected, 'corrects');

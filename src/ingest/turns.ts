@@ -101,7 +101,7 @@ export class Turns {
 
   #reply(tx: Transaction, draft: Draft, shown: Shown): Draft & { evidence: number[] } {
     const { memory, gate, clock } = this.#parts;
-    const touched = memory.sightings.note(tx, this.#file, shown);
+    const touched = memory.sightings.note(tx, this.#file, shown, draft.place);
     // A folder may have been contained since the last reply.
     if (touched || this.#placesAt !== memory.places.version) this.#shown = undefined;
     this.#served?.addCapsules(shown.disclosures);

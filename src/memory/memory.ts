@@ -46,14 +46,15 @@ export function openMemory(store: Store, clock: Clock): Memory {
   const derivations = new Derivations(store);
   const runs = new Runs(store, clock);
   const transitions = new Transitions({ atoms, meaning, places, derivations, runs });
+  const sightings = new Sightings(store, places, transitions);
+  sightings.quotations.catchUp();
   return {
-    ...{ sources, places, atoms, transitions, derivations, runs },
+    ...{ sources, places, atoms, transitions, derivations, runs, sightings },
     files: new Files(store),
     imports: new Imports(store, sources, places, transitions),
     labelQueue: new LabelQueue(store),
     reverts: new Reverts(store, transitions, runs),
     departures: new Departures(store, transitions, places),
-    sightings: new Sightings(store, places, transitions),
     corrections: new Corrections(store),
     forgotten: new Forgotten(store),
     supersession: meaning.supersession,

@@ -5,6 +5,7 @@ import type { Shown } from '../sources/message.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
 import type { Places } from './places.ts';
+import { Quotations } from './quotations.ts';
 import type { Transitions } from './transitions.ts';
 
 /**
@@ -12,6 +13,10 @@ import type { Transitions } from './transitions.ts';
  * a reply may come long after the tool call, and a folder may be contained long after both.
  */
 export class Sightings {
+  readonly quotations: Quotations;
+
+  /** The files in which a look turned out to be at something contained, since they were last noted. */
+  readonly #overtaken = new Set<number>();
   readonly #store: Store;
   readonly #places: Places;
   readonly #transitions: Transitions;
@@ -20,14 +25,23 @@ export class Sightings {
     this.#store = store;
     this.#places = places;
     this.#transitions = transitions;
+    this.quotations = new Quotations(store, (...quoted) => this.#noteEarlier(...quoted));
+    transitions.follow(this.quotations);
   }
 
   /** Returns whether a path that is new here is contained. */
-  note(tx: Transaction, file: number, { paths, disclosures }: Shown): boolean {
+  note(
+    tx: Transaction,
+    file: number,
+    { paths: named, phrases, overflows, disclosures }: Shown,
+    folder: string | null,
+  ): boolean {
+    const paths = [...named, ...this.quotations.note(tx, file, phrases, folder && realPath(folder))];
     const known = tx.sql('SELECT 1 FROM shown WHERE file = ? AND name = ?');
     const add = tx.sql('INSERT OR IGNORE INTO shown VALUES (?, ?, (SELECT ifnull(max(n), 0) FROM atoms), ?)');
     for (const ref of disclosures) add.run(file, ref, 0);
-    let any = false;
+    if (overflows) add.run(file, 'anything', 1);
+    let any = this.#overtaken.delete(file) || overflows;
     for (const path of paths.filter((path) => !known.get(file, path)).map(realPath)) {
       const contained = this.#places.isContainedPath(path);
       add.run(file, path, Number(contained));
@@ -55,6 +69,16 @@ export class Sightings {
     };
   }
 
+  /** Notes a document that was quoted before Dory had read it. */
+  #noteEarlier(tx: Transaction, file: number, path: string, after: number): void {
+    const { changes } = tx
+      .sql(
+        'INSERT INTO shown VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET after = excluded.after, contained = 0 WHERE excluded.after < after',
+      )
+      .run(file, path, after);
+    if (changes > 0 && this.#places.isContainedPath(path)) this.#contain(tx, file, path, after);
+  }
+
   /** Contains the replies that followed a tool's look at something in this folder that is contained by now. */
   containRepliesAfter(tx: Transaction, folder: string): void {
     const rows = tx
@@ -62,12 +86,15 @@ export class Sightings {
         'SELECT * FROM shown WHERE NOT contained AND instr(name, ?) = 1',
       )
       .all(folder);
+    for (const { file, name, after } of rows)
+      if (isWithin(name, folder) && this.#places.isContainedPath(name)) this.#contain(tx, file, name, after);
+  }
+
+  #contain(tx: Transaction, file: number, name: string, after: number): void {
     const replies = tx.sql<number>('SELECT n FROM atoms WHERE file = ? AND n > ? AND role = ? AND NOT inherited & ?');
-    for (const { file, name, after } of rows) {
-      if (!isWithin(name, folder) || !this.#places.isContainedPath(name)) continue;
-      tx.sql('UPDATE shown SET contained = 1 WHERE file = ? AND name = ?').run(file, name);
-      for (const n of replies.pluck().all(file, after, ROLES.indexOf('assistant'), CONTAINED))
-        this.#transitions.relabel(tx, n, { inherited: CONTAINED });
-    }
+    tx.sql('UPDATE shown SET contained = 1 WHERE file = ? AND name = ?').run(file, name);
+    this.#overtaken.add(file);
+    for (const n of replies.pluck().all(file, after, ROLES.indexOf('assistant'), CONTAINED))
+      this.#transitions.relabel(tx, n, { inherited: CONTAINED });
   }
 }

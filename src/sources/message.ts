@@ -32,7 +32,12 @@ export interface Message {
 export interface Shown {
   /** When the conversation began. */
   since?: number | null;
+  /** What its tools were pointed at, and what their output named. */
   paths: string[];
+  /** The hashes of phrases in its tools' output and in the reply itself, as `text/phrases.ts` makes them. */
+  phrases: number[];
+  /** It was shown too much to list, so it may have seen anything. */
+  overflows: boolean;
   /** The refs of Dory's capsules. */
   disclosures: string[];
 }

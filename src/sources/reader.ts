@@ -1,6 +1,6 @@
 import type { Problem } from '../contract/answers/sources.ts';
 import type { Listing } from './listing.ts';
-import type { Step } from './message.ts';
+import type { Shown, Step } from './message.ts';
 
 /** Where a source lies, beyond its path. */
 export interface SourceOptions {
@@ -28,8 +28,8 @@ export interface Reader {
    * Throwing `Unreadable` ends it and keeps the earlier steps; the file then waits until it changes.
    */
   read(file: FileToRead, scrub: (text: string) => string): AsyncIterable<Step> | Iterable<Step>;
-  /** The paths that a conversation's tools were pointed at, as far as its transcript shows. */
-  touched?(root: string, conversation: string): string[];
+  /** What a conversation's assistant was shown, for each of its transcripts. */
+  touched?(root: string, conversation: string): Shown[];
 }
 
 /** Thrown by a service's reader. It carries none of the service's own words, which can quote a page or the token. */

@@ -4,7 +4,7 @@ import type { Problem } from '../../contract/answers/sources.ts';
 import type { Connectable } from '../../contract/source-kinds.ts';
 import { bundlePath } from '../../platform/package-files.ts';
 import type { Listing } from '../../sources/listing.ts';
-import { type Message, type Step, Unreadable } from '../../sources/message.ts';
+import { type Message, type Shown, type Step, Unreadable } from '../../sources/message.ts';
 import type { FileToRead, SourceOptions } from '../../sources/reader.ts';
 import type { ReadKind } from '../../sources/readers.ts';
 import type { Draft } from '../drafts.ts';
@@ -78,7 +78,7 @@ export class ReaderThread {
     return this.#ask({ draft });
   }
 
-  touched(touched: ConversationToSearch): Promise<ReaderReply<string[]>> {
+  touched(touched: ConversationToSearch): Promise<ReaderReply<Shown[]>> {
     return this.#ask({ touched });
   }
 

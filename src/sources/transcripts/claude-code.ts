@@ -3,12 +3,16 @@ import { isRecord } from '../../contract/records.ts';
 import type { Reader } from '../reader.ts';
 import { readerWithHistory } from './history.ts';
 import { nameOf, recordsIn, type Session, type Turn, textsIn, without } from './session.ts';
+import { noteOutput } from './tool-output.ts';
 import { moveTo, noteCommand, noteMentions, notePath, noteToolCall } from './tool-paths.ts';
 import { type TranscriptFormat, transcriptsBelow } from './transcript.ts';
 
 /** What Claude Code files under the user's role without the person having said it. */
 const NOT_SAID =
   /^(?:<(?:command-(?:name|message|args)|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|user-prompt-submit-hook)>|\[Request interrupted|This session is being continued from|Caveat: The messages below)/;
+/** The output of a shell line, a slash command or a background task. */
+const OUTPUT = /^<(?:bash-std|local-command-std|task-notification)/;
+const TAG = /<\/?[a-z-]+>/g;
 const OWN_PROMPT_SOURCES: readonly unknown[] = [undefined, 'typed', 'queued', 'sdk'];
 
 const withoutInserted = without('pasted_content', 'system-reminder', 'ide_selection', 'ide_opened_file');
@@ -33,6 +37,9 @@ function promptOf(record: Record<string, unknown>): unknown {
 /** Slash commands, shell lines and pastes are not the person's words. */
 function typedIn(record: Record<string, unknown>, session: Session): string[] {
   if (isRecord(record.attachment)) notePath(session, record.attachment.filename ?? record.attachment.path);
+  const content = isRecord(record.message) && record.message.content;
+  for (const block of recordsIn(content)) if (block.type === 'tool_result') noteOutput(session, block.content);
+  for (const text of textsIn(content)) if (OUTPUT.test(text)) noteOutput(session, text.replace(TAG, '\n'));
   const prompt = promptOf(record);
   if (recordsIn(prompt).some((block) => block.type === 'tool_result')) return [];
   const blocks = textsIn(prompt).map(withoutInserted);
@@ -49,7 +56,7 @@ function repliedIn({ message, isApiErrorMessage }: Record<string, unknown>, sess
 
 const CLAUDE_CODE: TranscriptFormat = {
   kind: 'claude-code',
-  output: /"role":"user","content":\[\{(?:"tool_use_id"|"type":"tool_result")|^\{"type":"api-request-blob"/,
+  repeats: /^\{"type":"api-request-blob"/,
   delegates: ({ path }) => transcriptsBelow(join(path.replace(/\.jsonl$/, ''), 'subagents')),
   turn(record, session): Turn | null {
     moveTo(session, record.cwd);

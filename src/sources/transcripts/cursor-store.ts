@@ -5,6 +5,7 @@ import type { Step, Unreadable } from '../message.ts';
 import { hasTable, headers, parsed, type Row, reading, valueAt } from './cursor-database.ts';
 import { placeOf } from './cursor-workspaces.ts';
 import { messageOf, noteDisclosures, recordsIn, type Session, timeOf } from './session.ts';
+import { noteOutput } from './tool-output.ts';
 import { notePath, noteToolCall } from './tool-paths.ts';
 
 const BUBBLES_A_STEP = 200;
@@ -54,6 +55,7 @@ function bubbleAt(db: Database, chat: string, { bubbleId }: Row, session: Sessio
   const bubble = parsed(value);
   const { toolFormerData: tool, context } = bubble;
   if (isRecord(tool)) for (const input of [tool.rawArgs, tool.params]) noteToolCall(session, input);
+  if (isRecord(tool)) noteOutput(session, tool.result);
   for (const { uri } of recordsIn(isRecord(context) && context.fileSelections))
     if (isRecord(uri)) notePath(session, uri.fsPath ?? uri.path);
   return bubble;
@@ -65,9 +67,12 @@ export function* readCursorChat(store: string, id: string, elsewhere: () => stri
   const chat = reading(store, (db) => {
     const row = parsed(valueAt(db, `composerData:${id}`));
     Object.assign(session, { place: placeOf(db, store, id, row) ?? elsewhere(), since: timeOf(row.createdAt) });
-    for (const delegate of delegatesOf(row)) {
-      const { fullConversationHeadersOnly: theirs } = parsed(valueAt(db, `composerData:${delegate}`));
-      for (const header of recordsIn(theirs)) bubbleAt(db, delegate, header, session);
+    const delegates = new Set(delegatesOf(row));
+    for (const delegate of delegates) {
+      const theirs = parsed(valueAt(db, `composerData:${delegate}`));
+      for (const further of delegatesOf(theirs)) delegates.add(further);
+      for (const header of recordsIn(theirs.fullConversationHeadersOnly))
+        noteOutput(session, bubbleAt(db, delegate, header, session).text);
     }
     return row;
   });

@@ -19,6 +19,7 @@ import {
   timeOf,
   without,
 } from './session.ts';
+import { noteOutput } from './tool-output.ts';
 import { noteMentions, noteToolCall } from './tool-paths.ts';
 import { listTranscripts, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
 
@@ -29,6 +30,7 @@ interface Chat extends Session {
 
 const LARGEST_FILE = 64 << 20;
 const NOT_SAID = /^(?:<session_context>|System: Please continue\.$|I ran the following shell command:)/;
+const SHELL_LINE = 'I ran the following shell command:';
 const withoutHooks = without('hook_context');
 
 function textAt(path: string): string {
@@ -67,16 +69,19 @@ function readWhole(path: string): unknown {
 
 /** Only the first part is typed: the others are attached files and hooks. */
 function promptIn({ content, displayContent }: Record<string, unknown>, chat: Chat): string {
-  if (recordsIn(content).some((part) => 'functionResponse' in part)) return '';
+  if (recordsIn(content).some((part) => 'functionResponse' in part)) {
+    noteOutput(chat, content);
+    return '';
+  }
   const typed = withoutHooks(textsIn(displayContent ?? content)[0] ?? '');
   if (typed.startsWith('<state_snapshot>')) chat.compacting = true;
   noteMentions(chat, typed);
+  if (typed.startsWith(SHELL_LINE)) noteOutput(chat, typed);
   return isCommand(typed) || NOT_SAID.test(typed) ? '' : typed;
 }
 
 const GEMINI_CLI: TranscriptFormat<Chat> = {
   kind: 'gemini-cli',
-  output: /"type":"user","content":\[\{"functionResponse"/,
   begin: (file) => ({ place: geminiPlaceOf(file) }),
   delegates: ({ path }, { conversation }) =>
     conversation ? transcriptsBelow(join(dirname(path), basename(conversation))) : [],
@@ -88,7 +93,10 @@ const GEMINI_CLI: TranscriptFormat<Chat> = {
     }
     // Only a prompt that was typed just now has `displayContent`, so a patch that never came loses little.
     if (record.$patch || record.displayContent) chat.compacting = false;
-    for (const call of recordsIn(record.toolCalls)) noteToolCall(chat, call.args);
+    for (const call of recordsIn(record.toolCalls)) {
+      noteToolCall(chat, call.args);
+      noteOutput(chat, call.result);
+    }
     const { type, id: ref, timestamp: at } = record;
     if (type !== 'user' && type !== 'gemini') return null;
     const text = type === 'user' ? promptIn(record, chat) : textsIn(record.content).join('');

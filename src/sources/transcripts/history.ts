@@ -5,7 +5,7 @@ import { readJsonLines } from '../json-lines.ts';
 import { type Message, type Step, Unreadable } from '../message.ts';
 import type { FileToRead, Reader } from '../reader.ts';
 import { folderOf, isCommand, messageOf, nameOf, timeOf } from './session.ts';
-import { listTranscripts, pathsTouchedIn, readTranscript, type TranscriptFormat } from './transcript.ts';
+import { listTranscripts, readTranscript, shownIn, type TranscriptFormat } from './transcript.ts';
 
 /** Whether a conversation's transcript is still there, which says more and is read instead. */
 export type HasTranscript = (conversation: string) => boolean;
@@ -54,7 +54,7 @@ export function readerWithHistory(format: TranscriptFormat, conversationOf: (pat
     touched: (root, conversation) =>
       transcriptsIn(kind, root)
         .paths.filter((path) => conversationOf(path) === conversation)
-        .flatMap((path) => pathsTouchedIn(format, { root, path }))
-        .map(realPath),
+        .map((path) => shownIn(format, { root, path }))
+        .map((shown) => ({ ...shown, paths: shown.paths.map(realPath) })),
   };
 }

@@ -1,7 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
+import { samplePhrases } from '../../text/phrases.ts';
 import { withoutSpans } from '../../text/spans.ts';
-import { type Message, withinLimit } from '../message.ts';
+import { type Message, type Shown, withinLimit } from '../message.ts';
 
 /** What is known about a conversation at one point of its transcript. It is kept in the bookmark, so it is JSON. */
 export interface Session {
@@ -11,10 +12,16 @@ export interface Session {
   since?: number | null;
   /** A sub-agent's: its user is another model. */
   delegated?: boolean;
-  /** What tools were pointed at, and the refs of the capsules that came in, since the last reply. */
+  /** The paths and phrases that tools came upon, and the refs of the capsules that came in, since the last reply. */
   paths?: Record<string, 1>;
+  phrases?: number[];
+  overflows?: boolean;
   disclosures?: Record<string, 1>;
   usedTools?: boolean;
+  /** The ids of the threads that it spawned or goes on from, where only the transcript tells of them. */
+  related?: string[];
+  /** The folders that the latest tool calls named, from which their output's paths may start. */
+  folders?: string[];
 }
 
 /** A prompt or a reply, as a client filed it. */
@@ -23,6 +30,10 @@ export interface Turn extends Pick<Message, 'text' | 'identity' | 'revises'> {
   ref?: unknown;
   at?: unknown;
 }
+
+/** Between two replies. A reply that follows more is contained, so neither list is needed for it. */
+const MOST_PATHS = 10_000;
+const MOST_PHRASES = 100_000;
 
 const DISCLOSURE = /dis_[a-km-np-z2-9]{14}(?![a-z0-9])/g;
 const FENCE = /^[ \t]{0,12}(?:```|~~~)[^\n`]{0,200}$/gm;
@@ -73,16 +84,39 @@ export function noteDisclosures(session: Session, text: string): void {
     session.disclosures = Object.assign(session.disclosures ?? {}, { [ref]: 1 as const });
 }
 
+export function notePhrases(session: Session, phrases: readonly number[]): void {
+  session.phrases ??= [];
+  for (const phrase of phrases) session.phrases.push(phrase);
+  if (session.phrases.length <= 2 * MOST_PHRASES) return;
+  session.phrases = [...new Set(session.phrases)];
+  session.overflows ||= session.phrases.length > MOST_PHRASES;
+  session.phrases.splice(MOST_PHRASES);
+}
+
+/** Takes out of a session what its assistant was shown since this was last called. */
+export function takeShown(session: Session): Shown {
+  const { since, phrases, disclosures = {} } = session;
+  const paths = Object.keys(session.paths ?? {});
+  const overflows = Boolean(session.overflows) || paths.length > MOST_PATHS;
+  session.paths = session.phrases = session.overflows = session.disclosures = undefined;
+  return {
+    since,
+    paths: overflows ? [] : paths,
+    phrases: overflows ? [] : [...new Set(phrases)],
+    overflows,
+    disclosures: Object.keys(disclosures),
+  };
+}
+
 /** The message for a turn. A reply loses its code, and takes along what the assistant was shown before it. */
 export function messageOf(assistant: string, session: Session, { ref, at, ...turn }: Turn): Message | null {
   const reply = turn.role === 'assistant';
   const text = withinLimit((reply ? withoutSpans(turn.text, FENCE, new RegExp(FENCE)) : turn.text).trim());
+  if (reply) notePhrases(session, samplePhrases(turn.text));
   if (text === '' || session.delegated) return null;
   session.since ??= timeOf(at);
-  const { conversation = null, place = null, since, paths = {}, disclosures = {} } = session;
+  const { conversation = null, place = null } = session;
   const message = { ...turn, text, conversation, place, at: timeOf(at), ref: nameOf(ref), title: null };
   if (!reply) return { ...message, speaker: null };
-  session.paths = session.disclosures = undefined;
-  const shown = { since, paths: Object.keys(paths), disclosures: Object.keys(disclosures) };
-  return { ...message, speaker: assistant, shown };
+  return { ...message, speaker: assistant, shown: takeShown(session) };
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,6 +10,7 @@ const NAMES_A_COMMAND = /^(command|cmd|script)$/i;
 const SHELL_WORD = /"([^"]{1,1000})"|'([^']{1,1000})'|((?:\\ |[^\s"'|&;<>()=]){1,1000})/g;
 const MENTION = /(?<!\S)@((?:\\ |\S){1,1000})/g;
 const LONGEST_COMMAND = 10_000;
+const LATEST_FOLDERS = 12;
 
 /** A path, or a `file:` URL as a path. */
 export function localPath(name: unknown): string | null {
@@ -20,6 +21,14 @@ export function localPath(name: unknown): string | null {
   }
 }
 
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  } catch {
+    return false;
+  }
+}
+
 /** A name with a wildcard stands for its folder. A bare word is taken for a path only if there is such a file. */
 export function notePath(session: Session, given: unknown, from: string | null | undefined = session.place): void {
   const [name] = (localPath(given) ?? '').replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir()).split(/[*?[\0\n]/);
@@ -27,6 +36,8 @@ export function notePath(session: Session, given: unknown, from: string | null |
   const path = resolve(from ?? '/', name);
   session.paths ??= {};
   if (!session.paths[path] && (name.includes('/') || existsSync(path))) session.paths[path] = 1;
+  if (session.paths[path] && isFolder(path))
+    session.folders = [...new Set([path, ...(session.folders ?? [])])].slice(0, LATEST_FOLDERS);
 }
 
 /** Each word of a shell command may be a path. */
