@@ -11,9 +11,11 @@ import type { Memory } from '../memory/memory.ts';
 import type { Tie } from '../memory/places.ts';
 import type { Source } from '../memory/sources.ts';
 import { type Clock, HOUR } from '../platform/clock.ts';
+import type { Shown } from '../sources/message.ts';
 import { newId } from '../store/ids.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
+import { everyPhrase } from '../text/phrases.ts';
 import { noteRestates } from '../text/restating.ts';
 import { indexTerms } from '../text/terms.ts';
 import { draftOf } from './drafts.ts';
@@ -76,11 +78,16 @@ export function tell(tx: Transaction, { intake, clock }: TellingParts, telling: 
   return intake.keep(tx, [{ ...draft, passages, inherited }], { source, ties, domain, deliberate: !assistant });
 }
 
+/** The paths that were named, and those of the documents that were quoted. */
+function pathsIn(memory: Memory, { paths, phrases }: Pick<Shown, 'paths' | 'phrases'>, folder: string): string[] {
+  return [...paths, ...memory.sightings.quotations.documentsWith(phrases, folder)];
+}
+
 /**
  * The paths that the audience's own tools have been at in this conversation, as far as a connected transcript shows.
  * It is null if a transcript is there and cannot be read, since they could then have been anywhere.
  */
-async function touchedBy(memory: Memory, { names, conversation }: Audience): Promise<string[] | null> {
+async function touchedBy(memory: Memory, { names, conversation, path: folder }: Audience): Promise<string[] | null> {
   if (conversation === null || conversation.startsWith(UNNAMED_CONVERSATION)) return [];
   const paths: string[] = [];
   const thread = new ReaderThread();
@@ -90,8 +97,10 @@ async function touchedBy(memory: Memory, { names, conversation }: Audience): Pro
       if (!isConnectable(kind) || !clientOf(kind).namesConversations || !names.includes(kind) || state === 'removed')
         continue;
       const reply = await thread.touched({ kind, root: path, conversation });
-      if ('result' in reply) paths.push(...reply.result);
-      else if (reply.problem.cause !== 'missing') return null;
+      if ('problem' in reply) {
+        if (reply.problem.cause !== 'missing') return null;
+      } else if (reply.result.some((shown) => shown.overflows)) return null;
+      else paths.push(...reply.result.flatMap((shown) => pathsIn(memory, shown, folder)));
     }
     return paths;
   } finally {
@@ -132,6 +141,8 @@ export async function noting(
   const touched = (paths?.some((path) => memory.places.isContainedPath(path)) ?? true) ? CONTAINED : 0;
   return (tx, { text, kind, corrected }) => {
     const served = servedTo(parts, audience);
+    const quoted = pathsIn(memory, { paths: [], phrases: everyPhrase(text) }, audience.path);
+    const quotes = quoted.some((path) => memory.places.isContainedPath(path)) ? CONTAINED : 0;
     const terms = new Set(indexTerms(text));
     const restated = served.atoms.filter((n) => noteRestates(terms, new Set(indexTerms(memory.atoms.read(n).text))));
     const { added } = tell(tx, parts, {
@@ -143,9 +154,9 @@ export async function noting(
       ties: memory.sightings.beyond(
         tx,
         audience.path,
-        paths?.flatMap((path) => memory.sightings.projectTie(tx, path) ?? []) ?? [],
+        [...(paths ?? []), ...quoted].flatMap((path) => memory.sightings.projectTie(tx, path) ?? []),
       ),
-      inherited: touched | served.labels | (memory.atoms.columns.labels[corrected ?? 0] ?? 0),
+      inherited: touched | quotes | served.labels | (memory.atoms.columns.labels[corrected ?? 0] ?? 0),
     });
     for (const n of added) {
       if (corrected) memory.derivations.add(tx, n, corrected, 'corrects');

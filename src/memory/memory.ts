@@ -45,7 +45,7 @@ export function openMemory(store: Store, clock: Clock): Memory {
   const folders = new Folders(store);
   const places = new Places(store, sources, folders);
   places.open();
-  const atoms = new Atoms(store);
+  const atoms = new Atoms(store, clock);
   const meaning = new Meaning(store, atoms.columns, (earlier, later) => {
     const [known, seen] = [places.get(earlier), places.get(later)];
     return Boolean(known && seen && isSameRepository(known, seen));
@@ -53,14 +53,15 @@ export function openMemory(store: Store, clock: Clock): Memory {
   const derivations = new Derivations(store);
   const runs = new Runs(store, clock);
   const transitions = new Transitions({ atoms, meaning, places, derivations, runs });
+  const sightings = new Sightings(store, { folders, places, transitions });
+  sightings.quotations.catchUp();
   return {
-    ...{ sources, folders, places, atoms, transitions, derivations, runs },
+    ...{ sources, folders, places, atoms, transitions, derivations, runs, sightings },
     files: new Files(store),
     imports: new Imports(store, sources, places, transitions),
     labelQueue: new LabelQueue(store),
     reverts: new Reverts(store, transitions, runs),
     departures: new Departures(store, transitions),
-    sightings: new Sightings(store, { folders, places, transitions }),
     corrections: new Corrections(store),
     forgotten: new Forgotten(store),
     supersession: meaning.supersession,

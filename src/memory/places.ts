@@ -91,8 +91,8 @@ export class Places {
     return this.#places.values();
   }
 
-  stored(): (StoredPlace & { n: number })[] {
-    return this.#rows().map((row) => ({
+  stored(only?: number): (StoredPlace & { n: number })[] {
+    return this.#rows(only).map((row) => ({
       ...row,
       repository: !!row.repository,
       contained: !!row.contained,
@@ -166,6 +166,13 @@ export class Places {
         vanished: Number(vanished),
         ties: tiesAsJson(ties),
       }) as number;
+  }
+
+  /** The number of the place that is this one with further ties. */
+  withTies(tx: Transaction, place: StoredPlace, ties: readonly Tie[]): number {
+    const n = this.restore(tx, { ...place, ties: [...place.ties, ...ties] });
+    tx.afterCommit(() => this.#load(n));
+    return n;
   }
 
   /** What an earlier format left open about a place: its folder, as far as the disk still shows it. */

@@ -6,7 +6,8 @@ import type { Shown } from '../sources/message.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
 import type { Folders } from './folders.ts';
-import type { Places, StoredPlace, Tie } from './places.ts';
+import type { Places, Tie } from './places.ts';
+import { Quotations } from './quotations.ts';
 import type { Transitions } from './transitions.ts';
 
 interface Parts {
@@ -25,21 +26,34 @@ const BELOW_A_PROJECT = /\/(?:\.[^/]|node_modules(?:\/|$)).*/;
  * a reply may come long after the tool call, and a folder may be contained long after both.
  */
 export class Sightings {
+  readonly quotations: Quotations;
+
+  /** The files in which a look turned out to be at something contained, since they were last noted. */
+  readonly #overtaken = new Set<number>();
   readonly #store: Store;
   readonly #parts: Parts;
 
   constructor(store: Store, parts: Parts) {
     this.#store = store;
     this.#parts = parts;
+    this.quotations = new Quotations(store, parts.folders, (...quoted) => this.#noteEarlier(...quoted));
+    parts.transitions.follow(this.quotations);
     if (store.sql(UNTIED).get()) store.write((tx) => this.tieEarlierReplies(tx));
   }
 
   /** Returns whether a path that is new here is contained. */
-  note(tx: Transaction, file: number, { paths, disclosures }: Shown): boolean {
+  note(
+    tx: Transaction,
+    file: number,
+    { paths: named, phrases, overflows, disclosures }: Shown,
+    folder: string | null,
+  ): boolean {
+    const paths = [...named, ...this.quotations.note(tx, file, phrases, folder && realPath(folder))];
     const known = tx.sql('SELECT 1 FROM shown WHERE file = ? AND name = ?');
     const add = tx.sql('INSERT OR IGNORE INTO shown VALUES (?, ?, (SELECT ifnull(max(n), 0) FROM atoms), ?, ?)');
     for (const ref of disclosures) add.run(file, ref, 0, '');
-    let any = false;
+    if (overflows) add.run(file, 'anything', 1, '');
+    let any = this.#overtaken.delete(file) || overflows;
     for (const path of paths.filter((path) => !known.get(file, path)).map(realPath)) {
       const contained = this.#parts.places.isContainedPath(path);
       add.run(file, path, Number(contained), this.#tieAsJson(tx, path));
@@ -96,9 +110,6 @@ export class Sightings {
 
   /** Ties the replies whose sightings came from an earlier format or from an export. */
   tieEarlierReplies(tx: Transaction): void {
-    const { places, transitions } = this.#parts;
-    const stored = new Map(places.stored().map((place) => [place.n, place]));
-    const replies = tx.sql<{ n: number; place: number }>('SELECT n, place FROM atoms WHERE file = ? AND role = ?');
     for (const file of tx.sql<number>(UNTIED).pluck().all()) {
       for (const name of tx.sql<string>('SELECT name FROM shown WHERE file = ? AND tie IS NULL').pluck().all(file))
         tx.sql('UPDATE shown SET tie = ? WHERE file = ? AND name = ?').run(
@@ -106,13 +117,34 @@ export class Sightings {
           file,
           name,
         );
-      for (const { n, place: at } of replies.all(file, ROLES.indexOf('assistant'))) {
-        const place = stored.get(at) as StoredPlace;
-        const ties = this.tiesOf(tx, file, place.path, n);
-        if (ties.length > 0) transitions.tie(tx, n, places.restore(tx, { ...place, ties: [...place.ties, ...ties] }));
-      }
+      this.#tieReplies(tx, file, 0);
     }
-    places.settle(tx, undefined);
+    this.#parts.places.settle(tx, undefined);
+  }
+
+  #tieReplies(tx: Transaction, file: number, after: number): void {
+    const { places, transitions } = this.#parts;
+    const replies = tx.sql<{ n: number; place: number }>(
+      'SELECT n, place FROM atoms WHERE file = ? AND n > ? AND role = ?',
+    );
+    for (const reply of replies.all(file, after, ROLES.indexOf('assistant')))
+      for (const place of places.stored(reply.place)) {
+        const ties = this.tiesOf(tx, file, place.path, reply.n);
+        const tied = ties.length > 0 ? places.withTies(tx, place, ties) : reply.place;
+        if (tied !== reply.place) transitions.tie(tx, reply.n, tied);
+      }
+  }
+
+  /** Notes a document that was quoted before Dory had read it. */
+  #noteEarlier(tx: Transaction, file: number, path: string, after: number): void {
+    const { changes } = tx
+      .sql(
+        'INSERT INTO shown VALUES (?, ?, ?, 0, ?) ON CONFLICT DO UPDATE SET after = excluded.after, contained = 0 WHERE excluded.after < after',
+      )
+      .run(file, path, after, this.#tieAsJson(tx, path));
+    if (changes === 0) return;
+    this.#tieReplies(tx, file, after);
+    if (this.#parts.places.isContainedPath(path)) this.#contain(tx, file, path, after);
   }
 
   /** Contains the replies that followed a tool's look at something in this folder that is contained by now. */
@@ -122,13 +154,16 @@ export class Sightings {
         'SELECT * FROM shown WHERE NOT contained AND instr(name, ?) = 1',
       )
       .all(folder);
+    for (const { file, name, after } of rows)
+      if (isWithin(name, folder) && this.#parts.places.isContainedPath(name)) this.#contain(tx, file, name, after);
+  }
+
+  #contain(tx: Transaction, file: number, name: string, after: number): void {
     const replies = tx.sql<number>('SELECT n FROM atoms WHERE file = ? AND n > ? AND role = ? AND NOT inherited & ?');
-    for (const { file, name, after } of rows) {
-      if (!isWithin(name, folder) || !this.#parts.places.isContainedPath(name)) continue;
-      tx.sql('UPDATE shown SET contained = 1 WHERE file = ? AND name = ?').run(file, name);
-      for (const n of replies.pluck().all(file, after, ROLES.indexOf('assistant'), CONTAINED))
-        this.#parts.transitions.relabel(tx, n, { inherited: CONTAINED });
-    }
+    tx.sql('UPDATE shown SET contained = 1 WHERE file = ? AND name = ?').run(file, name);
+    this.#overtaken.add(file);
+    for (const n of replies.pluck().all(file, after, ROLES.indexOf('assistant'), CONTAINED))
+      this.#parts.transitions.relabel(tx, n, { inherited: CONTAINED });
   }
 
   #tieAsJson(tx: Transaction, path: string): string {

@@ -4,13 +4,14 @@ const MOST_OUTPUT = 64 << 20;
 const LONGEST_RUN_MS = 30_000;
 
 /**
- * A repository's config can name programs for git to run. Use only plumbing, which starts no pager, checks no
- * signature and converts no file; and with no protocol allowed, a missing object cannot start a fetch.
+ * A repository's config can name programs for git to run. This starts no pager or monitor, and with no protocol
+ * allowed, a missing object cannot start a fetch. Callers must use plumbing, or else turn off signature checks and
+ * file conversions themselves. A run that fails or is cut short gives the output that it had written.
  */
 export function git(
   gitDir: string,
   args: readonly string[],
-  timeout = LONGEST_RUN_MS,
+  timeoutMs: number = LONGEST_RUN_MS,
 ): { ok: boolean; output: string } {
   const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
   const env = { PATH, HOME, XDG_CONFIG_HOME, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1', LC_ALL: 'C' };
@@ -23,7 +24,7 @@ export function git(
       stdio: ['ignore', 'pipe', 'ignore'],
       encoding: 'utf8',
       maxBuffer: MOST_OUTPUT,
-      timeout,
+      timeout: timeoutMs,
     },
   );
   return { ok: status === 0, output: stdout ?? '' };

@@ -178,13 +178,11 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
           },
           run: runId.get(memory.runs.of(n) ?? 0) ?? null,
           distilled_in: distilled.all(n),
-          evidence: evidence
-            .all(n)
-            .map((edge) => ({
-              ...edge,
-              later: Boolean(edge.later),
-              quote: (edge.relation === 'distils' && row.evidence?.quote) || null,
-            })),
+          evidence: evidence.all(n).map((edge) => ({
+            ...edge,
+            later: Boolean(edge.later),
+            quote: (edge.relation === 'distils' && row.evidence?.quote) || null,
+          })),
         },
       ]);
     },
