@@ -43,6 +43,11 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
             ]),
           )
         : 'No never-say rules.',
+      ...rules.map(
+        ({ rule_id, atoms, forms }) =>
+          atoms !== null &&
+          `${rule_id} covers ${atoms} ${atoms === 1 ? 'atom' : 'atoms'}${forms ? `, by these forms, also inflected or inside identifiers: ${forms.join('; ')}` : ''}.`,
+      ),
       reachLine(reach),
     ),
 

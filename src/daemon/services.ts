@@ -18,6 +18,7 @@ import { Intake } from '../ingest/intake.ts';
 import { Labelling } from '../ingest/labelling.ts';
 import { Reading } from '../ingest/reading/reading.ts';
 import { Watching } from '../ingest/reading/watching.ts';
+import { Upgrading } from '../ingest/upgrading.ts';
 import { Budget } from '../lanes/budget.ts';
 import { Connections, LaneWork } from '../lanes/connections.ts';
 import { Network } from '../lanes/network/network.ts';
@@ -38,7 +39,7 @@ import { RemoteServer } from './remote-server.ts';
 import type { Vouch } from './request.ts';
 import { openEndpoint } from './sandbox-endpoint.ts';
 import type { Traffic } from './traffic.ts';
-import { type Handled, verbRunner } from './verb-runner.ts';
+import { type Handled, heldBack, verbRunner } from './verb-runner.ts';
 
 /** What lasts as long as the process, however often the store is opened and shut. */
 export interface Basics {
@@ -77,6 +78,7 @@ export interface Services extends ShutServices {
   intake: Intake;
   labelling: Labelling;
   erasing: Erasing;
+  upgrading: Upgrading;
   reading: Reading;
   watching: Watching;
   backups: Backups;
@@ -132,6 +134,7 @@ function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Par
     startedAt: clock(),
     projections: new Projections(gate, standing, (error) => log.failure('projection failed', error)),
     erasing: new Erasing(core),
+    upgrading: new Upgrading(core),
     watching: new Watching(core, reading),
     backups: new Backups(core, key),
     network: new Network(store),
@@ -166,6 +169,7 @@ async function stopJobs(parts: Parts, closing: AbortController): Promise<void> {
   parts.remote.close();
   await parts.page.close();
   closing.abort();
+  await parts.upgrading.stop();
   parts.connections.stop();
   const jobs = [backups, watching, reading, sandboxes, labelling, erasing, models];
   await Promise.all([...jobs.map((job) => job.stop()), parts.laneWork.settled()]);
@@ -174,19 +178,39 @@ async function stopJobs(parts: Parts, closing: AbortController): Promise<void> {
 }
 
 /** A verb that may have changed what can be said, or that waited for that, returns only once the projections follow. */
-function afterVerb({ projections, progress }: Parts, verb: DaemonVerb, effect: Effect): void {
+function afterVerb({ projections, progress, upgrading }: Parts, verb: DaemonVerb, effect: Effect): void {
+  if (upgrading.isDue) return;
   // A refresh can log an event, which would wake the follower of events for ever.
   if (VERBS[verb].effect !== 'read' || (VERBS[verb].waits && verb !== 'events next')) projections.refresh();
   if (effect !== 'read') progress.notify();
 }
 
+function saysNoMemory(verb: DaemonVerb): boolean {
+  return verb === 'status' || VERBS[verb].whileShut !== undefined;
+}
+
 export function openServices(basics: Basics, store: Store, key: Buffer): Services {
   const parts = partsOver(basics, store, key, (frame, cancel, caller) => answerFrame(services, frame, cancel, caller));
   const closing = new AbortController();
+  const { upgrading, log } = parts;
+  let isWaiting = false;
+  const upgraded = async (): Promise<void> => {
+    await upgrading.finish();
+    if (!isWaiting || closing.signal.aborted) return;
+    isWaiting = false;
+    startJobs(parts, closing.signal);
+  };
+  const runner = verbRunner<Handled<DaemonVerb>, Parts>(HANDLERS, parts, (verb, effect) =>
+    afterVerb(parts, verb, effect),
+  );
   const services: Services = {
     ...parts,
-    runner: verbRunner<Handled<DaemonVerb>, Parts>(HANDLERS, parts, (verb, effect) => afterVerb(parts, verb, effect)),
-    start: () => startJobs(parts, closing.signal),
+    runner: heldBack(runner, (verb) => (upgrading.isDue && !saysNoMemory(verb) ? upgraded() : undefined)),
+    start() {
+      isWaiting = upgrading.isDue;
+      if (isWaiting) upgraded().catch((error: unknown) => log.failure('upgrading failed', error));
+      else startJobs(parts, closing.signal);
+    },
     close: () => stopJobs(parts, closing).finally(() => store.close()),
   };
   return services;

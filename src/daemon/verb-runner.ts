@@ -40,3 +40,12 @@ export function verbRunner<Names extends DaemonVerb, Needs extends { log: Log }>
     },
   };
 }
+
+/** A verb for which `until` gives a promise waits for it, and fails with it. */
+export function heldBack(runner: VerbRunner, until: (verb: DaemonVerb) => Promise<void> | undefined): VerbRunner {
+  return {
+    narrows: runner.narrows,
+    propose: (verb, call) => until(verb)?.then(() => runner.propose(verb, call)) ?? runner.propose(verb, call),
+    run: (verb, call) => until(verb)?.then(() => runner.run(verb, call)) ?? runner.run(verb, call),
+  };
+}

@@ -3,8 +3,9 @@ import type { RuleRow } from '../contract/answers/gate.ts';
 import type { AtomText } from '../memory/atoms.ts';
 import type { Mentions } from '../memory/mentions.ts';
 import { remembering } from '../platform/remembering.ts';
+import { type Form, formsOf } from '../text/name-forms.ts';
 import { nameMatcher } from '../text/name-matching.ts';
-import { shortName } from '../text/names.ts';
+import { nameKey, shortName } from '../text/names.ts';
 import { marksIn } from '../text/statement.ts';
 
 /** A further name that a rule has taken in. */
@@ -15,11 +16,18 @@ export interface Alias {
 }
 
 /** A short name counts with its capital, and not where another name goes on from it: "Ana" but not "Ana Costa". */
-export function aliasMatcher({ name, short }: Alias): (text: string) => boolean {
+function aliasMatcher({ name, short }: Alias): (text: string) => boolean {
   const matches = nameMatcher(name);
   if (!short) return matches;
   return (text) =>
     matches(text) && (text.match(/\p{Lu}[\p{L}\p{M}-]*(?![\p{L}\p{M}-]| \p{Lu}\p{Ll})/gu) ?? []).some(matches);
+}
+
+/** Every way of writing the name or one of its aliases. */
+export function formsCovered(name: string, aliases: readonly Alias[]): Form[] {
+  const ofAlias = (alias: Alias): Form[] =>
+    alias.short ? [{ shown: alias.name, isIn: aliasMatcher(alias) }] : formsOf(alias.name, false);
+  return [...formsOf(name, true), ...aliases.flatMap(ofAlias)];
 }
 
 /** Gives the aliases of a name that are not known yet, and theirs in turn, from every atom that there is now. */
@@ -36,7 +44,10 @@ export function aliasFinder(mentions: Mentions): (name: string, known: readonly 
     for (const { alias, matches } of all) {
       const short = shortName({ name: alias.name, type: mentions.knows(alias.name, 'person') ? 'person' : null });
       if (short && !alias.short) take({ name: short.replace(/^./u, (letter) => letter.toUpperCase()), short: 1 });
-      for (const [one, other] of pairs) if (matches(one)) take({ name: other, short: 0 });
+      // What Nair is also called is an alias of Priya Nair. What Priya Shah is called is not.
+      const words = alias.name.split(' ').slice(1).map(nameKey);
+      for (const [one, other] of pairs)
+        if (matches(one) || words.includes(nameKey(one))) take({ name: other, short: 0 });
     }
     return all.slice(1 + known.length).map(({ alias }) => alias);
   };
@@ -65,8 +76,8 @@ export interface Rule extends StoredRule {
 export function coverOf({ kind, value }: StoredRule, aliases: readonly Alias[]): Rule['covers'] {
   if (kind === 'domain') return () => false;
   if (kind === 'atom') return ({ text }) => marksOfLast(text).some((mark) => value.includes(mark));
-  const matchers = [nameMatcher(value), ...aliases.map(aliasMatcher)];
-  const names = (text: string): boolean => matchers.some((matches) => matches(text));
+  const forms = formsCovered(value, aliases);
+  const names = (text: string): boolean => forms.some(({ isIn }) => isIn(text));
   return ({ text, speaker, title, ref, conversation, project }) =>
     [text, speaker, title, ref, conversation, project && basename(project)].some((each) => each && names(each));
 }

@@ -1,12 +1,14 @@
 import type { RuleRow } from '../contract/answers/gate.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
+import { ABSENT } from '../memory/atom-columns.ts';
 import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Follower } from '../memory/transitions.ts';
 import { type Clock, DAY, iso } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { hasLabel } from '../text/labels/bits.ts';
 import { hasLetters } from '../text/name-matching.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { marksIn, marksToKeep } from '../text/statement.ts';
@@ -167,6 +169,30 @@ export class Rules implements Follower {
       const isCovered = rule.covers(atom);
       if (rule.kind === 'name' && (isCovered || givesAlias)) this.#mayLearn.add(rule);
       if (!isCovered) continue;
+      this.#match(tx, rule, n);
+      tx.afterCommit(() => rule.atoms.add(n));
+    }
+  }
+
+  countCovered({ kind, value, atoms }: Rule): number {
+    const { state, labels, end } = this.#memory.atoms.columns;
+    const isCovered = (n: number): boolean =>
+      kind === 'domain' ? hasLabel(labels[n] ?? 0, value as Domain | Topic) : atoms.has(n);
+    const candidates = kind === 'domain' ? Array.from({ length: end }, (_, n) => n) : [...atoms];
+    return candidates.filter((n) => state[n] !== ABSENT && isCovered(n)).length;
+  }
+
+  /** Holds each stored atom against the name rules again, and yields what is to be written. A match is never taken back. */
+  *coverAgain(): Generator<((tx: Transaction) => void) | undefined> {
+    const rules = this.all().filter(({ kind }) => kind === 'name');
+    for (const n of rules.length > 0 ? this.#memory.atoms.inPlaces(() => true) : []) {
+      const atom = this.#memory.atoms.read(n);
+      yield rules.some((rule) => !rule.atoms.has(n) && rule.covers(atom)) ? (tx) => this.meet(tx, n) : undefined;
+    }
+  }
+
+  replaced(tx: Transaction, old: number, n: number): void {
+    for (const rule of this.all().filter(({ atoms }) => atoms.has(old))) {
       this.#match(tx, rule, n);
       tx.afterCommit(() => rule.atoms.add(n));
     }

@@ -1,8 +1,10 @@
 import { requireEnrolment } from '../consent/signature.ts';
+import type { Said } from '../contract/answers/fields.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
 import { localDay } from '../contract/plain-text.ts';
 import type { Gate } from '../gate/gate.ts';
 import { atomBehind } from '../gate/references.ts';
+import { formsCovered } from '../gate/rule-cover.ts';
 import { type RuleSubject, ruleRow } from '../gate/rules.ts';
 import { say } from '../gate/say.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -30,15 +32,20 @@ export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 
   'rule list': {
     run({ gate }, { audience }) {
       const rules = gate.rules.all();
-      const names = rules.map(({ kind, value, aliases }) =>
-        kind === 'name' ? [value, ...aliases.map(({ name }) => name)] : [],
-      );
-      const words = names.flat().map((text) => ({ text }));
+      const lists = rules.map(({ kind, value, aliases }) => {
+        if (kind !== 'name' || !audience.hearsAll) return { names: [], forms: [] };
+        const forms = new Set(formsCovered(value, aliases).map(({ shown }) => shown));
+        return { names: [value, ...aliases.map(({ name }) => name)], forms: [...forms] };
+      });
+      const words = lists.flatMap(({ names, forms }) => [...names, ...forms]).map((text) => ({ text }));
       const said = audience.hearsAll ? say(gate, audience, { verb: 'rule list', atoms: [], words }).words : [];
+      const next = (count = 0): Said[] => said.splice(0, count).filter((each) => each !== null);
       return {
         rules: rules.map((rule, at) => {
-          const [name = null, ...aliases] = said.splice(0, names[at]?.length);
-          return { ...ruleRow(rule), name, aliases: name && aliases.filter((alias) => alias !== null) };
+          const [name = null, ...aliases] = next(lists[at]?.names.length);
+          const forms = next(lists[at]?.forms.length);
+          const atoms = audience.hearsAll ? gate.rules.countCovered(rule) : null;
+          return { ...ruleRow(rule), name, aliases: name && aliases, forms: name && forms, atoms };
         }),
         reach: gate.summary(audience),
       };

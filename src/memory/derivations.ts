@@ -55,6 +55,10 @@ export class Derivations {
     tx.sql('INSERT INTO quotations VALUES (?, ?)').run(n, quote);
   }
 
+  requote(tx: Transaction, n: number, quote: string): void {
+    tx.sql('UPDATE quotations SET quote = ? WHERE atom = ?').run(quote, n);
+  }
+
   /** For a fact that a model distilled: its evidence, and the words of it that the fact rests on. */
   distilledFrom(n: number): { n: number; id: string; quote: string } | undefined {
     if (!this.evidence.has(n)) return undefined;

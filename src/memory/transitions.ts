@@ -5,7 +5,7 @@ import { ALL_TOPICS, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { UNLABELLED } from './atom-columns.ts';
 import { type Atoms, DEPARTED, type Overrides, type REVERTED, type Retirement, SEVERED } from './atoms.ts';
-import type { Derivations } from './derivations.ts';
+import type { Derivations, Relation } from './derivations.ts';
 import { DUE, LOOSER } from './label-queue.ts';
 import type { Meaning } from './meaning.ts';
 import type { Places } from './places.ts';
@@ -64,6 +64,7 @@ export interface Follower {
   added?(tx: Transaction, n: number, terms: readonly string[]): void;
   /** `terms` is given if the move changed the atom's title, and so its terms. */
   moved?(tx: Transaction, n: number, terms?: { before: readonly string[]; after: readonly string[] }): void;
+  replaced?(tx: Transaction, old: number, n: number): void;
   erased?(tx: Transaction, n: number, terms: readonly string[]): void;
 }
 
@@ -300,5 +301,32 @@ export class Transitions {
       'DELETE FROM conversations WHERE n = :conversation AND NOT EXISTS (SELECT 1 FROM atoms WHERE conversation = :conversation)',
     ).run({ conversation });
     this.#parts.places.dropIfEmpty(tx, place);
+  }
+
+  /** Puts an atom with other words in this one's place, with its origin and protection, and erases this one. */
+  replace(tx: Transaction, n: number, text: string, title?: string | null): number {
+    const { atoms, derivations } = this.#parts;
+    const retitle = tx.sql('UPDATE passages SET title = ? WHERE atom = ?');
+    const before = atoms.read(n).title;
+    retitle.run(title === undefined ? before : title, n);
+    const copy = this.reword(tx, n, text);
+    retitle.run(before, n);
+    const edges = tx.sql<{ atom: number; evidence: number; relation: Relation }>(
+      'SELECT atom, evidence, relation FROM derivations WHERE :n IN (atom, evidence)',
+    );
+    for (const { atom, evidence, relation } of edges.all({ n })) {
+      if (atom === n) derivations.add(tx, copy, evidence, relation);
+      else derivations.redirect(tx, atom, n, copy);
+    }
+    tx.sql('UPDATE quotations SET atom = ? WHERE atom = ?').run(copy, n);
+    const terms = termsOfPassage(atoms.read(n));
+    for (const follower of this.#followers) {
+      follower.replaced?.(tx, n, copy);
+      follower.erased?.(tx, n, terms);
+    }
+    derivations.drop(tx, n);
+    tx.sql('DELETE FROM atoms WHERE n = ?').run(n);
+    tx.afterCommit(() => atoms.columns.remove(n));
+    return copy;
   }
 }

@@ -1,3 +1,6 @@
+import { remembering } from '../platform/remembering.ts';
+import { romanised } from './inflections.ts';
+
 // Letters that Unicode does not take apart into a base and an accent.
 const PLAIN: Record<string, string> = {
   ø: 'o',
@@ -36,23 +39,59 @@ function folded(text: string): string {
     .replace(/[øłđðþæœıħς]/g, (letter) => PLAIN[letter] ?? letter);
 }
 
-function lettersOf(text: string): string {
-  return folded(unaccented(text)).replace(/[^\p{L}\p{N}]+/gu, '');
-}
+// Every rule asks about the same few texts of an atom in turn.
+const lettersOf = remembering(16, (text: string): string => folded(unaccented(text)).replace(/[^\p{L}\p{N}]+/gu, ''));
 
 export function hasLetters(name: string): boolean {
   return lettersOf(name) !== '';
 }
 
-function spells(text: string, letters: string, pieced: boolean): boolean {
+const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
+
+export function isUnspaced(word: string): boolean {
+  return STARTS_UNSPACED.test(word);
+}
+
+/** A word of a text, or a piece of an identifier. */
+export interface Word {
+  letters: string;
+  latin: string;
+  capital: boolean;
+  afterSpace: boolean;
+  opensSentence: boolean;
+  /** A full stop follows it. */
+  dotted: boolean;
+  /** It follows or precedes an `@`. */
+  inHandle: boolean;
+}
+
+export const wordsIn: (text: string) => readonly Word[] = remembering(16, (text) => {
   const plain = unaccented(text);
-  const pieces = [...plain.matchAll(WORD)].flatMap(({ 0: word, index }) =>
-    word.split(CASE_CHANGE).map((piece, at) => ({
-      letters: folded(piece),
-      capital: /^\p{Lu}/u.test(piece),
-      afterSpace: at === 0 && /\s/.test(plain[index - 1] ?? ''),
-    })),
-  );
+  return [...plain.matchAll(WORD)].flatMap(({ 0: word, index }) => {
+    const [before, after] = [plain.slice(Math.max(0, index - 4), index), plain[index + word.length]];
+    return word.split(CASE_CHANGE).map((piece, at) => {
+      const letters = folded(piece);
+      return {
+        letters,
+        latin: romanised(letters),
+        capital: /^\p{Lu}/u.test(piece),
+        afterSpace: at === 0 && /\s$/.test(before),
+        opensSentence: at === 0 && /(?:^|[.!?\n])[\s"*-]*$/.test(before),
+        dotted: after === '.',
+        inHandle: after === '@' || before.endsWith('@'),
+      };
+    });
+  });
+});
+
+/** A name's letters, and the same with umlauts written out. */
+export function spellingsOf(name: string): string[] {
+  const transcribed = name.normalize().replace(/[äöüøå]/giu, (letter) => TRANSCRIBED[letter.toLowerCase()] ?? letter);
+  return [...new Set([name, transcribed].map((each) => lettersOf(each)))];
+}
+
+function spells(text: string, letters: string, pieced: boolean): boolean {
+  const pieces = wordsIn(text);
   return pieces.some((first, start) => {
     let joined = '';
     for (let at = start; at < pieces.length && joined.length < letters.length; at++) {
@@ -68,8 +107,7 @@ function spells(text: string, letters: string, pieced: boolean): boolean {
 
 /** Finds a name as whole words, whatever its case, accents, spacing, Unicode form or possessive. */
 export function nameMatcher(name: string): (text: string) => boolean {
-  const transcribed = name.normalize().replace(/[äöüøå]/giu, (letter) => TRANSCRIBED[letter.toLowerCase()] ?? letter);
-  const spellings = [...new Set([name, transcribed].map(lettersOf))];
+  const spellings = spellingsOf(name);
   const words = unaccented(name).match(WORD)?.length ?? 0;
   return (text) => {
     const letters = lettersOf(text);

@@ -11,6 +11,7 @@ import type { Records } from '../sources/libraries/export-format.entry.ts';
 import type { Transaction } from '../store/store.ts';
 import { bitsOf, CONTAINED } from '../text/labels/bits.ts';
 import { passageOf } from '../text/passages.ts';
+import { StoredScrubber } from '../text/secrets/stored.ts';
 import { statementOf } from '../text/statement.ts';
 import type { MoveName } from '../text/task-wording.ts';
 import { packed } from './labels.ts';
@@ -38,6 +39,7 @@ export class RecordWriter {
   readonly #twins = new Map<string, number>();
   readonly #parts: WriterParts;
   readonly #earlier: Source[];
+  readonly #scrubbers = new Map<string, StoredScrubber>();
 
   constructor(parts: WriterParts) {
     this.#parts = parts;
@@ -131,6 +133,12 @@ export class RecordWriter {
     this.#parts.memory.forgotten.add(tx, digest);
   }
 
+  #scrubberOf(conversation: string): StoredScrubber {
+    const scrubber = this.#scrubbers.get(conversation) ?? new StoredScrubber();
+    this.#scrubbers.set(conversation, scrubber);
+    return scrubber;
+  }
+
   #numberOf(id: string): number | undefined {
     return this.#twins.get(id) ?? this.#parts.memory.atoms.numberOf(id);
   }
@@ -144,7 +152,10 @@ export class RecordWriter {
       atom.ref,
       atom.title,
     ].map((field) => field && clean(field));
-    const text = memory.forgotten.leftOf(name, clean(atom.text), source.id);
+    const scrubber = this.#scrubberOf(`${source.id} ${name}`);
+    const left = memory.forgotten.leftOf(name, atom.text.toWellFormed(), source.id);
+    const scrubbed = scrubber.next({ text: left, title, role: atom.role, message: atom.message ?? atom.id }).text;
+    const text = memory.forgotten.leftOf(name, scrubbed, source.id);
     const evidence = atom.evidence.map((edge) => ({ ...edge, n: this.#numberOf(edge.atom) ?? 0 }));
     if (text === '' || evidence.some(({ n }) => n === 0)) return undefined;
 
@@ -169,7 +180,7 @@ export class RecordWriter {
 
     for (const { n: older, relation, quote } of evidence) {
       if (quote === null) memory.derivations.add(tx, n, older, relation as Relation);
-      else memory.derivations.distil(tx, n, older, clean(quote));
+      else memory.derivations.distil(tx, n, older, scrubber.quoted(quote.toWellFormed()));
     }
     for (const run of atom.distilled_in)
       memory.derivations.markDistilled(tx, n, this.#runs.get(run)?.n as number, true);

@@ -23,6 +23,11 @@ export const GATE_ANSWERS = {
       rule.extend({
         name: said.nullable(),
         aliases: z.array(said).nullable().describe('With --reveal: the other names that it has taken in'),
+        forms: z
+          .array(said)
+          .nullable()
+          .describe('With --reveal: the spellings that a name rule covers, each also inflected and inside identifiers'),
+        atoms: z.number().int().nullable().describe('With --reveal: how many atoms it covers'),
       }),
     ),
     reach,

@@ -10,6 +10,7 @@ import { type Step, Unreadable } from '../../sources/message.ts';
 import type { Store } from '../../store/store.ts';
 import type { Draft } from '../drafts.ts';
 import type { Intake, Provenance } from '../intake.ts';
+import { asFirstRead } from '../rereading.ts';
 import { Turns } from '../turns.ts';
 
 /** What one import has come to so far. */
@@ -97,6 +98,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
     yield;
     for (let next = await first; !next.done; next = await steps.next()) {
       const step = next.value;
+      step.items = step.items.map((draft) => asFirstRead(parts, begun, draft));
       if (step.replaces) origins ??= new Set();
       for (const { passages } of step.items) for (const { origin } of passages) origins?.add(origin);
       for (const slice of slices(step.items)) {

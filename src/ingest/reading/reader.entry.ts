@@ -1,17 +1,25 @@
 import { readdirSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
+import { isRecord } from '../../contract/records.ts';
+import { isConnectable } from '../../contract/source-kinds.ts';
 import type { Listing } from '../../sources/listing.ts';
 import { problemOf, type Step } from '../../sources/message.ts';
 import { READERS } from '../../sources/readers.ts';
-import { scrubSecrets } from '../../text/secrets/scrub.ts';
-import { type Draft, draftOf } from '../drafts.ts';
+import { scrubUncut } from '../../text/secrets/scrub.ts';
+import { type Contexts, type Draft, Drafter } from '../drafts.ts';
 import type { FolderToList, ReaderReply, ReaderTask, SourceFile } from './reader-thread.ts';
 
 const open = new Map<number, AsyncGenerator<Step<Draft>>>();
 
+/** A question and its answer may come in two readings, so the bookmark carries the scrubber's contexts too. */
 async function* drafted(file: SourceFile): AsyncGenerator<Step<Draft>> {
-  for await (const step of READERS[file.kind].read(file, scrubSecrets))
-    yield { ...step, items: step.items.map(draftOf) };
+  const { contexts, ...own } = isRecord(file.bookmark) ? file.bookmark : {};
+  const drafter = new Drafter(contexts as Contexts | undefined, isConnectable(file.kind));
+  for await (const step of READERS[file.kind].read(contexts ? { ...file, bookmark: own } : file, scrubUncut)) {
+    const items = step.items.map((message) => drafter.draft(message));
+    const bookmark = isRecord(step.bookmark) ? { ...step.bookmark, contexts: drafter.contexts } : step.bookmark;
+    yield { ...step, items, bookmark };
+  }
 }
 
 async function listed({ kind, root, excluded, options }: FolderToList): Promise<Listing> {
@@ -30,7 +38,10 @@ async function listed({ kind, root, excluded, options }: FolderToList): Promise<
 
 async function perform(task: ReaderTask): Promise<unknown> {
   if ('list' in task) return listed(task.list);
-  if ('draft' in task) return task.draft.map(draftOf);
+  if ('draft' in task) {
+    const drafter = new Drafter();
+    return task.draft.map((message) => drafter.draft(message));
+  }
   if ('touched' in task)
     return READERS[task.touched.kind].touched?.(task.touched.root, task.touched.conversation) ?? [];
   if ('file' in task) open.set(task.reading, drafted(task.file));

@@ -1,10 +1,10 @@
 import { pattern, type Secret, type SecretRule, whole } from './rule.ts';
 import { isCode, isOrdinaryWord, isTalk, looksMadeUp, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
 
-const PASSWORD =
+export const PASSWORD: RegExp =
   /(?:\b(?:pass ?(?:word|phrase|code)|passwd|pwd?|wi-?fi (?:key|code|pass)|contraseña|mot de passe|senha|wachtwoord|hasło|lösenord)|passwort|kennwort|пароль)/;
 const KEY = /\b(?:key|token|secret|credentials?|creds|login)/;
-const CODE =
+export const CODE: RegExp =
   /\b(?:pin(?: code| number)?|cv[vc]2?|otp|combination|(?:security|verification|door|gate|alarm|garage|lock|lockbox|safe|access|unlock|entry|2fa|mfa|one-time|login|keypad) code|code (?=(?:to|for) (?:the|my|our) (?:\w{1,12} )?(?:door|gate|alarm|garage|safe|lock)))/;
 /** "for the staging database" */
 const OF_WHAT =

@@ -89,3 +89,30 @@ export function isTalk(phrase: string): boolean {
   const words = phrase.split(' ', 12);
   return words.filter(isOrdinaryWord).length > (words.length < 4 ? 0 : 1);
 }
+
+/** Hashes, UUIDs, tickets, addresses, versions, dates, options, paths, and names made of words. */
+const IDENTIFIER =
+  /^(?:(?=.*[a-f])[a-f\d]{7,}|[a-fA-F\d]{8}-[a-fA-F\d-]{27}|[A-Z]{2,10}-\d+|#\d+|[\w.+-]*@[\w-]+(?:[./][\w-]+)+|[\w@/.-]+@[~^]?v?\d+(?:\.\d+)*|[\d.:/TZ+-]+|--?[a-z].*|[/!@][a-z][\w:-]*|[\w.-]+(?:\/[\w.-]+)+\/?|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,5}(?::\d+)*|[A-Z\d]+(?:_[A-Z\d]+)+|[a-z\d]+(?:_[a-z]+)+|\w+=.*|[\p{L}*]+[!?.:]*)$/u;
+
+/** Whether one word, in a place where a password may stand, is more likely that than anything else. */
+export function couldBePassword(value: string): boolean {
+  if (value.length < 6 || value.length > 200 || /\s|:\/\//.test(value) || !/\p{L}/u.test(value)) return false;
+  return (
+    looksMadeUp(value) &&
+    !IDENTIFIER.test(value) &&
+    !standsIn(value) &&
+    (!isCode(value) || /[\d][!#$%^&*]|[!#$%^&*]\w*\d/.test(value))
+  );
+}
+
+/** Whether a word is a password wherever it stands: it mixes both cases, digits and a sign that names and code lack. */
+export function isStrongPassword(value: string): boolean {
+  const mixed = [/[a-z]/, /[A-Z]/, /\d/, /[!#$%^&*@]/].every((kind) => kind.test(value));
+  return (
+    mixed &&
+    value.length >= 8 &&
+    value.length <= 64 &&
+    !/[()[\]{}<>/\\|,;:]|\*\*|^[#@]\w+$|#L\d|%[\dA-F]{2}/.test(value) &&
+    couldBePassword(value)
+  );
+}

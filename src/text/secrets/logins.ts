@@ -1,0 +1,69 @@
+import { pattern, type Secret, type SecretRule } from './rule.ts';
+import { couldBePassword, isStrongPassword, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
+
+function when(test: (value: string) => boolean): (secret: string, found: Secret) => number {
+  return (secret, { groups }) => {
+    const value = groups.open ? secret : trimmed(secret);
+    return !standsIn(value) && test(value) ? value.length : 0;
+  };
+}
+
+const password = when((value) => couldBePassword(value) && /[\d!@#$%^&*]/.test(value));
+const USER = /["'`]?[\w.@+\\-]{2,60}["'`]?/;
+const WHERE = /(?: (?:for|to|on|at|into|in to)(?: [^\s,;]{1,60}){1,4}?)?/;
+const SIGN_IN =
+  /\b(?:ssh|sftp|rdp|log(?:ged)?[ -]?(?:in|on)(?:to)?|sign(?:ed)?[ -]?in(?:to)?|connect|authenticate|auth|sudo|su)/;
+
+/** A user with their password, and secrets in variables whose names do not say "password" or "key". */
+export const LOGINS: SecretRule[] = [
+  {
+    pattern: pattern(
+      'gi',
+      /\b(?:cred(?:ential)?s?|log-?ins?(?: details| info)?|sign-?in|account|(?:basic )?auth|user(?:name)? ?(?:[/:&]|and) ?p(?:ass(?:word)?|wd?)|zugangsdaten)/,
+      WHERE,
+      /(?: (?:is|are|was|were|with|as|using))?(?: now| still)?(?: ?[:=]| [-–—])?\s{1,4}["'`]?/,
+      /[\w.@+\\-]{2,60}["'`]?(?: ?[/:|] ?| and |, )/,
+      VALUE,
+    ),
+    measure: password,
+  },
+  {
+    pattern: pattern(
+      'gi',
+      SIGN_IN,
+      /(?: [^\s;]{1,60}){0,5}? /,
+      `(?:as (?:user )?${USER.source}|[\\w.-]{1,40}@[\\w.-]{1,80}|(?:with|using) ${USER.source}(?= and ))`,
+      WHERE,
+      /,? (?:with|using|and|pass|\/) /,
+      VALUE,
+    ),
+    measure: password,
+  },
+  {
+    pattern: pattern('gi', /\buser(?:name)?(?: is|:|=)? ?/, USER, /,? (?:with|and|\/|pass(?: is|:)?) /, VALUE),
+    measure: password,
+  },
+  {
+    pattern: pattern(
+      'gi',
+      `(?:${SIGN_IN.source}|\\bunlock|\\bdecrypt)`,
+      /(?: [^\s;]{1,60}){0,6}? (?:with|using) /,
+      VALUE,
+    ),
+    measure: when(isStrongPassword),
+  },
+  { pattern: pattern('g', /(?<![^\s(`"'])[a-z][\w.@-]{1,40}(?::| \/ )/, VALUE), measure: when(isStrongPassword) },
+  {
+    pattern: pattern(
+      'gi',
+      /(?<![a-z])(?:[a-z]{0,20}(?:seed|salt|pepper|entropy|mnemonic|hmac|totp)|otp|priv|sk|signer|signing|cipher|enc|licen[cs]e)/,
+      /(?:_(?:hex|b64|base64|value|bytes|prod|dev|\d{1,2}))?\\?["'`]?[ \t]{0,20}(?::=|=>|=|:| is)[ \t]{0,20}/,
+      VALUE,
+    ),
+    measure: when(
+      (value) =>
+        (value.length >= 16 && looksRandom(value) && !/^[\w-]+(?:[./][\w-]+)+\.[a-z]{2,4}$/.test(value)) ||
+        isStrongPassword(value),
+    ),
+  },
+];
