@@ -205,7 +205,9 @@ export function openServices(basics: Basics, store: Store, key: Buffer): Service
   );
   const services: Services = {
     ...parts,
-    runner: heldBack(runner, (verb) => (upgrading.isDue && !saysNoMemory(verb) ? upgraded() : undefined)),
+    runner: heldBack(runner, (verb) =>
+      upgrading.isDue && !saysNoMemory(verb) ? upgrading.finishInTime(upgraded()) : undefined,
+    ),
     start() {
       isWaiting = upgrading.isDue;
       if (isWaiting) upgraded().catch((error: unknown) => log.failure('upgrading failed', error));

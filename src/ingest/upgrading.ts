@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { DoryError } from '../contract/errors.ts';
 import { ROLES } from '../contract/labels.ts';
 import type { Gate } from '../gate/gate.ts';
@@ -29,6 +29,7 @@ export const SCRUBBED_BY = 'scrubber';
 export const COVERED_BY = 'name cover';
 
 const SLICE_MS = 10;
+const PATIENCE_MS = 20_000;
 
 /**
  * Holds what is stored against a newer scrubber and a newer name cover. It works in slices, and whatever could say
@@ -57,6 +58,19 @@ export class Upgrading {
       throw error;
     });
     return this.#running;
+  }
+
+  /** Waits for the upgrade, but tells a large store's caller to come back before it would take the daemon for stuck. */
+  async finishInTime(upgrade: Promise<void>): Promise<void> {
+    const late = setTimeout(PATIENCE_MS, true, { ref: false });
+    if (!(await Promise.race([upgrade, late]))) return;
+    throw new DoryError(
+      'DAEMON_NOT_READY',
+      'doryd is checking what is stored for credentials and names, once after an update.',
+      {
+        retry_after_ms: 5000,
+      },
+    );
   }
 
   async stop(): Promise<void> {

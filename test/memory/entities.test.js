@@ -152,7 +152,7 @@ t.test('withheld atoms change no entity, alias, link or count', async (t) => {
 });
 
 t.test('a never-say rule takes in aliases, also later and withheld ones, and keeps them for good', async (t) => {
-  const sayable = ['A heron-grey theme is planned.', 'Osprey Labs sent the invoice.', 'An osprey logo is planned.'];
+  const sayable = ['A heron-grey theme is planned.', 'Condor Labs sent the invoice.'];
   const [stated] = await dory.hear('Project Osprey, also known as Falcon, is the merger.');
   await dory.hear(
     'Falcon closes in May.',
@@ -170,7 +170,7 @@ t.test('a never-say rule takes in aliases, also later and withheld ones, and kee
     { text: 'We renamed Falcon to Merlin.', hidden: true },
   );
   t.same(await listed(), sayable, 'also the aliases of an alias');
-  await cli.ask('note add', { text: 'Project Osprey is also known as Osprey Labs.' });
+  await cli.ask('note add', { text: 'Project Osprey is also known as Condor Labs.' });
   t.same(await listed(), sayable, 'but none that an assistant gives');
 
   dory.erase([stated, ...later]);

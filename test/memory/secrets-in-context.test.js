@@ -29,6 +29,10 @@ const TEXTS = [
   `**API key:**\n\n\`\`\`text\n«${HEX}»\n\`\`\``,
   `WORKER_SEED=«${HEX}»`,
   `hashPepper: "«${HEX}»"`,
+  'Password\n--------\n«Welcome!»',
+  '## DB password\nThe current one is «k8Jd02mZq», rotate it.',
+  'creds are ana:«marzipan»',
+  '## Secrets\n\nvault-prod-01',
   'RANDOM_SEED=42 and seed: db/seeds/2024_users.sql',
   `commit ${HEX}12345678`,
   '123e4567-e89b-12d3-a456-426614174000',
@@ -58,6 +62,12 @@ const CONVERSATIONS = [
   ['Shall I reset the password?', 'continue'],
   ['Shall I add the password check?', 'yes please do that'],
   ['Which commit broke the password form?', `${HEX}12345678`],
+  ['What is the password?', '«p@ss.word1»'],
+  ['Username and password?', 'ana / «hunter22»'],
+  ['Should the password be hashed with bcrypt or scrypt?', 'bcrypt'],
+  ['I fixed the password form. Which page next?', 'settings'],
+  ['Should I add password validation?', 'add validation rules'],
+  ['Should I refactor the token refresh?', 'gpt-4o-mini'],
   ['Which branch?', 'release2026'],
 ];
 
@@ -91,7 +101,7 @@ t.test('the question may have come in an earlier reading', async (t) => {
     '.claude/projects/p/s.jsonl',
     line('user', 'a', 'Migrate the database.') + line('assistant', 'b', 'What is the database password?'),
   );
-  await dory.person('source connect claude-code');
+  await dory.person('source connect --kind claude-code');
   await dory.idle();
   await dory.restart();
   appendFileSync(path, line('user', 'c', 'marzipan'));
@@ -116,7 +126,7 @@ function unscrub({ store, memory }, value) {
   });
 }
 
-const NOTES = '# Hosts\n\nThe creds are ana:hunter22 on the billing box.\n\n## Database password\n\nhunter22\n';
+const NOTES = '# Hosts\n\nJust ssh in as ana with hunter22 on the billing box.\n\n## Database password\n\nhunter22\n';
 
 async function withOldNotes(t) {
   const dory = await Hosted.onboarded(t);
@@ -140,8 +150,8 @@ t.test('what is stored is scrubbed before anything is said, and keeps its rule',
   t.match(creds.text, 'hunter22');
   await dory.ask(`rule add --atom ${creds.atom_id}`);
   const { store } = dory.services;
-  store.sql("INSERT INTO questions VALUES (9999, 'cli', 'creds are ana:hunter22')").run();
-  store.sql("INSERT INTO pins VALUES ('qst_a', 'do the creds ana:hunter22 work', NULL, 'cli', 'cli', 1)").run();
+  store.sql("INSERT INTO questions VALUES (9999, 'cli', 'ssh in as ana with hunter22')").run();
+  store.sql("INSERT INTO pins VALUES ('qst_a', 'can I ssh in as ana with hunter22', NULL, 'cli', 'cli', 1)").run();
   await dory.restart();
   t.same(await dory.listed(), ['[secret]']);
   const kept = dory.services.store.sql(
@@ -156,7 +166,7 @@ t.test('what is stored is scrubbed before anything is said, and keeps its rule',
 
 t.test('what was erased with its credential does not return without it', async (t) => {
   const dory = await withOldNotes(t);
-  await dory.person(`forget --atom ${(await dory.revealed())[0].atom_id}`);
+  await dory.person(`forget ${(await dory.revealed())[0].atom_id}`);
   await dory.restart();
   await readAgain(dory);
   t.notMatch(JSON.stringify(await dory.revealed()), /billing box/);
@@ -168,7 +178,41 @@ t.test('an older export is scrubbed on its way in', async (t) => {
   const dory = await Hosted.onboarded(t);
   await dory.person(`import ${old.path('old.jsonl')}`);
   t.same((await dory.revealed()).map(({ text }) => text).sort(), [
-    'The creds are ana:[secret] on the billing box.',
+    'Just ssh in as ana with [secret] on the billing box.',
     '[secret]',
   ]);
+});
+
+t.test('a restored backup is scrubbed, with the facts distilled from it and their quotations', async (t) => {
+  const dory = await withOldNotes(t);
+  const { store, memory } = dory.services;
+  const evidence = memory.atoms.inPlaces(() => true).at(-1);
+  store.write((tx) => {
+    const as = { role: 'person', speaker: null, saidAt: 1, retired: 0 };
+    memory.derivations.distil(
+      tx,
+      memory.transitions.reword(tx, evidence, 'The database takes hunter22.', as),
+      evidence,
+      'hunter22',
+    );
+  });
+  await dory.ask('backup create');
+  await dory.restart();
+  await dory.person('backup restore');
+  const atoms = await dory.revealed();
+  t.notMatch(JSON.stringify(atoms), /hunter22/);
+  t.match(
+    atoms.find(({ evidence }) => evidence),
+    { text: 'The database takes [secret].', evidence: { quote: '[secret]' } },
+  );
+});
+
+t.test('nothing is said while the scrubbing cannot be finished', async (t) => {
+  const dory = await withOldNotes(t);
+  dory.services.store.sql("CREATE TRIGGER stuck BEFORE DELETE ON atoms BEGIN SELECT raise(ABORT, 'stuck'); END").run();
+  await dory.restart();
+  t.not((await dory.dory('brain list')).code, 0);
+  t.equal((await dory.dory('status')).code, 0);
+  dory.services.store.sql('DROP TRIGGER stuck').run();
+  t.notMatch((await dory.listed()).join(), /hunter22/);
 });

@@ -3,9 +3,19 @@ import { digest } from '../statement.ts';
 import { CODE, PASSWORD } from './prose.ts';
 import { pattern, REDACTED } from './rule.ts';
 import { type Columns, scrubColumns } from './tables.ts';
-import { couldBePassword, isOrdinaryWord, isStrongPassword, isTalk, looksRandom, standsIn, trimmed } from './values.ts';
+import {
+  couldBePassword,
+  fillsPasswordField,
+  isGenerated,
+  isOrdinaryWord,
+  isStrongPassword,
+  isTalk,
+  looksRandom,
+  standsIn,
+  trimmed,
+} from './values.ts';
 
-/** `unknown` is for a text whose question cannot be seen, such as a line in a log of prompts. */
+/** `unknown` is for a text that may be an answer: its question cannot be seen, or only mentions a password. */
 export type Expected = 'password' | 'key' | 'code' | 'unknown';
 
 /** What the texts so far mean for the next one. It is JSON, and holds none of their words. */
@@ -29,9 +39,13 @@ const NOUNS: [Expected, RegExp][] = [
 const OF_WHAT =
   /(?: (?:for|to|of|on|in|at|für|de|del|для|от) [^\n]{1,60}| ?\([^\n]{1,60}\))?(?: (?:is|are|below|here))*$/;
 const LABELS = NOUNS.map(([kind, noun]) => [kind, pattern('i', noun, OF_WHAT)] as const);
-const MENTIONS = NOUNS.map(([kind, noun]) => [kind, pattern('i', noun, /(?![a-z])/)] as const);
+/** The credential is what the words are about: "the password for staging", and not "the password form". */
+const AS_HEAD =
+  /(?=[*`]{0,2}(?:\s*(?:$|[.,:;?？!)(\n]|[^\p{sc=Latin}\s\d*`-])| (?:for|to|of|on|in|at|so|and|or|here|is|was|you|that|do|did|should|when|please|again|first|before|now|if|as|für|de|del|ein)\b))/u;
+const MENTIONS = NOUNS.map(([kind, noun]) => [kind, pattern('iu', noun, AS_HEAD)] as const);
 const REQUEST =
-  /[?？]|:\s*$|\b(?:please|need|needs|send|paste|provide|enter|give|share|tell|type|supply|reply|let me know|ask\w*|prompt\w*|requires?|waiting|bitte)\b|пришли|введи|нуж[ен]|请|ください/i;
+  /\b(?:what|which|need|needs|wants?|send|paste|provide|enter|give|share|tell|type|supply|reply|have|know|got|confirm|ask\w*|prompt\w*|requires?|required|waiting|bitte|wie|quel|qual|cu[aá]l)\b|пришли|введи|нуж[ен]|как|请|什么|ください|^[^?]{0,30}[?:？]\s*$/i;
+const PASSWORD_NAMED = pattern('i', PASSWORD);
 const FENCE = /^\s*(?:```|~~~)[\w-]*\s*$/;
 const MOST_GIVEN = 16;
 
@@ -46,7 +60,8 @@ function named(label: string): Expected | undefined {
 
 /** A heading, a line that ends in a colon, or a few words alone on their line. */
 function announcedBy(line: string): Expected | undefined {
-  const isLabel = /^#{1,6} |[:：][*_ ]{0,3}$/.test(line) || (line.length < 40 && /^[\p{L}* -]+$/u.test(line));
+  const isLabel =
+    /^#{1,6} |(?:[:：]| below)[*_ ]{0,3}$/.test(line) || (line.length < 40 && /^[\p{L}* -]+$/u.test(line));
   return isLabel ? named(line) : undefined;
 }
 
@@ -56,22 +71,31 @@ export function askedIn(text: string): Expected | undefined {
   // "It wants the sudo password. Can you send it?" names the thing in one sentence and asks in the next.
   const asking = sentences.filter((sentence, at) => REQUEST.test(sentence) || REQUEST.test(sentences[at + 1] ?? ''));
   const words = asking.join('\n').replaceAll('_', ' ');
-  return MENTIONS.find(([, noun]) => noun.test(words))?.[0];
+  const asked = MENTIONS.find(([, noun]) => noun.test(words))?.[0];
+  return asked ?? (sentences.some((sentence) => PASSWORD_NAMED.test(sentence)) ? 'unknown' : undefined);
 }
 
 const REPLIES =
-  /^(?:y|n|yep|yeah|yup|nope|nah|sure|thanks|thx|continue|proceed|go|ahead|stop|skip|cancel|wait|retry|try|abort|quit|exit|help|hello|hi|hey|sorry|dunno|idk|forgot|commit|push|merge|approve|lgtm|perfect|agree|resume|undo|revert|status|test|tests|run|fix|keep|remove|delete|ignore|hmm+|ja|nein|oui|non|да|нет)$/i;
+  /^(?:y|n|yep|yeah|yup|nope|nah|sure|thanks|thx|continue|proceed|go|ahead|stop|skip|cancel|wait|retry|try|abort|quit|exit|help|hello|hi|hey|sorry|dunno|idk|forgot|commit|push|merge|approve|lgtm|perfect|agree|resume|undo|revert|status|test|tests|run|fix|keep|remove|delete|ignore|hmm+|add|make|create|update|change|write|check|show|generate|ask|look|read|leave|ja|nein|oui|non|да|нет)$/i;
 
 function isValueOf(expected: Expected | undefined, value: string): boolean {
   if (standsIn(value) || value.includes(REDACTED)) return false;
   if (expected === undefined) return isStrongPassword(value);
-  if (expected === 'unknown') return isStrongPassword(value) || /^(?![a-f\d]+$)\p{L}{4,}\d+[!?]?$/u.test(value);
+  if (expected === 'unknown')
+    return (
+      isStrongPassword(value) ||
+      isGenerated(value) ||
+      (/^(?![a-f\d]+$)\p{L}{4,}\d+[!?]?$/u.test(value) && couldBePassword(value))
+    );
   if (/^\d{4,12}$/.test(value)) return expected !== 'key';
-  // A full git hash or a UUID is more often an answer to something else that was asked.
+  // A full git hash, a UUID or a name in words is more often an answer to something else.
   if (expected === 'key')
-    return (looksRandom(value) && !/^[a-f\d]{40}$|\/.*\.|^[a-f\d]{8}-/.test(value)) || couldBePassword(value);
-  if (couldBePassword(value) || /^[a-f\d]{16,32}$/.test(value)) return true;
-  if (expected === 'code') return false;
+    return (
+      (looksRandom(value) || couldBePassword(value)) &&
+      !/^[a-f\d]{40}$|\/.*\.|^[a-f\d]{8}-|^[a-z]+(?:[-_.](?:[a-z]+|\d+[a-z]?))+$/.test(value)
+    );
+  if (expected === 'code') return couldBePassword(value);
+  if (fillsPasswordField(value) && !REPLIES.test(value.replace(/[!?]+$/, ''))) return true;
   const words = value.split(/[ -]/);
   if (!/^\p{L}[\p{L} -]{5,80}$/u.test(value) || words.some((word) => REPLIES.test(word))) return false;
   return words.length === 1 ? !isOrdinaryWord(value) : words.length >= 3 && !isTalk(words.join(' '));
@@ -94,9 +118,13 @@ function scrubLine(line: string, expected: Expected | undefined, mayBeWords: boo
   const at = value ? line.indexOf(value, line.lastIndexOf(rest)) : -1;
   if (value) return line.slice(0, at) + REDACTED + line.slice(at + value.length);
   if (!expected || expected === 'unknown') return line;
-  return line.replace(/[^\s"'`]{8,}/g, (word) =>
-    isStrongPassword(trimmed(word)) ? REDACTED + word.slice(trimmed(word).length) : word,
-  );
+  const login = /^([\w.@+-]{2,60} ?[/,] )(\S+)$/.exec(rest)?.[2];
+  if (login && couldBePassword(login)) return line.replace(login, REDACTED);
+  return line.replace(/[^\s"'`]{8,}/g, (word) => {
+    const inner = trimmed(word);
+    const isSecret = isStrongPassword(inner) || (expected === 'password' && isGenerated(inner));
+    return isSecret ? REDACTED + word.slice(inner.length) : word;
+  });
 }
 
 const markOf = (value: string): string => digest('given', value).slice(0, 4);
@@ -137,7 +165,7 @@ export function scrubBySurroundings(text: string, title: string | null, context:
   let announced = context.announced;
   let isFenced = false;
   const scrubbed = lines.map((line) => {
-    if (line.trim() === '') return line;
+    if (/^[\s=-]*$/.test(line)) return line;
     if (FENCE.test(line)) {
       if (isFenced) announced = undefined;
       isFenced = !isFenced;

@@ -1,5 +1,14 @@
 import { pattern, type Secret, type SecretRule } from './rule.ts';
-import { couldBePassword, isStrongPassword, looksRandom, standsIn, trimmed, VALUE } from './values.ts';
+import {
+  couldBePassword,
+  isGenerated,
+  isOrdinaryWord,
+  isStrongPassword,
+  looksRandom,
+  standsIn,
+  trimmed,
+  VALUE,
+} from './values.ts';
 
 function when(test: (value: string) => boolean): (secret: string, found: Secret) => number {
   return (secret, { groups }) => {
@@ -53,6 +62,11 @@ export const LOGINS: SecretRule[] = [
     measure: when(isStrongPassword),
   },
   { pattern: pattern('g', /(?<![^\s(`"'])[a-z][\w.@-]{1,40}(?::| \/ )/, VALUE), measure: when(isStrongPassword) },
+  { pattern: pattern('g', /\b(?:admin|root):/, VALUE), measure: when(isGenerated) },
+  {
+    pattern: pattern('gi', /\bcred(?:ential)?s(?: are|:)? ["'`]?[\w.@+-]{2,60}:/, VALUE),
+    measure: when((value) => /^\p{L}{5,}$/u.test(value) && !isOrdinaryWord(value)),
+  },
   {
     pattern: pattern(
       'gi',
@@ -62,7 +76,10 @@ export const LOGINS: SecretRule[] = [
     ),
     measure: when(
       (value) =>
-        (value.length >= 16 && looksRandom(value) && !/^[\w-]+(?:[./][\w-]+)+\.[a-z]{2,4}$/.test(value)) ||
+        (value.length >= 16 &&
+          (looksRandom(value) || /^[a-f\d]{24,}$/i.test(value)) &&
+          !/^[a-f\d]{8}-/.test(value) &&
+          !/^[\w-]+(?:[./][\w-]+)+\.[a-z]{2,4}$/.test(value)) ||
         isStrongPassword(value),
     ),
   },

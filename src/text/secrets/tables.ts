@@ -1,6 +1,14 @@
 import { PASSWORD } from './prose.ts';
 import { pattern, REDACTED } from './rule.ts';
-import { couldBePassword, isCode, isOrdinaryWord, isTalk, looksRandom, standsIn } from './values.ts';
+import {
+  couldBePassword,
+  fillsPasswordField,
+  isCode,
+  isOrdinaryWord,
+  isTalk,
+  looksRandom,
+  standsIn,
+} from './values.ts';
 
 /** The columns of a table that hold credentials. */
 export interface Columns {
@@ -71,7 +79,7 @@ function headerIn(line: string): Columns | undefined {
 }
 
 function isPassword(value: string): boolean {
-  if (couldBePassword(value) || looksRandom(value) || /^\d{4,12}$/.test(value)) return true;
+  if (fillsPasswordField(value)) return true;
   if (!/^\p{L}[\p{L} -]{3,80}$/u.test(value) || isCode(value)) return false;
   return value.includes(' ') ? value.split(' ').length >= 3 && !isTalk(value) : !isOrdinaryWord(value);
 }

@@ -116,3 +116,21 @@ export function isStrongPassword(value: string): boolean {
     couldBePassword(value)
   );
 }
+
+const NO_PASSWORD =
+  /^(?:[a-f\d]{40}|[a-f\d]{8}-[a-f\d-]{27}|[\w.+-]{2,}@[\w-]+(?:\.[a-z]{2,})+|[A-Z]+(?:_[A-Z]+)+|[/!][a-z][\w:-]*|--?[a-z-]+)$/;
+
+/** Whether one word that stands where nothing but a password belongs is one. Plain words are for the caller to judge. */
+export function fillsPasswordField(value: string): boolean {
+  if (value.length < 4 || value.length > 200 || /\s/.test(value) || standsIn(value) || NO_PASSWORD.test(value))
+    return false;
+  const word = value.replace(/[!?]+$/, '');
+  if (/^[\p{L}*()]*$/u.test(word)) return word !== value && word.length >= 5 && !isOrdinaryWord(word);
+  return couldBePassword(value) || (!isCode(value) && (looksMadeUp(value) || /^[a-z]+(?:_[a-z]+)+$/.test(value)));
+}
+
+/** Whether a word in a sentence came from a password generator: it mixes both cases and digits, and spells nothing. */
+export function isGenerated(value: string): boolean {
+  const switches = value.match(/[A-Za-z]\d|\d[A-Za-z]/g) ?? [];
+  return /^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d]{8,64}$/.test(value) && switches.length >= 2 && looksMadeUp(value);
+}
