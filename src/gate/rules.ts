@@ -1,15 +1,18 @@
 import type { RuleRow } from '../contract/answers/gate.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
+import { ABSENT } from '../memory/atom-columns.ts';
 import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Follower } from '../memory/transitions.ts';
 import { type Clock, DAY, iso } from '../platform/clock.ts';
 import { newId } from '../store/ids.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { hasLabel } from '../text/labels/bits.ts';
 import { Marks, marksOf, tellingPartsOf } from '../text/marks.ts';
 import { hasLetters } from '../text/name-matching.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
+import { sentencesOf } from '../text/sentences.ts';
 import { type Alias, aliasFinder, coverOf, type Rule, type StoredRule } from './rule-cover.ts';
 
 /** The sentences of `except` stay sayable: they are what a correction keeps of the atom. */
@@ -167,12 +170,7 @@ export class Rules implements Follower {
   /** Makes an atom rule anew from its atom's words, without what `except` says. What it covers already stays covered. */
   spare(tx: Transaction, id: string, atom: Atom, except: string): void {
     const rule = this.#rules.get(id);
-    if (!rule) return;
-    const before = { value: rule.value, covers: rule.covers };
-    const { value } = describe({ atom, except });
-    tx.sql('UPDATE rules SET value = ? WHERE id = ?').run(value, id);
-    Object.assign(rule, { value, covers: coverOf({ ...rule, value }, []) });
-    tx.afterRollback(() => Object.assign(rule, before));
+    if (rule) this.#setValue(tx, rule, describe({ atom, except }).value);
   }
 
   added(tx: Transaction, n: number, _terms: readonly string[], uncut?: string): void {
@@ -210,6 +208,34 @@ export class Rules implements Follower {
     }
   }
 
+  countCovered({ kind, value, atoms }: Rule): number {
+    const { state, labels, end } = this.#memory.atoms.columns;
+    const isCovered = (n: number): boolean =>
+      kind === 'domain' ? hasLabel(labels[n] ?? 0, value as Domain | Topic) : atoms.has(n);
+    const candidates = kind === 'domain' ? Array.from({ length: end }, (_, n) => n) : [...atoms];
+    return candidates.filter((n) => state[n] !== ABSENT && isCovered(n)).length;
+  }
+
+  /**
+   * Holds each stored atom against the rules again, and yields what is to be written. A match is never taken back.
+   * An atom rule first gains today's marks for the sentences that it covers.
+   */
+  *coverAgain(): Generator<((tx: Transaction) => void) | undefined> {
+    const { atoms } = this.#memory;
+    const rules = this.all().filter(({ kind }) => kind !== 'domain');
+    for (const rule of rules.filter(({ kind }) => kind === 'atom')) {
+      const known = rule.value.split(' ');
+      const marks = new Marks(known);
+      const sentences = atoms.present([...rule.atoms]).flatMap((n) => sentencesOf(atoms.read(n).text));
+      const added = sentences.filter((each) => marks.isWhole(each)).flatMap((each) => marksOf(each));
+      yield (tx) => this.#setValue(tx, rule, [...new Set([...known, ...added])].join(' '));
+    }
+    for (const n of rules.length > 0 ? atoms.inPlaces([...this.#memory.places.all()].map((place) => place.n)) : []) {
+      const atom = this.#memory.atoms.read(n);
+      yield rules.some((rule) => !rule.atoms.has(n) && rule.covers(atom)) ? (tx) => this.meet(tx, n) : undefined;
+    }
+  }
+
   /**
    * Has the name rules take in the aliases that have come to light. Labelling waits for it, so nothing that was read
    * with or after an alias is said before the rules cover that alias.
@@ -242,6 +268,13 @@ export class Rules implements Follower {
     Object.assign(rule, { aliases, covers });
     for (const n of covered) rule.atoms.add(n);
     this.#mayLearn.add(rule);
+  }
+
+  #setValue(tx: Transaction, rule: Rule, value: string): void {
+    const before = { value: rule.value, covers: rule.covers };
+    tx.sql('UPDATE rules SET value = ? WHERE id = ?').run(value, rule.id);
+    Object.assign(rule, { value, covers: coverOf({ ...rule, value }, []) });
+    tx.afterRollback(() => Object.assign(rule, before));
   }
 
   #keep(tx: Transaction, rule: Rule, aliases: readonly Alias[], covered: readonly number[]): void {

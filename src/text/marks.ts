@@ -160,6 +160,11 @@ export class Marks {
     return this.spansIn(text).length > 0;
   }
 
+  /** Whether the text is, from end to end, one of the marked statements. */
+  isWhole(text: string): boolean {
+    return this.#statements.has(statementOf(text));
+  }
+
   /** With `exactly`, words that differ by a typo are taken for other words. */
   spansIn(text: string, exactly = false): Span[] {
     if (this.isEmpty) return [];

@@ -11,6 +11,7 @@ import type { Records } from '../sources/libraries/export-format.entry.ts';
 import type { Transaction } from '../store/store.ts';
 import { bitsOf, CONTAINED } from '../text/labels/bits.ts';
 import { passageOf } from '../text/passages.ts';
+import { StoredScrubber } from '../text/secrets/stored.ts';
 import { statementOf } from '../text/statement.ts';
 import type { MoveName } from '../text/task-wording.ts';
 import { packed } from './labels.ts';
@@ -41,6 +42,7 @@ export class RecordWriter {
   readonly #earlier: Source[];
   /** The notes whose evidence comes later in the file. They are severed until it has. */
   #waiting: { n: number; edge: Edge; severed: boolean }[] = [];
+  readonly #scrubbers = new Map<string, StoredScrubber>();
 
   constructor(parts: WriterParts) {
     this.#parts = parts;
@@ -143,7 +145,7 @@ export class RecordWriter {
   #derive(tx: Transaction, n: number, evidence: number, { relation, quote }: Edge): void {
     const { derivations } = this.#parts.memory;
     if (quote === null) derivations.add(tx, n, evidence, relation as Relation);
-    else derivations.distil(tx, n, evidence, clean(quote));
+    else derivations.distil(tx, n, evidence, quote);
   }
 
   #settleWaiting(tx: Transaction, id: string, evidence: number): void {
@@ -154,6 +156,12 @@ export class RecordWriter {
       if (!severed && !this.#waiting.some((each) => each.n === n))
         this.#parts.memory.transitions.reinstate(tx, n, SEVERED);
     }
+  }
+
+  #scrubberOf(conversation: string): StoredScrubber {
+    const scrubber = this.#scrubbers.get(conversation) ?? new StoredScrubber();
+    this.#scrubbers.set(conversation, scrubber);
+    return scrubber;
   }
 
   #numberOf(id: string): number | undefined {
@@ -169,12 +177,12 @@ export class RecordWriter {
       atom.ref,
       atom.title,
     ].map((field) => field && clean(field));
-    const text = memory.forgotten.leftOf(clean(atom.text), {
-      conversation: name,
-      source: source.id,
-      origin: atom.origin,
-    });
+    const scope = { conversation: name, source: source.id, origin: atom.origin };
     const title = memory.forgotten.leftOfName(heading);
+    const scrubber = this.#scrubberOf(`${source.id} ${name}`);
+    const left = memory.forgotten.leftOf(atom.text.toWellFormed(), scope);
+    const scrubbed = scrubber.next({ text: left, title, role: atom.role, message: atom.message ?? atom.id }).text;
+    const text = memory.forgotten.leftOf(scrubbed, scope);
     const evidence = atom.evidence.map((edge) => ({ ...edge, n: this.#numberOf(edge.atom) ?? 0 }));
     if (text === '' || evidence.some(({ n, later }) => n === 0 && !later)) return undefined;
 
@@ -209,7 +217,8 @@ export class RecordWriter {
       this.#runs.get(atom.run ?? '')?.n,
     );
 
-    for (const edge of evidence) {
+    for (const { quote, ...rest } of evidence) {
+      const edge = { ...rest, quote: quote && scrubber.quoted(quote.toWellFormed()) };
       if (edge.n !== 0) this.#derive(tx, n, edge.n, edge);
       else this.#waiting.push({ n, edge, severed: atom.overrides.retired });
     }
