@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { startDaemon } from '../../src/client/daemon-process.ts';
 import { anyoneRuns, DoryError, personRuns } from '../../src/contract/errors.ts';
+import { localDay } from '../../src/contract/plain-text.ts';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { SHORTEST_PASSPHRASE } from '../../src/contract/verbs/consent.ts';
 import { askWithApproval, canApprove } from '../approval.ts';
@@ -70,6 +71,18 @@ async function newPassphrase(session: CliSession, { approver }: Answer<'card che
   throw new DoryError('CLI_USAGE', 'Give --passphrase-stdin, with the new passphrase on the line above the words.');
 }
 
+/** A piped passphrase was written before the backup's date was shown, so then the intent is only filed. */
+async function accepted(session: CliSession): Promise<boolean> {
+  try {
+    await askWithApproval(session, 'backup accept', {}, session.interactive);
+    return true;
+  } catch (error) {
+    // The restore itself has succeeded, and its answer says what is still owed.
+    if (error instanceof DoryError) return false;
+    throw error;
+  }
+}
+
 /** Leaves a backup's id as it is, and makes anything else an absolute path. */
 function located(backup: string | undefined): string | undefined {
   return backup === undefined || (/^bak_\w+$/.test(backup) && !existsSync(backup)) ? backup : resolve(backup);
@@ -100,12 +113,14 @@ export const KEY_COMMANDS: Commands<
     await reach(session);
     const answer = await withCardWords(session, async (words) => {
       const planned = await session.client.ask('card check', { words, from });
+      const { backup_id, backup_created_at: taken } = planned;
       if (session.interactive)
-        session.tell(`The card opens ${planned.backup_id ? `backup ${planned.backup_id}` : 'the store'}.`);
+        session.tell(`The card opens ${taken ? `backup ${backup_id} of ${localDay(taken)}` : 'the store'}.`);
       const passphrase = await newPassphrase(session, planned);
       return session.client.ask('card recover', { words, from, passphrase, terminal: session.interactive });
     });
-    return { answer: answer ?? leftAlone() };
+    if (!answer) leftAlone();
+    return { answer: { ...answer, awaits_approval: answer.awaits_approval && !(await accepted(session)) } };
   },
 
   async 'backup verify'({ client }, { backup }) {

@@ -50,6 +50,8 @@ export const BACKUP_RENDERERS: Renderers<keyof typeof BACKUP_ANSWERS> = {
         ? 'Newer rules, narrowings and erasures are still in force.'
         : `These could not be read whole from the old store, so check what you changed in them since: ${not_kept.join(', ')}.`,
     ),
+  'dory-cli-backup-accept/1': ({ backup_created_at }) =>
+    `Assistants now hear the backup of ${dayAndTime(backup_created_at)}, as their sharing allows.`,
   'dory-cli-backup-remove/1': ({ removed, left }) =>
     `Deleted ${counted(removed.length, 'backup')}, which leaves ${left}.`,
 };

@@ -79,7 +79,7 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
       backups_purged.length > 0 &&
         `Deleted ${counted(backups_purged.length, 'backup')} that held it. Copies that you made elsewhere still do.`,
       backups_holding.length > 0 &&
-        `It is still in ${counted(backups_holding.length, 'backup')}, though a restore over this store would not bring it back. To delete it there too:\n  dory backup create\n  dory backup remove ${backups_holding.join(' ')}`,
+        `It is still in ${counted(backups_holding.length, 'backup')} that Dory could not rewrite. To delete it there too:\n  dory backup create\n  dory backup remove ${backups_holding.join(' ')}`,
     ),
   'dory-mcp-note/1': () => 'Noted.',
 };

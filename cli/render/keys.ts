@@ -74,9 +74,15 @@ export const KEY_RENDERERS: Renderers<keyof typeof KEY_ANSWERS> = {
         ? `Recovery card ${card_id} is confirmed, and is now your only one.`
         : 'The card is not confirmed yet. Type its words back with `dory recovery confirm`.',
     ),
-  'dory-cli-recovery-restore/1': ({ backup_id, approver, protection }) =>
+  'dory-cli-recovery-restore/1': ({ backup_id, backup_created_at, awaits_approval, approver, protection }) =>
     [
-      `${backup_id ? `Backup ${backup_id} is restored` : 'The store is open'}, under a new key ${keyText(protection, approver)}.`,
+      `${backup_created_at ? `Backup ${backup_id} of ${dayAndTime(backup_created_at)} is restored` : 'The store is open'}, under a new key ${keyText(protection, approver)}.`,
       `You now approve with ${approver === 'enclave' ? 'Touch ID' : 'your new passphrase'}. The card goes on working.`,
+      ...(awaits_approval
+        ? [
+            'What you erased or narrowed after that date may be back, so Dory says nothing yet.',
+            'Add those rules again, and then run `dory backup accept`.',
+          ]
+        : []),
     ].join('\n'),
 };

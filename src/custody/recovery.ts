@@ -4,7 +4,8 @@ import { enclaveObstacle } from '../consent/enclave-approver.ts';
 import { SCRYPT_COST } from '../consent/passphrase.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import type { Clock } from '../platform/clock.ts';
+import { hold } from '../gate/restore-hold.ts';
+import { type Clock, iso } from '../platform/clock.ts';
 import type { Log } from '../platform/log.ts';
 import type { Paths } from '../platform/paths.ts';
 import { glanceAt } from '../store/remains.ts';
@@ -22,6 +23,7 @@ import { newPresence } from './presence.ts';
 import type { Reopen } from './reopening.ts';
 import { PROTECTION } from './restore/settings.ts';
 import { setAside, stageRestore } from './restore/staging.ts';
+import { isVouchedFor } from './restore/vouching.ts';
 import { beginRotation, everyKey, type Keys, withPrevious } from './rotation.ts';
 
 export interface RecoveryParts {
@@ -98,17 +100,19 @@ async function plan(parts: RecoveryParts, { words, from: file }: Input<'card che
   return { card, keys: live ? keys : custody.keys, from, presence: settings?.get(PROTECTION) === 'presence' };
 }
 
-async function outcomeOf({ card, from, presence }: Recovery): Promise<Answer<'recovery restore'>> {
+async function outcomeOf(paths: Paths, { card, keys, from, presence }: Recovery): Promise<Answer<'recovery restore'>> {
   return {
     card_id: card.id,
     backup_id: from?.backup.facts.id ?? null,
+    backup_created_at: from && iso(from.backup.facts.createdAt),
+    awaits_approval: from !== null && !isVouchedFor(paths, keys, from),
     approver: (await enclaveObstacle()) ? 'passphrase' : 'enclave',
     protection: presence ? 'presence' : (await defaultKeeper()).protection,
   };
 }
 
 export async function checkRecovery(parts: RecoveryParts, input: Input<'card check'>): Promise<Answer<'card check'>> {
-  return outcomeOf(await plan(parts, input));
+  return outcomeOf(parts.paths, await plan(parts, input));
 }
 
 /** On the store as it was opened, whose own list of cards has the last word. */
@@ -139,7 +143,7 @@ export async function recover(
     const recovery = await plan(parts, input);
     const { card, from } = recovery;
     await checkCandidate(passphrase);
-    outcome = await outcomeOf(recovery);
+    outcome = await outcomeOf(paths, recovery);
     const keeper = recovery.presence ? await newPresence(passphrase, SCRYPT_COST, cancel) : await defaultKeeper();
     if (!recovery.keys) setAside(paths, paths.key, paths.previousKey);
     const keys = recovery.keys
@@ -147,7 +151,14 @@ export async function recover(
       : { ...(await firstKey(paths, keeper)), previous: null };
     custody.keys = keys;
     const pinned = { id: card.id, publicKey: card.publicKey, issuedAt: clock(), confirmedAt: clock() };
-    if (from) await stageRestore(paths, from, keys.key, (staged) => staged.setSetting(CARDS, [pinned]));
+    if (from) {
+      await parts.backups.inTurn(() =>
+        stageRestore(paths, custody.shelf, from, keys.key, (staged) => {
+          staged.setSetting(CARDS, [pinned]);
+          if (outcome.awaits_approval) hold(staged, from.backup.facts.createdAt);
+        }),
+      );
+    }
     // The ledger's head is a file that may not have come along to a new machine.
     const epoch = !from && !existsSync(paths.ledgerHead);
     return { keys, epoch, first: (opened) => enrolBy(card, { passphrase, terminal, cancel }, parts, opened) };

@@ -174,10 +174,11 @@ async function stopJobs(parts: Parts, closing: AbortController): Promise<void> {
 }
 
 /** A verb that may have changed what can be said, or that waited for that, returns only once the projections follow. */
-function afterVerb({ projections, progress }: Parts, verb: DaemonVerb, effect: Effect): void {
+function afterVerb({ projections, progress, backups }: Parts, verb: DaemonVerb, effect: Effect): void {
   // A refresh can log an event, which would wake the follower of events for ever.
   if (VERBS[verb].effect !== 'read' || (VERBS[verb].waits && verb !== 'events next')) projections.refresh();
   if (effect !== 'read') progress.notify();
+  if (effect !== 'read' && effect !== 'reveal') backups.followSoon();
 }
 
 export function openServices(basics: Basics, store: Store, key: Buffer): Services {

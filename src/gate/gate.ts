@@ -16,6 +16,7 @@ import { Handles } from './handles.ts';
 import { Ledger } from './ledger.ts';
 import { type Project, Projects } from './projects.ts';
 import { Reach } from './reach.ts';
+import { heldSince } from './restore-hold.ts';
 import { Rules } from './rules.ts';
 import { Permissions } from './sharing.ts';
 
@@ -44,10 +45,17 @@ export class Gate {
     this.handles = new Handles(store);
   }
 
+  /** A restored backup waits for the person's approval, and nothing is said meanwhile. */
+  get isHeld(): boolean {
+    return heldSince(this.store) !== undefined;
+  }
+
   /** For the person, this is the reach of the caller through which they ask. */
   reach(audience: Audience): Reach {
     return new Reach(this.memory, {
-      sharing: audience.names.map((name) => this.permissions.of(name)),
+      sharing: audience.names.map((name) =>
+        this.isHeld ? { assistant: name, sharing: [], topics: [] } : this.permissions.of(name),
+      ),
       rules: this.rules.all().filter(({ assistant }) => assistant === null || audience.names.includes(assistant)),
       closedProjects: this.projects.sealedRoots().filter((root) => !isInProject(audience, root)),
     });
@@ -87,6 +95,7 @@ export class Gate {
 
   /** Whether any caller may see a path: it is not inside something contained, and gives away no rule's name or topic. */
   mayName(path: string): boolean {
+    if (this.isHeld) return false;
     if (this.memory.places.isContainedPath(dirname(path)) || namesATopic(basename(path))) return false;
     return new Reach(this.memory, { sharing: [], rules: this.rules.all(), closedProjects: [] }).allowsWords(path);
   }

@@ -81,7 +81,7 @@ function rowOf({ memory }: Gate, audience: Audience, n: number, status: AtomRow[
 
 function hearsWords(gate: Gate, audience: Audience, { text, asker }: Words): boolean {
   if (audience.hearsAll) return true;
-  if (asker !== askerOf(audience)) return false;
+  if (gate.isHeld || asker !== askerOf(audience)) return false;
   const reach = gate.reach(audience);
   const { topics } = fromBits(judge({ text, vector: null, role: 'person', inRepository: false, before: [] }));
   return reach.allowsWords(text) && topics.every((topic) => reach.topics.includes(topic));

@@ -11,7 +11,10 @@ import type { Reopen } from '../custody/reopening.ts';
 import { unreadableIn } from '../custody/restore/carried.ts';
 import { carrySettings } from '../custody/restore/settings.ts';
 import { setAsideFolders, stageRestore } from '../custody/restore/staging.ts';
+import { isVouchedFor, unvouchedWarning } from '../custody/restore/vouching.ts';
 import { everyKey } from '../custody/rotation.ts';
+import { tallyOfAll } from '../gate/details.ts';
+import { heldSince, release } from '../gate/restore-hold.ts';
 import type { Memory } from '../memory/memory.ts';
 import { iso } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
@@ -44,13 +47,14 @@ function notKept({ paths, custody }: Needs): string[] {
 }
 
 function restorePreview(needs: Needs): string[] {
-  const { memory } = needs;
   const lost = notKept(needs);
-  return [
-    memory &&
-      `The store holds ${counted(memory.atoms.count, 'atom')} now. Connected sources are read again from where the backup ends.`,
-    lost.length > 0 && `These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`,
-  ].filter((line) => typeof line === 'string');
+  return lost.length > 0 ? [`These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`] : [];
+}
+
+function awaited({ settings }: Needs): number {
+  const takenAt = heldSince(settings);
+  if (takenAt !== undefined) return takenAt;
+  throw new DoryError('OPERATION_REFUSED', 'No restored backup is waiting for approval.');
 }
 
 function toRemove({ backups }: Needs, ids: readonly string[]): Backup[] {
@@ -82,15 +86,22 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
 
   'backup restore': {
     propose(needs, { input }) {
-      const { id, createdAt, atoms, reason } = backupToRestore(needs.backups, needs.custody.keys, input.backup).backup
-        .facts;
+      const { paths, custody, memory } = needs;
+      const from = backupToRestore(needs.backups, custody.keys, input.backup);
+      const { id, createdAt, atoms, reason } = from.backup.facts;
       return {
         summary: [
-          `Replace all that Dory remembers with backup ${id} of ${localDay(createdAt)}, which holds ${counted(atoms, 'atom')}.`,
+          `Replace all that Dory remembers with backup ${id} of ${localDay(createdAt)}.`,
+          isVouchedFor(paths, custody.keys, from)
+            ? 'Newer rules, narrowings and erasures stay in force.'
+            : unvouchedWarning(createdAt),
           ...(reason === 'adopted' ? ['It was brought in with a recovery card. Approve only if you did that.'] : []),
-          'Newer rules, narrowings and erasures stay in force. The store as it is now is backed up or set aside.',
+          'The store as it is now is backed up or set aside. Connected sources are read again from where the backup ends.',
         ],
         preview: restorePreview(needs),
+        details: () => [
+          `The backup holds ${counted(atoms, 'atom')}${memory ? `, and the store ${memory.atoms.count} now` : ''}.`,
+        ],
       };
     },
     async run(needs, { input, cancel }) {
@@ -100,7 +111,11 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
       await reopen(cancel, async () => {
         const keys = custody.held;
         await backups.inTurn(() =>
-          stageRestore(paths, from, keys.key, (staged) => carrySettings(staged, settings.allSettings())),
+          stageRestore(paths, backups.shelf, from, keys.key, (staged) => {
+            carrySettings(staged, settings.allSettings());
+            // The person has just approved this backup with its date before them.
+            release(staged);
+          }),
         );
         return { keys };
       });
@@ -123,7 +138,24 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
   },
 };
 
-export const BACKUP_TAKING_HANDLERS: Handlers<'backup create' | 'backup remove', Needs & { backups: Backups }> = {
+export const BACKUP_TAKING_HANDLERS: Handlers<
+  'backup create' | 'backup accept' | 'backup remove',
+  Needs & { backups: Backups; memory: Memory }
+> = {
+  'backup accept': {
+    propose(needs) {
+      const takenAt = awaited(needs);
+      return {
+        summary: [`Let assistants hear the restored backup of ${localDay(takenAt)}.`, unvouchedWarning(takenAt)],
+        details: () => [`The store holds ${tallyOfAll(needs.memory)}.`],
+      };
+    },
+    run(needs) {
+      const takenAt = awaited(needs);
+      release(needs.settings);
+      return { backup_created_at: iso(takenAt) };
+    },
+  },
   'backup create': {
     async run({ backups, settings }) {
       requireEnrolment(settings);

@@ -9,6 +9,7 @@ import { type Keeper, keeperOnFile, newKeychainItem } from '../custody/keeper.ts
 import { newPresence } from '../custody/presence.ts';
 import type { Reopen } from '../custody/reopening.ts';
 import { beginRotation, withPrevious } from '../custody/rotation.ts';
+import { heldSince } from '../gate/restore-hold.ts';
 import { type Clock, DAY, iso } from '../platform/clock.ts';
 import type { Log } from '../platform/log.ts';
 import { loadMac } from '../platform/mac.ts';
@@ -42,10 +43,15 @@ export function keysStatus(needs: Needs): Answer<'keys status'> {
   const all = backups.shelf.all();
   const last = all.find((backup) => !custody.keys || backups.keyOf(backup))?.facts.createdAt;
   const days = Math.floor((clock() - (last ?? clock())) / DAY);
+  const behind = backups.behind.filter((id) => all.some(({ facts }) => facts.id === id));
   const warnings = [
     card === 'none' && 'There is no recovery card, so a lost key would lose all. Run `dory recovery reissue`.',
     card === 'issued' && 'The newest recovery card is not confirmed. Run `dory recovery confirm`.',
     backups.failure && `The last backup failed (${backups.failure}). Run \`dory backup create\` to see why.`,
+    behind.length > 0 &&
+      `${counted(behind.length, 'backup')} could not take on your later rules and erasures. Make room on the disk, or run \`dory backup remove ${behind.join(' ')}\`.`,
+    heldSince(needs.settings) !== undefined &&
+      'Dory says nothing from the restored backup until you have approved it. Run `dory backup accept`.',
     days >= STALE_DAYS && `The newest backup is ${counted(days, 'day')} old. Run \`dory backup create\`.`,
   ];
   return {

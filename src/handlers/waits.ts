@@ -1,6 +1,7 @@
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Input } from '../contract/verb-table.ts';
 import { Wait } from '../contract/waiting.ts';
+import type { Backups } from '../custody/backups/backups.ts';
 import { memoryState, workLeftIn } from '../ingest/idleness.ts';
 import type { Labelling } from '../ingest/labelling.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
@@ -17,6 +18,7 @@ interface Needs {
   labelling: Labelling;
   reading: Reading;
   watching: Watching;
+  backups: Backups;
 }
 
 type Goal = NonNullable<Input<'wait source'>['until']>;
@@ -51,6 +53,13 @@ export const WAIT_HANDLERS: Handlers<'wait memory' | 'wait source', Needs> = {
       needs.models.look();
       needs.watching.scanAll();
       await outwait(needs, wait, obstacleTo(needs, undefined, 'idle'), cancel);
+      if (needs.backups.opened().length === 0) return wait.reached();
+      let followed = false;
+      void needs.backups.follow().then(() => {
+        followed = true;
+        needs.progress.notify();
+      });
+      await outwait(needs, wait, () => (followed ? null : 'rewriting_backups'), cancel);
       return wait.reached();
     },
   },

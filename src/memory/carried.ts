@@ -65,6 +65,7 @@ const SOURCES: Carry<SourceRow> = {
  */
 const ATOM_LABELS: Carry<{ id: string }, UnsettledAtoms> = {
   what: 'labels and severs',
+  watch: null,
   query: 'SELECT id, labels, inherited, domain, topics, retired FROM passages CROSS JOIN atoms ON n = atom',
   apply(restored, rows, unsettled) {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
@@ -89,6 +90,7 @@ const CORRECTIONS: Carry<object> = applyingRows(
 /** The new words of each `correct --text`. */
 const REPLACEMENTS: Carry<CorrectedWords, UnsettledAtoms> = {
   what: 'corrections',
+  watch: null,
   query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at AS saidAt, a.labels, inherited, domain, topics, retired
     FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
     WHERE NOT retired & ${ERASING} ORDER BY c.n`,

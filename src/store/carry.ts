@@ -7,6 +7,11 @@ export interface Carry<Row = never, Notes = unknown> {
   what: string;
   /** The query for the live store. Damage ends its rows early. */
   query: string;
+  /**
+   * The held backups are rewritten when the rows of this query change. It is `query` by default, and null where the
+   * rows change in everyday use and another entry shows each narrowing.
+   */
+  watch?: string | null;
   apply: (restored: Store, rows: Row[], notes: Notes) => void;
 }
 
@@ -34,9 +39,10 @@ export function rowsOfBoth(what: string, table: string): Carry<object> {
 }
 
 /** For a table in which a row grants, or records the world outside: only the live rows count, and a lost one is gone. */
-export function liveRowsOnly(what: string, table: string): Carry<object> {
+export function liveRowsOnly(what: string, table: string, watch: string | null = null): Carry<object> {
   return {
     ...rowsOfBoth(what, table),
+    watch,
     apply(restored, rows) {
       restored.sql(`DELETE FROM ${table}`).run();
       insertRows(restored, table, rows);

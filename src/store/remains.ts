@@ -53,6 +53,14 @@ export class Remains {
     }
   }
 
+  /** The rows of these queries at one moment of a store that is in use. It throws unless all are whole. */
+  snapshot(queries: readonly string[]): Pick<Remains, 'salvage'> {
+    this.#db.exec('BEGIN');
+    const taken = new Map(queries.map((query) => [query, this.#db.prepare(query).all()]));
+    this.#db.exec('COMMIT');
+    return { salvage: <Row>(query: string) => ({ rows: taken.get(query) as Row[], whole: true }) };
+  }
+
   /** All of them or, if any is lost, none. */
   settings(): Map<string, unknown> | null {
     const { rows, whole } = this.salvage<{ name: string; value: string }>('SELECT name, value FROM settings');

@@ -20,6 +20,8 @@ export interface Database {
   prepare(sql: string): Statement;
   exec(sql: string): this;
   pragma(source: string, options?: { simple: boolean }): unknown;
+  /** Allows writing to the tables behind a full-text index. */
+  unsafeMode(on: boolean): this;
   close(): this;
 }
 

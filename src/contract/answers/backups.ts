@@ -36,5 +36,6 @@ export const BACKUP_ANSWERS = {
   'dory-cli-backup-restore/1': backup.extend({
     not_kept: z.array(z.string()).describe('What could not be read from the store that it replaced'),
   }),
+  'dory-cli-backup-accept/1': z.object({ backup_created_at: time }),
   'dory-cli-backup-remove/1': z.object({ removed: z.array(z.string()), left: count }),
 };

@@ -43,7 +43,9 @@ export const GATE_ANSWERS = {
   'dory-cli-forget/1': z.object({
     erased: count,
     questions_erased: count,
-    backups_holding: z.array(z.string()).describe('The ids of the backups in the Dory home that still hold it'),
+    backups_holding: z
+      .array(z.string())
+      .describe('The ids of the backups in the Dory home that could not be rewritten, and still hold it'),
     backups_purged: z.array(z.string()),
   }),
   'dory-mcp-note/1': z.object({ noted: z.literal(true) }),

@@ -30,6 +30,8 @@ export const KEY_ANSWERS = {
   'dory-cli-recovery-restore/1': z.object({
     card_id: z.string(),
     backup_id: z.string().nullable().describe('Null where the store itself was opened'),
+    backup_created_at: time.nullable(),
+    awaits_approval: z.boolean().describe('Nothing is said until the person has approved `dory backup accept`'),
     approver: words(['passphrase', 'enclave']),
     protection: words(PROTECTIONS),
   }),

@@ -50,6 +50,15 @@ export const BACKUP_VERBS = {
     waits: true,
     examples: ['backup restore'],
   },
+  'backup accept': {
+    summary: 'Let Dory say what is in a backup that the recovery card restored',
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: {},
+    answer: 'dory-cli-backup-accept/1',
+    examples: ['backup accept'],
+  },
   'backup remove': {
     summary: 'Delete backups',
     effect: 'erase',

@@ -1,11 +1,15 @@
 // A backup is one file: a database under a key of its own, then a label as JSON, the label's length, and MAGIC.
 // SQLite takes the number of pages from the first one, and so never reads what follows them.
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+// One of an earlier format that has been rewritten holds a second database before the label, in the later format.
+
+import { closeSync, constants, createReadStream, createWriteStream, fstatSync, openSync, readSync } from 'node:fs';
 import { appendFile, chmod, copyFile, rm, truncate } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
 import { BACKUP_REASONS, type BackupReason } from '../../contract/choices.ts';
 import { DoryError, systemCode } from '../../contract/errors.ts';
 import { plainJson } from '../../contract/plain-text.ts';
 import { renameDurably } from '../../platform/durable-files.ts';
+import { MIGRATIONS } from '../../store/schema.ts';
 import { type CardSlot, isMoment, isSlot, type PinnedCard, slotsFor } from '../cards/pinned-cards.ts';
 import { unwrap, wrap } from '../cards/wrapping.ts';
 import type { Contents } from './copying.ts';
@@ -18,6 +22,10 @@ export interface Facts extends Contents {
   id: string;
   createdAt: number;
   reason: BackupReason;
+  /** Stands for the narrowings of the live store that it last took on. */
+  narrowings?: string;
+  /** Where the second database begins, and its format. A build that does not know of it reads the first. */
+  later?: { at: number; format: number };
 }
 
 interface Label {
@@ -115,6 +123,22 @@ export async function unlabelled(backup: Backup, partial: string): Promise<void>
   await copyFile(backup.path, partial, constants.COPYFILE_FICLONE);
   await chmod(partial, 0o600);
   await truncate(partial, backup.databaseBytes);
+}
+
+/** Whether the file holds a second database that this build can read. */
+export function hasLater({ facts }: Backup): boolean {
+  return facts.later !== undefined && facts.later.format <= MIGRATIONS.length;
+}
+
+/** Copies one of the file's databases, by itself. */
+export async function extract(backup: Backup, which: 'first' | 'later', to: string): Promise<void> {
+  const { path, databaseBytes, facts } = backup;
+  const border = facts.later?.at ?? databaseBytes;
+  if (which === 'first') return unlabelled({ ...backup, databaseBytes: border }, to);
+  await pipeline(
+    createReadStream(path, { start: border, end: databaseBytes - 1 }),
+    createWriteStream(to, { mode: 0o600 }),
+  );
 }
 
 export interface OpenedBackup {

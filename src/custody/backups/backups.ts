@@ -13,7 +13,7 @@ import { cardsOf, writeCardFile } from '../cards/pinned-cards.ts';
 import type { Custody } from '../custody.ts';
 import { PROTECTION } from '../restore/settings.ts';
 import { everyKey, type Keys } from '../rotation.ts';
-import { type Backup, backupKey, type KeyHolders, type OpenedBackup } from './backup-file.ts';
+import { type Backup, backupKey, hasLater, type KeyHolders, type OpenedBackup } from './backup-file.ts';
 import { offThread } from './copying.ts';
 import { blaming, type Shelf } from './shelf.ts';
 
@@ -34,6 +34,9 @@ export const LAST_SCHEDULED = 'last scheduled backup';
 
 const LOOK_EVERY = 5 * MINUTE;
 
+/** Changes that come within this time of each other are taken on together. */
+const BURST_MS = 2000;
+
 /** A backup must not take the room that the ledger needs. */
 const SPARE_BYTES = 16 << 20;
 
@@ -42,6 +45,8 @@ export class KeptBackups {
   readonly shelf: Shelf;
   /** The code with which the last backup failed, until one succeeds. */
   failure: string | null = null;
+  /** The ids of those that could not take on the live store's narrowings when that was last tried. */
+  behind: string[] = [];
   readonly #parts: Parts;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -62,11 +67,8 @@ export class KeptBackups {
   /** The backups that hold any of what was erased, among them one that was under way. */
   holding(traces: Traces): Promise<Backup[]> {
     return this.inTurn(async () => {
-      const opened = this.shelf.all().flatMap((backup) => {
-        const key = this.keyOf(backup);
-        return key ? [{ backup, file: { path: backup.path, key } }] : [];
-      });
-      const files = opened.map(({ file }) => file);
+      const opened = this.opened();
+      const files = opened.map(({ backup, key }) => ({ path: backup.path, key }));
       const holds = files.length > 0 ? await offThread('holding', files, traces) : [];
       return opened.filter((_, at) => holds[at]).map(({ backup }) => backup);
     });
@@ -77,6 +79,7 @@ export class KeptBackups {
     if (!key) return 'needs_card';
     try {
       await offThread('inspect', { path: backup.path, key }).catch(blaming(backup));
+      if (hasLater(backup)) await this.shelf.reading(backup, (path) => offThread('inspect', { path, key }));
       return 'sound';
     } catch (error) {
       if (asDoryError(error).code !== 'BACKUP_DAMAGED') throw error;
@@ -93,6 +96,14 @@ export class KeptBackups {
 
   keyOf(backup: Backup): Buffer | null {
     return backupKey(backup, everyKey(this.#parts.custody.keys));
+  }
+
+  /** Those that this home's key opens, the newest first. */
+  opened(): OpenedBackup[] {
+    return this.shelf.all().flatMap((backup) => {
+      const key = this.keyOf(backup);
+      return key ? [{ backup, key }] : [];
+    });
   }
 
   get holders(): KeyHolders {
@@ -114,6 +125,8 @@ export class Backups extends KeptBackups {
   readonly #key: Buffer;
   readonly #waiting = new Map<BackupReason, Promise<Backup>>();
   #timer: NodeJS.Timeout | undefined;
+  #burst: NodeJS.Timeout | undefined;
+  #nextPass: Promise<void> | undefined;
 
   constructor(parts: OpenParts, key: Buffer) {
     super(parts);
@@ -132,13 +145,37 @@ export class Backups extends KeptBackups {
       log.failure('card file failed', error);
     }
     // The clock is looked at often, because a laptop's timers stand still while it sleeps.
-    this.#timer = setInterval(() => void this.ifDue().catch(() => {}), LOOK_EVERY).unref();
+    this.#timer = setInterval(() => {
+      this.ifDue().catch(() => {});
+      // Reading a source can narrow too, as when it finds a rule's alias.
+      this.followSoon();
+    }, LOOK_EVERY).unref();
+    // The last daemon may have been killed before the backups had followed.
+    this.followSoon();
     this.relabel().catch((error: unknown) => log.failure('backups not relabelled', error));
   }
 
   override stop(): Promise<void> {
     clearInterval(this.#timer);
+    this.#timer = undefined;
+    if (this.#burst) void this.follow();
     return super.stop();
+  }
+
+  /** Call after anything that may have narrowed or erased. */
+  followSoon(): void {
+    if (this.#timer) this.#burst ??= setTimeout(() => void this.follow(), BURST_MS).unref();
+  }
+
+  /** Resolves once each backup has taken on what the store has narrowed and erased so far, or is listed in `behind`. */
+  follow(): Promise<void> {
+    clearTimeout(this.#burst);
+    this.#burst = undefined;
+    this.#nextPass ??= this.inTurn(() => {
+      this.#nextPass = undefined;
+      return this.#catchUp();
+    }).catch((error: unknown) => this.#parts.log.failure('backups not checked', error));
+    return this.#nextPass;
   }
 
   /** Those who ask while one is still waiting to begin share it, so that the queue cannot grow. */
@@ -171,11 +208,36 @@ export class Backups extends KeptBackups {
     await this.remove(backups);
   }
 
+  async #catchUp(): Promise<void> {
+    const { paths, log } = this.#parts;
+    const live = { path: paths.store, key: this.#key };
+    const held = this.opened();
+    const files = held.map(({ backup, key }) => ({ path: backup.path, key, narrowings: backup.facts.narrowings }));
+    const isBehind = held.length > 0 ? await offThread('behind', live, files).catch(() => held.map(() => true)) : [];
+    const failed: string[] = [];
+    for (const opened of held.filter((_, at) => isBehind[at])) {
+      const { facts, bytes } = opened.backup;
+      try {
+        // The copy's write-ahead log can grow as large as the copy.
+        this.#requireRoom(3 * bytes);
+        await this.shelf.rewrite(opened, live, this.holders);
+        log.note('backup rewritten', { backup: facts.id });
+      } catch (error) {
+        failed.push(facts.id);
+        log.failure('backup not rewritten', error);
+      }
+    }
+    this.behind = failed;
+  }
+
+  #requireRoom(bytes: number): void {
+    if ((diskSpace(this.#parts.paths.home).freeBytes ?? Infinity) < bytes + SPARE_BYTES) throw diskFull('backup');
+  }
+
   async #take(reason: BackupReason): Promise<Backup> {
     const { paths, log } = this.#parts;
     try {
-      if ((diskSpace(paths.home).freeBytes ?? Infinity) < statSync(paths.store).size + SPARE_BYTES)
-        throw diskFull('backup');
+      this.#requireRoom(statSync(paths.store).size);
       const backup = await this.shelf.add({ path: paths.store, key: this.#key }, reason, this.holders);
       this.failure = null;
       log.note('backup taken', { backup: backup.facts.id, reason, bytes: backup.bytes });

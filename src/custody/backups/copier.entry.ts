@@ -4,6 +4,13 @@ import { systemCode } from '../../contract/errors.ts';
 import type { Traces } from '../../memory/forgotten.ts';
 import { type Database, isDamage, rawKey, removeDatabase, withEncrypted } from '../../store/sqlite.ts';
 import type { Contents, CopierReply, CopierTasks, Keyed } from './copying.ts';
+import { applyNarrowings, behind, copyBack } from './rewriting.ts';
+
+type CopierWork = {
+  [Name in keyof CopierTasks]: (
+    ...given: Parameters<CopierTasks[Name]>
+  ) => ReturnType<CopierTasks[Name]> | Promise<ReturnType<CopierTasks[Name]>>;
+};
 
 function reading<Result>({ path, key }: Keyed, work: (db: Database) => Result): Result {
   return withEncrypted(path, Buffer.from(key), { readonly: true }, work);
@@ -58,13 +65,21 @@ function holding(files: Keyed[], { atomIds, sentences = [], questions = false, .
   });
 }
 
-function perform({ task, given }: { task: keyof CopierTasks; given: never[] }): CopierReply {
-  const tasks: CopierTasks = { copy, inspect, holding };
+async function takeOn(live: Keyed, file: Keyed, earlier: string | null): Promise<Contents & { narrowings: string }> {
+  const narrowings = await applyNarrowings(live, file);
+  const contents = inspect(file);
+  if (earlier === null) return { ...contents, narrowings };
+  copyBack(file, earlier);
+  return { ...inspect({ ...file, path: earlier }), narrowings };
+}
+
+async function perform({ task, given }: { task: keyof CopierTasks; given: never[] }): Promise<CopierReply> {
+  const tasks = { copy, inspect, holding, behind, takeOn } satisfies CopierWork;
   try {
-    return { result: (tasks[task] as (...given: never[]) => unknown)(...given) };
+    return { result: await (tasks[task] as (...given: never[]) => unknown)(...given) };
   } catch (error) {
     return { code: systemCode(error) };
   }
 }
 
-parentPort?.postMessage(perform(workerData));
+void perform(workerData).then((reply) => parentPort?.postMessage(reply));

@@ -21,6 +21,10 @@ export interface CopierTasks {
   inspect(file: Keyed): Contents;
   /** One that cannot be read counts as holding it. */
   holding(files: Keyed[], traces: Traces): boolean[];
+  /** Whether the live store has narrowed or erased anything that each backup has yet to take on. */
+  behind(live: Keyed, backups: (Keyed & { narrowings?: string })[]): boolean[];
+  /** Changes a backup's bare database in place, and makes `earlier`, of an earlier format, hold the same. */
+  takeOn(live: Keyed, copy: Keyed, earlier: string | null): Contents & { narrowings: string };
 }
 
 export type CopierReply = { result: unknown } | { code: string };

@@ -1,20 +1,25 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { BACKUP_REASONS, type BackupReason } from '../../contract/choices.ts';
 import { anyoneRuns, DoryError } from '../../contract/errors.ts';
 import { type Clock, DAY, iso } from '../../platform/clock.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { newId } from '../../store/ids.ts';
-import { isDamage } from '../../store/sqlite.ts';
+import { MIGRATIONS } from '../../store/schema.ts';
+import { isDamage, removeDatabase } from '../../store/sqlite.ts';
 import { pinOf } from '../cards/pinned-cards.ts';
 import {
   type Backup,
   backupKey,
   damagedBackup,
+  extract,
   type Facts,
+  hasLater,
   type KeyHolders,
   label,
+  type OpenedBackup,
   readBackup,
   unlabelled,
 } from './backup-file.ts';
@@ -119,7 +124,8 @@ export class Shelf {
   async adopt(backup: Backup, key: Buffer, holders: KeyHolders): Promise<Backup> {
     mkdirSync(this.#paths.backups, { recursive: true, mode: 0o700 });
     const contents = await offThread('inspect', { path: backup.path, key }).catch(blaming(backup));
-    const facts = { id: newId('bak'), createdAt: backup.facts.createdAt, reason: 'adopted' as const, ...contents };
+    const { createdAt, later } = backup.facts;
+    const facts = { id: newId('bak'), createdAt, reason: 'adopted' as const, ...contents, later };
     await unlabelled(backup, this.#partial);
     return this.#shelve(facts, key, holders);
   }
@@ -138,12 +144,46 @@ export class Shelf {
     }
   }
 
+  /**
+   * Replaces a backup with one of the same id and date that has taken on the live store's narrowings and erasures. One
+   * of an earlier format stays readable by the build that wrote it. A crash leaves it as it was.
+   */
+  async rewrite({ backup, key }: OpenedBackup, live: Keyed, holders: KeyHolders): Promise<void> {
+    const isEarlier = backup.facts.format < MIGRATIONS.length;
+    const current = isEarlier ? `${this.#partial}.later` : this.#partial;
+    try {
+      await extract(backup, hasLater(backup) ? 'later' : 'first', current);
+      if (isEarlier) await extract(backup, 'first', this.#partial);
+      const taken = await offThread('takeOn', live, { path: current, key }, isEarlier ? this.#partial : null);
+      const later = isEarlier ? { at: statSync(this.#partial).size, format: MIGRATIONS.length } : undefined;
+      if (later) await pipeline(createReadStream(current), createWriteStream(this.#partial, { flags: 'a' }));
+      await label(this.#partial, backup.path, { ...backup.facts, ...taken, later }, key, holders);
+    } finally {
+      this.sweep();
+    }
+  }
+
+  /** Gives `work` the path of the database that a restore takes from this backup, and blames the backup for damage. */
+  async reading<Result>({ path }: Backup, work: (database: string) => Promise<Result>): Promise<Result> {
+    // It may have been rewritten since it was chosen.
+    const backup = readBackup(path);
+    if (!hasLater(backup)) return work(path).catch(blaming(backup));
+    const copy = `${this.#paths.restored}.later`;
+    try {
+      await extract(backup, 'later', copy);
+      return await work(copy).catch(blaming(backup));
+    } finally {
+      removeDatabase(copy);
+    }
+  }
+
   remove({ path }: Backup): void {
     rmSync(path, { force: true });
   }
 
-  /** Removes what a crash left of an unfinished backup. */
+  /** Removes what is left of an unfinished backup or rewriting. */
   sweep(): void {
+    removeDatabase(`${this.#paths.restored}.later`);
     for (const path of this.#files()) if (path.startsWith(this.#partial)) rmSync(path, { force: true });
   }
 

@@ -51,16 +51,16 @@ export const CARRIED: readonly Carry<never, Unsettled>[] = [
   ...CARRIED_MEMORY,
   liveRowsOnly('never-say allowances', 'never_say_uses'),
   liveRowsOnly('intents', 'intents'),
-  liveRowsOnly('projections', 'projections'),
+  liveRowsOnly('projections', 'projections', 'SELECT id FROM projections'),
   liveRowsOnly('projections', 'projected_files'),
-  liveRowsOnly('pinned questions', 'pins'),
+  liveRowsOnly('pinned questions', 'pins', 'SELECT id FROM pins'),
   liveRowsOnly('remote credentials', 'remote_credentials'),
   ...['sandboxes', 'sandbox_runs', 'sandbox_allowances'].map((table) => liveRowsOnly('sandboxes', table)),
-  liveRowsOnly('lanes', 'lanes'),
+  liveRowsOnly('lanes', 'lanes', 'SELECT id, disconnected_at FROM lanes'),
   liveRowsOnly('lanes', 'lane_calls'),
 ];
 
-export function carryOver(restored: Store, live: Remains, unsettled: Unsettled): void {
+export function carryOver(restored: Store, live: Pick<Remains, 'salvage'>, unsettled: Unsettled): void {
   for (const { query, apply } of CARRIED) apply(restored, live.salvage<never>(query).rows, unsettled);
 }
 

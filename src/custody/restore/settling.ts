@@ -50,6 +50,10 @@ function catchUp(tx: Transaction, { memory, erasing }: Parts, { unseen, erasures
   return erasing.condemn(tx, memory.derivations.closure(erased)).atomIds.length;
 }
 
+export function nothingUnsettled(): Unsettled {
+  return { newRules: false, erasures: [], unseen: [], replacements: [] };
+}
+
 /** Call before anything is said. It is one transaction, so a crash leaves all of it owed. */
 export function settleRestore(parts: Parts): void {
   const { store, memory, gate, log } = parts;

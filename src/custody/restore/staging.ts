@@ -8,12 +8,12 @@ import { companionsOf, emptyLog, removeDatabase, replaceDatabase } from '../../s
 import { Store } from '../../store/store.ts';
 import type { OpenedBackup } from '../backups/backup-file.ts';
 import { offThread } from '../backups/copying.ts';
-import { blaming, type Shelf } from '../backups/shelf.ts';
+import type { Shelf } from '../backups/shelf.ts';
 import { cardsAmong } from '../cards/pinned-cards.ts';
 import { everyKey, type Keys } from '../rotation.ts';
 import { carryLedger, carryOver } from './carried.ts';
 import { carrySettings, REMOTE_REACH } from './settings.ts';
-import { UNSETTLED, type Unsettled } from './settling.ts';
+import { nothingUnsettled, UNSETTLED } from './settling.ts';
 
 function changeStore(path: string, key: Buffer, work: (store: Store) => void): void {
   const store = new Store(path, key);
@@ -27,12 +27,13 @@ function changeStore(path: string, key: Buffer, work: (store: Store) => void): v
 /** Makes a checked copy of the backup in this build's format. Once it has its name, the next opening finishes the restore. */
 export async function stageRestore(
   paths: Paths,
+  shelf: Shelf,
   { backup, key }: OpenedBackup,
   storeKey: Buffer,
   adjust: (staged: Store) => void,
 ): Promise<void> {
   const copy = `${paths.restored}.new`;
-  await offThread('copy', { path: backup.path, key }, { path: copy, key: storeKey }).catch(blaming(backup));
+  await shelf.reading(backup, (path) => offThread('copy', { path, key }, { path: copy, key: storeKey }));
   try {
     changeStore(copy, storeKey, adjust);
     replaceDatabase(copy, paths.restored);
@@ -60,7 +61,7 @@ function merge(restored: Store, remains: Remains | null): void {
   if (restored.setting(UNSETTLED)) return;
   const settings = remains?.settings();
   const live = settings && !settings.has('approver') ? null : remains;
-  const unsettled: Unsettled = { newRules: false, erasures: [], unseen: [], replacements: [] };
+  const unsettled = nothingUnsettled();
   // Only a live store can vouch for these: an intent may have run since, and a grant been revoked.
   for (const table of ['intents', 'remote_credentials', 'sandbox_allowances', 'sandboxes'])
     restored.sql(`DELETE FROM ${table}`).run();
