@@ -5,7 +5,7 @@ import { DoryError, personRuns } from '../src/contract/errors.ts';
 import { plainText } from '../src/contract/plain-text.ts';
 import type { Answer, DaemonVerb, Input } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
-import { pipedLine, pipedPassphrase, typedPassphrase } from './passphrase.ts';
+import { pipedLine, pipedPassphrase, typedPassphrase, typedYes } from './passphrase.ts';
 import type { CliSession } from './session.ts';
 
 const TRIES = 3;
@@ -39,6 +39,28 @@ async function secretsFor(intents: IntentRow[], read: (what: string) => Promise<
   return secrets;
 }
 
+async function decline({ client }: CliSession, ids: string[]): Promise<never> {
+  for (const intent of ids) await client.ask('approve decline', { intent });
+  throw new DoryError('INTENT_DECLINED', 'Declined. Nothing was changed.');
+}
+
+/** A terminal can be faked, so what is private is shown only for the passphrase. With nothing to add, it asks nothing. */
+async function agreesToDetails(session: CliSession, intents: IntentRow[], passphrase: string): Promise<boolean> {
+  const { details } = await session.client.ask('approver review', {
+    intents: intents.map(({ intent }) => intent),
+    passphrase,
+  });
+  if (details.flat().length === 0) return true;
+  show(
+    session,
+    intents.flatMap((intent, at) => {
+      const lines = details[at] ?? [];
+      return lines.length > 0 ? [{ ...intent, summary: [...intent.summary.slice(0, 1), ...lines] }] : [];
+    }),
+  );
+  return typedYes('Go ahead? [y/N] ');
+}
+
 /** Gets the person's proof for exactly these intents, and returns what they answered once carried out. */
 export async function approveIntents(session: CliSession, intents: IntentRow[]): Promise<Envelope & Answer<'approve'>> {
   const ids = intents.map(({ intent }) => intent);
@@ -49,8 +71,17 @@ export async function approveIntents(session: CliSession, intents: IntentRow[]):
   );
   const sign = (passphrase?: string): ReturnType<typeof approveIntents> =>
     session.client.ask('approver sign', { intents: ids, passphrase, secrets });
-  if (!session.interactive || secrets.length < intents.filter(({ needs_secret }) => needs_secret).length)
-    return sign(piped);
+  if (piped) {
+    const answer = await session.client.ask('approver sign', {
+      intents: ids,
+      passphrase: piped,
+      secrets,
+      detailed: true,
+    });
+    session.details.push(...answer.approved.flatMap(({ details = [] }) => details));
+    return { ...answer, approved: answer.approved.map(({ details: _apart, ...done }) => done) };
+  }
+  if (!session.interactive || secrets.length < intents.filter(({ needs_secret }) => needs_secret).length) return sign();
   if (await approvesByTouch(session)) {
     session.tell('Approve with Touch ID or your login password, or press Cancel to decline.');
     return sign();
@@ -58,12 +89,11 @@ export async function approveIntents(session: CliSession, intents: IntentRow[]):
 
   for (let tries = 1; ; tries++) {
     const passphrase = await typedPassphrase('Passphrase to approve (or Enter to decline): ');
-    if (passphrase === null) {
-      for (const intent of ids) await session.client.ask('approve decline', { intent });
-      throw new DoryError('INTENT_DECLINED', 'Declined. Nothing was changed.');
-    }
+    if (passphrase === null) return decline(session, ids);
     try {
-      return await sign(passphrase);
+      return (await agreesToDetails(session, intents, passphrase))
+        ? await sign(passphrase)
+        : await decline(session, ids);
     } catch (error) {
       if (!(error instanceof DoryError) || error.code !== 'PASSPHRASE_WRONG') throw error;
       error.body.remediation = [personRuns('widen', 'approve', ...(ids.length === 1 ? ids : ['--all']))];

@@ -49,3 +49,8 @@ export async function typedPassphrase(prompt: string): Promise<string | null> {
     });
   });
 }
+
+/** Only `y` or `yes` agrees. It does not echo, so that a passphrase typed again by habit stays off the screen. */
+export async function typedYes(prompt: string): Promise<boolean> {
+  return /^y(es)?$/i.test((await typedPassphrase(prompt))?.trim() ?? '');
+}

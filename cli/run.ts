@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
 import { EXIT_CODES } from '../src/contract/error-codes.ts';
 import { asDoryError } from '../src/contract/errors.ts';
-import { plainJson } from '../src/contract/plain-text.ts';
+import { plainJson, plainText } from '../src/contract/plain-text.ts';
 import { type DaemonVerb, VERBS } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
 import { VERSION } from '../src/platform/package-files.ts';
@@ -61,7 +61,10 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     if (argv.length === 1 && argv[0] === '--version') outcome = { text: VERSION };
     else {
       line = readCommandLine(argv);
-      outcome = await perform(line, new CliSession(line.flags, emit));
+      const session = new CliSession(line.flags, emit);
+      outcome = await perform(line, session);
+      // After a failure, standard error holds the error alone, for programs to parse.
+      if (!outcome.error) for (const detail of session.details) session.tell(plainText(detail));
     }
   } catch (error) {
     outcome = { error: asDoryError(error) };

@@ -24,6 +24,8 @@ export class CliSession {
   readonly interactive: boolean;
   /** The passphrase from standard input, once it has been read. */
   pipedPassphrase: string | undefined;
+  /** What the changes that a piped passphrase approved have opened or erased. */
+  readonly details: string[] = [];
 
   constructor(
     readonly flags: GlobalFlags,

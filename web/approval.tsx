@@ -7,7 +7,6 @@ import { isVerb, VERBS } from '../src/contract/verb-table.ts';
 import { submitted, useAnswer } from './desk.ts';
 import { ask } from './login.ts';
 import { Dialog, Failure, Shown } from './parts.tsx';
-import { Statement } from './statement.tsx';
 
 export const EFFECT_TITLES: Partial<Record<Effect, string>> = {
   widen: 'Let Dory say or do more',
@@ -18,20 +17,18 @@ export const EFFECT_TITLES: Partial<Record<Effect, string>> = {
 };
 
 export function Summary({ intent }: { intent: IntentRow }): JSX.Element {
-  const atom =
-    /^(forget|correct|rule remove)$/.test(intent.verb) && /\batom (atm_\w+)/.exec(intent.summary.join(' '))?.[1];
+  const { answer, failure } = useAnswer('approver review', { intents: [intent.intent] });
   return (
     <ul class="summary">
       {intent.summary.map((line) => (
         <li key={line}>{plainText(line)}</li>
       ))}
-      {atom && (
-        <li>
-          <blockquote>
-            <Statement id={atom} />
-          </blockquote>
+      {answer?.details[0]?.map((line) => (
+        <li key={line}>
+          <strong>{plainText(line)}</strong>
         </li>
-      )}
+      ))}
+      {!answer && <li>{failure ?? 'Working out what this concerns…'}</li>}
     </ul>
   );
 }

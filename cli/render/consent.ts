@@ -14,6 +14,7 @@ export const CONSENT_RENDERERS: Renderers<Exclude<keyof typeof CONSENT_ANSWERS, 
     ) || 'Nothing is waiting for approval.',
   'dory-cli-intent/1': ({ intent, state }) =>
     `${intent} ${state === 'done' ? 'was approved and is done' : 'is declined'}.`,
+  'dory-cli-review/1': ({ details }) => details.flat().join('\n'),
   'dory-cli-approver/1': ({ approver }) => `Approver: ${approver}`,
   'dory-cli-mac-check/1': ({ result }) => result,
   // This answer always comes with an error, which says all that a person needs.

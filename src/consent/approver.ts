@@ -69,6 +69,13 @@ export class Approver {
     await this.#passphrase.replace(passphrase, terminal ? 'terminal' : 'pipe');
   }
 
+  /** Refuses anything but the passphrase. Touch ID has none, and shows what is private in its own prompt. */
+  async check(passphrase: string | undefined): Promise<void> {
+    const given = this.#passphraseIfDue(passphrase);
+    if (given === undefined) throw new DoryError('APPROVER_MISMATCH', 'The Touch ID prompt shows these details.');
+    await this.#passphrase.enrol(given, null);
+  }
+
   async sign(message: Buffer, proof: Proof): Promise<Buffer> {
     const passphrase = this.#passphraseIfDue(proof.passphrase);
     return passphrase === undefined ? this.#enclave.sign(message, proof) : this.#passphrase.sign(message, passphrase);

@@ -38,15 +38,18 @@ const distinct = (words: string[]): string[] => [...new Set(words)];
 
 /**
  * What the Touch ID dialog says. The first line comes from the verb table alone, and covers every intent. Whatever a
- * caller can have chosen follows it, in quotation marks that it cannot close.
+ * caller can have chosen follows it, in quotation marks that it cannot close. `details` has the private lines of
+ * each intent, which come straight after its first.
  */
-export function promptText(intents: readonly Intent[]): string {
+export function promptText(intents: readonly Intent[], details: readonly string[][] = []): string {
   const consequences = distinct(intents.map(({ effect }) => CONSEQUENCES[effect] ?? 'change how it is set up'));
   const verbs = distinct(intents.map(({ verb }) => `dory ${verb}`)).join(', ');
   const count = intents.length === 1 ? '' : `${intents.length} changes: `;
   const changes = intents.map(changeOf);
   // The first line of each change comes before the second of any, so that a wordy one cannot hide the next.
-  const lines = changes.flatMap(({ summary }) => summary.map((line, place) => ({ letters: flattened(line), place })));
+  const lines = changes.flatMap(({ summary }, at) =>
+    summary.toSpliced(1, 0, ...(details[at] ?? [])).map((line, place) => ({ letters: flattened(line), place })),
+  );
   const foremost = lines.toSorted((a, b) => a.place - b.place).slice(0, MOST_LINES);
   const shown = lines.filter((line) => foremost.includes(line));
   const isWhole = shown.length === lines.length && shown.every(({ letters }) => letters.length <= LONGEST_LINE);

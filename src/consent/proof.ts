@@ -49,6 +49,7 @@ export function secretsByIntent(intents: readonly Intent[], secrets: readonly st
 export async function proofOf(
   { settings, clock, intents, approver }: Consent,
   shown: readonly Intent[],
+  details: readonly string[][],
   passphrase: string | undefined,
   callerGone: AbortSignal,
 ): Promise<Buffer> {
@@ -60,7 +61,7 @@ export async function proofOf(
   try {
     return await approver.sign(approvalMessage(settings, shown), {
       passphrase,
-      reason: promptText(shown),
+      reason: promptText(shown, details),
       withinMs,
       cancel,
     });

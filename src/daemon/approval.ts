@@ -6,7 +6,7 @@ import { asDoryError, DoryError, personRuns } from '../contract/errors.ts';
 import { spelling } from '../contract/parameters.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import { type Answer, type DaemonVerb, effectOf, type Input, VERBS } from '../contract/verb-table.ts';
-import type { Envelope } from '../contract/wire.ts';
+import type { Caller, Envelope } from '../contract/wire.ts';
 import { audienceOf, thePerson } from '../gate/audience.ts';
 import type { Call, Proposal } from '../handlers/handler.ts';
 import type { Log } from '../platform/log.ts';
@@ -35,9 +35,44 @@ function revealProposal(verb: DaemonVerb, input: Record<string, unknown>): Propo
   return { summary: [`Show, with nothing withheld, the answer to: ${['dory', verb, ...given].join(' ')}`] };
 }
 
-async function propose(parts: Approving, verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Required<Proposal>> {
-  const proposal = (await parts.runner.propose(verb, call)) ?? revealProposal(verb, call.input);
+/** The part of a proposal that is stored and signed. */
+async function propose(
+  parts: Approving,
+  verb: DaemonVerb,
+  call: Call<DaemonVerb>,
+): Promise<Omit<Change, 'input' | 'caller'>> {
+  const { details: _private, ...proposal } =
+    (await parts.runner.propose(verb, call)) ?? revealProposal(verb, call.input);
   return { pin: null, preview: [], secret: null, ...proposal };
+}
+
+/** It never rejects, since under Touch ID it runs before the proof, and an error would reach whoever asked. */
+async function detailsOf(parts: Approving, intent: Intent, cancel: AbortSignal): Promise<string[]> {
+  const { input, caller } = changeOf(intent);
+  try {
+    const proposal = await parts.runner.propose(intent.verb, { input, audience: audienceOf(caller), cancel });
+    return (await proposal?.details?.(thePerson(caller))) ?? [];
+  } catch (error) {
+    return [`Dory could not work out what this concerns. ${asDoryError(error).message}`];
+  }
+}
+
+async function detailsOfEach(parts: Approving, intents: readonly Intent[], cancel: AbortSignal): Promise<string[][]> {
+  const details: string[][] = [];
+  for (const intent of intents) details.push(await detailsOf(parts, intent, cancel));
+  return details;
+}
+
+/** Gives the private details of waiting intents to the signed-in page or for the passphrase, and changes nothing. */
+export async function review(
+  parts: Approving,
+  { intents: ids, passphrase }: Input<'approver review'>,
+  { route }: Caller,
+  cancel: AbortSignal,
+): Promise<Answer<'approver review'>> {
+  const shown = ids.map((id) => parts.intents.answerable(id));
+  if (route !== 'app') await parts.approver.check(passphrase);
+  return { details: await detailsOfEach(parts, shown, cancel) };
 }
 
 /** The only place where a verb that needs approval runs. */
@@ -67,7 +102,7 @@ async function carryOut(
 /** Answers go to the connection that gave the proof and are not stored, so whoever asked never sees a reveal. */
 export async function approve(
   parts: Approving,
-  { intents: ids, passphrase, secrets = [], link }: Input<'approver sign'>,
+  { intents: ids, passphrase, secrets = [], link, detailed }: Input<'approver sign'>,
   cancel: AbortSignal,
 ): Promise<Answer<'approver sign'>> {
   const { settings, intents, approver } = parts;
@@ -80,7 +115,8 @@ export async function approve(
   }
   if (link) refuseWhatALinkCannotDo(shown, approver.kind);
   const secretOf = secretsByIntent(shown, secrets);
-  const signature = await proofOf(parts, shown, passphrase, cancel).catch((error: unknown) => {
+  const prompted = approver.kind === 'enclave' ? await detailsOfEach(parts, shown, cancel) : [];
+  const signature = await proofOf(parts, shown, prompted, passphrase, cancel).catch((error: unknown) => {
     parts.log.failure('not approved', error);
     throw error;
   });
@@ -88,8 +124,9 @@ export async function approve(
   const failures: unknown[] = [];
   const signed = shown.map(({ id }) => id);
   for (const intent of redeem(settings, intents, signed, signature)) {
+    const details = detailed ? await detailsOf(parts, intent, cancel) : undefined;
     await carryOut(parts, intent, cancel, { secret: secretOf.get(intent.id), passphrase }).then(
-      (answer) => approved.push({ intent: intent.id, verb: intent.verb, answer: { ...answer } }),
+      (answer) => approved.push({ intent: intent.id, verb: intent.verb, answer: { ...answer }, details }),
       (error: unknown) => failures.push(error),
     );
   }

@@ -7,7 +7,7 @@ import { audienceOf, thePerson } from '../gate/audience.ts';
 import type { ClockWatch } from '../platform/clock-watch.ts';
 import { diskSpace } from '../platform/disk.ts';
 import type { Paths } from '../platform/paths.ts';
-import { type Approving, approve, ring } from './approval.ts';
+import { type Approving, approve, review, ring } from './approval.ts';
 import type { RateLimits } from './rate-limits.ts';
 import { type CheckedRequest, readRequest } from './request.ts';
 import type { Traffic } from './traffic.ts';
@@ -23,6 +23,8 @@ export interface Dispatching extends Approving {
 async function dispatch(parts: Dispatching, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
   const { verb, input, caller } = request;
   if (verb === 'approver sign') return enveloped(verb, await approve(parts, input as Input<typeof verb>, cancel));
+  if (verb === 'approver review')
+    return enveloped(verb, await review(parts, input as Input<typeof verb>, caller, cancel));
 
   const clockFault = parts.clockWatch.look();
   if (clockFault && VERBS[verb].dated) throw clockFault;

@@ -44,7 +44,9 @@ function send(response: ServerResponse, status: number, body: string | Buffer = 
 /** A login looks, narrows, and asks for approval. It installs and stops nothing. */
 function isForPage(verb: string): boolean {
   return (
-    isVerb(verb) && VERBS[verb].runs !== 'client' && (VERBS[verb].effect !== 'install' || verb === 'approver sign')
+    isVerb(verb) &&
+    VERBS[verb].runs !== 'client' &&
+    (VERBS[verb].effect !== 'install' || verb === 'approver review' || verb === 'approver sign')
   );
 }
 

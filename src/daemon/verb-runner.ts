@@ -11,8 +11,8 @@ export interface VerbRunner {
   run(verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Envelope>;
 }
 
-/** Signing is the dispatcher's own work, and has no handler. */
-export type Handled<Names extends DaemonVerb> = Exclude<Names, 'approver sign'>;
+/** Reviewing and signing are the dispatcher's own work, and have no handler. */
+export type Handled<Names extends DaemonVerb> = Exclude<Names, 'approver review' | 'approver sign'>;
 
 export function enveloped(verb: DaemonVerb, answer: object): Envelope {
   return { contract: VERBS[verb].answer as string, ...answer };

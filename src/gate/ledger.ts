@@ -139,6 +139,10 @@ export class Ledger {
     return this.#store.sql<KeptQuestion>('SELECT asker, text FROM questions WHERE seq = ?').get(seq);
   }
 
+  countQuestions(): number {
+    return this.#store.sql<number>('SELECT count(*) FROM questions').pluck().get() ?? 0;
+  }
+
   /** Erases the questions that `chosen` picks by their text and the atoms that answered them. */
   eraseQuestions(chosen: (text: string, atomIds: string[]) => boolean): number {
     const all = this.#store.sql<LedgerEntry & KeptQuestion>(

@@ -1,7 +1,9 @@
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
-import { counted, plainJson } from '../contract/plain-text.ts';
+import { plainJson } from '../contract/plain-text.ts';
 import type { Answer } from '../contract/verb-table.ts';
+import type { Audience } from '../gate/audience.ts';
+import { quoteAtom, tally } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import { correctLabels, lastCorrection, sever, undoCorrection } from '../ingest/correcting.ts';
 import type { Labelling } from '../ingest/labelling.ts';
@@ -10,6 +12,7 @@ import type { Correction } from '../memory/corrections.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
+import { fromBits } from '../text/labels/bits.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {
@@ -27,6 +30,19 @@ function answerOf(atom: Atom, change: Answer<'correct'>['change'], correction?: 
   return { atom_id: atom.id, change, rule_id: ruleId, replacement_id: replacementId, undo };
 }
 
+function labelsText({ atoms }: Memory, n: number): string {
+  const { domain, topics } = fromBits(atoms.columns.labels[n] ?? 0);
+  return [domain, ...topics].join(', ');
+}
+
+function undoingOf({ memory, gate }: Needs, person: Audience, { replacementId, ruleId, before }: Correction): string {
+  const replacement = memory.atoms.numberOf(replacementId ?? '');
+  if (replacement) return `It may be said again, in the place of: ${quoteAtom(gate, person, replacement)}`;
+  if (ruleId) return 'It may be said again, wherever it was read.';
+  const topics = before.topics === null ? 'what Dory found' : fromBits(before.topics).topics.join(', ') || 'none';
+  return `Its domain goes back to ${before.domain ?? 'what Dory found'}, and its topics to ${topics}.`;
+}
+
 export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Needs> = {
   sever: {
     async run(needs, { input, audience }) {
@@ -42,9 +58,17 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
         throw new DoryError('CLI_USAGE', 'Give --domain, --topics or --text; or --undo alone.');
       }
       const atom = needs.memory.atoms.withId(input.atomId);
+      const says = (person: Audience): string[] => [
+        `It says: ${quoteAtom(needs.gate, person, atom.n)}`,
+        `It is labelled ${labelsText(needs.memory, atom.n)} now.`,
+      ];
       if (input.undo) {
-        const pin = String(lastCorrection(needs.memory, atom).n);
-        return { summary: [`Take back the last correction or sever of atom ${atom.id}.`], pin };
+        const correction = lastCorrection(needs.memory, atom);
+        return {
+          summary: [`Take back the last correction or sever of atom ${atom.id}.`],
+          pin: String(correction.n),
+          details: (person) => [...says(person), undoingOf(needs, person, correction)],
+        };
       }
       const changes = [
         text && `Its statement becomes: ${plainJson(text)}`,
@@ -52,10 +76,8 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
         topics && `Its sensitive topics become: ${topics.join(', ') || 'none'}.`,
       ];
       return {
-        summary: [
-          `Correct atom ${atom.id}, which \`dory why --reveal\` shows.`,
-          ...changes.filter((line) => typeof line === 'string'),
-        ],
+        summary: [`Correct atom ${atom.id}.`, ...changes.filter((line) => typeof line === 'string')],
+        details: says,
       };
     },
     async run(needs, { input, audience }) {
@@ -70,7 +92,7 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
   relabel: {
     propose: ({ memory }) => ({
       summary: ["Accept the current classifier's labels where they are looser. Your own corrections stay."],
-      preview: [`That concerns ${counted(memory.labelQueue.looser, 'atom')}.`],
+      details: () => [`That loosens the labels of ${tally(memory, memory.labelQueue.looserAtoms())}.`],
     }),
     run: ({ store, memory }) => ({ loosened: store.write((tx) => memory.transitions.acceptLooserLabels(tx)) }),
   },

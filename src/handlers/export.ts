@@ -1,5 +1,6 @@
 import type { Standing } from '../continuity/standing.ts';
 import { plainJson } from '../contract/plain-text.ts';
+import { tallyOfAll } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -22,13 +23,14 @@ interface Needs {
 
 export const EXPORT_HANDLERS: Handlers<'export', Needs> = {
   export: {
-    propose({ paths }, { input }) {
+    propose({ paths, memory }, { input }) {
       const { path, exists } = exportTarget(paths, input);
       return {
         summary: [
           `Write all that Dory knows, with nothing withheld, to ${plainJson(path)}${exists ? ', replacing the file there' : ''}.`,
           'It is not encrypted. Any program that runs as you can read it, assistants included.',
         ],
+        details: () => [`That is ${tallyOfAll(memory)}.`],
       };
     },
 

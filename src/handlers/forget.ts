@@ -1,7 +1,9 @@
 import { DoryError } from '../contract/errors.ts';
-import { counted, plainJson } from '../contract/plain-text.ts';
+import { counted, localDay, plainJson } from '../contract/plain-text.ts';
 import type { Answer } from '../contract/verb-table.ts';
+import type { Backup } from '../custody/backups/backup-file.ts';
 import type { Backups } from '../custody/backups/backups.ts';
+import { projectPath, quoteAtom, tally, whereItLies } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Erasing } from '../ingest/erasing.ts';
 import {
@@ -12,6 +14,7 @@ import {
   forgetProject,
   forgetSource,
   forgetStatement,
+  planForgetting,
 } from '../ingest/forgetting.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
 import type { Watching } from '../ingest/reading/watching.ts';
@@ -33,9 +36,26 @@ interface Needs {
   backups: Backups;
 }
 
-const FOR_GOOD = "Assistants' notes derived from it go too. This cannot be undone; your own files stay as they are.";
+const FOR_GOOD =
+  "Assistants' notes derived from it go too, and Dory's backups lose it. This cannot be undone; your own files stay as they are.";
 
-// Any caller reads the preview, so it counts nothing that would confirm a guess at withheld words or names.
+/** Any caller reads the preview, so it counts nothing that would confirm a guess at withheld words or names. */
+function heardOf({ length }: readonly number[], { audience: { name } }: Call<'forget'>): string[] {
+  return length > 0
+    ? [`That is ${counted(length, 'atom')}, and any that are withheld from ${name}.`]
+    : [`That is whatever it holds that is withheld from ${name}. Only the person is told how much.`];
+}
+
+function extentOf(memory: Memory, atoms: readonly number[]): string {
+  const { saidAt } = memory.atoms.columns;
+  const dates = atoms
+    .map((n) => saidAt[n] ?? NaN)
+    .filter(Number.isFinite)
+    .sort((first, second) => first - second);
+  const days = [...new Set([...dates.slice(0, 1), ...dates.slice(-1)].map(localDay))];
+  return `That erases ${tally(memory, memory.derivations.closure(atoms))}${days.length > 0 ? `, of ${days.join(' to ')}` : ''}.`;
+}
+
 function describe(needs: Needs, call: Call<'forget'>): Proposal {
   const { atomId, project, source, conversation, questions } = call.input;
   if ([atomId, project, source ?? conversation, questions].filter(Boolean).length !== 1) {
@@ -44,27 +64,55 @@ function describe(needs: Needs, call: Call<'forget'>): Proposal {
       'Give exactly one of <atom-id>, --project, --source, --conversation, --questions.',
     );
   }
-  if (questions) return { summary: ['Erase every question that is kept beside the ledger. The records stay.'] };
+  const { memory, gate } = needs;
+  const hears = gate.hears(call.audience);
+  if (questions) {
+    return {
+      summary: ['Erase every question that is kept beside the ledger. The records stay.'],
+      details: () => [`That erases ${counted(gate.ledger.countQuestions(), 'question')}.`],
+    };
+  }
   if (atomId) {
-    const { id } = needs.memory.atoms.withId(atomId);
-    return { summary: [`Erase atom ${id}, and its sentences wherever else they were read.`, FOR_GOOD] };
+    const atom = memory.atoms.withId(atomId);
+    return {
+      summary: [`Erase atom ${atom.id}, and its sentences wherever else they were read.`, FOR_GOOD],
+      async details(person) {
+        const { erased, cut } = await planForgetting(memory, atom);
+        const cutting = cut.length > 0 ? `, and cuts those words out of ${tally(memory, cut)}` : '';
+        return [`It says: ${quoteAtom(gate, person, atom.n)}`, `That erases ${tally(memory, erased)}${cutting}.`];
+      },
+    };
   }
   if (conversation) {
-    const heard = conversationAtoms(needs.memory, conversation, source, needs.gate.hears(call.audience)).length;
     return {
       summary: [
         `Erase the conversation ${plainJson(conversation)}${source ? ` of source ${plainJson(source)}` : ''}.`,
         FOR_GOOD,
       ],
-      preview: [`That is ${counted(heard, 'atom')}, and any that are withheld from ${call.audience.name}.`],
+      preview: heardOf(conversationAtoms(memory, conversation, source, hears), call),
+      details: () => [
+        extentOf(
+          memory,
+          conversationAtoms(memory, conversation, source, () => true),
+        ),
+      ],
     };
   }
-  const chosen = project ? needs.gate.findProject(call.audience, project) : undefined;
+  const chosen = project ? gate.findProject(call.audience, project) : undefined;
   const what = chosen
-    ? `all of ${needs.gate.describeProject(chosen)}`
-    : `all that came from ${needs.gate.describeSource(needs.memory.sources.get(source as string))}, and stop reading it`;
-  const atoms = atomsFrom(needs.memory, { project: chosen?.root, source });
-  return { summary: [`Erase ${what}.`, FOR_GOOD], preview: [`That is ${counted(atoms.length, 'atom')}.`] };
+    ? `all of ${gate.describeProject(chosen)}`
+    : `all that came from ${gate.describeSource(memory.sources.get(source as string))}, and stop reading it`;
+  const atoms = atomsFrom(memory, { project: chosen?.root, source });
+  return {
+    summary: [`Erase ${what}.`, FOR_GOOD],
+    preview: heardOf(atoms.filter(hears), call),
+    details: (person) => [
+      ...(chosen
+        ? projectPath(gate, person, chosen)
+        : whereItLies(gate, person, memory.sources.get(source as string).path)),
+      extentOf(memory, atoms),
+    ],
+  };
 }
 
 async function erase(needs: Needs, call: Call<'forget'>): Promise<Erasure> {
@@ -75,6 +123,10 @@ async function erase(needs: Needs, call: Call<'forget'>): Promise<Erasure> {
   if (conversation) return forgetConversation(needs, conversation, source);
   if (project) return forgetProject(needs, gate.findProject(call.audience, project).root);
   return forgetSource(needs, source as string);
+}
+
+function idsOf(backups: readonly Backup[]): string[] {
+  return backups.map(({ facts }) => facts.id);
 }
 
 export const FORGET_HANDLERS: Handlers<'forget', Needs> = {
@@ -90,14 +142,18 @@ export const FORGET_HANDLERS: Handlers<'forget', Needs> = {
       const { answered, ...traces } = await erase(needs, call);
       needs.projections.refresh();
       const questions_erased = answered + (await erasing.finish());
-      const holding = await backups.holding(traces);
-      // Only now, since the log cannot be emptied while a backup is reading it.
-      store.flushLog();
-      const ids = holding.map(({ facts }) => facts.id);
-      const done = { erased: traces.atomIds.length, questions_erased };
-      if (!call.input.purgeBackups) return { ...done, backups_holding: ids, backups_purged: [] };
-      await backups.replace(holding);
-      return { ...done, backups_holding: [], backups_purged: ids };
+      const held = await backups.holding(traces);
+      const purged = call.input.purgeBackups ? held : [];
+      await backups.replace(purged);
+      await backups.follow();
+      const left = idsOf(await backups.holding({ atomIds: traces.atomIds }));
+      // In turn, since the log cannot be emptied while a backup is reading it.
+      await backups.inTurn(async () => store.flushLog());
+      return {
+        ...{ erased: traces.atomIds.length, questions_erased },
+        backups_holding: [...new Set([...left, ...idsOf(held).filter((id) => backups.behind.includes(id))])],
+        backups_purged: idsOf(purged),
+      };
     },
   },
 };

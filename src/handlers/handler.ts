@@ -14,8 +14,12 @@ export interface Call<Name extends DaemonVerb> {
   pin?: Change['pin'];
 }
 
-/** Any caller can list a waiting intent, so its summary may hold nothing that the gate withholds. */
-export type Proposal = Pick<Change, 'summary'> & Partial<Pick<Change, 'pin' | 'preview' | 'secret'>>;
+/** Any caller can list a waiting intent, so its summary and preview may not depend on what the gate withholds. */
+export type Proposal = Pick<Change, 'summary'> &
+  Partial<Pick<Change, 'pin' | 'preview' | 'secret'>> & {
+    /** What will be opened or erased, and how much. It is worked out only for the person, and is never stored. */
+    details?: (person: Audience) => string[] | Promise<string[]>;
+  };
 
 /** `Needs` are the parts of the daemon that it uses. */
 export interface Handler<Name extends DaemonVerb, Needs> {

@@ -11,6 +11,7 @@ import type { Labelling } from '../ingest/labelling.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
 import type { Watching } from '../ingest/reading/watching.ts';
 import { describeSettings } from '../ingest/source-changes.ts';
+import { sourceDetails } from '../ingest/source-details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Models } from '../models/models.ts';
 import type { Changes } from '../platform/changes.ts';
@@ -84,6 +85,7 @@ export const IMPORT_HANDLERS: Handlers<'import', Needs> = {
       return {
         summary: [...summary, ...(plan.notice ? [plan.notice] : [])],
         pin: input.watch ? null : await digestOf(given),
+        details: (person) => sourceDetails(needs.gate, person, plan),
       };
     },
 

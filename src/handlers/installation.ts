@@ -6,6 +6,8 @@ import { plainJson } from '../contract/plain-text.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Backups } from '../custody/backups/backups.ts';
 import { dismiss, keeperOnFile } from '../custody/keeper.ts';
+import { tallyOfAll } from '../gate/details.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
 import { bundlePath, VERSION } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
@@ -26,6 +28,7 @@ interface Needs {
   projections: Projections;
   backups: Backups;
   sandboxes: Sandboxes;
+  memory: Memory;
 }
 
 export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall', Needs> = {
@@ -53,11 +56,12 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall', Needs> = {
   },
 
   uninstall: {
-    propose: ({ paths }) => ({
+    propose: ({ paths, memory }) => ({
       summary: [
         `Erase everything that Dory remembers, with its keys, ledger and backups in ${paths.home}. This cannot be undone.`,
         'Take Dory out of every assistant, and remove its projections and its login service.',
       ],
+      details: () => [`That erases ${tallyOfAll(memory)}.`],
     }),
     /** Without --erase the command does the rest itself, which it must also do when no daemon starts. */
     async run({ paths, projections, sandboxes }, { input }) {

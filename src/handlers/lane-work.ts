@@ -57,6 +57,9 @@ export const LANE_WORK_HANDLERS: Handlers<'ask' | 'improve', Needs> = {
           `Estimate: ${size}${counted(cost.statements, 'statement')}, for ${price}${counted(cost.likely, 'token')}. The budget has ${tokensLeft(lane)} left.`,
         ],
         pin: lane.id,
+        details: (person) => [
+          `That sends ${counted(planImprovement(needs, person, call.input).cost.statements, 'statement')}, if the tokens last.`,
+        ],
       };
     },
     run: (needs, { audience, input, cancel }) =>

@@ -4,6 +4,7 @@ import { LANE } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
+import { openedTo } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Budget } from '../lanes/budget.ts';
 import { type LaneFailure, modelsAt } from '../lanes/calls.ts';
@@ -87,7 +88,7 @@ function statusOf({ connections, gate, laneWork }: Needs): Answer<'lane status'>
 export const LANE_HANDLERS: Handlers<'lane connect' | 'lane status' | 'lane budget' | 'lane disconnect', Needs> = {
   'lane connect': {
     // Anyone can file an intent, so the address is not contacted before the person has approved it.
-    propose({ connections }, { input }) {
+    propose({ connections, gate }, { input }) {
       const { endpoint, model, keyed, sharing } = planOf(input);
       const earlier = connections.find();
       return {
@@ -97,6 +98,7 @@ export const LANE_HANDLERS: Handlers<'lane connect' | 'lane status' | 'lane budg
           whereItGoes(endpoint.url),
           `It may spend ${input.budgetTokens ?? DEFAULTS.budgetTokens} tokens in all.`,
         ],
+        details: (person) => openedTo(gate, person, sharing),
         secret: keyed ? `the API key for ${new URL(endpoint.url).host}` : null,
       };
     },

@@ -9,6 +9,7 @@ import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Input } from '../contract/verb-table.ts';
 import { inPlaceOf } from '../gate/audience.ts';
+import { openedTo } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import { readablePath } from '../ingest/source-changes.ts';
@@ -117,7 +118,13 @@ export const PROJECTION_HANDLERS: Handlers<
   Needs
 > = {
   'projection add': {
-    propose: (needs, call) => ({ summary: summaryOf(wantedBy(needs, call)) }),
+    propose(needs, call) {
+      const wanted = wantedBy(needs, call);
+      return {
+        summary: summaryOf(wanted),
+        details: (person) => openedTo(needs.gate, person, needs.gate.permissions.of(wanted.reader)),
+      };
+    },
     async run(needs, call) {
       const wanted = wantedBy(needs, call);
       const { id } = holderOf(needs, wanted) ?? (await needs.projections.add(wanted));

@@ -8,6 +8,7 @@ import { counted } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import type { REMOTE_VERBS } from '../contract/verbs/remote.ts';
 import { REMOTE_PREFIX } from '../contract/wire.ts';
+import { openedTo } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import { DAY, iso } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
@@ -130,6 +131,7 @@ export const REMOTE_HANDLERS: Handlers<keyof typeof REMOTE_VERBS, Needs> = {
           `Whoever holds it hears ${sharing.length > 0 ? `${sharing.join(' and ')} memory` : 'nothing'}, and can add notes.`,
           `Sensitive topics that it may hear: ${topics.join(', ') || 'none'}.`,
         ],
+        details: (person) => openedTo(needs.gate, person, { assistant, sharing, topics }),
       };
     },
     run(needs, { input }) {

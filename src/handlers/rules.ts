@@ -1,12 +1,16 @@
 import { requireEnrolment } from '../consent/signature.ts';
 import type { Domain, Topic } from '../contract/labels.ts';
 import { localDay } from '../contract/plain-text.ts';
+import type { Audience } from '../gate/audience.ts';
+import { quoteAtom, quoteWords, tally } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import { atomBehind } from '../gate/references.ts';
+import type { Rule } from '../gate/rule-cover.ts';
 import { type RuleSubject, ruleRow } from '../gate/rules.ts';
 import { say } from '../gate/say.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Store } from '../store/store.ts';
+import { hasLabel } from '../text/labels/bits.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {
@@ -17,6 +21,19 @@ interface Needs {
 
 function wordsOrLabel(name: string | undefined, domain: Domain | Topic | undefined): RuleSubject {
   return name === undefined ? { domain: domain as Domain | Topic } : { name };
+}
+
+function subjectOf(gate: Gate, person: Audience, { kind, value, aliases, atomId, atoms }: Rule): string[] {
+  if (kind === 'name') return [`The name is ${quoteWords(gate, person, [value, ...aliases.map(({ name }) => name)])}.`];
+  if (kind === 'domain') return [];
+  // The atom that it was made from may be gone while a copy of its words is not.
+  const n = gate.memory.atoms.numberOf(atomId ?? '') ?? [...atoms].find(gate.hears(person));
+  return [n === undefined ? 'Its statement is no longer stored.' : `It keeps back: ${quoteAtom(gate, person, n)}`];
+}
+
+function coveredBy({ memory: { atoms } }: Gate, rule: Rule): number[] {
+  const labelled = (n: number): boolean => hasLabel(atoms.columns.labels[n] ?? 0, rule.value as Domain | Topic);
+  return atoms.inPlaces(() => true).filter(rule.kind === 'domain' ? labelled : (n) => rule.atoms.has(n));
 }
 
 export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 'never-say', Needs> = {
@@ -47,14 +64,17 @@ export const RULE_HANDLERS: Handlers<'rule add' | 'rule list' | 'rule remove' | 
 
   'rule remove': {
     propose({ gate }, { input }) {
-      const { id, kind, value, atomId, assistant, addedBy, addedAt } = gate.rules.get(input.ruleId);
-      const subject = { name: 'a name (`dory rule list --reveal` shows it)', atom: `atom ${atomId}`, domain: value }[
-        kind
-      ];
+      const rule = gate.rules.get(input.ruleId);
+      const { id, kind, value, atomId, assistant, addedBy, addedAt } = rule;
+      const subject = { name: 'a name', atom: `atom ${atomId}`, domain: value }[kind];
       return {
         summary: [
           `Remove never-say rule ${id}, which ${addedBy} added on ${localDay(addedAt)}.`,
           `It keeps ${subject} from ${assistant ?? 'all assistants'}.`,
+        ],
+        details: (person) => [
+          ...subjectOf(gate, person, rule),
+          `It covers ${tally(gate.memory, coveredBy(gate, rule))}.`,
         ],
       };
     },

@@ -1,6 +1,7 @@
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
 import type { Audience } from '../gate/audience.ts';
+import { quoteAtom, tally } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Run } from '../memory/runs.ts';
@@ -31,8 +32,9 @@ function refuseIfHolding({ memory, gate, standing }: Needs, audience: Audience, 
 
 export const RUN_HANDLERS: Handlers<'revert', Needs> = {
   revert: {
-    propose({ memory }, { input }) {
-      const { id, kind, startedAt } = memory.runs.withId(input.runId);
+    propose({ memory, gate }, { input }) {
+      const run = memory.runs.withId(input.runId);
+      const { id, kind, startedAt } = run;
       return {
         summary: [
           input.undo
@@ -40,6 +42,11 @@ export const RUN_HANDLERS: Handlers<'revert', Needs> = {
             : `Retire what ${id} added (${kind}, ${iso(startedAt)}), and lift your holds that rest on it.`,
           `\`dory log --run ${id} --reveal\` shows it.`,
         ],
+        details(person) {
+          const atoms = memory.runs.atoms(run, gate.hears(person));
+          const first = atoms.slice(0, 1).map((n) => `The first says: ${quoteAtom(gate, person, n)}`);
+          return [`It added ${tally(memory, atoms)}.`, ...first];
+        },
       };
     },
     run(needs, { input, audience }) {

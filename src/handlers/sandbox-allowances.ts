@@ -5,11 +5,14 @@ import { readGrants } from '../confinement/terms.ts';
 import type { Grants } from '../contract/answers/sandboxes.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { mountText, networkText } from '../contract/sandbox-words.ts';
+import { openedTo } from '../gate/details.ts';
+import type { Gate } from '../gate/gate.ts';
 import type { Paths } from '../platform/paths.ts';
 import type { Call, Handlers } from './handler.ts';
 
 interface Needs {
   paths: Paths;
+  gate: Gate;
   sandboxes: Sandboxes;
   controlAllowances: ControlAllowances;
 }
@@ -36,6 +39,7 @@ export const SANDBOX_ALLOWANCE_HANDLERS: Handlers<'sandbox allow' | 'sandbox dis
           assistant ? `It recalls as ${assistant}${project ? `, in ${project}` : ''}.` : 'It cannot recall.',
         ],
         pin: machine?.id ?? null,
+        details: (person) => (assistant ? openedTo(needs.gate, person, needs.gate.permissions.of(assistant)) : []),
       };
     },
     run(needs, call) {

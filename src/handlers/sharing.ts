@@ -3,9 +3,11 @@ import type { Sharing } from '../contract/answers/fields.ts';
 import { CLI, LANE } from '../contract/assistants.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Input } from '../contract/verb-table.ts';
+import { heardUnder, projectPath, tally } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import { hearsMore } from '../gate/sharing.ts';
+import { atomsFrom } from '../ingest/forgetting.ts';
 import type { Call, Handlers } from './handler.ts';
 
 interface Needs {
@@ -39,13 +41,19 @@ export const SHARING_HANDLERS: Handlers<
   'permissions set': {
     narrows: ({ gate }, { input }) => !hearsMore(wanted(gate, input), gate.permissions.of(input.assistant)),
     propose({ gate }, { input }) {
-      const { assistant, sharing, topics } = wanted(gate, input);
+      const wider = wanted(gate, input);
+      const { assistant, sharing, topics } = wider;
       const who = assistant === CLI ? 'the command line, and so any agent with a shell,' : assistant;
       return {
         summary: [
           `Let ${who} hear ${sharing.length > 0 ? `${sharing.join(' and ')} memory` : 'nothing'}.`,
           `Sensitive topics that it may hear: ${topics.join(', ') || 'none'}.`,
         ],
+        details(person) {
+          const heard = new Set(heardUnder(gate, person, gate.permissions.of(assistant)));
+          const opened = heardUnder(gate, person, wider).filter((n) => !heard.has(n));
+          return [`As memory stands, that opens ${tally(gate.memory, opened)} to it.`];
+        },
       };
     },
     run({ gate }, { input }) {
@@ -86,7 +94,14 @@ export const SHARING_HANDLERS: Handlers<
     propose(needs, { input, audience }) {
       const project = needs.gate.findProject(audience, input.project);
       const named = needs.gate.describeProject(project);
-      return { summary: [`Unseal ${named}: assistants that work elsewhere can hear it again.`], pin: project.id };
+      return {
+        summary: [`Unseal ${named}: assistants that work elsewhere can hear it again.`],
+        pin: project.id,
+        details: (person) => [
+          ...projectPath(needs.gate, person, project),
+          `It holds ${tally(needs.gate.memory, atomsFrom(needs.gate.memory, { project: project.root }))}.`,
+        ],
+      };
     },
     run: (needs, call) => setSealed(needs, call, false),
   },

@@ -1,10 +1,14 @@
 import { DoryError } from '../contract/errors.ts';
 import { counted, plainJson } from '../contract/plain-text.ts';
 import { isService, type KindOf, SERVICES, traitsOf } from '../contract/source-kinds.ts';
+import type { Audience } from '../gate/audience.ts';
+import { quoteWords } from '../gate/details.ts';
+import type { Gate } from '../gate/gate.ts';
 import { connectService, connectTranscripts, planConnection, unskipped } from '../ingest/connecting.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
 import type { Watching } from '../ingest/reading/watching.ts';
 import { describeSettings, type SourcePlan, sourceRow } from '../ingest/source-changes.ts';
+import { sourceDetails } from '../ingest/source-details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -18,6 +22,7 @@ interface Needs {
   log: Log;
   store: Store;
   memory: Memory;
+  gate: Gate;
   reading: Reading;
   watching: Watching;
 }
@@ -55,10 +60,16 @@ export const CONNECTION_HANDLERS: Handlers<'source connect' | 'source authorize'
     propose(needs, { input }) {
       const { kind, workspace } = input;
       const plan = planConnection(needs, input);
-      if (!isService(kind)) return { summary: [...describeTranscripts(needs.memory, plan), ...describeSettings(plan)] };
+      const details = (person: Audience): string[] => {
+        const again = unskipped(needs.memory, plan);
+        const named = again.length > 0 ? [`No longer skipped: ${quoteWords(needs.gate, person, again)}.`] : [];
+        return [...named, ...sourceDetails(needs.gate, person, plan)];
+      };
+      if (!isService(kind))
+        return { summary: [...describeTranscripts(needs.memory, plan), ...describeSettings(plan)], details };
       const named = workspace ? ` in the workspace ${plainJson(workspace)}` : '';
       const what = `Read the ${traitsOf(kind).name} pages that your token opens${named}, and keep reading.`;
-      return askingForToken(kind, plan.source.path, what, describeSettings(plan));
+      return { ...askingForToken(kind, plan.source.path, what, describeSettings(plan)), details };
     },
     run(needs, { input, secret = '', cancel }) {
       if (isService(input.kind)) return connectService(needs, () => planConnection(needs, input), secret, cancel);

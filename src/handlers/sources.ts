@@ -12,6 +12,7 @@ import {
   type SourcePlan,
   sourceRow,
 } from '../ingest/source-changes.ts';
+import { overruledContainment, sourceDetails } from '../ingest/source-details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -77,7 +78,10 @@ export const SOURCE_HANDLERS: Handlers<
     propose(needs, { input }) {
       const plan = planFolder(needs, input);
       const what = `Read the Markdown, text, PDF and Word files in ${plainJson(plan.source.path)}, and your own commit messages there, as your words, and keep reading.`;
-      return { summary: [what, ...describeSettings(plan)] };
+      return {
+        summary: [what, ...overruledContainment(plan), ...describeSettings(plan)],
+        details: (person) => sourceDetails(needs.gate, person, plan),
+      };
     },
     run: (needs, { input }) => connect(needs, planFolder(needs, input)),
   },
@@ -90,7 +94,10 @@ export const SOURCE_HANDLERS: Handlers<
     },
     propose(needs, { input }) {
       const plan = planSettings(needs, input);
-      return { summary: [`Change ${needs.gate.describeSource(plan.now)}.`, ...describeSettings(plan)] };
+      return {
+        summary: [`Change ${needs.gate.describeSource(plan.now)}.`, ...describeSettings(plan)],
+        details: (person) => [...overruledContainment(plan), ...sourceDetails(needs.gate, person, plan)],
+      };
     },
     run(needs, { input }) {
       const { now, source } = planSettings(needs, input);
@@ -106,7 +113,11 @@ export const SOURCE_HANDLERS: Handlers<
     propose(needs, { input }) {
       const source = needs.memory.sources.get(input.sourceId);
       const what = `Read ${needs.gate.describeSource(source)} again, and say what came from it. It is ${source.state} now.`;
-      return { summary: [what, ...describeSettings({ source, notice: null })] };
+      const plan = { source, notice: null };
+      return {
+        summary: [what, ...describeSettings(plan)],
+        details: (person) => [...overruledContainment(plan), ...sourceDetails(needs.gate, person, plan)],
+      };
     },
     run(needs, { input }) {
       const source = { ...needs.memory.sources.get(input.sourceId), state: 'active' } as const;

@@ -9,6 +9,7 @@ import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import { type Audience, inPlaceOf } from '../gate/audience.ts';
+import { quoteAtom } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Intake } from '../ingest/intake.ts';
 import type { Labelling } from '../ingest/labelling.ts';
@@ -101,6 +102,7 @@ function change<Name extends Change>(
       const which = task === undefined ? '' : task === board.active ? ` (the active task, ${id})` : ` (task ${id})`;
       return {
         summary: [`${act}${which}, as your own act.`, ...(note ? [`Your words: ${plainJson(note.text)}`] : [])],
+        details: (person) => (task ? [`The task is: ${quoteAtom(needs.gate, person, task.begun.atom)}`] : []),
       };
     },
     async run(needs, call) {

@@ -1,4 +1,5 @@
 import { DoryError } from '../contract/errors.ts';
+import type { Atom } from '../memory/atoms.ts';
 import type { Origin, Traces } from '../memory/forgotten.ts';
 import type { Memory } from '../memory/memory.ts';
 import { isInProject } from '../memory/places.ts';
@@ -38,6 +39,18 @@ export function atomsFrom({ atoms, places }: Memory, { project, source }: Origin
   const chosen = [...places.all()].filter((place) => (project ? isInProject(place, project) : place.source === source));
   const numbers = new Set(chosen.map(({ n }) => n));
   return atoms.inPlaces((place) => numbers.has(place));
+}
+
+/** What `forgetStatement` would do: the atoms that would go whole, and those that would keep their other sentences. */
+export async function planForgetting(memory: Memory, atom: Atom): Promise<{ erased: number[]; cut: number[] }> {
+  const holders = await memory.atoms.holding(atom.text);
+  const marks = marksToKeep(atom.text);
+  const goes = (words: string): boolean => marks.includes(statementOf(words));
+  const cut = holders.filter((n) => {
+    const { text } = memory.atoms.read(n);
+    return !goes(text) && !sentencesOf(text).every(goes) && !memory.derivations.evidence.has(n);
+  });
+  return { erased: [...memory.derivations.closure(holders)].filter((n) => !cut.includes(n)), cut };
 }
 
 /** Erases every passage that holds the statement, each of which leaves behind what else it said. */

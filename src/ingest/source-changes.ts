@@ -70,8 +70,11 @@ export function describeSettings({ source: { kind, contained, domain }, notice }
   if (contained) return ['It is contained: Dory knows it, and says it to no assistant.', ...(notice ? [notice] : [])];
   const labelled = domain ? `All of it counts as ${domain}` : 'Each statement is labelled work or personal';
   // Any caller can read this, so it does not say whether there is one.
-  const inside = kind === 'folder' ? ' A journal or a notes vault inside it is contained.' : '';
-  return [`${labelled}, and assistants hear it as their sharing allows.${inside}`];
+  const inside =
+    kind === 'folder'
+      ? ' Only a subfolder or file that itself looks like a journal or a notes vault stays contained.'
+      : '';
+  return [`It is not contained. ${labelled}, and assistants hear it as their sharing allows.${inside}`];
 }
 
 export function sourceRow({ id, kind, domain, contained, state }: Source): SourceRow {

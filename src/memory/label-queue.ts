@@ -34,6 +34,10 @@ export class LabelQueue {
     return this.#count(`${WAITING} AND due = ${DUE[what]}`);
   }
 
+  looserAtoms(): number[] {
+    return this.#store.sql<number>(`SELECT n FROM atoms WHERE ${LOOSER}`).pluck().all();
+  }
+
   get looser(): number {
     return this.#count(LOOSER);
   }

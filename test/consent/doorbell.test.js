@@ -89,6 +89,7 @@ t.test('at a terminal the person sees the change and types the passphrase unseen
   const replies = [
     [/Passphrase/, 'a slip\r'],
     [/Passphrase/, `${PASSPHRASE}\r`],
+    [/Go ahead/, 'y\r'],
   ];
   const { code, screen } = await atTerminal(
     dory,

@@ -52,6 +52,7 @@ await t.test('with a passphrase', async (t) => {
       [/Paste the token of three/, `${TOKEN}\r`],
       [/Passphrase to approve/, 'mistyped\r'],
       [/Passphrase to approve/, `${PASSPHRASE}\r`],
+      [/Go ahead/, 'y\r'],
     ]);
     t.same([code, received], [0, [`three ${TOKEN}`]]);
     t.notMatch(screen, TOKEN);

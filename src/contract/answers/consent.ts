@@ -24,8 +24,15 @@ export const CONSENT_ANSWERS = {
         intent: z.string(),
         verb: z.string(),
         answer: z.looseObject({ contract: z.string() }).describe("The approved verb's own answer"),
+        details: z
+          .array(z.string())
+          .optional()
+          .describe('What it opened or erased. The command line prints this apart'),
       }),
     ),
+  }),
+  'dory-cli-review/1': z.object({
+    details: z.array(z.array(z.string())).describe('The lines of each intent, in order'),
   }),
   'dory-cli-approver/1': z.object({
     approver: words(['passphrase', 'enclave', 'none']),

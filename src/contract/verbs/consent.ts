@@ -73,7 +73,7 @@ export const CONSENT_VERBS = {
     waits: true,
     examples: [],
   },
-  // These two carry the proof itself, so they cannot be intents. The doorbell refuses them without it.
+  // These three carry the proof itself, so they cannot be intents. The doorbell refuses them without it.
   'approver enrol': {
     summary: 'Enrol the approver of an empty store; in any other, check the proof',
     effect: 'install',
@@ -81,6 +81,17 @@ export const CONSENT_VERBS = {
     runs: 'internal',
     parameters: { passphrase: PASSPHRASE, terminal: flag('It was typed, not piped') },
     answer: 'dory-cli-status/1',
+    waits: true,
+    examples: [],
+  },
+  'approver review': {
+    summary: 'Show the person what these intents would open or erase',
+    effect: 'install',
+    agentMayRun: false,
+    runs: 'internal',
+    whileShut: 'with_key',
+    parameters: { intents: required(repeated(INTENT)), passphrase: PASSPHRASE },
+    answer: 'dory-cli-review/1',
     waits: true,
     examples: [],
   },
@@ -95,6 +106,7 @@ export const CONSENT_VERBS = {
       passphrase: PASSPHRASE,
       secrets: repeated(text('secret', 'One for each intent that needs one, in their order', LONGEST_SECRET)),
       link: flag('A dory:// link asks, so nobody will type anything or read the answer'),
+      detailed: flag('Also answer with what each one opened or erased'),
     },
     answer: 'dory-cli-approve/1',
     waits: true,

@@ -1,0 +1,37 @@
+import type { Audience } from '../gate/audience.ts';
+import { tally, whereItLies } from '../gate/details.ts';
+import type { Gate } from '../gate/gate.ts';
+import { containedByDefault, isContainedInside } from '../memory/containment.ts';
+import type { Place } from '../memory/places.ts';
+import { isWithin } from '../platform/paths.ts';
+import type { SourcePlan } from './source-changes.ts';
+
+/** For a summary: that a path which Dory would contain by itself is to be left open. */
+export function overruledContainment({ source: { kind, path, contained } }: SourcePlan): string[] {
+  const likeness = kind === 'folder' && !contained && containedByDefault(path);
+  return likeness ? [`It looks like ${likeness}, and this OPENS it to assistants.`] : [];
+}
+
+/** What only the person is told about a change to a source: what Dory holds of it, and what would be opened. */
+export function sourceDetails(gate: Gate, person: Audience, { source }: SourcePlan): string[] {
+  const { atoms, places, sources } = gate.memory;
+  const isFolder = source.kind === 'folder';
+  const atomsIn = (test: (place: Place) => boolean): number[] => {
+    const chosen = new Set([...places.all()].filter(test).map(({ n }) => n));
+    return atoms.inPlaces((n) => chosen.has(n));
+  };
+  const isOwn = (place: Place): boolean => place.source === source.id;
+  const held = atomsIn(isOwn);
+  // Opening a folder also opens the conversations that were held in it.
+  const opened = atomsIn((place) => {
+    if (source.contained || !place.contained) return false;
+    if (!isFolder) return isOwn(place) && (place.path === '' || !places.isContainedPath(place.path));
+    if (!isWithin(place.path, source.path) || isContainedInside(source.path, place.path)) return false;
+    return isOwn(place) || sources.get(place.source).kind === 'folder' || !sources.get(place.source).contained;
+  });
+  return [
+    ...(source.id ? whereItLies(gate, person, source.path) : []),
+    ...(opened.length > 0 ? [`That lifts the containment of up to ${tally(gate.memory, opened)}.`] : []),
+    ...(held.length > opened.length ? [`Dory holds ${tally(gate.memory, held)} from it.`] : []),
+  ];
+}
