@@ -49,7 +49,9 @@ function send(response: ServerResponse, status: number, body: string | Buffer = 
  */
 function isForPage(verb: string): boolean {
   return (
-    isVerb(verb) && VERBS[verb].runs !== 'client' && (VERBS[verb].effect !== 'install' || verb === 'approver sign')
+    isVerb(verb) &&
+    VERBS[verb].runs !== 'client' &&
+    (VERBS[verb].effect !== 'install' || verb === 'approver review' || verb === 'approver sign')
   );
 }
 

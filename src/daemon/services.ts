@@ -179,11 +179,12 @@ async function stopJobs(parts: Parts, closing: AbortController): Promise<void> {
 }
 
 /** A verb that may have changed what can be said, or that waited for that, returns only once the projections follow. */
-function afterVerb({ projections, progress, upgrading }: Parts, verb: DaemonVerb, effect: Effect): void {
+function afterVerb({ projections, progress, backups, upgrading }: Parts, verb: DaemonVerb, effect: Effect): void {
   if (upgrading.isDue) return;
   // A refresh can log an event, which would wake the follower of events for ever.
   if (VERBS[verb].effect !== 'read' || (VERBS[verb].waits && verb !== 'events next')) projections.refresh();
   if (effect !== 'read') progress.notify();
+  if (effect !== 'read' && effect !== 'reveal') backups.followSoon();
 }
 
 function saysNoMemory(verb: DaemonVerb): boolean {

@@ -230,7 +230,7 @@ export class Rules implements Follower {
       const added = sentences.filter((each) => marks.isWhole(each)).flatMap((each) => marksOf(each));
       yield (tx) => this.#setValue(tx, rule, [...new Set([...known, ...added])].join(' '));
     }
-    for (const n of rules.length > 0 ? atoms.inPlaces([...this.#memory.places.all()].map((place) => place.n)) : []) {
+    for (const n of rules.length > 0 ? atoms.all() : []) {
       const atom = this.#memory.atoms.read(n);
       yield rules.some((rule) => !rule.atoms.has(n) && rule.covers(atom)) ? (tx) => this.meet(tx, n) : undefined;
     }

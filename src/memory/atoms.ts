@@ -206,6 +206,10 @@ export class Atoms {
   }
 
   /** The atoms of these places, emptied ones too. */
+  all(): number[] {
+    return this.#store.sql<number>('SELECT n FROM atoms ORDER BY n').pluck().all();
+  }
+
   inPlaces(places: readonly number[]): number[] {
     return this.#store
       .sql<number>('SELECT n FROM atoms WHERE place IN (SELECT value FROM json_each(?)) ORDER BY n')

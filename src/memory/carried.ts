@@ -69,6 +69,7 @@ const SOURCES: Carry<SourceRow> = {
  */
 const ATOM_LABELS: Carry<{ id: string; retired: number }, UnsettledAtoms> = {
   what: 'labels and severs',
+  watch: null,
   query: 'SELECT id, labels, inherited, domain, topics, retired FROM passages CROSS JOIN atoms ON n = atom',
   apply(restored, rows, unsettled) {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
@@ -93,6 +94,7 @@ const CORRECTIONS: Carry<object> = applyingRows(
 /** The new words of each `correct --text`. */
 const REPLACEMENTS: Carry<CorrectedWords, UnsettledAtoms> = {
   what: 'corrections',
+  watch: null,
   query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at, a.labels, inherited, domain, topics, retired
     FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
     WHERE NOT retired & ${ERASING} ORDER BY c.n`,
@@ -123,17 +125,20 @@ const ERASURES: Carry<{ digest: string }, UnsettledAtoms> = {
 export const CARRIED_MEMORY: readonly Carry<never, UnsettledAtoms>[] = [
   ERASURES,
   SOURCES,
-  rowsOfBoth('seals', 'folders'),
+  { ...rowsOfBoth('seals', 'folders'), watch: null },
   applyingRows(
     'source settings',
     'SELECT * FROM tokens',
     "INSERT OR REPLACE INTO tokens SELECT id, :token FROM sources WHERE id = :source AND state <> 'removed'",
   ),
-  applyingRows(
-    'containment',
-    'SELECT source, path FROM places WHERE contained',
-    'UPDATE places SET contained = 1 WHERE source = :source AND path = :path',
-  ),
+  {
+    ...applyingRows(
+      'containment',
+      'SELECT source, path FROM places WHERE contained',
+      'UPDATE places SET contained = 1 WHERE source = :source AND path = :path',
+    ),
+    watch: null,
+  },
   ATOM_LABELS,
   CORRECTIONS,
   REPLACEMENTS,

@@ -56,6 +56,10 @@ function catchUp(tx: Transaction, { memory, erasing }: Parts, { unseen, erasures
   return erasing.condemn(tx, going).atomIds.length + cut.length;
 }
 
+export function nothingUnsettled(): Unsettled {
+  return { newRules: false, erasures: [], unseen: [], replacements: [] };
+}
+
 /**
  * Finishes a restore, and must be called before anything is said. It is one transaction, so after a crash the next
  * start does all of it again.
@@ -65,9 +69,7 @@ export function settleRestore(parts: Parts): void {
   const unsettled = store.setting<Unsettled>(UNSETTLED);
   if (!unsettled) return;
   const erased = store.write((tx) => {
-    if (unsettled.newRules)
-      for (const n of memory.atoms.present(memory.atoms.inPlaces([...memory.places.all()].map((place) => place.n))))
-        gate.rules.meet(tx, n);
+    if (unsettled.newRules) for (const n of memory.atoms.present(memory.atoms.all())) gate.rules.meet(tx, n);
     for (const replacement of unsettled.replacements) correctAgain(tx, memory, replacement);
     // A folder that was contained since may hold places that the backup has under other names.
     memory.places.settle(tx, undefined);
