@@ -8,7 +8,7 @@ import { connectService, connectTranscripts, planConnection, unskipped } from '.
 import type { Reading } from '../ingest/reading/reading.ts';
 import type { Watching } from '../ingest/reading/watching.ts';
 import { describeSettings, type SourcePlan, sourceRow } from '../ingest/source-changes.ts';
-import { sourceDetails } from '../ingest/source-details.ts';
+import { readAgain, sourceDetails } from '../ingest/source-details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -66,10 +66,20 @@ export const CONNECTION_HANDLERS: Handlers<'source connect' | 'source authorize'
         return [...named, ...sourceDetails(needs.gate, person, plan)];
       };
       if (!isService(kind))
-        return { summary: [...describeTranscripts(needs.memory, plan), ...describeSettings(plan)], details };
+        return {
+          summary: [
+            ...describeTranscripts(needs.memory, plan),
+            ...readAgain(needs.memory, plan),
+            ...describeSettings(plan),
+          ],
+          details,
+        };
       const named = workspace ? ` in the workspace ${plainJson(workspace)}` : '';
       const what = `Read the ${traitsOf(kind).name} pages that your token opens${named}, and keep reading.`;
-      return { ...askingForToken(kind, plan.source.path, what, describeSettings(plan)), details };
+      return {
+        ...askingForToken(kind, plan.source.path, what, [...readAgain(needs.memory, plan), ...describeSettings(plan)]),
+        details,
+      };
     },
     run(needs, { input, secret = '', cancel }) {
       if (isService(input.kind)) return connectService(needs, () => planConnection(needs, input), secret, cancel);

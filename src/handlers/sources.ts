@@ -14,7 +14,7 @@ import {
   type SourcePlan,
   sourceRow,
 } from '../ingest/source-changes.ts';
-import { overruledContainment, sourceDetails } from '../ingest/source-details.ts';
+import { overruledContainment, readAgain, sourceDetails } from '../ingest/source-details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -86,7 +86,7 @@ export const SOURCE_HANDLERS: Handlers<
       const plan = planFolder(needs, input);
       const what = `Read the Markdown, text, PDF and Word files in ${plainJson(plan.source.path)}, and your own commit messages there, as your words, and keep reading.`;
       return {
-        summary: [what, ...overruledContainment(plan), ...describeSettings(plan)],
+        summary: [what, ...readAgain(needs.memory, plan), ...overruledContainment(plan), ...describeSettings(plan)],
         details: (person) => sourceDetails(needs.gate, person, plan),
       };
     },
@@ -120,9 +120,9 @@ export const SOURCE_HANDLERS: Handlers<
     propose(needs, { input }) {
       const source = needs.memory.sources.get(input.sourceId);
       const what = `Read ${needs.gate.describeSource(source)} again, and say what came from it. It is ${source.state} now.`;
-      const plan = { source, notice: null };
+      const plan = { source: { ...source, state: 'active' as const }, notice: null };
       return {
-        summary: [what, ...describeSettings(plan)],
+        summary: [what, ...readAgain(needs.memory, plan), ...describeSettings(plan)],
         details: (person) => [...overruledContainment(plan), ...sourceDetails(needs.gate, person, plan)],
       };
     },

@@ -101,7 +101,9 @@ export class Intake {
       const passage = { ...(isWhole ? drafted : passageOf(left, title)), role, speaker, title, ref, origin };
       const arrival = { ...passage, source, file: file ?? 0, inherited, path, conversation: draft.conversation };
       const ancestry = unclaimed && this.succession.ancestryOf(tx, arrival, unclaimed());
-      const place = places.at(tx, source, path, [...ties, ...(ancestry?.ties ?? [])], ancestry?.contained);
+      const awaited = departures.claim(tx, origin);
+      const allTies = [...ties, ...(ancestry?.ties ?? []), ...(awaited?.ties ?? [])];
+      const place = places.at(tx, source, path, allTies, ancestry?.contained || awaited?.contained);
       let n = ancestry?.self?.n;
       if (ancestry?.self) {
         departures.follow(tx, ancestry.self, arrival, place);
@@ -118,6 +120,7 @@ export class Intake {
         kept.added.push(n);
       }
       if (n && ancestry) this.succession.inherit(tx, n, ancestry.predecessors);
+      if (n && awaited) transitions.relabel(tx, n, { enforced: awaited.labels });
     }
   }
 }

@@ -2,6 +2,7 @@ import type { Audience } from '../gate/audience.ts';
 import { tally, whereItLies } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import { containedByDefault, isContainedInside } from '../memory/containment.ts';
+import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
 import { isWithin } from '../platform/paths.ts';
 import type { SourcePlan } from './source-changes.ts';
@@ -10,6 +11,15 @@ import type { SourcePlan } from './source-changes.ts';
 export function overruledContainment({ source: { kind, path, contained } }: SourcePlan): string[] {
   const likeness = kind === 'folder' && !contained && containedByDefault(path);
   return likeness ? [`It looks like ${likeness}, and this OPENS it to assistants.`] : [];
+}
+
+/** For a summary: that a source which the person had erased will be read again. */
+export function readAgain({ sources, forgotten }: Memory, { source: { kind, path, state } }: SourcePlan): string[] {
+  const earlier = kind === 'import' ? undefined : sources.find(kind, path);
+  const wasErased = state === 'active' && earlier?.state === 'removed' && forgotten.isWholly({ source: earlier.id });
+  return wasErased
+    ? ['All that came from it was erased, and this READS IT AGAIN. Statements that were forgotten one by one stay out.']
+    : [];
 }
 
 /** What only the person is told about a change to a source: what Dory holds of it, and what would be opened. */

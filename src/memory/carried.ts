@@ -1,5 +1,6 @@
 import type { Domain } from '../contract/labels.ts';
 import { applyingRows, type Carry, insertRows, rowsOfBoth } from '../store/carry.ts';
+import { PERSONAL } from '../text/labels/bits.ts';
 import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
 import { type Source, Sources } from './sources.ts';
 // Rows are matched by their ids, since a restore starts giving out again the numbers that came after the backup.
@@ -114,6 +115,20 @@ const REVERTS: Carry<object> = applyingRows(
   `INSERT OR IGNORE INTO reverted_passages SELECT value, n FROM json_each(:passages), runs WHERE runs.id = :id`,
 );
 
+/** A passage that came after the backup is read again, but by then its file may no longer show where it has been. */
+const LATER_PASSAGES: Carry<object> = {
+  ...applyingRows(
+    'containment',
+    `SELECT origin, ties, p.contained, inherited | ifnull(topics, 0) | iif(domain = 'personal', ${PERSONAL}, 0) AS protected
+      FROM passages CROSS JOIN atoms a ON a.n = atom CROSS JOIN places p ON p.n = place
+      WHERE NOT retired & ${ERASING} AND (ties <> '[]' OR p.contained OR protected)
+      UNION ALL SELECT * FROM awaited`,
+    `INSERT OR REPLACE INTO awaited SELECT :origin, :ties, :contained, :protected
+      WHERE NOT EXISTS (SELECT 1 FROM passages WHERE origin = :origin)`,
+  ),
+  watch: null,
+};
+
 const ERASURES: Carry<{ digest: string }, UnsettledAtoms> = {
   ...rowsOfBoth('erasures', 'forgotten'),
   apply(restored, rows, unsettled) {
@@ -140,6 +155,7 @@ export const CARRIED_MEMORY: readonly Carry<never, UnsettledAtoms>[] = [
     watch: null,
   },
   ATOM_LABELS,
+  LATER_PASSAGES,
   CORRECTIONS,
   REPLACEMENTS,
   REVERTS,

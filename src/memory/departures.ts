@@ -2,6 +2,7 @@ import { KINDS, ROLES } from '../contract/labels.ts';
 import { DAY } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
+import type { Tie } from './places.ts';
 import type { Source } from './sources.ts';
 import type { NewAtom, Transitions } from './transitions.ts';
 
@@ -76,6 +77,16 @@ export class Departures {
     const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
     this.#transitions.move(tx, twin.n, { ...arrival, place, conversation });
     for (const { n } of rewordings) this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
+  }
+
+  /** Takes out what protected this passage in a store that a restore has replaced. */
+  claim(tx: Transaction, origin: string): { ties: Tie[]; contained: boolean; labels: number } | undefined {
+    const row = tx
+      .sql<{ ties: string; contained: number; labels: number }>('SELECT * FROM awaited WHERE origin = ?')
+      .get(origin);
+    if (!row) return undefined;
+    tx.sql('DELETE FROM awaited WHERE origin = ?').run(origin);
+    return { ties: JSON.parse(row.ties), contained: row.contained !== 0, labels: row.labels };
   }
 
   /** The atoms that have left their documents and still have their words: a few of one source's, or else all. */

@@ -54,6 +54,14 @@ CREATE TABLE rule_statements (
   PRIMARY KEY (rule, statement)
 ) STRICT, WITHOUT ROWID;
 
+-- What protected the passages that a restored backup lacks, until each is read again.
+CREATE TABLE awaited (
+  origin TEXT PRIMARY KEY,
+  ties TEXT NOT NULL, -- JSON
+  contained INTEGER NOT NULL,
+  labels INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- The hashes of phrases in documents, and in what each transcript's assistant was shown.
 CREATE TABLE document_phrases (
   phrase INTEGER NOT NULL,

@@ -28,6 +28,7 @@ const MOST_WORDS_WITH_SLIPS = 60;
 /** A bullet, a quotation mark or a short label, as in `- Decision: `. */
 const LEAD_IN =
   /^[\s>*_#•+-]*(?:\d{1,3}[.)]\s+)?(?:\[[ x]\]\s*)?(?:[^\s:.!?]{1,30}(?: [^\s:.!?]{1,30}){0,2}[*_]*[:：][*_]*\s+)?/u;
+const FULL_STOP = /[.!?。！？][\s"'”’)*_]*$/;
 /** Format 1 kept the digests of these pieces, which are also the lines of a wrapped sentence. */
 const FORMAT_1_ENDING = /(?<=\n|[.!?][ \t]|[。！？])/;
 
@@ -73,8 +74,9 @@ export function tellingPartsOf(text: string): string[] {
   return sentencesOf(text).flatMap((sentence) => {
     const core = sentence.replace(LEAD_IN, '');
     const whole = identifies(core) === 'anywhere' ? core : sentence;
-    // What looks like one wrapped sentence may be several that were typed without full stops.
-    const lines = whole.trim().includes('\n') ? whole.split('\n').filter((line) => contentWords(line).length >= 3) : [];
+    // Lines that end in no full stop may be several statements. The lines of a wrapped sentence are none.
+    const isList = whole.trim().includes('\n') && !FULL_STOP.test(whole);
+    const lines = isList ? whole.split('\n').filter((line) => contentWords(line).length >= 3) : [];
     return [whole, ...lines].map((part) => part.trim()).filter((part) => identifies(part) !== 'never');
   });
 }

@@ -76,11 +76,14 @@ async function build(world, { kept = () => true, model = false } = {}) {
         source: sources[atom.source],
         domain: atom.domain,
       }).added;
-      memory.transitions.relabel(tx, n, { overrides: { topics: topicBits(atom.topics) } });
       return n;
     }),
   );
   await progress.until(() => labelling.idle);
+  store.write((tx) => {
+    for (const [at, n] of numbers.entries())
+      if (n) memory.transitions.relabel(tx, n, { overrides: { topics: topicBits(world.atoms[at].topics) } });
+  });
   for (const [at, assistant] of ASSISTANTS.entries()) gate.permissions.set({ assistant, ...world.sharing[at] });
   for (const [subject, assistant] of world.rules) await gate.rules.add(subject, assistant, 'cli');
   for (const root of world.seals) gate.projects.setSealed({ root }, true);

@@ -112,7 +112,7 @@ t.test('the question may have come in an earlier reading', async (t) => {
 /** Makes the atoms that hold `[secret]` as an earlier scrubber left them. */
 function unscrub({ store, memory }, value) {
   store.write((tx) => {
-    for (const n of memory.atoms.inPlaces(() => true)) {
+    for (const n of memory.atoms.all()) {
       const { text, title, conversation, ref } = memory.atoms.read(n);
       if (!text.includes('[secret]')) continue;
       const old = passageOf(text.replace('[secret]', value), title).text;
@@ -186,12 +186,12 @@ t.test('an older export is scrubbed on its way in', async (t) => {
 t.test('a restored backup is scrubbed, with the facts distilled from it and their quotations', async (t) => {
   const dory = await withOldNotes(t);
   const { store, memory } = dory.services;
-  const evidence = memory.atoms.inPlaces(() => true).at(-1);
+  const evidence = memory.atoms.all().at(-1);
   store.write((tx) => {
     const as = { role: 'person', speaker: null, saidAt: 1, retired: 0 };
     memory.derivations.distil(
       tx,
-      memory.transitions.reword(tx, evidence, 'The database takes hunter22.', as),
+      memory.transitions.reword(tx, evidence, 'The database takes hunter22.', as, []),
       evidence,
       'hunter22',
     );

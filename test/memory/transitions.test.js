@@ -35,14 +35,15 @@ t.test('an atom is said again only when every cause of its retirement is gone', 
 t.test('a rewording is indexed and meets the rules, and a rollback leaves nothing of it', async (t) => {
   const n = await added('The cache is Redis.');
   await gate.rules.add({ name: 'Zorblax' }, null, 'cli');
+  const as = { role: 'person', speaker: null, saidAt: 1, retired: 0 };
   const failing = (tx) => {
-    transitions.reword(tx, n, 'The cache is Memcached.');
+    transitions.reword(tx, n, 'The cache is Memcached.', as, []);
     throw new Error('disk full');
   };
   t.throws(() => store.write(failing), /disk full/);
   store.write((tx) => {
-    transitions.reword(tx, n, 'The cache is Valkey.');
-    transitions.reword(tx, n, 'The cache is Zorblax.');
+    transitions.reword(tx, n, 'The cache is Valkey.', as, []);
+    transitions.reword(tx, n, 'The cache is Zorblax.', as, []);
     transitions.erase(tx, [n]);
   });
   t.same(await found('cache Redis Memcached Valkey Zorblax'), ['The cache is Valkey.']);

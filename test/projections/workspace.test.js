@@ -171,6 +171,7 @@ const KEPT = {
 };
 
 t.test("an existing workspace is read with its task, holds, decisions and lessons, as its agent's words", async (t) => {
+  s.now = Date.now();
   const crlf = Object.fromEntries(
     Object.entries(KEPT).map(([name, text]) => [name, `\ufeff${text.replaceAll('\n', '\r\n')}`]),
   );

@@ -18,7 +18,11 @@ function said(w, copy, turns, passages, kind = w.pick(['claude-code', 'codex']))
 }
 
 function styled(w, facts) {
-  const [lead, wrap, tail] = [w.chance(0.3) && 'Decision: ', w.chance(0.3) && 18, w.chance(0.3) && COURTESY];
+  const [lead, wrap, tail] = [
+    w.chance(0.3) && 'Decision: ',
+    w.chance(0.3) && w.pick([24, 45]),
+    w.chance(0.3) && COURTESY,
+  ];
   return w.newPassage(facts, { lead: lead || '', wrap, tail: tail || '' });
 }
 
@@ -68,7 +72,7 @@ const SAYING = {
   hold(w) {
     const [copy, token] = [w.pick(w.copies), w.coin()];
     w.holds.push({ token, project: copy.project });
-    const passage = w.newPassage([w.newFact(`Put the ${token} migration on hold.`, token)], { gone: false });
+    const passage = w.newPassage([w.newFact(`Put the ${token} ${w.coin()} on hold.`, token)], { gone: false });
     // It is not chosen for anything else, so that it has to stay in force.
     Object.assign(passage, { atomId: 'none' });
     return said(w, copy, [w.textOf(passage)], [passage]);
@@ -110,7 +114,7 @@ const SAYING = {
   history(w) {
     const [copy, conversation] = [w.pick(w.copies), w.name('logged')];
     const passage = w.placeIn(w.newPassage([w.fact()], { conversation, copy }), copy);
-    const line = { session_id: conversation, ts: Math.floor(w.desk.now / 1000) - 3600, text: w.textOf(passage) };
+    const line = { session_id: conversation, ts: Math.floor(Date.now() / 1000) - 3600, text: w.textOf(passage) };
     appendFileSync(w.desk.path('codex/history.jsonl'), `${JSON.stringify(line)}\n`);
     return line.text;
   },
@@ -326,6 +330,28 @@ const KEEPING = {
     return 'the daemon';
   },
   export: (w) => w.exported(),
+  async backup(w) {
+    if (!w.keepsBackups) return;
+    w.backup = (await w.desk.run('backup create')).backup_id;
+    return w.backup;
+  },
+  async restore(w) {
+    if (!w.keepsBackups) return;
+    await w.desk.approve('backup restore', { backup: w.backup });
+    // The ids of what was read since are new, so what named them can no longer be taken back.
+    w.changes = [];
+    for (const passage of w.passages) if (passage.of) passage.optional = true;
+    return w.backup;
+  },
+  async otherClient(w) {
+    const devin = w.desk.as('claude-code', {
+      route: 'cli',
+      signs: ['devin'],
+      folder: w.desk.path(w.pick(w.copies).path),
+    });
+    assert.deepEqual((await devin.ask('brain list', {})).atoms, []);
+    return 'devin';
+  },
   async emigrate(w) {
     const file = await w.exported();
     const laptop = await Desk.opened();
@@ -347,7 +373,9 @@ const KEEPING = {
 };
 
 const ACTS = Object.entries({ ...SAYING, ...MOVING, ...DECIDING, ...ERASING, ...KEEPING });
-const OFTEN = ACTS.filter(([name]) => ['say', 'write', 'repeat', 'edit', 'move', 'forget', 'seal'].includes(name));
+const OFTEN = ACTS.filter(([name]) =>
+  ['say', 'write', 'repeat', 'edit', 'move', 'forget', 'seal', 'restore'].includes(name),
+);
 
 /** Does a seed's acts to a new machine, and checks the model after each. A failure lists them. */
 export async function runSeed(seed, steps) {
@@ -364,7 +392,10 @@ export async function runSeed(seed, steps) {
     await w.exported();
     return { ...w.checked, acts: w.log.map((line) => line.split(':')[0]) };
   } catch (cause) {
-    throw new Error(`Seed ${seed}: ${cause.message}\n${w.log.join('\n').replaceAll(w.desk.home, '~')}`, { cause });
+    throw new Error(
+      `Seed ${seed}: ${cause.stack.split('\n').slice(0, 5).join('\n')}\n${w.log.join('\n').replaceAll(w.desk.home, '~')}`,
+      { cause },
+    );
   } finally {
     await w.desk.remove();
   }

@@ -58,6 +58,10 @@ export class World {
     await desk.addRoot('work');
     world.papers = (await desk.addRoot('papers')).source_id;
     for (const kind of ['claude-code', 'codex']) await desk.connect(kind);
+    await desk.settle();
+    // A backup makes every later step slower, since it has to follow them.
+    world.keepsBackups = world.chance(0.2);
+    if (world.keepsBackups) world.backup = (await desk.run('backup create')).backup_id;
     return world;
   }
 

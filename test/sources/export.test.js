@@ -73,7 +73,7 @@ t.test('an export needs the person, is on record, and replaces no file unasked',
   t.equal((await old.dory('export')).code, 4);
   t.notOk(existsSync(file));
   const all = await everything(old);
-  t.hasStrict(await old.person('export .'), { path: file, version: 1, atoms: all.length });
+  t.hasStrict(await old.person('export .'), { path: file, version: 2, atoms: all.length });
   t.equal(statSync(file).mode & 0o777, 0o600);
   const told = old.services.gate.ledger.latest({ assistant: 'person' }, 9).filter(({ verb }) => verb === 'export');
   t.same(
@@ -112,7 +112,7 @@ t.test('a damaged export restores nothing', async (t) => {
       /"topics.0" is missing or wrong/,
     ],
     [text.replace(/^(\{"sharing".*\n)([\s\S]*)(?=\{"end")/m, '$2$1'), /out of order/],
-    [text.replace('"version":1', '"version":2'), /newer Dory/],
+    [text.replace('"version":2', '"version":3'), /newer Dory/],
   ];
   for (const [content, message] of cases)
     t.match(await refusal(person(fresh, 'import', { file: fresh.write('bad.jsonl', content) })), {
@@ -152,9 +152,11 @@ t.test('after a restore every assistant hears what it heard before, and no more'
   );
 
   const again = (await person(fresh, 'export', { file: fresh.home })).path;
+  // The folders are known under both homes from now on.
+  const records = (path) => withoutTimes(path).filter((line) => !/^\{"(folder|end)"/.test(line));
   t.same(
-    withoutTimes(again),
-    withoutTimes(file).map((line) => (line.includes('"watched":true') ? line.replace('"active"', '"paused"') : line)),
+    records(again),
+    records(file).map((line) => (line.includes('"watched":true') ? line.replace('"active"', '"paused"') : line)),
   );
 });
 
@@ -181,7 +183,7 @@ t.test('a store with a life of its own is only ever tightened', async (t) => {
   await person(other, 'rule add', { name: 'Fastify' });
   await idle(other);
   t.hasStrict(await person(other, 'import', { file }), { known: 2 });
-  t.same(await heardBy(other, 'codex'), ['Migrate the invoice tables', 'The build takes four minutes.']);
+  t.same(await heardBy(other, 'codex'), ['The build takes four minutes.']);
   t.same(await heardBy(other, 'stranger'), []);
 });
 

@@ -230,19 +230,19 @@ t.test("Codex's history names no folder, so it is left out while a project is sk
   const { source_id } = await person.connect('codex', { path: dory.path('skipping'), skip: ['/gone/client'] });
   t.same(await heardOf('nowhere'), []);
   await person.connect('codex', { path: dory.path('skipping'), skipNone: true });
-  t.same(await heardOf('nowhere'), ['Typed in nowhere.']);
+  t.same(await textsIn('nowhere'), ['Typed in nowhere.']);
   t.same((await person.status(source_id)).skipped, { compressed: 1 });
   await person.connect('codex', { path: dory.path('skipping'), skip: ['/gone/client'] });
   t.same(await heardOf('nowhere'), []);
 });
 
-t.test("Codex's history is contained once Codex is known to have been used in a contained folder", async (t) => {
+t.test("Codex's history is contained while a folder is", async (t) => {
   const logged = (root) =>
     dory.write(`${root}/history.jsonl`, jsonLines([{ session_id: root, ts: 1e9, text: `Logged by ${root}.` }]));
   logged('trusting');
   dory.write('trusting/config.toml', `[projects."${dory.path('client/app')}"]\ntrust_level = "trusted"\n`);
   await person.connect('codex', { path: dory.path('trusting') });
-  t.same(await heardOf('Logged by'), ['Logged by trusting.'], 'a journal elsewhere costs nothing');
+  t.same(await heardOf('Logged by'), [], 'it could have been typed in the journal');
   await person.approved('source add-root', { folder: join(dory.write('client/a.md', ''), '..'), contained: true });
   logged('codex');
   t.same(await heardOf('Logged by'), []);
