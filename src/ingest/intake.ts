@@ -77,7 +77,8 @@ export class Intake {
   #keepMessage(tx: Transaction, draft: Draft, provenance: Provenance, kept: Kept): void {
     const { atoms, transitions, places, imports, departures, forgotten, corrections } = this.#memory;
     const { source, file = null, unclaimed, ties = [], domain = null, deliberate } = provenance;
-    const { role, speaker, ref, inherited, place: path } = draft;
+    const { role, speaker, ref, place: path } = draft;
+    const inherited = draft.inherited | (draft.title ? corrections.labelsFor(draft.title) : 0);
     const title = forgotten.leftOfName(draft.title);
     let message: number | null = null;
     let conversation: number | undefined;

@@ -39,7 +39,7 @@ function catchUp(tx: Transaction, { memory, erasing }: Parts, { unseen, erasures
   const cut: { n: number; text: string; title: string | null }[] = [];
   for (const n of unseen) {
     const atom = memory.atoms.read(n);
-    const stricter = memory.corrections.labelsFor(atom.text);
+    const stricter = memory.corrections.labelsFor(atom.text) | memory.corrections.labelsFor(atom.title ?? '');
     if (stricter !== 0) memory.transitions.relabel(tx, n, { enforced: stricter });
     const isGone = originDigestsOf(atom).some((digest) => since.has(digest)) || memory.atoms.isRetiredFor(n, ERASING);
     const [text, title] = [
