@@ -1,0 +1,119 @@
+import t from 'tap';
+import { refusal } from '../support/in-process.js';
+import { Desk } from './desk.js';
+
+const SECRET = 'The Heron contract moves to the Lisbon office in spring.';
+const OTHER = 'The cart service keeps its own queue.';
+
+async function withShop(t) {
+  const desk = await Desk.opened(t);
+  await desk.connect();
+  await desk.addRoot('shop');
+  return desk;
+}
+const texts = async (desk) => (await desk.all()).map(({ text }) => text);
+const forget = async (desk, words) => desk.approve('forget', { atomId: (await desk.atom(words)).atom_id });
+const mentions = (answer) => /Lisbon/i.test(JSON.stringify(answer));
+
+for (const verb of ['forget', 'sever']) {
+  t.test(`${verb} reaches the same words however they are written`, async (t) => {
+    const desk = await withShop(t);
+    desk.talk('shop', [SECRET]);
+    const { atom_id: atomId } = await desk.atom(SECRET);
+    const copies = (name) => {
+      desk.talk('shop', [
+        `Decision: ${SECRET}`,
+        { reply: `You said: "${SECRET.toLowerCase()}" I have noted that down.` },
+      ]);
+      desk.write(`shop/${name}-wrapped.md`, SECRET.replace(' the Lisbon', '\r\nthe Lisbon'));
+      desk.write(`shop/${name}-titled.md`, `# ${SECRET}\n\n${OTHER}`);
+    };
+    copies('before');
+    await desk.settle();
+    await (verb === 'forget' ? desk.approve(verb, { atomId }) : desk.run(verb, { atomId }));
+    copies('after');
+    await desk.settle();
+    t.notOk(mentions(await desk.run('brain list', { limit: 100 })));
+    t.equal(mentions(await desk.all()), verb === 'sever');
+    t.equal((await texts(desk)).filter((text) => text === OTHER).length, 2);
+  });
+}
+
+t.test('a short sentence stays out when its paragraph is edited, and a question that quotes it goes', async (t) => {
+  const desk = await withShop(t);
+  desk.talk('shop', ['We fire Bob.']);
+  desk.write('shop/plan.md', `We fire Bob. ${OTHER}`);
+  await desk.settle();
+  await desk.run('recall', { question: 'Did I really say "we fire Bob"?' });
+  await desk.approve('forget', { atomId: (await desk.all()).find(({ text }) => text === 'We fire Bob.').atom_id });
+  desk.write('shop/plan.md', `${OTHER} We fire Bob. The index is rebuilt nightly.`);
+  t.same(await texts(desk), [`${OTHER} The index is rebuilt nightly.`]);
+  await desk.approve('export', { file: desk.path('all.jsonl') });
+  t.same(
+    desk.filesHolding('fire Bob', desk.home).filter((path) => path.endsWith('all.jsonl')),
+    [],
+  );
+  t.notMatch(JSON.stringify(await desk.approve('explain', { last: true, reveal: true })), /Bob/);
+});
+
+t.test('assent, courtesy and the lines of a wrapped sentence belong to no one statement', async (t) => {
+  const desk = await withShop(t);
+  const kept = [
+    'Should we drop the users table? No. Do it after the backup.',
+    `${OTHER} Let me know what you think.`,
+    'The parser polls every module behind the staging gateway.',
+  ];
+  desk.talk('shop', [
+    'No.',
+    `${SECRET} Let me know what you think.`,
+    'The router is being replaced. Let me know what you think.',
+    'The Zorb dashboard now polls every module\nbehind the staging gateway.',
+    ...kept,
+  ]);
+  await desk.approve('forget', { atomId: (await desk.all()).find(({ text }) => text === 'No.').atom_id });
+  await forget(desk, 'Heron');
+  await forget(desk, 'Zorb');
+  await desk.run('sever', { atomId: (await desk.atom('router')).atom_id });
+  desk.talk('shop', ['Ship it today? No. Wait for the review.']);
+  t.same(await desk.heard('shop'), [...kept, 'Ship it today? No. Wait for the review.']);
+});
+
+t.test("forgetting a corrected memory's old version leaves the correction whole", async (t) => {
+  const desk = await withShop(t);
+  desk.talk('shop', [`${OTHER} The cache is Redis six.`]);
+  const { atom_id: atomId } = await desk.atom('Redis');
+  await desk.approve('correct', { atomId, text: `${OTHER} The cache is Valkey eight.` });
+  await desk.approve('forget', { atomId });
+  t.same(await desk.heard('shop'), [`${OTHER} The cache is Valkey eight.`]);
+  t.notMatch(await texts(desk), [/Redis/]);
+});
+
+t.test('what a forget leaves of a passage keeps its rule, and its sever can be undone', async (t) => {
+  const desk = await withShop(t);
+  const [named, rest] = ['Project Heron is late.', 'The buyer wants a discount on the licence.'];
+  desk.talk('shop', [
+    named,
+    `${named} ${rest}`,
+    SECRET.replace('Heron', 'Crane'),
+    `${SECRET.replace('Heron', 'Crane')} ${OTHER}`,
+  ]);
+  const [first, , third, fourth] = await desk.all();
+  await desk.run('rule add', { name: 'Project Heron' });
+  await desk.run('sever', { atomId: fourth.atom_id });
+  for (const { atom_id: atomId } of [first, third]) await desk.approve('forget', { atomId });
+  t.same([await texts(desk), await desk.heard('shop')], [[rest, OTHER], []]);
+  await desk.approve('correct', { atomId: fourth.atom_id, undo: true });
+  t.same(await desk.heard('shop'), [OTHER]);
+});
+
+t.test('an erased folder is read again when the person connects it, and they are told so', async (t) => {
+  const desk = await withShop(t);
+  desk.write('shop/plan.md', `${SECRET}\n\n${OTHER}`);
+  await forget(desk, 'Heron');
+  await desk.approve('forget', { source: (await desk.atom(OTHER)).origin.source });
+  t.same(await texts(desk), []);
+  await refusal(desk.run('source add-root', { folder: desk.path('shop') }));
+  t.match((await desk.run('approve list')).intents.at(-1).summary.join(' '), /READS IT AGAIN/);
+  await desk.addRoot('shop');
+  t.same(await texts(desk), [OTHER]);
+});
