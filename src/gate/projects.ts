@@ -49,6 +49,11 @@ function isSameProject(known: Anchored, seen: Anchored): boolean {
   return known.folder && seen.folder ? isSameFolder(known.folder, seen.folder) : known.root === seen.root;
 }
 
+/** A fork, or a clone from a remote's new address, has the project's first commit. So may a stranger, so it hears nothing of the project. */
+function isForkOf({ folder }: Anchored, { folders }: Location): boolean {
+  return folders.some(({ commits }) => commits.some((commit) => folder?.commits.includes(commit)));
+}
+
 /** The projects that atoms belong to, and the seals on them. A folder can be sealed before anything is read from it. */
 export class Projects {
   readonly #store: Store;
@@ -91,7 +96,9 @@ export class Projects {
 
   /** Whether a location lies in any sealed project. */
   isSealed(location: Location): boolean {
-    return this.seals().some((seal) => this.holds(this.#anchored(seal), location));
+    return this.seals()
+      .map((seal) => this.#anchored(seal))
+      .some((seal) => this.holds(seal, location) || isForkOf(seal, location));
   }
 
   /** As `isIn`, and a folder also holds every clone of the repositories below it. */
@@ -110,11 +117,13 @@ export class Projects {
     const caller = this.#places.locate(audience);
     const closed = seals.filter((seal) => !isIn(caller, seal));
     // A repository below a sealed folder is one project in all its clones, and its own words are heard in each.
+    const isCallers = (location: Location): boolean =>
+      Boolean(repositoryIn(caller)) && isSameRepository(location, caller);
     const bars = (location: Location): boolean =>
-      closed.some(
-        (seal) =>
-          this.holds(seal, location) &&
-          (seal.folder?.repository || !repositoryIn(caller) || !isSameRepository(location, caller)),
+      closed.some((seal) =>
+        this.holds(seal, location)
+          ? seal.folder?.repository || !isCallers(location)
+          : isForkOf(seal, location) && !isCallers(location),
       );
     const mayBeClosed = (place: Place): boolean => {
       if (place.unknown !== 'repository') return place.unknown === 'any' && closed.length > 0;

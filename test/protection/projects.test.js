@@ -48,6 +48,16 @@ t.test('a shallow clone is known by its remote, and another repository at the ol
   t.same([await desk.heard('acme'), await desk.heard('moved')], [[], [PLAN]]);
 });
 
+t.test('what is said in a fork is sealed with the project, and the fork hears only its own words', async (t) => {
+  const desk = await twoProjects(t);
+  desk.git('work/acme', 'remote', 'add', 'origin', 'git@example.test:team/acme.git');
+  desk.talk('work/acme', [PLAN]);
+  desk.git('', 'clone', 'work/acme', 'fork');
+  desk.git('fork', 'remote', 'set-url', 'origin', 'git@example.test:me/acme-2026.git');
+  desk.talk('fork', [HOLD]);
+  t.same([await desk.heard('work/shop'), await desk.heard('fork')], [[], [HOLD]]);
+});
+
 t.test('a reply that follows a look into a sealed project is sealed with it', async (t) => {
   const desk = await twoProjects(t);
   desk.write('work/acme/plan.md', PLAN);
