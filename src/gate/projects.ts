@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { basename, isAbsolute, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import {
   type Anchored,
@@ -15,6 +15,7 @@ import {
 import type { Memory } from '../memory/memory.ts';
 import { type Place, type Places, UNRESOLVED } from '../memory/places.ts';
 import { hasHistory, isSameFolder } from '../platform/folder-marks.ts';
+import { visibleNamesIn } from '../platform/links.ts';
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { spell } from '../store/ids.ts';
@@ -68,9 +69,18 @@ export class Projects {
     for (const { project } of unresolved) {
       store.write((tx) => {
         tx.sql('DELETE FROM seals WHERE project = ? AND folder = ?').run(project, UNRESOLVED);
-        this.seal(tx, { project });
+        for (const root of [project, ...this.#mayHaveBecome(project)]) this.seal(tx, { project: root });
       });
     }
+  }
+
+  /** Format 1 knew a project by its path alone. One that is gone may be any repository beside it that is new to Dory. */
+  #mayHaveBecome(project: string): string[] {
+    if (existsSync(project)) return [];
+    const known = [...this.#places.all()].map(({ path }) => path);
+    return visibleNamesIn(dirname(project))
+      .map((name) => join(dirname(project), name))
+      .filter((root) => existsSync(join(root, '.git')) && !known.some((path) => isWithin(path, root)));
   }
 
   seals(): Seal[] {

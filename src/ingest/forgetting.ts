@@ -88,8 +88,10 @@ export async function planForgetting(memory: Memory, atom: Atom): Promise<Forget
   for (const [n, spans] of holders) {
     const { text, title } = atoms.read(n);
     const left = cutOut(text, spans);
+    const heading = title && (cutOut(title, finder.spansIn(title, true)) || null);
+    if (left === text && heading === title) continue;
     if (left === '' || derivations.distilledFrom(n)) going.push(n);
-    else cut.set(n, { text: left, title: title && (cutOut(title, finder.spansIn(title, true)) || null) });
+    else cut.set(n, { text: left, title: heading });
   }
   for (const n of cut.keys())
     going.push(...derivations.restingOn(n).filter((note) => derivations.distilledFrom(note) || drawsOnIt(note)));

@@ -11,7 +11,7 @@ import { isWithin } from '../platform/paths.ts';
 import { repositoryOf } from '../platform/repository.ts';
 import type { Transaction } from '../store/store.ts';
 import { tellingPartsOf } from '../text/marks.ts';
-import { type Likeness, likeness, type Profile, profileOf } from '../text/word-sequences.ts';
+import { isLaterWording, type Likeness, likeness, type Profile, profileOf, sketchOf } from '../text/word-sequences.ts';
 /** An earlier wording of a passage that has just been read. */
 export interface Predecessor {
   n: number;
@@ -45,6 +45,7 @@ export class Succession implements Follower {
   readonly #recent = new LRUCache<number, Profile>({ max: MOST_RECENT, ttl: RECENT_MS });
   readonly #profiles = new WeakMap<object, Profile | null>();
   #hasLoaded = false;
+  #decided: { tx?: Transaction; sketches: Map<number, string[]> } = { sketches: new Map() };
 
   constructor(memory: Memory, projects: Projects) {
     this.#memory = memory;
@@ -124,7 +125,8 @@ export class Succession implements Follower {
     const { atoms, departures } = this.#memory;
     if (!this.#hasLoaded) for (const n of departures.waiting(null)) this.#remember(tx, n);
     this.#hasLoaded = true;
-    if (unclaimed.length + this.#recent.size === 0) return [];
+    const decided = this.#decidedIn(tx);
+    if (unclaimed.length + this.#recent.size + decided.size === 0) return [];
     const profile = profileOf(text);
     const found: Predecessor[] = [];
     for (const atom of unclaimed) {
@@ -137,7 +139,24 @@ export class Succession implements Follower {
       const like = likeness(before, profile);
       if (like && like !== 'large') found.push({ n, likeness: like, isNear: false });
     }
+    const sketch = new Set(decided.size > 0 ? sketchOf(profile) : []);
+    for (const [n, before] of decided)
+      if (isLaterWording(before, sketch) && !found.some((each) => each.n === n))
+        found.push({ n, likeness: 'large', isNear: false });
     return found.filter(({ n }) => atoms.idOf(n) !== undefined);
+  }
+
+  /** What the person decided also holds for another branch's wording, and for a sync's conflicted copy. */
+  #decidedIn(tx: Transaction): Map<number, string[]> {
+    const { departures } = this.#memory;
+    if (this.#decided.tx !== tx) {
+      const { sketches } = this.#decided;
+      this.#decided = {
+        tx,
+        sketches: new Map(departures.decided().map((n) => [n, sketches.get(n) ?? departures.sketchOf(n)])),
+      };
+    }
+    return this.#decided.sketches;
   }
 
   #remember(tx: Transaction, n: number): void {

@@ -27,6 +27,8 @@ interface Conversation {
   statements: Map<string, boolean>;
   /** The origins that this file gave, by ref. */
   origins: Map<string | null, string[]>;
+  /** The atoms that this file had given before this reading, by ref. */
+  atoms: Map<string, number[]>;
   inOtherFiles: boolean;
 }
 
@@ -42,6 +44,8 @@ export class Turns {
   #served: ServedLines | undefined;
   #shown: ReturnType<Sightings['in']> | undefined;
   #placesAt = -1;
+  /** The last atom that this reading has passed, while it goes over messages that are stored already. */
+  #reached: number | undefined;
 
   constructor(parts: Parts, file: number) {
     this.#parts = parts;
@@ -55,7 +59,10 @@ export class Turns {
     for (const draft of drafts) {
       if (places.isSkipped(provenance.source, draft.place)) continue;
       const { fresh, revised } = this.#fresh(draft, provenance.source);
+      const held = (draft.ref !== null && this.#conversation?.atoms.get(draft.ref)) || [];
+      if (held[0]) this.#reached = held[0] - 1;
       const { evidence, ...sifted } = draft.shown ? this.#reply(tx, fresh, draft.shown) : { ...fresh, evidence: [] };
+      this.#reached = held.at(-1) ?? this.#reached;
       const passages = sifted.passages.filter(({ origin, statement }) => this.#admit(draft, origin, statement));
       all.known += draft.passages.length - passages.length;
       const ties = draft.shown && passages.length > 0 ? sightings.tiesOf(tx, this.#file, draft.place) : [];
@@ -71,6 +78,7 @@ export class Turns {
       );
       const present = atoms.present(evidence).filter((line) => !revised.some(({ n }) => n === line));
       for (const n of added) for (const line of present) derivations.add(tx, n, line, 'restates');
+      if (added.length > 0) this.#reached = undefined;
       all.added.push(...added);
       all.known += known;
       all.forgotten += forgotten;
@@ -109,7 +117,7 @@ export class Turns {
 
   #reply(tx: Transaction, draft: Draft, shown: Shown): Draft & { evidence: number[] } {
     const { memory, gate, clock } = this.#parts;
-    const touched = memory.sightings.note(tx, this.#file, shown, draft.place);
+    const touched = memory.sightings.note(tx, this.#file, shown, draft.place, this.#reached);
     // A folder may have been contained since the last reply.
     if (touched || this.#placesAt !== memory.places.version) this.#shown = undefined;
     this.#served?.addCapsules(shown.disclosures);
@@ -135,13 +143,21 @@ export class Turns {
 
   #load(source: Source, name: string | null, without: readonly string[] = []): void {
     if (this.#conversation?.name !== name) this.#served = this.#shown = undefined;
-    const conversation: Conversation = { name, statements: new Map(), origins: new Map(), inOtherFiles: false };
-    for (const { file, role, ref, origin, statement } of this.#parts.memory.atoms.inConversation(source.id, name)) {
+    const conversation: Conversation = {
+      name,
+      statements: new Map(),
+      origins: new Map(),
+      atoms: new Map(),
+      inOtherFiles: false,
+    };
+    for (const { n, file, role, ref, origin, statement } of this.#parts.memory.atoms.inConversation(source.id, name)) {
       if (without.includes(origin)) continue;
       const elsewhere = file !== this.#file;
       conversation.inOtherFiles ||= elsewhere;
       conversation.statements.set(`${role} ${statement}`, elsewhere);
-      if (!elsewhere && ref !== null) conversation.origins.set(ref, [...(conversation.origins.get(ref) ?? []), origin]);
+      if (elsewhere || ref === null) continue;
+      conversation.origins.set(ref, [...(conversation.origins.get(ref) ?? []), origin]);
+      conversation.atoms.set(ref, [...(conversation.atoms.get(ref) ?? []), n]);
     }
     this.#conversation = conversation;
   }

@@ -1,5 +1,7 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { visibleNamesIn } from '../platform/links.ts';
 import { isWithin } from '../platform/paths.ts';
+import { realPath } from '../platform/repository.ts';
 import { isVault } from '../sources/listing.ts';
 import { holdsCode, isCode, isInCodeTree, isWriting } from './source-code.ts';
 
@@ -48,4 +50,12 @@ export function isContainedInside(root: string, path: string): boolean {
   return stepsOf(path)
     .filter((step) => step !== root && isWithin(step, root))
     .some((step) => ((isNamed(step, NAMES_A_JOURNAL) || isMail(step)) && covers(step, path)) || isVault(step));
+}
+
+/** Where the links in a folder lead that are named like a journal or mail. */
+export function containedLinkTargets(folder: string): string[] {
+  return visibleNamesIn(folder)
+    .map((name) => join(folder, name))
+    .filter((path) => (isNamed(path, NAMES_A_JOURNAL) || isMail(path)) && realPath(path) !== path)
+    .map(realPath);
 }

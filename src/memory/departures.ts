@@ -1,6 +1,7 @@
 import { KINDS, ROLES } from '../contract/labels.ts';
 import { DAY } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
 import type { Tie } from './places.ts';
 import type { Source } from './sources.ts';
@@ -77,6 +78,23 @@ export class Departures {
     const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
     this.#transitions.move(tx, twin.n, { ...arrival, place, conversation });
     for (const { n } of rewordings) this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
+  }
+
+  /** The atoms of documents that the person has silenced or labelled, emptied ones too. */
+  decided(): number[] {
+    return this.#store
+      .sql<number>(`SELECT n FROM atoms WHERE (file NOT NULL OR retired & ${DEPARTED}) AND NOT retired & ${ERASING} AND n IN (
+        SELECT atom FROM rules r CROSS JOIN rule_matches ON rule = r.id WHERE r.kind = 'atom'
+        UNION SELECT atom FROM corrections CROSS JOIN passages ON atom_id IN (id, lineage) WHERE labels <> 0)`)
+      .pluck()
+      .all();
+  }
+
+  sketchOf(n: number): string[] {
+    const row = this.#store
+      .sql<{ text: string; sketch: string | null }>('SELECT text, sketch FROM passages WHERE atom = ?')
+      .get(n);
+    return row?.sketch?.split(' ') ?? sketchOf(profileOf(row?.text ?? ''));
   }
 
   /** Takes out what protected this passage in a store that a restore has replaced. */

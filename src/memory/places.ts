@@ -7,7 +7,7 @@ import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { codexProjects } from '../sources/transcripts/codex-projects.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { isContainedInside, isUnderJournal } from './containment.ts';
+import { containedLinkTargets, isContainedInside, isUnderJournal } from './containment.ts';
 import type { Folder, Folders, Location } from './folders.ts';
 import type { Source, Sources } from './sources.ts';
 /** Another path whose protection some words share: one that they were moved from, or that their assistant had looked at. */
@@ -201,6 +201,10 @@ export class Places {
           place.n,
         );
       }
+      // Format 1 kept a folder's real path, and not the name of the link by which it was connected.
+      const linked = store.setting(CONTAINMENT) === undefined ? containedLinkTargets(home) : [];
+      for (const source of this.#sources.all())
+        if (linked.some((target) => isWithin(source.path, target))) this.#sources.save({ ...source, contained: true });
       this.settle(tx, homeBefore);
       store.setSetting(HOME, home);
       store.setSetting(CONTAINMENT, CONTAINMENT_VERSION);

@@ -87,7 +87,7 @@ export class Quotations implements Follower {
       );
   }
 
-  /** Takes in the documents and replies of a store from before phrases were kept. Its tools' output is not read again. */
+  /** Takes in the documents and replies of a store from before phrases were kept.  */
   catchUp(): void {
     if (!this.#store.setting(BACKLOG)) return;
     this.#store.write((tx) => {

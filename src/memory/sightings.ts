@@ -41,14 +41,16 @@ export class Sightings {
     if (store.sql(UNTIED).get()) store.write((tx) => this.tieEarlierReplies(tx));
   }
 
-  /** Returns whether a path that is new here is contained. */
+  /** Returns whether a path that is new here is contained. `after` is the atom that it followed, if later ones are stored already. */
   note(
     tx: Transaction,
     file: number,
     { paths: named, phrases, overflows, disclosures }: Shown,
     folder: string | null,
+    after?: number,
   ): boolean {
-    const paths = [...named, ...this.quotations.note(tx, file, phrases, folder && realPath(folder))];
+    const paths = [...named, ...this.quotations.note(tx, file, phrases, folder && realPath(folder), after)];
+    if (after !== undefined) for (const path of new Set(paths)) this.#noteEarlier(tx, file, realPath(path), after);
     const known = tx.sql('SELECT 1 FROM shown WHERE file = ? AND name = ?');
     const add = tx.sql('INSERT OR IGNORE INTO shown VALUES (?, ?, (SELECT ifnull(max(n), 0) FROM atoms), ?, ?)');
     for (const ref of disclosures) add.run(file, ref, 0, '');
@@ -135,15 +137,13 @@ export class Sightings {
       }
   }
 
-  /** Notes a document that was quoted before Dory had read it. */
+  /** Notes a look that came before replies which are stored already. */
   #noteEarlier(tx: Transaction, file: number, path: string, after: number): void {
-    const { changes } = tx
-      .sql(
-        'INSERT INTO shown VALUES (?, ?, ?, 0, ?) ON CONFLICT DO UPDATE SET after = excluded.after, contained = 0 WHERE excluded.after < after',
-      )
-      .run(file, path, after, this.#tieAsJson(tx, path));
-    if (changes === 0) return;
-    this.#tieReplies(tx, file, after);
+    if (tx.sql('SELECT 1 FROM shown WHERE file = ? AND name = ? AND after <= ?').get(file, path, after)) return;
+    const tie = this.#tieAsJson(tx, path);
+    const isTied = tx.sql('SELECT 1 FROM shown WHERE file = ? AND tie = ? AND after <= ?').get(file, tie, after);
+    tx.sql('INSERT OR REPLACE INTO shown VALUES (?, ?, ?, 0, ?)').run(file, path, after, tie);
+    if (tie !== '' && !isTied) this.#tieReplies(tx, file, after);
     if (this.#parts.places.isContainedPath(path)) this.#contain(tx, file, path, after);
   }
 

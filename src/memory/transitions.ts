@@ -3,6 +3,7 @@ import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
 import { ALL_TOPICS, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
+import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { UNLABELLED } from './atom-columns.ts';
 import { type Atoms, DEPARTED, EMPTIED, type Overrides, REVERTED, type Retirement, SEVERED } from './atoms.ts';
 import type { Derivations } from './derivations.ts';
@@ -252,10 +253,13 @@ export class Transitions {
   empty(tx: Transaction, n: number, now: number): void {
     const { atoms, meaning, derivations } = this.#parts;
     this.erase(tx, derivations.factsFrom(n));
-    const terms = termsOfPassage(atoms.read(n));
+    const atom = atoms.read(n);
+    const terms = termsOfPassage(atom);
+    const isDecided = this.#rowOf(tx, n).topics || this.#followers.some((follower) => follower.protects?.(n));
+    const sketch = isDecided ? sketchOf(profileOf(atom.text)).join(' ') : null;
     for (const follower of this.#followers) follower.erased?.(tx, n, terms);
     meaning.drop(tx, n);
-    tx.sql("UPDATE passages SET text = '', title = NULL, ref = NULL WHERE atom = ?").run(n);
+    tx.sql("UPDATE passages SET text = '', title = NULL, ref = NULL, sketch = ? WHERE atom = ?").run(sketch, n);
     tx.sql(`UPDATE atoms SET retired = retired | ${EMPTIED}, emptied_at = ?, judged = labels, labeller = NULL, due = ${DUE.nothing}
       WHERE n = ?`).run(now, n);
     atoms.refresh(tx, n);

@@ -111,5 +111,8 @@ export function isSameFolder(known: FolderMarks, seen: FolderMarks): boolean {
   const share = (list: 'inodes' | 'commits'): boolean => known[list].some((each) => seen[list].includes(each));
   if (share('inodes') || (known.root === seen.root && !hasHistory(known))) return true;
   const [own, other] = [known.remotes[0], seen.remotes[0]];
-  return own && other ? seen.remotes.includes(own) || known.remotes.includes(other) : share('commits');
+  if (!own || !other) return share('commits');
+  // An SSH alias gives one server another name.
+  const isAlias = share('commits') && own.slice(own.indexOf('/')) === other.slice(other.indexOf('/'));
+  return isAlias || seen.remotes.includes(own) || known.remotes.includes(other);
 }

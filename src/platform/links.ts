@@ -1,4 +1,4 @@
-import { readlinkSync } from 'node:fs';
+import { readdirSync, readlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
 /** The kernel follows no more links than this in one path. */
@@ -24,4 +24,13 @@ export function spellingsOf(given: string): string[] {
   let path: string | null = resolve(given);
   for (; path !== null && spellings.length <= MOST_LINKS; path = throughFirstLink(path)) spellings.push(path);
   return spellings;
+}
+
+/** What `ls` would list, which is nothing in a folder that cannot be read. */
+export function visibleNamesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).filter((name) => !name.startsWith('.'));
+  } catch {
+    return [];
+  }
 }

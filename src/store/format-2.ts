@@ -8,6 +8,8 @@ CREATE INDEX atoms_departed ON atoms (n) WHERE retired & 24 = 8;
 ALTER TABLE atoms ADD COLUMN emptied_at INTEGER;
 CREATE INDEX atoms_emptied ON atoms (emptied_at) WHERE emptied_at NOT NULL;
 ALTER TABLE passages ADD COLUMN lineage TEXT;
+-- Set in an emptied atom that the person had decided about: short hashes by which a later wording is known.
+ALTER TABLE passages ADD COLUMN sketch TEXT;
 CREATE INDEX passages_by_lineage ON passages (lineage) WHERE lineage NOT NULL;
 CREATE INDEX passages_by_statement ON passages (statement);
 CREATE INDEX corrections_by_atom ON corrections (atom_id);
@@ -75,5 +77,8 @@ CREATE TABLE shown_phrases (
   PRIMARY KEY (file, phrase)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX shown_phrases_by_phrase ON shown_phrases (phrase);
+-- Transcripts are read once more, for what their tools' output shows.
+UPDATE files SET stamp = NULL, bookmark = 'null'
+  WHERE source IN (SELECT id FROM sources WHERE kind IN ('claude-code', 'codex', 'gemini-cli', 'cursor'));
 INSERT INTO settings (name, value) SELECT 'phrases to index', 'true' WHERE EXISTS (SELECT 1 FROM atoms);
 `;

@@ -28,6 +28,9 @@ const MOST_WORDS_WITH_SLIPS = 60;
 /** A bullet, a quotation mark or a short label, as in `- Decision: `. */
 const LEAD_IN =
   /^[\s>*_#•+-]*(?:\d{1,3}[.)]\s+)?(?:\[[ x]\]\s*)?(?:[^\s:.!?]{1,30}(?: [^\s:.!?]{1,30}){0,2}[*_]*[:：][*_]*\s+)?/u;
+const AFTER_A_LABEL = /(?<=:[*_]{0,2} | [-–—] )/;
+/** Words that follow one of these say the opposite. */
+const NEGATION = /(?:\b(?:never|not|no longer|nicht|nie|jamais|nunca)|n['’]t)[*_]{0,2}[ \t]+$/i;
 const FULL_STOP = /[.!?。！？][\s"'”’)*_]*$/;
 /** Format 1 kept the digests of these pieces, which are also the lines of a wrapped sentence. */
 const FORMAT_1_ENDING = /(?<=\n|[.!?][ \t]|[。！？])/;
@@ -65,7 +68,19 @@ function spansOf(pieces: readonly string[]): (Span & { text: string })[] {
 function piecesOf(text: string): (Span & { text: string })[] {
   const sentences = spansOf(sentencesOf(text));
   const cores = sentences.map((sentence) => ({ ...sentence, text: sentence.text.replace(LEAD_IN, '') }));
-  const all = [...sentences, ...cores, ...spansOf(text.split(FORMAT_1_ENDING))];
+  const parts = sentences.flatMap(({ text: sentence, start }) =>
+    spansOf(sentence.split(AFTER_A_LABEL)).map((part) => ({
+      ...part,
+      start: start + part.start,
+      end: start + part.end,
+    })),
+  );
+  const all = [
+    ...sentences,
+    ...cores,
+    ...parts.filter(({ start }) => !sentences.some((each) => each.start === start)),
+    ...spansOf(text.split(FORMAT_1_ENDING)),
+  ];
   return [...new Map(all.map((piece) => [`${piece.start} ${piece.text.trim()}`, piece])).values()];
 }
 
@@ -200,10 +215,12 @@ export function standsFor(piece: { text: string }, text: string): boolean {
   return piece.text === text || identifies(piece.text) !== 'never';
 }
 
-/** The text without these spans. A sentence goes whole where nothing but its frame would be left of it. */
+/** The text without these spans, but for those that it denies. A sentence goes whole where nothing but its frame would be left of it. */
 export function cutOut(text: string, spans: readonly Span[]): string {
-  if (spans.length === 0) return text;
-  const sorted = spans.toSorted((first, second) => first.start - second.start);
+  const sorted = spans
+    .filter(({ start }) => !NEGATION.test(text.slice(Math.max(0, start - 16), start)))
+    .sort((first, second) => first.start - second.start);
+  if (sorted.length === 0) return text;
   const left = spansOf(sentencesOf(text)).map((sentence) => {
     const kept: string[] = [];
     let at = sentence.start;

@@ -9,6 +9,10 @@ const PHRASE_WEIGHT = 16;
 const FEWEST_WORDS = 5;
 const MOST_WORDS = 24;
 const IDEOGRAPH_WEIGHT = 2;
+const FEWEST_IN_REMARK = 3;
+const MOST_IN_REMARK = 8;
+const REMARK_WEIGHT = 8;
+const FIRST_PERSON = /^(?:I|my|we|ich|je|yo|я)[ '’]/i;
 
 /** The words of courtesies and of the system's commonest errors, which weigh nothing either. */
 const STOCK_WORDS = new Set(
@@ -89,6 +93,15 @@ function addPhrases(text: string, run: Run, overlapping: boolean, into: Set<numb
   }
 }
 
+/** A line in the first person is a phrase however short, if it is quoted whole. */
+function addRemark(text: string, run: Run, into: Set<number>): void {
+  const start = run.starts[0] as number;
+  if (!FIRST_PERSON.test(text.slice(start, start + 5))) return;
+  const words = run.hashes.slice(0, run.length);
+  if (words.reduce((sum, _, word) => sum + weightOf(text, run, word), 0) < REMARK_WEIGHT) return;
+  into.add(words.reduce((all, hash) => Math.imul((all ^ (all >>> 13)) + hash, 0xc2b2ae35), 0) >>> 0);
+}
+
 function phrasesOf(given: string, overlapping: boolean): number[] {
   const text = given.normalize();
   const phrases = new Set<number>();
@@ -117,6 +130,7 @@ function phrasesOf(given: string, overlapping: boolean): number[] {
     }
     if (kind !== STOP && !joins) continue;
     if (run.length >= FEWEST_WORDS) addPhrases(text, run, overlapping, phrases);
+    if (run.length >= FEWEST_IN_REMARK && run.length <= MOST_IN_REMARK) addRemark(text, run, phrases);
     run.length = 0;
   }
   return [...phrases];
@@ -124,7 +138,7 @@ function phrasesOf(given: string, overlapping: boolean): number[] {
 
 /** Every phrase of a document's passage, wherever it starts and however the passage is wrapped. */
 export function everyPhrase(text: string): number[] {
-  return phrasesOf(text.replaceAll('\n', ' '), true);
+  return [...new Set([...phrasesOf(text.replaceAll('\n', ' '), true), ...phrasesOf(text, false)])];
 }
 
 /**

@@ -1,5 +1,6 @@
 import { isStopword, stem } from './english.ts';
 import { judgeTitle } from './labels/titles.ts';
+import { digest } from './statement.ts';
 import { fold } from './word-list.ts';
 
 /** A word in the form in which texts are compared, and where it stands in its text. */
@@ -14,12 +15,21 @@ const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\
 const WORD = new RegExp(String.raw`[${UNSPACED}]\p{M}*|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}\p{Cf}])+`, 'gu');
 const IS_UNSPACED = new RegExp(`[${UNSPACED}]`, 'u');
 
-/** The words of a text, whatever their case, accents, punctuation, markup and line breaks. */
+const LINK_TARGET = /(?<=\])\([^\s()]{1,2000}\)/g;
+const CONTRACTED = new Map(
+  Object.entries({ re: 'are', ll: 'will', ve: 'have', m: 'am', t: 'not', won: 'will', can: 'can' }),
+);
+
+/** The words of a text, whatever their case, accents, punctuation, markup, contractions and line breaks. */
 export function wordsIn(text: string): Word[] {
   const words: Word[] = [];
-  for (const { 0: written, index } of text.matchAll(WORD)) {
+  const shown = text.replace(LINK_TARGET, (target) => ' '.repeat(target.length));
+  for (const { 0: written, index } of shown.matchAll(WORD)) {
     const word = /^\w+$/.test(written) ? written.toLowerCase() : fold(written).replace(/\p{Cf}/gu, '');
-    if (word !== '') words.push({ word, start: index, end: index + written.length });
+    const before = words.at(-1);
+    const whole = before?.end === index - 1 && /['’]/.test(text.charAt(index - 1)) ? CONTRACTED.get(word) : undefined;
+    if (before && whole === 'not') before.word = CONTRACTED.get(before.word) ?? before.word.replace(/n$/, '');
+    if (word !== '') words.push({ word: whole ?? word, start: index, end: index + written.length });
   }
   return words;
 }
@@ -34,9 +44,11 @@ const COMMONPLACE = new Set(
   quick possible convenience worry problem issue mean understand note noted remember said say tell told ask answer reply read go ahead way
   proceed continue carry try again now yet still already first next one two thing stuff maybe perhaps well never always done ready wait stop start
   work run test fix check commit push merge ship build change review use add code file error plan step summary decision todo action item result
+  reasonable sensible acceptable lovely wonderful holiday vacation enjoy sent iphone ipad android outlook mobile
   reminder fyi btw tl dr important s t m d ll re ve don doesn didn isn aren wasn won couldn wouldn shouldn haven im ive dont cant lets u
   ja nein danke vielen dank bitte gut gerne genau sag sagen lass mich mir wissen bescheid was du ihr sie davon denkst hältst meinst viele grüße
-  oui non merci beaucoup bien accord dis dites moi ce que tu vous en penses pensez cordialement il plaît te
+  mit freundlichen grüßen beste liebe bei fragen melden schönen schönes tag wochenende stehe zur verfügung
+  oui non merci beaucoup bien accord dis dites moi ce que tu vous en penses pensez cordialement il plaît te bonne journée hésitez pas
   sí gracias muchas por favor vale dime qué piensas opinas saludos obrigado obrigada sim não grazie mille
   да нет спасибо большое пожалуйста хорошо дай дайте знать что ты вы думаешь думаете`)
     .split(/\s+/)
@@ -46,6 +58,9 @@ const UNSPACED_COMMONPLACE =
   /谢谢|多谢|好的|是的|不是|没问题|可以|继续|麻烦|辛苦|告诉我|让我知道|想法|意见|如果|有问题|[请你您我的了吗吧呢好不是]|ありがとう|ございます|よろしく|お願いいたします|お願いします|はい|いいえ/gu;
 /** A name in mid-sentence, or a number that is more than a count or an item's place. */
 const PARTICULAR = /[\p{Ll},] \p{Lu}\p{L}|\d{3}|\p{L}\d|@\w/u;
+
+/** A question that points back at what was said, and so says nothing by itself: "Does that seem fair to you?" */
+const ASKS_FOR_ASSENT = /^\s*(?:does|do|would|is|will|how does) (?:that|this|it|these|those) [^?]{0,60}\?\s*$/i;
 
 /** The words of a text that say what it is about. */
 export function contentWords(text: string): string[] {
@@ -64,6 +79,7 @@ export function identifies(sentence: string): 'anywhere' | 'alone' | 'never' {
   const weight = content.reduce((sum, word) => sum + (IS_UNSPACED.test(word) ? 0.5 : 1), 0);
   const words = wordsIn(sentence).map(({ word }) => word);
   const isMarked = PARTICULAR.test(sentence) || judgeTitle(sentence) !== 0;
+  if (weight <= 2 && !isMarked && ASKS_FOR_ASSENT.test(sentence)) return 'never';
   if (words.length >= 3 && (weight >= 2 || isMarked)) return 'anywhere';
   const isOfSpeaker = ['i', 'im', 'we', 'my'].includes(words[0] ?? '');
   return words.length >= 3 || weight >= 2 || isMarked || isOfSpeaker ? 'alone' : 'never';
@@ -92,7 +108,9 @@ export function profileOf(text: string): Profile {
 
 /** The word, and what is left of it without any one letter but the first. Two words that share one of these differ by a typo. */
 export function slipsOf(word: string): string[] {
-  if (word.length < 4 || word.length > 40 || /\d/.test(word)) return [word];
+  if (word.length < 3 || word.length > 40 || /\d/.test(word)) return [word];
+  // A letter less would make most short words alike, so only a swap counts in them.
+  if (word.length === 3) return [word, `${word[0]}${word[2]}${word[1]}`];
   return [word, ...Array.from({ length: word.length - 1 }, (_, at) => word.slice(0, at + 1) + word.slice(at + 2))];
 }
 
@@ -107,4 +125,14 @@ export function likeness(before: Profile, after: Profile): Likeness | null {
   if (!isOneWordApart && (shared === 0 || shared * 2 < Math.min(before.subjects.size, after.subjects.size)))
     return null;
   return added.length <= Math.max(2, 0.15 * after.words.length) ? 'small' : 'large';
+}
+
+/** Short hashes of a text's subjects, in no order. They tell a later wording of it, and do not give it back. */
+export function sketchOf({ subjects }: Profile): string[] {
+  return [...subjects].map((subject) => digest(subject).slice(0, 3)).sort();
+}
+
+export function isLaterWording(before: readonly string[], after: ReadonlySet<string>): boolean {
+  const shared = before.filter((subject) => after.has(subject)).length;
+  return shared >= 3 && shared >= 0.65 * Math.max(before.length, after.size);
 }

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { format, parse } from 'node:path';
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
 import type { Audience } from '../gate/audience.ts';
@@ -96,9 +97,16 @@ function settings({ gate, memory, store, clock }: ExportingParts): ExportRecord[
     ...memory.places
       .stored()
       .flatMap(({ n: number, ...place }): ExportRecord[] =>
-        inUse.has(number) ? [['place', { number, ...place }]] : [],
+        inUse.has(number) ? [['place', { number, ...place, path: withoutErased(memory, place.path) }]] : [],
       ),
   ];
+}
+
+/** A note may be named after a sentence that has been erased since. */
+function withoutErased({ forgotten }: Memory, path: string): string {
+  const { dir, name, ext } = parse(path);
+  const left = ext === '' ? name : forgotten.leftOfName(name);
+  return left === name ? path : format({ dir, name: left ?? 'erased', ext });
 }
 
 /** What refers to atoms, and what keeps words out. A move that a prompt made is found in the prompt again. */
@@ -121,7 +129,11 @@ function afterwards({ store, memory, standing }: ExportingParts): ExportRecord[]
         ],
       ),
     ...moves.all().map((row): ExportRecord => ['task_move', { ...row, at: iso(row.at) }]),
-    ...shown.all().map((row): ExportRecord => ['shown', { ...row, contained: !!row.contained }]),
+    ...shown
+      .all()
+      .map(
+        (row): ExportRecord => ['shown', { ...row, name: withoutErased(memory, row.name), contained: !!row.contained }],
+      ),
     ...standing.pins
       .all()
       .map(
@@ -149,7 +161,7 @@ function* said({ gate }: ExportingParts, audience: Audience, records: ExportReco
 }
 
 function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, stored: AtomRow[]): ExportPage {
-  const words = stored.map(({ file }) => (file === null ? undefined : { text: file }));
+  const words = stored.map(({ file }) => (file === null ? undefined : { text: withoutErased(memory, file) }));
   const saying = say(gate, audience, { verb: 'export', atoms: stored.map(({ n }) => n), words });
   const runId = store.sql<string>('SELECT id FROM runs WHERE n = ?').pluck();
   const distilled = store

@@ -75,7 +75,10 @@ t.test('a held backup takes on every later narrowing and erasure', async (t) => 
   const lost = await restoredWithoutStore(t, home);
   t.same(await heard(lost), LEFT);
   t.same(lost.services.gate.permissions.of('codex').sharing, []);
-  t.same(lost.services.gate.projects.sealedRoots(), [home.path('shop')]);
+  t.same(
+    lost.services.gate.projects.seals().map(({ project }) => project),
+    [home.path('shop')],
+  );
   t.equal((await ask(lost, 'ledger verify')).ok, true);
 });
 

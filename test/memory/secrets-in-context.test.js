@@ -18,6 +18,8 @@ const TEXTS = [
   'ssh in as deploy with «Xk9!mPq2#vLw»',
   'log in to the router as root using «tulip-4471».',
   'user ana, pass «s3cretpw»',
+  'ssh in as deploy with "«Qr7 tLm4 zBx»"',
+  'пароль от сервера: «Hh3kkP8q2w»',
   '«Xk9!mPq2#vLw»',
   '| Host | User | Password |\n|---|---|---|\n| db1 | ana | «marzipan» |\n| db2 | bo | `«Tr0ub4dor&3»` |\n| db3 | cy | n/a |',
   'name,password,note\n"Doe, J",«hunter22»,first\nbo,"«a,b9!xyz»",second',

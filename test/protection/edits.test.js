@@ -108,3 +108,18 @@ t.test('the atoms of a deleted file wait for a year', async (t) => {
   desk.write('shop/plan.md', OTHER);
   t.not((await desk.atom('cart')).atom_id, atomId);
 });
+
+t.test("a rule and a label hold for another branch's wording, long after the file left", async (t) => {
+  const second = 'The supplier claims damages over the cancelled hardware order.';
+  const [desk, atom] = await withPage(t, `${LINE}\n\n${second}\n\n${OTHER}`);
+  await desk.run('rule add', { atom });
+  await desk.approve('correct', { atomId: (await desk.atom('supplier')).atom_id, topics: ['legal'] });
+  const reworded = `${LINE.replace('moves', 'now moves')}\n\n${second.replace('hardware', 'server')}\n\n${OTHER}`;
+  desk.write('shop/plan (conflicted copy).md', reworded);
+  t.same(await desk.heard(), [OTHER, OTHER]);
+  for (const name of ['plan.md', 'plan (conflicted copy).md']) rmSync(desk.path('shop', name));
+  await desk.settle();
+  await desk.restart();
+  desk.write('shop/plan.md', reworded.replace('spring', 'autumn').replace('server', 'laptop'));
+  t.same(await desk.heard(), [OTHER]);
+});

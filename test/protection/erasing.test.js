@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import t from 'tap';
 import { refusal } from '../support/in-process.js';
 import { Desk } from './desk.js';
@@ -115,5 +116,47 @@ t.test('an erased folder is read again when the person connects it, and they are
   await refusal(desk.run('source add-root', { folder: desk.path('shop') }));
   t.match((await desk.run('approve list')).intents.at(-1).summary.join(' '), /READS IT AGAIN/);
   await desk.addRoot('shop');
+  t.same(await texts(desk), [OTHER]);
+});
+
+t.test('a document of which nothing is left is reported', async (t) => {
+  const desk = await withShop(t);
+  desk.talk('shop', [SECRET]);
+  await forget(desk, 'Heron');
+  desk.write('shop/plan.md', SECRET);
+  await desk.settle();
+  t.same((await desk.run('source status')).sources.find(({ kind }) => kind === 'folder').skipped, { erased: 1 });
+});
+
+t.test('a link, a contraction, a long label or a fixed typo hides no copy', async (t) => {
+  const desk = await withShop(t);
+  const erased = ['We are closing the Lisbon warehouse.', 'Sell Acme.'];
+  desk.talk('shop', [
+    ...erased,
+    "We're closing the Lisbon [warehouse](https://example.test/a).",
+    '**Final word from the whole board:** Sell Acme.',
+  ]);
+  desk.write('shop/plan.md', 'Teh Porto office closes in June.');
+  for (const words of [...erased, 'Porto']) await forget(desk, words);
+  desk.write('shop/plan.md', 'The Porto office closes in June.');
+  t.notMatch((await texts(desk)).join(), /Lisbon|Acme|Porto/);
+});
+
+t.test('a request for assent, a sign-off and a denial are no copies', async (t) => {
+  const desk = await withShop(t);
+  const tail = 'Does that seem fair to you? Mit freundlichen Grüßen. Sent from my iPhone';
+  const kept = [`${OTHER} ${tail}`, '**Never** use tabs for indentation in Java files.'];
+  desk.talk('shop', [`${SECRET} ${tail}`, 'Use tabs for indentation in Java files.', ...kept]);
+  for (const words of ['Heron', 'Use tabs']) await forget(desk, words);
+  t.same(await desk.heard('shop'), kept);
+});
+
+t.test("erased words are in no file's name in an export", async (t) => {
+  const desk = await withShop(t);
+  desk.talk('shop', [SECRET]);
+  desk.write(`shop/${SECRET}md`, OTHER);
+  await forget(desk, 'Heron');
+  await desk.approve('export', { file: desk.path('all.jsonl') });
+  t.notMatch(readFileSync(desk.path('all.jsonl'), 'utf8'), /Lisbon/);
   t.same(await texts(desk), [OTHER]);
 });

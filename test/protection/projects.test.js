@@ -1,5 +1,6 @@
-import { appendFileSync, cpSync, renameSync } from 'node:fs';
+import { appendFileSync, cpSync, renameSync, symlinkSync } from 'node:fs';
 import t from 'tap';
+import { hold } from '../sources/client-records.js';
 import { Desk } from './desk.js';
 
 const PLAN = 'The acme importer batches every invoice overnight.';
@@ -123,4 +124,85 @@ t.test('a page that left the journal after a backup is still contained when that
   await desk.approve('backup restore');
   t.same(await desk.heard(), []);
   t.match(await desk.all(), [{ text: PLAN, reason: 'contained' }]);
+});
+
+t.test("a folder that format 1 read through a journal's link is contained at the upgrade", async (t) => {
+  const desk = await Desk.opened(t);
+  desk.write('sync/j/one.md', PLAN);
+  await desk.addRoot('sync/j');
+  symlinkSync(desk.path('sync/j'), desk.path('Journal'));
+  t.same(await desk.heard(), [PLAN]);
+  desk.services.store.dropSetting('containment version');
+  await desk.restart();
+  t.same(await desk.heard(), []);
+});
+
+t.test('a clone through an SSH alias is the project', async (t) => {
+  const desk = await twoProjects(t);
+  desk.git('work/shop', 'remote', 'add', 'origin', 'git@example.test:team/shop.git');
+  desk.talk('work/shop', [HOLD]);
+  desk.git('', 'clone', 'work/shop', 'second');
+  desk.git('second', 'remote', 'set-url', 'origin', 'git@work-account:team/shop.git');
+  t.same(await holdsIn(desk, 'second'), [HOLD]);
+});
+
+t.test('a look into a sealed project counts however the command spells it', async (t) => {
+  const desk = await twoProjects(t);
+  desk.write('work/acme/plan.md', PLAN);
+  const looks = [
+    ['cd .. && cat acme/plan.md'],
+    ['cd ~/work', 'cat acme/plan.md'],
+    ['cat ../*/plan.md'],
+    [`python3 -c "print(open('../acme/plan.md').read())"`],
+    ['cat ../*/absent.md && ls *'],
+  ];
+  for (const [at, commands] of looks.entries())
+    desk.talk('work/shop', [
+      ...commands.map((command) => ({ call: { command } })),
+      { reply: `Their job number ${at} groups all the bills.` },
+    ]);
+  t.same(await desk.heard('work/shop'), ['Their job number 4 groups all the bills.']);
+});
+
+t.test('a short line of the journal is a quotation too', async (t) => {
+  const desk = await Desk.opened(t);
+  desk.write('papers/Journal/one.md', 'A long day.\nI hate billing.');
+  await desk.addRoot('papers');
+  await desk.connect();
+  await desk.settle();
+  desk.talk('papers', [{ call: { command: 'grep -rh billing ~' } }, { output: 'I hate billing.' }, { reply: PLAN }]);
+  t.same(await desk.heard('papers'), []);
+});
+
+t.test('a seal of format 1 whose folder was renamed holds for the new repositories beside it', async (t) => {
+  const desk = await Desk.opened(t);
+  for (const project of ['acme-2026', 'shop']) desk.repository(`work/${project}`);
+  await desk.connect();
+  desk.talk('work/shop', [HOLD]);
+  await desk.settle();
+  desk.services.store.sql('INSERT INTO seals (project) VALUES (?)').run(desk.path('work/acme'));
+  await desk.restart();
+  desk.talk('work/acme-2026', [PLAN]);
+  t.same([await desk.heard(), await desk.heard('work/acme-2026')], [[HOLD], [HOLD, PLAN]]);
+});
+
+t.test('a look that only a later reading of a transcript finds reaches back to the replies after it', async (t) => {
+  const desk = await twoProjects(t);
+  const journal = desk.write('Journal/one.md', 'A long day.');
+  const replies = ['The cart service keeps its own queue.', 'Their nightly job groups all the bills.', PLAN];
+  const turns = (first, second) => [
+    { reply: replies[0] },
+    { output: first },
+    { reply: replies[1] },
+    { output: second },
+    { reply: replies[2] },
+  ];
+  const session = { id: 'again', cwd: desk.path('work/shop') };
+  hold(desk, 'claude-code', session, turns('Nothing.', 'Nothing.'));
+  t.same(await desk.heard('work/shop'), replies);
+  hold(desk, 'claude-code', session, turns(desk.write('work/acme/plan.md', ''), journal));
+  t.same(
+    (await desk.all()).map(({ reason }) => reason),
+    [null, 'sealed', 'contained'],
+  );
 });

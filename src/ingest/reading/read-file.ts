@@ -45,6 +45,12 @@ export interface FileJob {
 /** Passages a transaction. Requests are answered between two of them. */
 const SLICE = 24;
 
+const ALL_ERASED: Problem = {
+  line: null,
+  cause: 'erased',
+  message: 'All that it says was erased with `dory forget`, and stays out.',
+};
+
 function* slices(drafts: readonly Draft[]): Generator<Draft[]> {
   let slice: Draft[] = [];
   let passages = 0;
@@ -98,6 +104,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   let origins: Set<string> | undefined;
   const unclaimed = mirrorsDeletions(begun.kind) ? unclaimedIn(memory, file, () => origins) : undefined;
   const steps = job.steps(bookmark);
+  let forgotten = 0;
   try {
     const first = steps.next();
     first.catch(() => {});
@@ -112,6 +119,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
         if (!source) return;
         const kept = store.writeUnsynced((tx) => keeper.keep(tx, slice, { source, file, unclaimed }));
         count(job.tally(), { ...kept, added: kept.added.length });
+        forgotten += kept.forgotten;
         await models.giveWay();
       }
       if (!job.source()) return;
@@ -133,6 +141,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   }
   if (!job.source()) return;
   const edited = origins ? memory.atoms.inFile(file).filter(({ origin }) => !origins.has(origin)) : [];
+  if (unclaimed && forgotten > 0 && forgotten >= (origins?.size ?? 0)) problems = [ALL_ERASED, ...(problems ?? [])];
   // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
   store[begun.kind === 'import' ? 'write' : 'writeUnsynced']((tx) => {
     intake.release(tx, begun, edited);

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isRecord } from '../../contract/records.ts';
+import { visibleNamesIn } from '../../platform/links.ts';
 import { folderOf, nameOf, type Session } from './session.ts';
 
 const NAMES_A_PATH = /path|file|dir|cwd|uri|include|pattern/i;
@@ -11,6 +12,7 @@ const SHELL_WORD = /"([^"]{1,1000})"|'([^']{1,1000})'|((?:\\ |[^\s"'|&;<>()=]){1
 const MENTION = /(?<!\S)@((?:\\ |\S){1,1000})/g;
 const LONGEST_COMMAND = 10_000;
 const LATEST_FOLDERS = 12;
+const MOST_MATCHES = 200;
 
 /** A path, or a `file:` URL as a path. */
 export function localPath(name: unknown): string | null {
@@ -29,9 +31,13 @@ export function isFolder(path: string): boolean {
   }
 }
 
+function withHome(name: string): string {
+  return name.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir());
+}
+
 /** A name with a wildcard stands for its folder. A bare word is taken for a path only if there is such a file. */
 export function notePath(session: Session, given: unknown, from: string | null | undefined = session.place): void {
-  const [name] = (localPath(given) ?? '').replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir()).split(/[*?[\0\n]/);
+  const [name] = withHome(localPath(given) ?? '').split(/[*?[\0\n]/);
   if (!name) return;
   const path = resolve(from ?? '/', name);
   session.paths ??= {};
@@ -40,10 +46,51 @@ export function notePath(session: Session, given: unknown, from: string | null |
     session.folders = [...new Set([path, ...(session.folders ?? [])])].slice(0, LATEST_FOLDERS);
 }
 
-/** Each word of a shell command may be a path. */
+/** The paths that a word with wildcards matches now, a folder at a time. */
+function expanded(pattern: string): string[] {
+  return pattern
+    .split('/')
+    .reduce<string[]>(
+      (found, part) => {
+        if (!/[*?]/.test(part)) return found.map((folder) => join(folder, part));
+        const [before = '', ...rest] = part.split(/[*?]/);
+        const matches = (name: string): boolean => name.startsWith(before) && name.endsWith(rest.at(-1) ?? '');
+        return found
+          .flatMap((folder) =>
+            visibleNamesIn(folder)
+              .filter(matches)
+              .map((name) => join(folder, name)),
+          )
+          .slice(0, MOST_MATCHES);
+      },
+      ['/'],
+    )
+    .filter((path) => existsSync(path));
+}
+
+/** A shell keeps its folder from one command to the next, so a word may count from any that the conversation has named. */
+function noteWord(session: Session, word: string, from: string | null | undefined): void {
+  const bases = [from ?? session.place ?? '/', ...(/^[^.].*[./]/.test(word) ? (session.folders ?? []) : [])];
+  notePath(session, word, from);
+  if (word.includes('\0') || word.includes('\n')) return;
+  for (const path of new Set(bases.map((base) => resolve(base, withHome(word))))) {
+    const found = /[*?]/.test(word) && word.includes('/') ? expanded(path) : existsSync(path) ? [path] : [];
+    session.paths ??= {};
+    for (const each of found) session.paths[each] = 1;
+  }
+}
+
+/** Each word of a shell command may be a path, and so may a quoted string in a script that it runs. */
 export function noteCommand(session: Session, command: string, from?: string | null): void {
-  for (const [, double, single, bare] of command.slice(0, LONGEST_COMMAND).matchAll(SHELL_WORD))
-    notePath(session, double ?? single ?? bare?.replaceAll('\\ ', ' '), from);
+  let folder = from;
+  let previous = '';
+  for (const [, double, single, bare] of command.slice(0, LONGEST_COMMAND).matchAll(SHELL_WORD)) {
+    const word = double ?? single ?? bare?.replaceAll('\\ ', ' ') ?? '';
+    noteWord(session, word, folder);
+    if (previous === 'cd') folder = resolve(folder ?? session.place ?? '/', withHome(word));
+    if (bare === undefined && /[\s"']/.test(word) && word.includes('/')) noteCommand(session, word, folder);
+    previous = word;
+  }
 }
 
 /** The files that a prompt has the client attach. */

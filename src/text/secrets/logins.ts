@@ -13,7 +13,9 @@ import {
 function when(test: (value: string) => boolean): (secret: string, found: Secret) => number {
   return (secret, { groups }) => {
     const value = groups.open ? secret : trimmed(secret);
-    return !standsIn(value) && test(value) ? value.length : 0;
+    // A quoted password may have spaces, but then no part of it is a plain word.
+    const joined = /(?:^| )\p{Lu}?\p{Ll}+(?: |$)/u.test(value) ? value : value.replaceAll(' ', '');
+    return !standsIn(value) && test(joined) ? value.length : 0;
   };
 }
 

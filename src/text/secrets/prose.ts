@@ -8,7 +8,7 @@ export const CODE: RegExp =
   /\b(?:pin(?: code| number)?|cv[vc]2?|otp|combination|(?:security|verification|door|gate|alarm|garage|lock|lockbox|safe|access|unlock|entry|2fa|mfa|one-time|login|keypad) code|code (?=(?:to|for) (?:the|my|our) (?:\w{1,12} )?(?:door|gate|alarm|garage|safe|lock)))/;
 /** "for the staging database" */
 const OF_WHAT =
-  /(?: ?(?:for|to|on|of|at|in|i|we|you|that|für|de|del|du|da|do|voor)(?: [^\s,;:]{0,40}[^\s,;:.!?]){1,6}?)?/;
+  /(?: ?(?:for|to|on|of|at|in|i|we|you|that|für|de|del|du|da|do|voor|от|для|к|per|di|dla)(?: [^\s,;:]{0,40}[^\s,;:.!?]){1,6}?)?/;
 const IS =
   /(?:(?:['’]s| is| was| will be| should be| are| ist| lautet| es| est| è| é| (?:has been |was |is )?(?:set|changed|reset) to)(?: now| still| just| actually)?:?|[ ]?[:=]| [-–—]| ?->|, (?:by the way|btw), is|\? it['’]?s)\s{1,4}/;
 
