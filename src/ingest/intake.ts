@@ -94,6 +94,7 @@ export class Intake {
       }
       const scope = { conversation: draft.conversation, source: source.id, origin };
       const left = deliberate ? drafted.text : forgotten.leftOf(drafted.text, scope);
+      if (left !== drafted.text) forgotten.recognise(tx, drafted.text);
       if (left === '') {
         kept.forgotten++;
         continue;

@@ -99,10 +99,23 @@ export class Turns {
     );
     const held = gone.length > 0 ? this.#parts.memory.atoms.inConversation(source.id, draft.conversation) : [];
     if (gone.length > 0) this.#load(source, draft.conversation, gone);
+    const unknown = draft.passages.filter(({ origin }) => !given.includes(origin));
+    // An earlier build may have cut the same message in other places.
+    const stored = unknown.length > 0 && !draft.revises ? this.#storedText(draft.ref) : '';
     return {
-      fresh: { ...draft, passages: draft.passages.filter(({ origin }) => !given.includes(origin)) },
+      fresh: { ...draft, passages: unknown.filter(({ text }) => !stored.includes(text.replace(/\s/g, ''))) },
       revised: held.filter(({ origin }) => gone.includes(origin)),
     };
+  }
+
+  /** What this file had given of a message before this reading, without white space. */
+  #storedText(ref: string | null): string {
+    const { atoms } = this.#parts.memory;
+    const held = (ref !== null && this.#conversation?.atoms.get(ref)) || [];
+    return atoms
+      .present(held)
+      .map((n) => atoms.read(n).text.replace(/\s/g, ''))
+      .join('');
   }
 
   /** The person may say a thing twice in one file, and the later date matters. An assistant's repeats do not. */

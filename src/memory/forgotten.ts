@@ -1,5 +1,5 @@
 import type { Store, Transaction } from '../store/store.ts';
-import { cutOut, Marks, standsFor, statementsIn } from '../text/marks.ts';
+import { cutOut, Marks, marksOfPart, standsFor, statementsIn } from '../text/marks.ts';
 import { sentencesOf } from '../text/sentences.ts';
 import { digest, statementOf } from '../text/statement.ts';
 import { identifies } from '../text/word-sequences.ts';
@@ -114,6 +114,13 @@ export class Forgotten {
   leftOfName(name: string | null): string | null {
     const left = name === null ? null : this.leftOf(name);
     return left === name || identifies(name as string) === 'never' ? name : left || null;
+  }
+
+  /** Format 1 kept only the digests of erased sentences. One that is read again gains the mark that finds it anywhere. */
+  recognise(tx: Transaction, text: string): void {
+    for (const sentence of sentencesOf(text))
+      if (identifies(sentence) === 'anywhere' && this.#has(statementOf(sentence)))
+        for (const mark of marksOfPart(sentence)) if (!this.#has(mark)) this.add(tx, mark);
   }
 
   /** Adds a mark or a digest as it is, such as one of another store. */

@@ -30,7 +30,15 @@ for (const format of readdirSync(STORES)) {
     t.match(await dory.recalled('which database holds orders?'), ['to Postgres']);
     t.match((await dory.as('codex').ask('line open', { ref: handle })).lines, [{}, { text: /Postgres 17/ }]);
     await dory.import(['The door code is in the drawer.', 'Project Heron ships in May.'], '--domain work');
-    t.notMatch((await dory.listed()).join(), /door code|Heron/, 'erasures and rules still hold for what is read later');
+    await dory.import(
+      ['FYI the door code is in\nthe drawer, sadly.', 'Decision: builds take an hour.', 'See heron-api.'],
+      '--domain work',
+    );
+    t.notMatch(
+      (await dory.listed()).join(),
+      /door code|heron|an hour/i,
+      'erasures and rules still hold for what is read later',
+    );
     t.ok((await dory.ask('ledger verify')).ok);
     t.equal((await dory.dory('backup verify')).code, 0);
 
