@@ -1,7 +1,8 @@
 // The ordinary acts of a developer, each done to the machine and to the model. One that does not apply returns nothing.
 import assert from 'node:assert/strict';
-import { appendFileSync, cpSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { filesOf } from '../sources/client-records.js';
 import { Desk } from './desk.js';
 import { live, PROJECTS, plain, World } from './world.js';
 
@@ -102,6 +103,28 @@ const SAYING = {
     const reply = w.placeIn(w.newPassage([w.fact(true)]), file.folder);
     return said(w, w.pick(w.copies), [...w.pick(looks), { reply: w.textOf(reply) }], [reply]);
   },
+  revertedThread(w) {
+    const copy = w.pick(w.copies);
+    const looked = w.pick(present(w).filter(({ folder }) => folder.contained));
+    if (!looked) return;
+    const turns = [{ call: { command: `cat ${w.pathOf(looked)}` } }, { reply: 'Done.' }];
+    const id = w.desk.talk(copy.path, turns, { kind: 'codex' });
+    const reply = w.newPassage([w.fact(true)], { contained: true, conversation: id, copy });
+    const [[path, lines]] = filesOf('codex', { id, cwd: w.desk.path(copy.path) }, [
+      { reply: w.textOf(reply), ref: 'later' },
+    ]);
+    const reverted = lines.replace('"source":"cli"', `$&,"history_base":{"thread_id":"${id}"}`);
+    w.desk.write(`codex/${path.replace('.jsonl', '_second.jsonl')}`, reverted);
+    return `${id} after ${w.pathOf(looked)}: ${w.textOf(reply)}`;
+  },
+  async connectLink(w) {
+    const name = w.name('synced');
+    const file = w.newFile({ path: `sync/${name}`, contained: true });
+    w.save(file);
+    symlinkSync(w.desk.path('sync', name), w.desk.path(`${name} Journal`));
+    await w.desk.addRoot(`${name} Journal`);
+    return `${w.pathOf(file)}: ${w.textOf(file.passages[0])}`;
+  },
   worktree(w) {
     const [copy, path] = [w.pick(w.copies), w.name('trees/tree')];
     w.desk.git(copy.path, 'worktree', 'add', '--detach', w.desk.path(path));
@@ -190,6 +213,16 @@ const MOVING = {
     w.save(passage.file);
     return `${w.pathOf(passage.file)}: ${w.textOf(passage)}`;
   },
+  async emptyMount(w) {
+    const ids = async () => (await w.desk.all()).map(({ atom_id }) => atom_id).sort();
+    const before = await ids();
+    renameSync(w.desk.path('papers'), w.desk.path('unmounted'));
+    mkdirSync(w.desk.path('papers'));
+    await w.desk.settle();
+    renameSync(w.desk.path('unmounted'), w.desk.path('papers'));
+    assert.deepEqual(await ids(), before, 'The mount came back as something else.');
+    return 'papers';
+  },
   async leaveAndReturn(w) {
     const file = w.pick(present(w));
     const ids = async () => (await w.desk.all()).filter(({ origin }) => origin.conversation?.endsWith(file.name));
@@ -265,6 +298,24 @@ const DECIDING = {
     w.changes.push({ passage, correction, guard: guard(live(passage), { corrected: true }) });
     return `to ${fact.text}`;
   }),
+  async correctBack(w) {
+    const change = w.changes.at(-1);
+    const atom = change?.correction && !change.guard.lifted && (await w.atomOf(change.correction));
+    const facts = atom ? live(change.passage) : [];
+    if (facts.length === 0 || atom.status === 'retired') return;
+    const text = facts.map((fact) => fact.text).join(' ');
+    await w.desk.approve('correct', { atomId: atom.atom_id, text });
+    w.changes.pop();
+    change.guard.lifted = true;
+    w.changes.push({ passage: change.correction, guard: guard(live(change.correction), { corrected: true }) });
+    const { projects, contained } = change.correction;
+    w.newPassage(facts, { projects, contained, atomId: 'none', optional: true });
+    assert.ok(
+      (await w.desk.all()).some((each) => each.text === text && each.status !== 'retired'),
+      'No version is current.',
+    );
+    return `${atom.atom_id} to ${text}`;
+  },
   async undo(w) {
     const { passage } = w.changes.at(-1) ?? {};
     const atom = passage && (await w.atomOf(passage));
