@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { AtomRow, Line, Said } from '../contract/answers/fields.ts';
-import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, type Form, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import { RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
 import type { Spelling } from '../memory/graph.ts';
 import { iso } from '../platform/clock.ts';
@@ -54,7 +54,7 @@ function statusOf({ memory }: Gate, n: number, hears: (n: number) => boolean): A
 
 function rowOf({ memory }: Gate, audience: Audience, n: number, status: AtomRow['status']): AtomRow {
   const atom = memory.atoms.read(n);
-  const { labels, role, kind, saidAt } = memory.atoms.columns;
+  const { labels, role, form, kind, saidAt } = memory.atoms.columns;
   const evidence = memory.derivations.distilledFrom(n);
   const at = saidAt[n] ?? NaN;
   return {
@@ -64,6 +64,7 @@ function rowOf({ memory }: Gate, audience: Audience, n: number, status: AtomRow[
     status,
     ...fromBits(labels[n] ?? 0),
     role: ROLES[role[n] ?? 0] as Role,
+    form: FORMS[form[n] ?? 0] as Form,
     speaker: atom.speaker as Said | null,
     said_at: Number.isNaN(at) ? null : iso(at),
     project: (atom.project && projectName(atom.project, audience)) as Said | null,

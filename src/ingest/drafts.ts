@@ -16,7 +16,7 @@ interface Former {
 }
 
 /** A message made ready for the store: scrubbed, cut into passages and analysed. */
-export interface Draft extends Omit<Message, 'text' | 'kind' | 'contained' | 'labels' | 'identity'> {
+export interface Draft extends Omit<Message, 'text' | 'parts' | 'kind' | 'contained' | 'labels' | 'identity'> {
   /** `origin` is equal when the same passage is read again. */
   passages: (Passage & { origin: string; former?: Former })[];
   inherited: number;
@@ -54,7 +54,7 @@ function identityOf(
 function draftIn(message: Message, before: Context): [Draft, Context] {
   const names = namesOf(message, cleanName);
   const [speaker = null, conversation = null, ref = null, title = null, place = null] = names;
-  const { role, at, revises, shown } = message;
+  const { role, form, at, revises, shown } = message;
   const whole = scrubUncut(withoutOwnOutput(message.text.replace(/\r\n?/g, '\n')).toWellFormed()).trim();
   const [identity, formerIdentity] = [identityOf(message, names), identityOf(message, namesOf(message, formerName))];
   let next = before;
@@ -75,7 +75,7 @@ function draftIn(message: Message, before: Context): [Draft, Context] {
     .filter((name) => name && !UUID.test(name))
     .join('. ');
   const inherited = givenLabels(message) | (around === '' ? 0 : labelsOfName(around));
-  const draft = { role, at, speaker, conversation, ref, title, place, passages, inherited, revises, shown };
+  const draft = { role, form, at, speaker, conversation, ref, title, place, passages, inherited, revises, shown };
   return [draft, afterMessage(whole, role === 'assistant', next)];
 }
 

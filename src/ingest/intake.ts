@@ -77,7 +77,7 @@ export class Intake {
   #keepMessage(tx: Transaction, draft: Draft, provenance: Provenance, kept: Kept): void {
     const { atoms, transitions, places, imports, departures, forgotten, corrections } = this.#memory;
     const { source, file = null, unclaimed, ties = [], domain = null, deliberate } = provenance;
-    const { role, speaker, ref, place: path } = draft;
+    const { role, form = 'words', speaker, ref, place: path } = draft;
     const inherited = draft.inherited | (draft.title ? corrections.labelsFor(draft.title) : 0);
     const title = forgotten.leftOfName(draft.title);
     let message: number | null = null;
@@ -100,7 +100,7 @@ export class Intake {
         continue;
       }
       const isWhole = left === drafted.text && title === draft.title;
-      const passage = { ...(isWhole ? drafted : passageOf(left, title)), role, speaker, title, ref, origin };
+      const passage = { ...(isWhole ? drafted : passageOf(left, title)), role, form, speaker, title, ref, origin };
       const arrival = { ...passage, source, file: file ?? 0, inherited, path, conversation: draft.conversation };
       const ancestry = unclaimed && this.succession.ancestryOf(tx, arrival, unclaimed());
       const awaited = departures.claim(tx, origin);

@@ -11,6 +11,8 @@ export interface AtomFacts {
   message: number;
   /** Its place in `ROLES`. */
   role: number;
+  /** Its place in `FORMS`. */
+  form: number;
   /** Its place in `KINDS`. */
   kind: number;
   /** Its scores, as `worthOf` packs them. */
@@ -52,6 +54,7 @@ export class AtomColumns {
   state = new Uint8Array(0);
   labels = new Uint32Array(0);
   role = new Uint8Array(0);
+  form = new Uint8Array(0);
   kind = new Uint8Array(0);
   worth = new Uint16Array(0);
   place = new Uint32Array(0);
@@ -99,6 +102,7 @@ export class AtomColumns {
     this.state[n] = atom.state;
     this.labels[n] = atom.labels;
     this.role[n] = atom.role;
+    this.form[n] = atom.form;
     this.kind[n] = atom.kind;
     this.worth[n] = atom.worth;
     this.place[n] = atom.place;
@@ -143,6 +147,7 @@ export class AtomColumns {
     this.state = widened(this.state, capacity);
     this.labels = widened(this.labels, capacity);
     this.role = widened(this.role, capacity);
+    this.form = widened(this.form, capacity);
     this.kind = widened(this.kind, capacity);
     this.worth = widened(this.worth, capacity);
     this.place = widened(this.place, capacity);

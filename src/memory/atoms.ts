@@ -55,6 +55,7 @@ export interface HeldAtom {
   n: number;
   file: number | null;
   role: number;
+  form: number | null;
   ref: string | null;
   origin: string;
   statement: string;
@@ -67,12 +68,12 @@ const STATE = `CASE WHEN a.retired & ${EMPTIED} THEN ${ABSENT} WHEN a.retired TH
 
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
 const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
-  ${LABELS}, ${STATE}, a.worth FROM ${JOINED}`;
+  ${LABELS}, ${STATE}, a.worth, ifnull(a.form, 0) FROM ${JOINED}`;
 const TEXTS = `SELECT a.n, t.id, ifnull(t.lineage, t.id) AS lineage, t.origin, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
 
-const HELD = 'SELECT n, file, role, ref, origin, statement FROM atoms CROSS JOIN passages ON atom = n';
+const HELD = 'SELECT n, file, role, form, ref, origin, statement FROM atoms CROSS JOIN passages ON atom = n';
 
 const PAGE = 200;
 
@@ -89,6 +90,7 @@ type FactsRow = [
   labels: number,
   state: number,
   worth: number,
+  form: number,
 ];
 
 export function noSuchAtom(): DoryError {
@@ -205,11 +207,12 @@ export class Atoms {
     return count.pluck().get(source) ?? 0;
   }
 
-  /** The atoms of these places, emptied ones too. */
+  /** Emptied ones too. */
   all(): number[] {
     return this.#store.sql<number>('SELECT n FROM atoms ORDER BY n').pluck().all();
   }
 
+  /** The atoms of these places, emptied ones too. */
   inPlaces(places: readonly number[]): number[] {
     return this.#store
       .sql<number>('SELECT n FROM atoms WHERE place IN (SELECT value FROM json_each(?)) ORDER BY n')
@@ -283,7 +286,35 @@ export class Atoms {
     for (const row of this.#store.sql<FactsRow>(`${FACTS} ORDER BY a.n`).raw().iterate()) this.#set(row);
   }
 
-  #set([n, place, conversation, message, role, kind, speaker, saidAt, length, labels, state, worth]: FactsRow): void {
-    this.columns.set({ n, place, conversation, message, role, kind, speaker, saidAt, length, labels, state, worth });
+  #set([
+    n,
+    place,
+    conversation,
+    message,
+    role,
+    kind,
+    speaker,
+    saidAt,
+    length,
+    labels,
+    state,
+    worth,
+    form,
+  ]: FactsRow): void {
+    this.columns.set({
+      n,
+      place,
+      conversation,
+      message,
+      role,
+      kind,
+      speaker,
+      saidAt,
+      length,
+      labels,
+      state,
+      worth,
+      form,
+    });
   }
 }

@@ -1,4 +1,4 @@
-import { type Domain, KINDS, ROLES, type Role } from '../contract/labels.ts';
+import { type Domain, FORMS, type Form, KINDS, ROLES, type Role } from '../contract/labels.ts';
 import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
 import { ALL_TOPICS, PERSONAL } from '../text/labels/bits.ts';
@@ -30,6 +30,8 @@ export interface NewAtom extends Passage, Whereabouts {
   /** Null for the first atom of a message. */
   message: number | null;
   role: Role;
+  /** Null for a prompt that an earlier Dory kept whole, until it is judged. */
+  form: Form | null;
   speaker: string | null;
   saidAt: number | null;
   domain: Domain | null;
@@ -109,7 +111,7 @@ interface Row extends Pick<Overrides, 'domain' | 'topics'> {
 
 /** The columns that a rewording takes over from its original. */
 const KEPT =
-  'place, conversation, file, part, message, role, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
+  'place, conversation, file, part, message, role, form, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
 
 /**
  * The transitions are the only ways in which an atom of an open store changes. Each keeps the columns, the atom's
@@ -136,13 +138,21 @@ export class Transitions {
 
   /** The atom is not said until it has been labelled. A reader gives no `run`, and enters a whole slice in one afterwards. */
   add(tx: Transaction, atom: NewAtom, run?: number): number {
-    const { id = newId('atm'), role, kind, terms, labels = 0, topics = null } = atom;
+    const { id = newId('atm'), role, form, kind, terms, labels = 0, topics = null } = atom;
     const { lastInsertRowid } = tx
-      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, kind, speaker, said_at, length, labels, inherited, domain, topics)
+      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, form, kind, speaker, said_at, length, labels, inherited, domain, topics)
         VALUES (:place, :conversation, :file, :part,
           coalesce(:message, (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'atoms'), 1),
-          :role, :kind, :speaker, :saidAt, :length, :labels, :inherited, :domain, :topics)`)
-      .run({ ...atom, role: ROLES.indexOf(role), kind: KINDS.indexOf(kind), length: terms.length, labels, topics });
+          :role, :form, :kind, :speaker, :saidAt, :length, :labels, :inherited, :domain, :topics)`)
+      .run({
+        ...atom,
+        role: ROLES.indexOf(role),
+        form: form && FORMS.indexOf(form),
+        kind: KINDS.indexOf(kind),
+        length: terms.length,
+        labels,
+        topics,
+      });
     const n = Number(lastInsertRowid);
     tx.sql(
       'INSERT INTO passages (atom, id, lineage, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',

@@ -88,6 +88,13 @@ export async function readDocument(root: string, path: string, scrub: (text: str
       ? markdownBlocks(own, typeof title === 'string' ? title.slice(0, LONGEST_TITLE) : null)
       : paragraphs(own);
   const dateOf = at === undefined ? await blockDates(path, content, packed ? null : text) : () => at;
-  const origin = { role: 'person', speaker: null, conversation: name, ref: name, place: path } as const;
+  const origin = {
+    role: 'person',
+    form: 'document',
+    speaker: null,
+    conversation: name,
+    ref: name,
+    place: path,
+  } as const;
   return { items: blocks.map((block) => ({ ...block, ...origin, at: dateOf(block.text) })), problems };
 }

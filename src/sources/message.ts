@@ -1,11 +1,22 @@
 import type { Problem } from '../contract/answers/sources.ts';
-import type { Kind, Labels, Role } from '../contract/labels.ts';
+import type { Form, Kind, Labels, Role } from '../contract/labels.ts';
 import { refusalOf } from '../platform/refusals.ts';
+
+/** A stretch of a prompt, with whom its client names as the author: the person, someone else's paste, or its assistant. */
+export interface Part {
+  text: string;
+  role: Role;
+}
 
 /** One turn of a conversation, or one block of a document. */
 export interface Message {
+  /** Empty for a prompt that holds nothing to keep, so that what an earlier reading kept of it is taken out. */
   text: string;
+  /** Where a client marks what was not typed. Joined as they are, the parts give the text. */
+  parts?: Part[];
   role: Role;
+  /** Without it, `words`. */
+  form?: Form;
   speaker: string | null;
   /** Milliseconds since 1970. */
   at: number | null;

@@ -7,6 +7,11 @@ CREATE INDEX atoms_erasing ON atoms (n) WHERE retired & 2;
 CREATE INDEX atoms_departed ON atoms (n) WHERE retired & 24 = 8;
 ALTER TABLE atoms ADD COLUMN emptied_at INTEGER;
 CREATE INDEX atoms_emptied ON atoms (emptied_at) WHERE emptied_at NOT NULL;
+-- Format 1 kept a prompt whole, as the person's. Such an atom has no form until its stored text has been judged.
+ALTER TABLE atoms ADD COLUMN form INTEGER;
+UPDATE atoms SET form = (SELECT CASE WHEN kind IN ('folder', 'notion') THEN 2 WHEN kind = 'remembered' OR role <> 0 OR file IS NULL THEN 0 END
+  FROM places p JOIN sources s ON s.id = p.source WHERE p.n = place);
+CREATE INDEX atoms_unjudged ON atoms (message) WHERE form IS NULL;
 ALTER TABLE passages ADD COLUMN lineage TEXT;
 -- Set in an emptied atom that the person had decided about: short hashes by which a later wording is known.
 ALTER TABLE passages ADD COLUMN sketch TEXT;

@@ -202,6 +202,7 @@ export class RecordWriter {
           place,
           message,
           role: atom.role,
+          form: atom.form ?? null,
           kind: atom.kind,
           part: atom.part,
         },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DOMAINS, KINDS, ROLES, TOPICS } from '../labels.ts';
+import { DOMAINS, FORMS, KINDS, ROLES, TOPICS } from '../labels.ts';
 
 /** A set of words that later releases may add to. The published schema lists them as examples. */
 export function words<const Word extends string>(known: readonly Word[]): z.ZodEnum<{ [Each in Word]: Each }> {
@@ -25,7 +25,8 @@ export const atom = z.object({
   status: words(['current', 'superseded', 'retired', 'unlabelled']),
   domain,
   topics,
-  role: z.enum(ROLES),
+  role: z.enum(ROLES).describe('Who wrote the words'),
+  form: words(FORMS).describe('What they are'),
   speaker: said.nullable(),
   said_at: time.nullable(),
   project: said.nullable(),

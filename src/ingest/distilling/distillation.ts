@@ -40,7 +40,7 @@ function addFact(tx: Transaction, memory: Memory, evidence: number, { fact, quot
   const { id, source } = atoms.read(evidence);
   const atom: NewAtom = {
     ...passageOf(fact, null),
-    ...{ kind: 'fact', role: 'assistant', speaker: DISTILLED },
+    ...{ kind: 'fact', role: 'assistant', form: 'words', speaker: DISTILLED },
     ...{ title: null, ref: null, part: 0, message: null, file: null, domain: null },
     conversation: transitions.conversation(tx, source, null),
     origin: digest(id, fact),

@@ -24,6 +24,7 @@ export function commitMessages(root: string, gitDir: string): Message[] {
   return [...output.matchAll(/\0([0-9a-f]{40,64})\0(\d+)\0([^\0]*)\0/g)].map(([, id = '', seconds, body = '']) => ({
     text: body.slice(0, LONGEST_MESSAGE).replace(TRAILER, ''),
     role: BY_ASSISTANT.test(body) ? 'assistant' : 'person',
+    form: 'document',
     speaker: null,
     at: Number(seconds) * 1000,
     conversation: name,

@@ -1,7 +1,7 @@
 // The records of `dory export`. Every later release must read what this describes: see docs/imports.md.
 import { z } from 'zod';
 import { ASSISTANT_NAME } from '../../contract/assistants.ts';
-import { DOMAINS, KINDS, ROLES, TOPICS } from '../../contract/labels.ts';
+import { DOMAINS, FORMS, KINDS, ROLES, TOPICS } from '../../contract/labels.ts';
 import { SOURCE_KINDS } from '../../contract/source-kinds.ts';
 
 const id = z.string().regex(/^[a-z]{3}_\w{1,64}$/);
@@ -79,6 +79,7 @@ export const RECORDS = {
     lineage: id.nullable().default(null),
     text: text.min(1),
     role: z.enum(ROLES),
+    form: z.enum(FORMS).optional(),
     speaker: text.nullable(),
     said_at: time.nullable(),
     kind: z.enum(KINDS),

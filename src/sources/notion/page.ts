@@ -46,7 +46,19 @@ export async function* readPage(api: NotionApi, page: Page, person: string | und
     const title = headings.filter(Boolean).join(' > ') || null;
     const role = person && author && author !== person ? 'other' : 'person';
     const identity = JSON.stringify([id, ref, title, role, contained]);
-    return { text, role, speaker: null, at, conversation: id, ref, title, place: null, contained, identity };
+    return {
+      text,
+      role,
+      form: 'document',
+      speaker: null,
+      at,
+      conversation: id,
+      ref,
+      title,
+      place: null,
+      contained,
+      identity,
+    };
   };
   const children: Child[] = [];
   const walk = { seen: new Set<string>(), problems: [] as Problem[] };
