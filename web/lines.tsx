@@ -1,12 +1,14 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { AtomRow, Verdict } from '../src/contract/answers/fields.ts';
+import { documentOf } from '../src/contract/capsule-text.ts';
 import { REASON_TEXTS } from '../src/contract/gate-words.ts';
 import { useDesk } from './desk.ts';
 import { assistantTitle, dayOf, QuotedText, Tag } from './parts.tsx';
 
 type Row = AtomRow & Partial<Verdict>;
 
-export function speakerOf({ role, speaker }: AtomRow): string {
+export function speakerOf({ role, form, speaker }: AtomRow): string {
+  if (form === 'paste') return 'Pasted text';
   if (role === 'assistant') return `${speaker ? assistantTitle(speaker) : 'Unnamed'} (assistant)`;
   return role === 'person' ? 'You' : `${speaker ?? 'Someone'} (another person)`;
 }
@@ -39,7 +41,9 @@ export function Lines({ rows, action }: { rows: Row[]; action?(row: Row): Compon
             </button>
             <p class="meta">
               <QuotedText
-                text={[speakerOf(row), row.said_at && dayOf(row.said_at), row.project].filter(Boolean).join(' · ')}
+                text={[speakerOf(row), row.said_at && dayOf(row.said_at), row.project, documentOf(row)?.name]
+                  .filter(Boolean)
+                  .join(' · ')}
               />
               <LabelTags atom={row} />
               {row.reason && <Tag tone="held">Held back: {REASON_TEXTS[row.reason]}</Tag>}

@@ -1,17 +1,24 @@
 import type { AtomRow, Reason, Verdict } from '../../src/contract/answers/fields.ts';
 import type { READING_ANSWERS } from '../../src/contract/answers/reading.ts';
-import { attribution } from '../../src/contract/capsule-text.ts';
+import { attribution, documentOf } from '../../src/contract/capsule-text.ts';
 import { REASON_TEXTS, sharingText, verdictText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import { entityFacts } from './entities.ts';
 import { day, dayAndTime, facts, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
+function fileOf(row: AtomRow): string | null {
+  const document = documentOf(row);
+  return document && `[${document.name}]`;
+}
+
 /** One atom a row. `judged` heads a column of verdicts. */
 function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null): string {
-  const who = ({ role, speaker }: AtomRow): string =>
-    role === 'assistant'
-      ? `${speaker?.slice(0, 20) ?? 'assistant'} (AI)`
-      : (speaker?.slice(0, 20) ?? (role === 'person' ? 'you' : 'other'));
+  const who = ({ role, form, speaker }: AtomRow): string =>
+    form === 'paste'
+      ? 'pasted'
+      : role === 'assistant'
+        ? `${speaker?.slice(0, 20) ?? 'assistant'} (AI)`
+        : (speaker?.slice(0, 20) ?? (role === 'person' ? 'you' : 'other'));
   return table(
     ['ATOM', 'SAID', 'BY', ...(judged ? [judged.toUpperCase()] : []), 'TEXT'],
     rows.map((row) => [
@@ -19,7 +26,7 @@ function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null):
       day(row.said_at),
       who(row),
       ...(judged ? [row.reason ?? 'allowed'] : []),
-      row.status === 'superseded' ? `(superseded) ${row.text}` : row.text,
+      [row.status === 'superseded' && '(superseded)', fileOf(row), row.text].filter(Boolean).join(' '),
     ]),
   );
 }
@@ -42,7 +49,7 @@ export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
     ),
 
   'dory-cli-why/1'(answer) {
-    const { origin, role, speaker = null, topics = [] } = answer;
+    const { origin, role, form = 'words', speaker = null, topics = [] } = answer;
     const headline = answer.reason
       ? `Withheld from ${answer.for}: ${REASON_TEXTS[answer.reason]}.`
       : `${answer.for} can be told this.`;
@@ -51,7 +58,7 @@ export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
       facts([
         ['Atom', answer.atom_id],
         ['Text', answer.text],
-        ['Said', role && `${day(answer.said_at)}, by ${attribution({ role, speaker })}`],
+        ['Said', role && `${day(answer.said_at)}, by ${attribution({ role, form, speaker })}`],
         ['Source', origin && `${origin.kind} (${origin.source})`],
         ['Where', origin && [answer.project, origin.conversation, origin.title].filter(Boolean).join(', ')],
         ['Labels', answer.domain && [answer.domain, ...topics, answer.kind].join(', ')],

@@ -3,10 +3,10 @@ import { isConnectable, traitsOf } from '../contract/source-kinds.ts';
 import type { Audience } from '../gate/audience.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
+import type { Follower } from '../memory/changes.ts';
 import { isIn, isSameRepository, type Location, projectOf } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
-import type { Follower } from '../memory/transitions.ts';
 import type { Changes } from '../platform/changes.ts';
 import { canBeProject } from '../platform/repository.ts';
 import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../sources/workspace.ts';
@@ -83,6 +83,16 @@ export class Tasks implements Follower {
   /** An atom whose file has returned makes its move again. */
   added(tx: Transaction, n: number): void {
     if (n < this.#readUpTo && this.#memory.atoms.read(n).speaker === WORKSPACE_AGENT) this.#read(tx, n);
+  }
+
+  /** Only the person's own words make a move, and they make it when they were said. */
+  recast(tx: Transaction, n: number): void {
+    if (n >= this.#readUpTo || !isConnectable(this.#memory.atoms.read(n).sourceKind)) return;
+    this.erased(tx, n);
+    const at = tx.sql<number>('SELECT ifnull(said_at, 0) FROM atoms WHERE n = ? AND role = ?').pluck().get(n, PERSON);
+    if (at === undefined) return;
+    this.#read(tx, n);
+    tx.sql('UPDATE task_moves SET at = ? WHERE atom = ? AND task IS NULL').run(at, n);
   }
 
   /** A move's terms are its atom's words, and go with them. */
@@ -226,9 +236,7 @@ export class Tasks implements Follower {
     const said = { atom: n, task: null, assistant: null, at: before?.at ?? (columns.recency(n) || 0) };
     const filed = /(?:^|\/)(?:active|holds?)\.md$/i.test(ref ?? '') && WORKSPACE_MOVES.get(title);
     if (isConnectable(sourceKind)) {
-      // Further into a long prompt lies pasted text, whose holds and endings are not the person's.
-      const moves = promptMoves(text).filter(({ move }) => message[n] === n || move === 'request');
-      for (const move of moves) this.record(tx, { ...said, ...move });
+      for (const move of promptMoves(text)) this.record(tx, { ...said, ...move });
     } else if (sourceKind !== 'folder') {
       if (before) this.record(tx, { ...said, ...before, terms: taskTerms(text) });
     } else if (filed && message[n] === n) {

@@ -16,6 +16,9 @@ export const PROJECTION_END = '<!-- /dory:projection -->';
 /** How a capsule's line begins, up to the opening of its words. */
 export const QUOTATION = /#[a-z2-9]{6} (?:\d{4}-\d\d-\d\d|undated) .{1,500}?: "/;
 
+/** Of a file's path, which keeps a line's opening within `QUOTATION`. */
+const LONGEST_NAME = 120;
+
 const TAG = new RegExp(`<(?=[\\s/]*${CAPSULE_TAG})`, 'gi');
 
 /**
@@ -27,17 +30,30 @@ export function quoted(text: string): string {
 }
 
 /** Speakers are named by imported files, so one that is more than a simple name is quoted too. */
-export function attribution({ role, speaker }: Pick<AtomRow, 'role' | 'speaker'>): string {
+export function attribution({ role, form, speaker }: Pick<AtomRow, 'role' | 'form' | 'speaker'>): string {
+  if (form === 'paste') return 'pasted text';
   const whose = { person: 'the person', other: 'someone else', assistant: 'an assistant' }[role];
   if (speaker === null) return whose;
   const name = plainText(speaker).slice(0, 60);
   return `${/^[\p{L}\p{N} .'-]+$/u.test(name) ? name : quoted(name)} (${whose})`;
 }
 
+/** The file, commit or page that a document's line stands in. */
+export function documentOf({ form, origin }: Pick<AtomRow, 'form' | 'origin'>): { what: string; name: string } | null {
+  const { kind, conversation, ref, title } = origin;
+  if (form !== 'document') return null;
+  const isCommit = /(?:^|\/)\.git$/.test(conversation ?? '');
+  const [what, name] =
+    kind !== 'folder' ? ['page', title?.split(' > ')[0]] : isCommit ? ['commit', ref] : ['file', conversation];
+  return name ? { what, name } : null;
+}
+
 function lineText(line: Line, lines: Line[]): string {
   const corrected = lines.find((other) => other.atom_id === line.corrects);
+  const document = documentOf(line);
   const notes = [
     line.project && ` in ${quoted(line.project)}`,
+    document && `, ${document.what} ${quoted(document.name.slice(-LONGEST_NAME))}`,
     line.corrects && `, correcting ${corrected?.handle ?? 'an earlier line'}`,
     line.status === 'superseded' && ', superseded by a later statement',
   ];

@@ -1,8 +1,9 @@
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
-import { type Labels, ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, type Form, type Labels, ROLES, type Role } from '../contract/labels.ts';
 import type { Gate } from '../gate/gate.ts';
 import { type Atom, type Overrides, SEVERED } from '../memory/atoms.ts';
+import type { Voice } from '../memory/changes.ts';
 import type { Correction } from '../memory/corrections.ts';
 import type { Memory } from '../memory/memory.ts';
 import { versionsAfter, versionsBefore } from '../memory/versions.ts';
@@ -122,9 +123,13 @@ function replaceWords(
   const { atoms, transitions, runs, corrections } = parts.memory;
   const run = runs.begin(tx, 'correction', atom.source);
   runs.count(tx, run, 1, 1);
-  const { role: roles, saidAt } = atoms.columns;
+  const { role: roles, form: forms, saidAt } = atoms.columns;
   const role = ROLES[roles[atom.n] ?? 0] as Role;
-  const voice = role === 'assistant' ? ({ role: 'person', speaker: null } as const) : { role, speaker: atom.speaker };
+  const form = FORMS[forms[atom.n] ?? 0] as Form;
+  const voice: Voice =
+    role === 'assistant' || form === 'paste'
+      ? { role: 'person', form: form === 'paste' ? 'words' : form, speaker: null }
+      : { role, form, speaker: atom.speaker };
   const ownRules = [ruleId, ...corrections.of(atom).flatMap((each) => each.ruleId ?? [])];
   spareEarlierVersions(tx, parts, atom, text);
   const n = transitions.reword(

@@ -6,8 +6,7 @@ import type { Memory } from '../memory/memory.ts';
 import type { Tie } from '../memory/places.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Transaction } from '../store/store.ts';
-import { passageOf } from '../text/passages.ts';
-import type { Draft } from './drafts.ts';
+import { type Draft, type DraftPassage, voiced } from './drafts.ts';
 import { Succession } from './succession.ts';
 
 export interface Kept {
@@ -23,6 +22,8 @@ export interface Provenance {
   unclaimed?(): readonly HeldAtom[];
   /** The other projects that the words draw on. */
   ties?: readonly Tie[];
+  /** What a conversation's assistant was shown. It protects all in the message that the person did not type. */
+  shown?: { ties: readonly Tie[]; labels: number };
   /** The person's word on these atoms' domain. */
   domain?: Domain;
   /** The person is saying this now, so it is kept even if they once erased it. */
@@ -74,21 +75,30 @@ export class Intake {
     runs.count(tx, run, messages, kept.added.length);
   }
 
+  /** A document may be read again with the same words and another author, as once it has been committed. */
+  #credit(tx: Transaction, source: Source, { origin, role }: DraftPassage): void {
+    for (const n of this.#memory.atoms.withOtherRole(source.id, origin, role))
+      this.#memory.transitions.recast(tx, n, { role });
+  }
+
   #keepMessage(tx: Transaction, draft: Draft, provenance: Provenance, kept: Kept): void {
     const { atoms, transitions, places, imports, departures, forgotten, corrections } = this.#memory;
-    const { source, file = null, unclaimed, ties = [], domain = null, deliberate } = provenance;
-    const { role, form = 'words', speaker, ref, place: path } = draft;
-    const inherited = draft.inherited | (draft.title ? corrections.labelsFor(draft.title) : 0);
+    const { source, file = null, unclaimed, ties = [], shown, domain = null, deliberate } = provenance;
+    const { ref, place: path } = draft;
+    const around = draft.inherited | (draft.title ? corrections.labelsFor(draft.title) : 0);
     const title = forgotten.leftOfName(draft.title);
     let message: number | null = null;
     let conversation: number | undefined;
     for (const [part, drafted] of draft.passages.entries()) {
-      const { origin } = drafted;
+      const { origin, role } = drafted;
+      const seen = role === 'person' ? undefined : shown;
+      const inherited = around | (seen?.labels ?? 0);
       const known =
         source.kind === 'import'
           ? imports.takeOver(tx, source, { file, origin, role, inherited, path })
           : atoms.isKnown(source.id, origin);
       if (known) {
+        if (source.kind === 'folder') this.#credit(tx, source, drafted);
         kept.known++;
         continue;
       }
@@ -100,15 +110,16 @@ export class Intake {
         continue;
       }
       const isWhole = left === drafted.text && title === draft.title;
-      const passage = { ...(isWhole ? drafted : passageOf(left, title)), role, form, speaker, title, ref, origin };
+      const passage = { ...(isWhole ? drafted : voiced(left, title, drafted)), title, ref, origin };
       const arrival = { ...passage, source, file: file ?? 0, inherited, path, conversation: draft.conversation };
       const ancestry = unclaimed && this.succession.ancestryOf(tx, arrival, unclaimed());
       const awaited = departures.claim(tx, origin);
-      const allTies = [...ties, ...(ancestry?.ties ?? []), ...(awaited?.ties ?? [])];
+      const allTies = [...ties, ...(seen?.ties ?? []), ...(ancestry?.ties ?? []), ...(awaited?.ties ?? [])];
       const place = places.at(tx, source, path, allTies, ancestry?.contained || awaited?.contained);
       let n = ancestry?.self?.n;
       if (ancestry?.self) {
         departures.follow(tx, ancestry.self, arrival, place);
+        this.#credit(tx, source, drafted);
         kept.known++;
       } else {
         conversation ??= transitions.conversation(tx, source.id, draft.conversation);

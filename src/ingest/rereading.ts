@@ -1,9 +1,8 @@
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Store } from '../store/store.ts';
-import { passageOf } from '../text/passages.ts';
 import { scrubPassage } from '../text/secrets/scrub.ts';
-import type { Draft } from './drafts.ts';
+import { type Draft, voiced } from './drafts.ts';
 
 /**
  * A passage may have been stored, reverted or erased while it still held a credential, and is known by those words.
@@ -32,7 +31,9 @@ export function asFirstRead({ store, memory }: { store: Store; memory: Memory },
             origin: former.origin,
           });
     if (left === former.text) return { ...passage, origin };
-    return left === '' ? [] : { ...passageOf(scrubPassage(left, draft.title, former.context)[0], draft.title), origin };
+    return left === ''
+      ? []
+      : { ...voiced(scrubPassage(left, draft.title, former.context)[0], draft.title, passage), origin };
   });
   return { ...draft, passages };
 }

@@ -8,8 +8,8 @@ import type { Clock } from '../platform/clock.ts';
 import type { Shown } from '../sources/message.ts';
 import type { Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
-import { passageOf } from '../text/passages.ts';
-import type { Draft } from './drafts.ts';
+import { samplePhrases } from '../text/phrases.ts';
+import { type Draft, type DraftPassage, voiced } from './drafts.ts';
 import type { Intake, Kept, Provenance } from './intake.ts';
 import { ServedLines } from './served-lines.ts';
 
@@ -30,6 +30,14 @@ interface Conversation {
   /** The atoms that this file had given before this reading, by ref. */
   atoms: Map<string, number[]>;
   inOtherFiles: boolean;
+}
+
+/** A paste shows the assistant whatever document it was copied from, and is kept as closely as that. */
+function shownWith({ role, passages, shown }: Draft): Shown | undefined {
+  const pasted = role === 'person' ? passages.filter((passage) => passage.role !== role).map(({ text }) => text) : [];
+  if (pasted.length === 0) return shown;
+  const phrases = [...(shown?.phrases ?? []), ...samplePhrases(pasted.join('\n'))];
+  return { paths: [], overflows: false, disclosures: [], ...shown, phrases };
 }
 
 /**
@@ -61,15 +69,19 @@ export class Turns {
       const { fresh, revised } = this.#fresh(draft, provenance.source);
       const held = (draft.ref !== null && this.#conversation?.atoms.get(draft.ref)) || [];
       if (held[0]) this.#reached = held[0] - 1;
-      const { evidence, ...sifted } = draft.shown ? this.#reply(tx, fresh, draft.shown) : { ...fresh, evidence: [] };
-      this.#reached = held.at(-1) ?? this.#reached;
-      const passages = sifted.passages.filter(({ origin, statement }) => this.#admit(draft, origin, statement));
+      const seen = shownWith(draft);
+      const { evidence, labels, ...sifted } = seen
+        ? this.#sift(tx, fresh, seen)
+        : { ...fresh, evidence: [], labels: 0 };
+      // The pieces of an atom that was divided later lie elsewhere.
+      this.#reached = held.findLast((n, at) => n - at === held[0]) ?? this.#reached;
+      const passages = sifted.passages.filter((passage) => this.#admit(draft.ref, passage));
       all.known += draft.passages.length - passages.length;
-      const ties = draft.shown && passages.length > 0 ? sightings.tiesOf(tx, this.#file, draft.place) : [];
+      const ties = seen && passages.length > 0 ? sightings.tiesOf(tx, this.#file, draft.place) : [];
       const unclaimed = revised.length > 0 ? () => revised : undefined;
       const { added, known, forgotten } = this.#parts.intake.keep(tx, [{ ...sifted, passages }], {
         ...provenance,
-        ties,
+        shown: { ties, labels },
         unclaimed,
       });
       transitions.erase(
@@ -78,7 +90,7 @@ export class Turns {
       );
       const present = atoms.present(evidence).filter((line) => !revised.some(({ n }) => n === line));
       for (const n of added) for (const line of present) derivations.add(tx, n, line, 'restates');
-      if (added.length > 0) this.#reached = undefined;
+      if (added.length > 0 && draft.role === 'assistant') this.#reached = undefined;
       all.added.push(...added);
       all.known += known;
       all.forgotten += forgotten;
@@ -118,40 +130,46 @@ export class Turns {
       .join('');
   }
 
-  /** The person may say a thing twice in one file, and the later date matters. An assistant's repeats do not. */
-  #admit({ role, ref }: Draft, origin: string, statement: string): boolean {
+  /** The person may say a thing twice in one file, and the later date matters. The repeats of an assistant or of a paste do not. */
+  #admit(ref: string | null, { role, origin, statement }: DraftPassage): boolean {
     const { statements, origins } = this.#conversation as Conversation;
     const key = `${ROLES.indexOf(role)} ${statement}`;
-    if (role === 'assistant' ? statements.has(key) : statements.get(key)) return false;
+    if (role === 'person' ? statements.get(key) : statements.has(key)) return false;
     statements.set(key, false);
     if (ref !== null) origins.set(ref, [...(origins.get(ref) ?? []), origin]);
     return true;
   }
 
-  #reply(tx: Transaction, draft: Draft, shown: Shown): Draft & { evidence: number[] } {
+  /** Notes what was shown. Returns the message without what repeats Dory, and the labels that this puts on it. */
+  #sift(tx: Transaction, draft: Draft, shown: Shown): Draft & { evidence: number[]; labels: number } {
     const { memory, gate, clock } = this.#parts;
     const touched = memory.sightings.note(tx, this.#file, shown, draft.place, this.#reached);
     // A folder may have been contained since the last reply.
     if (touched || this.#placesAt !== memory.places.version) this.#shown = undefined;
     this.#served?.addCapsules(shown.disclosures);
-    if (draft.passages.length === 0) return { ...draft, evidence: [] };
+    if (draft.passages.length === 0) return { ...draft, evidence: [], labels: 0 };
 
     this.#placesAt = memory.places.version;
     this.#shown ??= memory.sightings.in(this.#file);
+    const contained = this.#shown.contained ? CONTAINED : 0;
+    if (draft.passages.every(({ role }) => role !== 'assistant')) return { ...draft, evidence: [], labels: contained };
     if (!this.#served) {
       this.#served = new ServedLines(gate, draft.conversation);
       this.#served.addCapsules(this.#shown.disclosures);
     }
     const until = draft.at ?? clock();
-    this.#served.addUntied(draft.speaker as string, shown.since ?? until, until);
+    this.#served.addUntied(
+      draft.passages.find(({ role }) => role === 'assistant')?.speaker as string,
+      shown.since ?? until,
+      until,
+    );
     const { left, evidence } = this.#served.sift(draft.passages.map(({ text }) => text));
     const passages = draft.passages.flatMap((passage, at) => {
-      const text = left[at];
+      const text = passage.role === 'assistant' ? left[at] : passage.text;
       if (!text) return [];
-      return text === passage.text ? passage : { ...passageOf(text, draft.title), origin: passage.origin };
+      return text === passage.text ? passage : { ...voiced(text, draft.title, passage), origin: passage.origin };
     });
-    const inherited = draft.inherited | this.#served.labels | (this.#shown.contained ? CONTAINED : 0);
-    return { ...draft, passages, inherited, evidence };
+    return { ...draft, passages, evidence, labels: this.#served.labels | contained };
   }
 
   #load(source: Source, name: string | null, without: readonly string[] = []): void {

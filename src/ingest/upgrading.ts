@@ -1,15 +1,19 @@
+import { existsSync, statSync } from 'node:fs';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { DoryError } from '../contract/errors.ts';
 import { ROLES } from '../contract/labels.ts';
+import { isRecord } from '../contract/records.ts';
 import type { Gate } from '../gate/gate.ts';
 import { ERASING } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
+import { stampOf } from '../sources/listing.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { NAME_COVER_VERSION } from '../text/name-forms.ts';
 import { type Context, givenIn } from '../text/secrets/context.ts';
 import { SCRUBBER_VERSION, scrubSecrets } from '../text/secrets/scrub.ts';
 import { StoredScrubber } from '../text/secrets/stored.ts';
+import { judgeStoredPrompt } from './mending/mending.ts';
 
 interface Parts {
   store: Store;
@@ -28,11 +32,13 @@ interface Row {
 export const SCRUBBED_BY = 'scrubber';
 export const COVERED_BY = 'name cover';
 
+const IMPORTS_DUE = 'imports to read again';
+
 const SLICE_MS = 10;
 const PATIENCE_MS = 20_000;
 
 /**
- * Holds what is stored against a newer scrubber and a newer name cover. It works in slices, and whatever could say
+ * Holds what is stored against a newer scrubber, name cover and reader of prompts. It works in slices, and whatever could say
  * memory text waits for `finish`. A version is noted last, so work that was cut short is done again.
  */
 export class Upgrading {
@@ -43,8 +49,12 @@ export class Upgrading {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    const { store } = parts;
-    this.#due = store.setting(SCRUBBED_BY) !== SCRUBBER_VERSION || store.setting(COVERED_BY) !== NAME_COVER_VERSION;
+    const { store, memory } = parts;
+    this.#due =
+      store.setting(SCRUBBED_BY) !== SCRUBBER_VERSION ||
+      store.setting(COVERED_BY) !== NAME_COVER_VERSION ||
+      store.setting(IMPORTS_DUE) !== undefined ||
+      memory.mends.nextToJudge() !== undefined;
   }
 
   get isDue(): boolean {
@@ -64,13 +74,9 @@ export class Upgrading {
   async finishInTime(upgrade: Promise<void>): Promise<void> {
     const late = setTimeout(PATIENCE_MS, true, { ref: false });
     if (!(await Promise.race([upgrade, late]))) return;
-    throw new DoryError(
-      'DAEMON_NOT_READY',
-      'doryd is checking what is stored for credentials and names, once after an update.',
-      {
-        retry_after_ms: 5000,
-      },
-    );
+    throw new DoryError('DAEMON_NOT_READY', 'doryd is checking what is stored, once after an update.', {
+      retry_after_ms: 5000,
+    });
   }
 
   async stop(): Promise<void> {
@@ -92,7 +98,31 @@ export class Upgrading {
       store.write(() => store.setSetting(SCRUBBED_BY, SCRUBBER_VERSION));
       if (changed.size > 0) log.note('store scrubbed', { passages: changed.size });
     }
+    await this.#inSlices(this.#judgePrompts());
+    if (store.setting(IMPORTS_DUE)) store.write(() => this.#rewindImports());
     this.#due = false;
+  }
+
+  *#judgePrompts(): Generator<(tx: Transaction) => void> {
+    for (let more = true; more; )
+      yield (tx) => {
+        more = judgeStoredPrompt(tx, this.#parts.memory);
+      };
+  }
+
+  /**
+   * An export is read again only if it is still the very file that was approved. An older one is not, since it would
+   * take its atoms back from the newer one, and with them under its own settings.
+   */
+  #rewindImports(): void {
+    const { store, memory } = this.#parts;
+    for (const source of memory.imports.latest()) {
+      const [file] = memory.files.of(source.id);
+      if (!file || !isRecord(file.bookmark) || !('done' in file.bookmark) || source.state !== 'active') continue;
+      if (existsSync(file.path) && stampOf(statSync(file.path)) === file.stamp)
+        memory.files.save(source.id, { ...file, stamp: null, bookmark: { ...file.bookmark, done: 0 } });
+    }
+    store.dropSetting(IMPORTS_DUE);
   }
 
   /** Each step of `work` yields what it has to write, if anything. */

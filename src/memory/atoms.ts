@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
-import type { Domain } from '../contract/labels.ts';
+import { type Domain, ROLES, type Role } from '../contract/labels.ts';
 import type { SourceKind } from '../contract/source-kinds.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
@@ -55,7 +55,6 @@ export interface HeldAtom {
   n: number;
   file: number | null;
   role: number;
-  form: number | null;
   ref: string | null;
   origin: string;
   statement: string;
@@ -68,12 +67,12 @@ const STATE = `CASE WHEN a.retired & ${EMPTIED} THEN ${ABSENT} WHEN a.retired TH
 
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
 const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
-  ${LABELS}, ${STATE}, a.worth, ifnull(a.form, 0) FROM ${JOINED}`;
+  ${LABELS}, ${STATE}, a.worth, a.form FROM ${JOINED}`;
 const TEXTS = `SELECT a.n, t.id, ifnull(t.lineage, t.id) AS lineage, t.origin, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
 
-const HELD = 'SELECT n, file, role, form, ref, origin, statement FROM atoms CROSS JOIN passages ON atom = n';
+const HELD = 'SELECT n, file, role, ref, origin, statement FROM atoms CROSS JOIN passages ON atom = n';
 
 const PAGE = 200;
 
@@ -249,6 +248,15 @@ export class Atoms {
       CROSS JOIN places p ON p.n = a.place WHERE t.origin = ? AND p.source = ?`);
     const found = held.pluck().all(origin, source);
     return found.length > 0 && !found.some((retired) => retired & DEPARTED);
+  }
+
+  /** The atoms that were read from this passage and have not this role. A correction's words were not read. */
+  withOtherRole(source: string, origin: string, role: Role): number[] {
+    return this.#store
+      .sql<number>(`SELECT a.n FROM passages t CROSS JOIN atoms a ON a.n = t.atom CROSS JOIN places p ON p.n = a.place
+        WHERE t.origin = ? AND p.source = ? AND file NOT NULL AND role <> ?`)
+      .pluck()
+      .all(origin, source, ROLES.indexOf(role));
   }
 
   overridesOf(n: number): Overrides {

@@ -12,6 +12,7 @@ export interface CorrectedWords {
   id: string;
   text: string;
   role: number;
+  form: number;
   speaker: string | null;
   said_at: number | null;
   labels: number;
@@ -96,7 +97,7 @@ const CORRECTIONS: Carry<object> = applyingRows(
 const REPLACEMENTS: Carry<CorrectedWords, UnsettledAtoms> = {
   what: 'corrections',
   watch: null,
-  query: `SELECT atom_id AS corrected, id, text, role, speaker, said_at, a.labels, inherited, domain, topics, retired
+  query: `SELECT atom_id AS corrected, id, text, role, form, speaker, said_at, a.labels, inherited, domain, topics, retired
     FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
     WHERE NOT retired & ${ERASING} ORDER BY c.n`,
   apply(_restored, rows, unsettled) {

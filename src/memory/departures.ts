@@ -1,15 +1,16 @@
-import { KINDS, ROLES } from '../contract/labels.ts';
+import { KINDS } from '../contract/labels.ts';
 import { DAY } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
+import type { NewAtom } from './changes.ts';
 import type { Tie } from './places.ts';
 import type { Source } from './sources.ts';
-import type { NewAtom, Transitions } from './transitions.ts';
+import type { Transitions } from './transitions.ts';
 
 /** A passage of a document, as it has just been read. */
 export interface Arrival
-  extends Pick<NewAtom, 'text' | 'statement' | 'kind' | 'role' | 'speaker' | 'ref' | 'title' | 'origin' | 'inherited'> {
+  extends Pick<NewAtom, 'text' | 'statement' | 'kind' | 'speaker' | 'ref' | 'title' | 'origin' | 'inherited'> {
   source: Source;
   file: number;
   conversation: string | null;
@@ -24,7 +25,6 @@ export interface Twin {
   text: string;
   place: number;
   file: number | null;
-  role: number;
   speaker: string | null;
   kind: number;
   saidAt: number | null;
@@ -33,7 +33,7 @@ export interface Twin {
 
 /** How long the id of an emptied atom waits for its file, as on a branch that is seldom visited. */
 const KEPT_FOR = 365 * DAY;
-const TWINS = `SELECT a.n, origin, title, text, place, file, role, speaker, a.kind, said_at AS saidAt, retired
+const TWINS = `SELECT a.n, origin, title, text, place, file, speaker, a.kind, said_at AS saidAt, retired
   FROM passages CROSS JOIN atoms a ON a.n = atom`;
 /** SQLite uses the index of departed atoms only for a query that has this very condition. */
 const IS_DEPARTED = `retired & ${DEPARTED | EMPTIED} = ${DEPARTED}`;
@@ -62,8 +62,8 @@ export class Departures {
   }
 
   /** Whether a twin that has lost its place in this source is the passage itself, under its old file name or headings. */
-  isEarlierSelf(twin: Twin, { text, role, speaker, kind, title, origin }: Arrival): boolean {
-    if (ROLES[twin.role] !== role || twin.speaker !== speaker) return false;
+  isEarlierSelf(twin: Twin, { text, speaker, kind, title, origin }: Arrival): boolean {
+    if (twin.speaker !== speaker) return false;
     const isEmptied = twin.text === '';
     if (!isEmptied && (twin.text !== text || KINDS[twin.kind] !== kind)) return false;
     // A workspace's title says whether a task is active or on hold, which is a new statement.

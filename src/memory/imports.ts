@@ -1,9 +1,10 @@
 import type { ImportFormat } from '../contract/choices.ts';
 import { ROLES } from '../contract/labels.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import type { NewAtom } from './changes.ts';
 import type { Places } from './places.ts';
 import type { Source, Sources } from './sources.ts';
-import type { NewAtom, Transitions } from './transitions.ts';
+import type { Transitions } from './transitions.ts';
 
 export interface Imported {
   format: ImportFormat;
@@ -37,6 +38,14 @@ export class Imports {
 
   note(tx: Transaction, source: string, { format, account }: Imported): void {
     tx.sql('INSERT OR REPLACE INTO imports VALUES (?, ?, ?)').run(source, format, account);
+  }
+
+  /** The newest import of each format. */
+  latest(): Source[] {
+    return this.#store
+      .sql<{ source: string }>('SELECT source, max(added_at) FROM imports JOIN sources ON id = source GROUP BY format')
+      .all()
+      .map(({ source }) => this.#sources.get(source));
   }
 
   /** The imports that this one may be a newer export of, and that still hold something. */

@@ -1,4 +1,4 @@
-import { KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { claimsOf } from '../text/claims/claims.ts';
 import { worthOf } from '../text/scores.ts';
@@ -13,6 +13,7 @@ const LONGEST_NOTE = 300;
 interface Row extends Setting {
   text: string;
   role: number;
+  form: number;
   kind: number;
   part: number;
   speaker: string | null;
@@ -40,15 +41,17 @@ export class Meaning {
 
   read(tx: Transaction, n: number): void {
     const row = tx
-      .sql<Row>(`SELECT text, title, role, kind, part, speaker, said_at AS saidAt, project,
+      .sql<Row>(`SELECT text, title, role, form, kind, part, speaker, said_at AS saidAt, project,
         iif(repository, project, NULL) AS repository
         FROM atoms a CROSS JOIN passages ON atom = a.n CROSS JOIN places p ON p.n = a.place WHERE a.n = ?`)
       .get(n) as Row;
     const role = ROLES[row.role] as Role;
     const isReply = role === 'assistant' && (row.part > 0 || row.text.length > LONGEST_NOTE);
-    const prose = isReply ? [] : proseOf(row.text);
+    // The claims and names in a log or an article are not the person's.
+    const isRead = !isReply && FORMS[row.form] !== 'paste';
+    const prose = isRead ? proseOf(row.text) : [];
     tx.sql('UPDATE atoms SET worth = ? WHERE n = ?').run(worthOf(prose, KINDS[row.kind] as Kind), n);
-    if (isReply) return;
+    if (!isRead) return;
     const claims = claimsOf(prose, role);
     this.supersession.note(tx, n, claims, row);
     this.mentions.note(tx, n, { ...row, prose, claims, role });

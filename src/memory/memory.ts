@@ -10,6 +10,7 @@ import { Forgotten } from './forgotten.ts';
 import { Imports } from './imports.ts';
 import { LabelQueue } from './label-queue.ts';
 import { Meaning } from './meaning.ts';
+import { Mends } from './mends.ts';
 import type { Mentions } from './mentions.ts';
 import { Places } from './places.ts';
 import { Reverts } from './reverts.ts';
@@ -36,6 +37,7 @@ export interface Memory {
   corrections: Corrections;
   derivations: Derivations;
   forgotten: Forgotten;
+  mends: Mends;
   supersession: Supersession;
   mentions: Mentions;
 }
@@ -63,6 +65,7 @@ export function openMemory(store: Store, clock: Clock): Memory {
     reverts: new Reverts(store, transitions, runs),
     departures: new Departures(store, transitions),
     corrections: new Corrections(store),
+    mends: new Mends(store),
     forgotten: new Forgotten(store),
     supersession: meaning.supersession,
     mentions: meaning.mentions,

@@ -3,8 +3,8 @@ import { CONNECTABLE } from '../contract/source-kinds.ts';
 import { isWithin } from '../platform/paths.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { everyPhrase, samplePhrases } from '../text/phrases.ts';
+import type { Follower } from './changes.ts';
 import { type Folders, isSameRepository, type Location } from './folders.ts';
-import type { Follower } from './transitions.ts';
 
 /** Open words that this many projects share are boilerplate, such as a licence or a generated README. */
 const BOILERPLATE = 3;

@@ -23,7 +23,7 @@ const BELOW_A_PROJECT = /\/(?:\.[^/]|node_modules(?:\/|$)).*/;
 
 /**
  * What each transcript's assistant was shown: the paths that its tools named, and Dory's disclosures. It is kept, since
- * a reply may come long after the tool call, and a folder may be contained long after both.
+ * a reply may come long after the tool call, and a folder may be contained long after both. A paste counts as a reply here.
  */
 export class Sightings {
   readonly quotations: Quotations;
@@ -127,9 +127,9 @@ export class Sightings {
   #tieReplies(tx: Transaction, file: number, after: number): void {
     const { places, transitions } = this.#parts;
     const replies = tx.sql<{ n: number; place: number }>(
-      'SELECT n, place FROM atoms WHERE file = ? AND n > ? AND role = ?',
+      'SELECT n, place FROM atoms WHERE file = ? AND n > ? AND role <> ?',
     );
-    for (const reply of replies.all(file, after, ROLES.indexOf('assistant')))
+    for (const reply of replies.all(file, after, ROLES.indexOf('person')))
       for (const place of places.stored(reply.place)) {
         const ties = this.tiesOf(tx, file, place.path, reply.n);
         const tied = ties.length > 0 ? places.withTies(tx, place, ties) : reply.place;
@@ -159,10 +159,10 @@ export class Sightings {
   }
 
   #contain(tx: Transaction, file: number, name: string, after: number): void {
-    const replies = tx.sql<number>('SELECT n FROM atoms WHERE file = ? AND n > ? AND role = ? AND NOT inherited & ?');
+    const replies = tx.sql<number>('SELECT n FROM atoms WHERE file = ? AND n > ? AND role <> ? AND NOT inherited & ?');
     tx.sql('UPDATE shown SET contained = 1 WHERE file = ? AND name = ?').run(file, name);
     this.#overtaken.add(file);
-    for (const n of replies.pluck().all(file, after, ROLES.indexOf('assistant'), CONTAINED))
+    for (const n of replies.pluck().all(file, after, ROLES.indexOf('person'), CONTAINED))
       this.#parts.transitions.relabel(tx, n, { inherited: CONTAINED });
   }
 

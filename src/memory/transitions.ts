@@ -1,4 +1,4 @@
-import { type Domain, FORMS, type Form, KINDS, ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, KINDS, ROLES, type Role } from '../contract/labels.ts';
 import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
 import { ALL_TOPICS, PERSONAL } from '../text/labels/bits.ts';
@@ -6,91 +6,12 @@ import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { UNLABELLED } from './atom-columns.ts';
 import { type Atoms, DEPARTED, EMPTIED, type Overrides, REVERTED, type Retirement, SEVERED } from './atoms.ts';
+import type { Follower, Legacy, NewAtom, Relabelling, Restatement, Voice, Whereabouts } from './changes.ts';
 import type { Derivations } from './derivations.ts';
 import { DUE, LOOSER } from './label-queue.ts';
 import type { Meaning } from './meaning.ts';
 import type { Places } from './places.ts';
 import type { Runs } from './runs.ts';
-
-/** Where an atom lies, and the names that are said along with it. */
-export interface Whereabouts {
-  place: number;
-  conversation: number;
-  file: number | null;
-  ref: string | null;
-  title: string | null;
-  /** A digest that is equal whenever the same passage is read again. */
-  origin: string;
-  /** The labels that come from outside its text. */
-  inherited: number;
-}
-
-export interface NewAtom extends Passage, Whereabouts {
-  part: number;
-  /** Null for the first atom of a message. */
-  message: number | null;
-  role: Role;
-  /** Null for a prompt that an earlier Dory kept whole, until it is judged. */
-  form: Form | null;
-  speaker: string | null;
-  saidAt: number | null;
-  domain: Domain | null;
-  /** What an atom brings along from another store. */
-  id?: string;
-  labels?: number;
-  topics?: number | null;
-  lineage?: string | null;
-  /** Its words as they were read, where erased ones have been cut out since. Rules hold for what is left. */
-  uncut?: string;
-}
-
-/** Makes a rewording a statement of its own, which belongs to no file. */
-export interface Restatement {
-  /** The id that it had in another store. */
-  id?: string;
-  role: Role;
-  speaker: string | null;
-  saidAt: number | null;
-  retired: number;
-  /** The labels that it had in another store. Without them it is not said until it has been judged. */
-  labels?: { labels: number; inherited: number; domain: Domain | null; topics: number | null };
-}
-
-export type Relabelling =
-  /** A labeller's view. Its bits only add up: what a newer labeller would loosen waits for `acceptLooserLabels`. */
-  | { judged: number; labeller: string }
-  /** Labels that no labeller lifts. The person's word still overrides them. */
-  | { inherited: number }
-  /** Labels that are in force from now on, whatever the person's word was. */
-  | { enforced: number }
-  | { overrides: Partial<Pick<Overrides, 'domain' | 'topics'>> };
-
-/** What a later wording of a passage takes from an earlier one, beyond its rules and its stricter labels. */
-export interface Legacy {
-  /** So little has changed that the person's word on its labels stands, where that was looser too. */
-  released: boolean;
-  /** It stays severed if it was, and an undo reaches it. */
-  corrections: boolean;
-  sparedRules: readonly string[];
-}
-
-/**
- * A follower is kept in step with the atoms. It is told, inside the transaction, when one is added, moved or erased,
- * but not when one is retired, relabelled or handed over.
- */
-export interface Follower {
-  added?(tx: Transaction, n: number, terms: readonly string[], uncut?: string): void;
-  /** `to` is another wording of `from`. The `spared` rules were made to keep the old wording from the new one's place. */
-  succeeded?(tx: Transaction, from: number, to: number, spared: readonly string[]): void;
-  /** `to` takes over from `from`, which is about to be erased. */
-  replaced?(tx: Transaction, from: number, to: number): void;
-  /** Whether it has anything to pass on to a later wording of this atom. */
-  protects?(n: number): boolean;
-  /** `terms` is given if the move changed the atom's title, and so its terms. */
-  moved?(tx: Transaction, n: number, terms?: { before: readonly string[]; after: readonly string[] }): void;
-  /** Its words are gone, and it may have been emptied only. One that returns is `added` again. */
-  erased?(tx: Transaction, n: number, terms: readonly string[]): void;
-}
 
 interface Parts {
   atoms: Atoms;
@@ -111,7 +32,7 @@ interface Row extends Pick<Overrides, 'domain' | 'topics'> {
 
 /** The columns that a rewording takes over from its original. */
 const KEPT =
-  'place, conversation, file, part, message, role, form, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired';
+  'place, conversation, file, part, message, role, form, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired, mend';
 
 /**
  * The transitions are the only ways in which an atom of an open store changes. Each keeps the columns, the atom's
@@ -147,7 +68,7 @@ export class Transitions {
       .run({
         ...atom,
         role: ROLES.indexOf(role),
-        form: form && FORMS.indexOf(form),
+        form: FORMS.indexOf(form),
         kind: KINDS.indexOf(kind),
         length: terms.length,
         labels,
@@ -185,6 +106,50 @@ export class Transitions {
     }
     this.#delete(tx, n);
     return copy;
+  }
+
+  /** Gives an atom the author, form, kind or date that a better reading finds. */
+  recast(tx: Transaction, n: number, to: Partial<Voice & Pick<NewAtom, 'kind' | 'saidAt'>>): void {
+    const { atoms, meaning, derivations } = this.#parts;
+    const from = this.#rowOf(tx, n);
+    const role = to.role ? ROLES.indexOf(to.role) : from.role;
+    // A model drew them from what it took for this author's words.
+    if (role !== from.role) this.erase(tx, derivations.factsFrom(n));
+    const isLabelled = tx
+      .sql<number>(`UPDATE atoms SET role = :role, form = ifnull(:form, form), kind = ifnull(:kind, kind),
+        speaker = iif(:isVoiced, :speaker, speaker), said_at = ifnull(:saidAt, said_at) WHERE n = :n RETURNING labeller NOT NULL`)
+      .pluck()
+      .get({
+        ...{ n, role, saidAt: to.saidAt ?? null, speaker: to.speaker ?? null, isVoiced: Number('speaker' in to) },
+        form: to.form ? FORMS.indexOf(to.form) : null,
+        kind: to.kind ? KINDS.indexOf(to.kind) : null,
+      });
+    meaning.drop(tx, n);
+    if (isLabelled || ROLES[role] !== 'assistant') meaning.read(tx, n);
+    atoms.refresh(tx, n);
+    for (const follower of this.#followers) follower.recast?.(tx, n);
+  }
+
+  /**
+   * Divides an atom that an earlier reader cut across two voices, or that holds more than was said. It keeps its id
+   * and the words of one piece. The others become atoms of their own, with all that protects it.
+   */
+  divide(tx: Transaction, n: number, own: Passage & Voice, others: readonly (Passage & Voice)[]): void {
+    const { atoms, derivations } = this.#parts;
+    const held = atoms.read(n);
+    for (const { text, ...voice } of others) {
+      const piece = this.#copy(tx, n, { text, title: held.title, lineage: held.lineage });
+      this.recast(tx, piece, voice);
+      for (const follower of this.#followers) follower.succeeded?.(tx, n, piece, []);
+    }
+    if (own.text !== held.text) {
+      this.erase(tx, derivations.factsFrom(n));
+      for (const follower of this.#followers) follower.erased?.(tx, n, termsOfPassage(held));
+      tx.sql('UPDATE passages SET text = ?, statement = ? WHERE atom = ?').run(own.text, own.statement, n);
+      tx.sql(`UPDATE atoms SET length = ?, due = iif(due, due, ${DUE.relabel}) WHERE n = ?`).run(own.terms.length, n);
+      for (const follower of this.#followers) follower.added?.(tx, n, own.terms, held.text);
+    }
+    this.recast(tx, n, own);
   }
 
   /** Gives an atom that has just been read what was decided about its earlier wording. It only ever adds to what the atom has. */
@@ -411,12 +376,18 @@ export class Transitions {
     tx.sql('UPDATE passages SET lineage = :first WHERE id = :own OR lineage = :own').run({ first, own });
   }
 
-  #restate(tx: Transaction, n: number, { role, labels, ...as }: Restatement): void {
+  #restate(tx: Transaction, n: number, { role, form, labels, ...as }: Restatement): void {
     const labelled = labels
       ? 'labels = :labels, inherited = :inherited, domain = :domain, topics = :topics'
       : 'labeller = NULL';
-    tx.sql(`UPDATE atoms SET file = NULL, part = 0, message = n, role = :role, speaker = :speaker, said_at = :saidAt,
-      retired = :retired, ${labelled} WHERE n = :n`).run({ ...as, ...labels, n, role: ROLES.indexOf(role) });
+    tx.sql(`UPDATE atoms SET file = NULL, part = 0, message = n, mend = 0, role = :role, form = :form, speaker = :speaker, said_at = :saidAt,
+      retired = :retired, ${labelled} WHERE n = :n`).run({
+      ...as,
+      ...labels,
+      n,
+      role: ROLES.indexOf(role),
+      form: FORMS.indexOf(form),
+    });
   }
 
   /** The row as this transaction has it, which the columns do not show yet. */

@@ -1,17 +1,18 @@
-import { ROLES } from '../contract/labels.ts';
+import { FORMS } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import { DAY } from '../platform/clock.ts';
 import type { Question } from './question.ts';
-import type { Survey } from './survey.ts';
-
-export const ASSISTANT: number = ROLES.indexOf('assistant');
+import { ASSISTANT, type Survey } from './survey.ts';
 
 const SPEAKER = 0.6;
 const PERIOD = 0.8;
 const PROJECT = 0.4;
 const MATTER = 1.5;
 const ASSISTANTS_REPLY = 0.4;
+/** A log or an article holds many words by chance. */
+const PASTED = 0.4;
+const PASTE = FORMS.indexOf('paste');
 
 /** People tell of a thing for some days after it, and of a plan for fewer before. */
 const TOLD_AFTER = 7 * DAY;
@@ -50,7 +51,7 @@ export class Circumstances {
   }
 
   lift(n: number): number {
-    const { role, length, place } = this.#columns;
+    const { role, form, length, place } = this.#columns;
     const where = place[n] as number;
     this.#places[where] ??= this.#inProject(where);
     return (
@@ -59,7 +60,8 @@ export class Circumstances {
       (this.answers.size > 0 ? MATTER * (this.answers.get(n) ?? 0) : 0) +
       (FULLNESS[Math.min(length[n] as number, FULL_LENGTH)] as number) +
       (this.#places[where] ? PROJECT : 0) -
-      (role[n] === ASSISTANT ? ASSISTANTS_REPLY : 0)
+      (role[n] === ASSISTANT ? ASSISTANTS_REPLY : 0) -
+      (form[n] === PASTE ? PASTED : 0)
     );
   }
 

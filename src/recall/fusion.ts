@@ -1,8 +1,8 @@
 import { Best } from './best.ts';
-import { ASSISTANT, type Circumstances } from './circumstances.ts';
+import type { Circumstances } from './circumstances.ts';
 import type { Keywords } from './keywords.ts';
 import type { Question } from './question.ts';
-import type { Survey } from './survey.ts';
+import { ASSISTANT, type Survey } from './survey.ts';
 
 /** What a cosine counts for, beside keywords. */
 const MEANING = 2;

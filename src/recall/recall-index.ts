@@ -1,8 +1,8 @@
 import type { Effort } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
+import type { Follower } from '../memory/changes.ts';
 import type { Supersession } from '../memory/supersession.ts';
-import type { Follower } from '../memory/transitions.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { indexTerms } from '../text/terms.ts';

@@ -1,7 +1,7 @@
 import { atomRarity } from './bm25.ts';
-import { ASSISTANT } from './circumstances.ts';
 import { type Candidate, likelyCosine, type Signals } from './fusion.ts';
 import type { Query } from './query.ts';
+import { ASSISTANT } from './survey.ts';
 
 /** One of this many best candidates must clear the bar, or memory has no answer. */
 const DECIDING = 10;

@@ -1,7 +1,7 @@
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { isDuplicate, plainWords } from '../text/restating.ts';
-import { ASSISTANT } from './circumstances.ts';
 import { byScore, type Candidate, type Signals } from './fusion.ts';
+import { ASSISTANT } from './survey.ts';
 import { liftOfWording } from './wording.ts';
 
 /** At least this many texts are read, since their wording can change the order. */

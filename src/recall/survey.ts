@@ -1,5 +1,8 @@
+import { ROLES } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
+
+export const ASSISTANT: number = ROLES.indexOf('assistant');
 
 /** A reach with its statistics. The ranker counts nothing anywhere else, so what is withheld cannot move a line. */
 export class Survey {
@@ -10,13 +13,13 @@ export class Survey {
   readonly meanConversationLength: number;
   /** By conversation: its index terms, and one more for each atom. */
   readonly conversationLengths: Uint32Array;
-  /** Indexes into `columns.speakers`. */
+  /** The people who speak in it, as indexes into `columns.speakers`. An assistant's name is a word like any other. */
   readonly speakers: number[] = [];
 
   constructor(reach: AtomSet, columns: AtomColumns) {
     this.reach = reach;
     this.columns = columns;
-    const { conversation, length, speaker } = columns;
+    const { conversation, length, speaker, role } = columns;
     const { bits } = reach;
     const heard = new Uint8Array(columns.speakers.length);
     let lengths = new Uint32Array(1024);
@@ -34,7 +37,7 @@ export class Survey {
       if (lengths[its] === 0) conversations++;
       lengths[its] = (lengths[its] as number) + terms;
       total += terms;
-      heard[speaker[n] as number] = 1;
+      if (role[n] !== ASSISTANT) heard[speaker[n] as number] = 1;
     }
     for (let index = 1; index < heard.length; index++) if (heard[index]) this.speakers.push(index);
     this.conversationLengths = lengths;

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { readDocument } from './document.ts';
 import { commitMessages } from './documents/commits.ts';
 import { readImport } from './imports/read-import.ts';
-import { listDocuments } from './listing.ts';
+import { listDocuments, stampOf } from './listing.ts';
 import type { Step } from './message.ts';
 import type { Reader } from './reader.ts';
 import { inWorkspace } from './workspace.ts';
@@ -30,8 +30,8 @@ export const FOLDER_READER: Reader = {
 export const IMPORT_READER: Reader = {
   // A folder of parts counts as one file, like the zip that it came in.
   list(path) {
-    const { size, mtimeMs, ctimeMs } = statSync(path);
-    return { files: [{ path, stamp: `${size}:${mtimeMs}:${ctimeMs}`, modified: mtimeMs }], closed: [] };
+    const stats = statSync(path);
+    return { files: [{ path, stamp: stampOf(stats), modified: stats.mtimeMs }], closed: [] };
   },
   read: readImport,
 };

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../contract/answers/sources.ts';
@@ -59,7 +60,7 @@ export function isVault(folder: string): boolean {
 export function listedFile(path: string): ListedFile | null {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return null;
-  return { path, stamp: `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`, modified: stats.mtimeMs };
+  return { path, stamp: stampOf(stats), modified: stats.mtimeMs };
 }
 
 /** Visits a folder below the root, and notes it as closed if it cannot be read. */
@@ -114,4 +115,9 @@ export function listDocuments(root: string, excluded: readonly string[]): Listin
   };
   walk(root, readdirSync(root, { withFileTypes: true }), rulesAbove(root));
   return listing;
+}
+
+/** It differs once a file has been written to. */
+export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
+  return `${size}:${mtimeMs}:${ctimeMs}`;
 }

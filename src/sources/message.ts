@@ -15,7 +15,7 @@ export interface Message {
   /** Where a client marks what was not typed. Joined as they are, the parts give the text. */
   parts?: Part[];
   role: Role;
-  /** Without it, `words`. */
+  /** Without it, `words`; what the person wrote is then searched for pastes. */
   form?: Form;
   speaker: string | null;
   /** Milliseconds since 1970. */

@@ -7,11 +7,16 @@ CREATE INDEX atoms_erasing ON atoms (n) WHERE retired & 2;
 CREATE INDEX atoms_departed ON atoms (n) WHERE retired & 24 = 8;
 ALTER TABLE atoms ADD COLUMN emptied_at INTEGER;
 CREATE INDEX atoms_emptied ON atoms (emptied_at) WHERE emptied_at NOT NULL;
--- Format 1 kept a prompt whole, as the person's. Such an atom has no form until its stored text has been judged.
-ALTER TABLE atoms ADD COLUMN form INTEGER;
-UPDATE atoms SET form = (SELECT CASE WHEN kind IN ('folder', 'notion') THEN 2 WHEN kind = 'remembered' OR role <> 0 OR file IS NULL THEN 0 END
-  FROM places p JOIN sources s ON s.id = p.source WHERE p.n = place);
-CREATE INDEX atoms_unjudged ON atoms (message) WHERE form IS NULL;
+ALTER TABLE atoms ADD COLUMN form INTEGER NOT NULL DEFAULT 0;
+UPDATE atoms SET form = 2
+  WHERE place IN (SELECT p.n FROM places p JOIN sources s ON s.id = p.source WHERE kind IN ('folder', 'notion'));
+-- Set in an atom that an earlier reader cut from its message, as memory/mends.ts names the values.
+ALTER TABLE atoms ADD COLUMN mend INTEGER NOT NULL DEFAULT 0;
+UPDATE atoms SET mend = iif(role = 0, 2, 1) WHERE form = 0 AND file <> 0;
+CREATE INDEX atoms_to_mend ON atoms (mend, message) WHERE mend > 0;
+INSERT INTO settings (name, value) SELECT 'read before', json_object('at', unixepoch() * 1000 + 1000, 'file', max(n))
+  FROM files HAVING count(*) > 0;
+INSERT INTO settings (name, value) SELECT 'imports to read again', 'true' WHERE EXISTS (SELECT 1 FROM imports);
 ALTER TABLE passages ADD COLUMN lineage TEXT;
 -- Set in an emptied atom that the person had decided about: short hashes by which a later wording is known.
 ALTER TABLE passages ADD COLUMN sketch TEXT;
@@ -82,8 +87,8 @@ CREATE TABLE shown_phrases (
   PRIMARY KEY (file, phrase)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX shown_phrases_by_phrase ON shown_phrases (phrase);
--- Transcripts are read once more, for what their tools' output shows.
+-- Transcripts and documents are read once more, for whose words they hold and what their tools' output shows.
 UPDATE files SET stamp = NULL, bookmark = 'null'
-  WHERE source IN (SELECT id FROM sources WHERE kind IN ('claude-code', 'codex', 'gemini-cli', 'cursor'));
+  WHERE source IN (SELECT id FROM sources WHERE kind IN ('claude-code', 'codex', 'gemini-cli', 'cursor', 'folder'));
 INSERT INTO settings (name, value) SELECT 'phrases to index', 'true' WHERE EXISTS (SELECT 1 FROM atoms);
 `;

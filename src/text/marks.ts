@@ -86,7 +86,11 @@ function piecesOf(text: string): (Span & { text: string })[] {
 
 /** The parts of a text by which it is known elsewhere. A label goes, and so does a courtesy. */
 export function tellingPartsOf(text: string): string[] {
-  return sentencesOf(text).flatMap((sentence) => {
+  return sentencesOf(text).flatMap((piece, at, all) => {
+    const rest = all[at + 1] ?? '';
+    // In a narrow column, a few words at a line's end begin the sentence that the next line ends.
+    const runsOn = /\p{L}\n$/u.test(piece) && /^\p{L}/u.test(rest) && FULL_STOP.test(rest);
+    const sentence = runsOn && identifies(piece) === 'alone' ? piece + rest : piece;
     const core = sentence.replace(LEAD_IN, '');
     const whole = identifies(core) === 'anywhere' ? core : sentence;
     // Lines that end in no full stop may be several statements. The lines of a wrapped sentence are none.

@@ -2,6 +2,7 @@ import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Input } from '../contract/verb-table.ts';
 import type { Gate } from '../gate/gate.ts';
+import { judgeStoredPrompt } from '../ingest/mending/mending.ts';
 import type { Models } from '../models/models.ts';
 import type { Changes } from '../platform/changes.ts';
 import { exportRecords } from '../sources/imports/dory-export.ts';
@@ -97,6 +98,8 @@ export async function importExport(
     await models.giveWay();
   };
 
+  /** When it was written, if that was by a Dory that kept prompts whole. */
+  let writtenAt: number | undefined;
   let last: ExportRecord[0] = 'dory_export';
   for await (const [type, fields] of exportRecords(path)) {
     if (type !== last || slice.length === SLICE) await commit();
@@ -104,6 +107,7 @@ export async function importExport(
       store.write((tx) => memory.places.settle(tx, records.home));
     // The moves that follow from corrected atoms are found first, since they would otherwise be made twice.
     if (type !== last && type === 'task_move') standing.tasks.catchUp();
+    if (type === 'dory_export' && fields.version === 1) writtenAt = Date.parse(fields.at);
     last = type;
     if (
       type === 'dory_export' ||
@@ -119,7 +123,9 @@ export async function importExport(
   store.write((tx) => {
     for (const { n } of writer.places.values()) memory.places.dropIfEmpty(tx, n);
     memory.sightings.tieEarlierReplies(tx);
+    if (writtenAt !== undefined) memory.mends.noteExport(tx, writtenAt);
   });
+  while (store.writeUnsynced((tx) => judgeStoredPrompt(tx, memory))) await models.giveWay();
   // The file may be deleted as soon as this is acknowledged.
   store.flushLog();
   for (const { id, watched } of writer.sources.values()) if (watched) reading.scan(id);

@@ -5,6 +5,7 @@ import { clean } from '../ingest/drafts.ts';
 import type { SourceParts } from '../ingest/source-changes.ts';
 import { REVERTED, SEVERED } from '../memory/atoms.ts';
 import type { Relation } from '../memory/derivations.ts';
+import { MEND } from '../memory/mends.ts';
 import type { Run } from '../memory/runs.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Records } from '../sources/libraries/export-format.entry.ts';
@@ -202,7 +203,7 @@ export class RecordWriter {
           place,
           message,
           role: atom.role,
-          form: atom.form ?? null,
+          form: atom.form ?? (mirrorsDeletions(source.kind) ? 'document' : 'words'),
           kind: atom.kind,
           part: atom.part,
         },
@@ -217,6 +218,9 @@ export class RecordWriter {
       },
       this.#runs.get(atom.run ?? '')?.n,
     );
+    // The other store's reader may have been an earlier one.
+    if (atom.file !== null && !mirrorsDeletions(source.kind))
+      memory.mends.set(tx, [n], !atom.form && atom.role === 'person' ? MEND.judge : MEND.compare);
 
     for (const { quote, ...rest } of evidence) {
       const edge = { ...rest, quote: quote && scrubber.quoted(quote.toWellFormed()) };

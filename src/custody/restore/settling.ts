@@ -1,4 +1,4 @@
-import { ROLES, type Role } from '../../contract/labels.ts';
+import { FORMS, type Form, ROLES, type Role } from '../../contract/labels.ts';
 import type { Gate } from '../../gate/gate.ts';
 import type { Erasing } from '../../ingest/erasing.ts';
 import { ERASING } from '../../memory/atoms.ts';
@@ -25,11 +25,17 @@ interface Parts {
 }
 
 function correctAgain(tx: Transaction, { atoms, transitions, corrections }: Memory, words: CorrectedWords): void {
-  const { corrected, id, text, role, speaker, said_at: saidAt, retired, ...labels } = words;
+  const { corrected, id, text, role, form, speaker, said_at: saidAt, retired, ...labels } = words;
   const n = atoms.numberOf(corrected);
   if (n === undefined || atoms.numberOf(id) !== undefined) return;
   const spared = corrections.of(atoms.read(n)).flatMap(({ ruleId }) => ruleId ?? []);
-  transitions.reword(tx, n, text, { id, role: ROLES[role] as Role, speaker, saidAt, retired, labels }, spared);
+  transitions.reword(
+    tx,
+    n,
+    text,
+    { id, role: ROLES[role] as Role, form: FORMS[form] as Form, speaker, saidAt, retired, labels },
+    spared,
+  );
 }
 
 /** Does to these atoms what erasures and corrections did to the live store's. Returns how many are to be erased. */

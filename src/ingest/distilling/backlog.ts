@@ -1,4 +1,4 @@
-import { KINDS, ROLES } from '../../contract/labels.ts';
+import { FORMS, KINDS, ROLES } from '../../contract/labels.ts';
 import { type Audience, theLane } from '../../gate/audience.ts';
 import type { Gate } from '../../gate/gate.ts';
 import { hearsMore } from '../../gate/sharing.ts';
@@ -37,11 +37,13 @@ export function backlogOf(gate: Gate, lane: Lane): number[] {
   const tried = store.sql<[number, number]>(`SELECT atom, sum(iif(answered, ${MOST_FAILURES}, 1)) FROM distilled
     CROSS JOIN runs ON runs.n = run WHERE origin = ? OR (answered AND NOT reverted) GROUP BY atom`);
   const failures = new Map(tried.raw().all(lane.id));
-  const { end, role, kind, length, saidAt } = memory.atoms.columns;
+  const { end, role, form, kind, length, saidAt } = memory.atoms.columns;
   const rank = new Uint8Array(end);
   const atoms: number[] = [];
   for (let n = 1; n < end; n++) {
     const failed = failures.get(n) ?? 0;
+    // A paste or a stranger's document names no speaker, so a model would take its "I" for the person.
+    if (ROLES[role[n] ?? 0] === 'other' && FORMS[form[n] ?? 0] !== 'words') continue;
     if (role[n] === ASSISTANT || (length[n] ?? 0) < FEWEST_TERMS || failed >= MOST_FAILURES || !reach.has(n)) continue;
     rank[n] = failed * 2 + Number(kind[n] === REMARK);
     atoms.push(n);

@@ -11,6 +11,7 @@ import { type Step, Unreadable } from '../../sources/message.ts';
 import type { Store } from '../../store/store.ts';
 import type { Draft } from '../drafts.ts';
 import type { Intake } from '../intake.ts';
+import { Mender } from '../mending/mending.ts';
 import { asFirstRead } from '../rereading.ts';
 import { Turns } from '../turns.ts';
 
@@ -98,6 +99,8 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   const before = memory.files.find(begun.id, path);
   const file = before?.n ?? store.writeUnsynced(() => memory.files.rewind(begun.id, path));
   const keeper = isConnectable(begun.kind) ? new Turns(parts, file) : intake;
+  const mayMend = !mirrorsDeletions(begun.kind) && (memory.mends.any || memory.mends.upgrade !== undefined);
+  const mender = mayMend ? new Mender(memory, begun, file) : undefined;
   let bookmark = before?.bookmark ?? null;
   let problems: Problem[] | undefined;
   /** The passages that this reading has given, if it replaces the last one. */
@@ -105,6 +108,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   const unclaimed = mirrorsDeletions(begun.kind) ? unclaimedIn(memory, file, () => origins) : undefined;
   const steps = job.steps(bookmark);
   let forgotten = 0;
+  let isWhole = true;
   try {
     const first = steps.next();
     first.catch(() => {});
@@ -117,7 +121,8 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
       for (const slice of slices(step.items)) {
         const source = job.source();
         if (!source) return;
-        const kept = store.writeUnsynced((tx) => keeper.keep(tx, slice, { source, file, unclaimed }));
+        const drafts = mender ? store.writeUnsynced((tx) => slice.map((each) => mender.mend(tx, each))) : slice;
+        const kept = store.writeUnsynced((tx) => keeper.keep(tx, drafts, { source, file, unclaimed }));
         count(job.tally(), { ...kept, added: kept.added.length });
         forgotten += kept.forgotten;
         await models.giveWay();
@@ -133,7 +138,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
     }
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    origins = undefined;
+    [origins, isWhole] = [undefined, false];
     problems = [error.at(null), ...(problems ?? [])];
     count(job.tally(), { problems: [error.at(null)] });
   } finally {
@@ -145,6 +150,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
   store[begun.kind === 'import' ? 'write' : 'writeUnsynced']((tx) => {
     intake.release(tx, begun, edited);
+    if (isWhole) mender?.finish(tx);
     memory.files.save(begun.id, { path, stamp, bookmark, problems: problems ?? [] });
   });
 }

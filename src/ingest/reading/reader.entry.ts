@@ -14,7 +14,7 @@ const open = new Map<number, AsyncGenerator<Step<Draft>>>();
 /** A question and its answer may come in two readings, so the bookmark carries the scrubber's contexts too. */
 async function* drafted(file: SourceFile): AsyncGenerator<Step<Draft>> {
   const { contexts, ...own } = isRecord(file.bookmark) ? file.bookmark : {};
-  const drafter = new Drafter(contexts as Contexts | undefined, isConnectable(file.kind));
+  const drafter = new Drafter(contexts as Contexts | undefined, isConnectable(file.kind) ? file.kind : null);
   for await (const step of READERS[file.kind].read(contexts ? { ...file, bookmark: own } : file, scrubUncut)) {
     const items = step.items.map((message) => drafter.draft(message));
     const bookmark = isRecord(step.bookmark) ? { ...step.bookmark, contexts: drafter.contexts } : step.bookmark;

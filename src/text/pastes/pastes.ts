@@ -1,0 +1,164 @@
+import type { Span } from '../marks.ts';
+import { announces, FURNITURE, type Look, lookOf, OUTPUT_BEGINS } from './signs.ts';
+
+/** A line, or the part of one before or after the point at which a paste may begin. */
+interface Row extends Span, Look {
+  text: string;
+  /** A blank line comes before it. */
+  opens: boolean;
+}
+
+/**
+ * Plain prose counts as part of a paste that the person has `announced`. It also does, more weakly, in an `article`,
+ * which takes several headings or the like to establish.
+ */
+const STATES = ['typed', 'pasted', 'announced', 'article'] as const;
+type State = (typeof STATES)[number];
+
+const CERTAIN = 50;
+const FENCE = /^\s*(?:.{0,200}: *)?(```+|~~~+|""")[\w+#.-]*\s*$/;
+const QUOTED = /^\s{0,3}>/;
+const HUNK = /^(?:@@ .* @@|diff --git )/;
+/** A command or a name in a fence this small is part of the sentence around it. */
+const LONGEST_SNIPPET = 80;
+/** What follows a colon on the same line is a paste only if it is this long. */
+const SHORTEST_INLINE = { output: 40, prose: 200 };
+/** Formal prose counts for a paste by its length, since people seldom type much of it: so much for each character. */
+const FORMAL = 1 / 200;
+const ANNOUNCED = 1 / 70;
+const ARTICLE = { each: 0.15, length: 1 / 400, entry: 4.5 };
+/** Output has many lines that begin alike. */
+const ALIKE = 1.5;
+/** What a change between typing and pasting costs, which keeps a stray line with its neighbours. */
+const CHANGE = { anywhere: 2.6, afterBlank: 1.6, afterColon: 0.8, atStart: 3.2 };
+
+function inlineStart(line: string): number | undefined {
+  const head = line.slice(0, 600);
+  const output = head.search(OUTPUT_BEGINS);
+  const colon = [...head.matchAll(/[:：] +/g)].find(({ index }) => index < 160 && announces(head.slice(0, index + 1)));
+  const prose = colon ? colon.index + colon[0].length : -1;
+  const starts = [
+    ...(output > 0 && line.length - output >= SHORTEST_INLINE.output ? [output] : []),
+    ...(prose > 0 && line.length - prose >= SHORTEST_INLINE.prose ? [prose] : []),
+  ];
+  const start = Math.min(...starts);
+  if (starts.length === 0) return undefined;
+  const { isOutput, isProse } = lookOf(line.slice(0, start));
+  return !isOutput && (isProse || /^\p{L}+[:：] +$/u.test(line.slice(0, start))) ? start : undefined;
+}
+
+function rowsOf(text: string): Row[] {
+  const rows: Row[] = [];
+  let [start, opens] = [0, true];
+  for (const line of text.split('\n')) {
+    const fence = FENCE.exec(line)?.[1];
+    const cut = (fence ? line.indexOf(fence) : inlineStart(line)) || line.length;
+    for (const [from, to] of [
+      [0, cut],
+      [cut, line.length],
+    ] as const) {
+      const piece = line.slice(from, to);
+      if (piece.trim() === '') continue;
+      const before = opens ? '' : (rows.at(-1)?.text ?? '');
+      const look = lookOf(piece, before.length >= 55 && before.length <= 100 && /[\p{L},`]$/u.test(before));
+      const first = /^\s*[^\s\d*-]\S{4,40} /.exec(piece)?.[0];
+      if (first && before.startsWith(first) && !look.isChatty) look.weight += ALIKE;
+      rows.push({ ...look, text: piece, start: start + from, end: start + to, opens });
+      opens = false;
+    }
+    opens ||= line.trim() === '';
+    start += line.length + 1;
+  }
+  return rows;
+}
+
+/** Settles the rows that the person marked off themselves, and those of a diff. */
+function settleMarked(rows: Row[]): void {
+  let inHunk = false;
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at] as Row;
+    inHunk = HUNK.test(row.text) || (inHunk && (row.opens ? /^(?:[-+]\S|[-+ ]\s)/ : /^[-+ \\]/).test(row.text));
+    if (inHunk || QUOTED.test(row.text)) row.weight = CERTAIN;
+    const fence = FENCE.exec(row.text)?.[1];
+    if (!fence) continue;
+    let end = at + 1;
+    while (end < rows.length && !rows[end]?.text.trimEnd().endsWith(fence)) end++;
+    // What follows a fence that is never closed is judged by its looks.
+    const fenced = rows.slice(at, end < rows.length ? end + 1 : at + 1);
+    const inner = fenced.slice(1, -1);
+    const isSnippet =
+      inner.length > 0 &&
+      inner.reduce((length, { text }) => length + text.length, 0) <= LONGEST_SNIPPET &&
+      inner.every(({ weight, isFormal, isChatty }) => weight < 4 && !isFormal && !isChatty);
+    for (const each of fenced) Object.assign(each, { weight: isSnippet ? 0 : CERTAIN, isChatty: false });
+    at += fenced.length - 1;
+  }
+}
+
+/** How much speaks for a row being in this state, beside being typed. */
+function gainOf(rows: readonly Row[], at: number, state: State): number {
+  if (state === 'typed') return 0;
+  const { weight, text, isProse, isChatty, isFormal, isOutput, isPolished, opens } = rows[at] as Row;
+  if (weight === CERTAIN) return weight;
+  if (isOutput) return weight + Math.min(text.length, 400) / 150;
+  // People frame a paste with a short line of their own.
+  const frames = !isPolished && text.length < (isChatty ? 320 : 160) && (at === 0 || (at === rows.length - 1 && opens));
+  const framing = frames && /^[\p{L}\p{N}]/u.test(text) && (isProse || text.length < 20) ? -2.5 : 0;
+  const isInside = !frames && (!isChatty || /^[^\p{Ll}]/u.test(text));
+  if (state === 'announced' && isInside) return Math.max(weight, -1) + ANNOUNCED * text.length;
+  if (state === 'article' && isInside)
+    return isChatty ? Math.max(weight, -0.5) : weight + ARTICLE.each + ARTICLE.length * Math.min(text.length, 400);
+  if (isChatty) return weight + framing - text.length / 150;
+  return weight + framing + (isFormal && text.length > 120 ? FORMAL * text.length : 0) - (isProse ? 0.35 : 0);
+}
+
+function costOf(rows: readonly Row[], at: number, from: State, to: State): number {
+  const [row, before] = [rows[at] as Row, rows[at - 1]];
+  if (to === 'article' && from === to) return 0;
+  if (to === 'article') return from === 'typed' ? ARTICLE.entry + (row.opens ? 0 : 0.5) : Number.POSITIVE_INFINITY;
+  // A paste that the person marked off ends there, and another has to earn its start.
+  if (before?.weight === CERTAIN && row.weight !== CERTAIN && to !== 'announced')
+    return to === 'typed' ? 0 : CHANGE.anywhere;
+  if (from === to || (from !== 'typed' && to === 'pasted')) return 0;
+  if (to === 'announced') {
+    if (FURNITURE.test(row.text)) return from === 'pasted' ? 0 : CHANGE.atStart;
+    const isAnnounced = from === 'typed' && before && announces(before.text) && row.weight !== CERTAIN;
+    return isAnnounced ? CHANGE.afterBlank : Number.POSITIVE_INFINITY;
+  }
+  if (!before) return CHANGE.atStart;
+  if (from === 'typed' && /[:：]\s*$/.test(before.text) && row.isOutput) return CHANGE.afterColon;
+  return row.opens ? CHANGE.afterBlank : CHANGE.anywhere;
+}
+
+/** The likeliest state of each row, by Viterbi's algorithm. A tie goes to typing. */
+function statesOf(rows: readonly Row[]): State[] {
+  let scores = STATES.map((state) => (state === 'typed' ? 0 : Number.NEGATIVE_INFINITY));
+  const best = (values: number[]): number => values.indexOf(Math.max(...values));
+  const sources = rows.map((_, at) => {
+    const ways = STATES.map((to) => STATES.map((from, n) => (scores[n] as number) - costOf(rows, at, from, to)));
+    scores = STATES.map((state, n) => Math.max(...(ways[n] as number[])) + gainOf(rows, at, state));
+    return ways.map(best);
+  });
+  const states: State[] = [];
+  for (let [at, state] = [rows.length - 1, best(scores)]; at >= 0; state = sources[at--]?.[state] as number)
+    states[at] = STATES[state] as State;
+  return states;
+}
+
+/** The stretches of a prompt that were pasted, judged by its shape alone. */
+export function pastesIn(prompt: string): Span[] {
+  const rows = rowsOf(prompt);
+  settleMarked(rows);
+  const pastes: Span[] = [];
+  let open: Span | undefined;
+  for (const [at, state] of statesOf(rows).entries()) {
+    const { start, end } = rows[at] as Row;
+    if (state === 'typed') open = undefined;
+    else if (open) open.end = end;
+    else {
+      open = { start, end };
+      pastes.push(open);
+    }
+  }
+  return pastes;
+}
