@@ -69,7 +69,8 @@ const DRAWS_ON = 0.3;
  */
 export async function planForgetting(memory: Memory, atom: Atom): Promise<Forgetting> {
   const { atoms, derivations } = memory;
-  const later = versionsAfter(memory, atom);
+  // A correction that went back to these very words is one more copy of them.
+  const later = versionsAfter(memory, atom).filter(({ statement }) => statement !== atom.statement);
   const marks = marksOf(
     atom.text,
     later.map(({ text }) => text),

@@ -133,6 +133,7 @@ export class Intake {
         kept.added.push(n);
       }
       if (n && ancestry) this.succession.inherit(tx, n, ancestry.predecessors);
+      if (ancestry?.left) this.succession.bringCorrections(tx, ancestry.left, arrival, place);
       if (n && awaited) transitions.relabel(tx, n, { enforced: awaited.labels });
     }
   }

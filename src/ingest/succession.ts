@@ -26,6 +26,8 @@ export interface Ancestry {
   self?: Twin;
   /** The date of the same words, where only their wrapping or punctuation has changed. */
   saidAt?: number | null;
+  /** The atoms that it was in another connected folder, which it has left. */
+  left?: Twin[];
   predecessors: Predecessor[];
   ties: Tie[];
   contained: boolean;
@@ -88,7 +90,7 @@ export class Succession implements Follower {
     const earlier = [...(self ? [self] : []), ...copied].map(({ place }) => place);
     const { place } = this.#memory.atoms.columns;
     const ties = this.#tiesTo(arrival, [...earlier, ...predecessors.map(({ n }) => place[n] ?? 0)]);
-    return { self, saidAt: own[0]?.saidAt, predecessors, ...ties };
+    return { self, left: moved.filter((twin) => !own.includes(twin)), saidAt: own[0]?.saidAt, predecessors, ...ties };
   }
 
   /** Gives a new atom what was decided about its predecessors. */
@@ -106,6 +108,14 @@ export class Succession implements Follower {
       if (atoms.isRetiredFor(from, REVERTED)) reverts.pass(tx, from, n);
       corrections.extend(tx, atoms.read(n));
     }
+  }
+
+  /** A correction goes along with its passage, and keeps the labels that its old folder gave it. */
+  bringCorrections(tx: Transaction, left: readonly Twin[], arrival: Arrival, place: number): void {
+    const { atoms, departures, transitions } = this.#memory;
+    for (const twin of left)
+      for (const n of departures.bringCorrections(tx, twin, arrival, place))
+        transitions.relabel(tx, n, { enforced: atoms.columns.labels[n] ?? 0 });
   }
 
   moved(_tx: Transaction, n: number): void {

@@ -72,12 +72,21 @@ export class Departures {
 
   /** Moves an atom to where its passage was read, with its id, date, run, corrections and all that derives from it. */
   follow(tx: Transaction, twin: Twin, arrival: Arrival, place: number): void {
+    const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
+    this.#transitions.move(tx, twin.n, { ...arrival, place, conversation });
+    this.bringCorrections(tx, twin, arrival, place);
+  }
+
+  /** Moves the person's rewordings of a passage to where it was read. */
+  bringCorrections(tx: Transaction, twin: Twin, arrival: Arrival, place: number): number[] {
     const rewordings = tx
       .sql<Twin>(`${TWINS} WHERE origin = ? AND place = ? AND file IS NULL AND NOT retired & ${DEPARTED}`)
       .all(twin.origin, twin.place);
-    const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
-    this.#transitions.move(tx, twin.n, { ...arrival, place, conversation });
-    for (const { n } of rewordings) this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
+    return rewordings.map(({ n }) => {
+      const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
+      this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
+      return n;
+    });
   }
 
   /** The atoms of documents that the person has silenced or labelled, emptied ones too. */

@@ -309,7 +309,7 @@ const DECIDING = {
     change.guard.lifted = true;
     w.changes.push({ passage: change.correction, guard: guard(live(change.correction), { corrected: true }) });
     const { projects, contained } = change.correction;
-    w.newPassage(facts, { projects, contained, atomId: 'none', optional: true });
+    w.newPassage(facts, { projects, contained, atomId: 'none', optional: true, of: change.passage });
     assert.ok(
       (await w.desk.all()).some((each) => each.text === text && each.status !== 'retired'),
       'No version is current.',

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import t from 'tap';
 import { refusal } from '../support/in-process.js';
 import { Desk } from './desk.js';
@@ -87,6 +87,34 @@ t.test("forgetting a corrected memory's old version leaves the correction whole"
   await desk.approve('forget', { atomId });
   t.same(await desk.heard('shop'), [`${OTHER} The cache is Valkey eight.`]);
   t.notMatch(await texts(desk), [/Redis/]);
+});
+
+t.test('a correction back to the first words goes with them', async (t) => {
+  const desk = await withShop(t);
+  desk.talk('shop', [SECRET]);
+  const { atom_id: atomId } = await desk.atom(SECRET);
+  await desk.approve('correct', { atomId, text: OTHER });
+  await desk.approve('correct', { atomId: (await desk.atom(OTHER)).atom_id, text: SECRET });
+  await desk.approve('forget', { atomId });
+  t.notOk(mentions(await desk.all()));
+});
+
+t.test('a correction follows its file into another connected folder, and outlives the first', async (t) => {
+  const desk = await withShop(t);
+  desk.write('papers/plan.md', SECRET);
+  const { source_id: source } = await desk.addRoot('papers');
+  await desk.approve('correct', { atomId: (await desk.atom(SECRET)).atom_id, text: OTHER });
+  renameSync(desk.path('papers/plan.md'), desk.path('shop/plan.md'));
+  await desk.settle();
+  await desk.approve('forget', { source });
+  t.same(await desk.heard('shop'), [OTHER]);
+});
+
+t.test('the words at the end of a narrow line are not erased from other sentences', async (t) => {
+  const desk = await withShop(t);
+  desk.talk('shop', ['It is settled. We drop\nMongo.', 'That is sad. We drop\nRedis.']);
+  await forget(desk, 'Mongo');
+  t.same(await texts(desk), ['That is sad. We drop\nRedis.']);
 });
 
 t.test('what a forget leaves of a passage keeps its rule, and its sever can be undone', async (t) => {
