@@ -5,6 +5,7 @@ import { join } from 'node:path';
 const [data, only, ...flags] = process.argv.slice(2);
 const BENCHMARKS = {
   quality: [data, ...(only ? [] : ['--systems', 'dory,fts5,server-memory,mempalace'])],
+  histories: [data],
   floor: [data],
   memory: [data],
   speed: [data],

@@ -37,12 +37,14 @@ export function atomsOf({ atoms, detail = [] }: SheetEntry): number[] {
   return [...atoms, ...detail];
 }
 
-/** The passages of a move's message that are in reach: its own, and the first few. */
+/** The passages that were typed along with a move's and are in reach: its own, and the first few. A paste ends them. */
 function wordsOf({ atoms }: Memory, { atom }: Move, reach: AtomSet): number[] {
-  const { message, next } = atoms.columns;
+  const { message, role, next, previous } = atoms.columns;
   const words: number[] = [];
-  const first = message[atom] ?? atom;
-  for (let n = message[first] === first ? first : atom; message[n] === first; n = next[n] ?? 0) {
+  const isAlong = (n = 0): boolean => message[n] === message[atom] && (role[n] === role[atom] || !reach.has(n));
+  let first = atom;
+  while (isAlong(previous[first])) first = previous[first] as number;
+  for (let n = first; isAlong(n); n = next[n] ?? 0) {
     if (reach.has(n) && words.push(n) === MOST_PASSAGES) break;
   }
   return words.includes(atom) ? words : [...words.slice(0, MOST_PASSAGES - 1), atom];

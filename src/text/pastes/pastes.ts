@@ -18,6 +18,8 @@ type State = (typeof STATES)[number];
 const CERTAIN = 50;
 const FENCE = /^\s*(?:.{0,200}: *)?(```+|~~~+|""")[\w+#.-]*\s*$/;
 const QUOTED = /^\s{0,3}>/;
+/** A heading has its text below it. */
+const LEADS_ON = /^#{1,4} /;
 const HUNK = /^(?:@@ .* @@|diff --git )/;
 /** A command or a name in a fence this small is part of the sentence around it. */
 const LONGEST_SNIPPET = 80;
@@ -89,7 +91,7 @@ function settleMarked(rows: Row[]): void {
     const isSnippet =
       inner.length > 0 &&
       inner.reduce((length, { text }) => length + text.length, 0) <= LONGEST_SNIPPET &&
-      inner.every(({ weight, isFormal, isChatty }) => weight < 4 && !isFormal && !isChatty);
+      inner.every(({ weight, isFormal }) => weight < 4 && weight > -2 && !isFormal);
     for (const each of fenced) Object.assign(each, { weight: isSnippet ? 0 : CERTAIN, isChatty: false });
     at += fenced.length - 1;
   }
@@ -102,7 +104,10 @@ function gainOf(rows: readonly Row[], at: number, state: State): number {
   if (weight === CERTAIN) return weight;
   if (isOutput) return weight + Math.min(text.length, 400) / 150;
   // People frame a paste with a short line of their own.
-  const frames = !isPolished && text.length < (isChatty ? 320 : 160) && (at === 0 || (at === rows.length - 1 && opens));
+  const before = rows[at - 1];
+  const closes = at === rows.length - 1 && opens && !LEADS_ON.test(before?.text ?? '') && !FURNITURE.test(before?.text ?? '');
+  const isHandedOver = state === 'announced' && before !== undefined && announces(before.text);
+  const frames = !isPolished && !isHandedOver && text.length < (isChatty ? 320 : 160) && (at === 0 || closes);
   const framing = frames && /^[\p{L}\p{N}]/u.test(text) && (isProse || text.length < 20) ? -2.5 : 0;
   const isInside = !frames && (!isChatty || /^[^\p{Ll}]/u.test(text));
   if (state === 'announced' && isInside) return Math.max(weight, -1) + ANNOUNCED * text.length;
@@ -125,7 +130,7 @@ function costOf(rows: readonly Row[], at: number, from: State, to: State): numbe
     const isAnnounced = from === 'typed' && before && announces(before.text) && row.weight !== CERTAIN;
     return isAnnounced ? CHANGE.afterBlank : Number.POSITIVE_INFINITY;
   }
-  if (!before) return CHANGE.atStart;
+  if (!before || (to === 'typed' && LEADS_ON.test(before.text))) return CHANGE.atStart;
   if (from === 'typed' && /[:：]\s*$/.test(before.text) && row.isOutput) return CHANGE.afterColon;
   return row.opens ? CHANGE.afterBlank : CHANGE.anywhere;
 }
