@@ -117,6 +117,9 @@ export type Connectable = KindOf<'transcripts'>;
 
 export const SOURCE_KINDS = Object.keys(TRAITS) as SourceKind[];
 
+/** The cause of the problem that a transcript has when its reader cannot find the prompts in it. */
+export const UNKNOWN_FORMAT = 'unknown_format';
+
 export function traitsOf(kind: SourceKind): SourceTraits {
   return TRAITS[kind];
 }

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import type { Intents } from '../consent/intents.ts';
 import { enrolmentIn } from '../consent/signature.ts';
 import { counted } from '../contract/plain-text.ts';
+import { UNKNOWN_FORMAT } from '../contract/source-kinds.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Gate } from '../gate/gate.ts';
 import { memoryState } from '../ingest/idleness.ts';
@@ -34,12 +36,21 @@ export interface StatusNeeds {
 
 type Status = Answer<'status'>;
 
+/** How many transcripts are in a format that their reader does not know. A chat in a database is `<file>#<id>`. */
+function unknownTranscripts(memory: Memory): number {
+  return memory.sources
+    .all()
+    .flatMap(({ id, state }) => (state === 'active' ? memory.files.troubledBy(id, UNKNOWN_FORMAT) : []))
+    .filter((path) => existsSync(path.replace(/#[^/]*$/, ''))).length;
+}
+
 export function statusOf(needs: StatusNeeds): Status {
   const { store, memory, gate, models, intents, reading } = needs;
   const enrolment = enrolmentIn(store);
   const model = models.embedding;
   const sources = memory.sources.all().filter(({ state, path }) => state === 'active' && path !== '');
   const troubled = reading.troubled;
+  const unknown = unknownTranscripts(memory);
   const disk = diskSpace(needs.paths.home).state;
   const clock = needs.clockWatch.look();
   const looser = memory.labelQueue.looser;
@@ -55,6 +66,8 @@ export function statusOf(needs: StatusNeeds): Status {
     clock && `${clock.message} See \`dory repair clock\`.`,
     !addon && 'The addon was not built: only file modes keep other users off the socket, and recall is slower.',
     troubled > 0 && `${counted(troubled, 'source')} cannot be read whole. See \`dory source status\`.`,
+    unknown > 0 &&
+      `Dory does not know the format of ${counted(unknown, 'transcript')}. See \`dory source status --reveal\`.`,
     looser > 0 &&
       `A newer classifier would label ${counted(looser, 'atom')} more loosely. \`dory relabel\` accepts that.`,
   ];
@@ -84,7 +97,7 @@ async function healthOf(needs: StatusNeeds): Promise<Answer<'health report'>> {
   const files = await descriptors();
   const { approver, model, floor, memory, peer_check } = statusOf(needs);
   const checks = {
-    sources: needs.reading.troubled > 0 ? 'unreadable' : 'ok',
+    sources: needs.reading.troubled > 0 ? 'unreadable' : unknownTranscripts(needs.memory) > 0 ? UNKNOWN_FORMAT : 'ok',
     disk: diskSpace(needs.paths.home).state,
     clock: needs.clockWatch.look() ? 'set_back' : 'ok',
     descriptors: isPressed(files) ? 'near_limit' : 'ok',

@@ -142,7 +142,7 @@ export class Turns {
       this.#served = new ServedLines(gate, draft.conversation);
       this.#served.addCapsules(this.#shown.disclosures);
     }
-    const until = draft.at ?? clock();
+    const until = shown.until ?? draft.at ?? clock();
     this.#served.addUntied(draft.speaker as string, shown.since ?? until, until);
     const { left, evidence } = this.#served.sift(draft.passages.map(({ text }) => text));
     const passages = draft.passages.flatMap((passage, at) => {

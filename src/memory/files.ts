@@ -60,6 +60,15 @@ export class Files {
     this.#store.sql(`UPDATE files SET stamp = NULL WHERE problems ->> '$[0].cause' = 'blocked'`).run();
   }
 
+  /** The paths of a source's files that have a problem of this cause. */
+  troubledBy(source: string, cause: string): string[] {
+    return this.#store
+      .sql<string>(`SELECT path FROM files WHERE source = ? AND problems != '[]'
+        AND EXISTS (SELECT 1 FROM json_each(problems) WHERE value ->> 'cause' = ?)`)
+      .pluck()
+      .all(source, cause);
+  }
+
   remove(file: number): void {
     this.#store.sql('DELETE FROM files WHERE n = ?').run(file);
   }

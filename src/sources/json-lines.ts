@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { isRecord } from '../contract/records.ts';
 import { decode, type Message, type Step, Unreadable } from './message.ts';
+import { unpacking } from './zstd.ts';
 
 const CHUNK = 1 << 20;
 /** A step ends once it holds this much text, or has gone through this much of the file. */
@@ -9,14 +10,23 @@ const STEP = { text: 128 << 10, bytes: 8 << 20 };
 const LONGEST_LINE = 64 << 20;
 const NEWLINE = 10;
 
+/** Where a line lies in its file. */
+export type Extent = [offset: number, length: number];
+
 export interface LineFormat<State extends object = object> {
   /**
    * The messages in a record. Throws `Unreadable` for one that should hold one and does not.
    * `state` starts empty at the top of the file; what is put there is kept in the bookmark.
    */
-  message(record: Record<string, unknown>, state: Partial<State>): Message | Message[] | null;
+  message(record: Record<string, unknown>, state: Partial<State>, line: Extent): Message | Message[] | null;
   /** Whether a line can go unparsed. It may note something in `state` all the same. */
   passesOver?(line: Buffer, state: Partial<State>): boolean;
+  /** Adds to the last step what only the end of a reading tells. `state` is as it will be kept. */
+  end?(step: Step, state: Partial<State>, withOpenLine: Partial<State>): void;
+  /** Whether the rest of the file is of no interest. */
+  hasEnough?(state: Partial<State>): boolean;
+  /** It is compressed with Zstandard, and so is read whole or not at all. */
+  packed?: boolean;
   /** The file may still be written to, so a last line that does not parse yet is left for later. */
   growing: boolean;
 }
@@ -42,19 +52,28 @@ function fingerprint(fd: number, offset: number): string {
   return hash('sha256', Buffer.concat([bytesAt(fd, 0, length), bytesAt(fd, offset - length, length)]));
 }
 
+/** Makes a function that puts a file's next bytes into a buffer, and returns how many. */
+function reading(fd: number, from: number, size: number): (into: Buffer) => number {
+  let position = from;
+  return (into) => {
+    const read = readSync(fd, into, 0, Math.min(into.length, size - position), position);
+    position += read;
+    return read;
+  };
+}
+
 /**
  * Each line with its newline; for one past the limit, its length. A line is valid only until the next is taken, as
  * they share one buffer: a buffer for each would outrun the garbage collector.
  */
-function* linesOf(fd: number, from: number, size: number): Generator<Buffer | number> {
-  let buffer = Buffer.allocUnsafe(Math.min(CHUNK, size - from));
-  let [position, held, dropped] = [from, 0, 0];
-  while (position < size) {
+function* linesOf(fill: (into: Buffer) => number, expected: number): Generator<Buffer | number> {
+  let buffer = Buffer.allocUnsafe(Math.min(CHUNK, expected + 1));
+  let [held, dropped] = [0, 0];
+  for (;;) {
     if (held > LONGEST_LINE) [dropped, held] = [dropped + held, 0];
     if (held === buffer.length) buffer = Buffer.concat([buffer], Math.min(4 * held, LONGEST_LINE + CHUNK));
-    const read = readSync(fd, buffer, held, Math.min(CHUNK, buffer.length - held, size - position), position);
+    const read = fill(buffer.subarray(held, held + CHUNK));
     if (read === 0) break;
-    position += read;
     const filled = buffer.subarray(0, held + read);
     let start = 0;
     for (let end = filled.indexOf(NEWLINE, held) + 1; end > 0; end = filled.indexOf(NEWLINE, end) + 1) {
@@ -94,6 +113,22 @@ function readLine(bytes: Buffer, line: number, read: (record: Record<string, unk
   });
 }
 
+/** The records on a line that an earlier reading has passed. */
+export function recordsAt(path: string, [offset, length]: Extent): Record<string, unknown>[] {
+  const records: Record<string, unknown>[] = [];
+  const fd = openSync(path, 'r');
+  try {
+    const keep = (record: Record<string, unknown>): Message[] => {
+      records.push(record);
+      return [];
+    };
+    readLine(bytesAt(fd, offset, length), 0, keep, { items: [], problems: [] });
+    return records;
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** Reads on from the bookmark or from the top if the file was rewritten. */
 export function* readJsonLines<State extends object>(
   path: string,
@@ -104,7 +139,8 @@ export function* readJsonLines<State extends object>(
   try {
     const { size } = fstatSync(fd);
     const from = bookmark as Bookmark<State> | null;
-    const resumed = from !== null && from.offset <= size && fingerprint(fd, from.offset) === from.fingerprint;
+    const within = from !== null && (format.packed ? from.offset === size : from.offset <= size);
+    const resumed = within && fingerprint(fd, from.offset) === from.fingerprint;
     let { offset, line, state } = resumed ? from : { offset: 0, line: 0, state: {} };
     const marked = (step: Step): Step => ({
       ...step,
@@ -113,9 +149,11 @@ export function* readJsonLines<State extends object>(
     });
     let step: Step = { items: [], problems: [] };
     let [begun, text] = [offset, 0];
-    for (const bytes of linesOf(fd, offset, size)) {
+    let latest = state;
+    const fill = format.packed && !resumed ? unpacking(fd) : reading(fd, offset, size);
+    for (const bytes of linesOf(fill, size - offset)) {
       if (text >= STEP.text || offset - begun >= STEP.bytes) {
-        yield marked(step);
+        yield format.packed ? step : marked(step);
         [step, begun, text] = [{ items: [], problems: [] }, offset, 0];
       }
       if (typeof bytes === 'number') {
@@ -124,20 +162,24 @@ export function* readJsonLines<State extends object>(
         continue;
       }
       // The bookmark stays before an open line: it is read again once it has its newline, and adds nothing twice.
-      const open = format.growing && bytes.at(-1) !== NEWLINE;
+      const open = format.growing && !format.packed && bytes.at(-1) !== NEWLINE;
       const known = open ? structuredClone(state) : state;
       const read = (record: Record<string, unknown>): Message[] => {
-        const messages = [format.message(record, known) ?? []].flat();
+        latest = known;
+        const messages = [format.message(record, known, [offset, bytes.length]) ?? []].flat();
         for (const message of messages) text += message.text.length;
         return messages;
       };
       if (!format.passesOver?.(bytes, known))
         readLine(bytes, line + 1, read, open ? { items: step.items, problems: [] } : step);
-      if (open) break;
+      if (open || format.hasEnough?.(known)) break;
       offset += bytes.length;
       line++;
     }
-    yield marked(step);
+    if (format.packed) offset = size;
+    const last = marked(step);
+    format.end?.(last, state, latest);
+    yield last;
   } finally {
     closeSync(fd);
   }

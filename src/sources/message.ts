@@ -43,6 +43,8 @@ export interface Message {
 export interface Shown {
   /** When the conversation began. */
   since?: number | null;
+  /** By when the reply was written, where its own time is only that of its prompt. */
+  until?: number;
   /** What its tools were pointed at, and what their output named. */
   paths: string[];
   /** The hashes of phrases in its tools' output and in the reply itself, as `text/phrases.ts` makes them. */

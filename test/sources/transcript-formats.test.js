@@ -17,7 +17,7 @@ function write(name, content) {
 function read(kind, path, bookmark = null, options = {}) {
   const steps = [...READERS[kind].read({ root, path, bookmark, watched: true, options })];
   return {
-    said: steps.flatMap(({ items }) => items.map(({ role, text }) => `${role}: ${text}`)),
+    said: steps.flatMap(({ items }) => items.flatMap(({ role, text }) => (text === '' ? [] : `${role}: ${text}`))),
     causes: steps.flatMap(({ problems }) => problems.map(({ cause }) => cause)),
     bookmark: JSON.parse(JSON.stringify(steps.at(-1)?.bookmark ?? null)),
   };

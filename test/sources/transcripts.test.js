@@ -231,7 +231,7 @@ t.test("Codex's history names no folder, so it is left out while a project is sk
   t.same(await heardOf('nowhere'), []);
   await person.connect('codex', { path: dory.path('skipping'), skipNone: true });
   t.same(await textsIn('nowhere'), ['Typed in nowhere.']);
-  t.same((await person.status(source_id)).skipped, { compressed: 1 });
+  t.same((await person.status(source_id)).skipped, { damaged: 1 });
   await person.connect('codex', { path: dory.path('skipping'), skip: ['/gone/client'] });
   t.same(await heardOf('nowhere'), []);
 });

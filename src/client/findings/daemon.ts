@@ -1,9 +1,11 @@
 // Doctor's findings that come from asking the daemon.
+
 import { existsSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
 import type { Check } from '../../contract/checks.ts';
 import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../../contract/errors.ts';
 import { counted, shellWord } from '../../contract/plain-text.ts';
+import { UNKNOWN_FORMAT } from '../../contract/source-kinds.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import { livePid } from '../../platform/daemon-pid.ts';
 import { packageRoot, VERSION } from '../../platform/package-files.ts';
@@ -75,6 +77,10 @@ function indexFinding({ memory, atoms, atoms_waiting }: Status): Finding {
 
 function sourcesFinding({ sources }: Status, parts: Parts): Finding {
   if (parts.sources === 'ok') return finding('sources', 'ok', `Dory reads ${counted(sources, 'source')}.`);
+  if (parts.sources === UNKNOWN_FORMAT) {
+    const detail = 'A transcript is in a format that this Dory does not know. See which one, and upgrade Dory.';
+    return finding('sources', 'warning', detail, personRuns('read', 'source', 'status', '--reveal'));
+  }
   return finding('sources', 'warning', 'A source cannot be read whole.', personRuns('read', 'source', 'status'));
 }
 

@@ -4,9 +4,11 @@ import type { ListedFile } from '../listing.ts';
 import type { Step, Unreadable } from '../message.ts';
 import { hasTable, headers, parsed, type Row, reading, valueAt } from './cursor-database.ts';
 import { placeOf } from './cursor-workspaces.ts';
-import { messageOf, noteDisclosures, recordsIn, type Session, timeOf } from './session.ts';
+import { partsOfPrompt } from './prompts.ts';
+import { messageOf, noteDisclosures, promptTurn, recordsIn, type Session, type Turn, timeOf } from './session.ts';
 import { noteOutput } from './tool-output.ts';
 import { notePath, noteToolCall } from './tool-paths.ts';
+import { formatProblems, noteUnderstanding } from './unknown-format.ts';
 
 const BUBBLES_A_STEP = 200;
 /** A row is replaced, and so renumbered, when Cursor writes it. Only the newest are also measured. */
@@ -61,6 +63,34 @@ function bubbleAt(db: Database, chat: string, { bubbleId }: Row, session: Sessio
   return bubble;
 }
 
+/** Older bubbles have no time of their own, but a reply notes when it was asked for and when it ended. */
+function timingOf({ timingInfo }: Row): number[] {
+  const { clientRpcSendTime, clientStartTime, clientSettleTime, clientEndTime } = isRecord(timingInfo)
+    ? timingInfo
+    : {};
+  // Some of these count from the editor's start.
+  return [clientRpcSendTime, clientStartTime, clientSettleTime, clientEndTime].flatMap(
+    (time) => (typeof time === 'number' && time > 1e12 && timeOf(time)) || [],
+  );
+}
+
+/** When a prompt was sent, by the first of the replies that follow it and have a time. */
+function askedAt(db: Database, chat: string, following: Row[]): number | undefined {
+  for (const header of following) {
+    const bubble = { ...header, ...parsed(valueAt(db, `bubbleId:${chat}:${header.bubbleId}`)) };
+    const time = timingOf(bubble)[0] ?? timeOf(bubble.createdAt);
+    if (bubble.type === 1) break;
+    if (time) return time;
+  }
+  return undefined;
+}
+
+function turnOf({ type, text, isThought }: Row): Turn | null {
+  if (typeof text !== 'string' || isThought) return null;
+  if (type === 1) return text === '' ? null : promptTurn(partsOfPrompt('cursor', text));
+  return type === 2 ? { role: 'assistant', text } : null;
+}
+
 /** The bubbles in a chat's own list, since abandoned ones linger in the table. No lock is held between steps. */
 export function* readCursorChat(store: string, id: string, elsewhere: () => string | null): Generator<Step> {
   const session: Session = { conversation: id };
@@ -78,16 +108,19 @@ export function* readCursorChat(store: string, id: string, elsewhere: () => stri
   });
   const listed = recordsIn(chat.fullConversationHeadersOnly ?? chat.conversation);
   let at = session.since;
-  while (listed.length > 0) {
+  for (let from = 0; from < listed.length; from += BUBBLES_A_STEP) {
     yield reading(store, (db) => {
       const step: Step = { items: [], problems: [] };
-      for (const header of listed.splice(0, BUBBLES_A_STEP)) {
-        const { type, text, createdAt, isThought } = { ...header, ...bubbleAt(db, id, header, session) };
-        at = timeOf(createdAt) ?? at;
-        if (typeof text !== 'string' || isThought || (type !== 1 && type !== 2)) continue;
+      for (const [index, header] of listed.slice(from, from + BUBBLES_A_STEP).entries()) {
+        const bubble = { ...header, ...bubbleAt(db, id, header, session) };
+        const next = from + index + 1;
+        const timed = (): number | undefined =>
+          bubble.type === 1 ? askedAt(db, id, listed.slice(next, next + BUBBLES_A_STEP)) : timingOf(bubble).at(-1);
+        at = timeOf(bubble.createdAt) ?? timed() ?? at;
+        const turn = turnOf(bubble);
+        noteUnderstanding(session, turn ? [turn] : [], bubble.type === 2 || bubble.text === '' ? null : bubble);
         try {
-          const role = type === 1 ? 'person' : 'assistant';
-          const message = messageOf('cursor', session, { role, text, at, ref: header.bubbleId, revises: true });
+          const message = turn && messageOf('cursor', session, { ...turn, at, ref: header.bubbleId, revises: true });
           if (message) step.items.push(message);
         } catch (error) {
           step.problems.push((error as Unreadable).at(null));
@@ -96,4 +129,6 @@ export function* readCursorChat(store: string, id: string, elsewhere: () => stri
       return step;
     });
   }
+  const problems = formatProblems(session);
+  if (problems.length > 0) yield { items: [], problems };
 }

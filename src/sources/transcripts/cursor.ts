@@ -4,13 +4,19 @@ import { isRecord } from '../../contract/records.ts';
 import { problemOf } from '../message.ts';
 import type { Reader } from '../reader.ts';
 import { listCursorStore, readCursorChat } from './cursor-store.ts';
-import { recordsIn, type Session, textsIn, without } from './session.ts';
+import { joined, partsOfPrompt, queryIn } from './prompts.ts';
+import { promptTurn, recordsIn, type Session, textsIn, timeOf, without } from './session.ts';
 import { noteMentions, noteToolCall } from './tool-paths.ts';
 import { listTranscripts, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
 
-const QUERY = ['<user_query>', '</user_query>'] as const;
+interface Chat extends Session {
+  /** When the latest prompt was sent. */
+  at?: number | null;
+}
+
+/** As in `Monday, Jun 8, 2026, 2:15 PM (UTC+2)`. */
+const TIMESTAMP = /<timestamp>([^<]{1,100})<\/timestamp>/;
 const MOST_FOLDERS = 200;
-const withoutContext = without('attached_files', 'additional_data', 'system_reminder', 'hooks_context', 'rules');
 const withoutThinking = without('think', 'thinking');
 
 function slugOf(name: string): string {
@@ -51,15 +57,21 @@ export function placeOfTranscript(root: string, id: string): string | null {
   return project === undefined ? null : placeOf(project);
 }
 
-/** Everything outside `<user_query>` was put there by Cursor. */
-function queryIn(text: string): string {
-  const rest = withoutContext(text);
-  const [start, end] = [rest.indexOf(QUERY[0]), rest.lastIndexOf(QUERY[1])];
-  return start >= 0 && end > start ? rest.slice(start + QUERY[0].length, end) : '';
+function sentAt(texts: string[]): number | null {
+  const [context = ''] = texts.join('\n').split('<user_query>', 1);
+  const [, written = ''] = TIMESTAMP.exec(context) ?? [];
+  // Date.parse takes what stands in brackets for a comment.
+  return timeOf(
+    written
+      .replace(/[()]| at /g, ' ')
+      .replace('−', '-')
+      .replace(/\s+/g, ' ')
+      .trim(),
+  );
 }
 
-/** Its lines have no ids, times or tool results. */
-export function cursorFormat(path: string): TranscriptFormat<Session> {
+/** Its lines have no ids or tool results. Only the prompts of newer versions have times. */
+export function cursorFormat(path: string): TranscriptFormat<Chat> {
   const { birthtimeMs, mtimeMs } = statSync(path);
   return {
     kind: 'cursor',
@@ -69,21 +81,23 @@ export function cursorFormat(path: string): TranscriptFormat<Session> {
       since: Math.round(Math.min(birthtimeMs || mtimeMs, mtimeMs)),
     }),
     delegates: (file) => transcriptsBelow(join(dirname(file.path), 'subagents')),
-    turn({ role, message }, session) {
-      if (!isRecord(message) || (role !== 'user' && role !== 'assistant')) return null;
-      for (const block of recordsIn(message.content)) if (block.type === 'tool_use') noteToolCall(session, block.input);
-      const text = textsIn(message.content)
-        .map(role === 'user' ? queryIn : withoutThinking)
-        .join('\n\n');
-      if (role === 'user') noteMentions(session, text);
+    isBookkeeping: ({ type, role, message }) => type === 'turn_ended' || (role === 'assistant' && isRecord(message)),
+    turns({ role, message }, chat) {
+      if (!isRecord(message) || (role !== 'user' && role !== 'assistant')) return [];
+      for (const block of recordsIn(message.content)) if (block.type === 'tool_use') noteToolCall(chat, block.input);
+      const texts = textsIn(message.content).map((text) => text.replaceAll('[REDACTED]', ''));
       // The file is written anew when a chat is resumed, so its time cannot be part of what a message is.
-      const identity = `${session.conversation} ${role}`;
-      return {
-        role: role === 'user' ? 'person' : 'assistant',
-        text: text.replaceAll('[REDACTED]', ''),
-        at: mtimeMs,
-        identity,
-      };
+      const identity = `${chat.conversation} ${role}`;
+      if (role === 'assistant') {
+        const text = texts.map(withoutThinking).join('\n\n');
+        return [{ role, text, at: chat.at ?? mtimeMs, until: Math.round(mtimeMs), identity }];
+      }
+      const queries = texts.flatMap((text) => queryIn(text) ?? []);
+      chat.at = sentAt(texts) ?? chat.at;
+      if (chat.at && chat.since) chat.since = Math.min(chat.since, chat.at);
+      const turn = promptTurn(joined(queries.map((query) => partsOfPrompt('cursor', query))));
+      noteMentions(chat, queries.join('\n'));
+      return [{ ...turn, at: chat.at ?? mtimeMs, identity, doubtful: queries.length === 0 }];
     },
   };
 }

@@ -3,35 +3,48 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
 import { transcriptsIn } from '../../platform/assistant-folders.ts';
+import { digest } from '../../text/statement.ts';
 import { decode, type Message, type Step, Unreadable } from '../message.ts';
 import type { FileToRead, Reader } from '../reader.ts';
-import { type HasTranscript, promptOf } from './history.ts';
+import { promptOf, type TranscriptOf, transcriptsAmong } from './history.ts';
+import { partsOfPrompt, REFERENCED_FILES } from './prompts.ts';
 import {
   folderOf,
   isCommand,
   messageOf,
   nameOf,
   noteDisclosures,
+  promptTurn,
   recordsIn,
   type Session,
   type Turn,
   textsIn,
   timeOf,
-  without,
 } from './session.ts';
 import { noteOutput } from './tool-output.ts';
-import { noteMentions, noteToolCall } from './tool-paths.ts';
-import { listTranscripts, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
+import { noteMentions, notePath, noteToolCall } from './tool-paths.ts';
+import {
+  type File,
+  isReadable,
+  listTranscripts,
+  readTranscript,
+  type TranscriptFormat,
+  transcriptsBelow,
+} from './transcript.ts';
+import { formatProblems, noteUnderstanding } from './unknown-format.ts';
 
 interface Chat extends Session {
   /** Between a summary and the patch that ends it, recent turns are filed again under new ids. */
   compacting?: boolean;
+  /** Digests of the ids and texts of its messages, which a snapshot repeats, at times under new ids. */
+  met?: Record<string, 1>;
 }
 
 const LARGEST_FILE = 64 << 20;
-const NOT_SAID = /^(?:<session_context>|System: Please continue\.$|I ran the following shell command:)/;
 const SHELL_LINE = 'I ran the following shell command:';
-const withoutHooks = without('hook_context');
+const REFERENCE = /^Content from @?([^\n]{1,4096}):\r?$/gm;
+const OPENING = /^\s*<session_context>/;
+const BOOKKEEPING: readonly unknown[] = ['info', 'error', 'warning'];
 
 function textAt(path: string): string {
   try {
@@ -42,7 +55,7 @@ function textAt(path: string): string {
 }
 
 /** The folder behind `tmp/<project>`. Older versions named that by a hash of the path, and left no marker. */
-function geminiPlaceOf({ root, path }: Pick<FileToRead, 'root' | 'path'>): string | null {
+function geminiPlaceOf({ root, path }: File): string | null {
   const [project = ''] = relative(join(root, 'tmp'), path).split('/');
   const marked = folderOf(textAt(join(root, 'tmp', project, '.project_root')));
   if (marked) return marked;
@@ -67,17 +80,63 @@ function readWhole(path: string): unknown {
   }
 }
 
-/** Only the first part is typed: the others are attached files and hooks. */
-function promptIn({ content, displayContent }: Record<string, unknown>, chat: Chat): string {
+/** Only the first part is typed: the others are attached files and hooks. Older versions join them into one. */
+function promptIn({ content, displayContent }: Record<string, unknown>, chat: Chat): Turn | null {
   if (recordsIn(content).some((part) => 'functionResponse' in part)) {
     noteOutput(chat, content);
-    return '';
+    return null;
   }
-  const typed = withoutHooks(textsIn(displayContent ?? content)[0] ?? '');
-  if (typed.startsWith('<state_snapshot>')) chat.compacting = true;
-  noteMentions(chat, typed);
-  if (typed.startsWith(SHELL_LINE)) noteOutput(chat, typed);
-  return isCommand(typed) || NOT_SAID.test(typed) ? '' : typed;
+  const whole = textsIn(content).join('\n');
+  const files = whole.search(REFERENCED_FILES);
+  if (files >= 0) noteOutput(chat, whole.slice(files));
+  if (files >= 0) for (const [, path] of whole.slice(files).matchAll(REFERENCE)) notePath(chat, path);
+  const [given] = textsIn(displayContent ?? content);
+  if (given === undefined) return null;
+  if (given.trimStart().startsWith('<state_snapshot>')) chat.compacting = true;
+  if (given.trimStart().startsWith(SHELL_LINE)) noteOutput(chat, given);
+  const turn = promptTurn(partsOfPrompt('gemini-cli', given));
+  noteMentions(chat, turn.text);
+  return { ...(isCommand(turn.text) ? promptTurn([]) : turn), doubtful: OPENING.test(given) };
+}
+
+function turnIn(record: Record<string, unknown>, chat: Chat, inSnapshot = false): Turn[] {
+  if (nameOf(record.sessionId) && !chat.conversation) {
+    chat.conversation = nameOf(record.sessionId);
+    chat.since = timeOf(record.startTime);
+    chat.delegated = record.kind === 'subagent';
+  }
+  // Only a prompt that was typed just now has `displayContent`, so a patch that never came loses little.
+  if (record.$patch || record.displayContent) chat.compacting = false;
+  for (const call of recordsIn(record.toolCalls)) {
+    noteToolCall(chat, call.args);
+    noteOutput(chat, call.result);
+  }
+  const { type, id: ref, timestamp: at, content } = record;
+  if (type !== 'user' && type !== 'gemini') return [];
+  const turn =
+    type === 'user' ? promptIn(record, chat) : { role: 'assistant' as const, text: textsIn(content).join('') };
+  if (!turn) return [];
+  if (type === 'user') {
+    const keys = [digest(ref ?? at), digest(textsIn(content)[0])].map((key) => key.slice(0, 10));
+    const repeated = keys.some((key) => chat.met?.[key]);
+    if (inSnapshot && repeated) return [];
+    // Two prompts of one snapshot may have the same words, so only the id of a snapshot's own prompt counts.
+    for (const key of inSnapshot ? keys.slice(0, 1) : keys)
+      chat.met = Object.assign(chat.met ?? {}, { [key]: 1 as const });
+  }
+  return chat.compacting && turn.text !== '' ? [] : [{ ...turn, ref, at, revises: true }];
+}
+
+/** A snapshot holds the whole conversation so far. */
+function snapshotIn({ $set, messages }: Record<string, unknown>): Record<string, unknown>[] {
+  return recordsIn(isRecord($set) ? $set.messages : messages);
+}
+
+function isBookkeeping(record: Record<string, unknown>): boolean {
+  const { type, content, $set, $patch } = record;
+  if (isRecord($set)) return snapshotIn(record).every(isBookkeeping);
+  const results = recordsIn(content).some((part) => 'functionResponse' in part);
+  return Boolean($patch) || results || BOOKKEEPING.includes(type) || OPENING.test(textsIn(content)[0] ?? '');
 }
 
 const GEMINI_CLI: TranscriptFormat<Chat> = {
@@ -85,44 +144,51 @@ const GEMINI_CLI: TranscriptFormat<Chat> = {
   begin: (file) => ({ place: geminiPlaceOf(file) }),
   delegates: ({ path }, { conversation }) =>
     conversation ? transcriptsBelow(join(dirname(path), basename(conversation))) : [],
-  turn(record, chat): Turn | null {
-    if (nameOf(record.sessionId) && !chat.conversation) {
-      chat.conversation = nameOf(record.sessionId);
-      chat.since = timeOf(record.startTime);
-      chat.delegated = record.kind === 'subagent';
-    }
-    // Only a prompt that was typed just now has `displayContent`, so a patch that never came loses little.
-    if (record.$patch || record.displayContent) chat.compacting = false;
-    for (const call of recordsIn(record.toolCalls)) {
-      noteToolCall(chat, call.args);
-      noteOutput(chat, call.result);
-    }
-    const { type, id: ref, timestamp: at } = record;
-    if (type !== 'user' && type !== 'gemini') return null;
-    const text = type === 'user' ? promptIn(record, chat) : textsIn(record.content).join('');
-    return chat.compacting ? null : { role: type === 'user' ? 'person' : 'assistant', text, ref, at, revises: true };
+  isBookkeeping,
+  turns(record, chat) {
+    const own = turnIn(record, chat);
+    const snapshot = snapshotIn(record);
+    if (snapshot.length === 0) return own;
+    chat.compacting = false;
+    const turns = snapshot.flatMap((message) => turnIn(message, chat, true));
+    chat.compacting = false;
+    return [...own, ...turns];
   },
 };
 
 /** The older form: a header with all of its messages. */
-function readGeminiChat(file: FileToRead): Step[] {
+function readGeminiChat(file: File): Step {
   const value = readWhole(file.path);
-  if (!isRecord(value)) return [];
+  const { messages, ...header } = isRecord(value) ? value : { content: value, messages: [] };
   const chat: Chat = { place: geminiPlaceOf(file) };
-  const items = [value, ...recordsIn(value.messages)].flatMap((record): Message | [] => {
+  const records = [Array.isArray(messages) ? header : { ...header, messages }, ...recordsIn(messages)];
+  const items = records.flatMap((record: Record<string, unknown>): Message[] => {
     if (record.toolCalls) noteDisclosures(chat, JSON.stringify(record.toolCalls));
-    const turn = GEMINI_CLI.turn(record, chat);
+    const turns = turnIn(record, chat);
+    noteUnderstanding(chat, turns, isBookkeeping(record) ? null : record);
     chat.compacting = false;
-    return (turn && messageOf('gemini-cli', chat, turn)) ?? [];
+    return turns.flatMap((turn) => messageOf('gemini-cli', chat, turn) ?? []);
   });
-  return [{ items, problems: [] }];
+  return { items, problems: formatProblems(chat) };
 }
 
-/** The prompts in a project's `logs.json`, for the conversations that have no transcript left. */
-function readGeminiLog(file: FileToRead, hasTranscript: HasTranscript): Step[] {
+function isReadableChat(file: File): boolean {
+  if (file.path.endsWith('.jsonl')) return isReadable(GEMINI_CLI, file);
+  try {
+    return readGeminiChat(file).problems.length === 0;
+  } catch {
+    return false;
+  }
+}
+
+/** The prompts in a project's `logs.json`, for the conversations that have no readable transcript. */
+function readGeminiLog(file: FileToRead, transcriptOf: TranscriptOf): Step[] {
   const place = geminiPlaceOf(file);
   const typed = recordsIn(readWhole(file.path)).filter(({ type = 'user' }) => type === 'user');
-  return [{ items: typed.flatMap((record) => promptOf(record, place, hasTranscript) ?? []), problems: [] }];
+  const items = typed.flatMap(
+    (record) => promptOf(record, place, transcriptOf, (text) => partsOfPrompt('gemini-cli', text)) ?? [],
+  );
+  return [{ items, problems: [] }];
 }
 
 const GEMINI_LOG = 'logs.json';
@@ -135,8 +201,11 @@ export const GEMINI_CLI_READER: Reader = {
   },
   read(file) {
     if (file.path.endsWith('.jsonl')) return readTranscript(GEMINI_CLI, file);
-    if (basename(file.path) !== GEMINI_LOG) return readGeminiChat(file);
-    const present = new Set(transcriptsIn('gemini-cli', file.root).paths.map(geminiSessionOf));
-    return readGeminiLog(file, (conversation) => present.has(conversation.slice(0, 8)));
+    if (basename(file.path) !== GEMINI_LOG) return [readGeminiChat(file)];
+    const { root } = file;
+    const transcriptOf = transcriptsAmong(transcriptsIn('gemini-cli', root).paths, geminiSessionOf, (path) =>
+      isReadableChat({ root, path }),
+    );
+    return readGeminiLog(file, (conversation) => transcriptOf(conversation.slice(0, 8)));
   },
 };

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
 import { samplePhrases } from '../../text/phrases.ts';
 import { withoutSpans } from '../../text/spans.ts';
-import { type Message, type Shown, withinLimit } from '../message.ts';
+import { type Message, type Part, type Shown, withinLimit } from '../message.ts';
 
 /** What is known about a conversation at one point of its transcript. It is kept in the bookmark, so it is JSON. */
 export interface Session {
@@ -22,19 +22,29 @@ export interface Session {
   related?: string[];
   /** The folders that the latest tool calls named, from which their output's paths may start. */
   folders?: string[];
+  /** A record of the user's role was recognised. */
+  understood?: boolean;
+  /** A record with words in it was not. */
+  puzzling?: boolean;
 }
 
 /** A prompt or a reply, as a client filed it. */
-export interface Turn extends Pick<Message, 'text' | 'identity' | 'revises'> {
+export interface Turn extends Pick<Message, 'text' | 'parts' | 'identity' | 'revises'> {
   role: 'person' | 'assistant';
   ref?: unknown;
   at?: unknown;
+  until?: number;
+  /** It is no sign that the transcript's prompts can be found. */
+  doubtful?: boolean;
+  /** A reply that is not to be kept, though an earlier Dory kept it. */
+  withdrawn?: boolean;
 }
 
 /** Between two replies. A reply that follows more is contained, so neither list is needed for it. */
 const MOST_PATHS = 10_000;
 const MOST_PHRASES = 100_000;
 
+const TEXT_TYPES: readonly unknown[] = ['text', 'Text', 'input_text', 'output_text'];
 const DISCLOSURE = /dis_[a-km-np-z2-9]{14}(?![a-z0-9])/g;
 const FENCE = /^[ \t]{0,12}(?:```|~~~)[^\n`]{0,200}$/gm;
 /** `/herb mint` and `!ls`, but not `/etc/hosts is wrong`. */
@@ -63,7 +73,7 @@ export function recordsIn(value: unknown): Record<string, unknown>[] {
 export function textsIn(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   return recordsIn(content).flatMap(({ type = 'text', text, thought }) =>
-    (type === 'text' || type === 'Text') && typeof text === 'string' && !thought ? [text] : [],
+    TEXT_TYPES.includes(type) && typeof text === 'string' && !thought ? [text] : [],
   );
 }
 
@@ -77,6 +87,23 @@ export function without(...tags: string[]): (text: string) => string {
 
 export function isCommand(typed: string): boolean {
   return COMMAND.test(typed);
+}
+
+export function promptTurn(parts: Part[]): Turn {
+  const text = parts.map((part) => part.text).join('');
+  return { role: 'person', text, ...(parts.some(({ role }) => role !== 'person') && { parts }) };
+}
+
+/** Whether an assistant wrote any of a turn. */
+export function isGenerated({ role, parts = [] }: Turn): boolean {
+  return role === 'assistant' || parts.some((part) => part.role === 'assistant');
+}
+
+export function relate(session: Session, given: unknown[]): void {
+  const ids = given.flat().flatMap((id) => nameOf(id) ?? []);
+  if (ids.length === 0) return;
+  session.related = [...new Set([...(session.related ?? []), ...ids])];
+  session.usedTools = true;
 }
 
 export function noteDisclosures(session: Session, text: string): void {
@@ -108,15 +135,20 @@ export function takeShown(session: Session): Shown {
   };
 }
 
-/** The message for a turn. A reply loses its code, and takes along what the assistant was shown before it. */
-export function messageOf(assistant: string, session: Session, { ref, at, ...turn }: Turn): Message | null {
+/**
+ * The message for a turn. A reply loses its code. What an assistant wrote takes along what it was shown before.
+ * A prompt without text stays as an empty message, which takes out what was once kept of it.
+ */
+export function messageOf(assistant: string, session: Session, given: Turn): Message | null {
+  const { ref, at, until, doubtful: _, withdrawn, ...turn } = given;
   const reply = turn.role === 'assistant';
   const text = withinLimit((reply ? withoutSpans(turn.text, FENCE, new RegExp(FENCE)) : turn.text).trim());
-  if (reply) notePhrases(session, samplePhrases(turn.text));
-  if (text === '' || session.delegated) return null;
-  session.since ??= timeOf(at);
+  if (isGenerated(given)) notePhrases(session, samplePhrases(turn.text));
+  if ((reply && text === '' && !withdrawn) || session.delegated) return null;
+  if (text !== '') session.since ??= timeOf(at);
   const { conversation = null, place = null } = session;
-  const message = { ...turn, text, conversation, place, at: timeOf(at), ref: nameOf(ref), title: null };
-  if (!reply) return { ...message, speaker: null };
-  return { ...message, speaker: assistant, shown: takeShown(session) };
+  const speaker = reply ? assistant : null;
+  const message = { ...turn, text, conversation, place, at: timeOf(at), ref: nameOf(ref), title: null, speaker };
+  if (text === '' || !isGenerated(given)) return message;
+  return { ...message, shown: { ...takeShown(session), ...(until && { until }) } };
 }

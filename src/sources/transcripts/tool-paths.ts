@@ -99,7 +99,8 @@ export function noteMentions(session: Session, prompt: string): void {
     notePath(session, name?.replaceAll('\\ ', ' '));
 }
 
-function parsed(input: unknown): unknown {
+/** A tool's input or output as an object. A text that is not JSON is taken for a script. */
+export function parsedInput(input: unknown): unknown {
   try {
     return typeof input === 'string' ? JSON.parse(input) : input;
   } catch {
@@ -110,7 +111,7 @@ function parsed(input: unknown): unknown {
 /** Notes what a tool call names. Its input is an object, that object as JSON, or a script. */
 export function noteToolCall(session: Session, given: unknown): void {
   session.usedTools = true;
-  const input = parsed(given);
+  const input = parsedInput(given);
   if (!isRecord(input)) return;
   const folder = localPath(input.workdir ?? input.cwd ?? input.dir_path);
   const from = folder ? resolve(session.place ?? '/', folder) : session.place;

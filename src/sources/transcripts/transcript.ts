@@ -3,13 +3,23 @@ import { join } from 'node:path';
 import type { Connectable } from '../../contract/source-kinds.ts';
 import { transcriptsIn } from '../../platform/assistant-folders.ts';
 import { samplePhrases } from '../../text/phrases.ts';
-import { type LineFormat, readJsonLines } from '../json-lines.ts';
+import { type Extent, type LineFormat, readJsonLines } from '../json-lines.ts';
 import { type Listing, listedFile } from '../listing.ts';
-import type { Shown, Step } from '../message.ts';
+import { LONGEST_MESSAGE, type Message, type Shown, type Step, Unreadable } from '../message.ts';
 import type { FileToRead } from '../reader.ts';
-import { messageOf, noteDisclosures, notePhrases, type Session, type Turn, takeShown } from './session.ts';
+import {
+  isGenerated,
+  messageOf,
+  noteDisclosures,
+  notePhrases,
+  type Session,
+  type Turn,
+  takeShown,
+  timeOf,
+} from './session.ts';
+import { formatProblems, noteUnderstanding } from './unknown-format.ts';
 
-type File = Pick<FileToRead, 'root' | 'path'>;
+export type File = Pick<FileToRead, 'root' | 'path'>;
 
 /** How one client writes its transcripts. None is a published format, so what is not recognised is passed over. */
 export interface TranscriptFormat<State extends Session = Session> {
@@ -18,8 +28,12 @@ export interface TranscriptFormat<State extends Session = Session> {
   repeats?: RegExp;
   /** What the file's place tells about its conversation. */
   begin?(file: File): Partial<State>;
-  /** Brings the session up to date with a record, and returns the turn in it. */
-  turn(record: Record<string, unknown>, session: State): Turn | null;
+  /** Brings the session up to date with a record, and returns the turns in it. */
+  turns(record: Record<string, unknown>, session: State, file: File, line: Extent): Turn[];
+  /** The turns that were held back for a record which has not come. */
+  end?(session: State, file: File): Turn[];
+  /** Whether a record is of a sort that is known to hold no prompt. */
+  isBookkeeping(record: Record<string, unknown>): boolean;
   /** The transcripts of the conversation's sub-agents, and of a conversation that it goes on from. */
   delegates(file: File, session: State): string[];
 }
@@ -38,32 +52,61 @@ export function transcriptsBelow(folder: string): string[] {
 function linesOf(
   format: TranscriptFormat,
   file: File,
-  take: (turn: Turn, session: Kept) => ReturnType<typeof messageOf>,
+  take: (turn: Turn, session: Kept) => Message | null,
 ): LineFormat<Kept> {
   return {
     growing: true,
+    packed: file.path.endsWith('.zst'),
     passesOver(line, session) {
       if (line.includes('dis_')) noteDisclosures(session, line.toString('latin1'));
       // Where lines end in a bare carriage return, this is many records.
       const single = (): boolean => !line.subarray(0, -2).includes(13);
-      return Boolean(format.repeats?.test(line.toString('latin1', 0, 600))) && single();
+      return Boolean(session.understood && format.repeats?.test(line.toString('latin1', 0, 600))) && single();
     },
-    message(record, session) {
+    message(record, session, line) {
       if (!session.begun) Object.assign(session, format.begin?.(file), { begun: true });
-      const turn = format.turn(record, session);
-      return turn && take(turn, session);
+      const turns = format.turns(record, session, file, line);
+      if (!session.understood) noteUnderstanding(session, turns, format.isBookkeeping(record) ? null : record);
+      return turns.flatMap((turn) => take(turn, session) ?? []);
     },
   };
 }
 
+/** Whether the prompts of a transcript can be read, or it has none yet. */
+export function isReadable(format: TranscriptFormat, file: File): boolean {
+  const lines = { ...linesOf(format, file, () => null), hasEnough: ({ understood }: Kept) => understood === true };
+  let latest: Kept = {};
+  try {
+    const steps = Array.from(
+      readJsonLines(file.path, null, {
+        ...lines,
+        end: (_step, _kept, all) => {
+          latest = all;
+        },
+      }),
+    );
+    return latest.understood ?? (!latest.puzzling && steps.every(({ problems }) => problems.length === 0));
+  } catch {
+    return false;
+  }
+}
+
 /** Reads on in a transcript for what its assistant was shown, and takes none of its words. */
 function survey(format: TranscriptFormat, file: File, from: unknown): { bookmark: unknown; session: Kept } {
-  const take = ({ role, text }: Turn, session: Kept): null => {
-    if (role === 'assistant') notePhrases(session, samplePhrases(text));
+  const take = (turn: Turn, session: Kept): null => {
+    if (isGenerated(turn)) notePhrases(session, samplePhrases(turn.text));
+    session.since ??= timeOf(turn.at);
     return null;
   };
-  const last = Array.from(readJsonLines(file.path, from, linesOf(format, file, take))).at(-1);
-  const bookmark = last?.bookmark as { state: Kept };
+  let bookmark: { state: Kept };
+  try {
+    bookmark = Array.from(readJsonLines(file.path, from, linesOf(format, file, take))).at(-1)
+      ?.bookmark as typeof bookmark;
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    // What cannot be unpacked may have held anything.
+    return { session: { overflows: true }, bookmark: null };
+  }
   const session = bookmark.state;
   return {
     session,
@@ -83,20 +126,32 @@ function takeFromDelegates(format: TranscriptFormat, file: File, session: Kept):
     session.paths = Object.assign(session.paths ?? {}, theirs.paths);
     notePhrases(session, theirs.phrases ?? []);
     session.overflows ||= theirs.overflows;
+    if (theirs.since && theirs.since < (session.since ?? Infinity)) session.since = theirs.since;
     session.disclosures = { ...session.disclosures, ...theirs.disclosures };
   }
 }
 
 export function readTranscript(format: TranscriptFormat, file: FileToRead): Iterable<Step> {
   let lookedAt: number | undefined;
-  const take = (turn: Turn, session: Kept): ReturnType<typeof messageOf> => {
-    if (turn.role === 'assistant' && session.usedTools && lookedAt !== (session.related?.length ?? 0)) {
+  const take = (turn: Turn, session: Kept): Message | null => {
+    if (isGenerated(turn) && turn.text !== '' && session.usedTools && lookedAt !== (session.related?.length ?? 0)) {
+      session.since ??= timeOf(turn.at);
       takeFromDelegates(format, file, session);
       lookedAt = session.related?.length ?? 0;
     }
     return messageOf(format.kind, session, turn);
   };
-  return readJsonLines(file.path, file.bookmark, linesOf(format, file, take));
+  return readJsonLines(file.path, file.bookmark, {
+    ...linesOf(format, file, take),
+    end(step, session, withOpenLine) {
+      for (const turn of format.end?.(withOpenLine, file) ?? [])
+        if (turn.text.length <= LONGEST_MESSAGE) step.items.push(...[take(turn, session) ?? []].flat());
+      const problems = formatProblems(withOpenLine);
+      step.problems.push(...problems);
+      // The next reading starts at the top, so that the problem ends once a prompt is found.
+      if (problems.length > 0) step.bookmark = null;
+    },
+  });
 }
 
 /** All that a conversation's assistant and its sub-agents were shown. */
