@@ -157,12 +157,9 @@ export class Turns {
       this.#served = new ServedLines(gate, draft.conversation);
       this.#served.addCapsules(this.#shown.disclosures);
     }
-    const until = draft.at ?? clock();
-    this.#served.addUntied(
-      draft.passages.find(({ role }) => role === 'assistant')?.speaker as string,
-      shown.since ?? until,
-      until,
-    );
+    const until = shown.until ?? draft.at ?? clock();
+    const assistant = draft.passages.find(({ role }) => role === 'assistant')?.speaker as string;
+    this.#served.addUntied(assistant, shown.since ?? until, until);
     const { left, evidence } = this.#served.sift(draft.passages.map(({ text }) => text));
     const passages = draft.passages.flatMap((passage, at) => {
       const text = passage.role === 'assistant' ? left[at] : passage.text;
