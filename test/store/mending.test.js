@@ -41,7 +41,7 @@ async function judgedByText(t, desk) {
   t.match(await desk.atom('north probe a'), { role: 'other', form: 'paste' });
   t.match(await desk.atom('MongoDB'), { role: 'assistant', speaker: 'claude-code', atom_id: idOf('MongoDB') });
   t.match(heard.join(), /north probe l/);
-  t.notMatch(heard.join(), /south|east|cellar/, 'each piece of a withheld passage is still withheld');
+  t.notMatch(heard.join(), /south|east|cellar|Zephyr/, 'each piece of a withheld passage is still withheld');
   t.same((await desk.atom('east probe')).topics, ['legal']);
 }
 
