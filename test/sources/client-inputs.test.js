@@ -46,8 +46,7 @@ t.test('files as the clients really write them', async (t) => {
   const { sources } = await dory.ask('source status');
   for (const { path, source_id } of sources) ids[path?.split('/').at(-2)] = source_id;
   const all = await dory.revealed();
-  const of = (name, wanted, atoms = all) =>
-    atoms.filter(({ source_id, origin, role }) => (source_id ?? origin.source_id) === ids[name] && role === wanted);
+  const of = (name, wanted) => all.filter(({ origin, role }) => origin.source === ids[name] && role === wanted);
   const texts = (...given) => of(...given).map(({ text }) => text);
   const times = (...given) => of(...given).map(({ said_at }) => said_at.slice(0, 16));
 

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
 import { READERS } from '../../src/sources/readers.ts';
@@ -164,6 +164,34 @@ t.test('a snapshot of Gemini CLI repeats no prompt', async (t) => {
   const records = [{ ...prompt, displayContent: 'Typed.' }, { $set: { messages } }];
   t.same(read('gemini-cli', write('tmp/p/chats/session-a.jsonl', records)).parts, ['Typed.', 'New.']);
 });
+
+t.test('a reply of Gemini CLI was shown the files that its prompt refers to', async (t) => {
+  write('tmp/q/.project_root', '/gone/shop');
+  const content = 'Check it.\n--- Content from referenced files ---\nContent from @journal/a.md:\nPrivate.';
+  const path = write('tmp/q/chats/session-a.jsonl', [
+    { type: 'user', content },
+    { type: 'gemini', content: 'Fine.' },
+  ]);
+  t.match(read('gemini-cli', path).items, [{ text: 'Check it.' }, { shown: { paths: ['/gone/shop/journal/a.md'] } }]);
+});
+
+t.test(
+  'a type is read in any letter case, and a reply of Cursor counts what was served until the file changed',
+  async (t) => {
+    const text = '<timestamp>Monday, Jun 8, 2026, 2:15 PM (UTC+5:30)</timestamp>\n<user_query>Typed.</user_query>';
+    const turns = ['User', 'assistant'].map((role) => ({ role, message: { content: [{ type: 'TEXT ', text }] } }));
+    const path = write('projects/p/agent-transcripts/a.jsonl', turns);
+    utimesSync(path, 1.79e9, 1.79e9);
+    const at = Date.parse('2026-06-08T08:45Z');
+    t.match(read('cursor', path).items, [
+      { text: 'Typed.', at },
+      { at, shown: { since: at, until: 1.79e12 } },
+    ]);
+    const log = (type) =>
+      read('gemini-cli', write('tmp/q/logs.json', JSON.stringify([{ type, message: 'I typed this.' }])));
+    t.same([log('USER').parts, log('other').causes], [['I typed this.'], ['unknown_format']]);
+  },
+);
 
 t.test('only words that no reader can place raise an alarm', async (t) => {
   for (const kind of KINDS) {

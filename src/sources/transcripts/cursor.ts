@@ -5,7 +5,7 @@ import { problemOf } from '../message.ts';
 import type { Reader } from '../reader.ts';
 import { listCursorStore, readCursorChat } from './cursor-store.ts';
 import { joined, partsOfPrompt, queryIn } from './prompts.ts';
-import { promptTurn, recordsIn, type Session, textsIn, timeOf, without } from './session.ts';
+import { labelOf, promptTurn, recordsIn, type Session, textsIn, timeOf, without } from './session.ts';
 import { noteMentions, noteToolCall } from './tool-paths.ts';
 import { listTranscripts, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
 
@@ -82,7 +82,8 @@ export function cursorFormat(path: string): TranscriptFormat<Chat> {
     }),
     delegates: (file) => transcriptsBelow(join(dirname(file.path), 'subagents')),
     isBookkeeping: ({ type, role, message }) => type === 'turn_ended' || (role === 'assistant' && isRecord(message)),
-    turns({ role, message }, chat) {
+    turns({ role: given, message }, chat) {
+      const role = labelOf(given);
       if (!isRecord(message) || (role !== 'user' && role !== 'assistant')) return [];
       for (const block of recordsIn(message.content)) if (block.type === 'tool_use') noteToolCall(chat, block.input);
       const texts = textsIn(message.content).map((text) => text.replaceAll('[REDACTED]', ''));

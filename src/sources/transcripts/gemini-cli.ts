@@ -11,6 +11,7 @@ import { partsOfPrompt, REFERENCED_FILES } from './prompts.ts';
 import {
   folderOf,
   isCommand,
+  labelOf,
   messageOf,
   nameOf,
   noteDisclosures,
@@ -184,11 +185,16 @@ function isReadableChat(file: File): boolean {
 /** The prompts in a project's `logs.json`, for the conversations that have no readable transcript. */
 function readGeminiLog(file: FileToRead, transcriptOf: TranscriptOf): Step[] {
   const place = geminiPlaceOf(file);
-  const typed = recordsIn(readWhole(file.path)).filter(({ type = 'user' }) => type === 'user');
+  const value = readWhole(file.path);
+  const typed = recordsIn(value).filter(
+    ({ type = 'user', message }) => labelOf(type) === 'user' && typeof message === 'string',
+  );
+  const log: Session = { understood: typed.length > 0 };
+  noteUnderstanding(log, [], value);
   const items = typed.flatMap(
     (record) => promptOf(record, place, transcriptOf, (text) => partsOfPrompt('gemini-cli', text)) ?? [],
   );
-  return [{ items, problems: [] }];
+  return [{ items, problems: formatProblems(log) }];
 }
 
 const GEMINI_LOG = 'logs.json';

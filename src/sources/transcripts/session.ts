@@ -44,7 +44,7 @@ export interface Turn extends Pick<Message, 'text' | 'parts' | 'identity' | 'rev
 const MOST_PATHS = 10_000;
 const MOST_PHRASES = 100_000;
 
-const TEXT_TYPES: readonly unknown[] = ['text', 'Text', 'input_text', 'output_text'];
+const TEXT_TYPE = /^(?:(?:in|out)put_)?text$/;
 const DISCLOSURE = /dis_[a-km-np-z2-9]{14}(?![a-z0-9])/g;
 const FENCE = /^[ \t]{0,12}(?:```|~~~)[^\n`]{0,200}$/gm;
 /** `/herb mint` and `!ls`, but not `/etc/hosts is wrong`. */
@@ -52,6 +52,14 @@ const COMMAND = /^(?:\/[\w:.-]{1,100}(?:\s|$)|!)/;
 
 export function nameOf(value: unknown): string | null {
   return typeof value === 'string' && value !== '' && value.length <= 4096 ? value : null;
+}
+
+/** A record's type or role, however it is spelled. */
+export function labelOf(value: unknown): string {
+  return (nameOf(value) ?? '')
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^a-z_]/g, '');
 }
 
 export function folderOf(value: unknown): string | null {
@@ -73,7 +81,7 @@ export function recordsIn(value: unknown): Record<string, unknown>[] {
 export function textsIn(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   return recordsIn(content).flatMap(({ type = 'text', text, thought }) =>
-    TEXT_TYPES.includes(type) && typeof text === 'string' && !thought ? [text] : [],
+    TEXT_TYPE.test(labelOf(type)) && typeof text === 'string' && !thought ? [text] : [],
   );
 }
 
