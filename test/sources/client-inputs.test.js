@@ -56,6 +56,7 @@ t.test('files as the clients really write them', async (t) => {
     [],
   );
   t.same([texts('claude-plugin-sessions', 'assistant'), texts('claude-plugin-sessions', 'other')], [[], []]);
+  t.match(texts('claude-plan-as-prompt', 'assistant').join('\n'), 'inventory in MongoDB');
   t.same(texts('codex-legacy-rollout', 'assistant'), ['I will update the loader to match.']);
   t.same(times('codex-legacy-rollout', 'person'), ['2025-08-22T16:56']);
   t.same(times('cursor-timing-info', 'person').sort(), ['2025-05-01T09:00', '2025-06-20T09:00']);

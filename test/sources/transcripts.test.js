@@ -43,7 +43,7 @@ for (const kind of ['claude-code', 'codex', 'gemini-cli']) {
     const atoms = await read(`recorded-${kind}`, []);
     for (const [file, words] of expected) t.strictSame(wordsOf(atoms, file), words, file);
     const replies = atoms.filter(({ role }) => role === 'assistant');
-    t.equal(atoms.length - replies.length, expected.flatMap(([, words]) => words).length);
+    t.equal(atoms.filter(({ role }) => role === 'person').length, expected.flatMap(([, words]) => words).length);
     t.same(
       [...new Set(replies.map(({ speaker, text }) => `${speaker}: ${text}`))],
       [`${kind}: Basil grows well next to tomatoes.`],

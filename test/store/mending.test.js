@@ -23,7 +23,8 @@ async function upgraded(t, { files }) {
     for (const table of ['sources', 'files', 'places'])
       store.sql(`UPDATE ${table} SET path = replace(path, ?, ?)`).run(written.home, desk.home);
     const exported = desk.path('files/conversations.json');
-    if (files === 'all') store.sql('UPDATE files SET stamp = ? WHERE path = ?').run(stampOf(statSync(exported)), exported);
+    if (files === 'all')
+      store.sql('UPDATE files SET stamp = ? WHERE path = ?').run(stampOf(statSync(exported)), exported);
   });
   await desk.start();
   await desk.settle();

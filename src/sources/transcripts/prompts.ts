@@ -52,6 +52,8 @@ export function joined(blocks: readonly Part[][]): Part[] {
 
 /** Whether an element was put around or beside the prompt, and is no part of a sentence. */
 function isWrapper(text: string, element: Element, known: boolean): boolean {
+  // Dory's own capsules are cut out of every text later on.
+  if (element.name === 'dory-memory') return false;
   const [before, after] = edgesOf(text, element);
   const block = isBlock(text, element);
   if (!element.closed) return block && (known ? before : element.start === 0 && /[_-]/.test(element.name));

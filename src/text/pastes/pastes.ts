@@ -105,7 +105,8 @@ function gainOf(rows: readonly Row[], at: number, state: State): number {
   if (isOutput) return weight + Math.min(text.length, 400) / 150;
   // People frame a paste with a short line of their own.
   const before = rows[at - 1];
-  const closes = at === rows.length - 1 && opens && !LEADS_ON.test(before?.text ?? '') && !FURNITURE.test(before?.text ?? '');
+  const closes =
+    at === rows.length - 1 && opens && !LEADS_ON.test(before?.text ?? '') && !FURNITURE.test(before?.text ?? '');
   const isHandedOver = state === 'announced' && before !== undefined && announces(before.text);
   const frames = !isPolished && !isHandedOver && text.length < (isChatty ? 320 : 160) && (at === 0 || closes);
   const framing = frames && /^[\p{L}\p{N}]/u.test(text) && (isProse || text.length < 20) ? -2.5 : 0;
