@@ -1,3 +1,4 @@
+import { CAPSULE_TAG } from '../../contract/capsule-text.ts';
 import { isRecord } from '../../contract/records.ts';
 import type { Connectable } from '../../contract/source-kinds.ts';
 import type { Part } from '../message.ts';
@@ -53,7 +54,7 @@ export function joined(blocks: readonly Part[][]): Part[] {
 /** Whether an element was put around or beside the prompt, and is no part of a sentence. */
 function isWrapper(text: string, element: Element, known: boolean): boolean {
   // Dory's own capsules are cut out of every text later on.
-  if (element.name === 'dory-memory') return false;
+  if (element.name === CAPSULE_TAG) return false;
   const [before, after] = edgesOf(text, element);
   const block = isBlock(text, element);
   if (!element.closed) return block && (known ? before : element.start === 0 && /[_-]/.test(element.name));
