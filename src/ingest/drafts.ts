@@ -96,6 +96,8 @@ function draftIn(message: Message, before: Context, assistant: string | null): [
     .join('. ');
   const inherited = givenLabels(message) | (around === '' ? 0 : labelsOfName(around));
   const draft = { role, at, speaker, conversation, ref, title, place, passages, inherited, revises, shown };
+  // A client's notice may come between a question and its answer.
+  if (passages.length === 0) return [draft, before];
   return [draft, afterMessage(stretches.map(({ text }) => text).join('\n'), role === 'assistant', next)];
 }
 
