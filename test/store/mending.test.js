@@ -1,5 +1,5 @@
 // A home in which the release of format 1 had read the transcripts beside it. The person then severed the prompt about
-// the south kiln, labelled the east one, forgot the west one, made a rule on a name in the cellar's log, and erased a
+// the south build, labelled the east one, forgot the west one, made a rule on a name in the cellar's log, and erased a
 // conversation.
 import { cpSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -35,20 +35,20 @@ async function judgedByText(t, desk) {
   const [all, heard] = [await desk.all(), await desk.heard('')];
   const own = all.filter(({ role }) => role === 'person').map(({ text }) => text);
   t.notMatch(own.join(), /ERROR|MongoDB|rebase on trunk|heartbeat/, 'nobody else speaks for the person');
-  t.notMatch(JSON.stringify(all), /Tromso|\\u001b|west (kiln|probe)|clay supplier|order the clay/);
-  for (const text of ['the north kiln keeps stalling', 'never restart it by hand', 'Fix the glaze tests.'])
+  t.notMatch(JSON.stringify(all), /Tromso|\\u001b|west (build|worker)|clay supplier|order the clay/);
+  for (const text of ['the north build keeps failing', 'never rerun the tests by hand', 'Fix the glaze tests.'])
     t.match(await desk.atom(text), { text, role: 'person', form: 'words', atom_id: idOf(text) });
-  t.match(await desk.atom('north probe a'), { role: 'other', form: 'paste' });
+  t.match(await desk.atom('north worker a'), { role: 'other', form: 'paste' });
   t.match(await desk.atom('MongoDB'), { role: 'assistant', speaker: 'claude-code', atom_id: idOf('MongoDB') });
-  t.match(heard.join(), /north probe l/);
+  t.match(heard.join(), /north worker l/);
   t.notMatch(heard.join(), /south|east|cellar|Zephyr/, 'each piece of a withheld passage is still withheld');
-  t.same((await desk.atom('east probe')).topics, ['legal']);
+  t.same((await desk.atom('east worker')).topics, ['legal']);
 }
 
 t.test('where the transcripts are gone, prompts are judged by their stored text', async (t) => {
   const desk = await upgraded(t, { files: false });
   await judgedByText(t, desk);
-  await desk.approve('correct', { atomId: idOf('south kiln'), undo: true });
+  await desk.approve('correct', { atomId: idOf('south build'), undo: true });
   t.equal((await desk.heard('')).filter((text) => text.includes('south')).length, 2, 'an undo reaches both pieces');
 });
 
