@@ -4,14 +4,16 @@ import type { Problem } from '../contract/answers/sources.ts';
 import { isWithin } from '../platform/paths.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
 import { readDate } from './dates.ts';
+import { authorshipOf } from './documents/authorship.ts';
+import { quotationsIn } from './documents/clipping.ts';
 import { docxMarkdown } from './documents/docx.ts';
-import { blockDates } from './documents/git-dates.ts';
 import { type Block, LONGEST_TITLE, markdownBlocks, splitFrontMatter } from './documents/markdown.ts';
 import { dailyNoteDate, isTemplate, vaultOf, withoutObsidianSyntax } from './documents/obsidian.ts';
 import { pdfText } from './documents/pdf.ts';
 import { isDoryExport } from './imports/formats.ts';
 import { documentType } from './listing.ts';
-import { decode, type Step, Unreadable } from './message.ts';
+import { decode, type Message, type Step, Unreadable } from './message.ts';
+import { inWorkspace } from './workspace.ts';
 
 const LONGEST_TEXT = 2 << 20;
 const LARGEST_FILE = 64 << 20;
@@ -63,7 +65,9 @@ export async function readDocument(root: string, path: string, scrub: (text: str
   const packed = type === 'pdf' || type === 'docx';
   const content = contentOf(root, path, packed ? LARGEST_FILE : LONGEST_TEXT);
   const { bytes } = content;
-  const text = packed ? await (type === 'pdf' ? pdfText(bytes, LONGEST_TEXT) : docxMarkdown(bytes)) : plainText(bytes);
+  const { text, author } = packed
+    ? await (type === 'pdf' ? pdfText(bytes, LONGEST_TEXT) : docxMarkdown(bytes))
+    : { text: plainText(bytes), author: undefined };
   if (text.length > LONGEST_TEXT) throw new Unreadable('too_large', 'A document may have 2 MiB of text.');
   const { fields, body } = splitFrontMatter(text);
 
@@ -72,7 +76,9 @@ export async function readDocument(root: string, path: string, scrub: (text: str
   const problems: Problem[] = [];
   let at: number | undefined;
   const stated =
-    fields.get('date') || fields.get('created') || (vault && dailyNoteDate(vault, path)) || dateInPath(name);
+    [fields.get('date'), fields.get('created')].find((value) => value && !Array.isArray(value)) ||
+    (vault && dailyNoteDate(vault, path)) ||
+    dateInPath(name);
   try {
     if (stated) at = readDate(stated);
   } catch (error) {
@@ -81,20 +87,22 @@ export async function readDocument(root: string, path: string, scrub: (text: str
   }
 
   // A private key or a capsule can span blocks, so both go before the text is cut up.
-  const own = scrub(withoutOwnOutput(vault ? withoutObsidianSyntax(body) : body));
+  const shown = (markup: string): string => scrub(withoutOwnOutput(vault ? withoutObsidianSyntax(markup) : markup));
+  const own = shown(body);
   const title = fields.get('title') || (vault && basename(name, extname(name)));
   const blocks =
     type === 'markdown' || type === 'docx'
       ? markdownBlocks(own, typeof title === 'string' ? title.slice(0, LONGEST_TITLE) : null)
       : paragraphs(own);
-  const dateOf = at === undefined ? await blockDates(path, content, packed ? null : text) : () => at;
-  const origin = {
-    role: 'person',
-    form: 'document',
-    speaker: null,
-    conversation: name,
-    ref: name,
-    place: path,
-  } as const;
-  return { items: blocks.map((block) => ({ ...block, ...origin, at: dateOf(block.text) })), problems };
+  const writtenOf = await authorshipOf(root, { ...content, path, type, text, fields, body, author });
+  const origin = { form: 'document', speaker: null, conversation: name, ref: name, place: path } as const;
+  const messages = blocks.map((block): Message => {
+    const written = writtenOf(block.text);
+    return { ...block, ...origin, role: written.role, at: at ?? written.at };
+  });
+  const isQuotation = quotationsIn(body, shown);
+  const items = inWorkspace(root, path, messages).map(
+    (item): Message => (item.role === 'person' && isQuotation(item.text) ? { ...item, role: 'other' } : item),
+  );
+  return { items, problems };
 }

@@ -6,7 +6,6 @@ import { readImport } from './imports/read-import.ts';
 import { listDocuments } from './listing.ts';
 import type { Step } from './message.ts';
 import type { Reader } from './reader.ts';
-import { inWorkspace } from './workspace.ts';
 
 const MESSAGES_A_STEP = 500;
 
@@ -20,10 +19,7 @@ export const FOLDER_READER: Reader = {
   list: listDocuments,
   async *read({ root, path }, scrub) {
     if (basename(path) === '.git') yield* inSteps({ items: commitMessages(root, path), problems: [] });
-    else {
-      const { items, problems } = await readDocument(root, path, scrub);
-      yield* inSteps({ items: inWorkspace(path, items), problems });
-    }
+    else yield* inSteps(await readDocument(root, path, scrub));
   },
 };
 

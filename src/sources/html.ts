@@ -4,7 +4,16 @@ import { library } from './libraries/library.ts';
 const DEEPEST = 200;
 const LEVELS = [1, 2, 3, 4, 5, 6];
 /** Where mail programs put pictures, signatures and the mail that is being answered. */
-const LEFT_OUT = ['img', '.gmail_quote', '.gmail_signature', '.moz-signature', '.yahoo_quoted', '#Signature'];
+const LEFT_OUT = [
+  'img',
+  '.gmail_quote',
+  '.gmail_signature',
+  '.moz-signature',
+  '.yahoo_quoted',
+  '.protonmail_quote',
+  '.moz-forward-container',
+  '#Signature',
+];
 
 const heading: FormatCallback = (element, walk, builder) => {
   builder.openBlock({ leadingLineBreaks: 2 });

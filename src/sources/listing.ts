@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../contract/answers/sources.ts';
+import { authorStamps, type Checkout, checkoutAt, checkoutOf } from './documents/checkout.ts';
 import { type IgnoreFile, isIgnored, rulesAbove, withRulesOf } from './documents/ignore-rules.ts';
 import { Unreadable } from './message.ts';
 
@@ -8,7 +9,7 @@ export { IGNORE_FILES } from './documents/ignore-rules.ts';
 
 export interface ListedFile {
   path: string;
-  /** Changes whenever the file or its permissions do. */
+  /** Changes whenever the file, its permissions or what git says of its authors do. */
   stamp: string;
   modified: number;
 }
@@ -73,9 +74,15 @@ function enter(folder: string, listing: Listing, visit: (entries: Dirent[]) => v
   }
 }
 
-function add(path: string, listing: Listing): void {
+type Stamps = ((path: string) => string) | null;
+
+function stampsIn(checkout: Checkout | null): Stamps {
+  return checkout && authorStamps(checkout);
+}
+
+function add(path: string, listing: Listing, stamps: Stamps): void {
   const file = listedFile(path);
-  if (file) listing.files.push(file);
+  if (file) listing.files.push(stamps ? { ...file, stamp: `${file.stamp}:${stamps(path)}` } : file);
 }
 
 /** A repository's commit messages are listed as one file, its `.git`. */
@@ -88,7 +95,8 @@ function addCommits(gitDir: string, listing: Listing): void {
 /** The documents below `root`. Links, hidden entries, dependencies, ignored paths and `excluded` are left out. */
 export function listDocuments(root: string, excluded: readonly string[]): Listing {
   const listing: Listing = { files: [], closed: [] };
-  const walk = (folder: string, entries: Dirent[], above: IgnoreFile[]): void => {
+  const walk = (folder: string, entries: Dirent[], above: IgnoreFile[], outer: Stamps): void => {
+    const stamps = (entries.some(({ name }) => name === '.git') && stampsIn(checkoutAt(folder))) || outer;
     const rules = withRulesOf(folder, above);
     if (folder !== root && isVault(folder)) listing.vaults = [...(listing.vaults ?? []), folder];
     for (const entry of entries) {
@@ -108,10 +116,10 @@ export function listDocuments(root: string, excluded: readonly string[]): Listin
       const descends = entry.isDirectory() && !DEPENDENCY_FOLDERS.includes(name);
       if (!descends && !(entry.isFile() && isDocument(name) && !NOT_PROSE.test(name))) continue;
       if (isIgnored(path, descends, rules)) continue;
-      if (descends) enter(path, listing, (inside) => walk(path, inside, rules));
-      else add(path, listing);
+      if (descends) enter(path, listing, (inside) => walk(path, inside, rules, stamps));
+      else add(path, listing, stamps);
     }
   };
-  walk(root, readdirSync(root, { withFileTypes: true }), rulesAbove(root));
+  walk(root, readdirSync(root, { withFileTypes: true }), rulesAbove(root), stampsIn(checkoutOf(root)));
   return listing;
 }

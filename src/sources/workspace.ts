@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Kind } from '../contract/labels.ts';
+import { isWithin } from '../platform/paths.ts';
 import type { Message } from './message.ts';
 
 /** The speaker of what an agent keeps in a workspace. Its files do not say which agent that was. */
@@ -126,18 +127,21 @@ function withPlainSpaces(block: Message): Message {
 }
 
 /**
- * A document's blocks, read as a workspace's if the document lies in one. What its agent wrote stays an assistant's
- * words, even where it says that it quotes the person.
+ * A document's blocks, read as a workspace's if it lies in one. What its agent wrote stays an assistant's words, even
+ * where it says that it quotes the person. Only a workspace that the person connected sets tasks, holds and decisions,
+ * and never with blocks that someone else wrote.
  */
-export function inWorkspace(path: string, blocks: Message[]): Message[] {
+export function inWorkspace(root: string, path: string, blocks: Message[]): Message[] {
   for (const [pattern, read] of AGENTS_FILES) {
     const found = pattern.exec(path);
-    if (!found || !isWorkspace(path.slice(0, found.index))) continue;
-    return read(blocks.map(withPlainSpaces)).map((entry) => ({
-      ...entry,
-      role: 'assistant',
-      speaker: WORKSPACE_AGENT,
-    }));
+    const folder = path.slice(0, found?.index);
+    if (!found || !isWorkspace(folder)) continue;
+    const others = blocks.filter(({ role }) => role === 'other');
+    const own = blocks
+      .filter(({ role }) => role !== 'other')
+      .map((block): Message => ({ ...block, role: 'assistant' }));
+    if (!isWithin(root, folder)) return [...own, ...others];
+    return [...read(own.map(withPlainSpaces)).map((entry) => ({ ...entry, speaker: WORKSPACE_AGENT })), ...others];
   }
   return blocks;
 }

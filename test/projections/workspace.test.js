@@ -182,7 +182,8 @@ t.test("an existing workspace is read with its task, holds, decisions and lesson
   workspace('spaces/empty', blank);
   for (const [name, files] of Object.entries({ kept: KEPT, crlf }))
     mkdirSync(join(workspace(`spaces/${name}`, files), '.git'));
-  await s.person(`source add-root ${s.path('spaces')} --domain work`);
+  for (const name of ['empty', 'kept', 'crlf'])
+    await s.person(`source add-root ${s.path('spaces', name)} --domain work`);
   await s.idle();
   const shown = (name) => s.as('codex', { folder: s.path('spaces', name) }).ask('task show', {});
   t.match(await shown('empty'), { active: null, holds: { length: 0 } });

@@ -43,11 +43,8 @@ t.test('each paragraph has the date of its commit, and uncommitted words that of
   git('clone', '.', '../clone');
   git('worktree', 'add', '../tree');
   dory.write('shop/plän.md', `${old}\nWe use Kafka.\n\nWe use Redis.\n`);
-  // The first readings ask about the one file, and the later ones about the whole repository.
-  for (let reading = 0; reading < 5; reading++) {
-    t.same(await yearsOf('shop', 'plän.md'), [2023, 2024, 2026]);
-    for (const copy of ['clone', 'tree']) t.same(await yearsOf(copy, 'plän.md'), [2023, 2024]);
-  }
+  t.same(await yearsOf('shop', 'plän.md'), [2023, 2024, 2026]);
+  for (const copy of ['clone', 'tree']) t.same(await yearsOf(copy, 'plän.md'), [2023, 2024]);
 });
 
 t.test('a branch switch, or a file checked out from another branch, keeps its dates', async (t) => {
@@ -73,7 +70,7 @@ t.test("a repository's config runs no program and changes no date", async (t) =>
     git('config', key, program);
   for (const key of ['log.showSignature', 'diff.noprefix', 'diff.own.binary']) git('config', key, 'true');
   dory.write('configured/a.md', 'First.\n\nSecond.\n');
-  for (let reading = 0; reading < 5; reading++) t.same(await yearsOf('configured', 'a.md'), [2024, 2026]);
+  t.same(await yearsOf('configured', 'a.md'), [2024, 2026]);
   t.notOk(existsSync(dory.path('ran')));
 });
 

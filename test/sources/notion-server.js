@@ -17,6 +17,8 @@ export class NotionServer {
   unsearchable = new Set();
   /** Given a request, may return [status, code, headers] to answer with. */
   fault = () => null;
+  /** The most results of one search or query. */
+  limit = 10_000;
   requests = [];
   #blocks = 0;
 
@@ -80,7 +82,8 @@ export class NotionServer {
     if (headers['notion-version'] !== '2025-09-03') return [400, 'missing_version'];
 
     const from = Number((method === 'GET' ? searchParams.get('start_cursor') : body.start_cursor) ?? 0);
-    const paged = (all) => {
+    const paged = (found, limit = Infinity) => {
+      const all = found.slice(0, limit);
       const has_more = from + 2 < all.length;
       return [
         200,
@@ -88,6 +91,7 @@ export class NotionServer {
           object: 'list',
           results: all.slice(from, from + 2),
           has_more,
+          ...(found.length > limit && { request_status: { type: 'incomplete' } }),
           next_cursor: has_more ? String(from + 2) : null,
         },
       ];
@@ -96,12 +100,23 @@ export class NotionServer {
     const [, , kind, id, action] = pathname.split('/');
     if (request === 'GET /v1/users/me')
       return [200, { ...user('bot'), type: 'bot', bot: { owner: { type: 'user', user: user('ana') }, workspace_id } }];
-    if (request === 'POST /v1/search')
-      return paged(live.filter((each) => each.object !== 'database' && !this.unsearchable.has(each.id)));
+    if (request === 'POST /v1/search') {
+      const found = live.filter(
+        ({ object, id }) =>
+          object !== 'database' && !this.unsearchable.has(id) && object === (body.filter?.value ?? object),
+      );
+      return paged(body.sort?.direction === 'ascending' ? found.reverse() : found, this.limit);
+    }
     if (method === 'GET' && action === 'children')
       return this.children.has(id) ? paged(this.children.get(id)) : [404, 'object_not_found'];
     if (method === 'POST' && action === 'query')
-      return paged(live.filter(({ parent }) => parent.data_source_id === id));
+      return paged(
+        live.filter(
+          ({ parent, created_time = '' }) =>
+            parent.data_source_id === id && created_time >= (body.filter?.created_time.on_or_after ?? ''),
+        ),
+        this.limit,
+      );
     return method === 'GET' && `${this.objects.get(id)?.object}s` === kind
       ? [200, this.objects.get(id)]
       : [404, 'object_not_found'];

@@ -1,11 +1,10 @@
 import { dirname, relative } from 'node:path';
 import { git } from '../../platform/git.ts';
 import { LONGEST_MESSAGE, type Message, Unreadable } from '../message.ts';
+import { isAssistants } from './identity.ts';
 
 const MOST_COMMITS = 20_000;
 const TRAILER = /^([\w-]{1,40}-(by|id|to|on)|cc|made-with): .*$|^🤖 Generated with .*$/gim;
-const BY_ASSISTANT =
-  /^(co-authored-by|made-with): (cursor\b|.{0,100}<(noreply@(anthropic|openai)\.com|cursoragent@|aider@|\d+\+(copilot|gemini)))|^🤖 Generated with /im;
 
 /** The newest commits on local branches whose author has the person's `user.email`, oldest first and without merges. */
 export function commitMessages(root: string, gitDir: string): Message[] {
@@ -23,7 +22,7 @@ export function commitMessages(root: string, gitDir: string): Message[] {
   const name = relative(root, gitDir).normalize();
   return [...output.matchAll(/\0([0-9a-f]{40,64})\0(\d+)\0([^\0]*)\0/g)].map(([, id = '', seconds, body = '']) => ({
     text: body.slice(0, LONGEST_MESSAGE).replace(TRAILER, ''),
-    role: BY_ASSISTANT.test(body) ? 'assistant' : 'person',
+    role: isAssistants('', body) ? 'assistant' : 'person',
     form: 'document',
     speaker: null,
     at: Number(seconds) * 1000,

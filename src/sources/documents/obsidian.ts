@@ -8,6 +8,8 @@ import { isWithin } from '../../platform/paths.ts';
  */
 const SYNTAX =
   /(^```[\s\S]*?(?:^```|$(?![\s\S]))|`[^`\n]*`)|%%[\s\S]*?(?:%%|$(?![\s\S]))|(!?)\[\[([^[\]\n]{1,500})\]\]| \^[\w-]{1,40}$|(?<=^> ?)\[![\w-]{1,40}\][+-]? ?/gm;
+const QUERY = /^```(dataview(js)?|tasks|query|base)\n/;
+const NOTHING = '<!-- -->';
 const DATE_PARTS = /\[[^\]]*\]|YYYY|MM?(?!M)|DD?|[A-Za-z]+|[^A-Za-z]/g;
 
 /** The Obsidian vault that a file lies in, which may begin above the connected folder. */
@@ -39,12 +41,17 @@ function linkText(link: string): string {
   );
 }
 
-/** The words as Obsidian shows them. An embedded note is read where it lies, so the embed adds nothing. */
+/**
+ * The words as Obsidian shows them. An embedded note is read where it lies, so an embed or a query adds nothing. One
+ * that stands alone leaves an empty comment, so that the heading above it is not taken for a statement.
+ */
 export function withoutObsidianSyntax(text: string): string {
-  return text.replace(
-    SYNTAX,
-    (_all, code?: string, embed?: string, link?: string) => code ?? (link && !embed ? linkText(link) : ''),
-  );
+  return text.replace(SYNTAX, (all, code: string | undefined, embed: string, link: string | undefined, at: number) => {
+    if (code !== undefined) return QUERY.test(code) ? NOTHING : code;
+    if (link && !embed) return linkText(link);
+    const standsAlone = /^\n?$/.test(text.charAt(at - 1)) && /^\n?$/.test(text.charAt(at + all.length));
+    return standsAlone ? NOTHING : '';
+  });
 }
 
 /** The day of a daily note, by the vault's own format for their names, which settles whether the day comes first. */

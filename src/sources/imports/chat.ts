@@ -1,6 +1,6 @@
 import { isRecord } from '../../contract/records.ts';
 import { readDate } from '../dates.ts';
-import { type Message, Unreadable, withinLimit } from '../message.ts';
+import { LONGEST_MESSAGE, type Message, type Part, Unreadable, withinLimit } from '../message.ts';
 
 const LONGEST_NAME = 1000;
 
@@ -12,6 +12,10 @@ export interface ExportedTurn {
   parent: unknown;
   role: 'person' | 'assistant' | null;
   text: string;
+  /** What the client marks as pasted beside the text. */
+  pastes?: string[];
+  /** It has a sender or content of a kind that is not known. */
+  hasUnknown: boolean;
   time: unknown;
   /** Whether Dory's output entered the conversation at this turn. */
   heardDory: boolean;
@@ -60,17 +64,37 @@ function newestLeaf(turns: ExportedTurn[]): ExportedTurn | undefined {
     .at(-1);
 }
 
+/** The pastes follow the typed words. Those that would take the message past its limit are left out. */
+function partsOf(text: string, pastes: string[]): Part[] {
+  const parts: Part[] = text === '' ? [] : [{ text, role: 'person' }];
+  let length = text.length;
+  for (const paste of pastes) {
+    if (length + paste.length + 2 > LONGEST_MESSAGE) continue;
+    parts.push({ text: length === 0 ? paste : `\n\n${paste}`, role: 'other' });
+    length += paste.length + 2;
+  }
+  return parts;
+}
+
 /** Once Dory has spoken in a conversation, the replies may restate it, and only the person's words are kept. */
 export function* chatMessages({ assistant, turns, ...chat }: Chat): Generator<Message | Unreadable> {
   const [conversation, title] = [boundedName(chat.id), boundedName(chat.title)];
   let afterDory = false;
-  for (const { id, role, text, time, heardDory } of turns) {
+  for (const { id, role, text: typed, pastes = [], hasUnknown, time, heardDory } of turns) {
     afterDory ||= heardDory;
+    if (hasUnknown && typed.trim() === '')
+      yield new Unreadable('unknown_content', 'A message in it is of a kind that this version of Dory cannot read.');
+    const parts = partsOf(typed, pastes);
+    const pasted = parts.filter((part) => part.role === 'other').length;
+    if (pasted < pastes.length)
+      yield new Unreadable('too_long', 'A paste in it is longer than a message may be, and is left out.');
+    const text = parts.map((part) => part.text).join('');
     if (role === null || text.trim() === '' || (afterDory && role === 'assistant')) continue;
     try {
       const when = time || chat.time;
       yield {
         text: withinLimit(text),
+        ...(pasted > 0 && { parts }),
         role,
         speaker: role === 'assistant' ? assistant : null,
         at: when ? readDate(when) : null,

@@ -1,26 +1,51 @@
 import { CAPSULE_TAG } from '../../contract/capsule-text.ts';
 import { isRecord } from '../../contract/records.ts';
 import { type Message, Unreadable } from '../message.ts';
-import { branchOf, chatMessages, type ExportedTurn, type Fields, fieldsOf, listOf } from './chat.ts';
+import { boundedName, branchOf, chatMessages, type ExportedTurn, type Fields, fieldsOf, listOf } from './chat.ts';
 
-/** A reply marks its citations and widgets with private-use characters; an entity's mark holds its name. */
+/** A reply marks its citations, the cited spans and its widgets with private-use characters; an entity's mark holds its name. */
 const MARK =
-  /\ue200(?:entity\ue202\["[^"]{0,100}", ?"([^"]{1,200})")?[^\ue200\ue201]{0,2000}\ue201|【[\d:]{1,9}†[^【】]{0,200}】/g;
+  /\ue200(?:entity\ue202\["[^"]{0,100}", ?"([^"]{1,200})")?[^\ue200\ue201]{0,2000}\ue201|【[\d:]{1,9}†[^【】]{0,200}】|[\ue200-\ue20f]/g;
+const WORDS = ['text', 'multimodal_text'];
+const LEFT_OUT =
+  /^(thoughts|reasoning_recap|code|execution_output|computer_output|system_error|(user|model)_editable_context|(tether|sonic)_\w+|\w*asset_pointer)$/;
+
+function lower(value: unknown): string | undefined {
+  return boundedName(value)?.toLowerCase();
+}
 
 function spoken(part: unknown): string {
   if (typeof part === 'string') return part;
   const { content_type, text } = fieldsOf(part);
-  return content_type === 'audio_transcription' && typeof text === 'string' ? text : '';
+  return lower(content_type) === 'audio_transcription' && typeof text === 'string' ? text : '';
 }
 
-function roleOf({ author, content, metadata, recipient, channel }: Fields): ExportedTurn['role'] {
+function isHidden({ metadata, recipient, channel }: Fields): boolean {
   const { is_visually_hidden_from_conversation: hidden, is_user_system_message: instructions } = fieldsOf(metadata);
-  const type = fieldsOf(content).content_type ?? 'text';
-  if (hidden || instructions || (type !== 'text' && type !== 'multimodal_text')) return null;
-  const { role } = fieldsOf(author);
-  if (role === 'user') return 'person';
   // Any other recipient is a tool, such as `bio`, which writes ChatGPT's own memory.
-  return role === 'assistant' && (recipient ?? 'all') === 'all' && (channel ?? 'final') === 'final' ? role : null;
+  return (
+    Boolean(hidden || instructions) || (lower(recipient) ?? 'all') !== 'all' || (lower(channel) ?? 'final') !== 'final'
+  );
+}
+
+function roleOf(message: Fields): ExportedTurn['role'] {
+  if (isHidden(message) || !WORDS.includes(lower(fieldsOf(message.content).content_type) ?? 'text')) return null;
+  const role = lower(fieldsOf(message.author).role);
+  return role === 'user' ? 'person' : role === 'assistant' ? role : null;
+}
+
+function hasUnknown(message: Fields): boolean {
+  const role = lower(fieldsOf(message.author).role);
+  if (Object.keys(message).length === 0 || isHidden(message) || role === 'system' || role === 'tool') return false;
+  if (role !== 'user' && role !== 'assistant') return true;
+  const { content_type, parts } = fieldsOf(message.content);
+  const type = lower(content_type) ?? 'text';
+  if (!WORDS.includes(type)) return !LEFT_OUT.test(type);
+  const isKnown = (part: unknown): boolean =>
+    typeof part === 'string' ||
+    (typeof fieldsOf(part).text === 'string' && lower(fieldsOf(part).content_type) === 'audio_transcription') ||
+    LEFT_OUT.test(lower(fieldsOf(part).content_type) ?? '');
+  return !Array.isArray(parts) || !parts.every(isKnown);
 }
 
 function turnOf(id: string, node: Fields): ExportedTurn {
@@ -32,7 +57,8 @@ function turnOf(id: string, node: Fields): ExportedTurn {
     id,
     parent: node.parent,
     role,
-    text: role === 'assistant' ? text.replace(MARK, '$1') : text,
+    text: role === 'assistant' ? text.replace(MARK, '$1') : role ? text : '',
+    hasUnknown: hasUnknown(message),
     time: message.create_time,
     heardDory: role !== 'assistant' && [text, content.text].some((each) => spoken(each).includes(CAPSULE_TAG)),
   };

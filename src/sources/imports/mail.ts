@@ -1,26 +1,21 @@
-import { createContext, Script } from 'node:vm';
 import type { Email } from 'postal-mime';
 import { readDate } from '../dates.ts';
-import { textOfHtml } from '../html.ts';
 import { library } from '../libraries/library.ts';
-import { type Message, Unreadable, withinLimit } from '../message.ts';
+import { type Message, Unreadable } from '../message.ts';
 import { boundedName } from './chat.ts';
+import { gmailFolder } from './gmail-labels.ts';
+import { ownWords } from './mail-text.ts';
 import type { RawMail } from './mailbox.ts';
 
 const DEEPEST_PART = 50;
-const LONGEST_SEARCH_MS = 2000;
-/** What follows these is someone else's, though it has no quotation marks. */
-const FORWARDED =
-  /^(-{2,12} ?(forwarded|original|weitergeleitete|ursprüngliche|message transféré|mensaje reenviado).{0,30}--|begin forwarded message:|(from|von|de|van) ?: .{1,300}\n(sent|date|gesendet|envoyé|enviado|verzonden) ?: )/im;
 const ANSWER_PREFIX = /^((re|fwd?|aw|wg|sv|tr) ?: *)+/i;
 
 export function header({ headers }: Email, name: string): string {
   return headers.find(({ key }) => key === name)?.value ?? '';
 }
 
-/** Gmail exports all folders as one mailbox, and says in a header where each mail lay. */
-function gmailLabels(email: Email): string[] {
-  return header(email, 'x-gmail-labels').toLowerCase().split(/ ?, ?/);
+function folderOf(email: Email): ReturnType<typeof gmailFolder> {
+  return gmailFolder(header(email, 'x-gmail-labels'));
 }
 
 async function parseMail(bytes: Buffer): Promise<Email> {
@@ -32,31 +27,6 @@ async function parseMail(bytes: Buffer): Promise<Email> {
     });
 }
 
-let clocked: { script: Script; context: { work?: () => string } } | undefined;
-
-/**
- * Runs the work under a time limit, since anyone can send a mail that makes the library's patterns search for hours.
- */
-function inTime(work: () => string): string {
-  clocked ??= { script: new Script('work()'), context: createContext({}) };
-  clocked.context.work = work;
-  try {
-    return clocked.script.runInContext(clocked.context, { timeout: LONGEST_SEARCH_MS });
-  } catch (error) {
-    if (error instanceof Unreadable) throw error;
-    throw new Unreadable('too_complex', 'Telling its words from what it quotes took too long.');
-  }
-}
-
-function ownWords({ text, html }: Email): string {
-  const { EmailReplyParser } = library('mail');
-  return inTime(() => {
-    const body = withinLimit(text?.trim() ? text : textOfHtml(html ?? ''));
-    const unquoted = body.slice(0, FORWARDED.exec(body)?.index).replace(/\n{3,}/g, '\n\n');
-    return new EmailReplyParser().parseReply(unquoted).trim();
-  });
-}
-
 function dateOf(email: Email): number | null {
   const stated = header(email, 'date');
   if (stated === '') return null;
@@ -65,7 +35,7 @@ function dateOf(email: Email): number | null {
 }
 
 function isOwn(email: Email, own: readonly string[]): boolean {
-  if (gmailLabels(email).includes('sent')) return true;
+  if (folderOf(email) === 'sent') return true;
   const forged = /\bdmarc=fail\b/i.test(header(email, 'authentication-results'));
   return !forged && own.includes(email.from?.address?.toLowerCase() ?? '');
 }
@@ -74,8 +44,7 @@ function isOwn(email: Email, own: readonly string[]): boolean {
 export async function mailMessages({ bytes, cut }: RawMail, own: readonly string[]): Promise<(Message | Unreadable)[]> {
   const email = await parseMail(bytes);
   if (!email.from) throw new Unreadable('not_mail', 'It has no From header.');
-  if (gmailLabels(email).some((label) => /^(spam|trash|drafts?)$/.test(label)))
-    throw new Unreadable('discarded', 'It is spam, a draft or in the trash.');
+  if (folderOf(email) === 'discarded') throw new Unreadable('discarded', 'It is spam, a draft or in the trash.');
   if (cut && !email.text && !email.html) throw new Unreadable('too_long', 'Its first 4 MiB hold no text.');
   const text = ownWords(email);
   if (text === '') throw new Unreadable('no_text', 'It holds nothing but quotations, a signature or attachments.');
@@ -133,7 +102,7 @@ export async function ownAddresses(mails: AsyncIterable<RawMail>): Promise<strin
   }
   // The topmost header is the receiving server's. Those below it may be a mailing list's, or the sender's invention.
   const stated = emails.flatMap((email) => {
-    const address = gmailLabels(email).includes('sent') ? email.from?.address : header(email, 'delivered-to');
+    const address = folderOf(email) === 'sent' ? email.from?.address : header(email, 'delivered-to');
     return address?.replace(/^<|>$/g, '').toLowerCase() || [];
   });
   return stated.length > 0 ? [...new Set(stated)] : commonest(emails);

@@ -1,2 +1,2 @@
 export { default as EmailReplyParser } from 'email-reply-parser';
-export { default as PostalMime } from 'postal-mime';
+export { decodeWords, default as PostalMime } from 'postal-mime';

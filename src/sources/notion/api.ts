@@ -38,6 +38,7 @@ export function notionAddress(baseUrl: string = NOTION_URL, workspace?: string):
 interface Paged<Item> {
   results: Item[];
   next_cursor: string | null;
+  request_status?: { type: string };
 }
 
 /** The official client, with waits that a pause or a shutdown can end, as its own cannot be. */
@@ -85,15 +86,22 @@ export class NotionApi {
     }
   }
 
-  /** Every result of a paged request. One that is refused after its first page fails, since a part is not the whole. */
+  /**
+   * Every result of a paged request. One that is refused after its first page fails, since a part is not the whole.
+   * Notion ends a request at 10,000 results as if there were no more, and `onCut` is then called.
+   */
   async *all<Item>(
     request: (client: Client, paging: { start_cursor?: string; page_size: number }) => Promise<Paged<Item>>,
+    onCut: () => void = () => {
+      throw notionFailure('failed');
+    },
   ): AsyncGenerator<Item> {
     const cursors = new Set<string>();
     for (let start_cursor: string | undefined; ; ) {
       const page = await this.ask((client) => request(client, { start_cursor, page_size: 100 }));
       if (!page && !start_cursor) return;
       if (!Array.isArray(page?.results) || cursors.has(page.next_cursor ?? '')) throw notionFailure('failed');
+      if (page.request_status?.type === 'incomplete') onCut();
       yield* page.results;
       if (!page.next_cursor) return;
       start_cursor = page.next_cursor;

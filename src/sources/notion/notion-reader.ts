@@ -8,6 +8,13 @@ import { surveyWorkspace, type Workspace } from './workspace.ts';
 /** Notion rounds its times to the minute, so a page that was edited this recently is read once more later. */
 const SETTLING_MS = 2 * MINUTE;
 
+const CUT = {
+  line: null,
+  cause: 'too_large',
+  message:
+    'Notion gives 10,000 results for a request, so some pages may be missing. Those read before are kept. Share fewer pages with each connection.',
+};
+
 function connect(address: string, token: string | undefined, cancel: AbortSignal): ServiceConnection {
   const api = new NotionApi(address, token, cancel);
   let workspace: Workspace | undefined;
@@ -32,7 +39,7 @@ function connect(address: string, token: string | undefined, cancel: AbortSignal
         stamp: `${edited}:${edited < now - SETTLING_MS}:${contained}`,
         modified: edited,
       }));
-      return { files, closed: [] };
+      return { files, closed: [], ...(workspace.isCut && { trouble: CUT }) };
     },
     read(id) {
       const page = workspace?.pages.get(id);

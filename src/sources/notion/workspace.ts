@@ -10,6 +10,8 @@ export interface Workspace {
   pages: Map<string, Page>;
   /** The pages and databases that were seen or asked about. */
   asked: Set<string>;
+  /** Whether Notion's limit on results may have kept pages out of sight. */
+  isCut: boolean;
 }
 
 /** A page, database, data source or block, as far as it tells what lies in a journal. */
@@ -20,6 +22,7 @@ interface Node {
 type Parent = { type: string; id: string };
 
 const DEEPEST = 50;
+const DATA_SOURCES = { property: 'object', value: 'data_source' } as const;
 
 function parentOf(parent: unknown): Parent | null {
   const id = isRecord(parent) ? parent[String(parent.type)] : null;
@@ -34,6 +37,7 @@ function isLivePage(result: { object: string } | null): result is PageObjectResp
 class Survey {
   readonly pages = new Map<string, Page>();
   readonly asked = new Set<string>();
+  isCut = false;
   readonly #nodes = new Map<string, Node | null>();
   readonly #queried = new Set<string>();
 
@@ -44,6 +48,30 @@ class Survey {
     if (result.object === 'data_source') await this.#query(result.id);
     else if ('properties' in result) this.#add(result.id, result);
     else await this.look({ page: result.id });
+  }
+
+  /** A search that is cut short is made again from its other end, and is whole if the two meet. */
+  async search(): Promise<void> {
+    const seen = new Set<string>();
+    const from = async (direction: 'ascending' | 'descending', filter?: typeof DATA_SOURCES): Promise<boolean> => {
+      const sort = { timestamp: 'last_edited_time', direction } as const;
+      let isWhole = true;
+      const results = this.api.all(
+        (client, paging) => client.search({ sort, filter, ...paging }),
+        () => {
+          isWhole = false;
+        },
+      );
+      for await (const result of results) {
+        if (direction === 'ascending' && seen.has(result.id)) return true;
+        seen.add(result.id);
+        await this.take(result);
+      }
+      return isWhole;
+    };
+    if ((await from('descending')) || (await from('ascending'))) return;
+    this.isCut = true;
+    await from('descending', DATA_SOURCES);
   }
 
   async look({ page, database }: Child): Promise<void> {
@@ -82,8 +110,25 @@ class Survey {
   async #query(data_source_id: string): Promise<void> {
     if (this.#queried.has(data_source_id)) return;
     this.#queried.add(data_source_id);
-    for await (const row of this.api.all((client, paging) => client.dataSources.query({ data_source_id, ...paging })))
-      await this.take(row);
+    const sorts = [{ timestamp: 'created_time', direction: 'ascending' } as const];
+    // A query that is cut short is taken up again from the time at which its last row was made.
+    for (let since: string | undefined, last: string | undefined; ; since = last) {
+      const filter = since ? ({ timestamp: 'created_time', created_time: { on_or_after: since } } as const) : undefined;
+      let isWhole = true;
+      const rows = this.api.all(
+        (client, paging) => client.dataSources.query({ data_source_id, sorts, filter, ...paging }),
+        () => {
+          isWhole = false;
+        },
+      );
+      for await (const row of rows) {
+        if ('created_time' in row) last = row.created_time;
+        await this.take(row);
+      }
+      if (isWhole) return;
+      if (!last || (since && last <= since)) break;
+    }
+    this.isCut = true;
   }
 
   async #node(parent: Parent | null): Promise<Node | null> {
@@ -114,8 +159,8 @@ export async function surveyWorkspace(
 ): Promise<Workspace> {
   const { person } = await api.whoAmI();
   const survey = new Survey(api);
-  for await (const result of api.all((client, paging) => client.search(paging))) await survey.take(result);
+  await survey.search();
   for (const child of known) await survey.look(child);
   for (const page of survey.pages.values()) page.contained = (await survey.titlesAbove(page.id)).some(isJournal);
-  return { person, pages: survey.pages, asked: survey.asked };
+  return { person, pages: survey.pages, asked: survey.asked, isCut: survey.isCut };
 }
