@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Kind } from '../contract/labels.ts';
 import { isWithin } from '../platform/paths.ts';
 import type { Message } from './message.ts';
@@ -122,8 +123,8 @@ function isWorkspace(folder: string): boolean {
   return MARKERS.some((marker) => existsSync(join(folder, marker)));
 }
 
-function withPlainSpaces(block: Message): Message {
-  return { ...block, text: block.text.replaceAll('\u00a0', ' ') };
+function asPlainText(block: Message): Message {
+  return { ...block, text: stripVTControlCharacters(block.text).replaceAll('\u00a0', ' ') };
 }
 
 /**
@@ -141,7 +142,7 @@ export function inWorkspace(root: string, path: string, blocks: Message[]): Mess
       .filter(({ role }) => role !== 'other')
       .map((block): Message => ({ ...block, role: 'assistant' }));
     if (!isWithin(root, folder)) return [...own, ...others];
-    return [...read(own.map(withPlainSpaces)).map((entry) => ({ ...entry, speaker: WORKSPACE_AGENT })), ...others];
+    return [...read(own.map(asPlainText)).map((entry) => ({ ...entry, speaker: WORKSPACE_AGENT })), ...others];
   }
   return blocks;
 }

@@ -153,14 +153,18 @@ t.test("vendored and unpacked projects are other people's, and the person's own 
 });
 
 t.test("packages' READMEs under other names are found, and are not the person's", async (t) => {
-  const names = ['yaml', 'marked', 'yauzl', 'ignore', 'commander', 'stemmer', 'lru-cache', 'smol-toml'];
+  const names = ['yaml', 'marked', 'yauzl', 'ignore', 'postal-mime', 'stemmer', 'lru-cache', 'smol-toml'];
   for (const [at, name] of names.entries())
     dory.write(`copies/note-${at}.md`, readFileSync(join(ROOT, 'node_modules', name, 'README.md')));
   dory.write('copies/mine.md', HERS);
+  dory.write('copies/stub.md', '# tiny-pad\n\nPads a string.\n');
+  t.same(await roles('copies', 'stub.md'), ['other'], 'among such pages a short one counts too');
   await dory.person(`source add-root ${dory.path('copies')} --domain work`);
   await dory.idle();
   for (const at of names.keys()) t.notOk((await roles('copies', `note-${at}.md`)).includes('person'), names[at]);
   t.same(await roles('copies', 'mine.md'), ['person']);
+  commit('copies', ANA);
+  t.same([await roles('copies', 'stub.md'), await roles('copies', 'mine.md')], [['other'], ['person']]);
   const { lines } = await dory.ask(['recall', 'Porter stemming algorithm']);
   t.match(lines[0], { role: 'other', origin: { ref: 'note-5.md' } });
 });

@@ -199,3 +199,9 @@ t.test('chats: a pasted attachment is a part of its own, and content of an unkno
     '2 unknown_content',
   ]);
 });
+
+t.test("the MCP memory server's records are read from an array and below a comment too", async (t) => {
+  const entity = { type: 'entity', name: 'Ana', observations: ['Likes tea'] };
+  for (const text of [JSON.stringify([entity], null, 2), `// Saved\n${JSON.stringify(entity)}\n`])
+    t.same((await saved(text)).said, ['assistant: Ana: Likes tea']);
+});

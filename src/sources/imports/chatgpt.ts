@@ -20,12 +20,12 @@ function spoken(part: unknown): string {
   return lower(content_type) === 'audio_transcription' && typeof text === 'string' ? text : '';
 }
 
-function isHidden({ metadata, recipient, channel }: Fields): boolean {
+function isHidden({ author, metadata, recipient, channel }: Fields): boolean {
   const { is_visually_hidden_from_conversation: hidden, is_user_system_message: instructions } = fieldsOf(metadata);
+  if (hidden || instructions) return true;
   // Any other recipient is a tool, such as `bio`, which writes ChatGPT's own memory.
-  return (
-    Boolean(hidden || instructions) || (lower(recipient) ?? 'all') !== 'all' || (lower(channel) ?? 'final') !== 'final'
-  );
+  const isForUser = (lower(recipient) ?? 'all') === 'all' && (lower(channel) ?? 'final') === 'final';
+  return !isForUser && lower(fieldsOf(author).role) !== 'user';
 }
 
 function roleOf(message: Fields): ExportedTurn['role'] {

@@ -22,6 +22,11 @@ const SIGNS: [ImportFormat, RegExp][] = [
   ['claude-ai', /^[[{][\s\S]*?"chat_messages"\s*:/],
   ['chatgpt', /^[[{][\s\S]*?"mapping"\s*:\s*\{/],
   ['mcp-memory', /^\{(?=[^\n]*?"type"\s*:\s*"(entity|relation)")[^\n]*?"(observations|relationType)"\s*:/],
+  // The same records in an array, or below a comment.
+  [
+    'mcp-memory',
+    /^(\[|[#/][^\n]*\n)\s*\{(?=[^{}]*?"type"\s*:\s*"(entity|relation)")[^{}]*?"(observations|relationType)"\s*:/,
+  ],
   ['mail', /^From [^\r\n]*[\r\n]+[\w-]+:/],
   ['mail', /^(?=[\w-]+:)(?=(?:[\s\S]*?[\r\n])??from:)(?:[\s\S]*?[\r\n])??(to|date|subject|message-id):/i],
 ];
@@ -73,7 +78,7 @@ async function recogniseFile(part: ImportFile): Promise<Recognised> {
   const format = known ?? 'messages';
   return {
     format,
-    lines: format === 'mcp-memory' || (format === 'messages' && !/^(\[\s*\{|\{[ \t]*[\r\n])/.test(head)),
+    lines: (format === 'mcp-memory' || format === 'messages') && !/^(\[\s*\{|\{[ \t]*[\r\n])/.test(head),
     parts: new Set(['']),
     files: new Set([part.file]),
     account: format === 'claude-ai' ? accountIn(head) : null,

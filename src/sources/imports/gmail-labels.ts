@@ -9,6 +9,7 @@ const NAMES = {
   /** A word that is one of Gmail's own in another language may be the person's label in an English account. */
   english: 'inbox,opened,unread,archived',
 };
+const LONGEST_HEADER = 20_000;
 const ENGLISH = /^(trash|bin|spam|drafts?|sent)$/;
 
 function named(kind: keyof typeof NAMES): Set<string> {
@@ -19,7 +20,7 @@ const [DISCARDED, SENT, IN_ENGLISH] = [named('discarded'), named('sent'), named(
 
 /** Gmail exports all folders as one mailbox, and says in `X-Gmail-Labels` where each mail lay. */
 export function gmailFolder(header: string): 'discarded' | 'sent' | null {
-  const decoded = library('mail').decodeWords(header).normalize().toLowerCase();
+  const decoded = library('mail').decodeWords(header.slice(0, LONGEST_HEADER)).normalize().toLowerCase();
   const all = (decoded.match(/(?:"[^"]*"|[^,"])+/g) ?? []).map((label) => label.replace(/["\\]/g, '').trim());
   const labels = all.some((label) => IN_ENGLISH.has(label)) ? all.filter((label) => ENGLISH.test(label)) : all;
   if (labels.some((label) => DISCARDED.has(label))) return 'discarded';

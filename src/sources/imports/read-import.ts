@@ -33,6 +33,7 @@ type Record = () => Found | Promise<Found>;
 function ofObject(format: ImportFormat, bytes: Buffer | null): Found {
   const fields = parseObject(bytes);
   if (format === 'chatgpt') return chatGptMessages(fields);
+  if (format === 'mcp-memory') return mcpMemoryMessages(fields);
   return format === 'claude-ai' ? claudeAiMessages(fields) : [interchangeMessage(fields)];
 }
 
