@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, renameSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { readDocument } from '../../src/sources/document.ts';
@@ -33,6 +33,13 @@ function commit(folder, author, files = {}, message = 'Write') {
   git(folder, 'commit', '--author', author, '-m', message);
 }
 
+const readmeOf = (folder) =>
+  readFileSync(
+    join(
+      folder,
+      readdirSync(folder).find((name) => /^readme/i.test(name)),
+    ),
+  );
 const read = async (root, name) => (await readDocument(dory.path(root), dory.path(root, name), (text) => text)).items;
 const roles = async (root, name = 'a.md') => (await read(root, name)).map(({ role }) => role);
 
@@ -155,7 +162,7 @@ t.test("vendored and unpacked projects are other people's, and the person's own 
 t.test("packages' READMEs under other names are found, and are not the person's", async (t) => {
   const names = ['yaml', 'marked', 'yauzl', 'ignore', 'postal-mime', 'stemmer', 'lru-cache', 'smol-toml'];
   for (const [at, name] of names.entries())
-    dory.write(`copies/note-${at}.md`, readFileSync(join(ROOT, 'node_modules', name, 'README.md')));
+    dory.write(`copies/note-${at}.md`, readmeOf(join(ROOT, 'node_modules', name)));
   dory.write('copies/mine.md', HERS);
   dory.write('copies/stub.md', '# tiny-pad\n\nPads a string.\n');
   t.same(await roles('copies', 'stub.md'), ['other'], 'among such pages a short one counts too');
