@@ -1,6 +1,6 @@
 import type { Domain } from '../contract/labels.ts';
 import { applyingRows, type Carry, insertRows, rowsOfBoth } from '../store/carry.ts';
-import { PERSONAL } from '../text/labels/bits.ts';
+import { CONTAINED, PERSONAL } from '../text/labels/bits.ts';
 import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
 import { type Source, Sources } from './sources.ts';
 // Rows are matched by their ids, since a restore starts giving out again the numbers that came after the backup.
@@ -150,8 +150,18 @@ export const CARRIED_MEMORY: readonly Carry<never, UnsettledAtoms>[] = [
   {
     ...applyingRows(
       'containment',
-      'SELECT source, path FROM places WHERE contained',
-      'UPDATE places SET contained = 1 WHERE source = :source AND path = :path',
+      'SELECT source, path, ties FROM places WHERE contained',
+      "UPDATE places SET contained = 1 WHERE source = :source AND path = :path AND :ties IN (ties, '[]')",
+    ),
+    watch: null,
+  },
+  // A tie that was made since the backup contains its own atoms, and not all that was said in their folder.
+  {
+    ...applyingRows(
+      'containment',
+      "SELECT id FROM places p CROSS JOIN atoms a ON place = p.n CROSS JOIN passages ON atom = a.n WHERE contained AND ties <> '[]'",
+      `UPDATE atoms SET inherited = inherited | ${CONTAINED} WHERE n = (SELECT atom FROM passages WHERE id = :id)
+        AND NOT (SELECT contained FROM places WHERE places.n = place)`,
     ),
     watch: null,
   },

@@ -206,3 +206,18 @@ t.test('a look that only a later reading of a transcript finds reaches back to t
     [null, 'sealed', 'contained'],
   );
 });
+
+t.test('a restore contains what followed a look at a journal, and nothing else of that project', async (t) => {
+  const desk = await Desk.opened(t);
+  desk.repository('shop');
+  desk.write('Journal/monday.md', 'Monday was slow.');
+  await desk.connect();
+  await desk.addRoot('Journal');
+  desk.talk('shop', ['The cart service keeps its own queue.']);
+  await desk.settle();
+  const { backup_id: backup } = await desk.run('backup create');
+  desk.talk('shop', [{ call: { command: 'cat ~/Journal/monday.md' } }, { reply: 'The index is rebuilt nightly.' }]);
+  await desk.settle();
+  await desk.approve('backup restore', { backup });
+  t.same(await desk.heard('shop'), ['The cart service keeps its own queue.']);
+});

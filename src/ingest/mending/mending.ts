@@ -3,6 +3,7 @@ import type { Memory } from '../../memory/memory.ts';
 import { MEND, type OldAtom, type Upgrade } from '../../memory/mends.ts';
 import type { Source } from '../../memory/sources.ts';
 import { repositoryOf } from '../../platform/repository.ts';
+import { aboveOtherMail } from '../../sources/imports/mail-text.ts';
 import { partsOfPrompt } from '../../sources/transcripts/prompts.ts';
 import type { Transaction } from '../../store/store.ts';
 import { type Draft, type DraftPassage, voiced } from '../drafts.ts';
@@ -44,13 +45,17 @@ export function judgeStoredPrompt(tx: Transaction, memory: Memory): boolean {
     atoms.map(({ n }) => n),
     MEND.compare,
   );
-  if (format === 'mail') return true;
   const text = atoms.map((atom) => atom.text + gapAfter(atom.text)).join('');
   const client = isConnectable(kind) ? kind : null;
   const speakers = { person: atoms[0]?.speaker ?? null, other: null, assistant: client };
-  const stretches = stretchesOf({ text, role: 'person', parts: client ? partsOfPrompt(client, text) : undefined }).map(
-    (stretch) => ({ ...stretch, speaker: speakers[stretch.role] }),
-  );
+  const own =
+    format === 'mail'
+      ? { text: aboveOtherMail(text.split('\n')).join('\n'), form: 'words' as const }
+      : { text, parts: client ? partsOfPrompt(client, text) : undefined };
+  const stretches = stretchesOf({ ...own, role: 'person' }).map((stretch) => ({
+    ...stretch,
+    speaker: speakers[stretch.role],
+  }));
   // Text that a newer scrubber would change is missing from the stretches, and must not go for that.
   const { pieces, missing } = realign(atoms, stretches, true);
   rewrite(tx, memory, atoms, missing.some(Boolean) ? realign(atoms, stretches, false).pieces : pieces);

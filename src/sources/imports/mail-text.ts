@@ -59,7 +59,7 @@ function isAttribution(line: string, isQuoted: boolean): boolean {
 }
 
 /** The lines above the mail that is answered or forwarded. Marked quotations stay, since answers may lie between them. */
-function aboveOtherMail(lines: string[]): string[] {
+export function aboveOtherMail(lines: string[]): string[] {
   const kept: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] as string;

@@ -62,6 +62,7 @@ export async function mailMessages({ bytes, cut }: RawMail, own: readonly string
   const message: Message = {
     text,
     role: isOwn(email, own) ? 'person' : 'other',
+    form: 'words',
     speaker: boundedName(email.from.name) ?? boundedName(email.from.address),
     at,
     conversation: firstId(email.references) ?? firstId(email.inReplyTo) ?? ref ?? title,
