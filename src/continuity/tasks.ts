@@ -226,7 +226,7 @@ export class Tasks implements Follower {
   #read(tx: Transaction, n: number): void {
     const { text, title, ref, sourceKind } = this.#memory.atoms.read(n);
     const { columns } = this.#memory.atoms;
-    const { message } = columns;
+    const { message, role, previous } = columns;
     // A corrected atom makes its move when the original did.
     const before = tx
       .sql<Omit<Told, 'terms'>>(`SELECT m.move, m.task, m.at FROM passages own
@@ -236,7 +236,9 @@ export class Tasks implements Follower {
     const said = { atom: n, task: null, assistant: null, at: before?.at ?? (columns.recency(n) || 0) };
     const filed = /(?:^|\/)(?:active|holds?)\.md$/i.test(ref ?? '') && WORKSPACE_MOVES.get(title);
     if (isConnectable(sourceKind)) {
-      for (const move of promptMoves(text)) this.record(tx, { ...said, ...move });
+      // Far into a long run of prose may lie a paste that bears no sign, whose holds and endings are not the person's.
+      const opens = message[n] === n || role[previous[n] ?? 0] !== PERSON;
+      for (const move of promptMoves(text)) if (opens || move.move === 'request') this.record(tx, { ...said, ...move });
     } else if (sourceKind !== 'folder') {
       if (before) this.record(tx, { ...said, ...before, terms: taskTerms(text) });
     } else if (filed && message[n] === n) {

@@ -4,7 +4,7 @@ import type { Message, Part } from '../sources/message.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
 import { pastesIn } from '../text/pastes/pastes.ts';
 import { withoutRepeats } from '../text/pastes/repeats.ts';
-import { scrubUncut } from '../text/secrets/scrub.ts';
+import { scrubSecrets, scrubUncut } from '../text/secrets/scrub.ts';
 
 /** A run of a message's text that has one author and one form. */
 export interface Stretch extends Part {
@@ -44,6 +44,11 @@ function byShape(text: string): Part[] {
   return [...parts, { text: text.slice(at), role: 'person' }];
 }
 
+/** A repeated line may be the label or the header that gives a credential away, so the scrubber sees it before it goes. */
+function folded(paste: string): string {
+  return withoutRepeats(paste) === paste ? paste : withoutRepeats(scrubSecrets(paste));
+}
+
 /** A message as it may be stored: scrubbed and, if it is a prompt, split into what was typed and what was not. */
 export function stretchesOf({ text, parts, role, form }: Pick<Message, 'text' | 'parts' | 'role' | 'form'>): Stretch[] {
   if (role !== 'person' || form) return [{ text: prepared(text).trim(), role, form: form ?? 'words' }];
@@ -57,6 +62,6 @@ export function stretchesOf({ text, parts, role, form }: Pick<Message, 'text' | 
     else joined.push({ ...part });
   }
   return joined.map((part) =>
-    part.role === 'other' ? { ...part, text: withoutRepeats(part.text), form: 'paste' } : { ...part, form: 'words' },
+    part.role === 'other' ? { ...part, text: folded(part.text), form: 'paste' } : { ...part, form: 'words' },
   );
 }

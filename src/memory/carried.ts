@@ -159,7 +159,8 @@ export const CARRIED_MEMORY: readonly Carry<never, UnsettledAtoms>[] = [
   {
     ...applyingRows(
       'containment',
-      "SELECT id FROM places p CROSS JOIN atoms a ON place = p.n CROSS JOIN passages ON atom = a.n WHERE contained AND ties <> '[]'",
+      `SELECT id FROM passages CROSS JOIN atoms a ON a.n = atom CROSS JOIN places p ON p.n = place
+        WHERE contained AND ties <> '[]'`,
       `UPDATE atoms SET inherited = inherited | ${CONTAINED} WHERE n = (SELECT atom FROM passages WHERE id = :id)
         AND NOT (SELECT contained FROM places WHERE places.n = place)`,
     ),

@@ -51,7 +51,11 @@ t.test('memory text cannot drive a terminal', async (t) => {
       [],
     );
   }
-  t.match((await dory.recalled('banner'))[0], '\u009b31m and \u202ereversed\n', 'JSON still parses to the exact text');
+  t.match(
+    (await dory.recalled('banner'))[0],
+    'red  and \u202ereversed\n',
+    'JSON parses to the stored text, without escapes',
+  );
 });
 
 t.test('--fields keeps dotted paths, through arrays, and the contract', async (t) => {

@@ -266,7 +266,7 @@ t.test('a damaged store is named, and a restore mends it with what can still be 
 
   for (const [part, lost, entriesLost] of [
     ['passages', [], 0],
-    ['atoms', ['labels and severs', 'containment', 'corrections'], 0],
+    ['atoms', ['containment', 'labels and severs', 'corrections'], 0],
     ['settings', [], 0],
     ['ledger', ['the ledger'], 2],
     ['first page', null, 2],

@@ -95,6 +95,16 @@ t.test('a column is followed through all the passages of a long table', async (t
   );
 });
 
+t.test('folding a paste does not part a credential from the label that gives it away', async (t) => {
+  const entry = (value) => `Region: north\nCluster: orders\nOwner: platform\nPassword:\n${value}`;
+  const text = `these are all failing\n\`\`\`\n${['marzipan7', 'quince42x'].map(entry).join('\n')}\n\`\`\``;
+  const kept = JSON.stringify(
+    new Drafter().draft({ ...NAMES, text, role: 'person' }).passages.map((each) => each.text),
+  );
+  t.match(kept, /repeated lines/);
+  t.notMatch(kept, /marzipan|quince/);
+});
+
 t.test('the question may have come in an earlier reading', async (t) => {
   const dory = await Hosted.onboarded(t);
   const line = (type, uuid, text) =>
@@ -190,7 +200,7 @@ t.test('a restored backup is scrubbed, with the facts distilled from it and thei
   const { store, memory } = dory.services;
   const evidence = memory.atoms.all().at(-1);
   store.write((tx) => {
-    const as = { role: 'person', speaker: null, saidAt: 1, retired: 0 };
+    const as = { role: 'person', form: 'words', speaker: null, saidAt: 1, retired: 0 };
     memory.derivations.distil(
       tx,
       memory.transitions.reword(tx, evidence, 'The database takes hunter22.', as, []),

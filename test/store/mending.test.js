@@ -23,8 +23,11 @@ async function upgraded(t, { files }) {
     for (const table of ['sources', 'files', 'places'])
       store.sql(`UPDATE ${table} SET path = replace(path, ?, ?)`).run(written.home, desk.home);
     const exported = desk.path('files/conversations.json');
+    // A checkout gives the file a new time, which would count as a change.
     if (files === 'all')
-      store.sql('UPDATE files SET stamp = ? WHERE path = ?').run(stampOf(statSync(exported)), exported);
+      store
+        .sql("UPDATE files SET stamp = ?, bookmark = json_remove(bookmark, '$.stamp') WHERE path = ?")
+        .run(stampOf(statSync(exported)), exported);
   });
   await desk.start();
   await desk.settle();
@@ -66,7 +69,7 @@ t.test('sources that are still there are read again, once', async (t) => {
   t.match(await desk.atom('white clay'), { role: 'person' });
   t.match(await desk.atom('is this true?'), { atom_id: idOf('is this true?') });
   t.match(await desk.atom('Aberdeen'), { role: 'other', form: 'document', atom_id: idOf('Aberdeen') });
-  t.match(await desk.atom('stoneware'), { said_at: '2026-06-08T12:15:00.000Z', atom_id: idOf('stoneware') });
+  t.match(await desk.atom('stoneware'), { said_at: '2026-06-08T12:15:00Z', atom_id: idOf('stoneware') });
   const all = await desk.all();
   t.notMatch(JSON.stringify(all), /strict auditor/);
   t.equal(new Set(all.map(({ text }) => text)).size, all.length, 'nothing is there twice');

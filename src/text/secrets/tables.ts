@@ -1,3 +1,4 @@
+import { FOLD } from '../pastes/repeats.ts';
 import { PASSWORD } from './prose.ts';
 import { pattern, REDACTED } from './rule.ts';
 import {
@@ -99,7 +100,8 @@ function scrubBeside(line: string, { separator, passwords, keys }: Columns): str
 export function scrubColumns(text: string, open: Columns | undefined): [string, Columns | undefined] {
   let columns = open;
   const lines = text.split('\n').map((line) => {
-    if (line.length > LONGEST_ROW || (columns && RULER.test(line) && line.trim() !== '')) return line;
+    if (line.length > LONGEST_ROW || (columns && (RULER.test(line) || line.match(FOLD)) && line.trim() !== ''))
+      return line;
     const pieces = columns ? piecesOf(line, columns.separator) : [];
     const header = headerIn(line);
     // Rows of a Markdown table may leave out their last cells.
