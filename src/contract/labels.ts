@@ -9,8 +9,8 @@ export type Topic = (typeof TOPICS)[number];
 export const ROLES = ['person', 'other', 'assistant'] as const;
 export type Role = (typeof ROLES)[number];
 
-/** What the words are: typed or spoken, pasted, or a part of a file. The store keeps a form as its place in this list. */
-export const FORMS = ['words', 'paste', 'document'] as const;
+/** What the words are: typed or spoken, pasted, part of a file, or what an assistant did. The store keeps a form as its place in this list. */
+export const FORMS = ['words', 'paste', 'document', 'action'] as const;
 export type Form = (typeof FORMS)[number];
 
 /** The store keeps a kind as its place in this list. */

@@ -1,0 +1,63 @@
+// An action is stored as a line or a few of text, so that it is scrubbed, searched, gated and erased like any atom.
+// This is how each sort is written and known again. Stored atoms keep these forms, so they only ever grow.
+
+export type Outcome = 'ok' | 'failed' | 'refused' | 'unknown';
+
+export type Action =
+  /** `purpose` is the assistant's own description. `errors` are the telling lines of a failure. */
+  | { act: 'command'; command: string; purpose?: string; outcome: Outcome; errors?: string }
+  /** Paths are relative to the conversation's folder, where they lie in it. */
+  | { act: 'edit'; paths: string[] }
+  | { act: 'commit'; id: string; branch?: string; message: string }
+  | { act: 'pull request'; url: string; title?: string }
+  /** The branch that the conversation is on from here. */
+  | { act: 'branch'; branch: string }
+  /** The name that the client or the person gave the conversation. */
+  | { act: 'title'; title: string };
+
+export type Act = Action['act'];
+
+const OPENINGS: Record<Act, string> = {
+  command: '$ ',
+  edit: 'Edited ',
+  commit: 'Committed ',
+  'pull request': 'Pull request ',
+  branch: 'On branch ',
+  title: 'Titled: ',
+};
+const OUTCOME = /^→ (ok|failed|refused)\b/m;
+
+function bodyOf(action: Action): string {
+  switch (action.act) {
+    case 'command': {
+      const outcome = action.outcome === 'unknown' ? '' : `→ ${action.outcome}`;
+      return [action.command, action.purpose && `# ${action.purpose}`, outcome, action.errors]
+        .filter(Boolean)
+        .join('\n');
+    }
+    case 'edit':
+      return action.paths.join('\n');
+    case 'commit':
+      return `${action.id}${action.branch ? ` on ${action.branch}` : ''}: ${action.message}`;
+    case 'pull request':
+      return action.title ? `${action.url}: ${action.title}` : action.url;
+    case 'branch':
+      return action.branch;
+    case 'title':
+      return action.title;
+  }
+}
+
+export function actionText(action: Action): string {
+  return OPENINGS[action.act] + bodyOf(action);
+}
+
+/** What sort of action an atom's text is, and the rest of it. Null for a later passage of a long one. */
+export function actIn(text: string): { act: Act; rest: string } | null {
+  const found = Object.entries(OPENINGS).find(([, opening]) => text.startsWith(opening));
+  return found ? { act: found[0] as Act, rest: text.slice(found[1].length) } : null;
+}
+
+export function outcomeIn(text: string): Outcome {
+  return (OUTCOME.exec(text)?.[1] as Outcome | undefined) ?? 'unknown';
+}
