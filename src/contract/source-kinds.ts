@@ -29,7 +29,7 @@ export interface SourceTraits {
   client?: ClientTraits;
 }
 
-const PROMPTS = 'Your prompts and its replies';
+const PROMPTS = 'Your prompts, its replies and its actions';
 
 const TRAITS = {
   'claude-code': {

@@ -64,6 +64,7 @@ async function restored(needs: Needs, path: string, { input, cancel }: Call<'imp
   needs.log.note('export restored', { added: tally.added, known });
   return {
     ...{ source_id: null, kind: 'import', domain: null, contained: false, state: 'active', format: 'dory-export' },
+    actions: null,
     ...tally,
     notice: paused.length > 0 ? `Its sources are paused. To read them again: ${paused.join('; ')}.` : null,
     run_id: null,

@@ -4,10 +4,10 @@ import { isService, type KindOf, SERVICES, traitsOf } from '../contract/source-k
 import type { Audience } from '../gate/audience.ts';
 import { quoteWords } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
-import { connectService, connectTranscripts, planConnection, unskipped } from '../ingest/connecting.ts';
+import { changeTranscripts, connectService, planConnection, unskipped } from '../ingest/connecting.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
 import type { Watching } from '../ingest/reading/watching.ts';
-import { describeSettings, type SourcePlan, sourceRow } from '../ingest/source-changes.ts';
+import { describeSettings, READS_ACTIONS, type SourcePlan, sourceRow } from '../ingest/source-changes.ts';
 import { readAgain, sourceDetails } from '../ingest/source-details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Source } from '../memory/sources.ts';
@@ -33,6 +33,7 @@ function describeTranscripts(memory: Memory, plan: SourcePlan): string[] {
   const again = unskipped(memory, plan).length;
   return [
     `Read what you typed to ${kind} and its replies, in ${where.join(' and ')}, and keep reading.`,
+    ...(options?.actions === 'yes' ? [READS_ACTIONS] : []),
     ...(skips.length > 0 ? [`Leave out the conversations in ${counted(skips.length, 'project')}.`] : []),
     ...(again > 0 ? [`Read ${counted(again, 'project')} that it has skipped until now.`] : []),
   ];
@@ -84,7 +85,7 @@ export const CONNECTION_HANDLERS: Handlers<'source connect' | 'source authorize'
     run(needs, { input, secret = '', cancel }) {
       if (isService(input.kind)) return connectService(needs, () => planConnection(needs, input), secret, cancel);
       const plan = planConnection(needs, input);
-      return { ...sourceRow(connectTranscripts(needs, plan)), notice: plan.notice };
+      return { ...sourceRow(changeTranscripts(needs, plan, true)), notice: plan.notice };
     },
   },
   'source authorize': {

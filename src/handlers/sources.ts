@@ -1,7 +1,9 @@
 import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
+import { isConnectable } from '../contract/source-kinds.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import type { Gate } from '../gate/gate.ts';
+import { changeTranscripts, startsActions } from '../ingest/connecting.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
 import type { Watching } from '../ingest/reading/watching.ts';
 import {
@@ -10,6 +12,7 @@ import {
   describeSettings,
   openedIf,
   planSource,
+  READS_ACTIONS,
   readablePath,
   type SourcePlan,
   sourceRow,
@@ -43,12 +46,15 @@ function planFolder(needs: Needs, input: Input<'source add-root'>): SourcePlan {
 
 function planSettings(
   { memory }: Needs,
-  { sourceId, domain, contained }: Input<'source set'>,
+  { sourceId, domain, contained, actions }: Input<'source set'>,
 ): SourcePlan & { now: Source } {
-  if (domain === undefined && contained === undefined)
-    throw new DoryError('CLI_USAGE', 'Give --domain, --contained or --no-contained.');
+  if (domain === undefined && contained === undefined && actions === undefined)
+    throw new DoryError('CLI_USAGE', 'Give --domain, --contained, --no-contained, --actions or --no-actions.');
   const now = memory.sources.get(sourceId);
-  const options = now.kind === 'folder' && contained === !now.contained ? openedIf(!contained) : now.options;
+  if (actions !== undefined && !isConnectable(now.kind))
+    throw new DoryError('SOURCE_NOT_APPLICABLE', "Only an assistant's transcripts hold actions.");
+  const kept = actions === undefined ? now.options : ({ ...now.options, actions: actions ? 'yes' : 'no' } as const);
+  const options = now.kind === 'folder' && contained === !now.contained ? openedIf(!contained) : kept;
   return {
     now,
     source: { ...now, options, domain: domain ?? now.domain, contained: contained ?? now.contained },
@@ -96,19 +102,28 @@ export const SOURCE_HANDLERS: Handlers<
   'source set': {
     narrows(needs, { input }) {
       // Either change of domain widens: it hands the atoms to whoever hears the other one.
-      const { now, source } = planSettings(needs, input);
-      return source.domain === now.domain && (source.contained || !now.contained);
+      const plan = planSettings(needs, input);
+      const { now, source } = plan;
+      return source.domain === now.domain && (source.contained || !now.contained) && !startsActions(needs.memory, plan);
     },
     propose(needs, { input }) {
       const plan = planSettings(needs, input);
       return {
-        summary: [`Change ${needs.gate.describeSource(plan.now)}.`, ...describeSettings(plan)],
+        summary: [
+          `Change ${needs.gate.describeSource(plan.now)}.`,
+          ...(startsActions(needs.memory, plan) ? [READS_ACTIONS] : []),
+          ...describeSettings(plan),
+        ],
         details: (person) => [...overruledContainment(plan), ...sourceDetails(needs.gate, person, plan)],
       };
     },
     run(needs, { input }) {
-      const { now, source } = planSettings(needs, input);
-      return { ...sourceRow(changeSource(needs, source, now.contained && !source.contained)), notice: null };
+      const plan = planSettings(needs, input);
+      const { now, source } = plan;
+      const lifts = now.contained && !source.contained;
+      const changed =
+        input.actions === undefined ? changeSource(needs, source, lifts) : changeTranscripts(needs, plan, lifts);
+      return { ...sourceRow(changed), notice: null };
     },
   },
 

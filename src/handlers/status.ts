@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Intents } from '../consent/intents.ts';
 import { enrolmentIn } from '../consent/signature.ts';
 import { counted } from '../contract/plain-text.ts';
-import { UNKNOWN_FORMAT } from '../contract/source-kinds.ts';
+import { isConnectable, UNKNOWN_FORMAT } from '../contract/source-kinds.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Gate } from '../gate/gate.ts';
 import { memoryState } from '../ingest/idleness.ts';
@@ -84,6 +84,9 @@ export function statusOf(needs: StatusNeeds): Status {
     floor: model === 'absent' ? 'words' : 'classifier',
     memory: memoryState(needs),
     sources: sources.length,
+    actions_offered: sources
+      .filter(({ kind, options }) => isConnectable(kind) && !options?.actions)
+      .map(({ id }) => id),
     atoms: memory.atoms.count,
     atoms_waiting: memory.labelQueue.waiting('label'),
     rules: gate.rules.all().length,

@@ -22,6 +22,7 @@ function refuseStrayFlags(input: Connect): void {
     path: client,
     skip: client,
     skipNone: client,
+    actions: client,
     editorStore: client?.editorStore,
     baseUrl: !client,
     workspace: !client,
@@ -43,7 +44,8 @@ export function planConnection(parts: { memory: Memory; clock: Clock }, input: C
   const { source, notice } = planSource(parts, kind, realPath(input.path ?? assistantFolder(kind)), input);
   const skips = input.skip?.map(realPath) ?? (input.skipNone ? [] : source.skips);
   const editorStore = input.editorStore ?? editorStoreOf(kind);
-  const options = editorStore ? { editorStore: realPath(editorStore) } : {};
+  const actions = input.actions === undefined ? (source.options?.actions ?? 'yes') : input.actions ? 'yes' : 'no';
+  const options = { actions, ...(editorStore && { editorStore: realPath(editorStore) }) } as const;
   return { source: { ...source, skips, options }, notice };
 }
 
@@ -52,16 +54,23 @@ export function unskipped(memory: Memory, { source }: SourcePlan): string[] {
   return memory.sources.find(source.kind, source.path)?.skips?.filter((root) => !source.skips?.includes(root)) ?? [];
 }
 
-export function connectTranscripts(parts: SourceParts, plan: SourcePlan): Source {
-  const { store, memory, reading } = parts;
+/** Whether the source would read actions that it does not read now. */
+export function startsActions(memory: Memory, { source }: SourcePlan): boolean {
+  return source.options?.actions === 'yes' && (!source.id || memory.sources.get(source.id).options?.actions !== 'yes');
+}
+
+/** Stores a source of transcripts, and has it read what it had left out. */
+export function changeTranscripts(parts: SourceParts & { clock: Clock }, plan: SourcePlan, lifts: boolean): Source {
+  const { store, memory, reading, clock } = parts;
   const { id } = plan.source;
-  return store.write(() => {
-    // What was skipped lies behind the bookmarks.
-    if (id && unskipped(memory, plan).length > 0) {
-      reading.interrupt(id);
+  return store.write((tx) => {
+    const addsActions = startsActions(memory, plan);
+    if (id && addsActions) memory.mends.noteReadUntil(tx, clock());
+    if (id) reading.interrupt(id);
+    // What was left out lies behind the bookmarks.
+    if (id && (addsActions || unskipped(memory, plan).length > 0))
       for (const { path } of memory.files.of(id)) memory.files.rewind(id, path);
-    }
-    return changeSource(parts, plan.source, true);
+    return changeSource(parts, plan.source, lifts);
   });
 }
 

@@ -57,11 +57,11 @@ function identityOf(message: Message, [speaker, conversation, ref, title]: (stri
   return identity ? [identity] : [conversation ?? null, ref ?? at, role, speaker ?? null, title ?? null];
 }
 
-/** Whatever a paste says, it is nobody's preference, decision, lesson or task. */
+/** Whatever a paste or an action says, it is nobody's preference, decision, lesson or task. */
 export function voiced(text: string, title: string | null, voice: Voice): Passage & Voice {
   const { role, form, speaker } = voice;
   const passage = { ...passageOf(text, title), role, form, speaker };
-  return form === 'paste' && passage.kind !== 'remark' ? { ...passage, kind: 'fact' } : passage;
+  return form === 'action' || (form === 'paste' && passage.kind !== 'remark') ? { ...passage, kind: 'fact' } : passage;
 }
 
 /** Also gives the context for the next message. It needs no store, so that the reader's thread can do it. */
@@ -129,6 +129,12 @@ export class Drafter {
   draft(message: Message): Draft {
     const key = digest(message.conversation);
     const known = this.#contexts.get(key);
+    if (message.form === 'action') {
+      // An action neither asks nor answers, so what the next prompt may hold stays as it was.
+      const [draft, { given }] = draftIn(message, { given: known?.given }, this.#client);
+      if (known) known.given = given;
+      return draft;
+    }
     const isBlind = this.#client !== null && message.role !== 'assistant' && (!known || known.asked === 'unknown');
     const [draft, next] = draftIn(message, isBlind ? { ...known, asked: 'unknown' } : (known ?? {}), this.#client);
     this.#contexts.delete(key);

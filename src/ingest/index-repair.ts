@@ -1,6 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
 import { systemCode } from '../contract/errors.ts';
-import { ROLES } from '../contract/labels.ts';
 import { DUE } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
@@ -78,9 +77,8 @@ async function wrongPostings({ store, memory }: Parts): Promise<number> {
 
 function withoutVectors({ store, models }: Parts): number[] {
   if (models.embedding !== 'ready') return [];
-  // Of an assistant's reply only the opening is embedded.
   return store
-    .sql<number>(`SELECT n FROM atoms WHERE due = ${DUE.nothing} AND emptied_at IS NULL AND (part = 0 OR role <> ${ROLES.indexOf('assistant')})
+    .sql<number>(`SELECT n FROM atoms WHERE due = ${DUE.nothing} AND emptied_at IS NULL
       AND NOT EXISTS (SELECT 1 FROM vectors WHERE atom = n AND model = ?)`)
     .pluck()
     .all(EMBEDDING_MODEL.version);

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, ROLES, type Role } from '../contract/labels.ts';
 import type { Gate } from '../gate/gate.ts';
 import { ABSENT, UNLABELLED } from '../memory/atom-columns.ts';
 import type { Follower } from '../memory/changes.ts';
@@ -36,6 +36,8 @@ const SLICE_BY_WORDS = 24;
 const CONTEXT = 4;
 const RETRY_MS = 5000;
 const ASSISTANT = ROLES.indexOf('assistant');
+const ACTION = FORMS.indexOf('action');
+const MOST_LOOKED_AT = 100;
 
 function versionWith(model: boolean): string {
   return labellerVersion(model ? EMBEDDING_MODEL.version : null);
@@ -118,12 +120,10 @@ export class Labelling implements Follower {
   }
 
   async #label(round: Due[], urgent: boolean): Promise<void> {
-    const { store, models, index, memory, gate, progress } = this.#parts;
+    const { store, models, index, gate, progress } = this.#parts;
     await gate.rules.learnAliases();
     const withModel = models.embedding === 'ready';
-    // The rest of a long reply is found by its words and labelled by its opening, at a third of the cost.
-    const owesVector = ({ n, part }: Due): boolean =>
-      withModel && (part === 0 || memory.atoms.columns.role[n] !== ASSISTANT) && !index.vectors.vectorOf(n);
+    const owesVector = ({ n }: Due): boolean => withModel && !index.vectors.vectorOf(n);
     const size = withModel ? SLICE : SLICE_BY_WORDS;
     const slices = Array.from({ length: Math.ceil(round.length / size) }, (_, at) =>
       round.slice(at * size, (at + 1) * size),
@@ -158,15 +158,15 @@ export class Labelling implements Follower {
     judged: Map<number, Pick<PassageInContext, 'vector'> & { labels: number }>,
   ): void {
     const { index, memory } = this.#parts;
-    const { state, labels, role, place, message, previous } = memory.atoms.columns;
+    const { state, labels, role, form, place, message, previous, saidAt } = memory.atoms.columns;
     if (state[n] === ABSENT) return;
     const roleOf = (atom: number): Role => ROLES[role[atom] ?? 0] as Role;
     const before: PassageInContext['before'][number][] = [];
-    for (
-      let m = previous[n] ?? 0, looked = 0;
-      m !== 0 && before.length < CONTEXT && looked < 100;
-      m = previous[m] ?? 0, looked++
-    ) {
+    for (let m = previous[n] ?? 0, looked = 0; m !== 0 && before.length < CONTEXT; m = previous[m] ?? 0) {
+      // An action takes labels from the talk around it and gives none. It may have been read long after that talk.
+      const isLater = role[n] === ASSISTANT && (saidAt[m] as number) > (saidAt[n] as number);
+      if (form[m] === ACTION || isLater) continue;
+      if (++looked > MOST_LOOKED_AT) break;
       if (state[m] === ABSENT || (state[m] === UNLABELLED && !judged.has(m))) continue;
       const known = judged.get(m) ?? { labels: (labels[m] ?? 0) & ~CONTAINED, vector: index.vectors.vectorOf(m) };
       before.push({ ...known, role: roleOf(m), sameMessage: message[m] === message[n] });

@@ -78,6 +78,14 @@ export class ServedLines {
     return { left: restated && own.size < LEAST_LEFT ? [] : left, evidence: [...evidence] };
   }
 
+  /** The passages of an action as they are, and the atoms that they restate. */
+  trace(passages: readonly string[]): { left: readonly string[]; evidence: number[] } {
+    const shares =
+      this.#holding.size === 0 ? [] : passages.flatMap((text) => this.#sharesWith(new Set(indexTerms(text))));
+    const restated = shares.filter(({ share }) => share >= REPLY_RESTATES);
+    return { left: passages, evidence: [...new Set(restated.map(({ atom }) => atom))] };
+  }
+
   #sharesWith(terms: Set<string>): { atom: number; share: number }[] {
     const shared = new Map<Unit, number>();
     for (const term of terms)

@@ -38,6 +38,9 @@ interface SourceFlags {
   contained?: boolean;
 }
 
+export const READS_ACTIONS =
+  'Keep the commands that the assistant ran and their errors, the names of the files that it edited, its commits and plans, and the short code in its replies.';
+
 /** The options of a folder, once the person has said whether it is contained. */
 export function openedIf(opened: boolean): SourceOptions {
   return opened ? { opened: 'yes' } : {};
@@ -98,8 +101,9 @@ export function describeSettings({ source: { kind, contained, domain }, notice }
   return [`It is not contained. ${labelled}, and assistants hear it as their sharing allows.${inside}`];
 }
 
-export function sourceRow({ id, kind, domain, contained, state }: Source): SourceRow {
-  return { source_id: id, kind, domain, contained, state };
+export function sourceRow({ id, kind, domain, contained, state, options }: Source): SourceRow {
+  const actions = isConnectable(kind) ? options?.actions === 'yes' : null;
+  return { source_id: id, kind, domain, contained, state, actions };
 }
 
 /** Stores a source and makes the gate and the readers follow it. Only an approved change may lift containment. */

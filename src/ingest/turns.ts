@@ -7,8 +7,12 @@ import type { Source } from '../memory/sources.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Shown } from '../sources/message.ts';
 import type { Transaction } from '../store/store.ts';
+import { GAP_OF_LINES } from '../text/actions.ts';
+import { codeIn, withoutCode } from '../text/code-blocks.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
+import { splitIntoPassages } from '../text/passages.ts';
 import { samplePhrases } from '../text/phrases.ts';
+import { digest, statementOf } from '../text/statement.ts';
 import { type Draft, type DraftPassage, voiced } from './drafts.ts';
 import type { Intake, Kept, Provenance } from './intake.ts';
 import { ServedLines } from './served-lines.ts';
@@ -38,6 +42,19 @@ function shownWith({ role, passages, shown }: Draft): Shown | undefined {
   if (pasted.length === 0) return shown;
   const phrases = [...(shown?.phrases ?? []), ...samplePhrases(pasted.join('\n'))];
   return { paths: [], overflows: false, disclosures: [], ...shown, phrases };
+}
+
+function wholeOf({ passages }: Draft): string {
+  return passages.map(({ text }) => text).join('\n\n');
+}
+
+/** A reply that was stored before actions were read lacks its blocks of code. Each becomes a passage of its own. */
+function codeOf(draft: Draft): DraftPassage[] {
+  const [first] = draft.passages as [DraftPassage];
+  return codeIn(wholeOf(draft)).map((text) => ({
+    ...voiced(text, draft.title, first),
+    origin: digest(first.origin, text),
+  }));
 }
 
 /**
@@ -114,10 +131,24 @@ export class Turns {
     const unknown = draft.passages.filter(({ origin }) => !given.includes(origin));
     // An earlier build may have cut the same message in other places.
     const stored = unknown.length > 0 && !draft.revises ? this.#storedText(draft.ref) : '';
+    const passages = unknown.filter(({ text }) => !stored.includes(text.replace(/\s/g, '')));
+    const isReply = draft.role === 'assistant' && !draft.revises && passages[0]?.form === 'words';
+    const isStored = isReply && (draft.ref === null ? this.#isHeldWithoutCode(draft) : stored !== '');
     return {
-      fresh: { ...draft, passages: unknown.filter(({ text }) => !stored.includes(text.replace(/\s/g, ''))) },
+      fresh: {
+        ...draft,
+        passages: isStored ? codeOf(draft).filter(({ text }) => !stored.includes(text.replace(/\s/g, ''))) : passages,
+      },
       revised: held.filter(({ origin }) => gone.includes(origin)),
     };
+  }
+
+  /** Whether a reply that has no ref was stored while its code was left out. */
+  #isHeldWithoutCode(draft: Draft): boolean {
+    const whole = wholeOf(draft);
+    const [prose = ''] = splitIntoPassages(withoutCode(whole).replace(GAP_OF_LINES, ''));
+    const key = `${ROLES.indexOf('assistant')} ${statementOf(prose)}`;
+    return whole !== withoutCode(whole).replace(GAP_OF_LINES, '') && Boolean(this.#conversation?.statements.has(key));
   }
 
   /** What this file had given of a message before this reading, without white space. */
@@ -130,11 +161,11 @@ export class Turns {
       .join('');
   }
 
-  /** The person may say a thing twice in one file, and the later date matters. The repeats of an assistant or of a paste do not. */
-  #admit(ref: string | null, { role, origin, statement }: DraftPassage): boolean {
+  /** The later date matters when the person says a thing twice in one file, or a command works again. Other repeats do not. */
+  #admit(ref: string | null, { role, form, origin, statement }: DraftPassage): boolean {
     const { statements, origins } = this.#conversation as Conversation;
     const key = `${ROLES.indexOf(role)} ${statement}`;
-    if (role === 'person' ? statements.get(key) : statements.has(key)) return false;
+    if (role === 'person' || form === 'action' ? statements.get(key) : statements.has(key)) return false;
     statements.set(key, false);
     if (ref !== null) origins.set(ref, [...(origins.get(ref) ?? []), origin]);
     return true;
@@ -160,7 +191,10 @@ export class Turns {
     const until = shown.until ?? draft.at ?? clock();
     const assistant = draft.passages.find(({ role }) => role === 'assistant')?.speaker as string;
     this.#served.addUntied(assistant, shown.since ?? until, until);
-    const { left, evidence } = this.#served.sift(draft.passages.map(({ text }) => text));
+    const texts = draft.passages.map(({ text }) => text);
+    // An action with a line cut out would tell of something that was not done.
+    const isAction = draft.passages[0]?.form === 'action';
+    const { left, evidence } = isAction ? this.#served.trace(texts) : this.#served.sift(texts);
     const passages = draft.passages.flatMap((passage, at) => {
       const text = passage.role === 'assistant' ? left[at] : passage.text;
       if (!text) return [];

@@ -35,6 +35,7 @@ type SourceRow = Pick<Source, 'id' | 'kind' | 'path' | 'domain' | 'state'> & {
   contained: number;
   watched: number;
   skips: string;
+  options: string;
 };
 
 /** The stricter of each setting. A folder connected since is read again, and may contain what the backup holds. */
@@ -59,6 +60,7 @@ const SOURCES: Carry<SourceRow> = {
         domain: row.domain ?? now.domain,
         contained: now.contained || Boolean(row.contained),
         state: row.state === 'active' || now.state === 'removed' ? now.state : row.state,
+        options: { ...now.options, actions: JSON.parse(row.options).actions },
         skips: [...new Set([...(now.skips ?? []), ...JSON.parse(row.skips)])],
       });
     }

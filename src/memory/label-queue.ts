@@ -9,14 +9,13 @@ export const LOOSER = `labels <> judged AND due = ${DUE.nothing}`;
 
 export interface DueAtom {
   n: number;
-  part: number;
   text: string;
 }
 
 const ASSISTANT = ROLES.indexOf('assistant');
 /** SQLite uses the indexes on `due` only for a query that has this very condition. */
 const WAITING = `due > ${DUE.nothing}`;
-const DUE_ATOMS = 'SELECT n, part, text FROM atoms JOIN passages ON atom = n';
+const DUE_ATOMS = 'SELECT n, text FROM atoms JOIN passages ON atom = n';
 
 /** The atoms that wait for the labeller. */
 export class LabelQueue {

@@ -47,8 +47,8 @@ export class Meaning {
       .get(n) as Row;
     const role = ROLES[row.role] as Role;
     const isReply = role === 'assistant' && (row.part > 0 || row.text.length > LONGEST_NOTE);
-    // The claims and names in a log or an article are not the person's.
-    const isRead = !isReply && FORMS[row.form] !== 'paste';
+    // The claims and names in a log, an article or a command are not the person's.
+    const isRead = !isReply && FORMS[row.form] !== 'paste' && FORMS[row.form] !== 'action';
     const prose = isRead ? proseOf(row.text) : [];
     tx.sql('UPDATE atoms SET worth = ? WHERE n = ?').run(worthOf(prose, KINDS[row.kind] as Kind), n);
     if (!isRead) return;

@@ -77,8 +77,8 @@ export class Mends {
     return this.#store.setting<Upgrade>(UPGRADE);
   }
 
-  /** Notes that an earlier Dory's export, written at this time, has been taken in. */
-  noteExport(tx: Transaction, at: number): void {
+  /** Notes that a reader which kept less was at work until this time, here or for an export that was taken in. */
+  noteReadUntil(tx: Transaction, at: number): void {
     const file = tx.sql<number>('SELECT ifnull(max(n), 0) FROM files').pluck().get();
     this.#store.setSetting(UPGRADE, { at: Math.max(at, this.upgrade?.at ?? 0), file });
   }

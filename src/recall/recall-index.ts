@@ -76,7 +76,7 @@ export class RecallIndex implements Follower {
 
   /** The best atoms, in order, and the effort that really ran. */
   async search(query: Query, reach: () => AtomSet): Promise<{ atoms: number[]; effort: Effort }> {
-    const survey = this.#survey(reach());
+    const survey = this.survey(reach());
     const question = readQuestion(query.question, query.now, survey);
     const wanted = suitsModels(question) ? query.effort : 'low';
     const embedding = wanted === 'low' ? null : this.#models.embedQuestion(question.subject);
@@ -105,7 +105,8 @@ export class RecallIndex implements Follower {
 
   readonly #textOf: TextOf = (n) => this.#store.sql<string>('SELECT text FROM passages WHERE atom = ?').pluck().get(n);
 
-  #survey(reach: AtomSet): Survey {
+  /** Use it before the next `await`. */
+  survey(reach: AtomSet): Survey {
     const survey = this.#surveys.get(reach) ?? new Survey(reach, this.#columns);
     this.#surveys.set(reach, survey);
     return survey;

@@ -10,6 +10,8 @@ export interface SourceOptions {
   workspace?: string;
   /** Set once the person has said that this folder is not contained, whatever it was called before. */
   opened?: 'yes';
+  /** Whether the actions in transcripts are read. It is unset until the person has been asked. */
+  actions?: 'yes' | 'no';
 }
 
 export interface FileToRead {

@@ -6,14 +6,12 @@ export type Outcome = 'ok' | 'failed' | 'refused' | 'unknown';
 export type Action =
   /** `purpose` is the assistant's own description. `errors` are the telling lines of a failure. */
   | { act: 'command'; command: string; purpose?: string; outcome: Outcome; errors?: string }
-  /** Paths are relative to the conversation's folder, where they lie in it. */
-  | { act: 'edit'; paths: string[] }
+  /** The path is relative to the conversation's folder, where it lies in it. */
+  | { act: 'edit'; path: string }
   | { act: 'commit'; id: string; branch?: string; message: string }
   | { act: 'pull request'; url: string; title?: string }
-  /** The branch that the conversation is on from here. */
-  | { act: 'branch'; branch: string }
-  /** The name that the client or the person gave the conversation. */
-  | { act: 'title'; title: string };
+  /** The branch that the conversation is on from here, or the name that the client or the person gave it. */
+  | { act: 'branch' | 'title'; name: string };
 
 export type Act = Action['act'];
 
@@ -27,6 +25,15 @@ const OPENINGS: Record<Act, string> = {
 };
 const OUTCOME = /^→ (ok|failed|refused)\b/m;
 
+/** Stands where text was left out. */
+export const GAP = '[…]';
+export const GAP_OF_LINES = /\[… \d+ lines?\]/g;
+
+export function gapOf(text: string): string {
+  const lines = text.trim().split('\n').length;
+  return `[… ${lines} line${lines === 1 ? '' : 's'}]`;
+}
+
 function bodyOf(action: Action): string {
   switch (action.act) {
     case 'command': {
@@ -36,15 +43,14 @@ function bodyOf(action: Action): string {
         .join('\n');
     }
     case 'edit':
-      return action.paths.join('\n');
+      return action.path;
     case 'commit':
       return `${action.id}${action.branch ? ` on ${action.branch}` : ''}: ${action.message}`;
     case 'pull request':
       return action.title ? `${action.url}: ${action.title}` : action.url;
     case 'branch':
-      return action.branch;
     case 'title':
-      return action.title;
+      return action.name;
   }
 }
 

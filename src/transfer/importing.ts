@@ -123,7 +123,7 @@ export async function importExport(
   store.write((tx) => {
     for (const { n } of writer.places.values()) memory.places.dropIfEmpty(tx, n);
     memory.sightings.tieEarlierReplies(tx);
-    if (writtenAt !== undefined) memory.mends.noteExport(tx, writtenAt);
+    if (writtenAt !== undefined) memory.mends.noteReadUntil(tx, writtenAt);
   });
   while (store.writeUnsynced((tx) => judgeStoredPrompt(tx, memory))) await models.giveWay();
   // The file may be deleted as soon as this is acknowledged.

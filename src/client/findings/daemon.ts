@@ -75,7 +75,11 @@ function indexFinding({ memory, atoms, atoms_waiting }: Status): Finding {
   );
 }
 
-function sourcesFinding({ sources }: Status, parts: Parts): Finding {
+function sourcesFinding({ sources, actions_offered: [offered] }: Status, parts: Parts): Finding {
+  if (parts.sources === 'ok' && offered) {
+    const detail = 'Dory can also remember the commands, edits and commits in your transcripts. --no-actions declines.';
+    return finding('sources', 'warning', detail, personRuns('widen', 'source', 'set', offered, '--actions'));
+  }
   if (parts.sources === 'ok') return finding('sources', 'ok', `Dory reads ${counted(sources, 'source')}.`);
   if (parts.sources === UNKNOWN_FORMAT) {
     const detail = 'A transcript is in a format that this Dory does not know. See which one, and upgrade Dory.';

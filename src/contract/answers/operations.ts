@@ -45,6 +45,7 @@ export const OPERATION_ANSWERS = {
     floor: words(['classifier', 'words']),
     memory: words(['idle', 'reading', 'labelling', 'waiting_for_model']),
     sources: count,
+    actions_offered: z.array(z.string()).describe('The sources whose actions wait for `source set --actions`'),
     atoms: count,
     atoms_waiting: count,
     rules: count,

@@ -8,6 +8,7 @@ export const source = z.object({
   domain: domain.nullable(),
   contained: z.boolean(),
   state: words(['active', 'paused', 'disabled', 'removed']),
+  actions: z.boolean().nullable().describe('For transcripts: whether commands, edits and commits are read'),
 });
 export type SourceRow = z.infer<typeof source>;
 

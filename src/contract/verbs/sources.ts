@@ -7,6 +7,7 @@ export const SETTINGS = {
   domain: choice(DOMAINS, 'Give all of it this domain; topics are still detected'),
   contained: toggle('Known to Dory and never said (the default for journals and notes vaults)'),
 };
+const ACTIONS = toggle('Read the commands, edits and commits in transcripts (the default for a new source)');
 const SOURCE = argument(text('source-id', 'From source status'));
 
 export const SOURCE_VERBS = {
@@ -24,6 +25,7 @@ export const SOURCE_VERBS = {
       skipNone: flag('Read the projects that were skipped'),
       workspace: text('name', 'Your name for a further Notion workspace', 60),
       baseUrl: text('url', "A server that stands in for Notion's; it is sent the token", 200),
+      actions: ACTIONS,
       ...SETTINGS,
     },
     answer: 'dory-cli-source/1',
@@ -68,12 +70,12 @@ export const SOURCE_VERBS = {
     examples: ['source add-root ~/work/shop --domain work', 'source add-root ~/Journal'],
   },
   'source set': {
-    summary: "Change a source's domain or containment",
+    summary: "Change a source's domain or containment, or whether its actions are read",
     effect: 'widen',
     mayNarrow: true,
     agentMayRun: false,
     runs: 'daemon',
-    parameters: { sourceId: SOURCE, ...SETTINGS },
+    parameters: { sourceId: SOURCE, ...SETTINGS, actions: ACTIONS },
     answer: 'dory-cli-source/1',
     examples: ['source set <source-id> --contained'],
   },

@@ -4,12 +4,13 @@ import { transcriptsIn } from '../../platform/assistant-folders.ts';
 import type { Part } from '../message.ts';
 import type { Reader } from '../reader.ts';
 import { type Asked, withAsked } from './answers.ts';
+import { workTurns } from './claude-calls.ts';
 import { feedbackIn } from './claude-feedback.ts';
 import { partsOfEntry, partsWithPastes } from './claude-pastes.ts';
 import { operate, type Queue, settle, takeHanded } from './claude-queue.ts';
 import { readerWithHistory } from './history.ts';
 import { joined, OBSERVATION, partsOfPlan } from './prompts.ts';
-import { nameOf, promptTurn, recordsIn, relate, type Session, type Turn, textsIn } from './session.ts';
+import { nameOf, promptTurn, recordsIn, relate, type Session, type Turn, textsIn, timeOf } from './session.ts';
 import { noteOutput } from './tool-output.ts';
 import { moveTo, noteCommand, noteMentions, notePath, noteToolCall } from './tool-paths.ts';
 import { type File, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
@@ -20,6 +21,8 @@ interface Conversation extends Session {
   entrypoint?: string;
   queue?: Queue;
   asked?: Asked;
+  /** The time of the last record that had one. */
+  at?: number;
 }
 
 type Row = Record<string, unknown>;
@@ -139,12 +142,15 @@ const CLAUDE_CODE: TranscriptFormat<Conversation> = {
     if (record.type === 'queue-operation') operate(queueOf(session), record, line);
     const replies = record.type === 'assistant';
     const turn = replies ? replyTurn(record, session) : typedTurn(record, session, file);
-    if (record.isSidechain) return [];
+    session.at = timeOf(record.timestamp) ?? session.at;
+    const work = session.driven ? [] : workTurns(record, session, file.path, line, session.at);
+    // Older versions file a sub-agent's records in its parent's transcript.
+    if (record.isSidechain) return work.map((each) => ({ ...each, delegated: file.path.includes('/subagents/') }));
     const earlier = replies ? queuedTurns(session, file, false) : [];
     const { uuid: ref, timestamp: at } = record;
     // A forked session starts with copies of these records, under its own id.
     const identity = nameOf(ref) ? `${ref} ${nameOf(at)} ${session.place}` : undefined;
-    return turn ? [...earlier, { ...turn, ref, at, identity }] : earlier;
+    return [...earlier, ...work, ...(turn ? [{ ...turn, ref, at, identity }] : [])];
   },
   end: (session, file) => queuedTurns(session, file, true),
 };

@@ -2,7 +2,9 @@ import { basename } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
 import { transcriptsIn } from '../../platform/assistant-folders.ts';
 import type { Reader } from '../reader.ts';
+import { nameTurns } from './actions.ts';
 import { type Asked, withAsked } from './answers.ts';
+import { itemTurns, pairedTurns } from './codex-calls.ts';
 import { partsOfInput, partsOfOutput } from './codex-input.ts';
 import { readerWithHistory } from './history.ts';
 import { joined, partsOfPrompt } from './prompts.ts';
@@ -132,13 +134,18 @@ const CODEX: TranscriptFormat<Thread> = {
       ? []
       : transcriptsIn('codex', root).paths.filter((path) => idsOf(path).some((id) => related.includes(id))),
   isBookkeeping,
-  turns(record, thread, file) {
-    const { type, payload, timestamp } = record;
-    if (!isRecord(payload)) return [bareTurn(record, thread, file) ?? []].flat();
+  turns(record, thread, file, line) {
+    const { type, payload, timestamp: at } = record;
+    const paired = (time: unknown): Turn[] => pairedTurns(record, thread, file.path, line, time);
+    if (!isRecord(payload)) return [bareTurn(record, thread, file) ?? [], paired(thread.since)].flat();
     if (type === 'session_meta') begin(payload, thread);
     if (type === 'session_meta' || type === 'turn_context') moveTo(thread, payload.cwd);
-    if (type === 'response_item') return [toolTurn(payload, timestamp, thread) ?? []].flat();
-    return type === 'event_msg' ? [eventTurn(payload, timestamp, thread, file) ?? []].flat() : [];
+    if (type === 'session_meta' && isRecord(payload.git)) return nameTurns(thread, 'branch', payload.git.branch, at);
+    if (type === 'response_item') return [toolTurn(payload, at, thread) ?? [], paired(at)].flat();
+    if (type !== 'event_msg') return [];
+    if (payload.type === 'thread_name_updated') return nameTurns(thread, 'title', payload.thread_name, at);
+    const item = payload.type === 'item_completed' && isRecord(payload.item) ? payload.item : {};
+    return [eventTurn(payload, at, thread, file) ?? [], itemTurns(item, thread, file.path, at)].flat();
   },
 };
 

@@ -2,12 +2,23 @@ import { isRecord } from '../../contract/records.ts';
 import type { Database } from '../../store/sqlite.ts';
 import type { ListedFile } from '../listing.ts';
 import type { Step, Unreadable } from '../message.ts';
+import { callTurns, nameTurns } from './actions.ts';
 import { hasTable, headers, parsed, type Row, reading, valueAt } from './cursor-database.ts';
 import { placeOf } from './cursor-workspaces.ts';
 import { partsOfPrompt } from './prompts.ts';
-import { messageOf, noteDisclosures, promptTurn, recordsIn, type Session, type Turn, timeOf } from './session.ts';
+import {
+  messageOf,
+  noteDisclosures,
+  promptTurn,
+  type Reading,
+  recordsIn,
+  type Session,
+  type Turn,
+  textsIn,
+  timeOf,
+} from './session.ts';
 import { noteOutput } from './tool-output.ts';
-import { notePath, noteToolCall } from './tool-paths.ts';
+import { notePath, noteToolCall, parsedInput } from './tool-paths.ts';
 import { formatProblems, noteUnderstanding } from './unknown-format.ts';
 
 const BUBBLES_A_STEP = 200;
@@ -91,8 +102,32 @@ function turnOf({ type, text, isThought }: Row): Turn | null {
   return type === 2 ? { role: 'assistant', text } : null;
 }
 
+function namesOf({ createdOnBranch, name }: Row, session: Session, at: unknown): Turn[] {
+  return [...nameTurns(session, 'branch', createdOnBranch, at), ...nameTurns(session, 'title', name, at)];
+}
+
+/** The call in a bubble, once it has ended. Cursor leaves out an exit code of zero, and at times any other. */
+function workIn({ toolFormerData: tool, bubbleId }: Row, session: Session, at: unknown): Turn[] {
+  if (!isRecord(tool) || tool.status === 'loading') return [];
+  const [given, params, result] = [tool.rawArgs, tool.params, tool.result].map((each) => {
+    const value = parsedInput(each);
+    return isRecord(value) ? value : {};
+  }) as [Row, Row, Row];
+  const code = result.exitCodeV2 ?? result.exitCode;
+  const isRefused = tool.userDecision === 'rejected' || tool.status === 'cancelled' || result.rejected === true;
+  const ended = tool.status === 'error' || (code ?? 0) !== 0 ? 'failed' : code === 0 ? 'ok' : 'unknown';
+  const call = { id: `${bubbleId} call`, name: tool.name, input: { ...given, ...params } };
+  const output = textsIn(result.output).join('');
+  return callTurns(session, { ...call, outcome: isRefused ? 'refused' : ended, output }, at);
+}
+
 /** The bubbles in a chat's own list, since abandoned ones linger in the table. No lock is held between steps. */
-export function* readCursorChat(store: string, id: string, elsewhere: () => string | null): Generator<Step> {
+export function* readCursorChat(
+  store: string,
+  id: string,
+  how: Reading,
+  elsewhere: () => string | null,
+): Generator<Step> {
   const session: Session = { conversation: id };
   const chat = reading(store, (db) => {
     const row = parsed(valueAt(db, `composerData:${id}`));
@@ -120,8 +155,10 @@ export function* readCursorChat(store: string, id: string, elsewhere: () => stri
         const turn = turnOf(bubble);
         noteUnderstanding(session, turn ? [turn] : [], bubble.type === 2 || bubble.text === '' ? null : bubble);
         try {
-          const message = turn && messageOf('cursor', session, { ...turn, at, ref: header.bubbleId, revises: true });
-          if (message) step.items.push(message);
+          const said = turn ? [{ ...turn, at, ref: header.bubbleId, revises: true }] : [];
+          const named = bubble.type === 2 ? namesOf(chat, session, at) : [];
+          for (const each of [...named, ...said, ...workIn(bubble, session, at)])
+            step.items.push(...[messageOf(how, session, each) ?? []].flat());
         } catch (error) {
           step.problems.push((error as Unreadable).at(null));
         }

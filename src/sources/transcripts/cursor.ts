@@ -3,11 +3,12 @@ import { basename, dirname, join, relative } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
 import { problemOf } from '../message.ts';
 import type { Reader } from '../reader.ts';
+import { callTurns } from './actions.ts';
 import { listCursorStore, readCursorChat } from './cursor-store.ts';
 import { joined, partsOfPrompt, queryIn } from './prompts.ts';
 import { labelOf, promptTurn, recordsIn, type Session, textsIn, timeOf, without } from './session.ts';
 import { noteMentions, noteToolCall } from './tool-paths.ts';
-import { listTranscripts, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
+import { listTranscripts, readingOf, readTranscript, type TranscriptFormat, transcriptsBelow } from './transcript.ts';
 
 interface Chat extends Session {
   /** When the latest prompt was sent. */
@@ -85,13 +86,19 @@ export function cursorFormat(path: string): TranscriptFormat<Chat> {
     turns({ role: given, message }, chat) {
       const role = labelOf(given);
       if (!isRecord(message) || (role !== 'user' && role !== 'assistant')) return [];
-      for (const block of recordsIn(message.content)) if (block.type === 'tool_use') noteToolCall(chat, block.input);
+      const calls = recordsIn(message.content).filter(({ type }) => type === 'tool_use');
+      for (const { input } of calls) noteToolCall(chat, input);
       const texts = textsIn(message.content).map((text) => text.replaceAll('[REDACTED]', ''));
       // The file is written anew when a chat is resumed, so its time cannot be part of what a message is.
       const identity = `${chat.conversation} ${role}`;
       if (role === 'assistant') {
         const text = texts.map(withoutThinking).join('\n\n');
-        return [{ role, text, at: chat.at ?? mtimeMs, until: Math.round(mtimeMs), identity }];
+        const at = chat.at ?? mtimeMs;
+        const work = calls.flatMap(({ name, input }) => callTurns(chat, { name, input, outcome: 'unknown' }, at));
+        return [{ role, text, at, identity } as const, ...work].map((turn) => ({
+          ...turn,
+          until: Math.round(mtimeMs),
+        }));
       }
       const queries = texts.flatMap((text) => queryIn(text) ?? []);
       chat.at = sentAt(texts) ?? chat.at;
@@ -118,6 +125,6 @@ export const CURSOR_READER: Reader = {
     const { root, path, options: { editorStore } = {} } = file;
     if (!editorStore || !path.startsWith(`${editorStore}#`)) return readTranscript(cursorFormat(path), file);
     const id = path.slice(editorStore.length + 1);
-    return readCursorChat(editorStore, id, () => placeOfTranscript(root, id));
+    return readCursorChat(editorStore, id, readingOf('cursor', file), () => placeOfTranscript(root, id));
   },
 };

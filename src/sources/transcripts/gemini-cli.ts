@@ -3,9 +3,11 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
 import { transcriptsIn } from '../../platform/assistant-folders.ts';
+import type { Outcome } from '../../text/actions.ts';
 import { digest } from '../../text/statement.ts';
 import { decode, type Message, type Step, Unreadable } from '../message.ts';
 import type { FileToRead, Reader } from '../reader.ts';
+import { type Call, callTurns, nameTurns } from './actions.ts';
 import { promptOf, type TranscriptOf, transcriptsAmong } from './history.ts';
 import { partsOfPrompt, REFERENCED_FILES } from './prompts.ts';
 import {
@@ -28,6 +30,7 @@ import {
   type File,
   isReadable,
   listTranscripts,
+  readingOf,
   readTranscript,
   type TranscriptFormat,
   transcriptsBelow,
@@ -39,12 +42,22 @@ interface Chat extends Session {
   compacting?: boolean;
   /** Digests of the ids and texts of its messages, which a snapshot repeats, at times under new ids. */
   met?: Record<string, 1>;
+  /** The time of the last record that had one. */
+  at?: number | null;
 }
 
 const LARGEST_FILE = 64 << 20;
 const SHELL_LINE = 'I ran the following shell command:';
 const REFERENCE = /^Content from @?([^\n]{1,4096}):\r?$/gm;
 const OPENING = /^\s*<session_context>/;
+const STATUSES = new Map<unknown, Outcome>([
+  ['success', 'ok'],
+  ['error', 'failed'],
+  ['cancelled', 'refused'],
+]);
+const EXIT_CODE = /^Exit Code: (-?\d+)(?![\s\S]*^Exit Code: )/m;
+const AROUND_OUTPUT =
+  /^(?:<\/?untrusted_context>|(?:Command|Directory|Exit Code|Signal|Background PIDs|Process Group PGID): .*|\w+: \((?:none|empty)\))$|^(?:Output|Stdout|Stderr): /gm;
 const BOOKKEEPING: readonly unknown[] = ['info', 'error', 'warning'];
 
 function textAt(path: string): string {
@@ -100,6 +113,28 @@ function promptIn({ content, displayContent }: Record<string, unknown>, chat: Ch
   return { ...(isCommand(turn.text) ? promptTurn([]) : turn), doubtful: OPENING.test(given) };
 }
 
+function endedCall({ id, name, args, status, result }: Record<string, unknown>): Call[] {
+  const outcome = STATUSES.get(status);
+  const [{ functionResponse: answer } = {}] = recordsIn(result);
+  const response = isRecord(answer) && isRecord(answer.response) ? answer.response : {};
+  const text = textsIn(response.output ?? response.error).join('');
+  const code = EXIT_CODE.exec(text)?.[1] ?? '0';
+  const output = text.replace(AROUND_OUTPUT, '');
+  return outcome
+    ? [{ id, name, input: args, output, outcome: outcome === 'ok' && code !== '0' ? 'failed' : outcome }]
+    : [];
+}
+
+function workIn(record: Record<string, unknown>, chat: Chat): Turn[] {
+  const { toolCalls, timestamp, $set: header = record } = record;
+  const calls = chat.compacting ? [] : recordsIn(toolCalls);
+  chat.at = timeOf(timestamp) ?? chat.at ?? chat.since;
+  return [
+    ...calls.flatMap((call) => endedCall(call).flatMap((ended) => callTurns(chat, ended, call.timestamp ?? timestamp))),
+    ...(isRecord(header) ? nameTurns(chat, 'title', header.summary, chat.at) : []),
+  ];
+}
+
 function turnIn(record: Record<string, unknown>, chat: Chat, inSnapshot = false): Turn[] {
   if (nameOf(record.sessionId) && !chat.conversation) {
     chat.conversation = nameOf(record.sessionId);
@@ -147,7 +182,7 @@ const GEMINI_CLI: TranscriptFormat<Chat> = {
     conversation ? transcriptsBelow(join(dirname(path), basename(conversation))) : [],
   isBookkeeping,
   turns(record, chat) {
-    const own = turnIn(record, chat);
+    const own = [...turnIn(record, chat), ...workIn(record, chat)];
     const snapshot = snapshotIn(record);
     if (snapshot.length === 0) return own;
     chat.compacting = false;
@@ -165,10 +200,10 @@ function readGeminiChat(file: File): Step {
   const records = [Array.isArray(messages) ? header : { ...header, messages }, ...recordsIn(messages)];
   const items = records.flatMap((record: Record<string, unknown>): Message[] => {
     if (record.toolCalls) noteDisclosures(chat, JSON.stringify(record.toolCalls));
-    const turns = turnIn(record, chat);
+    const turns = [...turnIn(record, chat), ...workIn(record, chat)];
     noteUnderstanding(chat, turns, isBookkeeping(record) ? null : record);
     chat.compacting = false;
-    return turns.flatMap((turn) => messageOf('gemini-cli', chat, turn) ?? []);
+    return turns.flatMap((turn) => messageOf(readingOf('gemini-cli', file), chat, turn) ?? []);
   });
   return { items, problems: formatProblems(chat) };
 }

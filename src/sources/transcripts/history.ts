@@ -53,7 +53,7 @@ export function promptOf(
   if (transcript === 'readable') return null;
   if (transcript === 'none' && place === null && Math.abs(Date.now() - (at ?? 0)) < BEGUN_WITHIN_MS) return null;
   const parts = isCommand(typed.trim()) ? [] : partsOf(typed);
-  return messageOf('', { conversation, place }, { ...promptTurn(parts), at });
+  return messageOf({ assistant: '', actions: false }, { conversation, place }, { ...promptTurn(parts), at });
 }
 
 /**

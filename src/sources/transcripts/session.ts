@@ -1,7 +1,10 @@
 import { isAbsolute } from 'node:path';
 import { isRecord } from '../../contract/records.ts';
+import { GAP_OF_LINES } from '../../text/actions.ts';
+import { withoutCode, withShortCode } from '../../text/code-blocks.ts';
 import { samplePhrases } from '../../text/phrases.ts';
 import { withoutSpans } from '../../text/spans.ts';
+import type { Extent } from '../json-lines.ts';
 import { type Message, type Part, type Shown, withinLimit } from '../message.ts';
 
 /** What is known about a conversation at one point of its transcript. It is kept in the bookmark, so it is JSON. */
@@ -26,10 +29,18 @@ export interface Session {
   understood?: boolean;
   /** A record with words in it was not. */
   puzzling?: boolean;
+  /** Where the calls that wait for their results lie. */
+  calls?: Record<string, Extent>;
+  /** Digests of how each recent command ended, of when each file was edited, and of the branch and the title. */
+  latest?: Record<string, string>;
+  /** How many prompts it has had. */
+  prompts?: number;
+  /** The person has given it a title, which the client's own no longer replaces. */
+  renamed?: true;
 }
 
-/** A prompt or a reply, as a client filed it. */
-export interface Turn extends Pick<Message, 'text' | 'parts' | 'identity' | 'revises'> {
+/** A prompt, a reply or an action, as a client filed it. */
+export interface Turn extends Pick<Message, 'text' | 'parts' | 'form' | 'identity' | 'revises'> {
   role: 'person' | 'assistant';
   ref?: unknown;
   at?: unknown;
@@ -38,6 +49,16 @@ export interface Turn extends Pick<Message, 'text' | 'parts' | 'identity' | 'rev
   doubtful?: boolean;
   /** A reply that is not to be kept, though an earlier Dory kept it. */
   withdrawn?: boolean;
+  /** It comes from a tool's call, and is read only where actions are. */
+  isWork?: boolean;
+  /** A sub-agent did it, in the transcript of its own. */
+  delegated?: boolean;
+}
+
+/** Whose transcript is read, and whether the person lets Dory keep the actions in it. */
+export interface Reading {
+  assistant: string;
+  actions: boolean;
 }
 
 /** Between two replies. A reply that follows more is contained, so neither list is needed for it. */
@@ -46,7 +67,6 @@ const MOST_PHRASES = 100_000;
 
 const TEXT_TYPE = /^(?:(?:in|out)put_)?text$/;
 const DISCLOSURE = /dis_[a-km-np-z2-9]{14}(?![a-z0-9])/g;
-const FENCE = /^[ \t]{0,12}(?:```|~~~)[^\n`]{0,200}$/gm;
 /** `/herb mint` and `!ls`, but not `/etc/hosts is wrong`. */
 const COMMAND = /^(?:\/[\w:.-]{1,100}(?:\s|$)|!)/;
 
@@ -144,15 +164,19 @@ export function takeShown(session: Session): Shown {
 }
 
 /**
- * The message for a turn. A reply loses its code. What an assistant wrote takes along what it was shown before.
+ * The message for a turn. A reply loses its long blocks of code, and without actions all of them. What an assistant
+ * wrote or did takes along what it was shown before.
  * A prompt without text stays as an empty message, which takes out what was once kept of it.
  */
-export function messageOf(assistant: string, session: Session, given: Turn): Message | null {
-  const { ref, at, until, doubtful: _, withdrawn, ...turn } = given;
+export function messageOf({ assistant, actions }: Reading, session: Session, given: Turn): Message | null {
+  const { ref, at, until, doubtful: _, withdrawn, isWork, delegated, ...turn } = given;
+  if (delegated || (!actions && (isWork || turn.form === 'action'))) return null;
   const reply = turn.role === 'assistant';
-  const text = withinLimit((reply ? withoutSpans(turn.text, FENCE, new RegExp(FENCE)) : turn.text).trim());
+  const prose = (): string => (actions ? withShortCode(turn.text) : withoutCode(turn.text));
+  const text = withinLimit((reply && !turn.form ? prose() : turn.text).trim());
+  if (!reply && text !== '') session.prompts = (session.prompts ?? 0) + 1;
   if (isGenerated(given)) notePhrases(session, samplePhrases(turn.text));
-  if ((reply && text === '' && !withdrawn) || session.delegated) return null;
+  if ((reply && text.replace(GAP_OF_LINES, '').trim() === '' && !withdrawn) || session.delegated) return null;
   if (text !== '') session.since ??= timeOf(at);
   const { conversation = null, place = null } = session;
   const speaker = reply ? assistant : null;

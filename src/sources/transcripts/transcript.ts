@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Connectable } from '../../contract/source-kinds.ts';
 import { transcriptsIn } from '../../platform/assistant-folders.ts';
+import { actIn } from '../../text/actions.ts';
 import { samplePhrases } from '../../text/phrases.ts';
 import { type Extent, type LineFormat, readJsonLines } from '../json-lines.ts';
 import { type Listing, listedFile } from '../listing.ts';
@@ -12,6 +13,7 @@ import {
   messageOf,
   noteDisclosures,
   notePhrases,
+  type Reading,
   type Session,
   type Turn,
   takeShown,
@@ -19,7 +21,7 @@ import {
 } from './session.ts';
 import { formatProblems, noteUnderstanding } from './unknown-format.ts';
 
-export type File = Pick<FileToRead, 'root' | 'path'>;
+export type File = Pick<FileToRead, 'root' | 'path' | 'options'>;
 
 /** How one client writes its transcripts. None is a published format, so what is not recognised is passed over. */
 export interface TranscriptFormat<State extends Session = Session> {
@@ -52,7 +54,7 @@ export function transcriptsBelow(folder: string): string[] {
 function linesOf(
   format: TranscriptFormat,
   file: File,
-  take: (turn: Turn, session: Kept) => Message | null,
+  take: (turn: Turn, session: Kept) => Message[] | null,
 ): LineFormat<Kept> {
   return {
     growing: true,
@@ -91,9 +93,16 @@ export function isReadable(format: TranscriptFormat, file: File): boolean {
   }
 }
 
-/** Reads on in a transcript for what its assistant was shown, and takes none of its words. */
-function survey(format: TranscriptFormat, file: File, from: unknown): { bookmark: unknown; session: Kept } {
+/** Reads on in a transcript for what its assistant was shown, and takes none of its words. A sub-agent's `changes` are listed. */
+function survey(
+  format: TranscriptFormat,
+  file: File,
+  from: unknown,
+  changes: Turn[] = [],
+): { bookmark: unknown; session: Kept } {
   const take = (turn: Turn, session: Kept): null => {
+    const act = turn.form === 'action' && (turn.delegated || session.delegated) && actIn(turn.text)?.act;
+    if (act === 'edit' || act === 'commit' || act === 'pull request') changes.push({ ...turn, delegated: false });
     if (isGenerated(turn)) notePhrases(session, samplePhrases(turn.text));
     session.since ??= timeOf(turn.at);
     return null;
@@ -114,13 +123,19 @@ function survey(format: TranscriptFormat, file: File, from: unknown): { bookmark
   };
 }
 
-/** A sub-agent reports to the assistant, so what it was shown counts as shown to both. */
-function takeFromDelegates(format: TranscriptFormat, file: File, session: Kept): void {
+/** A sub-agent reports to the assistant, so what it was shown counts as shown to both. Returns what it changed. */
+function takeFromDelegates(format: TranscriptFormat, file: File, session: Kept): Turn[] {
+  const changes: Turn[] = [];
   const paths = new Set([file.path, ...format.delegates(file, session)]);
   for (const path of paths) {
     if (path === file.path) continue;
     session.delegateBookmarks ??= {};
-    const { bookmark, session: theirs } = survey(format, { ...file, path }, session.delegateBookmarks[path] ?? null);
+    const { bookmark, session: theirs } = survey(
+      format,
+      { ...file, path },
+      session.delegateBookmarks[path] ?? null,
+      changes,
+    );
     session.delegateBookmarks[path] = bookmark;
     for (const further of format.delegates({ ...file, path }, theirs)) paths.add(further);
     session.paths = Object.assign(session.paths ?? {}, theirs.paths);
@@ -129,23 +144,30 @@ function takeFromDelegates(format: TranscriptFormat, file: File, session: Kept):
     if (theirs.since && theirs.since < (session.since ?? Infinity)) session.since = theirs.since;
     session.disclosures = { ...session.disclosures, ...theirs.disclosures };
   }
+  return changes;
+}
+
+export function readingOf(assistant: Connectable, { options }: Pick<FileToRead, 'options'>): Reading {
+  return { assistant, actions: options?.actions === 'yes' };
 }
 
 export function readTranscript(format: TranscriptFormat, file: FileToRead): Iterable<Step> {
+  const reading = readingOf(format.kind, file);
   let lookedAt: number | undefined;
-  const take = (turn: Turn, session: Kept): Message | null => {
+  const take = (turn: Turn, session: Kept): Message[] => {
+    const turns = [turn];
     if (isGenerated(turn) && turn.text !== '' && session.usedTools && lookedAt !== (session.related?.length ?? 0)) {
       session.since ??= timeOf(turn.at);
-      takeFromDelegates(format, file, session);
+      turns.unshift(...takeFromDelegates(format, file, session));
       lookedAt = session.related?.length ?? 0;
     }
-    return messageOf(format.kind, session, turn);
+    return turns.flatMap((each) => messageOf(reading, session, each) ?? []);
   };
   return readJsonLines(file.path, file.bookmark, {
     ...linesOf(format, file, take),
     end(step, session, withOpenLine) {
       for (const turn of format.end?.(withOpenLine, file) ?? [])
-        if (turn.text.length <= LONGEST_MESSAGE) step.items.push(...[take(turn, session) ?? []].flat());
+        if (turn.text.length <= LONGEST_MESSAGE) step.items.push(...take(turn, session));
       const problems = formatProblems(withOpenLine);
       step.problems.push(...problems);
       // The next reading starts at the top, so that the problem ends once a prompt is found.

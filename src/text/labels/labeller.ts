@@ -9,7 +9,7 @@ import { assess, type Sample, THRESHOLDS } from './reading.ts';
 export type PassageInContext = Sample & Context;
 
 /** Raise this with any change to this folder's logic. Lists, patterns, thresholds and weights are hashed. */
-const REVISION = 8;
+const REVISION = 9;
 
 const classifier = new Classifier(weights);
 

@@ -8,7 +8,7 @@ import { hasCue, IDIOM, namesSomeone, stemsOf } from './features.ts';
 
 export interface Sample {
   text: string;
-  /** Null without a model, and for a later passage of an assistant's reply: words alone decide. */
+  /** Null without a model: words alone decide. */
   vector: Float32Array | null;
   inRepository: boolean;
 }

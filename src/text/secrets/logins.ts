@@ -64,6 +64,18 @@ export const LOGINS: SecretRule[] = [
     measure: when(isStrongPassword),
   },
   { pattern: pattern('g', /(?<![^\s(`"'])[a-z][\w.@-]{1,40}(?::| \/ )/, VALUE), measure: when(isStrongPassword) },
+  {
+    pattern: pattern(
+      'gi',
+      /\b(?:security [a-z-]{5,40}(?: -\w \S{1,80}){0,4}? -[pwk] |vault (?:kv put|write)(?: \S{1,120}){1,8}? [\w-]{1,40}=|\w{0,40}(?:secret|token|key|password)(?: \w{1,20})? <<< ?)/,
+      VALUE,
+    ),
+    measure: password,
+  },
+  {
+    pattern: pattern('g', /\b(?:echo|printf) ["']?[\w.-]{1,40}:/, VALUE, /(?=["']? ?\|[^\n]{0,20}chpasswd)/),
+    measure: when(couldBePassword),
+  },
   { pattern: pattern('g', /\b(?:admin|root):/, VALUE), measure: when(isGenerated) },
   {
     pattern: pattern('gi', /\bcred(?:ential)?s(?: are|:)? ["'`]?[\w.@+-]{2,60}:/, VALUE),
