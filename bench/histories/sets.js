@@ -23,13 +23,13 @@ export function readHistories(data) {
 }
 
 /** Writes a history as Claude Code's transcripts, and returns the repository in which they were held. */
-export function writeHistory(scratch, { conversations }) {
-  const repository = scratch.path('cli');
+export function writeHistory(scratch, { conversations }, project = 'cli') {
+  const repository = scratch.path(project);
   mkdirSync(repository);
   execFileSync('git', ['init', '--quiet'], { cwd: repository, env: scratch.env });
   for (const { session, records } of conversations) {
     const lines = records.map((record) => `${JSON.stringify(record).replaceAll(RECORDED_FOLDER, repository)}\n`);
-    scratch.write(`.claude/projects/cli/${session}.jsonl`, lines.join(''));
+    scratch.write(`.claude/projects/${project}/${session}.jsonl`, lines.join(''));
   }
   return repository;
 }

@@ -6,7 +6,7 @@ import { locate } from '../lanes/grounding.ts';
 import { askPrompt, type Response, responseIn } from '../lanes/prompts.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { type Audience, theLane } from './audience.ts';
-import { inCurrentProject, withinBudget } from './capsule.ts';
+import { inCurrentProject, inTranscripts, withinBudget } from './capsule.ts';
 import { type Consulting, consult } from './consult.ts';
 import { say } from './say.ts';
 import type { Searching } from './searching.ts';
@@ -36,6 +36,7 @@ async function bestLines(parts: AskingParts, { input, audience }: Asked, hearer:
       limit: MOST_LINES_SENT,
       relevance: 'likely',
       inProject: inCurrentProject(memory, audience),
+      inTranscripts: inTranscripts(memory),
     },
     () => gate.atomsFor(hearer),
   );

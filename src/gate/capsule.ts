@@ -1,9 +1,12 @@
+import { isConnectable } from '../contract/source-kinds.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import { isIn, projectOf } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Audience } from './audience.ts';
 
+/** The budget of what is said unasked, and that of an answer to a question. */
 export const DEFAULT_TOKENS = 700;
+export const RECALL_TOKENS = 1300;
 /** The frame and its warning, and then each line's handle, date and speaker. */
 const FRAME_TOKENS = 35;
 const LINE_TOKENS = 16;
@@ -42,4 +45,10 @@ export function inCurrentProject({ places }: Memory, audience: Audience): (place
     }
     return known.get(n) as boolean;
   };
+}
+
+/** Whether a place is one in which the person worked with a coding assistant. */
+export function inTranscripts({ places, sources }: Memory): (place: number) => boolean {
+  const clients = new Set(sources.all().flatMap(({ id, kind }) => (isConnectable(kind) ? id : [])));
+  return (n) => clients.has(places.get(n)?.source ?? '');
 }

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Domain, Effort, Topic } from '../contract/labels.ts';
+import { type Domain, type Effort, FORMS, type Topic } from '../contract/labels.ts';
 import type { Input } from '../contract/verb-table.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -8,7 +8,7 @@ import type { RecallIndex } from '../recall/recall-index.ts';
 import { hasLabel } from '../text/labels/bits.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import type { Audience } from './audience.ts';
-import { DEFAULT_TOKENS, inCurrentProject, withCorrections, withinBudget } from './capsule.ts';
+import { inCurrentProject, inTranscripts, RECALL_TOKENS, withCorrections, withinBudget } from './capsule.ts';
 import type { Gate } from './gate.ts';
 
 export interface Searching {
@@ -20,6 +20,16 @@ export interface Searching {
 /** The time to search by keywords, record and reply. */
 const KEYWORDS_MS = 70;
 
+const ACTION = FORMS.indexOf('action');
+const talkIn = new WeakMap<AtomSet, AtomSet>();
+
+/** A command that merely resembles a prompt would steer the assistant, so actions are said only when asked for. */
+function withoutActions({ memory }: Gate, reach: AtomSet): AtomSet {
+  const talk = talkIn.get(reach) ?? reach.filter((n) => memory.atoms.columns.form[n] !== ACTION);
+  talkIn.set(reach, talk.size === reach.size ? reach : talk);
+  return talkIn.get(reach) as AtomSet;
+}
+
 /** By keywords alone if the model is still loading, or busy, when the time until `until` runs short. */
 export async function searchInTime(
   { gate, index, clock }: Searching,
@@ -29,7 +39,7 @@ export async function searchInTime(
 ): Promise<number[]> {
   const query = { ...asked, now: clock(), inProject: inCurrentProject(gate.memory, audience) };
   const by = (effort: Effort): Promise<{ atoms: number[] }> =>
-    index.search({ ...query, effort }, () => gate.atomsFor(audience));
+    index.search({ ...query, effort }, () => withoutActions(gate, gate.atomsFor(audience)));
   const late = until ? [setTimeout(Math.max(1, until - KEYWORDS_MS - Date.now()), null, { ref: false })] : [];
   return ((await Promise.race([by('medium'), ...late])) ?? (await by('low'))).atoms;
 }
@@ -59,6 +69,7 @@ export async function recalled(
       limit,
       relevance: input.limit ? 'any' : 'likely',
       inProject: inCurrentProject(memory, audience),
+      inTranscripts: inTranscripts(memory),
     },
     () => reachWithLabel(gate, audience, input.domain),
   );
@@ -68,7 +79,7 @@ export async function recalled(
     atoms.filter((n) => reach.has(n)),
     reach,
   ).slice(0, limit);
-  const budget = input.maxTokens ?? (input.limit ? undefined : DEFAULT_TOKENS);
+  const budget = input.maxTokens ?? (input.limit ? undefined : RECALL_TOKENS);
   const chosen = budget ? withinBudget(memory, ranked, budget) : ranked;
   return { atoms: chosen, effort, question };
 }

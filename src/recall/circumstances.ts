@@ -2,13 +2,13 @@ import { FORMS } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import { DAY } from '../platform/clock.ts';
+import type { Query } from './query.ts';
 import type { Question } from './question.ts';
 import { ASSISTANT, type Survey } from './survey.ts';
 
 const SPEAKER = 0.6;
 const PERIOD = 0.8;
 const PROJECT = 0.4;
-const MATTER = 1.5;
 const ASSISTANTS_REPLY = 0.4;
 /** A log or an article holds many words by chance. */
 const PASTED = 0.4;
@@ -27,42 +27,54 @@ export class Circumstances {
   readonly singledOut: readonly number[];
   /** No atom is lifted by more. */
   readonly highestLift: number;
+  readonly highestSetting: number;
   readonly #question: Question;
   readonly #columns: AtomColumns;
-  readonly #inProject: (place: number) => boolean;
-  readonly #places: (boolean | undefined)[] = [];
+  readonly #query: Pick<Query, 'inProject' | 'inTranscripts'>;
+  readonly #inProject: (boolean | undefined)[] = [];
+  readonly #inTranscripts: (boolean | undefined)[] = [];
 
-  constructor(
-    question: Question,
-    { columns, reach }: Survey,
-    inProject: (place: number) => boolean,
-    readonly answers: ReadonlyMap<number, number>,
-  ) {
+  constructor(question: Question, { columns, reach }: Survey, query: Pick<Query, 'inProject' | 'inTranscripts'>) {
     this.#question = question;
     this.#columns = columns;
-    this.#inProject = inProject;
-    this.highestLift =
-      SPEAKER * Math.sign(question.speakers.length) +
-      PERIOD * Math.sign(question.periods.length) +
-      PROJECT +
-      MATTER * Math.sign(answers.size) +
-      Math.max(...FULLNESS);
+    this.#query = query;
+    this.highestSetting = PERIOD * Math.sign(question.periods.length) + PROJECT;
+    this.highestLift = SPEAKER * Math.sign(question.speakers.length) + this.highestSetting + Math.max(...FULLNESS);
     this.singledOut = this.#singleOut(reach);
   }
 
   lift(n: number): number {
-    const { role, form, length, place } = this.#columns;
-    const where = place[n] as number;
-    this.#places[where] ??= this.#inProject(where);
+    const { role, form, length } = this.#columns;
     return (
       SPEAKER * this.byNamedSpeaker(n) +
-      PERIOD * this.inPeriod(n) +
-      (this.answers.size > 0 ? MATTER * (this.answers.get(n) ?? 0) : 0) +
-      (FULLNESS[Math.min(length[n] as number, FULL_LENGTH)] as number) +
-      (this.#places[where] ? PROJECT : 0) -
+      this.setting(n) +
+      (FULLNESS[Math.min(length[n] as number, FULL_LENGTH)] as number) -
       (role[n] === ASSISTANT ? ASSISTANTS_REPLY : 0) -
       (form[n] === PASTE ? PASTED : 0)
     );
+  }
+
+  /** The part of the lift that comes from when and where it was said. */
+  setting(n: number): number {
+    return PERIOD * this.inPeriod(n) + (this.inProject(n) ? PROJECT : 0);
+  }
+
+  inProject(n: number): boolean {
+    const place = this.#columns.place[n] as number;
+    this.#inProject[place] ??= this.#query.inProject(place);
+    return this.#inProject[place];
+  }
+
+  /** Whether it comes from a conversation with a coding assistant. */
+  isWork(n: number): boolean {
+    const place = this.#columns.place[n] as number;
+    this.#inTranscripts[place] ??= this.#query.inTranscripts?.(place) ?? false;
+    return this.#inTranscripts[place];
+  }
+
+  isWithinPeriod(n: number): boolean {
+    const at = this.#columns.saidAt[n] as number;
+    return this.#question.periods.some(({ from, to }) => at >= from && at < to);
   }
 
   #singleOut(reach: AtomSet): number[] {

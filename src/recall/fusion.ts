@@ -42,7 +42,7 @@ interface Turn extends Candidate {
   after: Turn | undefined;
 }
 
-export function byScore(a: Candidate, b: Candidate): number {
+export function byScore(a: Pick<Candidate, 'n' | 'score'>, b: Pick<Candidate, 'n' | 'score'>): number {
   return b.score - a.score || b.n - a.n;
 }
 

@@ -22,7 +22,11 @@ let sums = new Float32Array(0);
 export class Keywords {
   /** Whether the question names someone or something that the reach never mentions. */
   readonly namesStranger: boolean;
+  /** The question's terms that nothing in the reach holds, and their share of what it is about. */
+  readonly missing: { count: number; share: number };
   readonly #survey: Survey;
+  /** The rarity of the question's terms that something holds. */
+  readonly #held: number;
   readonly #matches: (Match & { weight: number; aside: boolean })[];
   /** The rarity of all that the question is about, the terms that nothing holds included. */
   readonly #asked: number;
@@ -50,6 +54,11 @@ export class Keywords {
     this.#asked = all
       .filter(({ term, aside, atoms }) => !aside && (atoms.length > 0 || countsAsMissing(term)))
       .reduce((sum, { atoms }) => sum + atomRarity(Math.max(1, atoms.length), survey), 0);
+    this.#held = this.#matches.reduce((sum, match) => sum + (match.aside ? 0 : match.rarity), 0);
+    const isMissing = ({ term, aside, atoms }: (typeof all)[number]): boolean =>
+      !aside && atoms.length === 0 && countsAsMissing(term) && !question.joins.includes(term);
+    const count = all.filter(isMissing).length;
+    this.missing = { count, share: count && (count * atomRarity(1, survey)) / this.#asked };
     this.namesStranger = all.some(({ term, atoms }) => atoms.length === 0 && question.names.includes(term));
     this.#conversations = weigher.conversations;
     const fair = 2 * rarity(1, Math.max(survey.conversations, FEW_CONVERSATIONS));
@@ -57,7 +66,7 @@ export class Keywords {
   }
 
   /** The best matches, once each is lifted by what else is known about it. */
-  best(count: number, circumstances: Circumstances): number[] {
+  best(count: number, circumstances: Pick<Circumstances, 'lift' | 'highestLift'>): number[] {
     const { end } = this.#survey.columns;
     if (sums.length < end) sums = new Float32Array(2 * end);
     const scores = sums;
@@ -88,6 +97,21 @@ export class Keywords {
       const position = positionOf(n, atoms);
       return position < 0 ? 0 : weight * (strengths[position] as number);
     });
+  }
+
+  /** A bit for each of the question's terms that an atom holds. */
+  termsIn(n: number): number {
+    return this.#matches.reduce((bits, { atoms }, at) => (positionOf(n, atoms) < 0 ? bits : bits | (1 << at)), 0);
+  }
+
+  /** The share that these terms have of those that the reach holds, rare ones counting for more. */
+  shareOf(terms: number): number {
+    if (terms === 0) return 0;
+    const held = this.#matches.reduce(
+      (sum, { aside, rarity }, at) => (!aside && terms & (1 << at) ? sum + rarity : sum),
+      0,
+    );
+    return held && held / this.#held;
   }
 
   ofConversation(n: number): number {

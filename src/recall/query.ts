@@ -9,6 +9,8 @@ export interface Query {
   /** How sure the ranker must be that a line bears on the question. */
   relevance: 'any' | 'likely' | 'clear';
   inProject: (place: number) => boolean;
+  /** Whether a place is that of an assistant's transcripts. Without it, they are ranked like any other talk. */
+  inTranscripts?: (place: number) => boolean;
 }
 
 /** Each answers null when its model is not there. */

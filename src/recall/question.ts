@@ -11,6 +11,8 @@ export interface Question {
   terms: string[];
   /** The terms of the names and dates in it, which say more about who spoke and when than about what was said. */
   asides: string[];
+  /** The terms that join the parts of a path or an identifier. A text may hold the same parts in a longer one. */
+  joins: string[];
   /** For each name in it, in order, the speakers who bear that name. */
   speakers: number[][];
   periods: Period[];
@@ -42,8 +44,6 @@ const VALUES: readonly (readonly [RegExp, RegExp])[] = [
   [/\b(?:what|which) days?\b/i, /(?:mon|tues|wednes|thurs|fri|satur|sun)day/i],
   [ASKS_AMOUNT, TELLS_AMOUNT],
 ];
-/** An assistant's name for the person, who never uses it. */
-const THE_USER = /(?<=\bthe )user(?=['’]s\b)/i;
 
 export function readQuestion(text: string, now: number, survey: Survey): Question {
   const periods = periodsIn(text, now);
@@ -57,9 +57,7 @@ export function readQuestion(text: string, now: number, survey: Survey): Questio
     named.push(word);
     return '';
   });
-  const asides = new Set(
-    indexTerms([...named, ...(THE_USER.exec(text) ?? []), ...periods.map(({ words }) => words)].join(' ')),
-  );
+  const asides = new Set(indexTerms([...named, ...periods.map(({ words }) => words)].join(' ')));
   const terms = [...new Set(indexTerms(text))].filter((term) => !asides.has(term));
   const asksLatest = ASKS_LATEST.test(text);
   return {
@@ -67,6 +65,7 @@ export function readQuestion(text: string, now: number, survey: Survey): Questio
     subject: terms.length > 0 ? subject : text,
     terms,
     asides: [...asides],
+    joins: text.split(/\s+/).flatMap((word) => indexTerms(word).slice(1).slice(-1)),
     speakers,
     periods,
     names: indexTerms(text.match(CAPITALISED)?.join(' ') ?? '').filter((term) => !asides.has(term)),

@@ -6,9 +6,9 @@ import type { Supersession } from '../memory/supersession.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { indexTerms } from '../text/terms.ts';
-import { AskedMatter } from './asked-matter.ts';
 import { Circumstances } from './circumstances.ts';
-import { fuse, seedsBeyondWords } from './fusion.ts';
+import { fuse, type Signals, seedsBeyondWords } from './fusion.ts';
+import { withImplied } from './implied-terms.ts';
 import { Keywords } from './keywords.ts';
 import { newerFirst } from './newer-first.ts';
 import { Postings } from './postings.ts';
@@ -20,6 +20,8 @@ import { shortlist, type TextOf } from './shortlist.ts';
 import { currentFirst } from './succession.ts';
 import { Survey } from './survey.ts';
 import { VectorIndex } from './vector-index.ts';
+import { withWork } from './work/ranking.ts';
+import { asksForTimeline, timelineOf } from './work/timeline.ts';
 
 /** How many atoms each way of finding them puts forward. */
 const FEWEST_SEEDS = 50;
@@ -74,36 +76,50 @@ export class RecallIndex implements Follower {
     return found;
   }
 
-  /** The best atoms, in order, and the effort that really ran. */
-  async search(query: Query, reach: () => AtomSet): Promise<{ atoms: number[]; effort: Effort }> {
-    const survey = this.survey(reach());
+  /** All that is known about a question in a reach. Use it before the next search, which overwrites the cosines. */
+  async signalsOf(query: Query, reach: AtomSet): Promise<Signals & { byWords: number[] }> {
+    const survey = this.survey(reach);
     const question = readQuestion(query.question, query.now, survey);
-    const wanted = suitsModels(question) ? query.effort : 'low';
-    const embedding = wanted === 'low' ? null : this.#models.embedQuestion(question.subject);
+    const embedding =
+      query.effort !== 'low' && suitsModels(question) ? this.#models.embedQuestion(question.subject) : null;
 
-    const matter = new AskedMatter(question, this.#supersession, survey.reach);
-    const keywords = new Keywords(question, survey, (term) => matter.withHolders(term, this.#postings.of(term)));
-    const circumstances = new Circumstances(question, survey, query.inProject, matter.answers);
-    const seeds = Math.max(FEWEST_SEEDS, query.limit);
-    const byWords = keywords.best(seeds, circumstances);
+    const holdersOf = withImplied(question.terms, this.#supersession);
+    const keywords = new Keywords(question, survey, (term) => holdersOf(term, this.#postings.of(term)));
+    const circumstances = new Circumstances(question, survey, query);
+    const byWords = keywords.best(Math.max(FEWEST_SEEDS, query.limit), circumstances);
 
     const vector = await embedding;
-    const cosines = vector ? this.vectors.similarities(vector, survey.reach, this.#columns.end) : undefined;
-    const signals = { question, survey, keywords, circumstances, cosines };
-    const candidates = fuse([...byWords, ...seedsBeyondWords(seeds, signals)], signals);
-    const lines = shortlist(relevant(candidates, query.relevance, signals), query.limit, signals, this.#textOf);
+    const cosines = vector ? this.vectors.similarities(vector, reach, this.#columns.end) : undefined;
+    return { question, survey, keywords, circumstances, cosines, byWords };
+  }
 
-    const reranked = wanted === 'high' ? await reread(lines, signals, this.#textOf, this.#models) : null;
+  /** The best atoms, in order, and the effort that really ran. */
+  async search(query: Query, reach: () => AtomSet): Promise<{ atoms: number[]; effort: Effort }> {
+    const signals = await this.signalsOf(query, reach());
+    const { question, byWords, cosines } = signals;
+    const timeline = asksForTimeline(question) ? timelineOf(signals, query.now, this.textOf) : [];
+    if (timeline.length > 0) {
+      const heard = reach();
+      return { atoms: timeline.filter((n) => heard.has(n)).slice(0, query.limit), effort: cosines ? 'medium' : 'low' };
+    }
+
+    const candidates = fuse([...byWords, ...seedsBeyondWords(Math.max(FEWEST_SEEDS, query.limit), signals)], signals);
+    const talk = shortlist(relevant(candidates, query.relevance, signals), query.limit, signals, this.textOf);
+    const holdsWork = candidates.some(({ n }) => signals.circumstances.isWork(n));
+    const lines = holdsWork ? withWork(talk, query, signals, this) : talk;
+
+    const rereads = query.effort === 'high' && suitsModels(question);
+    const reranked = rereads ? await reread(lines, signals, this.textOf, this.#models) : null;
     // The reach may have narrowed while a model was at work.
     const still = reach();
     const ranked = newerFirst(reranked ?? lines, signals, this.vectors)
       .map(({ n }) => n)
       .filter((n) => still.has(n));
     const atoms = currentFirst(ranked, question, this.#supersession, still);
-    return { atoms: atoms.slice(0, query.limit), effort: reranked ? 'high' : vector ? 'medium' : 'low' };
+    return { atoms: atoms.slice(0, query.limit), effort: reranked ? 'high' : cosines ? 'medium' : 'low' };
   }
 
-  readonly #textOf: TextOf = (n) => this.#store.sql<string>('SELECT text FROM passages WHERE atom = ?').pluck().get(n);
+  readonly textOf: TextOf = (n) => this.#store.sql<string>('SELECT text FROM passages WHERE atom = ?').pluck().get(n);
 
   /** Use it before the next `await`. */
   survey(reach: AtomSet): Survey {

@@ -59,7 +59,6 @@ function support({ n, cosine }: Candidate, bars: Bars, signals: Signals): number
   const named = circumstances.byNamedSpeaker(n);
   const period = circumstances.inPeriod(n);
   if (question.terms.length === 0 && (named > 0 || period > 0.5)) return 1;
-  if (circumstances.answers.has(n)) return 1;
 
   const { speaker, role } = survey.columns;
   const before = survey.before(n);

@@ -28,17 +28,26 @@ export function shortlist(
   textOf: TextOf,
 ): Shortlisted[] {
   const { columns } = signals.survey;
+  function* read(): Generator<Shortlisted> {
+    for (const { n, score, cosine } of spreadOverMessages(candidates, columns).slice(0, MOST_READ)) {
+      const text = textOf(n);
+      if (text !== undefined)
+        yield { n, score: score + liftOfWording(text, signals.question), cosine, text, words: undefined };
+    }
+  }
+  return distinct(read(), limit, columns).sort(byScore);
+}
+
+/** The first lines, with one for each thing said. */
+export function distinct(given: Iterable<Shortlisted>, limit: number, columns: AtomColumns): Shortlisted[] {
   const lines: Shortlisted[] = [];
-  for (const { n, score, cosine } of spreadOverMessages(candidates, columns).slice(0, MOST_READ)) {
-    if (lines.length >= Math.max(FEWEST_READ, limit)) break;
-    const text = textOf(n);
-    if (text === undefined) continue;
-    const line = { n, score: score + liftOfWording(text, signals.question), cosine, text, words: undefined };
+  for (const line of given) {
     const twin = lines.find((other) => saySame(other, line, columns));
     if (!twin) lines.push(line);
     else if (tellsItBetter(line, twin, columns)) Object.assign(twin, line, { score: twin.score });
+    if (lines.length >= Math.max(FEWEST_READ, limit)) break;
   }
-  return lines.sort(byScore);
+  return lines;
 }
 
 function spreadOverMessages(candidates: readonly Candidate[], { message }: AtomColumns): Candidate[] {

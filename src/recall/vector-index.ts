@@ -39,6 +39,22 @@ export class VectorIndex {
     return row && toVector(row);
   }
 
+  /** Makes a function that gives the cosine of two atoms, or 0 if either has no vector. It keeps those that it reads. */
+  likeness(): (n: number, other: number) => number {
+    const read = new Map<number, Float32Array | null>();
+    const vectorOf = (n: number): Float32Array | null => {
+      if (!read.has(n)) read.set(n, this.vectorOf(n));
+      return read.get(n) ?? null;
+    };
+    return (n, other) => {
+      const [first, second] = [vectorOf(n), vectorOf(other)];
+      if (!first || !second) return 0;
+      let sum = 0;
+      for (let at = 0; at < first.length; at++) sum += (first[at] as number) * (second[at] as number);
+      return sum;
+    };
+  }
+
   /** Cosines by atom number, below `end`; 0 outside the reach or with no vector. The next search overwrites them. */
   similarities(question: Float32Array, reach: AtomSet, end: number): Float32Array {
     if (this.#similarities.length < end) this.#similarities = new Float32Array(end + BLOCK);

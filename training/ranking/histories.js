@@ -9,6 +9,7 @@
 //   ~ path                        an edit
 //   + message                     a commit
 //   ? category | day | question | answer ;; answer
+import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { squeezed } from '../../bench/histories/sets.js';
@@ -45,7 +46,8 @@ export function readHistory(name) {
   const [entries, conversations, questions] = [entriesOf(name), [], []];
   let [time, gitBranch] = [0, ''];
   for (const [at, { sign, text }] of entries.entries()) {
-    const id = (part) => `${(0x1000_0000 + at * 7919 + part).toString(16)}-0000-4000-8000-000000000000`;
+    const id = (part) =>
+      `${(0x1000_0000 + at * 7919 + part).toString(16)}-0000-4000-8000-${hash('sha256', name).slice(0, 12)}`;
     const add = (type, content, part = 0) => {
       const { session: sessionId, records } = conversations.at(-1);
       const [timestamp, message] = [new Date(time + part).toISOString(), { role: type, content }];

@@ -19,7 +19,7 @@ export const READING_VERBS = {
       effort: choice(EFFORTS, 'low: keywords. medium (default): keywords and meaning. high: also reranked'),
       domain: DOMAIN,
       limit: count('The best n lines, however weak; alone, it lifts the token budget', 1, 100),
-      maxTokens: count('The token budget (default 700)', 1, 100_000),
+      maxTokens: count('The token budget (default 1300)', 1, 100_000),
       now: moment('The moment that "last week" counts from'),
       reveal: REVEAL,
     },
