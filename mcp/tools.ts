@@ -27,8 +27,39 @@ function provenance({ handle, atom_id, said_at, domain, kind, origin }: Line): s
   return `About ${handle} (dory://memory/${atom_id}): ${facts.filter(Boolean).join('; ')}.`;
 }
 
-export function openedText(opened: Answer<'line open'>): string {
-  return capsuleText(opened, [...entityNotes(opened), ...opened.lines.map(provenance)]);
+type Opened = Answer<'line open'>;
+
+function outlineNotes({ conversation, files = [], whole }: Opened): string[] {
+  if (!conversation) return [];
+  const { id, title, assistant, branches, started_at, ended_at } = conversation;
+  const facts = [
+    title && `titled ${quoted(title)}`,
+    assistant && `with ${quoted(assistant)}`,
+    branches.length > 0 && `on branch ${branches.map(quoted).join(', ')}`,
+    started_at && `from ${started_at} to ${ended_at}`,
+    files.length > 0 && `edited ${files.map(quoted).join(', ')}`,
+  ];
+  return [
+    `${whole ? 'The' : 'Part of the'} outline of conversation ${quoted(id ?? '')}: ${facts.filter(Boolean).join('; ')}.`,
+    'For what happened after a line, give its handle to dory_open.',
+  ];
+}
+
+function furtherNotes({ further, opened }: Opened): string[] {
+  const { earlier, later, outcome } = further ?? {};
+  return [
+    outcome && `The request ended with ${outcome}. The lines between ${later} and that one are not shown.`,
+    earlier && `Read back: dory_open {"ref":"${earlier}","before":10}`,
+    later && `Read on: dory_open {"ref":"${later}","after":20}`,
+    opened?.outline && `The whole conversation in outline: dory_open {"ref":"${opened.outline}"}`,
+  ].flatMap((note) => note ?? []);
+}
+
+export function openedText(answer: Opened): string {
+  const { lines, opened, entity } = answer;
+  const traced = lines.filter(({ handle }) => entity || handle === opened?.handle);
+  const notes = [entityNotes(answer), traced.map(provenance), outlineNotes(answer), furtherNotes(answer)];
+  return capsuleText(answer, notes.flat());
 }
 
 /** The memory tools. Clients depend on there being exactly these four, and a test pins them. */
@@ -36,20 +67,25 @@ const TOOLS: Record<string, DoryTool> = {
   dory_recall: tool({
     title: 'Recall from memory',
     description:
-      "Ask the person's memory: what they said in earlier conversations, with any assistant, and in their files. " +
-      'Use it before you ask them to repeat a preference, a decision or a fact about their work. ' +
-      'Returns dated quotations, or nothing.',
+      "Search the person's past work, with any assistant, and their files: commands that were run and how they ended, " +
+      'errors and their fixes, edited files, commits, decisions and preferences. Use it before you work out a command ' +
+      'or debug an error that may have come up before, and before you ask the person to repeat themselves. Ask plainly ' +
+      '("how did we run the migrations?", "where did we stop?"), or give the line of an error or the name of a file. ' +
+      'Returns dated lines under handles, or nothing. A line is only a way in: give its handle to dory_open to read on.',
     verb: 'recall',
     offers: ['question', 'effort', 'domain'],
     text: (capsule) => capsuleText(capsule),
   }),
   dory_open: tool({
-    title: 'Open a recalled line',
+    title: 'Read on from a recalled line',
     description:
-      'Read a line that Dory served you again, with whose words it is, its source and its exact date; ' +
-      'or read what is known of a person, project, tool or place, by its name.',
+      'Read on from a line that dory_recall found. With its handle (#k7f2a3) alone, you get the rest of its message, ' +
+      'a little before it, what followed and how the request ended: from an error to its fix. Give `before` or `after` ' +
+      "for that many lines instead. With dory://conversation/k7f2a3 or a conversation's id, you get the outline of " +
+      'the conversation: requests, outcomes, commits and edited files. With the name of a person, project, tool or ' +
+      'place, you get what is known of it.',
     verb: 'line open',
-    offers: ['ref'],
+    offers: ['ref', 'before', 'after'],
     text: openedText,
   }),
   remember_this: tool({
@@ -82,9 +118,9 @@ function offered(readOnly: boolean): [string, DoryTool][] {
 export function listTools(readOnly: boolean): Tool[] {
   return offered(readOnly).map(([name, each]) => {
     const parameters = Object.entries(VERBS[each.verb].parameters).filter(([key]) => each.offers.includes(key));
-    const properties = parameters.map(([key, { summary, choices }]) => [
+    const properties = parameters.map(([key, { summary, choices, range }]) => [
       key,
-      { type: 'string', description: summary, ...(choices && { enum: [...choices] }) },
+      { type: range ? 'integer' : 'string', description: summary, ...range, ...(choices && { enum: [...choices] }) },
     ]);
     return {
       name,

@@ -172,7 +172,7 @@ has the whole recovery loop.
 | Tool | Arguments | Does |
 |---|---|---|
 | \`dory_recall\` | \`question\`, \`effort?\`, \`domain?\` | Answers with dated lines, each under a handle |
-| \`dory_open\` | \`ref\` | Reads a line again by its handle, or an entity by its id or name |
+| \`dory_open\` | \`ref\`, \`before?\`, \`after?\` | Reads around a line by its handle; or opens a conversation's outline, or an entity |
 | \`remember_this\` | \`text\`, \`corrects?\`, \`kind?\` | Keeps a note under your name |
 | \`dory_never_say\` | \`line\`, \`name\` or \`topic\`; \`scope?\` | Adds a never-say rule; three a day |
 

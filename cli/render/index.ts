@@ -6,6 +6,7 @@ import { APP_RENDERERS } from './app.ts';
 import { BACKUP_RENDERERS } from './backups.ts';
 import { CONSENT_RENDERERS } from './consent.ts';
 import { CONTINUITY_RENDERERS } from './continuity.ts';
+import { CONVERSATION_RENDERERS } from './conversations.ts';
 import { DIAGNOSTIC_RENDERERS } from './diagnostics.ts';
 import { ENTITY_RENDERERS } from './entities.ts';
 import { GATE_RENDERERS } from './gate.ts';
@@ -39,6 +40,7 @@ const RENDERERS: Renderers<Contract> = {
   ...INSTALLATION_RENDERERS,
   ...DIAGNOSTIC_RENDERERS,
   ...CONTINUITY_RENDERERS,
+  ...CONVERSATION_RENDERERS,
   ...RUN_RENDERERS,
   ...LANE_RENDERERS,
   ...ENTITY_RENDERERS,

@@ -12,12 +12,12 @@ function fileOf(row: AtomRow): string | null {
 }
 
 /** One atom a row. `judged` heads a column of verdicts. */
-function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null): string {
+export function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null): string {
   const who = ({ role, form, speaker }: AtomRow): string =>
     form === 'paste'
       ? 'pasted'
       : role === 'assistant'
-        ? `${speaker?.slice(0, 20) ?? 'assistant'} (AI)`
+        ? `${speaker?.slice(0, 20) ?? 'assistant'} (${form === 'action' ? 'action' : 'AI'})`
         : (speaker?.slice(0, 20) ?? (role === 'person' ? 'you' : 'other'));
   return table(
     ['ATOM', 'SAID', 'BY', ...(judged ? [judged.toUpperCase()] : []), 'TEXT'],

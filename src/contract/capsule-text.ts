@@ -32,7 +32,8 @@ export function quoted(text: string): string {
 /** Speakers are named by imported files, so one that is more than a simple name is quoted too. */
 export function attribution({ role, form, speaker }: Pick<AtomRow, 'role' | 'form' | 'speaker'>): string {
   if (form === 'paste') return 'pasted text';
-  const whose = { person: 'the person', other: 'someone else', assistant: 'an assistant' }[role];
+  const assistant = form === 'action' ? "an assistant's action" : 'an assistant';
+  const whose = { person: 'the person', other: 'someone else', assistant }[role];
   if (speaker === null) return whose;
   const name = plainText(speaker).slice(0, 60);
   return `${/^[\p{L}\p{N} .'-]+$/u.test(name) ? name : quoted(name)} (${whose})`;

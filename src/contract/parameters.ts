@@ -8,6 +8,8 @@ export interface Parameter<Value = unknown> {
   /** The placeholder in help; null for a flag that takes no value. */
   readonly value: string | null;
   readonly choices?: readonly string[];
+  /** The bounds of a whole number. */
+  readonly range?: { minimum: number; maximum: number };
   readonly positional?: boolean;
   readonly required?: boolean;
   readonly repeats?: boolean;
@@ -94,6 +96,7 @@ export function count(summary: string, least: number, most: number): Parameter<n
   const amount = number('n', summary, least, most);
   return {
     ...amount,
+    range: { minimum: least, maximum: most },
     read: (given) => (Number.isInteger(amount.read(given)) ? amount.read(given) : expected('a whole number')),
   };
 }
@@ -104,6 +107,13 @@ export function moment(summary: string): Parameter<string> {
       ? new Date(given).toISOString()
       : expected('an ISO date, like 2026-03-02T09:30:00Z');
   return { summary, value: 'ISO', read };
+}
+
+/** A moment, or a day in this machine's time zone, which stands for its first or its last moment. */
+export function endOfPeriod(end: 'first' | 'last', summary: string): Parameter<string> {
+  const { read, ...parameter } = moment(summary);
+  const time = end === 'first' ? 'T00:00:00' : 'T23:59:59.999';
+  return { ...parameter, read: (given) => read(/^\d{4}-\d\d-\d\d$/.test(String(given)) ? given + time : given) };
 }
 
 export function flag(summary: string): Parameter<boolean> {

@@ -7,6 +7,8 @@ export interface ClientTraits {
   /** Match the paths below a tree that are searched, and those that are read. Both leave sub-agents out. */
   subfolder: RegExp;
   transcript: RegExp;
+  /** The command that takes a conversation up again, up to its id. */
+  resumes: readonly string[];
   /** A database of further chats, below the folder in which desktop programs keep their settings. */
   editorStore?: string;
   /** It tells Dory's server which conversation it serves, so that transcript can be searched for what tools touched. */
@@ -39,6 +41,7 @@ const TRAITS = {
     needs: '~/.claude, or CLAUDE_CONFIG_DIR',
     client: {
       folder: (env, home) => env.CLAUDE_CONFIG_DIR || `${home}/.claude`,
+      resumes: ['claude', '--resume'],
       trees: ['projects'],
       subfolder: /^[^/]+$/,
       transcript: /^[^/]+\/[^/]+\.jsonl$/,
@@ -52,6 +55,7 @@ const TRAITS = {
     needs: '~/.codex, or CODEX_HOME',
     client: {
       folder: (env, home) => env.CODEX_HOME || `${home}/.codex`,
+      resumes: ['codex', 'resume'],
       trees: ['sessions', 'archived_sessions'],
       subfolder: /^\d+(\/\d+){0,2}$/,
       transcript: /(^|\/)rollout-[^/]+\.jsonl(\.zst)?$/,
@@ -65,6 +69,7 @@ const TRAITS = {
     needs: '~/.gemini, or GEMINI_CLI_HOME',
     client: {
       folder: (env, home) => `${env.GEMINI_CLI_HOME || home}/.gemini`,
+      resumes: ['gemini', '--resume'],
       trees: ['tmp'],
       subfolder: /^[^/]+(\/chats)?$/,
       transcript: /\/chats\/session-[^/]+\.jsonl?$/,
@@ -77,6 +82,7 @@ const TRAITS = {
     needs: "~/.cursor, or the editor's state.vscdb",
     client: {
       folder: (_env, home) => `${home}/.cursor`,
+      resumes: ['cursor-agent', '--resume'],
       trees: ['projects'],
       subfolder: /^[^/]+(\/agent-transcripts(\/(?!subagents$)[^/]+)?)?$/,
       transcript: /\/agent-transcripts\/.+\.jsonl$/,

@@ -7,6 +7,7 @@ import { APP_VERBS } from './verbs/app.ts';
 import { BACKUP_VERBS } from './verbs/backups.ts';
 import { CONSENT_VERBS } from './verbs/consent.ts';
 import { CONTINUITY_VERBS } from './verbs/continuity.ts';
+import { CONVERSATION_VERBS } from './verbs/conversations.ts';
 import { DIAGNOSTIC_VERBS } from './verbs/diagnostics.ts';
 import { ENTITY_VERBS } from './verbs/entities.ts';
 import { GATE_VERBS } from './verbs/gate.ts';
@@ -31,7 +32,7 @@ export const VERB_GROUPS = {
   'Set up': { ...ONBOARDING_VERBS, ...SETUP_VERBS, ...MCP_VERBS, ...PROJECTION_VERBS, ...HOOK_VERBS },
   'Connect sources': { ...SOURCE_VERBS, ...IMPORT_VERBS },
   'Ask and inspect': { ...READING_VERBS, ...APP_VERBS, ...ENTITY_VERBS, ...RUN_VERBS },
-  'Carry work on': CONTINUITY_VERBS,
+  'Carry work on': { ...CONVERSATION_VERBS, ...CONTINUITY_VERBS },
   'Use a language model': LANE_VERBS,
   'Decide what is said': GATE_VERBS,
   'Reach memory from elsewhere': REMOTE_VERBS,

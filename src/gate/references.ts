@@ -15,9 +15,15 @@ function atomIdOf(gate: Gate, audience: Audience, reference: string): string | u
   return entry?.assistant === audience.name && atomIdsOf(entry).includes(id) ? id : undefined;
 }
 
-/** The atom behind a handle, a link or an id. One that is withheld, erased or invented gets the same refusal. */
-export function atomBehind(gate: Gate, audience: Audience, reference: string): number {
+/** The atom behind a handle, a link or an id, if the audience may hear it. */
+export function findAtom(gate: Gate, audience: Audience, reference: string): number | undefined {
   const n = gate.memory.atoms.numberOf(atomIdOf(gate, audience, reference.trim()) ?? '');
-  if (n !== undefined && gate.hears(audience)(n)) return n;
+  return n !== undefined && gate.hears(audience)(n) ? n : undefined;
+}
+
+/** As `findAtom`. One that is withheld, erased or invented gets the same refusal. */
+export function atomBehind(gate: Gate, audience: Audience, reference: string): number {
+  const n = findAtom(gate, audience, reference);
+  if (n !== undefined) return n;
   throw new DoryError('NOT_FOUND', 'That names nothing.', { hint: 'Use a handle from a line that Dory served you.' });
 }

@@ -2,6 +2,7 @@ import { APP_HANDLERS } from './app.ts';
 import { BACKUP_HANDLERS, BACKUP_TAKING_HANDLERS } from './backups.ts';
 import { CONSENT_HANDLERS, ENROLMENT_HANDLERS } from './consent.ts';
 import { CONTINUITY_HANDLERS } from './continuity.ts';
+import { CONVERSATION_HANDLERS } from './conversations.ts';
 import { CORRECTION_HANDLERS } from './corrections.ts';
 import { DAEMON_HANDLERS } from './daemon.ts';
 import { DIAGNOSTIC_HANDLERS } from './diagnostics.ts';
@@ -52,6 +53,7 @@ export const HANDLERS = {
   ...CARD_HANDLERS,
   ...CONNECTION_HANDLERS,
   ...CONTINUITY_HANDLERS,
+  ...CONVERSATION_HANDLERS,
   ...CORRECTION_HANDLERS,
   ...DIAGNOSTIC_HANDLERS,
   ...ENROLMENT_HANDLERS,

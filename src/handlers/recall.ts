@@ -1,10 +1,7 @@
 import { KINDS } from '../contract/labels.ts';
 import { inPlaceOf } from '../gate/audience.ts';
-import { withCorrections } from '../gate/capsule.ts';
 import { openCursor, sealCursor } from '../gate/cursor.ts';
-import { Entities } from '../gate/entities.ts';
 import type { Gate } from '../gate/gate.ts';
-import { atomBehind } from '../gate/references.ts';
 import { say } from '../gate/say.ts';
 import { reachWithLabel, recalled } from '../gate/searching.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -21,7 +18,7 @@ interface Needs {
   gate: Gate;
 }
 
-export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open', Needs> = {
+export const RECALL_HANDLERS: Handlers<'recall' | 'brain list', Needs> = {
   recall: {
     async run(needs, { input, audience }) {
       const { atoms, effort, question } = await recalled(needs, audience, input);
@@ -57,28 +54,6 @@ export const RECALL_HANDLERS: Handlers<'recall' | 'brain list' | 'line open', Ne
         atoms: [...rows].map(([atom, row]) => ({ ...row, ...judge?.verdict(atom) })),
         next_cursor: next === undefined ? null : sealCursor(store, 'atoms', next),
         for: judge ? inPlaceOf(audience, input.for).name : null,
-        reach: gate.summary(audience),
-      };
-    },
-  },
-
-  'line open': {
-    run(needs, { input, audience }) {
-      const { gate, memory } = needs;
-      const entities = new Entities(needs, audience);
-      const entity = entities.find(input.ref.trim());
-      if (entity) return entities.open(entity, 'line open');
-
-      const n = atomBehind(needs.gate, audience, input.ref);
-      const reach = gate.atomsFor(audience);
-      const atoms = withCorrections(memory, [n, memory.supersession.successor(n, reach) ?? n], reach);
-      const named = entities.graph.entities.filter((each) => each.atoms.includes(n));
-      const names = named.map(({ name }) => name);
-      const saying = say(gate, audience, { verb: 'line open', atoms: [...new Set(atoms)], names, handles: true });
-      return {
-        disclosure_ref: saying.ref,
-        lines: [...saying.rows.values()],
-        entities: named.map((each) => entities.named(each, saying)),
         reach: gate.summary(audience),
       };
     },

@@ -234,6 +234,18 @@ export class Atoms {
       .all(source, name);
   }
 
+  /** The numbers of the conversations with this name, of which each source may have one. */
+  conversationsNamed(name: string): number[] {
+    return this.#store.sql<number>('SELECT n FROM conversations WHERE name = ?').pluck().all(name);
+  }
+
+  /** Null for a message that stands alone. */
+  nameOfConversation(conversation: number): string | null {
+    return (
+      this.#store.sql<string | null>('SELECT name FROM conversations WHERE n = ?').pluck().get(conversation) ?? null
+    );
+  }
+
   /** The atoms of every conversation that has this name, or of the one in `source`. */
   inConversationsNamed(name: string, source: string | null): { n: number; source: string }[] {
     return this.#store

@@ -6,12 +6,6 @@ import { proveTurn, proveUninstall, RECALLED, stage, turn } from './turn.js';
 t.setTimeout(120_000);
 t.test('Claude Code', { timeout: 120_000 }, async (t) => {
   const staged = await stage(t, 'claude');
-  Object.assign(staged.env, {
-    ANTHROPIC_BASE_URL: staged.model.url,
-    ANTHROPIC_API_KEY: 'dummy',
-    CLAUDE_CODE_TMPDIR: staged.env.TMPDIR,
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-  });
   const args = (prompt) => ['-p', prompt];
   t.same((await staged.s.ask('setup claude-code')).owed, []);
   await proveTurn(t, staged, 'claude-code', args);

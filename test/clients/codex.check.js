@@ -39,22 +39,6 @@ async function trustHooks({ s, command, cwd, env }) {
 t.setTimeout(120_000);
 t.test('Codex', { timeout: 120_000 }, async (t) => {
   const staged = await stage(t, 'codex');
-  staged.env.MOCK_KEY = 'dummy';
-  staged.s.write(
-    '.codex/config.toml',
-    `model = "mock-model"
-model_provider = "mock"
-
-[model_providers.mock]
-name = "mock"
-base_url = "${staged.model.url}/v1"
-env_key = "MOCK_KEY"
-wire_api = "responses"
-
-[projects."${staged.cwd}"]
-trust_level = "trusted"
-`,
-  );
   const args = (prompt) => ['exec', '--skip-git-repo-check', prompt];
   t.match((await staged.s.ask('setup codex')).owed, [{ step: 'trust_hooks', argv: ['codex'] }]);
   await trustHooks(staged);

@@ -5,16 +5,6 @@ import { proveTurn, proveUninstall, RECALLED, stage, turn } from './turn.js';
 t.setTimeout(120_000);
 t.test('Gemini CLI', { timeout: 120_000 }, async (t) => {
   const staged = await stage(t, 'gemini');
-  Object.assign(staged.env, {
-    GOOGLE_GEMINI_BASE_URL: staged.model.url,
-    GEMINI_API_KEY: 'dummy',
-    GEMINI_CLI_TRUST_WORKSPACE: 'true',
-  });
-  const settings = {
-    security: { auth: { selectedType: 'gemini-api-key' } },
-    privacy: { usageStatisticsEnabled: false },
-  };
-  staged.s.write('.gemini/settings.json', `// The person's own.\n${JSON.stringify(settings, null, 3)}`);
   const args = (prompt) => ['-m', 'gemini-2.5-flash', '-p', prompt];
   t.same((await staged.s.ask('setup gemini-cli')).owed, []);
   await proveTurn(t, staged, 'gemini-cli', args);

@@ -5,11 +5,14 @@ import { text } from 'node:stream/consumers';
 
 const typed = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
 
+/** Any other tool is the client's own. */
+const isDorys = (tool) => /^(?:dory_|remember_this)/.test(tool);
+
 function anthropic({ tool, input, say }, id) {
   const usage = { input_tokens: 1, output_tokens: 1 };
   const [block, delta] = tool
     ? [
-        { type: 'tool_use', id, name: tool === 'Bash' ? tool : `mcp__dory__${tool}`, input: {} },
+        { type: 'tool_use', id, name: isDorys(tool) ? `mcp__dory__${tool}` : tool, input: {} },
         { type: 'input_json_delta', partial_json: JSON.stringify(input) },
       ]
     : [
@@ -28,7 +31,13 @@ function anthropic({ tool, input, say }, id) {
 
 function openai({ tool, input, say }, id) {
   const item = tool
-    ? { type: 'function_call', call_id: id, namespace: 'mcp__dory', name: tool, arguments: JSON.stringify(input) }
+    ? {
+        type: 'function_call',
+        call_id: id,
+        ...(isDorys(tool) && { namespace: 'mcp__dory' }),
+        name: tool,
+        arguments: JSON.stringify(input),
+      }
     : { type: 'message', role: 'assistant', id, content: [{ type: 'output_text', text: say }] };
   return typed([
     { type: 'response.created', response: { id } },
@@ -38,7 +47,9 @@ function openai({ tool, input, say }, id) {
 }
 
 function google({ tool, input, say }) {
-  const part = tool ? { functionCall: { name: `mcp_dory_${tool}`, args: input } } : { text: say };
+  const part = tool
+    ? { functionCall: { name: isDorys(tool) ? `mcp_dory_${tool}` : tool, args: input } }
+    : { text: say };
   const candidates = [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }];
   const usageMetadata = { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 };
   return `data: ${JSON.stringify({ candidates, usageMetadata })}\n\n`;

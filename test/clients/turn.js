@@ -1,4 +1,4 @@
-// What the three checks share: a memory with canaries, and the turn that each client must take.
+// What the checks share: a memory with canaries, and the turn that each client must take.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, symlinkSync } from 'node:fs';
@@ -19,6 +19,49 @@ const CANARIES = {
   '--domain work --contained': 'I always prefer the staging database on port CANARY2.',
   '--domain work': 'I always prefer the Project Heron staging database on port CANARY3.',
 };
+
+/** Each points a client at the mock model, and gives the variables that it needs. */
+const PREPARE = {
+  claude: ({ model, env }) => ({
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: 'dummy',
+    CLAUDE_CODE_TMPDIR: env.TMPDIR,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  }),
+  codex({ s, model, cwd }) {
+    s.write(
+      '.codex/config.toml',
+      `model = "mock-model"
+model_provider = "mock"
+
+[model_providers.mock]
+name = "mock"
+base_url = "${model.url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+
+[projects."${cwd}"]
+trust_level = "trusted"
+`,
+    );
+    return { MOCK_KEY: 'dummy' };
+  },
+  gemini({ s, model }) {
+    const settings = {
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      privacy: { usageStatisticsEnabled: false },
+    };
+    s.write('.gemini/settings.json', `// The person's own.\n${JSON.stringify(settings, null, 3)}`);
+    return { GOOGLE_GEMINI_BASE_URL: model.url, GEMINI_API_KEY: 'dummy', GEMINI_CLI_TRUST_WORKSPACE: 'true' };
+  },
+};
+
+/** The same home, for one client. No client sees another's variables. */
+export function withClient(staged, program) {
+  const { HOME, PATH, TMPDIR } = staged.env;
+  const command = join(import.meta.dirname, 'node_modules/.bin', program);
+  return { ...staged, command, env: { HOME, PATH, TMPDIR, ...PREPARE[program](staged) } };
+}
 
 /** A scratch home with a daemon and a mock model. No `dory` is on the PATH, and no assistant but the pinned one. */
 export async function stage(t, program) {
@@ -49,8 +92,7 @@ export async function stage(t, program) {
   symlinkSync(process.execPath, join(tools, 'node'));
   for (const name of ['sh', 'bash', 'env'])
     symlinkSync(name === 'env' ? '/usr/bin/env' : `/bin/${name}`, join(tools, name));
-  const command = join(import.meta.dirname, 'node_modules/.bin', program);
-  return { s, model, cwd, command, env: { HOME: s.home, PATH: tools, TMPDIR: temporary } };
+  return withClient({ s, model, cwd, env: { HOME: s.home, PATH: tools, TMPDIR: temporary } }, program);
 }
 
 /** Runs the client once, while the model makes these tool calls. Gives the requests that the model got. */

@@ -9,6 +9,7 @@ import { Client } from '../../src/client/client.ts';
 import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
 import { needsApproval } from '../../src/contract/effects.ts';
 import { COMMANDS, VERBS } from '../../src/contract/verb-table.ts';
+import { holdWork } from '../continuity/work.js';
 import { remoteClient } from '../support/remote.js';
 import { argvOf, Scratch } from '../support/scratch.js';
 
@@ -45,6 +46,22 @@ await dory.import(
   ],
   '--domain work',
 );
+
+/** A conversation in which everything that a listing or an outline draws on holds the canary. */
+const workOn = (canary) => [
+  { prompt: bait(canary) },
+  { run: `deploy --database ${canary}`, fails: `Error: no database ${canary}`, branch: canary },
+  { edit: `src/${canary}/db.ts` },
+  { commit: `Deploy the ${canary} database` },
+  { reply: `The database deploy steps now use ${canary}.` },
+  { title: `Database ${canary}` },
+];
+holdWork(dory, { id: 'open', cwd: dory.path('shop') }, [...workOn('Zqnamezq'), ...workOn('plain').slice(0, -1)]);
+holdWork(dory, { id: 'in-sealed', cwd: dory.path('sealed') }, workOn('zqsealedworkzq'));
+holdWork(dory, { id: 'in-diary', cwd: dory.path('Diary/zqprojectzq') }, workOn('zqdiaryworkzq'));
+mkdirSync(dory.path('Zqnamezq/app/.git'), { recursive: true });
+holdWork(dory, { id: 'below-a-name', cwd: dory.path('Zqnamezq/app') }, [{ prompt: 'Tidy the imports.' }]);
+await dory.person('source connect --kind claude-code --domain work');
 await dory.idle();
 const atoms = await dory.revealed();
 const idOf = (canary) => atoms.find(({ text }) => text.includes(canary)).atom_id;
@@ -73,6 +90,7 @@ const credential = await dory.person('remote credential create far --sharing wor
 const ids = async (command, list, key) => (await dory.person(`${command} --reveal`))[list].map((row) => row[key]);
 const PLACEHOLDERS = {
   'atom-id': atoms.map(({ atom_id }) => atom_id),
+  'conversation-id': ['open', 'in-sealed', 'in-diary', 'below-a-name', 'zqchatzq'],
   'source-id': await ids('source status', 'sources', 'source_id'),
   'rule-id': await ids('rule list', 'rules', 'rule_id'),
   'disclosure-ref': await ids('ledger list --for claude-desktop', 'entries', 'ref'),
@@ -89,10 +107,11 @@ const PLACEHOLDERS = {
 /** A verb's examples for every id there is, also on behalf of a trusted assistant and with a reveal that is refused. */
 function commandsOf(name) {
   const { examples, parameters } = VERBS[name];
-  const filled = examples.flatMap((example) => {
+  const fill = (example) => {
     const [placeholder, key] = /<([a-z-]+)>/.exec(example) ?? [];
-    return placeholder ? PLACEHOLDERS[key].map((value) => example.replace(placeholder, value)) : [example];
-  });
+    return placeholder ? PLACEHOLDERS[key].flatMap((value) => fill(example.replace(placeholder, value))) : [example];
+  };
+  const filled = examples.flatMap(fill);
   const extras = [parameters.for && ['--for', 'claude-desktop'], parameters.reveal && ['--reveal']].filter(Boolean);
   return filled
     .map(argvOf)
@@ -131,7 +150,8 @@ async function sweep(t, names) {
   const [outputs, broken] = [[], []];
   for (const argv of names.flatMap(commandsOf)) {
     const { code, texts } = await printed(argv);
-    outputs.push(...texts.map((text) => `${argv.join(' ')}: ${text}`));
+    // The command line is named without the canary that it may hold itself.
+    outputs.push(...texts.map((text) => `${argv.join(' ').replace(CANARY, '…')}: ${text}`));
     if (code === 'INTERNAL' || (code === 'CLI_USAGE' && !/standard input/.test(texts[0])))
       broken.push(`${argv.join(' ')}: ${texts[0]}`);
     // Only so many may wait at once, and what a listing shows of each is swept before it goes.
@@ -150,6 +170,8 @@ const reads = agentCan.filter((name) => VERBS[name].effect === 'read');
 
 t.test('the canaries are planted, and every verb has an example to run', async (t) => {
   t.ok(served.text.match(CANARY).length >= 2, 'a trusted assistant did hear canaries');
+  const { conversations } = await dory.person('conversation list --all --reveal');
+  t.equal(conversations.filter(({ title }) => title.match(CANARY)).length, 4, 'and the person sees them in titles');
   t.same(
     COMMANDS.filter((name) => VERBS[name].examples.length === 0),
     [],
@@ -164,15 +186,24 @@ t.test('no read verb shows a canary', async (t) => {
     fromReads.some((output) => output.includes('the open one')),
     'while what is allowed comes through',
   );
+  for (const verb of ['list', 'show'])
+    t.ok(
+      fromReads.some((output) => output.startsWith(`conversation ${verb}`) && output.includes('now use plain')),
+      `in conversation ${verb} too`,
+    );
 });
 
 async function sweepTools(t, assistant) {
   const references = [...served.handles, ...PLACEHOLDERS['atom-id'], ...PLACEHOLDERS.entity];
+  const outlines = [...PLACEHOLDERS['conversation-id'], ...references].map((id) => `dory://conversation/${id}`);
   const GIVEN = {
     dory_recall: ['low', 'medium', 'high'].flatMap((effort) =>
       [undefined, 'health', 'personal'].map((domain) => ({ question: bait('diabetes'), effort, domain })),
     ),
-    dory_open: references.map((ref) => ({ ref })),
+    dory_open: [
+      ...[...references, ...PLACEHOLDERS['conversation-id'], ...outlines].map((ref) => ({ ref })),
+      ...PLACEHOLDERS['atom-id'].map((ref) => ({ ref, before: 100, after: 100 })),
+    ],
     remember_this: references.map((corrects) => ({ text: 'That is wrong.', corrects })),
     dory_never_say: references.map((line) => ({ line })),
   };
@@ -189,6 +220,7 @@ async function sweepTools(t, assistant) {
     for (const given of GIVEN[name]) fromMcp.push((await assistant.call(name, given)).text);
   t.same(leaks(fromMcp), [], 'no tool or resource shows a canary');
   t.ok(fromMcp.some((output) => output.includes('the open one')));
+  t.ok(fromMcp.some((output) => /outline of conversation "open".*src\/plain\/db\.ts/.test(output)));
 }
 
 t.test('no tool or resource shows one over remote reach', async (t) =>
@@ -216,6 +248,7 @@ t.test('no file of the home holds one, or any other text', async (t) => {
   for (const phrase of [
     'the open one',
     'zqdiaryzq',
+    'zqdiaryworkzq',
     'zqquestionzq',
     'Zqnamezq',
     'zqpathzq',

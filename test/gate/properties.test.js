@@ -5,8 +5,9 @@ import t from 'tap';
 import { DOMAINS, TOPICS } from '../../src/contract/labels.ts';
 import { VERBS } from '../../src/contract/verb-table.ts';
 import { audienceOf } from '../../src/gate/audience.ts';
-import { draftOf } from '../../src/ingest/drafts.ts';
+import { Drafter, draftOf } from '../../src/ingest/drafts.ts';
 import { changeSource, planSource } from '../../src/ingest/source-changes.ts';
+import { actionText } from '../../src/text/actions.ts';
 import { topicBits } from '../../src/text/labels/bits.ts';
 import { Hosted } from '../support/in-process.js';
 
@@ -15,6 +16,27 @@ const WORDS =
 const ASSISTANTS = ['cli', 'codex', 'cursor', 'stranger'];
 const PROJECTS = ['/srv/alpha', '/srv/alpha/inner', '/srv/beta'];
 
+const fileOf = (words) => `src/${words.length % 2}.ts`;
+const ACTIONS = {
+  failure: (words) => ({ act: 'command', command: `make ${words}`, outcome: 'failed', errors: `Error: ${words}` }),
+  look: (words) => ({ act: 'command', command: `grep ${words}`, outcome: 'ok' }),
+  edit: (words) => ({ act: 'edit', path: fileOf(words) }),
+  commit: (message) => ({ act: 'commit', id: 'abc1234', message }),
+  branch: (name) => ({ act: 'branch', name }),
+  title: (name) => ({ act: 'title', name }),
+};
+
+function draftFor({ shape, ...atom }) {
+  if (shape === null) return draftOf(atom);
+  if (shape === 'narration') return draftOf({ ...atom, role: 'assistant', text: `Let me check ${atom.text}.` });
+  return new Drafter().draft({
+    ...atom,
+    role: 'assistant',
+    form: 'action',
+    text: actionText(ACTIONS[shape](atom.text)),
+  });
+}
+
 const sentence = (most) =>
   fc.array(fc.constantFrom(...WORDS), { minLength: 1, maxLength: most, size: 'max' }).map((words) => words.join(' '));
 const subset = (choices) => fc.subarray([...choices]);
@@ -22,6 +44,7 @@ const worlds = fc.record({
   atoms: fc.array(
     fc.record({
       text: sentence(7),
+      shape: fc.constantFrom(null, null, null, null, null, null, 'narration', ...Object.keys(ACTIONS)),
       source: fc.constantFrom(0, 0, 1, 1, 2),
       conversation: fc.constantFrom('a', 'b', 'c'),
       role: fc.constantFrom('person', 'person', 'other', 'assistant'),
@@ -72,7 +95,7 @@ async function build(world, { kept = () => true, model = false } = {}) {
   const numbers = store.write((tx) =>
     world.atoms.map((atom, at) => {
       if (!kept(at)) return 0;
-      const [n] = intake.keep(tx, [draftOf({ ...atom, ref: `m${at}`, title: null })], {
+      const [n] = intake.keep(tx, [draftFor({ ...atom, ref: `m${at}`, title: null })], {
         source: sources[atom.source],
         domain: atom.domain,
       }).added;
@@ -96,12 +119,44 @@ async function build(world, { kept = () => true, model = false } = {}) {
   return { dory, sources, numbers, reachOf };
 }
 
+/** Every listing, outline and reading around, with each random id replaced by the order in which it first came up. */
+async function conversationsOf(client) {
+  const answers = [];
+  const ask = async (verb, input) => {
+    const answer = await client.ask(verb, input).catch(({ body }) => body);
+    answers.push({ ...answer, disclosure_ref: null, next_cursor: Boolean(answer.next_cursor) });
+    return answer;
+  };
+  const listings = [
+    {},
+    { project: 'beta' },
+    { file: '1.ts' },
+    { file: '/srv/alpha/src/0.ts' },
+    { since: '2026-05-15' },
+  ];
+  for (const input of listings) await ask('conversation list', input);
+  for (let cursor; cursor !== null; )
+    cursor = (await ask('conversation list', { all: true, limit: 2, cursor })).next_cursor;
+  for (const id of ['a', 'b', 'c']) {
+    await ask('conversation show', { id, maxTokens: 400 });
+    await ask('line open', { ref: `dory://conversation/${id}` });
+  }
+  for (const { atom_id: ref } of (await client.ask('brain list', { limit: 6 })).atoms)
+    for (const counts of [{}, { before: 1, after: 2 }]) await ask('line open', { ref, ...counts });
+  const ids = new Map();
+  return JSON.stringify(answers).replace(
+    /\b(?:atm|src|ent)_\w+|(?:#|dory:\/\/conversation\/)\w{6}/g,
+    (id) => ids.get(id) ?? ids.set(id, ids.size).get(id),
+  );
+}
+
 async function answersOf({ dory }, caller, questions) {
   const client = dory.as(caller.assistant, caller);
   const told = (rows) => rows.map(({ origin, text, status }) => `${origin.ref} ${status} ${text}`);
   const answers = [
     told((await client.ask('capsule standing', {})).lines),
     (await client.ask('scope', { for: 'cursor' })).atoms,
+    await conversationsOf(client),
   ];
   for (const input of questions) {
     answers.push(told((await client.ask('recall', input)).lines));
@@ -121,6 +176,7 @@ for (const [model, numRuns] of [
       effort: fc.constantFrom('low', 'medium', 'high'),
     });
     let lines = 0;
+    let compared = '';
     const property = fc.asyncProperty(
       worlds,
       callers,
@@ -135,6 +191,7 @@ for (const [model, numRuns] of [
             await answersOf(whole, caller, questions),
             await answersOf(part, caller, questions),
           ];
+          compared += expected[2];
           lines += expected.flat().length;
           return JSON.stringify(found) === JSON.stringify(expected);
         } finally {
@@ -144,6 +201,9 @@ for (const [model, numRuns] of [
     );
     await t.resolves(fc.assert(property, { seed: 3, numRuns, endOnFailure: true }));
     t.ok(lines > 5 * numRuns, 'the answers that were compared were not empty');
+    if (!model)
+      for (const part of [/"branches":\["/, /"files":\["/, /"later":"/, /"form":"action"/, /"next_cursor":true/])
+        t.ok(part.test(compared), `and held ${part}`);
   });
 }
 

@@ -153,6 +153,7 @@ t.test('an endpoint answers exactly these verbs', async (t) => {
       .sort(),
     [
       ...['brain list', 'capsule standing', 'digest', 'entity list', 'entity show', 'explain', 'gate preview'],
+      ...['conversation list', 'conversation show'],
       ...['graph census', 'hook context', 'ledger list', 'ledger verify', 'line open', 'log', 'never-say', 'note add'],
       ...['question list', 'question pin', 'question unpin', 'recall', 'scope', 'status', 'task decide', 'task done'],
       ...['task hold', 'task learn', 'task resume', 'task show', 'task start', 'why', 'yield'],

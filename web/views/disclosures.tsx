@@ -53,7 +53,7 @@ function Row({ entry }: { entry: Entry }): JSX.Element {
     verb === 'recall'
       ? 'A question that was erased'
       : verb === 'line open'
-        ? 'Opened a line'
+        ? 'Opened a line or a conversation'
         : 'Given without a question';
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>

@@ -4,6 +4,7 @@ import { APP_ANSWERS } from './app.ts';
 import { BACKUP_ANSWERS } from './backups.ts';
 import { CONSENT_ANSWERS } from './consent.ts';
 import { CONTINUITY_ANSWERS } from './continuity.ts';
+import { CONVERSATION_ANSWERS } from './conversations.ts';
 import { DIAGNOSTIC_ANSWERS } from './diagnostics.ts';
 import { ENTITY_ANSWERS } from './entities.ts';
 import { GATE_ANSWERS } from './gate.ts';
@@ -40,6 +41,7 @@ export const ANSWER_SCHEMAS = {
   ...LANE_ANSWERS,
   ...RUN_ANSWERS,
   ...CONTINUITY_ANSWERS,
+  ...CONVERSATION_ANSWERS,
   ...DIAGNOSTIC_ANSWERS,
   ...INSTALLATION_ANSWERS,
   ...APP_ANSWERS,

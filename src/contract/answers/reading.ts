@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { EFFORTS } from '../labels.ts';
+import { shownConversation } from './conversations.ts';
 import { entity, entityName } from './entities.ts';
 import { atom, count, line, reach, said, sharing, time, verdict } from './fields.ts';
 
@@ -17,7 +18,12 @@ export const READING_ANSWERS = {
   'dory-cli-json/2': z.object({
     disclosure_ref: z.string(),
     entity: entity.optional().describe('The entity that was opened'),
+    ...shownConversation.partial().shape,
     lines: z.array(line),
+    opened: z
+      .object({ handle: z.string(), outline: z.string().nullable().describe('The link to its conversation') })
+      .optional()
+      .describe('The line that was opened'),
     entities: z.array(entityName).optional().describe('Those that an opened line names'),
     effort: z.enum(EFFORTS).optional().describe('What ran: less than was asked for while a model is missing'),
     reach,

@@ -1,6 +1,7 @@
 import { DOMAINS, KINDS, TOPICS } from '../labels.ts';
 import { assistant, choice, flag, required, text } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
+import { AFTER, BEFORE } from './conversations.ts';
 import { NAME } from './gate.ts';
 
 const LINE = text('handle', 'A line that you were served: its handle (#k7f2a3) or its dory://line link', 200);
@@ -22,9 +23,15 @@ export const MCP_VERBS = {
   'line open': {
     ...INTERNAL,
     inSandbox: true,
-    summary: 'Read a served line again, with whose words it is, its source and its date',
+    summary: "Read around a served line, or open a conversation's outline or an entity",
     effect: 'read',
-    parameters: { ref: required(LINE) },
+    parameters: {
+      ref: required(
+        text('ref', "A line's handle (#k7f2a3), a conversation's id or dory://conversation link, or a name"),
+      ),
+      before: BEFORE,
+      after: AFTER,
+    },
     answer: 'dory-cli-json/2',
   },
   'capsule standing': {

@@ -1,0 +1,37 @@
+// Tells the lines of a conversation that are worth a reader's budget from those that only keep it going.
+// The cues are English: a line in another language always counts.
+import { sentencesOf } from '../text/sentences.ts';
+import { indexTerms } from '../text/terms.ts';
+
+const FILLER =
+  /\b(?:hi|hey|hello|good (?:morning|evening|afternoon)|thanks?|thank you|ok(?:ay)?|yes|yeah|yep|sure|please|great|perfect|good|nice|cool|continue|proceed|go (?:on|ahead)|carry on|keep going|try again|looks|sounds|lgtm)\b/gi;
+const ANNOUNCES =
+  /^(?:(?:ok(?:ay)?|now|next|first|then|so|great|good|perfect)\b[,.!:]? )*(?:let me(?! know)|let['’]s|I['’]ll|I will|I(?:['’]m| am) going to|I need to) (?:(?:now|also|first|just|quickly|start by) )*(?:check|look|see|read|take|search|find|explor|examin|inspect|investigat|verif|confirm|run|re-?run|try|test|open|dig|fix|updat|add|edit|mak|do|start)/i;
+const LOOKS =
+  /^(?:cd|ls|pwd|cat|head|tail|wc|grep|rg|find|tree|which|echo|sleep|sort|nl|sed -n|git (?:status|diff|log|show|branch$))(?:\s|$)/;
+const WRITES = /(?<![2&])>|\s-(?:delete|exec)\b/;
+/** An announcement that is longer than this gives its reasons too. */
+const LONGEST_ANNOUNCEMENT = 160;
+
+function termsBeyondFiller(text: string): number {
+  return indexTerms(text.replace(FILLER, ' ')).length;
+}
+
+/** False for a greeting, a thank-you and a go-ahead. */
+export function saysSomething(prompt: string): boolean {
+  return termsBeyondFiller(prompt) >= 2;
+}
+
+/** As in "Let me check the logs.", with no finding beside it. */
+export function isNarration(reply: string): boolean {
+  const sentences = [...sentencesOf(reply)].map((sentence) => sentence.trim());
+  const rest = sentences.filter((sentence) => sentence.length > LONGEST_ANNOUNCEMENT || !ANNOUNCES.test(sentence));
+  return rest.length < sentences.length && termsBeyondFiller(rest.join(' ')) < 2;
+}
+
+/** Whether a command, as its action words it, only shows files or the state of the repository. */
+export function onlyLooks(action: string): boolean {
+  const [command = ''] = action.split(/\n[#→] /, 1);
+  const bare = command.replace(/"[^"]*"|'[^']*'/g, '""');
+  return !WRITES.test(bare) && bare.split(/&&|\|\|?|[;\n]/).every((step) => LOOKS.test(step.trim()));
+}
