@@ -35,6 +35,12 @@ function spelling(atom: number, text: string): Spelling {
   return { key: '', atom, text };
 }
 
+/** Nothing waits between choosing an atom in reach and saying it, so the gate cannot have held it back. */
+function present<Value>(said: Value | undefined): Value {
+  if (said === undefined) throw new DoryError('INTERNAL', 'A line was used that had not been said.');
+  return said;
+}
+
 function shortened(prompt: string): string {
   const characters = [...prompt.replace(/\s+/g, ' ')];
   if (characters.length <= LONGEST_TITLE) return characters.join('');
@@ -182,11 +188,7 @@ export class Conversations {
     const texts = [id, commandText(argv), line, folder ?? '', ...argv];
     const names = new Map(texts.map((text) => [text, spelling(first, text)]));
     const saying = say(gate, audience, { verb: 'conversation resume', atoms: [], names: [...names.values()] });
-    const said = (text: string): Said => {
-      const words = saying.names.get(names.get(text) as Spelling);
-      if (words === undefined) throw new DoryError('INTERNAL', 'A name was used that had not been said.');
-      return words;
-    };
+    const said = (text: string): Said => present(saying.names.get(present(names.get(text))));
     return {
       disclosure_ref: saying.ref,
       id: said(id),
@@ -234,7 +236,7 @@ export class Conversations {
       names: [title, ...branches],
       grounds: [...dated.slice(0, 1), ...dated.slice(-1), ...turns.slice(-1)],
       row({ rows, names }) {
-        const { origin, project } = rows.get(lead) as AtomRow;
+        const { origin, project } = present(rows.get(lead));
         const quote = (n = 0): ConversationRow['asked'] => {
           const row = rows.get(n);
           return row ? { atom_id: row.atom_id, text: row.text, said_at: row.said_at } : null;

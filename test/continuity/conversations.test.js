@@ -23,6 +23,10 @@ git('-C', clone, 'remote', 'set-url', 'origin', 'https://example.com/sam/shop.gi
 git('-C', shop, 'worktree', 'add', worktree);
 mkdirSync(`${shop}/src`);
 
+const PROSE =
+  'reads the manifest, compiles each module with the bundler, and uploads the artifacts to the build cache. ' +
+  'The linter and the unit tests run in parallel on two workers, and their logs are merged into one report. ' +
+  'A webhook then tells the deploy server which container image to pull from the registry.';
 const ASKED = 'Why does the orders migration fail?';
 const ENDED = 'The migration runs now. It needed the pgcrypto extension.';
 holdWork(dory, { id: 'migration', cwd: shop }, [
@@ -45,10 +49,7 @@ holdWork(dory, { id: 'speed', cwd: worktree, day: '2026-03-05' }, [
   ...steps,
   { edit: 'src/orderStore.ts' },
   { reply: 'The checkout was slow because the pool held one connection.' },
-  ...steps.flatMap((_, at) => [
-    { prompt: `Describe stage ${at} of the pipeline.` },
-    { reply: `Stage ${at} ${'copies the rows onward and '.repeat(12)}stops.` },
-  ]),
+  ...steps.flatMap((_, at) => [{ prompt: `Describe job ${at} of the pipeline.` }, { reply: `Job ${at} ${PROSE}` }]),
 ]);
 holdWork(dory, { id: 'theme', cwd: blog, day: '2026-03-07' }, [
   { prompt: 'Ask Quillon about the colours.' },
@@ -139,7 +140,7 @@ t.test('an outline holds requests, outcomes, commits and files, within a budget'
   );
 
   const long = await codex.call('dory_open', { ref: 'speed' });
-  t.match(long.text, /why the checkout is slow.*one connection.*Stage 39 .*Part of the outline/s);
+  t.match(long.text, /why the checkout is slow.*one connection.*Job 39 .*Part of the outline/s);
   t.ok(long.text.length < 4 * 2400);
   t.match(await dory.ask('conversation show speed --max-tokens 10000'), { whole: true, lines: { length: 82 } });
 });
@@ -182,9 +183,7 @@ t.test('a far outcome comes along, and the reader is told how to read the rest',
 });
 
 t.test('the whole of a long message is read', async (t) => {
-  const paragraphs = ['first', 'second', 'third', 'fourth'].map(
-    (nth) => `The ${nth} ${'step is long, '.repeat(30)}too.`,
-  );
+  const paragraphs = ['first', 'second', 'third', 'fourth'].map((nth) => `The ${nth} job ${PROSE}`);
   await dory.import([{ conversation: 'long', role: 'assistant', text: paragraphs.join('\n\n') }], '--domain work');
   const [{ atom_id }] = (await dory.ask('brain list --text fourth')).atoms;
   t.same(quotations(await codex.call('dory_open', { ref: atom_id })), paragraphs);
