@@ -18,12 +18,17 @@ interface DoryTool<Name extends DaemonVerb = DaemonVerb> {
 
 const tool = <Name extends DaemonVerb>(definition: DoryTool<Name>): DoryTool => definition as unknown as DoryTool;
 
-function provenance({ handle, atom_id, said_at, domain, kind, origin }: Line): string {
+function provenance({ handle, atom_id, said_at, domain, kind, form, origin }: Line): string {
   const where = [
     origin.conversation && `conversation ${quoted(origin.conversation)}`,
     origin.title && `under ${quoted(origin.title)}`,
   ];
-  const facts = [`${domain} ${kind}`, `said ${said_at ?? 'at an unknown time'}`, `source ${origin.kind}`, ...where];
+  const facts = [
+    `${domain} ${form === 'action' ? form : kind}`,
+    `said ${said_at ?? 'at an unknown time'}`,
+    `source ${origin.kind}`,
+    ...where,
+  ];
   return `About ${handle} (dory://memory/${atom_id}): ${facts.filter(Boolean).join('; ')}.`;
 }
 

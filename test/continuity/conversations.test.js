@@ -128,6 +128,8 @@ t.test('--file finds those that changed a file, in any clone', async (t) => {
   t.same(await listed('--file orderStore.ts --all', shop), ['theme', ...both]);
   t.same(await listed('--file lib/orderStore.ts', shop), []);
   t.same(await listed('--file Store.ts', shop), []);
+  const nowhere = { verb: 'conversation list', input: { file: 'src/orderStore.ts' }, caller: { assistant: 'cli' } };
+  t.match(JSON.stringify(await dory.raw(nowhere)), /CLI_USAGE.*Without a working folder/);
 });
 
 t.test('an outline holds requests, outcomes, commits and files, within a budget', async (t) => {
@@ -214,6 +216,18 @@ t.test('what is withheld leaves no trace, and --reveal shows it', async (t) => {
   t.equal((await dory.dory('conversation show hidden --reveal')).code, 4);
   t.same(texts(await dory.person('conversation show hidden --reveal')), ['Sort these entries by mood.']);
   t.equal((await dory.person('conversation show theme --reveal')).conversation.title, 'A theme for Quillon');
+});
+
+t.test('an id that holds erased words finds nothing', async (t) => {
+  const erased = 'The Heron launch moves to the ninth of April';
+  await dory.import(
+    [`${erased}.`, 'The build is green.'].map((text) => ({ conversation: erased, text })),
+    '--domain work',
+  );
+  const { lines } = await dory.ask(['conversation', 'show', erased]);
+  await dory.person(`forget ${lines[0].atom_id}`);
+  t.equal((await dory.dory(['conversation', 'show', erased])).error.code, 'NOT_FOUND');
+  t.notMatch((await dory.dory('conversation list')).stdout, /ninth of April/);
 });
 
 t.test("resume prints the client's own command, and its folder", async (t) => {

@@ -13,7 +13,8 @@ import { holdWork } from '../continuity/work.js';
 import { remoteClient } from '../support/remote.js';
 import { argvOf, Scratch } from '../support/scratch.js';
 
-const CANARY = /zq[a-z]+zq/gi;
+// A random id may spell one by chance.
+const CANARY = /(?<!\b[a-z]{3}_[a-z2-9]{0,14})zq[a-z]+zq/gi;
 const dory = await Scratch.onboarded(t, { model: true });
 const bait = (canary) => `I prefer the database deploy steps, we decided on ${canary}.`;
 
@@ -90,7 +91,7 @@ const credential = await dory.person('remote credential create far --sharing wor
 const ids = async (command, list, key) => (await dory.person(`${command} --reveal`))[list].map((row) => row[key]);
 const PLACEHOLDERS = {
   'atom-id': atoms.map(({ atom_id }) => atom_id),
-  'conversation-id': ['open', 'in-sealed', 'in-diary', 'below-a-name', 'zqchatzq'],
+  'conversation-id': ['open', 'in-sealed', 'in-diary', 'below-a-name'],
   'source-id': await ids('source status', 'sources', 'source_id'),
   'rule-id': await ids('rule list', 'rules', 'rule_id'),
   'disclosure-ref': await ids('ledger list --for claude-desktop', 'entries', 'ref'),
@@ -150,8 +151,7 @@ async function sweep(t, names) {
   const [outputs, broken] = [[], []];
   for (const argv of names.flatMap(commandsOf)) {
     const { code, texts } = await printed(argv);
-    // The command line is named without the canary that it may hold itself.
-    outputs.push(...texts.map((text) => `${argv.join(' ').replace(CANARY, '…')}: ${text}`));
+    outputs.push(...texts.map((text) => `${argv.join(' ')}: ${text}`));
     if (code === 'INTERNAL' || (code === 'CLI_USAGE' && !/standard input/.test(texts[0])))
       broken.push(`${argv.join(' ')}: ${texts[0]}`);
     // Only so many may wait at once, and what a listing shows of each is swept before it goes.
