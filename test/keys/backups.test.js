@@ -64,7 +64,8 @@ t.test('a backup is one private file that holds nothing readable', async (t) => 
 
 t.test('a recall is answered while a backup is under way', async (t) => {
   let release;
-  const held = dory.services.backups.inTurn(() => new Promise((resolve) => (release = resolve)));
+  const released = new Promise((resolve) => (release = resolve));
+  const held = dory.services.backups.inTurn(() => released);
   const creating = [1, 2].map(() => dory.services.backups.create('requested'));
   t.equal((await ask(dory, 'recall', { question: 'Fastify' })).lines.length, 1);
   release();

@@ -82,8 +82,4 @@ async function perform({ task, given }: { task: keyof CopierTasks; given: never[
   }
 }
 
-void perform(workerData).then((reply) => {
-  parentPort?.postMessage(reply);
-  // A thread that runs out of work first waits for V8's background jobs, which can deadlock in Node 20 and 22.
-  process.exit();
-});
+void perform(workerData).then((reply) => parentPort?.postMessage(reply));

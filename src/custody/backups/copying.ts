@@ -35,11 +35,7 @@ export async function offThread<Name extends keyof CopierTasks>(
   ...given: Parameters<CopierTasks[Name]>
 ): Promise<ReturnType<CopierTasks[Name]>> {
   const worker = new Worker(bundlePath('copier'), { execArgv: [], workerData: { task, given } });
-  let reply = { code: 'ERR_WORKER_NOT_RUNNING' } as CopierReply;
-  worker.once('message', (message: CopierReply) => {
-    reply = message;
-  });
-  await once(worker, 'exit');
+  const [[reply]] = (await Promise.all([once(worker, 'message'), once(worker, 'exit')])) as [[CopierReply], unknown];
   if ('code' in reply) throw Object.assign(new Error(`${task} failed`), reply);
   return reply.result as ReturnType<CopierTasks[Name]>;
 }
