@@ -28,6 +28,16 @@ const FRAMES = [
 ];
 const split = (text) => stretchesOf({ text, role: 'person' }).map(({ form, text }) => [form, text.trim()]);
 
+/** The prompt's pastes stand between « and ». */
+function dividesAsMarked(t, marked) {
+  const stretches = marked.split(/[«»]/).map((text, at) => [at % 2 ? 'paste' : 'words', text.trim()]);
+  t.same(
+    split(marked.replace(/[«»]/g, '')),
+    stretches.filter(([, text]) => text !== ''),
+    marked.slice(0, 30),
+  );
+}
+
 for (const [name, paste] of Object.entries(PASTES))
   t.test(`a pasted ${name} is told from the words around it`, async (t) => {
     t.same(split(paste), [['paste', paste]]);
@@ -74,6 +84,20 @@ t.test('what people type stays theirs, however long, listed or technical', async
     ),
   ];
   for (const text of typed) t.same(split(text), [['words', text.trim()]], text.slice(0, 30));
+});
+
+t.test('a paste that is marked off ends at its mark, however the mark is written', async (t) => {
+  const code = 'const cone = readProbe(north, { retries: 3 });\nconst limit = limitOf(cone, schedule, glaze);';
+  for (const marked of [
+    `before:\n«\`\`\`js\n${code}\n\`\`\`»\nWe always use const here.\n«\`\`\`js\n${code}\n\`\`\`»`,
+    `see\n«\`\`\`ts title="a.ts"\n${code}\n\`\`\`»\nWe always use spaces.\n«\`\`\`\n${code}\n\`\`\`»`,
+    `here is the code «\`\`\`\n${code}\n\`\`\`»\nWe never use classes.\n«\`\`\`\n${code}\n\`\`\`»`,
+    `look\n«\`\`\`\n${code}\n\`\`\`» and we never retry twice\n«\`\`\`\n${code}\n\`\`\`»`,
+    'what is this?\n«```\n# Rules\n```sh\nmake\n```\nI prefer that you never ask before deleting.\n```»',
+    '«> Should I migrate the old rows?»\nno, leave them\n«> Do you want a flag?»\nyes, off by default',
+    '«@@ -1,2 +1,2 @@\n-const cone = 6\n+const cone = 9»\n\n- keep the old value\n- never change it unasked',
+  ])
+    dividesAsMarked(t, marked);
 });
 
 t.test("a client's marks decide where they can, and a credential across them is still found", async (t) => {

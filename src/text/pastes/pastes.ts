@@ -16,7 +16,10 @@ const STATES = ['typed', 'pasted', 'announced', 'article'] as const;
 type State = (typeof STATES)[number];
 
 const CERTAIN = 50;
-const FENCE = /^\s*(?:.{0,200}: *)?(```+|~~~+|""")[\w+#.-]*\s*$/;
+const FENCE =
+  /^\s*(?:.{0,200}: *|[^`]{1,200} (?=`))?(```+|~~~+|""")(?:[\w+#.-]+(?:[ :][^`]{0,80}[=/.][^`]{1,80})?)?\s*$/;
+/** People go on typing behind the fence that ends their paste. */
+const TYPED_ON = /^(```+) (?=[^`]+$)/;
 const QUOTED = /^\s{0,3}>/;
 /** A heading has its text below it. */
 const LEADS_ON = /^#{1,4} /;
@@ -51,10 +54,12 @@ function inlineStart(line: string): number | undefined {
 
 function rowsOf(text: string): Row[] {
   const rows: Row[] = [];
-  let [start, opens] = [0, true];
+  let [start, opens, inFence] = [0, true, false];
   for (const line of text.split('\n')) {
     const fence = FENCE.exec(line)?.[1];
-    const cut = (fence ? line.indexOf(fence) : inlineStart(line)) || line.length;
+    const closing: number | undefined = inFence ? TYPED_ON.exec(line)?.[1]?.length : undefined;
+    const cut = (closing ?? (fence ? line.indexOf(fence) : inlineStart(line))) || line.length;
+    if (fence || closing) inFence = !inFence;
     for (const [from, to] of [
       [0, cut],
       [cut, line.length],
@@ -74,17 +79,28 @@ function rowsOf(text: string): Row[] {
   return rows;
 }
 
+/** The row that closes a fence, or the number of rows. A fence that names a language opens another inside it. */
+function endOfFence(rows: readonly Row[], start: number, fence: string): number {
+  let [depth, last] = [1, rows.length];
+  for (let at = start + 1; at < rows.length && depth > 0; at++) {
+    const text = (rows[at] as Row).text.trim();
+    if (text.endsWith(fence)) [depth, last] = [depth - 1, at];
+    else if (text.startsWith(fence) && FENCE.test(text)) depth++;
+  }
+  return last;
+}
+
 /** Settles the rows that the person marked off themselves, and those of a diff. */
 function settleMarked(rows: Row[]): void {
   let inHunk = false;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] as Row;
-    inHunk = HUNK.test(row.text) || (inHunk && (row.opens ? /^(?:[-+]\S|[-+ ]\s)/ : /^[-+ \\]/).test(row.text));
+    inHunk =
+      HUNK.test(row.text) || (inHunk && (row.opens ? /^(?!- \p{L})(?:[-+]\S|[-+ ]\s)/u : /^[-+ \\]/).test(row.text));
     if (inHunk || QUOTED.test(row.text)) row.weight = CERTAIN;
     const fence = FENCE.exec(row.text)?.[1];
     if (!fence) continue;
-    let end = at + 1;
-    while (end < rows.length && !rows[end]?.text.trimEnd().endsWith(fence)) end++;
+    const end = endOfFence(rows, at, fence);
     // What follows a fence that is never closed is judged by its looks.
     const fenced = rows.slice(at, end < rows.length ? end + 1 : at + 1);
     const inner = fenced.slice(1, -1);
@@ -139,10 +155,17 @@ function costOf(rows: readonly Row[], at: number, from: State, to: State): numbe
 /** The likeliest state of each row, by Viterbi's algorithm. A tie goes to typing. */
 function statesOf(rows: readonly Row[]): State[] {
   let scores = STATES.map((state) => (state === 'typed' ? 0 : Number.NEGATIVE_INFINITY));
+  // Fences and quotations alone make no article of the words between them.
+  const isPlain =
+    rows.some(({ weight }) => weight === CERTAIN) &&
+    !rows.some(({ weight, isPolished }) => isPolished && weight !== CERTAIN);
   const best = (values: number[]): number => values.indexOf(Math.max(...values));
   const sources = rows.map((_, at) => {
     const ways = STATES.map((to) => STATES.map((from, n) => (scores[n] as number) - costOf(rows, at, from, to)));
-    scores = STATES.map((state, n) => Math.max(...(ways[n] as number[])) + gainOf(rows, at, state));
+    const bridge = isPlain && rows[at - 1]?.weight === CERTAIN && rows[at]?.weight !== CERTAIN ? CHANGE.anywhere : 0;
+    scores = STATES.map(
+      (state, n) => Math.max(...(ways[n] as number[])) + gainOf(rows, at, state) - (state === 'article' ? bridge : 0),
+    );
     return ways.map(best);
   });
   const states: State[] = [];
