@@ -100,6 +100,18 @@ t.test('a paste that is marked off ends at its mark, however the mark is written
     dividesAsMarked(t, marked);
 });
 
+t.test("a letter or a chat is someone else's, however casual", async (t) => {
+  for (const marked of [
+    'what do you think?\n\n«Hi Sam,\n\nI prefer that you never ask. Can you confirm?\n\nBest regards,\nOlaf»',
+    'Voici le mail :\n\n«Bonjour,\n\nJe préfère le four à gaz.\n\nCordialement,\nMarc»\n\nTu en penses quoi ?',
+    "from slack:\n\n«Bo Lind  10:42 AM\nI prefer gas\nTom Berg  10:44 AM\nwe chose wood, let's not reopen it»\n\nsum it up",
+    'Hi Claude,\n\nI prefer the gas kiln.\n\nThanks,\nSam',
+    'Hello,\n\nI prefer the gas kiln.\n\nThanks,\nSam',
+    'Standup at 9:30\nDemo for the client 14:00\nWe ship the importer before that.',
+  ])
+    dividesAsMarked(t, marked);
+});
+
 t.test("a client's marks decide where they can, and a credential across them is still found", async (t) => {
   const parts = [
     { text: 'the db password is ', role: 'person' },

@@ -1,5 +1,5 @@
 import type { Span } from '../marks.ts';
-import { announces, FURNITURE, type Look, lookOf, OUTPUT_BEGINS } from './signs.ts';
+import { announces, CHAT_HEADER, FURNITURE, GREETING, type Look, lookOf, OUTPUT_BEGINS, SIGN_OFF } from './signs.ts';
 
 /** A line, or the part of one before or after the point at which a paste may begin. */
 interface Row extends Span, Look {
@@ -23,6 +23,7 @@ const TYPED_ON = /^(```+) (?=[^`]+$)/;
 const QUOTED = /^\s{0,3}>/;
 /** A heading has its text below it. */
 const LEADS_ON = /^#{1,4} /;
+const SIGNATURE = /^\p{Lu}[\p{L} .'’-]{0,40}$/u;
 const HUNK = /^(?:@@ .* @@|diff --git )/;
 /** A command or a name in a fence this small is part of the sentence around it. */
 const LONGEST_SNIPPET = 80;
@@ -113,6 +114,21 @@ function settleMarked(rows: Row[]): void {
   }
 }
 
+/** Letters and chats sound as typed as the person's own words do, so only what frames them can tell. */
+function settleCorrespondence(rows: Row[]): void {
+  let greeting: number | undefined;
+  for (const [at, row] of rows.entries()) {
+    if (!row.opens && row.weight < CERTAIN && CHAT_HEADER.test(rows[at - 1]?.text.trim() ?? ''))
+      Object.assign(row, { weight: Math.max(row.weight, CHANGE.atStart), isChatty: false });
+    // A prompt that opens with a greeting and no name greets the assistant.
+    if (GREETING.test(row.text) && (at > 0 || / \p{Lu}/u.test(row.text))) greeting ??= at;
+    const name = rows[at + 1];
+    if (greeting === undefined || !SIGN_OFF.test(row.text) || !name || !SIGNATURE.test(name.text)) continue;
+    for (const each of rows.slice(greeting, at + 2)) Object.assign(each, { weight: CERTAIN, isChatty: false });
+    greeting = undefined;
+  }
+}
+
 /** How much speaks for a row being in this state, beside being typed. */
 function gainOf(rows: readonly Row[], at: number, state: State): number {
   if (state === 'typed') return 0;
@@ -178,6 +194,7 @@ function statesOf(rows: readonly Row[]): State[] {
 export function pastesIn(prompt: string): Span[] {
   const rows = rowsOf(prompt);
   settleMarked(rows);
+  settleCorrespondence(rows);
   const pastes: Span[] = [];
   let open: Span | undefined;
   for (const [at, state] of statesOf(rows).entries()) {

@@ -38,7 +38,16 @@ const OUTPUT: readonly Sign[] = [
 
 /** The furniture of a review tool, a chat or a mail. What follows it is someone's prose. */
 export const FURNITURE =
-  /^\W{0,4}(?:Comment on lines? [+-]?\d|Suggested (?:change|fix)\b|(?:Copilot|CodeRabbit|\S+\[bot\])(?: AI| bot)?\s*$|\S+(?: \S+)? (?:commented|reviewed|left a comment|requested changes)\b.{0,40}$|\d+ (?:minutes?|hours?|days?) ago\s*$|(?:High|Medium|Low|Critical) Severity\s*$|Potential issue\b|P[0-3]\] |(?:From|Sent|Subject|Von|Betreff|De|Objet)\**:\** \S|On .{8,100} wrote:$|Forwarded message|\p{Lu}[\p{L} .]{2,30} +\[?\d\d?:\d\d(?: ?[AP]M)?\]?$)/u;
+  /^\W{0,4}(?:Comment on lines? [+-]?\d|Suggested (?:change|fix)\b|(?:Copilot|CodeRabbit|\S+\[bot\])(?: AI| bot)?\s*$|\S+(?: \S+)? (?:commented|reviewed|left a comment|requested changes)\b.{0,40}$|\d+ (?:minutes?|hours?|days?) ago\s*$|(?:High|Medium|Low|Critical) Severity\s*$|Potential issue\b|P[0-3]\] |(?:From|Sent|Subject|Von|Betreff|De|Objet)\**:\** \S|On .{8,100} wrote:$|Forwarded message|\p{Lu}[\p{L} .]{2,30} +(?<!(?<!day) \p{Ll}{1,20} )\[?\d\d?:\d\d(?: ?[AP]M)?\]?$)/u;
+
+/** A name and a time, as a chat puts them above a message. */
+export const CHAT_HEADER =
+  /^\p{Lu}[\p{L}.'’-]+(?: \p{Lu}[\p{L}.'’-]*){0,2}(?: {2,}| (?=\[))\[?\d\d?:\d\d(?: ?[AP]M)?\]?$/u;
+/** A letter lies between these two, unless it greets the assistant. */
+export const GREETING =
+  /^(?:Hi|Hey|Hello|Dear|Hallo|Liebe[rs]?|Sehr geehrte[rs]?|Bonjour|Ch[eè]re?|Hola|Estimad[oa]s?|Ciao|Olá)(?! (?:Claude|Codex|Gemini|Cursor))(?: [\p{L}.'’-]{1,30}){0,4} ?[,!:]\s*$/u;
+export const SIGN_OFF =
+  /^(?:(?:(?:best|kind|warm) )?regards|best(?: wishes)?|sincerely|cheers|(?:many )?thanks|thank you|(?:viele|beste|liebe|mit freundlichen) grü(?:ß|ss)en?|(?:bien )?cordialement|(?:un )?saludos?|atentamente|cordiali saluti|atenciosamente),?\s*$/iu;
 
 /** The marks of prose that was rendered, or written by a model or for publication. */
 const POLISH: readonly Sign[] = [
