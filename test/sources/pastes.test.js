@@ -112,6 +112,22 @@ t.test("a letter or a chat is someone else's, however casual", async (t) => {
     dividesAsMarked(t, marked);
 });
 
+t.test(
+  'a typed line is no output for a time, a setting or an indent in it, or for lying right below some',
+  async (t) => {
+    for (const marked of [
+      'the deploy at 14:32:10 yesterday broke the probes, so from now on we never deploy on fridays',
+      'Since 09:15:00 the queue is stuck. We decided to drop it.',
+      'We always build with CGO_ENABLED=0 GOOS=linux for the controller.',
+      'RUN the tests before you commit',
+      'for today\n- kiln\n  - new probe\n  - door seal\n  - vent table\n- shop\n  - dark mode\n  - empty states',
+      '直して。\n«TypeError: cone is undefined\n    at fire (fire.js:12:18)»\nanyは絶対に使わないこと。',
+      'Почему?\n«panic: index out of range\n\ngoroutine 1 [running]:\nexit status 2»\nВсегда проверяй длину.',
+    ])
+      dividesAsMarked(t, marked);
+  },
+);
+
 t.test("a client's marks decide where they can, and a credential across them is still found", async (t) => {
   const parts = [
     { text: 'the db password is ', role: 'person' },

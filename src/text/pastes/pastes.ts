@@ -24,6 +24,8 @@ const QUOTED = /^\s{0,3}>/;
 /** A heading has its text below it. */
 const LEADS_ON = /^#{1,4} /;
 const SIGNATURE = /^\p{Lu}[\p{L} .'’-]{0,40}$/u;
+const LIST_ITEM = /^(?:[-*]|\d\d?[.)]) \S/;
+const OTHER_SCRIPT = /(?!\p{sc=Latin})\p{L}{3}/u;
 const HUNK = /^(?:@@ .* @@|diff --git )/;
 /** A command or a name in a fence this small is part of the sentence around it. */
 const LONGEST_SNIPPET = 80;
@@ -55,7 +57,7 @@ function inlineStart(line: string): number | undefined {
 
 function rowsOf(text: string): Row[] {
   const rows: Row[] = [];
-  let [start, opens, inFence] = [0, true, false];
+  let [start, opens, inFence, inList] = [0, true, false, false];
   for (const line of text.split('\n')) {
     const fence = FENCE.exec(line)?.[1];
     const closing: number | undefined = inFence ? TYPED_ON.exec(line)?.[1]?.length : undefined;
@@ -68,7 +70,12 @@ function rowsOf(text: string): Row[] {
       const piece = line.slice(from, to);
       if (piece.trim() === '') continue;
       const before = opens ? '' : (rows.at(-1)?.text ?? '');
-      const look = lookOf(piece, before.length >= 55 && before.length <= 100 && /[\p{L},`]$/u.test(before));
+      // The indent of an item below another is the list's own, and no terminal's.
+      inList = LIST_ITEM.test(inList ? piece.trimStart() : piece);
+      const look = lookOf(
+        inList ? piece.trimStart() : piece,
+        before.length >= 55 && before.length <= 100 && /[\p{L},`]$/u.test(before),
+      );
       const first = /^\s*[^\s\d*-]\S{4,40} /.exec(piece)?.[0];
       if (first && before.startsWith(first) && !look.isChatty) look.weight += ALIKE;
       rows.push({ ...look, text: piece, start: start + from, end: start + to, opens });
@@ -127,6 +134,15 @@ function settleCorrespondence(rows: Row[]): void {
     for (const each of rows.slice(greeting, at + 2)) Object.assign(each, { weight: CERTAIN, isChatty: false });
     greeting = undefined;
   }
+}
+
+/** Programs mostly write English, so a last sentence in another script than the output above it was typed. */
+function settleLastSentence(rows: Row[]): void {
+  const last = rows.at(-1);
+  if (!last?.isProse || last.isOutput || last.weight === CERTAIN || !OTHER_SCRIPT.test(last.text)) return;
+  const above = rows.slice(Math.max(0, rows.length - 4), -1);
+  if (above.some(({ isOutput }) => isOutput) && !above.some(({ text }) => OTHER_SCRIPT.test(text)))
+    last.weight -= CHANGE.atStart;
 }
 
 /** How much speaks for a row being in this state, beside being typed. */
@@ -195,6 +211,7 @@ export function pastesIn(prompt: string): Span[] {
   const rows = rowsOf(prompt);
   settleMarked(rows);
   settleCorrespondence(rows);
+  settleLastSentence(rows);
   const pastes: Span[] = [];
   let open: Span | undefined;
   for (const [at, state] of statesOf(rows).entries()) {

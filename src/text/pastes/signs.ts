@@ -7,19 +7,21 @@ type Sign = readonly [pattern: RegExp, weight: number];
 const SAMPLE = 1200;
 
 const CLOCK = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|(?:[A-Z][a-z]{2} +\d\d? )?\d\d:\d\d:\d\d)`;
+/** A time that a sentence runs into and on from was typed. */
+const STAMP = String.raw`(?!(?<=\b(?:at|[Ss]ince|[Aa]round|[Aa]fter|[Bb]efore|until|um|[Ss]eit) )[\d:]{8},? [a-z]+ )${CLOCK}`;
 const FAULT = String.raw`(?:[\w.]*(?:Error|Exception|Warning)|error|fatal|panic|warning|hint|remote|Caused by|thread '[^']*' panicked)(?: ?\[\w+\]| [A-Z]+\d+)?:`;
 
 /** Where a program's output begins in the middle of a typed line. */
 export const OUTPUT_BEGINS = new RegExp(
-  String.raw`(?<=\s)(?:\[?\{ ?"[\w-]+" ?:|\[?${CLOCK}\S* +\S|[⏺⎿❯➜] |Traceback \(most)|(?<=: +["'“]?)(?:${FAULT} |npm (?:ERR|error)|--- FAIL)`,
+  String.raw`(?<=\s)(?:\[?\{ ?"[\w-]+" ?:|\[?${STAMP}\S* +\S|[⏺⎿❯➜] |Traceback \(most)|(?<=: +["'“]?)(?:${FAULT} |npm (?:ERR|error)|--- FAIL)`,
 );
 
 /** A program wrote the line. Only the heaviest of these counts. */
 const OUTPUT: readonly Sign[] = [
-  [new RegExp(String.raw`^.{0,40}?${CLOCK}\S*\s+\S`), 5],
+  [new RegExp(String.raw`^.{0,40}?${STAMP}\S*\s+\S`), 5],
   [new RegExp(String.raw`^\W{0,8}(?:Uncaught |Unhandled )?${FAULT}(?: |$)`), 5],
   [
-    /^\W{0,8}(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS(?:ED)?|RUN|npm (?:ERR|WARN|error|warn))\b/,
+    /^\W{0,8}(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS(?:ED)?|RUN|npm (?:ERR|WARN|error|warn))\b(?<!^(?:RUN|PASS|DEBUG)(?= (?:the|all|it|this|them) ))/,
     4,
   ],
   [/^\s+at \S.*(?:\d\)?|\))$|^\s*File ".+", line \d|^Traceback \(|^goroutine \d|^\s*#\d+ +(?:0x|\[)|^##\[\w+\]/, 5],
@@ -28,7 +30,7 @@ const OUTPUT: readonly Sign[] = [
   [/^\s*(?:\(\w[\w.-]*\) )?(?:[$%❯➜] +\S|\S+@\S+[: ].{0,80}[$#%] |PS [A-Z]:\\.*> |>>> )/, 4],
   [/^\s*[⏺⎿●○✓✔✗✘✕×⚠ℹ▶⏵\u2800-\u28ff]|[─-╿]{2}|[│┃├└]/, 4],
   [/^\s*(?:\[?\{ ?"|"[^"]{1,80}" ?: )|^\s*[[\]{}()]+[,;]?$/, 4],
-  [/(?:^| )[\w.-]+=\S+ [\w.-]+=\S/, 3],
+  [/(?:^| )[\w.-]+=\S+ [\w.-]+=(?!\S+(?: [a-z]+){2,}[.?!]$)\S/, 3],
   [/(?:[{[]|\w\(|[)\]'"\w];|\),|=>)$|^\s*(?:<\/?[a-z][\w-]*[ >].*>$|\/[/*] |#!|(?:def|class) \w+.*:$)| :?= \S+\(/, 3],
   [/^\s*\|.*\|$|^\s*\d+ *[|│]|^\s*([-=_*~^])\1{4}/, 3],
   [/\S(?: {3,}|\t)\S|^\W{0,4}(?=[a-f]*\d)[0-9a-f]{7,40} |^[A-Z]{4,} \(|^\s*\[?!\[|\\n.*\\n/, 2.5],
