@@ -128,6 +128,19 @@ t.test(
   },
 );
 
+t.test('a plain brief stays typed with its headings, unless it is handed over or polished', async (t) => {
+  const brief =
+    '# Goal\nMove the probes off the old box.\n\n## Constraints\n- No new services.\n- The readings stay gapless.\n\n## Steps\n1. Extract the reader.\n2. Delete the crontab.\n\n## Done when\nThe nightly run works.';
+  for (const marked of [
+    brief,
+    'Bitte baue den Export um.\n\n## Ziel\nDer Export kommt als CSV.\n\n## Regeln\n- Keine neuen Pakete.\n\n## Fertig wenn\nAlle Tests grün sind.',
+    '## 需求\n导出改成 CSV。\n\n## 约束\n- 不要加新依赖\n\n## 验收\n测试全部通过。',
+    `the ticket says:\n\n«${brief}»`,
+    `«${brief.replace('No new services', '**Scope** — no new services')}»`,
+  ])
+    dividesAsMarked(t, marked);
+});
+
 t.test("a client's marks decide where they can, and a credential across them is still found", async (t) => {
   const parts = [
     { text: 'the db password is ', role: 'person' },

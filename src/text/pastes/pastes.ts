@@ -1,5 +1,15 @@
 import type { Span } from '../marks.ts';
-import { announces, CHAT_HEADER, FURNITURE, GREETING, type Look, lookOf, OUTPUT_BEGINS, SIGN_OFF } from './signs.ts';
+import {
+  announces,
+  BRIEF_HEADING,
+  CHAT_HEADER,
+  FURNITURE,
+  GREETING,
+  type Look,
+  lookOf,
+  OUTPUT_BEGINS,
+  SIGN_OFF,
+} from './signs.ts';
 
 /** A line, or the part of one before or after the point at which a paste may begin. */
 interface Row extends Span, Look {
@@ -29,6 +39,7 @@ const OTHER_SCRIPT = /(?!\p{sc=Latin})\p{L}{3}/u;
 const HUNK = /^(?:@@ .* @@|diff --git )/;
 /** A command or a name in a fence this small is part of the sentence around it. */
 const LONGEST_SNIPPET = 80;
+const LONGEST_BRIEF = 1500;
 /** What follows a colon on the same line is a paste only if it is this long. */
 const SHORTEST_INLINE = { output: 40, prose: 200 };
 /** Formal prose counts for a paste by its length, since people seldom type much of it: so much for each character. */
@@ -145,6 +156,18 @@ function settleLastSentence(rows: Row[]): void {
     last.weight -= CHANGE.atStart;
 }
 
+/** A short, plain brief was typed, headings and all. A model's plan is longer, and has more polish than its headings. */
+function isTypedBrief(rows: readonly Row[]): boolean {
+  return (
+    (rows.at(-1)?.end ?? 0) <= LONGEST_BRIEF &&
+    rows.filter(({ text }) => BRIEF_HEADING.test(text)).length >= 2 &&
+    rows.every(
+      ({ text, weight, isPolished, isOutput }) =>
+        weight !== CERTAIN && !isOutput && !announces(text) && (!isPolished || LEADS_ON.test(text)),
+    )
+  );
+}
+
 /** How much speaks for a row being in this state, beside being typed. */
 function gainOf(rows: readonly Row[], at: number, state: State): number {
   if (state === 'typed') return 0;
@@ -212,6 +235,7 @@ export function pastesIn(prompt: string): Span[] {
   settleMarked(rows);
   settleCorrespondence(rows);
   settleLastSentence(rows);
+  if (isTypedBrief(rows)) return [];
   const pastes: Span[] = [];
   let open: Span | undefined;
   for (const [at, state] of statesOf(rows).entries()) {

@@ -51,6 +51,10 @@ export const GREETING =
 export const SIGN_OFF =
   /^(?:(?:(?:best|kind|warm) )?regards|best(?: wishes)?|sincerely|cheers|(?:many )?thanks|thank you|(?:viele|beste|liebe|mit freundlichen) grü(?:ß|ss)en?|(?:bien )?cordialement|(?:un )?saludos?|atentamente|cordiali saluti|atenciosamente),?\s*$/iu;
 
+/** The headings under which people set out work for an assistant. */
+export const BRIEF_HEADING =
+  /^#{1,4} (?:goals?|task|constraints|rules|requirements|steps|done when|out of scope|ziele?|aufgabe|regeln|anforderungen|fertig wenn|objectifs?|contraintes|règles|objetivos?|reglas|requisitos|restricciones|цель|задача|требования|ограничения|目标|需求|约束|验收|目的|要件|制約)[:：]?\s*$/iu;
+
 /** The marks of prose that was rendered, or written by a model or for publication. */
 const POLISH: readonly Sign[] = [
   [/^\s*#{1,4} \S/, 1.5],
