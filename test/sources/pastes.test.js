@@ -1,5 +1,6 @@
 import t from 'tap';
 import { stretchesOf } from '../../src/ingest/stretches.ts';
+import { partsOfPrompt } from '../../src/sources/transcripts/prompts.ts';
 import { withoutRepeats } from '../../src/text/pastes/repeats.ts';
 import { Desk } from '../protection/desk.js';
 
@@ -140,6 +141,19 @@ t.test('a plain brief stays typed with its headings, unless it is handed over or
   ])
     dividesAsMarked(t, marked);
 });
+
+t.test(
+  "an unknown wrapper at either end is not the person's, though they type with no capital or full stop",
+  async (t) => {
+    const typed = (text) =>
+      partsOfPrompt('claude-code', text).flatMap((part) => (part.role === 'person' ? part.text.trim() : []));
+    const wrapper = '<new-context>I prefer the wood kiln.</new-context>';
+    for (const text of [`${wrapper} fix the door`, `fix the door ${wrapper}`, `${wrapper}${wrapper}fix the door`])
+      t.same(typed(text), ['fix the door']);
+    for (const text of ['<b>Save</b> should be green', 'why is <p>It is too hot.</p> cut off'])
+      t.same(typed(text), [text]);
+  },
+);
 
 t.test("a client's marks decide where they can, and a credential across them is still found", async (t) => {
   const parts = [

@@ -23,6 +23,7 @@ export const PLACEHOLDER =
 export const OBSERVATION = /^[ \t]{0,12}<observed_from_primary_session>/m;
 export const REFERENCED_FILES = /^--- Content from referenced files ---/m;
 
+const SENTENCE = /\p{L} \S{1,40} \S{1,40}[.!?](?:\s|$)|\p{L}[。！？]/u;
 const PLAN = /^Implement the following plan:\s+/;
 const AFTER_PLAN =
   /^(?:If you need specific details from before exiting plan mode|If this plan can be broken down into multiple|IMPORTANT: When you have finished implementing the plan)/m;
@@ -51,14 +52,17 @@ export function joined(blocks: readonly Part[][]): Part[] {
   return tidied(blocks.flatMap((parts) => (parts.length > 0 ? [...parts, { text: '\n\n', role: 'person' }] : [])));
 }
 
-/** Whether an element was put around or beside the prompt, and is no part of a sentence. */
-function isWrapper(text: string, element: Element, known: boolean): boolean {
+/** Whether an element was put around or beside the prompt, and is no part of a sentence. It `opens` what is left of it. */
+function isWrapper(text: string, element: Element, known: boolean, opens: boolean): boolean {
   // Dory's own capsules are cut out of every text later on.
   if (element.name === CAPSULE_TAG) return false;
   const [before, after] = edgesOf(text, element);
   const block = isBlock(text, element);
   if (!element.closed) return block && (known ? before : element.start === 0 && /[_-]/.test(element.name));
   if (known) return block || (before && after) || element.start === 0 || element.end === text.length;
+  // People often start in lower case and end with no full stop, so at either end it counts if it holds a sentence.
+  if ((opens || element.end === text.length) && !element.fenced && SENTENCE.test(text.slice(...element.inner)))
+    return true;
   return !element.fenced && (block ? before || after : before && after);
 }
 
@@ -70,7 +74,8 @@ function partsAround(text: string, inserted: RegExp): Part[] {
   for (const element of elementsIn(text)) {
     if (element.start < from) continue;
     const [paste, known] = [element.name === 'pasted_content', inserted.test(element.name)];
-    if (!(paste && element.closed) && !isWrapper(text, element, paste || known)) continue;
+    const opens = !/\S/.test(text.slice(from, element.start));
+    if (!(paste && element.closed) && !isWrapper(text, element, paste || known, opens)) continue;
     parts.push(typed(element.start));
     if (paste) parts.push({ text: text.slice(...element.inner), role: 'other' });
     else if (!known) parts.push({ text: text.slice(element.start, element.end), role: 'other' });
