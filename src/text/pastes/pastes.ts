@@ -152,7 +152,7 @@ function settleLastSentence(rows: Row[]): void {
   const last = rows.at(-1);
   if (!last?.isProse || last.isOutput || last.weight === CERTAIN || !OTHER_SCRIPT.test(last.text)) return;
   const above = rows.slice(Math.max(0, rows.length - 4), -1);
-  if (above.some(({ isOutput }) => isOutput) && !above.some(({ text }) => OTHER_SCRIPT.test(text)))
+  if (above.some(({ isOutput }) => isOutput) && !OTHER_SCRIPT.test(above.at(-1)?.text ?? ''))
     last.weight -= CHANGE.atStart;
 }
 

@@ -24,7 +24,10 @@ const OUTPUT: readonly Sign[] = [
     /^\W{0,8}(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS(?:ED)?|RUN|npm (?:ERR|WARN|error|warn))\b(?<!^(?:RUN|PASS|DEBUG)(?= (?:the|all|it|this|them) ))/,
     4,
   ],
-  [/^\s+at \S.*(?:\d\)?|\))$|^\s*File ".+", line \d|^Traceback \(|^goroutine \d|^\s*#\d+ +(?:0x|\[)|^##\[\w+\]/, 5],
+  [
+    /^\s+at \S.*(?:\d\)?|\))$|^\s*File ".+", line \d|^Traceback \(|^goroutine \d|^exit status \d+$|^\s*#\d+ +(?:0x|\[)|^##\[\w+\]/,
+    5,
+  ],
   [/^\W{0,8}\S+\.\w{1,6}(?::\d+(?::\d+)?(?::| [-+]|$)|\(\d+,\d+\):)/, 4],
   [/^(?:diff --git |@@ .* @@|(?:\+\+\+|---) [ab/]|index [0-9a-f]+\.\.|commit [0-9a-f]{40})/, 6],
   [/^\s*(?:\(\w[\w.-]*\) )?(?:[$%❯➜] +\S|\S+@\S+[: ].{0,80}[$#%] |PS [A-Z]:\\.*> |>>> )/, 4],
