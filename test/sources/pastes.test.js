@@ -1,6 +1,7 @@
 import t from 'tap';
 import { stretchesOf } from '../../src/ingest/stretches.ts';
 import { partsOfPrompt } from '../../src/sources/transcripts/prompts.ts';
+import { pastesIn } from '../../src/text/pastes/pastes.ts';
 import { withoutRepeats } from '../../src/text/pastes/repeats.ts';
 import { Desk } from '../protection/desk.js';
 
@@ -154,6 +155,12 @@ t.test(
       t.same(typed(text), [text]);
   },
 );
+
+t.test('a prompt full of fences that are never closed is searched once', async (t) => {
+  const start = performance.now();
+  t.equal(pastesIn('```js\nx\n'.repeat(20_000)).length, 1);
+  t.ok(performance.now() - start < 15_000);
+});
 
 t.test("a client's marks decide where they can, and a credential across them is still found", async (t) => {
   const parts = [

@@ -111,6 +111,8 @@ function endOfFence(rows: readonly Row[], start: number, fence: string): number 
 
 /** Settles the rows that the person marked off themselves, and those of a diff. */
 function settleMarked(rows: Row[]): void {
+  // Without this, each fence of a kind that is never closed would search to the end again.
+  const unclosed = new Set<string>();
   let inHunk = false;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] as Row;
@@ -119,7 +121,8 @@ function settleMarked(rows: Row[]): void {
     if (inHunk || QUOTED.test(row.text)) row.weight = CERTAIN;
     const fence = FENCE.exec(row.text)?.[1];
     if (!fence) continue;
-    const end = endOfFence(rows, at, fence);
+    const end = unclosed.has(fence) ? rows.length : endOfFence(rows, at, fence);
+    if (end === rows.length) unclosed.add(fence);
     // What follows a fence that is never closed is judged by its looks.
     const fenced = rows.slice(at, end < rows.length ? end + 1 : at + 1);
     const inner = fenced.slice(1, -1);
