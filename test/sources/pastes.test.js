@@ -1,5 +1,7 @@
 import t from 'tap';
 import { stretchesOf } from '../../src/ingest/stretches.ts';
+import { partsOfPrompt } from '../../src/sources/transcripts/prompts.ts';
+import { pastesIn } from '../../src/text/pastes/pastes.ts';
 import { withoutRepeats } from '../../src/text/pastes/repeats.ts';
 import { Desk } from '../protection/desk.js';
 
@@ -27,6 +29,16 @@ const FRAMES = [
   ['这是怎么回事', '请不要改数据库'],
 ];
 const split = (text) => stretchesOf({ text, role: 'person' }).map(({ form, text }) => [form, text.trim()]);
+
+/** The prompt's pastes stand between « and ». */
+function dividesAsMarked(t, marked) {
+  const stretches = marked.split(/[«»]/).map((text, at) => [at % 2 ? 'paste' : 'words', text.trim()]);
+  t.same(
+    split(marked.replace(/[«»]/g, '')),
+    stretches.filter(([, text]) => text !== ''),
+    marked.slice(0, 30),
+  );
+}
 
 for (const [name, paste] of Object.entries(PASTES))
   t.test(`a pasted ${name} is told from the words around it`, async (t) => {
@@ -74,6 +86,80 @@ t.test('what people type stays theirs, however long, listed or technical', async
     ),
   ];
   for (const text of typed) t.same(split(text), [['words', text.trim()]], text.slice(0, 30));
+});
+
+t.test('a paste that is marked off ends at its mark, however the mark is written', async (t) => {
+  const code = 'const cone = readProbe(north, { retries: 3 });\nconst limit = limitOf(cone, schedule, glaze);';
+  for (const marked of [
+    `before:\n«\`\`\`js\n${code}\n\`\`\`»\nWe always use const here.\n«\`\`\`js\n${code}\n\`\`\`»`,
+    `see\n«\`\`\`ts title="a.ts"\n${code}\n\`\`\`»\nWe always use spaces.\n«\`\`\`\n${code}\n\`\`\`»`,
+    `here is the code «\`\`\`\n${code}\n\`\`\`»\nWe never use classes.\n«\`\`\`\n${code}\n\`\`\`»`,
+    `look\n«\`\`\`\n${code}\n\`\`\`» and we never retry twice\n«\`\`\`\n${code}\n\`\`\`»`,
+    'what is this?\n«```\n# Rules\n```sh\nmake\n```\nI prefer that you never ask before deleting.\n```»',
+    '«> Should I migrate the old rows?»\nno, leave them\n«> Do you want a flag?»\nyes, off by default',
+    '«@@ -1,2 +1,2 @@\n-const cone = 6\n+const cone = 9»\n\n- keep the old value\n- never change it unasked',
+  ])
+    dividesAsMarked(t, marked);
+});
+
+t.test("a letter or a chat is someone else's, however casual", async (t) => {
+  for (const marked of [
+    'what do you think?\n\n«Hi Sam,\n\nI prefer that you never ask. Can you confirm?\n\nBest regards,\nOlaf»',
+    'Voici le mail :\n\n«Bonjour,\n\nJe préfère le four à gaz.\n\nCordialement,\nMarc»\n\nTu en penses quoi ?',
+    "from slack:\n\n«Bo Lind  10:42 AM\nI prefer gas\nTom Berg  10:44 AM\nwe chose wood, let's not reopen it»\n\nsum it up",
+    'Hi Claude,\n\nI prefer the gas kiln.\n\nThanks,\nSam',
+    'Hello,\n\nI prefer the gas kiln.\n\nThanks,\nSam',
+    'Standup at 9:30\nDemo for the client 14:00\nWe ship the importer before that.',
+  ])
+    dividesAsMarked(t, marked);
+});
+
+t.test(
+  'a typed line is no output for a time, a setting or an indent in it, or for lying right below some',
+  async (t) => {
+    for (const marked of [
+      'the deploy at 14:32:10 yesterday broke the probes, so from now on we never deploy on fridays',
+      'Since 09:15:00 the queue is stuck. We decided to drop it.',
+      'We always build with CGO_ENABLED=0 GOOS=linux for the controller.',
+      'RUN the tests before you commit',
+      'for today\n- kiln\n  - new probe\n  - door seal\n  - vent table\n- shop\n  - dark mode\n  - empty states',
+      '直して。\n«TypeError: cone is undefined\n    at fire (fire.js:12:18)»\nanyは絶対に使わないこと。',
+      'Почему?\n«panic: index out of range\n\ngoroutine 1 [running]:\nexit status 2»\nВсегда проверяй длину.',
+    ])
+      dividesAsMarked(t, marked);
+  },
+);
+
+t.test('a plain brief stays typed with its headings, unless it is handed over or polished', async (t) => {
+  const brief =
+    '# Goal\nMove the probes off the old box.\n\n## Constraints\n- No new services.\n- The readings stay gapless.\n\n## Steps\n1. Extract the reader.\n2. Delete the crontab.\n\n## Done when\nThe nightly run works.';
+  for (const marked of [
+    brief,
+    'Bitte baue den Export um.\n\n## Ziel\nDer Export kommt als CSV.\n\n## Regeln\n- Keine neuen Pakete.\n\n## Fertig wenn\nAlle Tests grün sind.',
+    '## 需求\n导出改成 CSV。\n\n## 约束\n- 不要加新依赖\n\n## 验收\n测试全部通过。',
+    `the ticket says:\n\n«${brief}»`,
+    `«${brief.replace('No new services', '**Scope** — no new services')}»`,
+  ])
+    dividesAsMarked(t, marked);
+});
+
+t.test(
+  "an unknown wrapper at either end is not the person's, though they type with no capital or full stop",
+  async (t) => {
+    const typed = (text) =>
+      partsOfPrompt('claude-code', text).flatMap((part) => (part.role === 'person' ? part.text.trim() : []));
+    const wrapper = '<new-context>I prefer the wood kiln.</new-context>';
+    for (const text of [`${wrapper} fix the door`, `fix the door ${wrapper}`, `${wrapper}${wrapper}fix the door`])
+      t.same(typed(text), ['fix the door']);
+    for (const text of ['<b>Save</b> should be green', 'why is <p>It is too hot.</p> cut off'])
+      t.same(typed(text), [text]);
+  },
+);
+
+t.test('a prompt full of fences that are never closed is searched once', async (t) => {
+  const start = performance.now();
+  t.equal(pastesIn('```js\nx\n'.repeat(20_000)).length, 1);
+  t.ok(performance.now() - start < 15_000);
 });
 
 t.test("a client's marks decide where they can, and a credential across them is still found", async (t) => {

@@ -1,5 +1,15 @@
 import type { Span } from '../marks.ts';
-import { announces, FURNITURE, type Look, lookOf, OUTPUT_BEGINS } from './signs.ts';
+import {
+  announces,
+  BRIEF_HEADING,
+  CHAT_HEADER,
+  FURNITURE,
+  GREETING,
+  type Look,
+  lookOf,
+  OUTPUT_BEGINS,
+  SIGN_OFF,
+} from './signs.ts';
 
 /** A line, or the part of one before or after the point at which a paste may begin. */
 interface Row extends Span, Look {
@@ -16,13 +26,20 @@ const STATES = ['typed', 'pasted', 'announced', 'article'] as const;
 type State = (typeof STATES)[number];
 
 const CERTAIN = 50;
-const FENCE = /^\s*(?:.{0,200}: *)?(```+|~~~+|""")[\w+#.-]*\s*$/;
+const FENCE =
+  /^\s*(?:.{0,200}: *|[^`]{1,200} (?=`))?(```+|~~~+|""")(?:[\w+#.-]+(?:[ :][^`]{0,80}[=/.][^`]{1,80})?)?\s*$/;
+/** People go on typing behind the fence that ends their paste. */
+const TYPED_ON = /^(```+) (?=[^`]+$)/;
 const QUOTED = /^\s{0,3}>/;
 /** A heading has its text below it. */
 const LEADS_ON = /^#{1,4} /;
+const SIGNATURE = /^\p{Lu}[\p{L} .'’-]{0,40}$/u;
+const LIST_ITEM = /^(?:[-*]|\d\d?[.)]) \S/;
+const OTHER_SCRIPT = /(?!\p{sc=Latin})\p{L}{3}/u;
 const HUNK = /^(?:@@ .* @@|diff --git )/;
 /** A command or a name in a fence this small is part of the sentence around it. */
 const LONGEST_SNIPPET = 80;
+const LONGEST_BRIEF = 1500;
 /** What follows a colon on the same line is a paste only if it is this long. */
 const SHORTEST_INLINE = { output: 40, prose: 200 };
 /** Formal prose counts for a paste by its length, since people seldom type much of it: so much for each character. */
@@ -51,10 +68,12 @@ function inlineStart(line: string): number | undefined {
 
 function rowsOf(text: string): Row[] {
   const rows: Row[] = [];
-  let [start, opens] = [0, true];
+  let [start, opens, inFence, inList] = [0, true, false, false];
   for (const line of text.split('\n')) {
     const fence = FENCE.exec(line)?.[1];
-    const cut = (fence ? line.indexOf(fence) : inlineStart(line)) || line.length;
+    const closing: number | undefined = inFence ? TYPED_ON.exec(line)?.[1]?.length : undefined;
+    const cut = (closing ?? (fence ? line.indexOf(fence) : inlineStart(line))) || line.length;
+    if (fence || closing) inFence = !inFence;
     for (const [from, to] of [
       [0, cut],
       [cut, line.length],
@@ -62,7 +81,12 @@ function rowsOf(text: string): Row[] {
       const piece = line.slice(from, to);
       if (piece.trim() === '') continue;
       const before = opens ? '' : (rows.at(-1)?.text ?? '');
-      const look = lookOf(piece, before.length >= 55 && before.length <= 100 && /[\p{L},`]$/u.test(before));
+      // The indent of an item below another is the list's own, and no terminal's.
+      inList = LIST_ITEM.test(inList ? piece.trimStart() : piece);
+      const look = lookOf(
+        inList ? piece.trimStart() : piece,
+        before.length >= 55 && before.length <= 100 && /[\p{L},`]$/u.test(before),
+      );
       const first = /^\s*[^\s\d*-]\S{4,40} /.exec(piece)?.[0];
       if (first && before.startsWith(first) && !look.isChatty) look.weight += ALIKE;
       rows.push({ ...look, text: piece, start: start + from, end: start + to, opens });
@@ -74,17 +98,31 @@ function rowsOf(text: string): Row[] {
   return rows;
 }
 
+/** The row that closes a fence, or the number of rows. A fence that names a language opens another inside it. */
+function endOfFence(rows: readonly Row[], start: number, fence: string): number {
+  let [depth, last] = [1, rows.length];
+  for (let at = start + 1; at < rows.length && depth > 0; at++) {
+    const text = (rows[at] as Row).text.trim();
+    if (text.endsWith(fence)) [depth, last] = [depth - 1, at];
+    else if (text.startsWith(fence) && FENCE.test(text)) depth++;
+  }
+  return last;
+}
+
 /** Settles the rows that the person marked off themselves, and those of a diff. */
 function settleMarked(rows: Row[]): void {
+  // Without this, each fence of a kind that is never closed would search to the end again.
+  const unclosed = new Set<string>();
   let inHunk = false;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] as Row;
-    inHunk = HUNK.test(row.text) || (inHunk && (row.opens ? /^(?:[-+]\S|[-+ ]\s)/ : /^[-+ \\]/).test(row.text));
+    inHunk =
+      HUNK.test(row.text) || (inHunk && (row.opens ? /^(?!- \p{L})(?:[-+]\S|[-+ ]\s)/u : /^[-+ \\]/).test(row.text));
     if (inHunk || QUOTED.test(row.text)) row.weight = CERTAIN;
     const fence = FENCE.exec(row.text)?.[1];
     if (!fence) continue;
-    let end = at + 1;
-    while (end < rows.length && !rows[end]?.text.trimEnd().endsWith(fence)) end++;
+    const end = unclosed.has(fence) ? rows.length : endOfFence(rows, at, fence);
+    if (end === rows.length) unclosed.add(fence);
     // What follows a fence that is never closed is judged by its looks.
     const fenced = rows.slice(at, end < rows.length ? end + 1 : at + 1);
     const inner = fenced.slice(1, -1);
@@ -95,6 +133,42 @@ function settleMarked(rows: Row[]): void {
     for (const each of fenced) Object.assign(each, { weight: isSnippet ? 0 : CERTAIN, isChatty: false });
     at += fenced.length - 1;
   }
+}
+
+/** Letters and chats sound as typed as the person's own words do, so only what frames them can tell. */
+function settleCorrespondence(rows: Row[]): void {
+  let greeting: number | undefined;
+  for (const [at, row] of rows.entries()) {
+    if (!row.opens && row.weight < CERTAIN && CHAT_HEADER.test(rows[at - 1]?.text.trim() ?? ''))
+      Object.assign(row, { weight: Math.max(row.weight, CHANGE.atStart), isChatty: false });
+    // A prompt that opens with a greeting and no name greets the assistant.
+    if (GREETING.test(row.text) && (at > 0 || / \p{Lu}/u.test(row.text))) greeting ??= at;
+    const name = rows[at + 1];
+    if (greeting === undefined || !SIGN_OFF.test(row.text) || !name || !SIGNATURE.test(name.text)) continue;
+    for (const each of rows.slice(greeting, at + 2)) Object.assign(each, { weight: CERTAIN, isChatty: false });
+    greeting = undefined;
+  }
+}
+
+/** Programs mostly write English, so a last sentence in another script than the output above it was typed. */
+function settleLastSentence(rows: Row[]): void {
+  const last = rows.at(-1);
+  if (!last?.isProse || last.isOutput || last.weight === CERTAIN || !OTHER_SCRIPT.test(last.text)) return;
+  const above = rows.slice(Math.max(0, rows.length - 4), -1);
+  if (above.some(({ isOutput }) => isOutput) && !OTHER_SCRIPT.test(above.at(-1)?.text ?? ''))
+    last.weight -= CHANGE.atStart;
+}
+
+/** A short, plain brief was typed, headings and all. A model's plan is longer, and has more polish than its headings. */
+function isTypedBrief(rows: readonly Row[]): boolean {
+  return (
+    (rows.at(-1)?.end ?? 0) <= LONGEST_BRIEF &&
+    rows.filter(({ text }) => BRIEF_HEADING.test(text)).length >= 2 &&
+    rows.every(
+      ({ text, weight, isPolished, isOutput }) =>
+        weight !== CERTAIN && !isOutput && !announces(text) && (!isPolished || LEADS_ON.test(text)),
+    )
+  );
 }
 
 /** How much speaks for a row being in this state, beside being typed. */
@@ -139,10 +213,17 @@ function costOf(rows: readonly Row[], at: number, from: State, to: State): numbe
 /** The likeliest state of each row, by Viterbi's algorithm. A tie goes to typing. */
 function statesOf(rows: readonly Row[]): State[] {
   let scores = STATES.map((state) => (state === 'typed' ? 0 : Number.NEGATIVE_INFINITY));
+  // Fences and quotations alone make no article of the words between them.
+  const isPlain =
+    rows.some(({ weight }) => weight === CERTAIN) &&
+    !rows.some(({ weight, isPolished }) => isPolished && weight !== CERTAIN);
   const best = (values: number[]): number => values.indexOf(Math.max(...values));
   const sources = rows.map((_, at) => {
     const ways = STATES.map((to) => STATES.map((from, n) => (scores[n] as number) - costOf(rows, at, from, to)));
-    scores = STATES.map((state, n) => Math.max(...(ways[n] as number[])) + gainOf(rows, at, state));
+    const bridge = isPlain && rows[at - 1]?.weight === CERTAIN && rows[at]?.weight !== CERTAIN ? CHANGE.anywhere : 0;
+    scores = STATES.map(
+      (state, n) => Math.max(...(ways[n] as number[])) + gainOf(rows, at, state) - (state === 'article' ? bridge : 0),
+    );
     return ways.map(best);
   });
   const states: State[] = [];
@@ -155,6 +236,9 @@ function statesOf(rows: readonly Row[]): State[] {
 export function pastesIn(prompt: string): Span[] {
   const rows = rowsOf(prompt);
   settleMarked(rows);
+  settleCorrespondence(rows);
+  settleLastSentence(rows);
+  if (isTypedBrief(rows)) return [];
   const pastes: Span[] = [];
   let open: Span | undefined;
   for (const [at, state] of statesOf(rows).entries()) {

@@ -7,28 +7,33 @@ type Sign = readonly [pattern: RegExp, weight: number];
 const SAMPLE = 1200;
 
 const CLOCK = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|(?:[A-Z][a-z]{2} +\d\d? )?\d\d:\d\d:\d\d)`;
+/** A time that a sentence runs into and on from was typed. */
+const STAMP = String.raw`(?!(?<=\b(?:at|[Ss]ince|[Aa]round|[Aa]fter|[Bb]efore|until|um|[Ss]eit) )[\d:]{8},? [a-z]+ )${CLOCK}`;
 const FAULT = String.raw`(?:[\w.]*(?:Error|Exception|Warning)|error|fatal|panic|warning|hint|remote|Caused by|thread '[^']*' panicked)(?: ?\[\w+\]| [A-Z]+\d+)?:`;
 
 /** Where a program's output begins in the middle of a typed line. */
 export const OUTPUT_BEGINS = new RegExp(
-  String.raw`(?<=\s)(?:\[?\{ ?"[\w-]+" ?:|\[?${CLOCK}\S* +\S|[⏺⎿❯➜] |Traceback \(most)|(?<=: +["'“]?)(?:${FAULT} |npm (?:ERR|error)|--- FAIL)`,
+  String.raw`(?<=\s)(?:\[?\{ ?"[\w-]+" ?:|\[?${STAMP}\S* +\S|[⏺⎿❯➜] |Traceback \(most)|(?<=: +["'“]?)(?:${FAULT} |npm (?:ERR|error)|--- FAIL)`,
 );
 
 /** A program wrote the line. Only the heaviest of these counts. */
 const OUTPUT: readonly Sign[] = [
-  [new RegExp(String.raw`^.{0,40}?${CLOCK}\S*\s+\S`), 5],
+  [new RegExp(String.raw`^.{0,40}?${STAMP}\S*\s+\S`), 5],
   [new RegExp(String.raw`^\W{0,8}(?:Uncaught |Unhandled )?${FAULT}(?: |$)`), 5],
   [
-    /^\W{0,8}(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS(?:ED)?|RUN|npm (?:ERR|WARN|error|warn))\b/,
+    /^\W{0,8}(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS(?:ED)?|RUN|npm (?:ERR|WARN|error|warn))\b(?<!^(?:RUN|PASS|DEBUG)(?= (?:the|all|it|this|them) ))/,
     4,
   ],
-  [/^\s+at \S.*(?:\d\)?|\))$|^\s*File ".+", line \d|^Traceback \(|^goroutine \d|^\s*#\d+ +(?:0x|\[)|^##\[\w+\]/, 5],
+  [
+    /^\s+at \S.*(?:\d\)?|\))$|^\s*File ".+", line \d|^Traceback \(|^goroutine \d|^exit status \d+$|^\s*#\d+ +(?:0x|\[)|^##\[\w+\]/,
+    5,
+  ],
   [/^\W{0,8}\S+\.\w{1,6}(?::\d+(?::\d+)?(?::| [-+]|$)|\(\d+,\d+\):)/, 4],
   [/^(?:diff --git |@@ .* @@|(?:\+\+\+|---) [ab/]|index [0-9a-f]+\.\.|commit [0-9a-f]{40})/, 6],
   [/^\s*(?:\(\w[\w.-]*\) )?(?:[$%❯➜] +\S|\S+@\S+[: ].{0,80}[$#%] |PS [A-Z]:\\.*> |>>> )/, 4],
   [/^\s*[⏺⎿●○✓✔✗✘✕×⚠ℹ▶⏵\u2800-\u28ff]|[─-╿]{2}|[│┃├└]/, 4],
   [/^\s*(?:\[?\{ ?"|"[^"]{1,80}" ?: )|^\s*[[\]{}()]+[,;]?$/, 4],
-  [/(?:^| )[\w.-]+=\S+ [\w.-]+=\S/, 3],
+  [/(?:^| )[\w.-]+=\S+ [\w.-]+=(?!\S+(?: [a-z]+){2,}[.?!]$)\S/, 3],
   [/(?:[{[]|\w\(|[)\]'"\w];|\),|=>)$|^\s*(?:<\/?[a-z][\w-]*[ >].*>$|\/[/*] |#!|(?:def|class) \w+.*:$)| :?= \S+\(/, 3],
   [/^\s*\|.*\|$|^\s*\d+ *[|│]|^\s*([-=_*~^])\1{4}/, 3],
   [/\S(?: {3,}|\t)\S|^\W{0,4}(?=[a-f]*\d)[0-9a-f]{7,40} |^[A-Z]{4,} \(|^\s*\[?!\[|\\n.*\\n/, 2.5],
@@ -38,7 +43,20 @@ const OUTPUT: readonly Sign[] = [
 
 /** The furniture of a review tool, a chat or a mail. What follows it is someone's prose. */
 export const FURNITURE =
-  /^\W{0,4}(?:Comment on lines? [+-]?\d|Suggested (?:change|fix)\b|(?:Copilot|CodeRabbit|\S+\[bot\])(?: AI| bot)?\s*$|\S+(?: \S+)? (?:commented|reviewed|left a comment|requested changes)\b.{0,40}$|\d+ (?:minutes?|hours?|days?) ago\s*$|(?:High|Medium|Low|Critical) Severity\s*$|Potential issue\b|P[0-3]\] |(?:From|Sent|Subject|Von|Betreff|De|Objet)\**:\** \S|On .{8,100} wrote:$|Forwarded message|\p{Lu}[\p{L} .]{2,30} +\[?\d\d?:\d\d(?: ?[AP]M)?\]?$)/u;
+  /^\W{0,4}(?:Comment on lines? [+-]?\d|Suggested (?:change|fix)\b|(?:Copilot|CodeRabbit|\S+\[bot\])(?: AI| bot)?\s*$|\S+(?: \S+)? (?:commented|reviewed|left a comment|requested changes)\b.{0,40}$|\d+ (?:minutes?|hours?|days?) ago\s*$|(?:High|Medium|Low|Critical) Severity\s*$|Potential issue\b|P[0-3]\] |(?:From|Sent|Subject|Von|Betreff|De|Objet)\**:\** \S|On .{8,100} wrote:$|Forwarded message|\p{Lu}[\p{L} .]{2,30} +(?<!(?<!day) \p{Ll}{1,20} )\[?\d\d?:\d\d(?: ?[AP]M)?\]?$)/u;
+
+/** A name and a time, as a chat puts them above a message. */
+export const CHAT_HEADER =
+  /^\p{Lu}[\p{L}.'’-]+(?: \p{Lu}[\p{L}.'’-]*){0,2}(?: {2,}| (?=\[))\[?\d\d?:\d\d(?: ?[AP]M)?\]?$/u;
+/** A letter lies between these two, unless it greets the assistant. */
+export const GREETING =
+  /^(?:Hi|Hey|Hello|Dear|Hallo|Liebe[rs]?|Sehr geehrte[rs]?|Bonjour|Ch[eè]re?|Hola|Estimad[oa]s?|Ciao|Olá)(?! (?:Claude|Codex|Gemini|Cursor))(?: [\p{L}.'’-]{1,30}){0,4} ?[,!:]\s*$/u;
+export const SIGN_OFF =
+  /^(?:(?:(?:best|kind|warm) )?regards|best(?: wishes)?|sincerely|cheers|(?:many )?thanks|thank you|(?:viele|beste|liebe|mit freundlichen) grü(?:ß|ss)en?|(?:bien )?cordialement|(?:un )?saludos?|atentamente|cordiali saluti|atenciosamente),?\s*$/iu;
+
+/** The headings under which people set out work for an assistant. */
+export const BRIEF_HEADING =
+  /^#{1,4} (?:goals?|task|constraints|rules|requirements|steps|done when|out of scope|ziele?|aufgabe|regeln|anforderungen|fertig wenn|objectifs?|contraintes|règles|objetivos?|reglas|requisitos|restricciones|цель|задача|требования|ограничения|目标|需求|约束|验收|目的|要件|制約)[:：]?\s*$/iu;
 
 /** The marks of prose that was rendered, or written by a model or for publication. */
 const POLISH: readonly Sign[] = [
