@@ -8,7 +8,7 @@ import type { Place } from '../memory/places.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Survey } from '../recall/survey.ts';
 import { type Act, actIn, actionText, outcomeIn } from '../text/actions.ts';
-import { isNarration, onlyLooks, saysSomething } from './substance.ts';
+import { isNarration, onlyLooks, saysSomething } from '../text/substance.ts';
 
 const [WORDS, DOCUMENT, ACTION] = (['words', 'document', 'action'] as const).map((form) => FORMS.indexOf(form));
 const [PERSON, ASSISTANT] = (['person', 'assistant'] as const).map((role) => ROLES.indexOf(role));

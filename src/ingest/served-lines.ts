@@ -11,6 +11,8 @@ import { indexTerms } from '../text/terms.ts';
 
 /** Clients and the daemon note the time of one moment a little apart. */
 const SLACK_MS = 5000;
+/** The commands with which an assistant reads memory in its shell. */
+const READ_BY_AGENTS = /^(?:recall|conversation (?:list|show))$/;
 /** The overlap from which a sentence that is kept still draws on a line. */
 const DRAWN_ON = 0.3;
 /** With fewer terms of its own, what is left around a restatement is only its frame: "Anything else?" */
@@ -51,7 +53,7 @@ export class ServedLines {
     const { ledger } = this.#gate;
     const period = [this.#until ?? since - SLACK_MS, until + SLACK_MS] as const;
     const unseen = isConnectable(assistant) && clientOf(assistant).hidesToolResults;
-    const byShell = unseen ? ledger.toldTo(CLI, ...period).filter(({ verb }) => verb === 'recall') : [];
+    const byShell = unseen ? ledger.toldTo(CLI, ...period).filter(({ verb }) => READ_BY_AGENTS.test(verb)) : [];
     for (const entry of [...ledger.toldTo(assistant, ...period), ...byShell])
       if (entry.conversation?.startsWith(UNNAMED_CONVERSATION) ?? true) this.#add(entry);
     this.#until = Math.max(...period);

@@ -74,7 +74,7 @@ export class Circumstances {
 
   isWithinPeriod(n: number): boolean {
     const at = this.#columns.saidAt[n] as number;
-    return this.#question.periods.some(({ from, to }) => at >= from && at < to);
+    return this.#question.periods.some(({ from, to, strictly: [first, end] = [from, to] }) => at >= first && at < end);
   }
 
   #singleOut(reach: AtomSet): number[] {

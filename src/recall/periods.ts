@@ -6,6 +6,8 @@ import { DAY } from '../platform/clock.ts';
 export interface Period {
   from: number;
   to: number;
+  /** What the words mean to the letter, where `from` and `to` allow for loose speech. */
+  strictly?: readonly [from: number, to: number];
   /** The words that name it. */
   words: string;
 }
@@ -23,7 +25,10 @@ const UNIT_DAYS: Record<string, number> = { days: 1, week: 7, month: 30, year: 3
 export function periodsIn(text: string, now: number): Period[] {
   const opening = text.slice(0, PARSED_CHARACTERS);
   if (!MAY_NAME_A_DATE.test(opening)) return [];
-  const periods = casual.parse(opening, new Date(now)).flatMap((result) => periodOf(result, now) ?? []);
+  // "The last week" is the seven days up to now, and the parser would not tell it from "last week".
+  const periods = casual
+    .parse(opening.replace(/(?<=\bthe )last\b/gi, 'past'), new Date(now))
+    .flatMap((result) => periodOf(result, now) ?? []);
   for (const [words] of opening.matchAll(YEAR)) {
     if (periods.some((period) => period.words.includes(words))) continue;
     periods.push({ from: new Date(+words, 0).getTime(), to: new Date(+words + 1, 0).getTime(), words });
@@ -54,7 +59,21 @@ function relative(moment: number, unit: number, words: string, now: number): Per
   if (moment > now) return undefined;
   // "Two weeks ago" is a rough point. "Last month" and "the past two weeks" may run up to the present.
   if (/\b(?:ago|before|earlier)\b/i.test(words)) return { from: moment - unit / 2, to: moment + unit / 2, words };
-  return { from: moment - unit / 2, to: now, words };
+  const strictly = byCalendar(words, now) ?? ([moment, now] as const);
+  return { from: Math.min(moment - unit / 2, strictly[0]), to: now, strictly, words };
+}
+
+/** "This week" and "last week" begin on a Monday, and "last month" on its first day. */
+function byCalendar(words: string, now: number): Period['strictly'] {
+  const [, which, unit] = /^(this|last) (week|month)$/i.exec(words.toLowerCase()) ?? [];
+  if (!unit) return undefined;
+  const today = new Date(now);
+  const monday = today.getDate() - ((today.getDay() + 6) % 7);
+  const start = (back: number): number =>
+    unit === 'week'
+      ? new Date(today.getFullYear(), today.getMonth(), monday - 7 * back).getTime()
+      : new Date(today.getFullYear(), today.getMonth() - back).getTime();
+  return which === 'this' ? [start(0), now] : [start(1), start(0)];
 }
 
 interface Shift {

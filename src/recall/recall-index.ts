@@ -21,7 +21,7 @@ import { currentFirst } from './succession.ts';
 import { Survey } from './survey.ts';
 import { VectorIndex } from './vector-index.ts';
 import { withWork } from './work/ranking.ts';
-import { asksForTimeline, timelineOf } from './work/timeline.ts';
+import { asksForRecap, recapOf } from './work/recap.ts';
 
 /** How many atoms each way of finding them puts forward. */
 const FEWEST_SEEDS = 50;
@@ -97,10 +97,10 @@ export class RecallIndex implements Follower {
   async search(query: Query, reach: () => AtomSet): Promise<{ atoms: number[]; effort: Effort }> {
     const signals = await this.signalsOf(query, reach());
     const { question, byWords, cosines } = signals;
-    const timeline = asksForTimeline(question) ? timelineOf(signals, query.now, this.textOf) : [];
-    if (timeline.length > 0) {
+    const recap = asksForRecap(question) ? recapOf(signals, query.now, this.textOf) : [];
+    if (recap.length > 0) {
       const heard = reach();
-      return { atoms: timeline.filter((n) => heard.has(n)).slice(0, query.limit), effort: cosines ? 'medium' : 'low' };
+      return { atoms: recap.filter((n) => heard.has(n)).slice(0, query.limit), effort: cosines ? 'medium' : 'low' };
     }
 
     const candidates = fuse([...byWords, ...seedsBeyondWords(Math.max(FEWEST_SEEDS, query.limit), signals)], signals);

@@ -371,7 +371,8 @@ const ERASING = {
       if (passage.facts.length === 0) passage.gone = true;
     }
     for (const passage of w.passages)
-      if (passage.of && (passage.of.file?.folder.root || passage.of.optional || passage.staysInSource)) passage.optional = true;
+      if (passage.of && (passage.of.file?.folder.root || passage.of.optional || passage.staysInSource))
+        passage.optional = true;
     return w.papers;
   },
 };

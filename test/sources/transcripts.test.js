@@ -42,7 +42,7 @@ for (const kind of ['claude-code', 'codex', 'gemini-cli']) {
 
     const atoms = await read(`recorded-${kind}`, []);
     for (const [file, words] of expected) t.strictSame(wordsOf(atoms, file), words, file);
-    const replies = atoms.filter(({ role }) => role === 'assistant');
+    const replies = atoms.filter(({ role, form }) => role === 'assistant' && form === 'words');
     t.equal(atoms.filter(({ role }) => role === 'person').length, expected.flatMap(([, words]) => words).length);
     t.same(
       [...new Set(replies.map(({ speaker, text }) => `${speaker}: ${text}`))],
@@ -75,12 +75,7 @@ for (const kind of KINDS) {
       appendFileSync(path, rewound.subarray(0, 30));
       t.same((await person.status(ids[kind])).skipped, {}, 'a half-written line waits');
       rmSync(path);
-      t.same(await textsIn(id), [
-        turns[0].prompt,
-        'Use this:\n\nIt builds.',
-        `Went on in ${kind}.`,
-        'Took another way.',
-      ]);
+      t.same(await textsIn(id), [turns[0].prompt, turns[1].reply, `Went on in ${kind}.`, 'Took another way.']);
     });
 
     await t.test('is contained in a journal, and so are its replies once a tool has been there', async (t) => {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { squeezed } from '../../bench/histories/sets.js';
 import { measureWork } from '../../src/recall/work/features.ts';
-import { asksForTimeline } from '../../src/recall/work/timeline.ts';
+import { asksForRecap } from '../../src/recall/work/recap.ts';
 
 const CALLER = { name: 'cli', names: ['cli'], hearsAll: true };
 
@@ -26,7 +26,7 @@ export async function examplesOf({ name: history, labels }, { gate, index, memor
         }));
         const isWhole = reach === whole;
         const isFair = isWhole || reach === all || category === 'none' || measured.some(({ answers }) => answers);
-        if (isFair && measured.length > 0 && !asksForTimeline(signals.question))
+        if (isFair && measured.length > 0 && !asksForRecap(signals.question))
           examples.push({ history, text, category, search, isWhole, measured, signals, likeness });
       }
     }

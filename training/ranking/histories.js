@@ -1,5 +1,4 @@
 // The model-written coding histories that the ranking is fitted on. A history is a folder of text files, read in order.
-//   node training/ranking/histories.js <name>      checks one, and says what is wrong with it
 //
 // Each entry starts at the left margin with one of these signs. Lines indented by two spaces go on with it.
 //   = 2026-03-04T09:12 branch     begins a conversation
@@ -12,7 +11,6 @@
 import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { squeezed } from '../../bench/histories/sets.js';
 
 const FOLDER = join(import.meta.dirname, 'histories');
 const STEP_MS = 40_000;
@@ -76,19 +74,4 @@ export function readHistory(name) {
 
 export function readTrainingHistories() {
   return readdirSync(FOLDER).sort().map(readHistory);
-}
-
-if (process.argv[1] === import.meta.filename) {
-  const { entries, conversations, labels } = readHistory(process.argv[2]);
-  const said = entries.filter(({ sign }) => sign !== '?').map(({ text }) => squeezed(text));
-  for (const { category, text, answer } of labels.questions) {
-    if ((category === 'none') !== (answer.length === 0)) console.log(`Only "none" has no answer: ${text}`);
-    for (const each of answer) {
-      const holders = said.filter((entry) => entry.includes(squeezed(each))).length;
-      if (holders === 0 || holders > 6) console.log(`${holders} entries hold "${each}"`);
-      if (squeezed(text).includes(squeezed(each))) console.log(`Its question holds "${each}"`);
-    }
-  }
-  const size = said.join('').length;
-  console.log({ conversations: conversations.length, entries: said.length, size, questions: labels.questions.length });
 }

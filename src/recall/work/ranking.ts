@@ -1,8 +1,12 @@
 // Orders lines of past work, and tells whether they hold an answer, by the weights that `training/ranking/` fits.
+
+import { KINDS, type Kind } from '../../contract/labels.ts';
 import { byScore, type Signals } from '../fusion.ts';
 import type { Query } from '../query.ts';
 import { distinct, type Shortlisted, type TextOf } from '../shortlist.ts';
+import type { Survey } from '../survey.ts';
 import type { VectorIndex } from '../vector-index.ts';
+import { PERSON } from './exchanges.ts';
 import { FEATURES, type Measured, measureWork } from './features.ts';
 import fitted from './ranking.weights.json' with { type: 'json' };
 
@@ -42,6 +46,8 @@ const TRAILING = 5;
 /** In a smaller reach most words are missing whatever is asked, so the plain bar decides. */
 const FEWEST_FITTED = 300;
 
+/** The first lines are the likeliest, whatever their length. */
+const LEADING = 3;
 const RECONSIDERED = 50;
 /** A line's handle, date and speaker, in characters. */
 const LINE_OVERHEAD = 64;
@@ -104,7 +110,7 @@ export function chosen<Line extends { n: number; text: string; score: number }>(
   }));
   const taken: Line[] = [];
   while (left.length > 0) {
-    const values = left.map(({ worth, loss }) => worth - loss);
+    const values = left.map(({ line, worth, loss }) => (taken.length < LEADING ? line.score : worth) - loss);
     const [{ line }] = left.splice(values.indexOf(Math.max(...values)), 1) as [(typeof left)[number]];
     taken.push(line);
     if (choice.likeness === 0 || taken.length > RIVALS) continue;
@@ -118,19 +124,26 @@ export function evidenceOf(ranked: readonly (Measured & { score: number })[], { 
   const best = (name: string, most: number = DECIDING): number =>
     Math.max(0, ...ranked.slice(0, most).map(({ features }) => features[FEATURES.indexOf(name)] as number));
   const held = 1 - keywords.missing.share;
+  const size = Math.min(1, Math.log10(survey.reach.size) - 3);
+  const missing = Math.min(2, keywords.missing.count) / 2;
   return {
     '+': 1,
-    size: Math.log10(survey.reach.size) - 3,
+    size,
     meaning: best('own meaning', ranked.length),
     'meaning of the best': best('own meaning'),
     'meaning around': best('before meaning'),
     words: held * best('own words'),
     'words of the exchange': held * best('exchange together'),
     'share missing': keywords.missing.share,
-    'any missing': Math.min(2, keywords.missing.count) / 2,
+    'any missing': missing,
+    'missing by size': missing * size,
     lead: ((ranked[0]?.score ?? 0) - (ranked.slice(0, RIVALS).at(-1)?.score ?? 0)) / TRAILING,
     run: best('run'),
   };
+}
+
+function isStatement(n: number, { columns }: Survey): boolean {
+  return columns.role[n] === PERSON && !['remark', 'task'].includes(KINDS[columns.kind[n] ?? 0] as Kind);
 }
 
 /**
@@ -159,6 +172,10 @@ export function withWork(
       : sum(answer, evidenceOf(ranked, signals)) > 0;
   const bearing = all.filter(({ score }) => hasAnswer && score > best - TRAILING);
   const work = relevance === 'any' ? all : bearing;
+  // What the person has stated goes before an assistant's echo of it, where the plain score has it first.
+  const [first] = talk;
+  if (first && work.length > 0 && circumstances.isWork(first.n) && isStatement(first.n, survey))
+    work.splice(0, work.length, first, ...work.filter(({ n }) => n !== first.n));
   // Later stages compare scores, so each line takes that of the place that it fills.
   const placed = talk.flatMap((line) => {
     const next = circumstances.isWork(line.n) ? work.shift() : line;

@@ -1,4 +1,6 @@
 // Answers questions that name no subject and ask what was done when: "where did we stop?", "sum up last week".
+import { actIn } from '../../text/actions.ts';
+import { isNarration } from '../../text/substance.ts';
 import { indexTerms } from '../../text/terms.ts';
 import type { Signals } from '../fusion.ts';
 import type { Question } from '../question.ts';
@@ -23,6 +25,7 @@ const ASKS_WHERE =
 
 /** A prompt of fewer terms is an assent or a nudge. */
 const REQUEST_TERMS = 4;
+const LONGEST_NAME_TERMS = 20;
 const LONGEST_TOLD = 8;
 const STOPPED_CONVERSATIONS = 3;
 
@@ -34,7 +37,7 @@ function asksWhereItStopped(text: string): boolean {
   return ASKS_WHERE.test(text) && namesNoSubject(indexTerms(text));
 }
 
-export function asksForTimeline({ text, terms, periods, speakers }: Question): boolean {
+export function asksForRecap({ text, terms, periods, speakers }: Question): boolean {
   return speakers.length === 0 && (periods.length > 0 ? namesNoSubject(terms) : asksWhereItStopped(text));
 }
 
@@ -44,7 +47,7 @@ function inTurns(lists: readonly (readonly number[])[]): number[] {
   return [...new Set(Array.from({ length: rounds }, (_, at) => lists.flatMap((list) => list[at] ?? [])).flat())];
 }
 
-class Timeline {
+class Recap {
   readonly #signals: Signals;
   readonly #textOf: TextOf;
   readonly #exchanges: Exchanges;
@@ -108,12 +111,22 @@ class Timeline {
     return form[n] === ACTION && message[n] === n && this.#exchanges.partOf(n) === 'commit';
   };
 
-  #isTitle = (n: number): boolean =>
-    this.#signals.survey.columns.form[n] === ACTION && Boolean(this.#textOf(n)?.startsWith('Titled: '));
+  /** Whether it opens the last reply of an exchange, and that says more than "Done." or "Let me look." */
+  #isOutcome(n: number): boolean {
+    const { role, length } = this.#signals.survey.columns;
+    if (role[n] !== ASSISTANT || (length[n] as number) < REQUEST_TERMS) return false;
+    return this.#exchanges.of(n).closing[0] === n && !isNarration(this.#textOf(n) ?? '');
+  }
+
+  #lastNamed(atoms: readonly number[], act: 'title' | 'branch'): number | undefined {
+    const { form, length } = this.#signals.survey.columns;
+    const isName = (n: number): boolean => form[n] === ACTION && (length[n] as number) <= LONGEST_NAME_TERMS;
+    return atoms.findLast((n) => isName(n) && actIn(this.#textOf(n) ?? '')?.act === act);
+  }
 
   #endingOf(last: number): number[] {
     const { survey } = this.#signals;
-    const { conversation, length, role } = survey.columns;
+    const { conversation, role } = survey.columns;
     const isAsking = ({ prompt }: Exchange): boolean => prompt.some((n) => asksWhereItStopped(this.#textOf(n) ?? ''));
     let exchange: Exchange | undefined = this.#exchanges.of(last);
     // The conversation that asks is in memory too, and its question is not where the work stopped.
@@ -122,9 +135,7 @@ class Timeline {
     if (!exchange) return [];
     const all = survey.turnsOf(conversation[last] as number);
     const atoms = all.slice(0, all.indexOf(exchange.atoms.at(-1) as number) + 1);
-    const told = atoms.findLast(
-      (n) => this.#exchanges.of(n).closing[0] === n && (length[n] as number) >= REQUEST_TERMS,
-    );
+    const told = atoms.findLast((n) => this.#isOutcome(n));
     const closing = told ? this.#exchanges.of(told).closing : [];
     const [first] = closing;
     const recent = atoms.slice(-200);
@@ -133,7 +144,8 @@ class Timeline {
       first,
       closing.at(-1),
       recent.findLast(this.#isCommit),
-      atoms.findLast(this.#isTitle) ?? atoms.find(this.#isRequest),
+      this.#lastNamed(atoms, 'branch'),
+      this.#lastNamed(atoms, 'title') ?? atoms.find(this.#isRequest),
       ...closing.slice(1, 3),
       ...recent.filter((n) => role[n] === ASSISTANT && this.#exchanges.partOf(n) === 'edit').slice(-3),
     ].filter((n) => n !== undefined);
@@ -141,25 +153,24 @@ class Timeline {
 
   /** The lines that tell most about a stretch of one conversation, in that order. */
   #accountOf(atoms: readonly number[]): number[] {
-    const { length, role, form } = this.#signals.survey.columns;
+    const { length, form } = this.#signals.survey.columns;
     const requests = atoms.filter(this.#isRequest);
     const spread = (lines: number[]): number[] => {
       const step = Math.max(1, lines.length / LONGEST_TOLD);
       return lines.filter((_, at) => Math.floor(at / step) !== Math.floor((at - 1) / step));
     };
-    const closings = atoms.filter(
-      (n) =>
-        role[n] === ASSISTANT && this.#exchanges.of(n).closing[0] === n && (length[n] as number) >= 2 * REQUEST_TERMS,
+    const closings = atoms.filter((n) => this.#isOutcome(n));
+    // A conversation may open with a plan, a paste or a slash command, and nothing typed.
+    const opening = atoms.find(
+      (n) => form[n] !== ACTION && (length[n] as number) >= REQUEST_TERMS && this.#exchanges.partOf(n) !== 'narration',
     );
-    // A conversation may open with a plan or a paste, and nothing typed.
-    const opening = atoms.slice(0, 3).find((n) => form[n] !== ACTION && (length[n] as number) >= REQUEST_TERMS);
     const commits = spread(atoms.filter(this.#isCommit));
     return [
       ...new Set([
         ...[atoms.slice(0, 3).find(this.#isRequest) ?? opening ?? []].flat(),
         ...inTurns([
           commits.length > 0 ? commits : closings.slice(-1),
-          atoms.filter(this.#isTitle).slice(-1),
+          [this.#lastNamed(atoms, 'title') ?? []].flat(),
           spread(requests),
         ]),
         ...spread(closings),
@@ -168,8 +179,8 @@ class Timeline {
   }
 }
 
-/** The lines that answer a question for which `asksForTimeline` holds, most telling first. */
-export function timelineOf(signals: Signals, now: number, textOf: TextOf): number[] {
-  const timeline = new Timeline(signals, textOf);
-  return signals.question.periods.length > 0 ? timeline.during() : timeline.stopped(now);
+/** The lines that answer a question for which `asksForRecap` holds, most telling first. */
+export function recapOf(signals: Signals, now: number, textOf: TextOf): number[] {
+  const recap = new Recap(signals, textOf);
+  return signals.question.periods.length > 0 ? recap.during() : recap.stopped(now);
 }

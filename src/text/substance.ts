@@ -1,7 +1,7 @@
 // Tells the lines of a conversation that are worth a reader's budget from those that only keep it going.
 // The cues are English: a line in another language always counts.
-import { sentencesOf } from '../text/sentences.ts';
-import { indexTerms } from '../text/terms.ts';
+import { sentencesOf } from './sentences.ts';
+import { indexTerms } from './terms.ts';
 
 const FILLER =
   /\b(?:hi|hey|hello|good (?:morning|evening|afternoon)|thanks?|thank you|ok(?:ay)?|yes|yeah|yep|sure|please|great|perfect|good|nice|cool|continue|proceed|go (?:on|ahead)|carry on|keep going|try again|looks|sounds|lgtm)\b/gi;
