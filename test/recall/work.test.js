@@ -26,7 +26,7 @@ holdWork(dory, { id: 'fonts', cwd, day: '2026-07-07' }, [
 holdWork(dory, { id: 'archives', cwd, day: '2026-07-14' }, [
   { prompt: 'explain the exporter, and then add a resume flag to it' },
   {
-    reply: `${filler}\n\nIf the machine loses power halfway, the half-written archive is discarded at the next launch. A sudden blackout or a pulled plug therefore never leaves a truncated archive behind.`,
+    reply: `${filler}\n\nPeople who are colour-blind cannot tell its red and green progress marks apart, so those ought to become blue and orange. A screen reader should be given plain text as well.`,
   },
   { prompt: 'our backend uses Axum and Postgres' },
   { prompt: 'now make the resume flag skip finished archives', branch: 'resume' },
@@ -58,8 +58,15 @@ t.test('an error finds its cause and the fix, before any announcement', async (t
         lines.slice(0, 6).some((text) => wanted.test(text)),
         `${wanted} ${flags}`,
       );
-    t.notOk(lines.slice(0, 3).includes('Let me check the glyph renderer.'));
+    t.notOk(lines.includes('Let me check the glyph renderer.'));
   }
+});
+
+t.test('an announcement comes after the findings, even where it has the words', async (t) => {
+  const lines = await told('what was wrong with the glyph renderer?', { flags: ['--limit', '100'] });
+  const at = lines.indexOf('Let me check the glyph renderer.');
+  t.ok(at < 0 || at > lines.findIndex((text) => text.startsWith('The slim base image')));
+  t.match(lines.slice(0, 5).join(), /slim base image|final stage/);
 });
 
 t.test('a "how" finds the command, and a file what was changed there', async (t) => {
@@ -69,10 +76,7 @@ t.test('a "how" finds the command, and a file what was changed there', async (t)
 
 t.test('a long reply is found by the meaning of a later passage', async (t) => {
   const flags = ['--limit', '5'];
-  t.match(
-    (await told('what happens to incomplete output after an electricity outage?', { flags })).join(),
-    /loses power/,
-  );
+  t.match((await told('accessibility for the visually impaired', { flags })).join(), /colour-blind/);
 });
 
 t.test('a subject that never came up gets no line', async (t) => {

@@ -1,10 +1,11 @@
 // Orders lines of past work, and tells whether they hold an answer, by the weights that `training/ranking/` fits.
 
 import { KINDS, type Kind } from '../../contract/labels.ts';
+import { isNarration, onlyLooks } from '../../text/substance.ts';
 import { byScore, type Signals } from '../fusion.ts';
 import type { Query } from '../query.ts';
 import { distinct, type Shortlisted, type TextOf } from '../shortlist.ts';
-import type { Survey } from '../survey.ts';
+import { ASSISTANT, type Survey } from '../survey.ts';
 import type { VectorIndex } from '../vector-index.ts';
 import { PERSON } from './exchanges.ts';
 import { FEATURES, type Measured, measureWork } from './features.ts';
@@ -142,6 +143,17 @@ export function evidenceOf(ranked: readonly (Measured & { score: number })[], { 
   };
 }
 
+/** An announcement, a look at a file or a branch's name is not told merely for standing near a match. */
+function isWorthTelling({ text, features }: Measured): boolean {
+  const has = (name: string): boolean => features[FEATURES.indexOf(name)] !== 0;
+  if (has('own words')) return true;
+  return !(
+    has('is name') ||
+    (has('is narration') && isNarration(text)) ||
+    (has('is command') && onlyLooks(text.slice(2)))
+  );
+}
+
 function isStatement(n: number, { columns }: Survey): boolean {
   return columns.role[n] === PERSON && !['remark', 'task'].includes(KINDS[columns.kind[n] ?? 0] as Kind);
 }
@@ -160,12 +172,18 @@ export function withWork(
   const model: RankingModel = fitted;
   const { lines: weights, answer, choice } = model.searches[cosines ? 'meaning' : 'words'];
   const ranked = scored(weights, aimsOf(model, question.text), measureWork(signals, textOf));
-  const lifted = ranked.map(({ n, text, score }) => ({
+  const lifted = ranked.filter(isWorthTelling).map(({ n, text, score }) => ({
     ...{ n, text, words: undefined, cosine: cosines?.[n] || Number.NaN },
     score: score + PROJECT * Number(circumstances.inProject(n)),
   }));
   const best = Math.max(...lifted.map(({ score }) => score));
-  const all = distinct(chosen(lifted.sort(byScore), choice, vectors.likeness()), limit, survey.columns);
+  const ordered = chosen(lifted.sort(byScore), choice, vectors.likeness());
+  const announces = ({ n, text }: Shortlisted): boolean => survey.columns.role[n] === ASSISTANT && isNarration(text);
+  const all = distinct(
+    [...ordered.filter((line) => !announces(line)), ...ordered.filter(announces)],
+    limit,
+    survey.columns,
+  );
   const hasAnswer =
     survey.reach.size < FEWEST_FITTED
       ? talk.some(({ n }) => circumstances.isWork(n))
