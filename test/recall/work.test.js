@@ -11,7 +11,7 @@ const tiles = readHistory('tiles');
 const cwd = writeHistory(dory, { conversations: tiles.conversations.slice(0, 10) });
 const elsewhere = dory.path('blog');
 mkdirSync(`${elsewhere}/.git`, { recursive: true });
-const filler = 'The exporter walks the zoom levels in order and writes one archive for each of them. '.repeat(8);
+const filler = 'The exporter walks the zoom levels in order and writes one archive for each of them. '.repeat(6);
 
 holdWork(dory, { id: 'fonts', cwd, day: '2026-07-07' }, [
   { prompt: 'the glyph renderer crashes on startup in the container, look into it' },

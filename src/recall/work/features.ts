@@ -61,7 +61,7 @@ class Measuring {
   readonly exchanges: Exchanges;
   readonly #masks = new Map<number, number>();
   readonly #matches = new Map<readonly number[], Match>();
-  readonly #best = new Map<Exchange | undefined, Match>();
+  readonly #best = new Map<Exchange, Match>();
   readonly #own = new Map<number, Match>();
   readonly #runs: RegExp;
 
@@ -115,8 +115,9 @@ class Measuring {
       this.#remembered(this.exchanges.messageOf(n)),
       this.#remembered(exchange.prompt),
       this.#bestIn(exchange),
-      this.#bestIn(this.exchanges.preceding(exchange)),
-      this.#bestIn(this.exchanges.following(exchange)),
+      // A short conversation must not lose for having no neighbours, so its own exchange stands in for them.
+      this.#bestIn(this.exchanges.preceding(exchange) ?? exchange),
+      this.#bestIn(this.exchanges.following(exchange) ?? exchange),
       this.#faded(others('before', 2 * NEARBY)),
       this.#faded(others('after', NEARBY)),
     ];
@@ -158,8 +159,8 @@ class Measuring {
     return match;
   }
 
-  #bestIn(exchange: Exchange | undefined): Match {
-    const match = this.#best.get(exchange) ?? this.#faded(exchange?.atoms ?? [], 1);
+  #bestIn(exchange: Exchange): Match {
+    const match = this.#best.get(exchange) ?? this.#faded(exchange.atoms, 1);
     this.#best.set(exchange, match);
     return match;
   }
