@@ -56,11 +56,61 @@ t.test("file contents, credentials and Dory's own commands stay out, and a gap i
     'echo "deploy:quince79x" | sudo chpasswd',
     'vault kv put secret/db value=quince79x',
     'vercel env add CART_SECRET <<< "quince79x"',
+    "printf 'quince79x' | wrangler secret put CART",
+    'fly secrets set DB=quince79x',
+    'ssh-keygen -t ed25519 -N quince79x -f id',
+    'aws ssm put-parameter --type SecureString --value quince79x',
   ])
     t.notMatch(kept(command), /quince/);
   t.notMatch(kept('make deploy', 'failed', 'error: cannot reach postgres://app:quince79x@db/shop'), /quince/);
-  for (const command of ['dory recall "the plan"', 'cd .. && ~/.dory/bin/dory rule add --name Heron'])
+  for (const command of [
+    'dory recall "the plan"',
+    'timeout 5 dory recall plan',
+    'bash -c "dory recall plan"',
+    'for q in plan; do npx -y dory recall $q; done',
+    'cd .. && ~/.dory/bin/dory rule add --name Heron',
+  ])
     t.equal(kept(command), '');
+});
+
+t.test('what a command gives to a file stays out, however it is written', async (t) => {
+  const body = 'quince one\nquince two';
+  for (const command of [
+    `cat <<'END-OF' > a.yml\n${body}\nEND-OF`,
+    `cat > a.yml <<EOF\n${body}`,
+    `bash -c "cat > a.yml <<'EOF'\n${body}\nEOF"`,
+    `bash <<'SH'\ncat > a.yml <<EOF\n${body}\nEOF\nSH`,
+    `cat \\\n > a.yml <<EOF\n${body}\nEOF`,
+    `cat <<EOF | envsubst > a.yml\n${body}\nEOF`,
+    `python3 - <<'PY'\nPath('a.md').write_text("""${body}""")\nPY`,
+    `node -e "fs.writeFileSync('a.md', '${body}')"`,
+    `echo "a \\"b\\" ${body}" | sudo tee -a a.txt`,
+    `printf '%s\\n' 'quince one' 'quince two' > a.txt`,
+    `Set-Content a.txt @'\n${body}\n'@`,
+    'echo "PAYMENTS=quince" >> .env',
+    'kubectl apply -f - <<EOF\nkind: Secret\nstringData:\n  db: quince\nEOF',
+  ])
+    t.match(kept(command), /^(?![\s\S]*quince)[\s\S]*\[… \d lines?\]/, command);
+  for (const command of ['psql <<SQL\nselect 1;\nSQL', 'echo 3.12 > .python-version', 'python -c "print(1 << n)"'])
+    t.equal(kept(command), `$ ${command}\n→ ok`);
+});
+
+t.test('a failed command keeps its own complaint, and nothing of a file that it showed', async (t) => {
+  const output = 'plan: we cannot ship quince\ncat: gone: No such file or directory';
+  for (const command of ['cd api && cat a.yml gone', 'sudo cat a.yml gone', 'make && cat a.yml gone | sort'])
+    t.match(kept(command, 'failed', output), /failed\ncat: gone: No such file or directory\n\[…\]$/, command);
+  t.equal(kept('diff a b', 'failed', '< quince\n> pear'), '$ diff a b\n→ failed');
+  t.match(kept('cd api && cat ci.log | tail', 'ok', 'ERROR quince'), /→ ok$/);
+  for (const command of ['ls && npm test', 'cat ids.txt | npm test', 'echo y | npm test'])
+    t.match(kept(command, 'failed', 'FAIL cart.test.ts'), /FAIL cart/, command);
+});
+
+t.test('a long command of any shape is read quickly', async (t) => {
+  for (const piece of ['\n', '\n ', '(', 'git ', '<<a ', '<<a\n', 'echo "a" ', ' -m "$(cat <<a\n']) {
+    const began = process.cpuUsage();
+    kept(`git commit ${piece.repeat(40_000 / piece.length)}x`, 'failed', '[main 0a1b2c3] Go');
+    t.ok(process.cpuUsage(began).user < 1e6, JSON.stringify(piece));
+  }
 });
 
 t.test('a commit and a pull request are kept with their words, in the place of the command', async (t) => {

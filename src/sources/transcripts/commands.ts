@@ -1,7 +1,8 @@
 // What is kept of a shell command: the command, how it ended, and the commit or pull request that it made.
 import { stripVTControlCharacters } from 'node:util';
-import { type Action, GAP, gapOf, type Outcome } from '../../text/actions.ts';
+import { type Action, GAP, type Outcome } from '../../text/actions.ts';
 import { scrubSecrets } from '../../text/secrets/scrub.ts';
+import { firstHeredocIn, pipelinesOf, QUOTED, runsDory, withoutFileContents } from './shell-text.ts';
 
 export interface Run {
   command: string;
@@ -14,14 +15,8 @@ const LONGEST = { command: 1500, purpose: 160, message: 1500, errors: 300, error
 /** No more than this is searched at each end of a command or an output. */
 const SEARCHED = 20_000;
 const MOST_ERROR_LINES = 4;
+const MOST_PARAGRAPHS = 20;
 
-/** Dory's commands hold questions, the words of rules and at times a passphrase. */
-const RUNS_DORY = /(?:^|[;&|(`\n])\s*(?:\w+=\S*\s+|npx\s+)*["']?(?:[^\s;&|]*\/)?dory["']?\s+[a-z-]/;
-const HEREDOC = /^(.*?<<-?\s*["'\\]?(\w+)["']?.*)\n([\s\S]*?)\n[ \t]*\2$/gm;
-const WRITES_FILE = /\btee\b|\bapply_?patch\b|\b(?:git apply|patch)\b|\bcat\b[^|]*(?<![<2])>/;
-const ECHOED_TO_FILE =
-  /\b((?:echo|printf)(?: -\w+)? )(["'])((?:(?!\2)[\s\S]){200,}|(?:(?!\2).)*\n(?:(?!\2)[\s\S])*)\2(?=\s*>)/g;
-const QUOTED = String.raw`(?:"((?:\\[\s\S]|[^"\\])*)"|'([^']*)')`;
 const TRAILER = /^(?:Co-authored-by:|Signed-off-by:|\W{0,4}Generated with\b).*$/gim;
 const COMMITTED = /^\[(\S+|detached HEAD)(?: \([\w -]+\))? ([0-9a-f]{7,40})\] (.+)$/gm;
 const OPENS_REQUEST = /\b(?:gh pr|glab mr) create\b/;
@@ -38,7 +33,24 @@ const NOISE =
 const HIDES_STATUS = /\|\s*(?:tail|head|grep|rg|tee|cat)\b|\|\|\s*(?:true|echo|:)|;\s*echo\b/;
 /** What these print is someone else's text, whatever errors it speaks of. */
 const SHOWS_TEXT =
-  /^\s*(?:cat|head|tail|less|sed|awk|grep|rg|find|ls|jq|curl|gh|glab|git (?:-C \S+ )?(?:show|diff|log|grep|blame)|\w+ logs)\b/;
+  /^(?:cat(?! ?>| <<)|head|tail|less|bat|nl|diff|sed(?! -i)|awk|grep|rg|jq|yq|curl|gh|glab|git (?:-C \S+ )?(?:show|diff|log|grep|blame)|\w+ (?:compose )?logs)\b/;
+/** These report nothing but their own failure. */
+const QUIET = /^(?:cd|export|echo|ls|find|pwd|sleep|true|false|git status)\b/;
+const FILTERS = /^(?:sort|uniq|wc|cut|tr|tee|column)\b/;
+const OWN_COMPLAINT = /^\s*(?:\/\S*\/)?([\w-]+|HTTP \d+): /;
+const COMPLAINERS = /^(?:fatal|error|GraphQL|HTTP \d+|(?:ba|z|da)?sh)$/;
+
+/** Whether a command prints text that is not its own, and whether it does nothing else. */
+type Showing = 'none' | 'some' | 'all';
+
+function showingOf(command: string): Showing {
+  const isFilter = (stage: string): boolean => SHOWS_TEXT.test(stage) || FILTERS.test(stage);
+  const loud = pipelinesOf(command)
+    .flatMap((stages) => stages.filter((stage, at) => at === 0 || !isFilter(stage)))
+    .filter((stage) => !QUIET.test(stage));
+  const shown = loud.filter((stage) => SHOWS_TEXT.test(stage));
+  return shown.length === loud.length ? 'all' : shown.length > 0 ? 'some' : 'none';
+}
 
 function cut(text: string, longest: number): string {
   return text.length <= longest ? text : `${text.slice(0, longest).replace(/\S{0,40}$/, '')}${GAP}`;
@@ -52,34 +64,36 @@ function searchable(text: string): string {
 }
 
 /** The few lines of a failure's output by which it would be known again. */
-function tellingLines(output: string, showsText: boolean): string {
+function tellingLines(output: string, command: string, showing: Showing): string {
   const lines = [...new Set(searchable(output).split('\n'))].filter((line) => /\p{L}/u.test(line) && !NOISE.test(line));
-  const fits = (line: string): boolean => !showsText || /^\s*(?:[\w-]+|HTTP \d+): /.test(line);
+  const named = new Set(command.split(/[^\w-]+/));
+  const fits = (line: string): boolean => {
+    const [, program = ' '] = OWN_COMPLAINT.exec(line) ?? [];
+    return (
+      showing === 'none' ||
+      named.has(program) ||
+      COMPLAINERS.test(program) ||
+      (showing === 'some' && VERDICT.test(line))
+    );
+  };
   const found = [VERDICT, COMPLAINT].map((sign) => lines.filter((line) => fits(line) && sign.test(line)));
   const [verdicts = [], complaints = []] = found;
   const chosen = new Set([...verdicts.slice(0, 2), ...complaints.slice(0, 2), ...verdicts, ...complaints]);
   const telling = [...chosen].slice(0, MOST_ERROR_LINES);
-  const kept = telling.length === 0 && lines.length <= 2 && !showsText ? lines : telling;
+  const kept = telling.length === 0 && lines.length <= 2 ? lines.filter(fits) : telling;
   const shown = lines.filter((line) => kept.includes(line)).map((line) => cut(line.trim(), LONGEST.errorLine));
   const text = cut(shown.join('\n'), LONGEST.errors);
   return kept.length > 0 && kept.length < lines.length && !text.endsWith(GAP) ? `${text}\n${GAP}` : text;
 }
 
-function withoutFileContents(command: string): string {
-  return command
-    .replace(HEREDOC, (whole, opening: string, word: string, body: string) =>
-      WRITES_FILE.test(opening) ? `${opening}\n${gapOf(body)}\n${word}` : whole,
-    )
-    .replace(ECHOED_TO_FILE, (_, program: string, _quote, body: string) => program + gapOf(body));
-}
-
 /** The texts given to a flag, each in quotes or in a here-document inside them. */
 function valuesOf(flags: string, command: string): string[] {
-  const values = [...command.matchAll(RegExp(String.raw`\s(?:${flags})[ =]?(?:("\$\(cat <<)|${QUOTED})`, 'g'))];
+  const values = [...command.matchAll(RegExp(String.raw`\s(?:${flags})[ =]?(?:("\$\(cat <<)|${QUOTED})`, 'g'))].slice(
+    0,
+    MOST_PARAGRAPHS,
+  );
   return values.map(({ 1: isHeredoc, 2: double, 3: single = '', index }) =>
-    isHeredoc
-      ? ([...command.slice(index).matchAll(HEREDOC)][0]?.[3] ?? '')
-      : (double?.replace(/\\(["$`\\])/g, '$1') ?? single),
+    isHeredoc ? firstHeredocIn(command.slice(index)) : (double?.replace(/\\(["$`\\])/g, '$1') ?? single),
   );
 }
 
@@ -88,7 +102,8 @@ function prose(paragraphs: string[]): string {
 }
 
 function madeBy(command: string, output: string): Action[] {
-  const commits = /\bgit\b.*\b(?:commit|cherry-pick|revert)\b/.test(command) ? [...output.matchAll(COMMITTED)] : [];
+  const mayCommit = /\bgit\b/.test(command) && /\b(?:commit|cherry-pick|revert)\b/.test(command);
+  const commits = mayCommit ? [...output.matchAll(COMMITTED)] : [];
   const given = commits.length === 1 ? prose(valuesOf('-a?m|--message', command)) : '';
   const made = commits.map(
     ([, branch, id = '', subject = '']): Action => ({
@@ -107,12 +122,12 @@ function madeBy(command: string, output: string): Action[] {
 export function actionsOfRun(run: Run, folder: string | null | undefined): Action[] {
   const relative = (text: string): string =>
     folder && folder !== '/' ? text.replaceAll(`cd ${folder} && `, '').replaceAll(` ${folder}/`, ' ') : text;
-  if (run.command.trim() === '' || RUNS_DORY.test(run.command.slice(0, SEARCHED))) return [];
+  if (run.command.trim() === '' || runsDory(run.command.slice(0, SEARCHED))) return [];
   const command = relative(searchable(run.command.trim()));
-  const showsText = SHOWS_TEXT.test(command);
+  const showing = showingOf(command);
   const hidesFailure = (): boolean =>
     HIDES_STATUS.test(command) &&
-    !showsText &&
+    showing !== 'all' &&
     run.output
       .slice(-SEARCHED)
       .split('\n')
@@ -121,7 +136,7 @@ export function actionsOfRun(run: Run, folder: string | null | undefined): Actio
   const made = outcome === 'refused' ? [] : madeBy(command, run.output.slice(-SEARCHED));
   if (made.length > 0 && outcome !== 'failed') return made;
   const purpose = run.purpose && cut(searchable(run.purpose).replace(/\s+/g, ' ').trim(), LONGEST.purpose);
-  const errors = outcome === 'failed' ? relative(tellingLines(run.output, showsText)) : undefined;
+  const errors = outcome === 'failed' ? relative(tellingLines(run.output, command, showing)) : undefined;
   const kept = cut(withoutFileContents(command), LONGEST.command);
   return [...made, { act: 'command', command: kept, purpose, outcome, errors }];
 }

@@ -76,6 +76,23 @@ export const LOGINS: SecretRule[] = [
     pattern: pattern('g', /\b(?:echo|printf) ["']?[\w.-]{1,40}:/, VALUE, /(?=["']? ?\|[^\n]{0,20}chpasswd)/),
     measure: when(couldBePassword),
   },
+  {
+    pattern: pattern(
+      'g',
+      /\b(?:ssh-keygen(?: \S{1,80}){0,8}? -[NP] |SecureString(?: \S{1,120}){0,4}? --value |secrets set(?: \S{1,120}){0,8}? \w{1,60}=)/,
+      VALUE,
+    ),
+    measure: password,
+  },
+  {
+    pattern: pattern(
+      'g',
+      /\b(?:echo|printf)(?: -n| ["']%s["'])? /,
+      VALUE,
+      /(?=["']? ?\|[^\n|]{0,40}\b(?:secrets? (?:put|set|create)|env add)\b)/,
+    ),
+    measure: password,
+  },
   { pattern: pattern('g', /\b(?:admin|root):/, VALUE), measure: when(isGenerated) },
   {
     pattern: pattern('gi', /\bcred(?:ential)?s(?: are|:)? ["'`]?[\w.@+-]{2,60}:/, VALUE),
