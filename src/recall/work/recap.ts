@@ -10,7 +10,7 @@ import { ACTION, type Exchange, Exchanges, PERSON } from './exchanges.ts';
 
 /** The words for work as such, and for asking about it. */
 const OF_WORK = `work worked working do did done doing get got make made up go went going through over spend spent busy
-  happen happened accomplish achieve finish complete ship progress tackle touch sum summary summarize summarise recap
+  happen happened fix fixed commit committed change changed accomplish achieve finish complete ship progress tackle touch sum summary summarize summarise recap
   overview rundown standup report review remind tell show give list catch thing stuff task activity project repo repository
   session conversation chat day week month morning afternoon evening night far roughly mainly briefly quick short please
   exactly again here user today`;
@@ -20,25 +20,31 @@ const [WORK, STOPPING] = [OF_WORK, OF_STOPPING].map((words) => new Set(indexTerm
   Set<string>,
   Set<string>,
 ];
+const ASKS_END =
+  /\bwhere (?:\w+ ){0,4}(?:stop|end|stand|g[eo]t (?:up )?to|pick|resume|continue|finish)|\b(?:left|leave|leaving) (?:off|things|it)\b/i;
 const ASKS_WHERE =
-  /\bwhere (?:\w+ ){0,3}(?:we|i|you|things|user)\b|\b(?:left|leave|leaving) off\b|\b(?:last|previous|latest|recent) (?:time|session|conversation|chat|thing|work)\b|\b(?:do|did|doing|done|on|up to) (?:last|recently|lately|most recently)\b|\b(?:was|were) (?:i|we) (?:just |last )?(?:doing|working|in the middle)|\bcatch me up\b|\brecap\b/i;
+  /\bwhere (?:(?:were|was|are|am) (?:we|i|things)\b(?! work)|(?:we|i|things) (?:were|was|are|am)\b)|\b(?:last|previous|latest|recent) (?:time|session|conversation|chat|thing|work)\b|\b(?:do|did|doing|done|on|up to) (?:last|recently|lately|most recently)\b|\bwhat (?:\w+ ){0,3}(?:i|we|you|user) (?:\w+ ){0,2}(?:doing|working on|in the middle)|\bcatch me up\b|\brecap\b/i;
+/** These ask for one fact, even in words that are all about work: "what time is the standup on Tuesday?" */
+const ASKS_A_FACT = /^\W*(?:who|when|what time|where (?:is|do)|is|does|will)\b/i;
 
 /** A prompt of fewer terms is an assent or a nudge. */
 const REQUEST_TERMS = 4;
 const LONGEST_NAME_TERMS = 20;
 const LONGEST_TOLD = 8;
 const STOPPED_CONVERSATIONS = 3;
+const NOTE_EVERY = 5;
 
 function namesNoSubject(terms: readonly string[]): boolean {
   return terms.every((term) => WORK.has(term) || STOPPING.has(term));
 }
 
 function asksWhereItStopped(text: string): boolean {
-  return ASKS_WHERE.test(text) && namesNoSubject(indexTerms(text));
+  return (ASKS_END.test(text) || ASKS_WHERE.test(text)) && namesNoSubject(indexTerms(text));
 }
 
 export function asksForRecap({ text, terms, periods, speakers }: Question): boolean {
-  return speakers.length === 0 && (periods.length > 0 ? namesNoSubject(terms) : asksWhereItStopped(text));
+  if (speakers.length > 0) return false;
+  return periods.length > 0 ? namesNoSubject(terms) && !ASKS_A_FACT.test(text) : asksWhereItStopped(text);
 }
 
 /** The first of each list, then the second of each, so that a budget is shared among them. */
@@ -82,7 +88,7 @@ class Recap {
   /** What was asked for and what came of it in the question's periods, the caller's project first. */
   during(): number[] {
     const { survey, circumstances } = this.#signals;
-    const { conversation, saidAt } = survey.columns;
+    const { conversation, saidAt, role, length } = survey.columns;
     const held = new Map<number, number[]>();
     for (const n of circumstances.singledOut) {
       const its = conversation[n] as number;
@@ -91,7 +97,7 @@ class Recap {
     const longestFirst = [...held.values()]
       .map((atoms) => atoms.sort((a, b) => (saidAt[a] as number) - (saidAt[b] as number) || a - b))
       .sort((a, b) => b.length - a.length || (a[0] as number) - (b[0] as number));
-    return [true, false].flatMap((isHere) =>
+    const [here = [], elsewhere = []] = [true, false].map((isHere) =>
       inTurns(
         longestFirst
           .filter((atoms) => atoms.some((n) => circumstances.inProject(n)) === isHere)
@@ -99,6 +105,21 @@ class Recap {
           .map((atoms) => this.#accountOf(atoms)),
       ),
     );
+    if (held.size === 0) return [];
+    // What the person wrote down outside their coding sessions is part of those days too, after every few lines of work.
+    const noted = circumstances.singledOut
+      .filter(
+        (n) =>
+          circumstances.isWithinPeriod(n) &&
+          !circumstances.isWork(n) &&
+          role[n] === PERSON &&
+          (length[n] as number) >= REQUEST_TERMS,
+      )
+      .sort((a, b) => (saidAt[a] as number) - (saidAt[b] as number) || a - b);
+    const work = [...here, ...elsewhere].flatMap((n, at) =>
+      at % NOTE_EVERY === NOTE_EVERY - 1 ? [n, ...noted.splice(0, 1)] : n,
+    );
+    return [...work, ...noted];
   }
 
   #isRequest = (n: number): boolean => {
@@ -182,5 +203,8 @@ class Recap {
 /** The lines that answer a question for which `asksForRecap` holds, most telling first. */
 export function recapOf(signals: Signals, now: number, textOf: TextOf): number[] {
   const recap = new Recap(signals, textOf);
-  return signals.question.periods.length > 0 ? recap.during() : recap.stopped(now);
+  const { periods, text } = signals.question;
+  if (periods.length === 0) return recap.stopped(now);
+  const end = Math.max(...periods.map(({ to, strictly }) => strictly?.[1] ?? to));
+  return ASKS_END.test(text) ? recap.stopped(Math.min(now, end)) : recap.during();
 }
