@@ -11,6 +11,7 @@ import type { Changes } from '../platform/changes.ts';
 import type { Log } from '../platform/log.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { actIn } from '../text/actions.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
 import { judge, labellerVersion, type PassageInContext } from '../text/labels/labeller.ts';
 
@@ -150,6 +151,21 @@ export class Labelling implements Follower {
     }
   }
 
+  /** The atoms said before one, nearest first. An action takes labels from the talk around it and gives none. */
+  #talkBefore(n: number, all: boolean): number[] {
+    const { atoms, mends } = this.#parts.memory;
+    const { role, form, previous, saidAt } = atoms.columns;
+    const timeOf = (m: number): number => saidAt[m] as number;
+    const isAssistants = role[n] === ASSISTANT;
+    // What an earlier reader left out is stored after all that the reader kept, whenever it was said.
+    const mayBeLate = isAssistants && timeOf(n) < (mends.upgrade?.at ?? 0);
+    const talk: number[] = [];
+    for (let m = previous[n] ?? 0; m !== 0 && (all || mayBeLate || talk.length < MOST_LOOKED_AT); m = previous[m] ?? 0)
+      if (form[m] !== ACTION && (all || !(isAssistants && timeOf(m) > timeOf(n)))) talk.push(m);
+    if (mayBeLate) talk.sort((first, second) => timeOf(second) - timeOf(first) || 0);
+    return all ? talk : talk.slice(0, MOST_LOOKED_AT);
+  }
+
   /** `judged` holds this transaction's results, which the columns and the index do not show yet. */
   #judge(
     tx: Transaction,
@@ -158,22 +174,23 @@ export class Labelling implements Follower {
     judged: Map<number, Pick<PassageInContext, 'vector'> & { labels: number }>,
   ): void {
     const { index, memory } = this.#parts;
-    const { state, labels, role, form, place, message, previous, saidAt } = memory.atoms.columns;
+    const { state, labels, role, form, place, message } = memory.atoms.columns;
     if (state[n] === ABSENT) return;
     const roleOf = (atom: number): Role => ROLES[role[atom] ?? 0] as Role;
     const before: PassageInContext['before'][number][] = [];
-    for (let m = previous[n] ?? 0, looked = 0; m !== 0 && before.length < CONTEXT; m = previous[m] ?? 0) {
-      // An action takes labels from the talk around it and gives none. It may have been read long after that talk.
-      const isLater = role[n] === ASSISTANT && (saidAt[m] as number) > (saidAt[n] as number);
-      if (form[m] === ACTION || isLater) continue;
-      if (++looked > MOST_LOOKED_AT) break;
+    const isTitle = form[n] === ACTION && actIn(text)?.act === 'title';
+    let summed = 0;
+    for (const m of this.#talkBefore(n, isTitle)) {
+      // A title may sum up any part of its conversation.
+      if (isTitle) summed |= judged.get(m)?.labels ?? (labels[m] ?? 0) & ~CONTAINED;
+      if (before.length === CONTEXT) continue;
       if (state[m] === ABSENT || (state[m] === UNLABELLED && !judged.has(m))) continue;
       const known = judged.get(m) ?? { labels: (labels[m] ?? 0) & ~CONTAINED, vector: index.vectors.vectorOf(m) };
       before.push({ ...known, role: roleOf(m), sameMessage: message[m] === message[n] });
     }
     const vector = fresh ?? index.vectors.vectorOf(n);
     const inRepository = memory.places.get(place[n] ?? 0)?.repository ?? false;
-    const bits = judge({ text, vector, role: roleOf(n), inRepository, before });
+    const bits = summed | judge({ text, vector, role: roleOf(n), inRepository, before });
 
     if (fresh) index.vectors.add(tx, n, fresh);
     const inForce = memory.transitions.relabel(tx, n, { judged: bits, labeller: version });

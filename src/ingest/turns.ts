@@ -1,4 +1,4 @@
-import { ROLES } from '../contract/labels.ts';
+import { ROLES, type Role } from '../contract/labels.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { HeldAtom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -33,6 +33,8 @@ interface Conversation {
   origins: Map<string | null, string[]>;
   /** The atoms that this file had given before this reading, by ref. */
   atoms: Map<string, number[]>;
+  /** The atoms that any file had given before this reading, by role and statement. */
+  stated: Map<string, number[]>;
   inOtherFiles: boolean;
 }
 
@@ -46,6 +48,13 @@ function shownWith({ role, passages, shown }: Draft): Shown | undefined {
 
 function wholeOf({ passages }: Draft): string {
   return passages.map(({ text }) => text).join('\n\n');
+}
+
+/** The passages that a reply has without its code. There are none for a reply that has no code. */
+function proseOf(draft: Draft): string[] {
+  const whole = wholeOf(draft);
+  const prose = withoutCode(whole).replace(GAP_OF_LINES, '');
+  return prose === whole ? [] : splitIntoPassages(prose);
 }
 
 /** A reply that was stored before actions were read lacks its blocks of code. Each becomes a passage of its own. */
@@ -71,6 +80,8 @@ export class Turns {
   #placesAt = -1;
   /** The last atom that this reading has passed, while it goes over messages that are stored already. */
   #reached: number | undefined;
+  /** The labels of the latest prompt, if that was stored before this reading. */
+  #asked = 0;
 
   constructor(parts: Parts, file: number) {
     this.#parts = parts;
@@ -83,7 +94,8 @@ export class Turns {
     if (drafts.some(({ place }) => place === null)) places.reviewPlaceless(tx, provenance.source, false);
     for (const draft of drafts) {
       if (places.isSkipped(provenance.source, draft.place)) continue;
-      const { fresh, revised } = this.#fresh(draft, provenance.source);
+      const { fresh, revised } = this.#fresh(tx, draft, provenance.source);
+      const asked = this.#labelsOfRequest(draft);
       const held = (draft.ref !== null && this.#conversation?.atoms.get(draft.ref)) || [];
       if (held[0]) this.#reached = held[0] - 1;
       const seen = shownWith(draft);
@@ -98,7 +110,7 @@ export class Turns {
       const unclaimed = revised.length > 0 ? () => revised : undefined;
       const { added, known, forgotten } = this.#parts.intake.keep(tx, [{ ...sifted, passages }], {
         ...provenance,
-        shown: { ties, labels },
+        shown: { ties, labels: labels | asked },
         unclaimed,
       });
       transitions.erase(
@@ -115,40 +127,69 @@ export class Turns {
     return all;
   }
 
+  /** What an earlier reader left out of an answer is stored far from its prompt, and a client may give neither a time. */
+  #labelsOfRequest({ role, passages, at }: Draft): number {
+    const { atoms, mends } = this.#parts.memory;
+    if (role === 'person' && passages.length > 0)
+      this.#asked = passages
+        .flatMap((passage) => this.#atomsStating(passage.role, passage.statement))
+        .reduce((bits, n) => bits | ((atoms.columns.labels[n] ?? 0) & ~CONTAINED), 0);
+    return role === 'assistant' && this.#asked !== 0 && (at ?? 0) < (mends.upgrade?.at ?? 0) ? this.#asked : 0;
+  }
+
+  #atomsStating(role: Role, statement: string): number[] {
+    return this.#conversation?.stated.get(`${ROLES.indexOf(role)} ${statement}`) ?? [];
+  }
+
   /** The message with the passages that this file has not given yet, and the atoms that it takes the place of. */
-  #fresh(draft: Draft, source: Source): { fresh: Draft; revised: HeldAtom[] } {
+  #fresh(tx: Transaction, draft: Draft, source: Source): { fresh: Draft; revised: HeldAtom[] } {
     if (this.#conversation?.name !== draft.conversation) this.#load(source, draft.conversation);
     const { origins, inOtherFiles } = this.#conversation as Conversation;
     // A history may not say where a prompt was typed. What its transcript left out stays out.
     if (draft.place === null && draft.ref === null && inOtherFiles)
       return { fresh: { ...draft, passages: [] }, revised: [] };
     const given = (draft.ref !== null && origins.get(draft.ref)) || [];
-    const gone = given.filter(
-      (origin) => draft.revises && !draft.passages.some((passage) => passage.origin === origin),
-    );
+    // A reply that only gains its code keeps its atoms, and with them its place and all that was decided about it.
+    const revises = draft.revises && !this.#lacksOnlyCode(draft);
+    const gone = given.filter((origin) => revises && !draft.passages.some((passage) => passage.origin === origin));
     const held = gone.length > 0 ? this.#parts.memory.atoms.inConversation(source.id, draft.conversation) : [];
     if (gone.length > 0) this.#load(source, draft.conversation, gone);
     const unknown = draft.passages.filter(({ origin }) => !given.includes(origin));
     // An earlier build may have cut the same message in other places.
-    const stored = unknown.length > 0 && !draft.revises ? this.#storedText(draft.ref) : '';
+    const stored = unknown.length > 0 && !revises ? this.#storedText(draft.ref) : '';
     const passages = unknown.filter(({ text }) => !stored.includes(text.replace(/\s/g, '')));
-    const isReply = draft.role === 'assistant' && !draft.revises && passages[0]?.form === 'words';
-    const isStored = isReply && (draft.ref === null ? this.#isHeldWithoutCode(draft) : stored !== '');
+    const isReply = draft.role === 'assistant' && !revises && passages[0]?.form === 'words';
+    const prose = isReply ? this.#atomsOfReply(draft) : [];
+    const isStored = draft.ref === null ? prose.length > 0 : isReply && stored !== '';
+    const { atoms, transitions } = this.#parts.memory;
+    // Nothing that was decided about a reply would hold for code that is stored apart from it.
+    const isClosed = isStored && atoms.present(prose).some((n) => transitions.isProtected(tx, n));
+    const code = (): DraftPassage[] =>
+      isClosed ? [] : codeOf(draft).filter(({ text }) => !stored.includes(text.replace(/\s/g, '')));
     return {
-      fresh: {
-        ...draft,
-        passages: isStored ? codeOf(draft).filter(({ text }) => !stored.includes(text.replace(/\s/g, ''))) : passages,
-      },
+      fresh: { ...draft, passages: isStored ? code() : passages },
       revised: held.filter(({ origin }) => gone.includes(origin)),
     };
   }
 
-  /** Whether a reply that has no ref was stored while its code was left out. */
-  #isHeldWithoutCode(draft: Draft): boolean {
-    const whole = wholeOf(draft);
-    const [prose = ''] = splitIntoPassages(withoutCode(whole).replace(GAP_OF_LINES, ''));
-    const key = `${ROLES.indexOf('assistant')} ${statementOf(prose)}`;
-    return whole !== withoutCode(whole).replace(GAP_OF_LINES, '') && Boolean(this.#conversation?.statements.has(key));
+  /** The atoms of a reply that was stored while its code was left out. */
+  #atomsOfReply(draft: Draft): number[] {
+    if (draft.ref !== null) return this.#conversation?.atoms.get(draft.ref) ?? [];
+    return proseOf(draft).flatMap((text) => this.#atomsStating('assistant', statementOf(text)));
+  }
+
+  #lacksOnlyCode(draft: Draft): boolean {
+    const prose = draft.role === 'assistant' ? proseOf(draft).join('').replace(/\s/g, '') : '';
+    if (prose === '') return false;
+    const { atoms } = this.#parts.memory;
+    const stored = atoms.present(this.#atomsOfReply(draft)).map((n) => atoms.read(n).text);
+    const code = codeIn(wholeOf(draft));
+    return (
+      stored
+        .filter((text) => !code.includes(text))
+        .join('')
+        .replace(/\s/g, '') === prose
+    );
   }
 
   /** What this file had given of a message before this reading, without white space. */
@@ -210,13 +251,16 @@ export class Turns {
       statements: new Map(),
       origins: new Map(),
       atoms: new Map(),
+      stated: new Map(),
       inOtherFiles: false,
     };
     for (const { n, file, role, ref, origin, statement } of this.#parts.memory.atoms.inConversation(source.id, name)) {
       if (without.includes(origin)) continue;
       const elsewhere = file !== this.#file;
       conversation.inOtherFiles ||= elsewhere;
-      conversation.statements.set(`${role} ${statement}`, elsewhere);
+      const key = `${role} ${statement}`;
+      conversation.statements.set(key, elsewhere);
+      if (!conversation.stated.get(key)?.push(n)) conversation.stated.set(key, [n]);
       if (elsewhere || ref === null) continue;
       conversation.origins.set(ref, [...(conversation.origins.get(ref) ?? []), origin]);
       conversation.atoms.set(ref, [...(conversation.atoms.get(ref) ?? []), n]);

@@ -6,6 +6,7 @@ import { repositoryOf } from '../../platform/repository.ts';
 import { aboveOtherMail } from '../../sources/imports/mail-text.ts';
 import { partsOfPrompt } from '../../sources/transcripts/prompts.ts';
 import type { Transaction } from '../../store/store.ts';
+import { actIn } from '../../text/actions.ts';
 import { type Draft, type DraftPassage, voiced } from '../drafts.ts';
 import { stretchesOf } from '../stretches.ts';
 import { isSameVoice, type Piece, realign, squeezed, voiceOf } from './realigning.ts';
@@ -126,6 +127,8 @@ export class Mender {
   /** The atoms that have the time of a record in which nothing was said. A prompt at the same time may yet claim them. */
   readonly #disowned = new Set<number>();
   readonly #claimed = new Set<number>();
+  /** Whether the person erased some of the latest prompt, and of any prompt so far. */
+  readonly #erased = { latest: false, any: false };
 
   constructor(memory: Memory, source: Source, file: number) {
     this.#memory = memory;
@@ -142,6 +145,10 @@ export class Mender {
     if (this.#old?.conversation !== conversation)
       this.#old = new OldMessages(conversation, mends.inConversation(this.#source, this.#file, conversation));
     const atoms = this.#old.take(draft);
+    if (this.#upgrade && draft.role === 'person' && passages.length > 0) {
+      this.#erased.latest = this.#holdsErased(draft);
+      this.#erased.any ||= this.#erased.latest;
+    }
     const isWithdrawn = this.#isWithdrawn(draft);
     if (!atoms) {
       if (passages.length === 0 && draft.ref === null)
@@ -204,7 +211,13 @@ export class Mender {
       this.#wasReverted ||
       (conversation !== null && forgotten.isWholly({ source: this.#source.id, conversation })) ||
       (place !== null && forgotten.isWholly({ project: repositoryOf(place) ?? place })) ||
-      (this.#file <= this.#upgrade.file && this.#holdsErased(draft))
+      (this.#file <= this.#upgrade.file && (this.#holdsErased(draft) || this.#followsErased(draft)))
     );
+  }
+
+  /** What was done for an erased prompt may say what it said, and that prompt's labels are gone. */
+  #followsErased({ role, passages: [first] }: Draft): boolean {
+    if (role !== 'assistant' || !isConnectable(this.#source.kind)) return false;
+    return first?.form === 'action' && actIn(first.text)?.act === 'title' ? this.#erased.any : this.#erased.latest;
   }
 }
