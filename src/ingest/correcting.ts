@@ -128,7 +128,7 @@ function replaceWords(
   const form = FORMS[forms[atom.n] ?? 0] as Form;
   const voice: Voice =
     role === 'assistant' || form === 'paste'
-      ? { role: 'person', form: form === 'paste' ? 'words' : form, speaker: null }
+      ? { role: 'person', form: form === 'document' ? form : 'words', speaker: null }
       : { role, form, speaker: atom.speaker };
   const ownRules = [ruleId, ...corrections.of(atom).flatMap((each) => each.ruleId ?? [])];
   spareEarlierVersions(tx, parts, atom, text);

@@ -90,6 +90,7 @@ t.test('"where did we stop?" gets the last request and its outcome in this proje
     'where did I leave off',
     'what was I working on last time?',
     'catch me up',
+    "what's left to do?",
   ]) {
     const lines = await told(question);
     t.match(

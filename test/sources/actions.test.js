@@ -136,6 +136,10 @@ t.test('a commit and a pull request are kept with their words, in the place of t
     ),
     'Pull request https://example.test/o/shop/pull/7: Round "once"\n\nSee the test.',
   );
+  t.equal(
+    kept(`${command} && npm run deploy`, 'ok', '[cart 0a1b2c3] Round prices once').split('\n--\n')[1],
+    `$ git add -A && git commit -m "$(cat <<'EOF'\n[…]\nEOF\n)" && npm run deploy\n→ ok`,
+  );
   t.equal(kept('git log', 'ok', '[main 0a1b2c3] Not made here'), '$ git log\n→ ok');
 });
 
@@ -399,6 +403,9 @@ t.test('an action is erased, silenced and sealed like any atom, and no hook offe
     }),
   });
   t.notMatch(hooked.stdout, /rsync/);
+  const { atom_id } = await desk.atom('Heronwood');
+  await desk.approve('correct', { atomId: atom_id, text: 'Deploys go to one tenant at a time.' });
+  t.match(await desk.atom('one tenant'), { role: 'person', form: 'words' });
   await desk.run('project seal', { project: desk.cwd });
   t.same([await desk.hears('rsync', 'shop'), await desk.hears('rsync', '')], [true, false]);
   await desk.approve('forget', { atomId: (await desk.atom('rsync')).atom_id });

@@ -15,7 +15,7 @@ const OF_WORK = `work worked working do did done doing get got make made up go w
   session conversation chat day week month morning afternoon evening night far roughly mainly briefly quick short please
   exactly again here user today`;
 const OF_STOPPING = `stop stopped leave left off end ended last latest recent recently previous time pick continue resume
-  middle stand state status next now current currently lately just`;
+  middle stand state status still next now current currently lately just`;
 const [WORK, STOPPING] = [OF_WORK, OF_STOPPING].map((words) => new Set(indexTerms(words))) as [
   Set<string>,
   Set<string>,
@@ -24,6 +24,7 @@ const ASKS_END =
   /\bwhere (?:\w+ ){0,4}(?:stop|end|stand|g[eo]t (?:up )?to|pick|resume|continue|finish)|\b(?:left|leave|leaving) (?:off|things|it)\b/i;
 const ASKS_WHERE =
   /\bwhere (?:(?:were|was|are|am) (?:we|i|things)\b(?! work)|(?:we|i|things) (?:were|was|are|am)\b)|\b(?:last|previous|latest|recent) (?:time|session|conversation|chat|thing|work)\b|\b(?:do|did|doing|done|on|up to) (?:last|recently|lately|most recently)\b|\bwhat (?:\w+ ){0,3}(?:i|we|you|user) (?:\w+ ){0,2}(?:doing|working on|in the middle)|\bcatch me up\b|\brecap\b/i;
+const ASKS_WHAT_REMAINS = /\bwhat(?:['’]s| is| was) (?:still )?(?:left|next|the (?:current )?(?:status|state))\b/i;
 /** These ask for one fact, even in words that are all about work: "what time is the standup on Tuesday?" */
 const ASKS_A_FACT = /^\W*(?:who|when|what time|where (?:is|do)|is|does|will)\b/i;
 
@@ -39,7 +40,7 @@ function namesNoSubject(terms: readonly string[]): boolean {
 }
 
 function asksWhereItStopped(text: string): boolean {
-  return (ASKS_END.test(text) || ASKS_WHERE.test(text)) && namesNoSubject(indexTerms(text));
+  return [ASKS_END, ASKS_WHERE, ASKS_WHAT_REMAINS].some((asks) => asks.test(text)) && namesNoSubject(indexTerms(text));
 }
 
 export function asksForRecap({ text, terms, periods, speakers }: Question): boolean {

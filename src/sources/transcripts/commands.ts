@@ -19,6 +19,7 @@ const MOST_PARAGRAPHS = 20;
 
 const TRAILER = /^(?:Co-authored-by:|Signed-off-by:|\W{0,4}Generated with\b).*$/gim;
 const COMMITTED = /^\[(\S+|detached HEAD)(?: \([\w -]+\))? ([0-9a-f]{7,40})\] (.+)$/gm;
+const AROUND_A_COMMIT = /^(?:git|gh pr|glab mr|cd|echo)\b/;
 const OPENS_REQUEST = /\b(?:gh pr|glab mr) create\b/;
 const REQUEST_URL = /^https?:\/\/\S+\/(?:pull|merge_requests)\/\d+$/m;
 
@@ -134,9 +135,11 @@ export function actionsOfRun(run: Run, folder: string | null | undefined): Actio
       .some((line) => VERDICT.test(line));
   const outcome = run.outcome === 'ok' && hidesFailure() ? 'failed' : run.outcome;
   const made = outcome === 'refused' ? [] : madeBy(command, run.output.slice(-SEARCHED));
-  if (made.length > 0 && outcome !== 'failed') return made;
+  const doesMore = (): boolean => pipelinesOf(command).some(([step = '']) => !AROUND_A_COMMIT.test(step));
+  if (made.length > 0 && outcome !== 'failed' && !doesMore()) return made;
   const purpose = run.purpose && cut(searchable(run.purpose).replace(/\s+/g, ' ').trim(), LONGEST.purpose);
   const errors = outcome === 'failed' ? relative(tellingLines(run.output, command, showing)) : undefined;
-  const kept = cut(withoutFileContents(command), LONGEST.command);
+  const message = made.length > 0 && firstHeredocIn(command);
+  const kept = cut(withoutFileContents(message ? command.replace(message, GAP) : command), LONGEST.command);
   return [...made, { act: 'command', command: kept, purpose, outcome, errors }];
 }
