@@ -29,7 +29,11 @@ t.test('Claude Code in a sandbox', { ...ENGINE, timeout: 120_000 }, async (t) =>
 
   t.same([first.includes(RECALLED), recalled.includes(RECALLED)], [false, true], 'it recalls, with no setup by hand');
   t.ok(existsSync(join(cwd, 'made')), 'its shell works in the project');
-  t.match(looked, /day\.md: No such file.*store\.key.*: No such file/, 'and finds neither the journal nor the key');
+  t.match(
+    looked,
+    /day\.md: Permission denied.*store\.key.*: No such file/,
+    'and reads neither the journal nor the key',
+  );
   t.notOk(model.heard.some((body) => body.includes('CANARY')));
   t.notOk(existsSync(s.path('.claude.json')), "the person's own settings are untouched");
 });
