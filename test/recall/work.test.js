@@ -38,6 +38,15 @@ holdWork(dory, { id: 'blog', cwd: elsewhere, day: '2026-07-15' }, [
   { prompt: 'add a dark theme to the blog stylesheet' },
   { reply: 'The stylesheet now follows the colour scheme of the system.' },
 ]);
+const wiki = dory.path('wiki');
+mkdirSync(`${wiki}/.git`, { recursive: true });
+holdWork(dory, { id: 'wiki', cwd: wiki, day: '2026-06-30' }, [
+  { prompt: 'give every page of the wiki a table of contents' },
+  { edit: 'page.html' },
+  { prompt: 'nest the headings too' },
+  { edit: 'page.html' },
+  { reply: 'Subheadings are now nested below their sections.' },
+]);
 holdWork(dory, { id: 'asking', cwd, day: '2026-07-16' }, [
   { prompt: 'where did we stop?' },
   { reply: 'Let me check.' },
@@ -100,7 +109,12 @@ t.test('"where did we stop?" gets the last request and its outcome in this proje
     );
     t.notMatch(lines.join('\n'), /pkill|dark theme|where did we stop/);
   }
-  t.match((await told('Where did we stop?', { from: elsewhere }))[0], /dark theme/);
+  t.same(await told('Where did we stop?', { from: wiki }), [
+    'nest the headings too',
+    'Subheadings are now nested below their sections.',
+    'give every page of the wiki a table of contents',
+    'Edited page.html',
+  ]);
   t.notMatch((await told('where did we stop with the glyph renderer?'))[0], /resume flag/, 'a subject is searched for');
 });
 

@@ -1,6 +1,6 @@
 // Answers questions that name no subject and ask what was done when: "where did we stop?", "sum up last week".
 import { actIn } from '../../text/actions.ts';
-import { isNarration } from '../../text/substance.ts';
+import { isNarration, saysSomething } from '../../text/substance.ts';
 import { indexTerms } from '../../text/terms.ts';
 import type { Signals } from '../fusion.ts';
 import type { Question } from '../question.ts';
@@ -161,15 +161,21 @@ class Recap {
     const closing = told ? this.#exchanges.of(told).closing : [];
     const [first] = closing;
     const recent = atoms.slice(-200);
+    const isAsked = (n: number): boolean => {
+      const text = role[n] === PERSON ? (this.#textOf(n) ?? '') : '';
+      return saysSomething(text) && !asksWhereItStopped(text);
+    };
+    const edits = recent.filter((n) => role[n] === ASSISTANT && this.#exchanges.partOf(n) === 'edit');
     return [
-      atoms.findLast(this.#isRequest) ?? exchange.prompt.find((n) => role[n] === PERSON),
+      atoms.findLast(isAsked) ?? exchange.prompt.find((n) => role[n] === PERSON),
       first,
       closing.at(-1),
       recent.findLast(this.#isCommit),
       this.#lastNamed(atoms, 'branch'),
       this.#lastNamed(atoms, 'title') ?? atoms.find(this.#isRequest),
+      atoms.findLast(this.#isRequest),
       ...closing.slice(1, 3),
-      ...recent.filter((n) => role[n] === ASSISTANT && this.#exchanges.partOf(n) === 'edit').slice(-3),
+      ...[...new Map(edits.map((n) => [this.#textOf(n), n])).values()].slice(-3),
     ].filter((n) => n !== undefined);
   }
 
