@@ -26,6 +26,11 @@ import { asksForRecap, recapOf } from './work/recap.ts';
 /** How many atoms each way of finding them puts forward. */
 const FEWEST_SEEDS = 50;
 
+interface Found {
+  atoms: number[];
+  effort: Effort;
+}
+
 /** Finds atoms inside a reach. Nothing outside that reach has any effect on what it finds. */
 export class RecallIndex implements Follower {
   readonly vectors: VectorIndex;
@@ -76,8 +81,15 @@ export class RecallIndex implements Follower {
     return found;
   }
 
-  /** All that is known about a question in a reach. Use it before the next search, which overwrites the cosines. */
-  async signalsOf(query: Query, reach: AtomSet): Promise<Signals & { byWords: number[] }> {
+  /**
+   * Gives `use` all that is known about a question in a reach. It is called at once, since another search overwrites
+   * the cosines at the next `await`.
+   */
+  async withSignals<Result>(
+    query: Query,
+    reach: AtomSet,
+    use: (signals: Signals, byWords: number[]) => Result | Promise<Result>,
+  ): Promise<Result> {
     const survey = this.survey(reach);
     const question = readQuestion(query.question, query.now, survey);
     const embedding =
@@ -90,13 +102,16 @@ export class RecallIndex implements Follower {
 
     const vector = await embedding;
     const cosines = vector ? this.vectors.similarities(vector, reach, this.#columns.end) : undefined;
-    return { question, survey, keywords, circumstances, cosines, byWords };
+    return use({ question, survey, keywords, circumstances, cosines }, byWords);
   }
 
   /** The best atoms, in order, and the effort that really ran. */
-  async search(query: Query, reach: () => AtomSet): Promise<{ atoms: number[]; effort: Effort }> {
-    const signals = await this.signalsOf(query, reach());
-    const { question, byWords, cosines } = signals;
+  async search(query: Query, reach: () => AtomSet): Promise<Found> {
+    return this.withSignals(query, reach(), (signals, byWords) => this.#rank(query, reach, signals, byWords));
+  }
+
+  async #rank(query: Query, reach: () => AtomSet, signals: Signals, byWords: number[]): Promise<Found> {
+    const { question, cosines } = signals;
     const recap = asksForRecap(question) ? recapOf(signals, query.now, this.textOf) : [];
     if (recap.length > 0) {
       const heard = reach();

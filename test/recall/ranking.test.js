@@ -299,6 +299,14 @@ t.test('an atom that leaves the reach during a search is not returned', async (t
   t.same(await memory.ask('Fastify'), []);
 });
 
+t.test('two searches whose vectors arrive together each get their own answer', async (t) => {
+  const memory = await memoryOf(FACTS, LANES);
+  const questions = ['which web framework serves requests?', 'what do I like to eat?'];
+  const alone = [await memory.ask(questions[0]), await memory.ask(questions[1])];
+  t.notSame(alone[0], alone[1]);
+  t.same(await Promise.all(questions.map((question) => memory.ask(question))), alone);
+});
+
 t.test('atoms outside the reach change nothing', async (t) => {
   const texts = [
     ...FACTS.slice(0, 10),

@@ -19,8 +19,12 @@ export async function examplesOf({ name: history, labels }, { gate, index, memor
     for (const [search, effort] of Object.entries({ meaning: 'medium', words: 'low' })) {
       for (const reach of [whole, ...others]) {
         const query = { question: text, effort, now: Date.parse(asked_at), limit: 30 };
-        const signals = await index.signalsOf({ ...query, inProject: () => true, inTranscripts: () => true }, reach);
-        const measured = measureWork(signals, index.textOf).map((line) => ({
+        const [signals, lines] = await index.withSignals(
+          { ...query, inProject: () => true, inTranscripts: () => true },
+          reach,
+          (found) => [found, measureWork(found, index.textOf)],
+        );
+        const measured = lines.map((line) => ({
           ...line,
           answers: answer.some((each) => squeezed(line.text).includes(squeezed(each))),
         }));
