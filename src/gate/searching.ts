@@ -1,10 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
-import { type Domain, type Effort, FORMS, type Topic } from '../contract/labels.ts';
+import type { Domain, Effort, Topic } from '../contract/labels.ts';
 import type { Input } from '../contract/verb-table.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Query } from '../recall/query.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
+import { ACTION } from '../recall/work/exchanges.ts';
 import { hasLabel } from '../text/labels/bits.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import type { Audience } from './audience.ts';
@@ -20,7 +21,6 @@ export interface Searching {
 /** The time to search by keywords, record and reply. */
 const KEYWORDS_MS = 70;
 
-const ACTION = FORMS.indexOf('action');
 const talkIn = new WeakMap<AtomSet, AtomSet>();
 
 /** A command that merely resembles a prompt would steer the assistant, so actions are said only when asked for. */

@@ -1,3 +1,4 @@
+import { dot } from '../text/labels/classifier.ts';
 import type { Signals } from './fusion.ts';
 import type { Shortlisted } from './shortlist.ts';
 import type { VectorIndex } from './vector-index.ts';
@@ -69,5 +70,5 @@ function alike(newer: Shortlisted, older: Shortlisted, { keywords, cosines }: Si
   const second = cosines && vectors.vectorOf(older.n);
   if (!first || !second) return covered > 0 && covered >= coveredBefore / 2;
   if (covered > 0.5 && covered >= coveredBefore) return true;
-  return first.reduce((sum, value, position) => sum + value * (second[position] as number), 0) >= ALIKE;
+  return dot(first, second) >= ALIKE;
 }

@@ -1,6 +1,7 @@
 import { DoryError } from '../contract/errors.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { dot } from '../text/labels/classifier.ts';
 import { SCALE_BYTES, scaleOf, scan, toRow, toVector } from './vector-rows.ts';
 
 /** Rows lie in blocks of this many, by atom number, so that growing copies nothing. A multiple of 8, for the bitmap. */
@@ -48,10 +49,7 @@ export class VectorIndex {
     };
     return (n, other) => {
       const [first, second] = [vectorOf(n), vectorOf(other)];
-      if (!first || !second) return 0;
-      let sum = 0;
-      for (let at = 0; at < first.length; at++) sum += (first[at] as number) * (second[at] as number);
-      return sum;
+      return first && second ? dot(first, second) : 0;
     };
   }
 

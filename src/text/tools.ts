@@ -48,7 +48,7 @@ const BY_JOB = {
 
 export type ToolJob = keyof typeof BY_JOB;
 
-export const FRAMEWORKS: readonly ToolJob[] = ['server framework', 'web framework', 'site framework', 'app framework'];
+const FRAMEWORKS: readonly ToolJob[] = ['server framework', 'web framework', 'site framework', 'app framework'];
 export const STACK_JOBS: readonly ToolJob[] = [...FRAMEWORKS, 'language', 'runtime', 'database'];
 /** A person takes these from one project to the next. */
 export const PERSONAL_JOBS: readonly ToolJob[] = ['editor', 'browser', 'shell', 'system', 'notes'];

@@ -98,13 +98,12 @@ function editsOf(session: Session, names: unknown[]): Action[] {
 }
 
 function actionsOf(session: Session, { name, input: given, outcome, output = '' }: Call): Action[] {
-  const input = parsedInput(given);
-  const [runs, edits] = [RUNS, EDITS].map((names) => names.test(nameOf(name) ?? ''));
-  if (!isRecord(input) || !(runs || edits)) return [];
+  const input = isAction(name) && parsedInput(given);
+  if (!isRecord(input)) return [];
   const command = commandIn(input);
   const patch = [command, input.input, input.patch].filter((text) => typeof text === 'string').join('\n');
   const patched = patch.includes('*** Begin Patch') ? [...patch.matchAll(PATCHED)].map(([, path]) => path) : [];
-  if (edits || patched.length > 0) {
+  if (EDITS.test(name as string) || patched.length > 0) {
     const named = PATH_KEYS.flatMap((key) => input[key]);
     return outcome === 'failed' || outcome === 'refused' ? [] : editsOf(session, [...patched, ...named]);
   }
@@ -131,11 +130,15 @@ export function awaitResult(session: Session, id: unknown, path: string, line: E
   if (path.endsWith('.zst')) unpacked.set(`${path} ${line}`, record);
 }
 
+export function stopAwaiting(session: Session, id: unknown): void {
+  delete session.calls?.[`k${id}`];
+}
+
 /** The records on the line of a call that has had no result so far. */
 export function takeCall(session: Session, id: unknown, path: string): Row[] {
   const line = session.calls?.[`k${id}`];
   if (!line) return [];
-  delete session.calls?.[`k${id}`];
+  stopAwaiting(session, id);
   return path.endsWith('.zst') ? [unpacked.get(`${path} ${line}`) ?? []].flat() : recordsAt(path, line);
 }
 

@@ -2,7 +2,7 @@
 import { isRecord } from '../../contract/records.ts';
 import type { Outcome } from '../../text/actions.ts';
 import type { Extent } from '../json-lines.ts';
-import { awaitResult, callTurns, isAction, takeCall } from './actions.ts';
+import { awaitResult, callTurns, isAction, stopAwaiting, takeCall } from './actions.ts';
 import { nameOf, type Session, type Turn, textsIn } from './session.ts';
 import { parsedInput } from './tool-paths.ts';
 
@@ -53,10 +53,10 @@ export function pairedTurns(record: Row, thread: Session, path: string, line: Ex
 }
 
 /** For a completed item. What the person ran with `!` is not the assistant's doing. */
-export function itemTurns(item: Row, thread: Session, path: string, at: unknown): Turn[] {
+export function itemTurns(item: Row, thread: Session, at: unknown): Turn[] {
   const { type, id, status, changes, exit_code: code } = item;
   if ((type !== 'CommandExecution' && type !== 'FileChange') || item.source === 'user_shell') return [];
-  takeCall(thread, id, path);
+  stopAwaiting(thread, id);
   const reported = STATUSES.get(status) ?? 'unknown';
   if (type === 'FileChange') {
     const paths = isRecord(changes) ? Object.keys(changes) : [];

@@ -145,7 +145,7 @@ const CODEX: TranscriptFormat<Thread> = {
     if (type !== 'event_msg') return [];
     if (payload.type === 'thread_name_updated') return nameTurns(thread, 'title', payload.thread_name, at);
     const item = payload.type === 'item_completed' && isRecord(payload.item) ? payload.item : {};
-    return [eventTurn(payload, at, thread, file) ?? [], itemTurns(item, thread, file.path, at)].flat();
+    return [eventTurn(payload, at, thread, file) ?? [], itemTurns(item, thread, at)].flat();
   },
 };
 
