@@ -195,7 +195,6 @@ const MOVING = {
     if (!changed) return;
     // A correction no longer holds for a passage that the person has since rewritten.
     passage.guards.push(...fact.guards.filter(({ corrected }) => !corrected));
-    for (const each of w.passages) each.staysInSource ||= each.of === passage;
     passage.facts = passage.facts.map((each) => (each === fact ? changed : each));
     w.save(passage.file);
     return `${w.pathOf(passage.file)}: ${fact.text} to ${changed.text}`;
@@ -371,8 +370,7 @@ const ERASING = {
       if (passage.facts.length === 0) passage.gone = true;
     }
     for (const passage of w.passages)
-      if (passage.of && (passage.of.file?.folder.root || passage.of.optional || passage.staysInSource))
-        passage.optional = true;
+      if (passage.of && (passage.of.file?.folder.root || passage.of.optional)) passage.optional = true;
     return w.papers;
   },
 };
