@@ -104,6 +104,11 @@ export class Projects {
     });
   }
 
+  /** Whether this very folder is sealed, and not only one above it. */
+  hasSeal(folder: Folder): boolean {
+    return this.seals().some((seal) => isSameProject(this.#anchored(seal), { root: folder.root, folder }));
+  }
+
   /** Whether a location lies in any sealed project. */
   isSealed(location: Location): boolean {
     return this.seals()
@@ -137,8 +142,7 @@ export class Projects {
       );
     const mayBeClosed = (place: Place): boolean => {
       if (place.unknown !== 'repository') return place.unknown === 'any' && closed.length > 0;
-      const isPlaced = isWithin(caller.path, place.path) || seals.some((seal) => isIn(place, seal));
-      return !isPlaced && closed.some(({ folder }) => folder?.repository);
+      return !isWithin(caller.path, place.path) && closed.some(({ folder }) => folder?.repository);
     };
     return {
       closed: closed.length,

@@ -12,6 +12,8 @@ import { repositoryOf } from '../platform/repository.ts';
 import type { Transaction } from '../store/store.ts';
 import { tellingPartsOf } from '../text/marks.ts';
 import { isLaterWording, type Likeness, likeness, type Profile, profileOf, sketchOf } from '../text/word-sequences.ts';
+import { CopiedFolders } from './copied-folders.ts';
+
 /** An earlier wording of a passage that has just been read. */
 export interface Predecessor {
   n: number;
@@ -33,6 +35,12 @@ export interface Ancestry {
   contained: boolean;
 }
 
+/** The other documents that a file's passages have come from, by their paths, while it is being read. */
+interface Descent {
+  last: Arrival;
+  from: Map<string, { place: Place; passages: number }>;
+}
+
 /** How long words that left a document are remembered, in memory only, so that they are known again with changes. */
 const RECENT_MS = 10 * MINUTE;
 const MOST_RECENT = 20_000;
@@ -42,14 +50,17 @@ const MOST_RECENT = 20_000;
  * is known by its words: the same ones anywhere, or similar ones that have just gone.
  */
 export class Succession implements Follower {
+  readonly copies: CopiedFolders;
   readonly #memory: Memory;
   readonly #projects: Projects;
   readonly #recent = new LRUCache<number, Profile>({ max: MOST_RECENT, ttl: RECENT_MS });
   readonly #profiles = new WeakMap<object, Profile | null>();
+  readonly #descents = new Map<number, Descent>();
   #hasLoaded = false;
   #decided: { tx?: Transaction; sketches: Map<number, string[]> } = { sketches: new Map() };
 
   constructor(memory: Memory, projects: Projects) {
+    this.copies = new CopiedFolders(memory, projects);
     this.#memory = memory;
     this.#projects = projects;
   }
@@ -74,7 +85,7 @@ export class Succession implements Follower {
     // Of several with the same words, the one that was read from this very passage goes first.
     own.sort((first, second) => Number(second.origin === arrival.origin) - Number(first.origin === arrival.origin));
     const self = own.find((twin) => departures.isEarlierSelf(twin, arrival));
-    if (self && self.text !== '') return { self, predecessors: [], ...this.#tiesTo(arrival, [self.place]) };
+    if (self && self.text !== '') return { self, predecessors: [], ...this.#descend(arrival, [self.place]) };
 
     const isTelling = twins.length > 0 && tellingPartsOf(arrival.text).length > 0;
     const moved = twins.filter(
@@ -89,7 +100,7 @@ export class Succession implements Follower {
     ];
     const earlier = [...(self ? [self] : []), ...copied].map(({ place }) => place);
     const { place } = this.#memory.atoms.columns;
-    const ties = this.#tiesTo(arrival, [...earlier, ...predecessors.map(({ n }) => place[n] ?? 0)]);
+    const ties = this.#descend(arrival, [...earlier, ...predecessors.map(({ n }) => place[n] ?? 0)]);
     return { self, left: moved.filter((twin) => !own.includes(twin)), saidAt: own[0]?.saidAt, predecessors, ...ties };
   }
 
@@ -116,6 +127,44 @@ export class Succession implements Follower {
     for (const twin of left)
       for (const n of departures.bringCorrections(tx, twin, arrival, place))
         transitions.relabel(tx, n, { enforced: atoms.columns.labels[n] ?? 0 });
+  }
+
+  /** Once a file is read whole, it takes over what is left of the documents that it has replaced or copied. */
+  finish(tx: Transaction, file: number): void {
+    const descent = this.#descents.get(file);
+    this.#descents.delete(file);
+    if (!descent) return;
+    const { last, from } = descent;
+    const all = this.#memory.atoms.inFile(file).length;
+    for (const { place, passages } of from.values()) {
+      if (passages * 2 > all) this.copies.recognise(tx, place, last.path ?? '');
+      if (place.path === last.path || !existsSync(place.path)) this.#bringStrays(tx, place, last);
+    }
+  }
+
+  /** A correction whose passage was rewritten or deleted has no twin to go along with, so it follows its file. */
+  #bringStrays(tx: Transaction, from: Place, arrival: Arrival): void {
+    const { atoms, departures, places, transitions } = this.#memory;
+    for (const stray of departures.correctionsIn(from)) {
+      const { ties, contained } = this.#tiesTo(arrival, [stray.place]);
+      const place = places.at(tx, arrival.source, arrival.path, ties, contained);
+      const enforced = atoms.columns.labels[stray.n] ?? 0;
+      departures.bring(tx, stray.n, { ...arrival, origin: stray.origin, title: stray.title }, place);
+      if (from.source !== arrival.source.id) transitions.relabel(tx, stray.n, { enforced });
+    }
+  }
+
+  /** As `#tiesTo`, and counts the passage towards each other document that it comes from. */
+  #descend(arrival: Arrival, earlier: readonly number[]): Pick<Ancestry, 'ties' | 'contained'> {
+    const others = earlier
+      .flatMap((n) => this.#memory.places.get(n) ?? [])
+      .filter(({ source, path }) => path !== arrival.path || source !== arrival.source.id);
+    for (const [path, place] of new Map(others.map((each) => [each.path, each]))) {
+      const from: Descent['from'] = this.#descents.get(arrival.file)?.from ?? new Map();
+      from.set(path, { place, passages: (from.get(path)?.passages ?? 0) + 1 });
+      this.#descents.set(arrival.file, { last: arrival, from });
+    }
+    return this.#tiesTo(arrival, earlier);
   }
 
   moved(_tx: Transaction, n: number): void {

@@ -4,7 +4,7 @@ import type { Store, Transaction } from '../store/store.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
 import type { NewAtom } from './changes.ts';
-import type { Tie } from './places.ts';
+import type { Place, Tie } from './places.ts';
 import type { Source } from './sources.ts';
 import type { Transitions } from './transitions.ts';
 
@@ -82,11 +82,22 @@ export class Departures {
     const rewordings = tx
       .sql<Twin>(`${TWINS} WHERE origin = ? AND place = ? AND file IS NULL AND NOT retired & ${DEPARTED}`)
       .all(twin.origin, twin.place);
-    return rewordings.map(({ n }) => {
-      const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
-      this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
-      return n;
-    });
+    for (const { n } of rewordings) this.bring(tx, n, arrival, place);
+    return rewordings.map(({ n }) => n);
+  }
+
+  /** Moves one rewording. It stays out of the file, which does not hold its words. */
+  bring(tx: Transaction, n: number, arrival: Arrival, place: number): void {
+    const conversation = this.#transitions.conversation(tx, arrival.source.id, arrival.conversation);
+    this.#transitions.move(tx, n, { ...arrival, place, conversation, file: null });
+  }
+
+  /** The person's rewordings in a document whose passages are no longer waiting to be found elsewhere. */
+  correctionsIn({ source, path }: Pick<Place, 'source' | 'path'>): Twin[] {
+    return this.#store
+      .sql<Twin>(`${TWINS} WHERE place IN (SELECT n FROM places WHERE source = ? AND path = ?)
+        AND file IS NULL AND NOT retired & ${DEPARTED | ERASING}`)
+      .all(source, path);
   }
 
   /** The atoms of documents that the person has silenced or labelled, emptied ones too. */

@@ -30,7 +30,7 @@ export interface Anchored {
 
 /** A branch switch makes a folder anew, so it has had many inodes. */
 const MOST_INODES = 8;
-/** Stands among the inodes of a folder that came from another home, and of the folder at its place in this one. */
+/** Stands among the inodes of a folder that was copied or came from another home, and of the one that it became. */
 const MOVED = 'moved:';
 
 export function repositoryIn({ folders }: Location): FolderMarks | undefined {
@@ -152,6 +152,13 @@ export class Folders {
       const { id, parent, root, ...marks } = folder;
       moved.set(id, this.#keep(tx, { ...marks, inodes, root: to + root.slice(from.length) }, moved.get(parent)));
     }
+  }
+
+  /** Takes the folder at a path to be one that was known elsewhere, though the file system has made it anew. */
+  equate(tx: Transaction, root: string, known: Folder): void {
+    const mark = MOVED + digest(known.id);
+    for (const folder of [known, this.anchor(tx, root)])
+      this.#save(tx, { ...folder, inodes: [...new Set([mark, ...folder.inodes])] });
   }
 
   /** Drops the folders that nothing needs, since a path is private too. */

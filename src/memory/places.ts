@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isConnectable } from '../contract/source-kinds.ts';
 import type { FolderMarks } from '../contract/wire.ts';
+import { hasTracked } from '../platform/folder-marks.ts';
 import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { codexProjects } from '../sources/transcripts/codex-projects.ts';
@@ -48,6 +50,8 @@ type Row = Omit<StoredPlace, 'repository' | 'contained' | 'ties' | 'vanished'> &
 
 /** The folder of a place that an earlier format stored, until it has been looked up. */
 export const UNRESOLVED = '?';
+/** Where a client makes worktrees of the repository that it is started in. */
+const OWN_WORKTREE = /^\.(?:claude|gemini)\/worktrees\//;
 const HOME = 'home';
 const CONTAINMENT = 'containment version';
 /** Raise this when more comes to be contained by its name, so that the places that are stored are judged again. */
@@ -229,6 +233,12 @@ export class Places {
     for (const source of this.#sources.all()) this.reviewPlaceless(tx, source, mayLift && source.id === changed.id);
   }
 
+  /** Contains a folder for as long as the one that it was copied from is contained. */
+  containLike(tx: Transaction, copy: string, original: Folder): void {
+    this.#folders.equate(tx, copy, original);
+    this.#reviewChanged(tx);
+  }
+
   /** Codex's history does not say where a prompt was typed, so all of it is contained if Codex was used in a contained folder. */
   reviewPlaceless(tx: Transaction, source: Source, mayLift: boolean): void {
     if (source.kind !== 'codex') return;
@@ -302,8 +312,12 @@ export class Places {
   }
 
   #hasVanished({ kind }: Source, path: string, around: readonly Folder[]): boolean {
-    const isKnown = around[0]?.root === path || around.some(({ repository }) => repository);
-    return isConnectable(kind) && path !== '' && !isKnown && !existsSync(path);
+    if (!isConnectable(kind) || path === '' || around[0]?.root === path || existsSync(path)) return false;
+    const repository = around.find((each) => each.repository);
+    if (!repository) return true;
+    // Another repository's worktree or clone may have lain inside this one.
+    const below = relative(repository.root, path);
+    return !OWN_WORKTREE.test(below) && !this.#folders.sameAs(repository).some(({ root }) => hasTracked(root, below));
   }
 
   /** A source's own folder and those that it skips are known from the start, before any words are read in them. */

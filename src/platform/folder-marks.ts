@@ -7,6 +7,7 @@ import { canBeProject, realPath } from './repository.ts';
 
 /** A request waits for this, so a history too long to walk in that time is known by its remotes alone. */
 const LONGEST_WALK_MS = 2000;
+const LONGEST_SEARCH_MS = 250;
 const REMOTE = /^\s*\[remote "([^"]+)"\][^[]*?^\s*url\s*=\s*"?([^"\n]+?)"?\s*$/gim;
 
 function statOf(path: string): BigIntStats | undefined {
@@ -97,6 +98,18 @@ export function foldersAround(
     });
   }
   return folders;
+}
+
+/** By a git directory and a path in its tree. A search that takes too long counts as one that found nothing. */
+const wasTracked = remembering(1000, (key): boolean => {
+  const [gitDir = '', path = ''] = key.split('\0');
+  return git(gitDir, ['rev-list', '-1', '--all', '--', `:(top,literal)${path}/`], LONGEST_SEARCH_MS).output !== '';
+});
+
+/** Whether a repository has ever had files of its own in this folder. */
+export function hasTracked(root: string, folder: string): boolean {
+  const gitDir = gitDirOf(root);
+  return gitDir !== null && wasTracked(`${gitDir}\0${folder}`);
 }
 
 export function hasHistory({ commits, remotes }: FolderMarks): boolean {

@@ -20,7 +20,7 @@ function recordsOf(step, id, cwd) {
 }
 
 /** A step is { prompt }, { reply }, { run, fails? }, { edit }, { commit } or { title }. Each takes a minute. */
-export function holdWork(dory, { id, cwd, day = '2026-03-02' }, steps) {
+export function holdWork(dory, { id, cwd, day = '2026-03-02', client = '.claude' }, steps) {
   const records = steps.flatMap((step, at) =>
     recordsOf(step, `${id}.${at}`, cwd).map((record, nth) => ({
       ...record,
@@ -30,5 +30,5 @@ export function holdWork(dory, { id, cwd, day = '2026-03-02' }, steps) {
       timestamp: new Date(Date.parse(`${day}T09:00:00Z`) + at * 60_000).toISOString(),
     })),
   );
-  return dory.write(`.claude/projects/work/${id}.jsonl`, jsonLines(records));
+  return dory.write(`${client}/projects/work/${id}.jsonl`, jsonLines(records));
 }

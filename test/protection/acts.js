@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { holdWork } from '../continuity/work.js';
 import { filesOf } from '../sources/client-records.js';
 import { Desk } from './desk.js';
 import { live, PROJECTS, plain, World } from './world.js';
@@ -103,6 +104,17 @@ const SAYING = {
     const reply = w.placeIn(w.newPassage([w.fact(true)]), file.folder);
     return said(w, w.pick(w.copies), [...w.pick(looks), { reply: w.textOf(reply) }], [reply]);
   },
+  work(w) {
+    const [copy, conversation] = [w.pick(w.copies), w.name('worked')];
+    const looked = w.chance(0.5) && w.pick(present(w));
+    const passage = w.placeIn(w.newPassage([w.fact(true)], { conversation, copy }), copy);
+    if (looked) w.placeIn(passage, looked.folder);
+    const text = w.textOf(passage);
+    const done = w.pick([{ commit: text }, { run: 'npm test', fails: `Error: ${text}` }, { title: text }]);
+    const steps = [{ prompt: 'Carry on.' }, ...(looked ? [{ run: `cat ${w.pathOf(looked)}` }] : []), done];
+    holdWork(w.desk, { id: conversation, cwd: w.desk.path(copy.path), client: 'claude-code' }, steps);
+    return `${conversation} in ${copy.path}: ${JSON.stringify(steps)}`;
+  },
   revertedThread(w) {
     const copy = w.pick(w.copies);
     const looked = w.pick(present(w).filter(({ folder }) => folder.contained));
@@ -126,7 +138,7 @@ const SAYING = {
     return `${w.pathOf(file)}: ${w.textOf(file.passages[0])}`;
   },
   worktree(w) {
-    const [copy, path] = [w.pick(w.copies), w.name('trees/tree')];
+    const [copy, path] = [w.pick(w.copies), w.name(w.pick(['trees/tree', `${w.pick(w.copies).path}/trees/tree`]))];
     w.desk.git(copy.path, 'worktree', 'add', '--detach', w.desk.path(path));
     w.desk.git(copy.path, 'worktree', 'remove', '--force', w.desk.path(path));
     const passage = w.newPassage(w.someFacts());
@@ -160,6 +172,20 @@ const MOVING = {
     renameSync(w.desk.path(from), w.desk.path(to));
     folder.path = to;
     return `${from} to ${to}`;
+  },
+  async moveByCopy(w) {
+    const folder = w.pick(w.folders.filter(({ root }) => !root));
+    // A folder is known by its documents, so it needs some that say enough and that nothing has cut.
+    const files = Array.from({ length: 3 }, () => w.newFile(folder, [w.fact(true)]));
+    for (const file of files) w.save(file);
+    await w.desk.settle();
+    const [from, to] = [folder.path, `work/${w.name('copied')}`];
+    cpSync(w.desk.path(from), w.desk.path(to), { recursive: true });
+    rmSync(w.desk.path(from), { recursive: true });
+    folder.path = to;
+    const file = w.newFile(folder);
+    w.save(file);
+    return `${from} to ${to}, with ${files.map(({ name }) => name)} and then ${file.name}: ${w.textOf(file.passages[0])}`;
   },
   clone(w) {
     const from = w.pick(w.copies);
@@ -425,7 +451,7 @@ const KEEPING = {
 
 const ACTS = Object.entries({ ...SAYING, ...MOVING, ...DECIDING, ...ERASING, ...KEEPING });
 const OFTEN = ACTS.filter(([name]) =>
-  ['say', 'write', 'repeat', 'edit', 'move', 'forget', 'seal', 'restore'].includes(name),
+  ['say', 'write', 'repeat', 'edit', 'move', 'forget', 'seal', 'restore', 'work'].includes(name),
 );
 
 /** Does a seed's acts to a new machine, and checks the model after each. A failure lists them. */

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import t from 'tap';
 import { Desk } from './desk.js';
 
@@ -68,6 +68,20 @@ t.test('a correction keeps its date, and one version is current however often it
     t.match(await desk.approve('correct', { atomId, undo: true }), { still: null });
     t.same(await desk.heard('shop'), [limit(count)]);
   }
+});
+
+t.test('a correction follows its file, though its passage has been rewritten since', async (t) => {
+  const [desk, atomId] = await withPage(t, LINE);
+  const text = 'The Heron contract stays where it is.';
+  await desk.approve('correct', { atomId, text });
+  desk.write('shop/plan.md', OTHER);
+  const { source } = (await desk.atom(text)).origin;
+  await desk.addRoot('papers');
+  renameSync(desk.path('shop/plan.md'), desk.path('papers/moved.md'));
+  await desk.settle();
+  await desk.approve('forget', { source });
+  t.same((await desk.heard()).sort(), [text, OTHER]);
+  t.equal((await desk.atom(text)).origin.conversation, 'moved.md');
 });
 
 t.test('one undo takes back severs in a row, and an undo says what still withholds', async (t) => {

@@ -1,9 +1,11 @@
-import { appendFileSync, cpSync, renameSync, symlinkSync } from 'node:fs';
+import { appendFileSync, cpSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import t from 'tap';
 import { hold } from '../sources/client-records.js';
 import { Desk } from './desk.js';
 
 const PLAN = 'The acme importer batches every invoice overnight.';
+const CART = 'The cart service keeps its own queue.';
+const FENCE = 'The orchard fence needs new posts before winter.';
 const HOLD = 'Put the payments migration on hold until Dana signs off.';
 
 async function twoProjects(t) {
@@ -25,6 +27,11 @@ const PLACES = {
     desk.git('work/acme', 'worktree', 'remove', desk.path('tree'));
     return 'tree';
   },
+  'a worktree that is gone from inside another repository': (desk) => {
+    desk.git('work/acme', 'worktree', 'add', '--detach', desk.path('work/shop/trees/acme'));
+    desk.git('work/acme', 'worktree', 'remove', desk.path('work/shop/trees/acme'));
+    return 'work/shop/trees/acme';
+  },
 };
 for (const [place, make] of Object.entries(PLACES)) {
   t.test(`a seal holds for what is said in ${place}`, async (t) => {
@@ -35,6 +42,17 @@ for (const [place, make] of Object.entries(PLACES)) {
     t.same(await desk.heard(folder.includes('2026') ? folder : 'work/acme'), [PLAN]);
   });
 }
+
+t.test("a repository's own folders are still its own when they are gone", async (t) => {
+  const desk = await twoProjects(t);
+  desk.write('work/shop/packages/cart/index.js', '');
+  desk.commit('work/shop');
+  desk.git('work/shop', 'rm', '-r', 'packages');
+  desk.commit('work/shop');
+  desk.talk('work/shop/packages/cart', [CART]);
+  desk.talk('work/shop/.claude/worktrees/tidy', [HOLD]);
+  t.same((await desk.heard('work/shop')).sort(), [HOLD, CART]);
+});
 
 t.test('a shallow clone is known by its remote, and another repository at the old path is not sealed', async (t) => {
   const desk = await Desk.opened(t);
@@ -62,7 +80,7 @@ t.test('what is said in a fork is sealed with the project, and the fork hears on
 t.test('a reply that follows a look into a sealed project is sealed with it', async (t) => {
   const desk = await twoProjects(t);
   desk.write('work/acme/plan.md', PLAN);
-  const [before, after] = ['The cart service keeps its own queue.', 'Their nightly job groups all the bills.'];
+  const [before, after] = [CART, 'Their nightly job groups all the bills.'];
   desk.talk('work/shop', [{ reply: before }, { call: { command: 'cat ../acme/plan.md' } }, { reply: after }]);
   t.same(await desk.heard('work/shop'), [before]);
   await desk.approve('project unseal', { project: 'acme' });
@@ -93,16 +111,61 @@ for (const name of ['Journal', 'drawer']) {
   t.test(`${name} stays contained under a new name, with what is written there later`, async (t) => {
     const desk = await Desk.opened(t);
     desk.write(`papers/${name}/one.md`, PLAN);
-    desk.write('papers/open.md', 'The cart service keeps its own queue.');
+    desk.write('papers/open.md', CART);
     if (name === 'drawer') await desk.addRoot('papers/drawer', { contained: true });
     await desk.addRoot('papers');
     await desk.settle();
     renameSync(desk.path('papers', name), desk.path('papers/old'));
-    desk.write('papers/old/two.md', 'The orchard fence needs new posts before winter.');
-    t.same(await desk.heard(), ['The cart service keeps its own queue.']);
+    desk.write('papers/old/two.md', FENCE);
+    t.same(await desk.heard(), [CART]);
     t.equal(new Set((await desk.all()).map(({ text }) => text)).size, 3);
   });
 }
+
+const MOVES = {
+  'copied and deleted': (from, to) => cpSync(from, to, { recursive: true }) ?? rmSync(from, { recursive: true }),
+  copied: (from, to) => cpSync(from, to, { recursive: true }),
+  'deleted, and put back later': async (from, to, desk) => {
+    cpSync(from, desk.path('stick'), { recursive: true });
+    rmSync(from, { recursive: true });
+    await desk.settle();
+    await desk.restart();
+    cpSync(desk.path('stick'), to, { recursive: true });
+  },
+};
+for (const [how, move] of Object.entries(MOVES)) {
+  for (const name of ['Journal', 'drawer', 'client']) {
+    t.test(`${name}, ${how}, protects what is written in its new folder`, async (t) => {
+      const desk = await Desk.opened(t);
+      desk.write(`papers/${name}/2026/one.md`, PLAN);
+      desk.write('papers/open.md', CART);
+      if (name === 'drawer') await desk.addRoot('papers/drawer', { contained: true });
+      if (name === 'client') await desk.run('project seal', { project: desk.path('papers/client') });
+      await desk.addRoot('papers');
+      await desk.settle();
+      await move(desk.path('papers', name), desk.path('papers/old'), desk);
+      desk.write('papers/old/2027/two.md', FENCE);
+      t.same(await desk.heard(), [CART]);
+      t.ok(await desk.atom(FENCE));
+    });
+  }
+}
+
+t.test('a folder is no copy for one borrowed page, or for the same names and a shared line', async (t) => {
+  const desk = await Desk.opened(t);
+  const [own, more] = ['The gateway retries each webhook twice.', 'The router drops idle sockets after a minute.'];
+  desk.write('papers/Journal/one.md', PLAN);
+  desk.write('papers/misc/open.md', CART);
+  for (const day of [1, 2, 3])
+    desk.write(`papers/Diary/${day}.md`, `${HOLD}\n\n# Evening\n\nWalked ${day} miles by the river.`);
+  await desk.addRoot('papers');
+  await desk.settle();
+  cpSync(desk.path('papers/Journal/one.md'), desk.path('papers/misc/one.md'));
+  for (const day of [1, 2, 3]) desk.write(`papers/log/${day}.md`, `${HOLD}\n\n# Work\n\n${own}`);
+  await desk.settle();
+  desk.write('papers/misc/two.md', more);
+  t.same(new Set(await desk.heard()), new Set([CART, own, more]));
+});
 
 t.test('words from an unknown folder are withheld while a project is sealed', async (t) => {
   const desk = await twoProjects(t);
@@ -189,7 +252,7 @@ t.test('a seal of format 1 whose folder was renamed holds for the new repositori
 t.test('a look that only a later reading of a transcript finds reaches back to the replies after it', async (t) => {
   const desk = await twoProjects(t);
   const journal = desk.write('Journal/one.md', 'A long day.');
-  const replies = ['The cart service keeps its own queue.', 'Their nightly job groups all the bills.', PLAN];
+  const replies = [CART, 'Their nightly job groups all the bills.', PLAN];
   const turns = (first, second) => [
     { reply: replies[0] },
     { output: first },
@@ -213,11 +276,11 @@ t.test('a restore contains what followed a look at a journal, and nothing else o
   desk.write('Journal/monday.md', 'Monday was slow.');
   await desk.connect();
   await desk.addRoot('Journal');
-  desk.talk('shop', ['The cart service keeps its own queue.']);
+  desk.talk('shop', [CART]);
   await desk.settle();
   const { backup_id: backup } = await desk.run('backup create');
   desk.talk('shop', [{ call: { command: 'cat ~/Journal/monday.md' } }, { reply: 'The index is rebuilt nightly.' }]);
   await desk.settle();
   await desk.approve('backup restore', { backup });
-  t.same(await desk.heard('shop'), ['The cart service keeps its own queue.']);
+  t.same(await desk.heard('shop'), [CART]);
 });

@@ -125,9 +125,9 @@ export class World {
     return passage;
   }
 
-  newFile(folder) {
+  newFile(folder, facts = this.someFacts()) {
     const file = { folder, name: `${this.name('page')}.md`, passages: [] };
-    file.passages.push(this.placeIn(this.newPassage(this.someFacts(), { file }), folder));
+    file.passages.push(this.placeIn(this.newPassage(facts, { file }), folder));
     this.files.push(file);
     return file;
   }
@@ -173,6 +173,7 @@ export class World {
     const answers = [
       await cli('brain list', { limit: 1000 }),
       await cli('task show'),
+      await cli('conversation list', { all: true }),
       (await cli('recall', { question: asked.token, limit: 20 })).lines,
     ];
     const told = plain(JSON.stringify(answers).replaceAll('\\n', ' '));

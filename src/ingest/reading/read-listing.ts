@@ -18,7 +18,7 @@ interface ListingParts {
 
 const SLICE = 50;
 
-/** Contains what has become a vault and takes out what was deleted. Returns the files to read, the newest first. */
+/** Contains what has become a vault and takes out what was deleted. Returns the files to read, as a rule the newest first. */
 export async function compareListing(
   { memory, store, intake }: ListingParts,
   source: Source,
@@ -43,7 +43,8 @@ export async function compareListing(
     });
     await setImmediate();
   }
-  return changed.sort((first, second) => second.modified - first.modified);
+  changed.sort((first, second) => second.modified - first.modified);
+  return source.kind === 'folder' ? intake.succession.copies.firstToRead(changed) : changed;
 }
 
 /** Empties what left a folder's documents and has turned up in no other. Call once all of them are read. */
