@@ -188,3 +188,21 @@ t.test("erased words are in no file's name in an export", async (t) => {
   t.notMatch(readFileSync(desk.path('all.jsonl'), 'utf8'), /Lisbon/);
   t.same(await texts(desk), [OTHER]);
 });
+
+for (const verb of ['forget', 'sever'])
+  t.test(`${verb} on a stack trace leaves the frames that it shares with an unrelated one`, async (t) => {
+    const desk = await withShop(t);
+    const stock = [
+      '    at Module._compile (node:internal/modules/cjs/loader:1256:14)',
+      '    at Layer.handle (/srv/node_modules/express/lib/router/layer.js:95:5)',
+    ].join('\n');
+    const python = 'Traceback (most recent call last):\n  File "/usr/lib/python3.12/runpy.py", line 88, in _run_code';
+    const traces = (fault) => [
+      `TypeError: ${fault} is undefined\n${stock}`,
+      `${python}\nKeyError: ${fault} was not set`,
+    ];
+    for (const trace of [...traces('heron margin'), ...traces('cart total')]) desk.talk('shop', [trace]);
+    for (const { atom_id: atomId } of (await desk.all()).filter(({ text }) => text.includes('heron')))
+      await (verb === 'forget' ? desk.approve(verb, { atomId }) : desk.run(verb, { atomId }));
+    t.same((await desk.heard('shop')).sort(), traces('cart total').sort());
+  });
