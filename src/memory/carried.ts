@@ -132,6 +132,18 @@ const LATER_PASSAGES: Carry<object> = {
   watch: null,
 };
 
+/** A folder that both stores know keeps the inodes of both, by which its later copies and names are known. */
+const FOLDERS: Carry<object> = {
+  ...applyingRows(
+    'seals',
+    'SELECT * FROM folders ORDER BY rowid',
+    `INSERT INTO folders VALUES (:id, :parent, :marks) ON CONFLICT DO UPDATE SET marks = json_set(marks, '$.inodes',
+      (SELECT json_group_array(value) FROM
+        (SELECT value FROM json_each(marks, '$.inodes') UNION SELECT value FROM json_each(:marks, '$.inodes'))))`,
+  ),
+  watch: null,
+};
+
 const ERASURES: Carry<{ digest: string }, UnsettledAtoms> = {
   ...rowsOfBoth('erasures', 'forgotten'),
   apply(restored, rows, unsettled) {
@@ -143,7 +155,7 @@ const ERASURES: Carry<{ digest: string }, UnsettledAtoms> = {
 export const CARRIED_MEMORY: readonly Carry<never, UnsettledAtoms>[] = [
   ERASURES,
   SOURCES,
-  { ...rowsOfBoth('seals', 'folders'), watch: null },
+  FOLDERS,
   applyingRows(
     'source settings',
     'SELECT * FROM tokens',

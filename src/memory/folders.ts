@@ -95,7 +95,11 @@ export class Folders {
       this.#having(inode).find(({ commits }) => commits.length > 0)?.commits;
     return foldersAround(path, knownCommits).map((seen) => {
       const earlier = this.#having(`at ${seen.root}`).filter((known) => isSameFolder(known, seen));
-      return { ...seen, inodes: [...new Set([...seen.inodes, ...earlier.flatMap(({ inodes }) => inodes)])] };
+      // A copy that is renamed is still that copy.
+      const moves = seen.inodes
+        .flatMap((inode) => this.#having(inode))
+        .flatMap(({ inodes }) => inodes.filter((each) => each.startsWith(MOVED)));
+      return { ...seen, inodes: [...new Set([...seen.inodes, ...earlier.flatMap(({ inodes }) => inodes), ...moves])] };
     });
   }
 
@@ -137,9 +141,11 @@ export class Folders {
     return [...new Set([path, ...others])];
   }
 
-  /** Adds a folder of another store. */
+  /** Adds a folder of another store, or what that store has learned of where a known one went. */
   restore(tx: Transaction, folder: Folder): void {
-    if (!this.#byId.has(folder.id)) this.#save(tx, folder);
+    const known = this.#byId.get(folder.id);
+    const inodes = [...new Set([...(known?.inodes ?? []), ...folder.inodes])];
+    if (inodes.length !== known?.inodes.length) this.#save(tx, { ...(known ?? folder), inodes });
   }
 
   /** Takes each folder below another home to be the one at the same place below this one. */
@@ -157,7 +163,7 @@ export class Folders {
   /** Takes the folder at a path to be one that was known elsewhere, though the file system has made it anew. */
   equate(tx: Transaction, root: string, known: Folder): void {
     const mark = MOVED + digest(known.id);
-    for (const folder of [known, this.anchor(tx, root)])
+    for (const folder of new Set([known, ...this.sameAs(known), this.anchor(tx, root)]))
       this.#save(tx, { ...folder, inodes: [...new Set([mark, ...folder.inodes])] });
   }
 

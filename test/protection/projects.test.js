@@ -125,6 +125,14 @@ for (const name of ['Journal', 'drawer']) {
 const MOVES = {
   'copied and deleted': (from, to) => cpSync(from, to, { recursive: true }) ?? rmSync(from, { recursive: true }),
   copied: (from, to) => cpSync(from, to, { recursive: true }),
+  'renamed, copied twice and renamed': async (from, to, desk) => {
+    const steps = [renameSync, MOVES['copied and deleted'], MOVES['copied and deleted']];
+    for (const [at, step] of steps.entries()) {
+      step(at === 0 ? from : `${to}${at}`, `${to}${at + 1}`);
+      await desk.settle();
+    }
+    renameSync(`${to}${steps.length}`, to);
+  },
   'deleted, and put back later': async (from, to, desk) => {
     cpSync(from, desk.path('stick'), { recursive: true });
     rmSync(from, { recursive: true });
@@ -283,4 +291,19 @@ t.test('a restore contains what followed a look at a journal, and nothing else o
   await desk.settle();
   await desk.approve('backup restore', { backup });
   t.same(await desk.heard('shop'), [CART]);
+});
+
+t.test('a journal that was moved to another disk after a backup is still known when that is restored', async (t) => {
+  const desk = await Desk.opened(t);
+  desk.write('papers/Journal/one.md', PLAN);
+  await desk.addRoot('papers');
+  await desk.settle();
+  const { backup_id: backup } = await desk.run('backup create');
+  MOVES['copied and deleted'](desk.path('papers/Journal'), desk.path('papers/old'));
+  desk.write('papers/old/two.md', CART);
+  await desk.settle();
+  rmSync(desk.path('papers/old/one.md'));
+  await desk.approve('backup restore', { backup });
+  desk.write('papers/old/three.md', FENCE);
+  t.same(await desk.heard(), []);
 });
