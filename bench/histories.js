@@ -26,10 +26,25 @@ function judge(system, question, texts, heldOut) {
   return counts;
 }
 
-async function allAtoms(scratch) {
+/** Prints the conversation that loses the largest share. */
+function noteWithheld({ name, heldOut }, atoms) {
+  const conversations = new Map();
+  for (const atom of atoms) {
+    const isWithheld = atom.verdict === 'withheld';
+    note('Dory passages withheld', isWithheld, heldOut);
+    note('Dory passages confidential', atom.confidential, heldOut);
+    if (isWithheld && values.misses) console.log(atom.role, atom.reason, atom.topics, JSON.stringify(atom.text));
+    conversations.set(atom.origin.conversation, [...(conversations.get(atom.origin.conversation) ?? []), isWithheld]);
+  }
+  const lost = (all) => all.filter(Boolean).length;
+  const [worst] = [...conversations.values()].sort((first, second) => lost(second) / second.length - lost(first) / first.length);
+  console.log(`${name}: the worst conversation has ${lost(worst)} of ${worst.length} passages withheld.`);
+}
+
+async function allAtoms(scratch, cwd) {
   const atoms = [];
   for (let cursor = ''; cursor !== null; ) {
-    const page = await scratch.person(`brain list --limit 1000 --reveal ${cursor && `--cursor ${cursor}`}`);
+    const page = await scratch.person(`brain list --limit 1000 --reveal ${cursor && `--cursor ${cursor}`}`, { cwd });
     atoms.push(...page.atoms);
     cursor = page.next_cursor;
   }
@@ -44,8 +59,10 @@ for (const history of readHistories(positionals[0]).filter(({ name }) => name ==
     const folder = writeHistory(scratch, history);
     await scratch.person('source connect --kind claude-code');
     await scratch.idle(3600);
-    for (const [metric, all] of Object.entries(authorship(history, await allAtoms(scratch))))
+    const atoms = await allAtoms(scratch, folder);
+    for (const [metric, all] of Object.entries(authorship(history, atoms)))
       for (const counts of all) note(`Dory ${metric}`, counts, heldOut);
+    noteWithheld(history, atoms);
 
     const client = new Client(scratch.socket, {
       assistant: 'cli',

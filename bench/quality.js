@@ -15,15 +15,17 @@ const MOST_UNANSWERABLE = UNANSWERABLE.length;
 
 const list = (value) => value.split(',');
 const command = new Command('quality')
-  .argument('<folder>', 'holds locomo.jsonl.gz and longmemeval.jsonl.gz')
+  .argument('<folder>', 'holds the sets, such as locomo.jsonl.gz')
   .option('--sets <names>', 'files of the folder, and the built-in "everyday"', list, [
     'locomo',
     'longmemeval',
+    'xquad',
     'everyday',
   ])
   .option('--systems <names>', Object.keys(SYSTEMS).join(', '), list, ['dory', 'fts5'])
   .option('--efforts <names>', "Dory's efforts", list, ['low', 'medium', 'high'])
   .option('--rows <count>', 'the first rows of each set', Number, Number.POSITIVE_INFINITY)
+  .option('--held-out', 'only the rows that no choice was made on')
   .parse();
 const options = command.opts();
 const unknown = options.systems.find((name) => !Object.hasOwn(SYSTEMS, name));
@@ -62,6 +64,7 @@ for (const set of options.sets) {
   const heldOut = new Tally();
   for (const system of options.systems) {
     for (const [position, row] of chosen.entries()) {
+      if (options.heldOut && !row.heldOut) continue;
       console.error(`${set}, ${system}: row ${position + 1} of ${chosen.length}`);
       const { ways, close } = await SYSTEMS[system](row.messages, options);
       try {

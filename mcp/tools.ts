@@ -79,7 +79,7 @@ const TOOLS: Record<string, DoryTool> = {
       'Returns dated lines under handles, or nothing. A line is only a way in: give its handle to dory_open to read on.',
     verb: 'recall',
     offers: ['question', 'effort', 'domain'],
-    text: (capsule) => capsuleText(capsule),
+    text: (capsule) => capsuleText(capsule, capsule.notice ? [capsule.notice] : []),
   }),
   dory_open: tool({
     title: 'Read on from a recalled line',

@@ -7,6 +7,8 @@ export function markRanking(question, answered, messages) {
     'session@1': conversations.includes(answered[0]?.conversation),
     'all-sessions@5': conversations.every((conversation) => firstFive.includes(conversation)),
   };
+  // XQuAD's categories are the languages of its questions.
+  if (/^[a-z]{2}$/.test(category)) return { [`hit@5 ${category}`]: firstTen.slice(0, 5).includes(evidence[0]) };
   if (evidence.length > 0) marks['turn@10'] = evidence.filter((id) => firstTen.includes(id)).length / evidence.length;
   if (category === 'knowledge-update' && evidence.length > 1) {
     const latest = messages
@@ -16,16 +18,6 @@ export function markRanking(question, answered, messages) {
   }
   return marks;
 }
-
-export const METRICS = [
-  'turn@10',
-  'session@1',
-  'all-sessions@5',
-  'newest-first',
-  'evidence kept',
-  'empty: unrelated',
-  'empty: other rows',
-];
 
 /** Means of marks, by system and metric. */
 export class Tally {
@@ -44,7 +36,7 @@ export class Tally {
   /** A Markdown table of percentages. Each heading gives the number of questions. */
   table() {
     const all = [...this.#sums.values()];
-    const metrics = METRICS.filter((metric) => all.some((sums) => sums[metric]));
+    const metrics = [...new Set(all.flatMap(Object.keys))];
     const headings = metrics.map((metric) => `${metric} (${all.find((sums) => sums[metric])[metric].count})`);
     const percent = (sum) => (sum ? ((100 * sum.total) / sum.count).toFixed(1) : '');
     const rows = [...this.#sums].map(([system, sums]) => [system, ...metrics.map((metric) => percent(sums[metric]))]);

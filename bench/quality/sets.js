@@ -6,6 +6,7 @@ import { gunzipSync } from 'node:zlib';
 const HELD_OUT = {
   locomo: (position) => position >= 3,
   longmemeval: (position) => position % 2 === 1,
+  floor: (position) => position % 2 === 1,
   memora: (position) => position >= 2,
 };
 

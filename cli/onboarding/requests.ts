@@ -42,9 +42,9 @@ function stepOf({ verb }: IntentRow): string {
   return verb.startsWith('lane ') ? 'lane' : 'source';
 }
 
-function owing(row: IntentRow): StepReport {
+export function owing(row: IntentRow, step: string = stepOf(row)): StepReport {
   const { intent, url, summary } = row;
-  const owed = { step: stepOf(row), why: summary.join(' '), argv: ['dory', 'approve', intent], url, intent };
+  const owed = { step, why: summary.join(' '), argv: ['dory', 'approve', intent], url, intent };
   return { step: owed.step, state: 'owed', detail: summary[0] as string, owed: [owed] };
 }
 

@@ -2,9 +2,10 @@ import { setUp } from '../../src/assistants/index.ts';
 import { installService, startDaemon } from '../../src/client/daemon-process.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import { installApp } from '../../src/platform/app.ts';
+import { approveIntents } from '../approval.ts';
 import { unlockIfLocked } from '../commands/keys.ts';
 import { pipedPassphrase } from '../passphrase.ts';
-import { requestsStep } from './requests.ts';
+import { filedBy, owing, requestsStep } from './requests.ts';
 import { choiceFlags, type Onboarding, type OnboardingStep, requestFlags, type StepReport, waitFor } from './step.ts';
 
 /** Without a service Dory still runs, so a machine that has no service manager is told so and goes on. */
@@ -30,6 +31,8 @@ export const daemonStep: OnboardingStep = async (onboarding) => {
   const service = await serviceReport(onboarding);
   const { pid } = await startDaemon(session.paths, session.client);
   await unlockIfLocked(session);
+  // Before an approver is enrolled, this choice needs no approval.
+  if (onboarding.input.model === false) await filedBy(session, session.client.ask('model skip', {}));
   return [
     { step: 'store', state: 'done', detail: `Encrypted, in ${session.paths.home}.` },
     { step: 'daemon', state: 'done', detail: `Running as process ${pid}.` },
@@ -99,21 +102,26 @@ export const assistantsStep: OnboardingStep = async ({ session, input, until }) 
   return reports;
 };
 
-export const modelStep: OnboardingStep = async ({ session: { client }, input }) => {
-  const weaker = 'Until it is here, recall uses keywords alone and the sensitive-topic floor is weaker.';
+export const modelStep: OnboardingStep = async ({ session, input }) => {
+  const { client, flags } = session;
   try {
+    const intents = input.model === false ? await filedBy(session, client.ask('model skip', {})) : [];
+    if (intents[0] && !flags.passphraseStdin) return [owing(intents[0], 'model')];
+    if (intents[0]) await approveIntents(session, intents);
     const { models } = await (input.model === false
       ? client.ask('model status', {})
       : client.ask('model fetch', { reranker: false }));
     if (models[0]?.state === 'ready') return [{ step: 'model', state: 'done', detail: models[0].name }];
+    const weaker = 'Until then, recall uses keywords alone and the sensitive-topic floor is weaker.';
     return [{ step: 'model', state: 'skipped', detail: `\`dory model fetch\` gets it. ${weaker}` }];
   } catch (error) {
     if (!(error instanceof DoryError) || error.code !== 'MODEL_UNAVAILABLE') throw error;
-    return [{ step: 'model', state: 'unavailable', detail: `${error.message} ${weaker}` }];
+    const waiting = 'Dory keeps trying, and says nothing new until it is here. `dory model skip` goes on without it.';
+    return [{ step: 'model', state: 'unavailable', detail: `${error.message} ${waiting}` }];
   }
 };
 
-/** The steps in order. The model comes before the sources, so that no text is first labelled by its words alone. */
+/** The steps in order. */
 export const STEPS: readonly OnboardingStep[] = [
   daemonStep,
   appStep,

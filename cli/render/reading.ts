@@ -34,10 +34,11 @@ export function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string |
 const more = (cursor: string | null): string | null => cursor && `More: --cursor ${cursor}`;
 
 export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
-  'dory-cli-json/2': ({ entity, lines, reach }) =>
+  'dory-cli-json/2': ({ entity, lines, reach, notice }) =>
     paragraphs(
       entity && entityFacts(entity),
       lines.length > 0 ? atomTable(lines, null) : 'Nothing to say about that.',
+      notice,
       reachLine(reach),
     ),
 

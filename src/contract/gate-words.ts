@@ -1,5 +1,6 @@
 import type { Reason, Sharing, Verdict } from './answers/fields.ts';
 import type { RuleRow } from './answers/gate.ts';
+import type { ModelState } from './answers/operations.ts';
 
 export function sharingText({ sharing, topics }: Sharing): string {
   if (sharing.length === 0) return 'nothing';
@@ -14,6 +15,7 @@ export const REASON_TEXTS: Record<Reason, string> = {
   sealed: 'it belongs to a sealed project',
   sharing: 'its domain is not shared',
   sensitive: 'it touches a sensitive topic',
+  confidential: 'it is confidential, and kept to its own project',
   never_say: 'a never-say rule covers it',
   derived: 'it draws on something withheld',
 };
@@ -25,4 +27,11 @@ export function verdictText({ reason }: Partial<Verdict>): string {
 /** What an assistant is told after it has added a never-say rule. */
 export function ruleAddedText(rule: RuleRow): string {
   return `Dory will not say that to ${rule.for ?? 'any assistant'}. The person can undo it with: dory rule remove ${rule.rule_id}`;
+}
+
+/** Why new atoms are not said, while the model that labels them is not ready. */
+export function waitingText(model: ModelState): string {
+  if (model === 'downloading') return 'The embedding model is still downloading, so new atoms wait unsaid.';
+  const lack = model === 'missing' ? 'is gone or damaged' : 'has not been downloaded';
+  return `The embedding model ${lack}, so new atoms wait unsaid. Run \`dory model fetch\`.`;
 }

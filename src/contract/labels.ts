@@ -29,4 +29,5 @@ export type Effort = (typeof EFFORTS)[number];
 export interface Labels {
   domain: Domain;
   topics: Topic[];
+  confidential: boolean;
 }

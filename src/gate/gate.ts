@@ -11,6 +11,7 @@ import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { namesATopic } from '../text/labels/titles.ts';
 import type { Audience } from './audience.ts';
+import { confidenceOf, confidentialPlaces, NO_CONFIDENCE } from './confidences.ts';
 import { Handles } from './handles.ts';
 import { Ledger } from './ledger.ts';
 import { NO_SECLUSION, type Project, Projects } from './projects.ts';
@@ -30,6 +31,7 @@ export class Gate {
   readonly handles: Handles;
   readonly #cached = new LRUCache<string, AtomSet>({ max: MOST_CACHED_REACHES });
   #cachedAt = '';
+  #confidentialPlaces: number[] = [];
 
   constructor(
     readonly store: Store,
@@ -57,6 +59,7 @@ export class Gate {
       ),
       rules: this.rules.all().filter(({ assistant }) => assistant === null || audience.names.includes(assistant)),
       seclusion: this.projects.seclusionOf(audience),
+      confidence: confidenceOf(this.memory, audience),
     });
   }
 
@@ -76,16 +79,20 @@ export class Gate {
       return all;
     }
     const versions = `${atoms.columns.version} ${places.version}`;
-    if (versions !== this.#cachedAt) this.#cached.clear();
+    if (versions !== this.#cachedAt) {
+      this.#cached.clear();
+      this.#confidentialPlaces = confidentialPlaces(this.memory);
+    }
     this.#cachedAt = versions;
 
     const reach = this.reach(audience);
-    const { rules, seclusion } = reach.terms;
+    const { rules, seclusion, confidence } = reach.terms;
     const terms = JSON.stringify([
       reach.domains,
       reach.topics,
       rules.map(({ id, atoms }) => [id, atoms.size]),
       seclusion.key,
+      this.#confidentialPlaces.filter((place) => confidence.isShared(place)),
     ]);
     const set = this.#cached.get(terms) ?? reach.atoms();
     this.#cached.set(terms, set);
@@ -96,7 +103,7 @@ export class Gate {
   mayName(path: string): boolean {
     if (this.isHeld) return false;
     if (this.memory.places.isContainedPath(dirname(path)) || namesATopic(basename(path))) return false;
-    return new Reach(this.memory, { sharing: [], rules: this.rules.all(), seclusion: NO_SECLUSION }).allowsWords(path);
+    return new Reach(this.memory, { sharing: [], rules: this.rules.all(), seclusion: NO_SECLUSION, confidence: NO_CONFIDENCE }).allowsWords(path);
   }
 
   /** By id, name or folder, as the audience gave it. */

@@ -4,7 +4,8 @@ import { READY, UNLABELLED } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
-import { ALL_TOPICS, CONTAINED, domainOf, hasLabel, PERSONAL, topicBits } from '../text/labels/bits.ts';
+import { ALL_TOPICS, CONFIDENTIAL, CONTAINED, domainOf, hasLabel, PERSONAL, topicBits } from '../text/labels/bits.ts';
+import type { Confidence } from './confidences.ts';
 import type { Seclusion } from './projects.ts';
 import type { Rule } from './rule-cover.ts';
 
@@ -13,6 +14,7 @@ export interface ReachTerms {
   sharing: Sharing[];
   rules: Rule[];
   seclusion: Seclusion;
+  confidence: Confidence;
 }
 
 /** Judges atoms for one audience. Make a new one after any `await`: the terms may have narrowed meanwhile. */
@@ -48,6 +50,7 @@ export class Reach {
     if (state !== READY) return 'retired';
     const barred = place ?? this.labelReason(labels);
     if (barred) return barred;
+    if (labels & CONFIDENTIAL && !this.#isConfided(atoms.columns.place[n] ?? 0)) return 'confidential';
     return this.terms.rules.some((rule) => rule.atoms.has(n)) ? 'never_say' : null;
   }
 
@@ -91,7 +94,7 @@ export class Reach {
     // Each topic is open or barred by itself, so an atom's labels come down to its domain and one mask.
     const openDomains = [isOpen(0), isOpen(PERSONAL)];
     const anyOpenDomain = openDomains[0] ? 0 : PERSONAL;
-    const barredBits = ~(PERSONAL | topicBits(TOPICS.filter((topic) => isOpen(anyOpenDomain | topicBits([topic])))));
+    const barredBits = ~(PERSONAL | CONFIDENTIAL | topicBits(TOPICS.filter((topic) => isOpen(anyOpenDomain | topicBits([topic])))));
     const openPlaces: boolean[] = [];
     for (const each of this.#memory.places.all()) openPlaces[each.n] = this.#placeReason(each) === null;
     const barred = new Uint8Array(end);
@@ -102,9 +105,15 @@ export class Reach {
     for (let n = 1; n < end; n++) {
       const bits = labels[n] as number;
       const open = (bits & barredBits) === 0 && openDomains[bits & PERSONAL] && openPlaces[place[n] as number];
-      if (open && state[n] === READY && !barred[n]) reach.add(n);
+      if (!open || state[n] !== READY || barred[n]) continue;
+      if (!(bits & CONFIDENTIAL) || this.#isConfided(place[n] as number)) reach.add(n);
     }
     return reach;
+  }
+
+  /** A confidence that belongs to no project is as private as a personal statement. */
+  #isConfided(place: number): boolean {
+    return this.terms.confidence.isShared(place) ?? this.labelReason(PERSONAL) === null;
   }
 
   #placeReason(place: Place | undefined): Reason | null {

@@ -4,8 +4,9 @@ import { FORMS, type Form, KINDS, type Kind, ROLES, type Role } from '../contrac
 import { RETIRED, UNLABELLED } from '../memory/atom-columns.ts';
 import type { Spelling } from '../memory/graph.ts';
 import { iso } from '../platform/clock.ts';
+import { assess, THRESHOLDS } from '../text/labels/assessment.ts';
 import { fromBits } from '../text/labels/bits.ts';
-import { judge } from '../text/labels/labeller.ts';
+import { oddsByWords } from '../text/labels/by-words.ts';
 import { namesATopic } from '../text/labels/titles.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { type Audience, askerOf } from './audience.ts';
@@ -85,7 +86,7 @@ function hearsWords(gate: Gate, audience: Audience, { text, asker }: Words): boo
   if (audience.hearsAll) return true;
   if (gate.isHeld || asker !== askerOf(audience)) return false;
   const reach = gate.reach(audience);
-  const { topics } = fromBits(judge({ text, vector: null, role: 'person', inRepository: false, before: [] }));
+  const { topics } = fromBits(assess(oddsByWords(text), THRESHOLDS.words, { isSpoken: true, inRepository: false }).labels);
   return reach.allowsWords(text) && topics.every((topic) => reach.topics.includes(topic));
 }
 

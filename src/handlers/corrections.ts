@@ -56,8 +56,8 @@ function undone(needs: Needs, change: Undoable): Answer<'correct'> {
 }
 
 function labelsText({ atoms }: Memory, n: number): string {
-  const { domain, topics } = fromBits(atoms.columns.labels[n] ?? 0);
-  return [domain, ...topics].join(', ');
+  const { domain, topics, confidential } = fromBits(atoms.columns.labels[n] ?? 0);
+  return [domain, ...topics, ...(confidential ? ['confidential'] : [])].join(', ');
 }
 
 function undoingOf({ memory, gate }: Needs, person: Audience, { replacementId, ruleId, before }: Correction): string {
@@ -78,9 +78,9 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
 
   correct: {
     propose(needs, { input }) {
-      const { domain, topics, text } = input;
-      if (Boolean(domain ?? topics ?? text) === Boolean(input.undo)) {
-        throw new DoryError('CLI_USAGE', 'Give --domain, --topics or --text; or --undo alone.');
+      const { domain, topics, confidential, text } = input;
+      if (((domain ?? topics ?? confidential ?? text) !== undefined) === Boolean(input.undo)) {
+        throw new DoryError('CLI_USAGE', 'Give --domain, --topics, --[no-]confidential or --text; or --undo alone.');
       }
       const atom = needs.memory.atoms[input.undo ? 'latestWithId' : 'withId'](input.atomId);
       const says = (person: Audience): string[] => [
@@ -99,6 +99,7 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
         text && `Its statement becomes: ${plainJson(text)}`,
         domain && `Its domain becomes ${domain}.`,
         topics && `Its sensitive topics become: ${topics.join(', ') || 'none'}.`,
+        confidential !== undefined && (confidential ? 'It is kept to its own project.' : 'It may be said in other projects too.'),
       ];
       return {
         summary: [`Correct atom ${atom.id}.`, ...changes.filter((line) => typeof line === 'string')],

@@ -1,3 +1,4 @@
+import { waitingText } from '../contract/gate-words.ts';
 import { KINDS } from '../contract/labels.ts';
 import { inPlaceOf } from '../gate/audience.ts';
 import { openCursor, sealCursor } from '../gate/cursor.ts';
@@ -5,6 +6,7 @@ import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import { reachWithLabel, recalled } from '../gate/searching.ts';
 import type { Memory } from '../memory/memory.ts';
+import type { Models } from '../models/models.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store } from '../store/store.ts';
@@ -16,6 +18,7 @@ interface Needs {
   memory: Memory;
   index: RecallIndex;
   gate: Gate;
+  models: Models;
 }
 
 export const RECALL_HANDLERS: Handlers<'recall' | 'brain list', Needs> = {
@@ -23,7 +26,9 @@ export const RECALL_HANDLERS: Handlers<'recall' | 'brain list', Needs> = {
     async run(needs, { input, audience }) {
       const { atoms, effort, question } = await recalled(needs, audience, input);
       const { ref, rows } = say(needs.gate, audience, { verb: 'recall', atoms, question, handles: true });
-      return { disclosure_ref: ref, lines: [...rows.values()], reach: needs.gate.summary(audience), effort };
+      const { floor, embedding } = needs.models;
+      const notice = floor === 'none' ? { notice: waitingText(embedding) } : {};
+      return { disclosure_ref: ref, lines: [...rows.values()], reach: needs.gate.summary(audience), effort, ...notice };
     },
   },
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Intents } from '../consent/intents.ts';
 import { enrolmentIn } from '../consent/signature.ts';
+import { waitingText } from '../contract/gate-words.ts';
 import { counted } from '../contract/plain-text.ts';
 import { isConnectable, UNKNOWN_FORMAT } from '../contract/source-kinds.ts';
 import type { Answer } from '../contract/verb-table.ts';
@@ -58,9 +59,9 @@ export function statusOf(needs: StatusNeeds): Status {
     !enrolment && 'No approver is enrolled, so nothing can be connected. Run `dory onboard`.',
     enrolment?.from === 'pipe' &&
       'The approver was enrolled from a pipe. If you did not choose its passphrase, delete the Dory home and onboard again.',
-    model === 'absent' &&
+    models.floor === 'words' &&
       'There is no embedding model: recall uses keywords alone, and the sensitive-topic floor is weaker. Run `dory model fetch`.',
-    model === 'missing' && 'The embedding model is gone or damaged, so new atoms wait unsaid. Run `dory model fetch`.',
+    models.floor === 'none' && waitingText(model),
     disk === 'full' && 'The disk is full, so nothing can be kept or said. Free some space.',
     disk === 'low' && 'The disk is nearly full. Once it is, nothing can be kept or said.',
     clock && `${clock.message} See \`dory repair clock\`.`,
@@ -81,7 +82,7 @@ export function statusOf(needs: StatusNeeds): Status {
     approver_enrolled_from: enrolment?.from ?? null,
     peer_check: addon ? 'addon' : 'folder_mode',
     model,
-    floor: model === 'absent' ? 'words' : 'classifier',
+    floor: models.floor === 'words' ? 'words' : 'classifier',
     memory: memoryState(needs),
     sources: sources.length,
     actions_offered: sources

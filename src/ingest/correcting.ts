@@ -9,7 +9,7 @@ import type { Memory } from '../memory/memory.ts';
 import { versionsAfter, versionsBefore } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { bitsOf, topicBits } from '../text/labels/bits.ts';
+import { bitsOf, fromBits } from '../text/labels/bits.ts';
 import { Marks, marksOf } from '../text/marks.ts';
 import type { Labelling } from './labelling.ts';
 
@@ -27,8 +27,11 @@ export interface Amendment extends Partial<Labels> {
   text?: string;
 }
 
-function overridesIn({ domain, topics }: Amendment): Partial<Overrides> {
-  return { ...(domain && { domain }), ...(topics && { topics: topicBits(topics) }) };
+/** Topics and confidentiality are overruled together, so the one that is not given stays as it is in `labels`. */
+function overridesIn({ domain, topics, confidential }: Amendment, labels: number): Partial<Overrides> {
+  const now = fromBits(labels);
+  const guarded = bitsOf({ topics: topics ?? now.topics, confidential: confidential ?? now.confidential });
+  return { ...(domain && { domain }), ...((topics ?? confidential) !== undefined && { topics: guarded }) };
 }
 
 /** What an undo would take back, and of which version of the atom. */
@@ -105,7 +108,7 @@ export async function correctLabels(
   store.write((tx) => {
     for (const n of holders) if (n !== atom.n) transitions.relabel(tx, n, { enforced: strict });
     corrections.record(tx, atom, { before: atoms.overridesOf(atom.n), ruleId: null, replacementId: null }, strict);
-    transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment) });
+    transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment, atoms.columns.labels[atom.n] ?? 0) });
   });
 }
 
@@ -141,7 +144,7 @@ function replaceWords(
     run.n,
   );
   transitions.relabel(tx, n, { inherited: atoms.columns.labels[atom.n] ?? 0 });
-  transitions.relabel(tx, n, { overrides: overridesIn(labels) });
+  transitions.relabel(tx, n, { overrides: overridesIn(labels, atoms.columns.labels[atom.n] ?? 0) });
   parts.standing.tasks.replace(tx, atom.n, n);
   return n;
 }
@@ -177,7 +180,7 @@ export async function sever(
   if (n === undefined) return correction;
   await labelling.labelNow([n]);
   // Topics that the person gave along with the new words are their word on those words.
-  if (amendment.topics && atoms.present([n]).length > 0)
-    store.write((tx) => transitions.relabel(tx, n, { overrides: overridesIn(amendment) }));
+  if ((amendment.topics ?? amendment.confidential) !== undefined && atoms.present([n]).length > 0)
+    store.write((tx) => transitions.relabel(tx, n, { overrides: overridesIn(amendment, atoms.columns.labels[n] ?? 0) }));
   return correction;
 }

@@ -1,7 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { FORMS, ROLES, type Role } from '../contract/labels.ts';
 import type { Gate } from '../gate/gate.ts';
-import { ABSENT, UNLABELLED } from '../memory/atom-columns.ts';
 import type { Follower } from '../memory/changes.ts';
 import type { DueAtom } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -11,9 +9,8 @@ import type { Changes } from '../platform/changes.ts';
 import type { Log } from '../platform/log.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { actIn } from '../text/actions.ts';
-import { CONTAINED } from '../text/labels/bits.ts';
-import { judge, labellerVersion, type PassageInContext } from '../text/labels/labeller.ts';
+import { labellerVersion } from '../text/labels/labeller.ts';
+import { Judge } from './judging.ts';
 
 interface Parts {
   store: Store;
@@ -25,28 +22,17 @@ interface Parts {
   progress: Changes;
 }
 
-interface Due extends DueAtom {
-  vector?: Float32Array | null;
-}
-
-/** Atoms a round; a live prompt waits for at most one. Each slice of a round is one call and one transaction. */
+/** Atoms a round; a live prompt waits for at most one. Each slice of a round is one transaction. */
 const ROUND = 96;
 const SLICE = 8;
 /** Without a model the commit is much of a slice's cost. */
 const SLICE_BY_WORDS = 24;
-const CONTEXT = 4;
 const RETRY_MS = 5000;
-const ASSISTANT = ROLES.indexOf('assistant');
-const ACTION = FORMS.indexOf('action');
-const MOST_LOOKED_AT = 100;
-
-function versionWith(model: boolean): string {
-  return labellerVersion(model ? EMBEDDING_MODEL.version : null);
-}
 
 /** Embeds and labels atoms, which are not said until it has. */
 export class Labelling implements Follower {
   readonly #parts: Parts;
+  readonly #versions = { classifier: labellerVersion(EMBEDDING_MODEL.version), words: labellerVersion(null) };
   #running: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
   #stopped = false;
@@ -59,16 +45,16 @@ export class Labelling implements Follower {
     return this.#parts.memory.labelQueue.isEmpty;
   }
 
-  /** The model was here and is gone. Words alone would now be a weaker floor than the person has come to expect. */
+  /** There is no model, and the person has not chosen the weaker floor of words. */
   get blocked(): boolean {
-    return this.#parts.models.embedding === 'missing';
+    return this.#parts.models.floor === 'none';
   }
 
   /** Queues what an earlier labeller judged. Call at the start, and when the model comes or goes. */
   review(): void {
     const { store, memory, models } = this.#parts;
-    const version = versionWith(models.embedding !== 'absent');
-    if (models.embedding !== 'downloading' && store.setting('labeller') !== version) {
+    const version = models.floor !== 'none' && this.#versions[models.floor];
+    if (version && store.setting('labeller') !== version) {
       store.write((tx) => {
         memory.labelQueue.addOutdated(tx, version);
         store.setSetting('labeller', version);
@@ -113,87 +99,46 @@ export class Labelling implements Follower {
   }
 
   get #canWork(): boolean {
-    return !this.#stopped && ['ready', 'absent'].includes(this.#parts.models.embedding);
+    return !this.#stopped && !this.blocked;
   }
 
-  #round(): Due[] {
+  #round(): DueAtom[] {
     return this.#canWork ? this.#parts.memory.labelQueue.next(ROUND) : [];
   }
 
-  async #label(round: Due[], urgent: boolean): Promise<void> {
-    const { store, models, index, gate, progress } = this.#parts;
+  async #label(round: DueAtom[], urgent: boolean): Promise<void> {
+    const { store, memory, models, index, gate, progress } = this.#parts;
     await gate.rules.learnAliases();
-    const withModel = models.embedding === 'ready';
-    const owesVector = ({ n }: Due): boolean => withModel && !index.vectors.vectorOf(n);
-    const size = withModel ? SLICE : SLICE_BY_WORDS;
+    const { floor } = models;
+    if (floor === 'none') return;
+    const judge = new Judge(memory, index.vectors, floor);
+    const size = floor === 'classifier' ? SLICE : SLICE_BY_WORDS;
     const slices = Array.from({ length: Math.ceil(round.length / size) }, (_, at) =>
       round.slice(at * size, (at + 1) * size),
     );
-    const embedded = slices.map(async (slice) => {
-      const owing = slice.filter(owesVector);
-      const vectors = await models.embedPassages(
-        owing.map(({ text }) => text),
-        urgent,
-      );
-      for (const [at, due] of owing.entries()) due.vector = vectors[at];
-    });
+    const embedding = new Map<number, Promise<unknown>>();
+    const embed = ({ n, text }: DueAtom): Promise<unknown> | undefined => {
+      if (!embedding.has(n) && !index.vectors.oddsOf(n))
+        embedding.set(n, models.embedPassage(text, urgent).then((found) => judge.fresh.set(n, found)));
+      return embedding.get(n);
+    };
+    const embedded = slices.map((slice) => Promise.all(floor === 'classifier' ? this.#withNextPassages(slice).map(embed) : []));
     void Promise.allSettled(embedded);
 
     for (const [at, slice] of slices.entries()) {
       await embedded[at];
       if (!urgent) await models.giveWay();
       if (this.#stopped) return;
-      const judged = new Map<number, { labels: number; vector: Float32Array | null }>();
-      store.writeUnsynced((tx) => {
-        for (const due of slice) this.#judge(tx, due, versionWith(withModel), judged);
-      });
+      store.writeUnsynced((tx) => judge.judge(tx, slice, this.#versions[floor]));
       progress.notify();
     }
   }
 
-  /** The atoms said before one, nearest first. An action takes labels from the talk around it and gives none. */
-  #talkBefore(n: number, all: boolean): number[] {
-    const { atoms, mends } = this.#parts.memory;
-    const { role, form, previous, saidAt } = atoms.columns;
-    const timeOf = (m: number): number => saidAt[m] as number;
-    const isAssistants = role[n] === ASSISTANT;
-    // What an earlier reader left out is stored after all that the reader kept, whenever it was said.
-    const mayBeLate = isAssistants && timeOf(n) < (mends.upgrade?.at ?? 0);
-    const talk: number[] = [];
-    for (let m = previous[n] ?? 0; m !== 0 && (all || mayBeLate || talk.length < MOST_LOOKED_AT); m = previous[m] ?? 0)
-      if (form[m] !== ACTION && (all || !(isAssistants && timeOf(m) > timeOf(n)))) talk.push(m);
-    if (mayBeLate) talk.sort((first, second) => timeOf(second) - timeOf(first) || 0);
-    return all ? talk : talk.slice(0, MOST_LOOKED_AT);
-  }
-
-  /** `judged` holds this transaction's results, which the columns and the index do not show yet. */
-  #judge(
-    tx: Transaction,
-    { n, text, vector: fresh }: Due,
-    version: string,
-    judged: Map<number, Pick<PassageInContext, 'vector'> & { labels: number }>,
-  ): void {
-    const { index, memory } = this.#parts;
-    const { state, labels, role, form, place, message } = memory.atoms.columns;
-    if (state[n] === ABSENT) return;
-    const roleOf = (atom: number): Role => ROLES[role[atom] ?? 0] as Role;
-    const before: PassageInContext['before'][number][] = [];
-    const isTitle = form[n] === ACTION && actIn(text)?.act === 'title';
-    let summed = 0;
-    for (const m of this.#talkBefore(n, isTitle)) {
-      // A title may sum up any part of its conversation.
-      if (isTitle) summed |= judged.get(m)?.labels ?? (labels[m] ?? 0) & ~CONTAINED;
-      if (before.length === CONTEXT) continue;
-      if (state[m] === ABSENT || (state[m] === UNLABELLED && !judged.has(m))) continue;
-      const known = judged.get(m) ?? { labels: (labels[m] ?? 0) & ~CONTAINED, vector: index.vectors.vectorOf(m) };
-      before.push({ ...known, role: roleOf(m), sameMessage: message[m] === message[n] });
-    }
-    const vector = fresh ?? index.vectors.vectorOf(n);
-    const inRepository = memory.places.get(place[n] ?? 0)?.repository ?? false;
-    const bits = summed | judge({ text, vector, role: roleOf(n), inRepository, before });
-
-    if (fresh) index.vectors.add(tx, n, fresh);
-    const inForce = memory.transitions.relabel(tx, n, { judged: bits, labeller: version });
-    judged.set(n, { labels: inForce & ~CONTAINED, vector });
+  /** An atom's labels depend on the next passage of its message too. */
+  #withNextPassages(slice: readonly DueAtom[]): DueAtom[] {
+    const { atoms, labelQueue } = this.#parts.memory;
+    const { next, message } = atoms.columns;
+    const following = slice.flatMap(({ n }) => (message[next[n] ?? 0] === message[n] ? (next[n] as number) : []));
+    return [...slice, ...labelQueue.only(following.filter((m) => !slice.some(({ n }) => n === m)))];
   }
 }

@@ -4,7 +4,7 @@ import { type Domain, ROLES, type Role } from '../contract/labels.ts';
 import type { SourceKind } from '../contract/source-kinds.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { ALL_TOPICS, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
+import { GUARDED, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
 import type { Marks, Span } from '../text/marks.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
 
@@ -61,7 +61,7 @@ export interface HeldAtom {
 }
 
 /** The labels in force: the person's word on the atom, then what it inherited, its source's domain, the labeller. */
-const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (a.inherited & ${CONTAINED})
+const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${GUARDED}) | (a.inherited & ${CONTAINED})
   | coalesce(a.domain = 'personal', (a.inherited | coalesce(s.domain = 'personal', a.labels)) & ${PERSONAL})`;
 const STATE = `CASE WHEN a.retired & ${EMPTIED} THEN ${ABSENT} WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
 
@@ -252,6 +252,11 @@ export class Atoms {
       .sql<{ n: number; source: string }>(`SELECT atoms.n, source FROM conversations CROSS JOIN atoms
         ON conversation = conversations.n WHERE name = ? AND source = coalesce(?, source)`)
       .all(name, source);
+  }
+
+  /** The labels that an atom has from the person or from its setting, and not from the labeller. */
+  givenLabels(n: number): number {
+    return this.#store.sql<number>('SELECT inherited | ifnull(topics, 0) FROM atoms WHERE n = ?').pluck().get(n) ?? 0;
   }
 
   /** Whether the source has this passage in its place. One that left its document does not count, and is matched again. */

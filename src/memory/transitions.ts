@@ -1,7 +1,7 @@
 import { FORMS, KINDS, ROLES, type Role } from '../contract/labels.ts';
 import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
-import { ALL_TOPICS, PERSONAL } from '../text/labels/bits.ts';
+import { GUARDED, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { UNLABELLED } from './atom-columns.ts';
@@ -155,7 +155,7 @@ export class Transitions {
   /** Gives an atom that has just been read what was decided about its earlier wording. It only ever adds to what the atom has. */
   inherit(tx: Transaction, from: number, to: number, { released, corrections, sparedRules }: Legacy): void {
     const [old, own] = [this.#rowOf(tx, from), this.#rowOf(tx, to)];
-    const topicsOf = (row: Row): number => row.topics ?? (row.labels | row.inherited) & ALL_TOPICS;
+    const topicsOf = (row: Row): number => row.topics ?? (row.labels | row.inherited) & GUARDED;
     const ownTopics = released && own.topics === null ? topicsOf(own) & ~(old.labels | old.inherited) : topicsOf(own);
     const oldTopics = topicsOf(old) | (released ? 0 : topicsOf({ ...old, topics: null }));
     tx.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited, domain = :domain, topics = :topics,
@@ -195,7 +195,7 @@ export class Transitions {
       'UPDATE passages SET origin = :origin, ref = :ref, title = :title, text = :text, statement = :statement WHERE atom = :n',
     ).run({ ...to, n, text, statement });
     tx.sql(`UPDATE atoms SET place = :place, conversation = :conversation, file = :file, length = :length,
-        topics = topics | (:inherited & ~inherited & ${ALL_TOPICS}),
+        topics = topics | (:inherited & ~inherited & ${GUARDED}),
         domain = iif(:inherited & ~inherited & ${PERSONAL} AND domain = 'work', NULL, domain),
         inherited = inherited | :inherited, retired = retired & ~${DEPARTED | EMPTIED}, emptied_at = NULL,
         labeller = NULL, due = ${DUE.label}
@@ -298,7 +298,7 @@ export class Transitions {
       if (ROLES[role[n] ?? 0] === 'assistant' && state[n] === UNLABELLED) meaning.read(tx, n);
       // The person's word was given on the words that were judged before, and hides no topic that is new in these.
       set(
-        `topics = topics | iif(labeller IS NULL, :judged & ~labels & ${ALL_TOPICS}, 0), labels = labels | :judged, judged = :judged, labeller = :labeller, due = ${DUE.nothing}`,
+        `topics = topics | iif(labeller IS NULL, :judged & ~labels & ${GUARDED}, 0), labels = labels | :judged, judged = :judged, labeller = :labeller, due = ${DUE.nothing}`,
         change,
       );
     } else if ('inherited' in change) set('inherited = inherited | :inherited', change);
@@ -309,7 +309,7 @@ export class Transitions {
       const missing = change.enforced & ~inForce;
       if (missing === 0) return inForce;
       set(
-        `inherited = inherited | :missing, topics = topics | (:missing & ${ALL_TOPICS}),
+        `inherited = inherited | :missing, topics = topics | (:missing & ${GUARDED}),
         domain = iif(:missing & ${PERSONAL}, NULL, domain)`,
         { missing },
       );

@@ -8,6 +8,8 @@ export interface ModelFile {
 export interface Model {
   /** `<org>/<name>` on the hub, and below the models folder. */
   readonly name: string;
+  /** The commit on the hub, so that a later one cannot break the download. */
+  readonly revision: string;
   /** This is stored with what the model computed. Change it when the files change, or the way in which they are run. */
   readonly version: string;
   readonly weights: ModelFile;
@@ -15,23 +17,25 @@ export interface Model {
 }
 
 export const EMBEDDING_MODEL: Model & { readonly dimensions: number } = {
-  name: 'Xenova/all-MiniLM-L6-v2',
-  version: 'minilm-l6-q8/1',
+  name: 'ibm-granite/granite-embedding-97m-multilingual-r2',
+  revision: 'd0638e6c9b1f30388df3fd3187951b547c422883',
+  version: 'granite-97m-r2-q8/1',
   dimensions: 384,
   weights: {
-    path: 'onnx/model_quantized.onnx',
-    size: 22_972_370,
-    sha256: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
+    path: 'model.safetensors',
+    size: 194_889_568,
+    sha256: 'f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be',
   },
   tokenizer: {
     path: 'tokenizer.json',
-    size: 711_661,
-    sha256: 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
+    size: 25_301_672,
+    sha256: '4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f',
   },
 };
 
 export const RERANKING_MODEL: Model = {
   name: 'cross-encoder/ms-marco-MiniLM-L6-v2',
+  revision: '233902d25c440f23af6f7d6e94d2946bac0bee0a',
   version: 'ms-marco-minilm-l6/1',
   weights: {
     path: 'model.safetensors',

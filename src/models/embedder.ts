@@ -5,10 +5,23 @@ import { ModelProcess, SPARE_CORES } from './model-process.ts';
 const QUESTION_CHARACTERS = 2000;
 const PASSAGES_IDLE_MS = 5000;
 
-/** Turns text into unit vectors. Questions have a process of their own, so they never wait for a backfill. */
+/** What one pass of the encoder makes of a text. */
+export interface Embedding {
+  /** At unit length. */
+  vector: Float32Array;
+  /** The floor's odds, as `oddsIn` reads them. */
+  odds: Uint8Array;
+}
+
+/** An answer arrives as views of one message, and keeping a view would keep the whole message alive. */
+function copied({ vector, odds }: Embedding): Embedding {
+  return { vector: vector.slice(), odds: Uint8Array.from(odds) };
+}
+
+/** Runs the encoder. Questions have a process of their own, so they never wait for a backfill. */
 export class Embedder {
-  readonly #questions: ModelProcess<string[], Float32Array[]>;
-  readonly #passages: ModelProcess<string[], Float32Array[]>;
+  readonly #questions: ModelProcess<string, Embedding>;
+  readonly #passages: ModelProcess<string, Embedding>;
 
   constructor(modelsDir: string) {
     const shared = { entry: 'embedder', model: EMBEDDING_MODEL, modelsDir };
@@ -23,16 +36,17 @@ export class Embedder {
 
   /** Reads the first 2,000 characters. */
   async embedQuestion(text: string): Promise<Float32Array> {
-    const [vector] = await this.#questions.ask([text.slice(0, QUESTION_CHARACTERS)]);
-    return (vector as Float32Array).slice();
+    return (await this.embedUrgently(text.slice(0, QUESTION_CHARACTERS))).vector;
   }
 
-  /** Reads each text whole and alone. Calls are answered in order; keep two in flight and the process never waits. */
-  async embedPassages(texts: readonly string[]): Promise<Float32Array[]> {
-    if (texts.length === 0) return [];
-    // The vectors arrive as views of one message. Each is copied, since keeping one view would keep the whole message
-    // alive.
-    return (await this.#passages.ask([...texts])).map((vector) => vector.slice());
+  /** Reads a passage in the process of questions. */
+  async embedUrgently(text: string): Promise<Embedding> {
+    return copied(await this.#questions.ask(text));
+  }
+
+  /** Calls are answered in order; keep two in flight and the process never waits. */
+  async embedPassage(text: string): Promise<Embedding> {
+    return copied(await this.#passages.ask(text));
   }
 
   async close(): Promise<void> {

@@ -108,7 +108,7 @@ async function* download(
   const watchdog = setTimeout(() => stall.abort(), STALL_MS);
   try {
     const signal = AbortSignal.any(cancel ? [cancel, stall.signal] : [stall.signal]);
-    const response = await fetch(`${hub}/${model.name}/resolve/main/${file.path}`, { signal });
+    const response = await fetch(`${hub}/${model.name}/resolve/${model.revision}/${file.path}`, { signal });
     if (!response.ok || !response.body) throw modelUnavailable(model, 'refused');
     const hash = createHash('sha256');
     let size = 0;

@@ -32,7 +32,7 @@ interface Waiter<Answer> {
  * A model in a child process that starts on the first request and answers in order. A process and not a thread:
  * it gives all its memory back, has a priority of its own, and keeps ONNX Runtime away from the store's key.
  */
-export class ModelProcess<Request extends object, Answer> {
+export class ModelProcess<Request extends object | string, Answer> {
   readonly #options: ModelProcessOptions;
   #child: ChildProcess | null = null;
   #waiting: Waiter<Answer>[] = [];

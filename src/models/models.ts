@@ -7,7 +7,7 @@ import type { Log } from '../platform/log.ts';
 import type { Paths } from '../platform/paths.ts';
 import type { Settings } from '../store/store.ts';
 import { EMBEDDING_MODEL, type Model, RERANKING_MODEL } from './catalogue.ts';
-import { Embedder } from './embedder.ts';
+import { Embedder, type Embedding } from './embedder.ts';
 import { fetchModel, modelIsPresent, modelStamp } from './model-files.ts';
 import { SPARE_CORES } from './model-process.ts';
 import { Reranker } from './reranker.ts';
@@ -25,6 +25,9 @@ export interface Download {
   doneBytes: number | null;
   totalBytes: number | null;
 }
+
+/** The setting by which the person accepts the weaker floor of words alone. */
+export const WITHOUT_MODEL = 'without model';
 
 /** How long after a question its process is kept free for the next. */
 const QUIET_MS = 2000;
@@ -56,13 +59,33 @@ export class Models {
   constructor(parts: Parts, onChange: () => void) {
     this.#parts = parts;
     this.#onChange = onChange;
-    this.#hasEmbedded = parts.settings.setting('has embedded') ?? false;
+    this.#hasEmbedded = parts.settings.setting('has embedded') === EMBEDDING_MODEL.name;
     this.#embedder = new Embedder(parts.paths.models);
     this.#reranker = new Reranker(parts.paths.models);
   }
 
   get embedding(): ModelState {
     return this.stateOf(EMBEDDING_MODEL);
+  }
+
+  /** What labels new atoms. With neither they wait, and are not said. */
+  get floor(): 'classifier' | 'words' | 'none' {
+    if (this.embedding === 'ready') return 'classifier';
+    return this.isSkipped ? 'words' : 'none';
+  }
+
+  get isSkipped(): boolean {
+    return this.#parts.settings.setting(WITHOUT_MODEL) === true;
+  }
+
+  /** Goes on without the embedding model, until one is fetched or copied in. */
+  skip(): void {
+    const { settings } = this.#parts;
+    for (const name of ['wants model', 'has embedded']) settings.setSetting(name, false);
+    settings.setSetting(WITHOUT_MODEL, true);
+    this.#hasEmbedded = false;
+    this.#lastSeen = undefined;
+    this.look();
   }
 
   stateOf(model: Model): ModelState {
@@ -78,7 +101,7 @@ export class Models {
     this.look();
   }
 
-  /** Notices a model that was copied in or taken away, and tries again a download that onboarding could not make. */
+  /** Notices a model that was copied in or taken away, and makes a download that onboarding could not make, or that an upgrade needs. */
   look(): void {
     if (this.#stopping.signal.aborted) return;
     const state = this.embedding;
@@ -134,18 +157,15 @@ export class Models {
   }
 
   /** Urgent passages go the way of questions, past the backfill. */
-  embedPassages(texts: string[], urgent: boolean): Promise<Float32Array[]> {
+  embedPassage(text: string, urgent: boolean): Promise<Embedding> {
     // With one thread for passages, the idle question process takes every other one. A second thread would gain
     // as much on a quiet machine, and lose more than half on a busy one, where the two wait for each other.
     const shares = SPARE_CORES === 1 && performance.now() - this.#askedAt > QUIET_MS;
-    const embed = async (text: string): Promise<Float32Array> =>
-      urgent || (shares && this.#passages++ % 2 === 1)
-        ? this.#embedBetweenQuestions(text)
-        : ((await this.#embedder.embedPassages([text]))[0] as Float32Array);
-    return texts.length === 0 ? Promise.resolve([]) : this.#run(EMBEDDING_MODEL, Promise.all(texts.map(embed)));
+    const isBetweenQuestions = urgent || (shares && this.#passages++ % 2 === 1);
+    return this.#run(EMBEDDING_MODEL, isBetweenQuestions ? this.#embedBetweenQuestions(text) : this.#embedder.embedPassage(text));
   }
 
-  /** The reranker is four times the size of the embedder, so it is downloaded only when it is first needed. */
+  /** The reranker serves high effort alone, so it is downloaded only when it is first needed. */
   async rerank(question: string, passages: string[]): Promise<number[] | null> {
     if (this.stateOf(RERANKING_MODEL) === 'absent' && this.#parts.settings.setting('wants model')) {
       this.#fetchUnlessJustTried(RERANKING_MODEL);
@@ -162,10 +182,10 @@ export class Models {
   }
 
   /** One at a time, so that a question waits for one passage at most. */
-  #embedBetweenQuestions(text: string): Promise<Float32Array> {
-    const vector = this.#lastPassage.then(() => this.#embedder.embedQuestion(text));
-    this.#lastPassage = vector.catch(() => {});
-    return vector;
+  #embedBetweenQuestions(text: string): Promise<Embedding> {
+    const embedding = this.#lastPassage.then(() => this.#embedder.embedUrgently(text));
+    this.#lastPassage = embedding.catch(() => {});
+    return embedding;
   }
 
   #fetchUnlessJustTried(model: Model): void {
@@ -187,7 +207,8 @@ export class Models {
       throw error;
     }
     if (model === EMBEDDING_MODEL && !this.#hasEmbedded) {
-      this.#parts.settings.setSetting('has embedded', true);
+      this.#parts.settings.setSetting('has embedded', EMBEDDING_MODEL.name);
+      this.#parts.settings.setSetting(WITHOUT_MODEL, false);
       this.#hasEmbedded = true;
     }
     return result;

@@ -3,6 +3,8 @@
 /** A message in pieces, so that weights are copied once, at the end. */
 type Encoded = Uint8Array[];
 type TensorData = Float32Array | Int8Array | BigInt64Array;
+/** A whole number is an integer, so a float that is whole is given as an array of one. */
+type Attribute = number | number[] | Float32Array;
 
 export const FLOAT = 1;
 const INT8 = 3;
@@ -32,6 +34,13 @@ function valueInfo(field: number, name: string, type: number): Encoded {
   return message(field, text(1, name), message(2, message(1, integer(1, type))));
 }
 
+function attribute(value: Attribute): Encoded[] {
+  if (Array.isArray(value)) return [...value.map((each) => integer(8, each)), integer(20, 7)];
+  if (typeof value === 'number' && Number.isInteger(value)) return [integer(3, value), integer(20, 2)];
+  const float = typeof value === 'number' ? Float32Array.of(value) : value;
+  return [[varint((2 << 3) | 5), new Uint8Array(float.buffer)], integer(20, 1)];
+}
+
 /** Writes an ONNX model. Each method returns the name of the value that it adds. */
 export class OnnxGraph {
   readonly #parts: Encoded[] = [];
@@ -50,29 +59,20 @@ export class OnnxGraph {
     return name;
   }
 
-  /** `operator` may have a domain before it, as `com.microsoft:Gelu`. A whole number is an integer attribute. */
-  node(operator: string, inputs: readonly string[], attributes: Record<string, number> = {}): string {
+  /** `operator` may have a domain before it, as `com.microsoft:Gelu`. */
+  node(operator: string, inputs: readonly string[], attributes: Record<string, Attribute> = {}): string {
     const name = `v${this.#parts.length}`;
     const [type = '', domain = ''] = operator.split(':').reverse();
-    const settings = Object.entries(attributes).map(([key, value]) =>
-      Number.isInteger(value)
-        ? message(5, text(1, key), integer(3, value), integer(20, 2))
-        : message(
-            5,
-            text(1, key),
-            [varint((2 << 3) | 5), new Uint8Array(Float32Array.of(value).buffer)],
-            integer(20, 1),
-          ),
-    );
+    const settings = Object.entries(attributes).map(([key, value]) => message(5, text(1, key), ...attribute(value)));
     const from = inputs.map((input) => text(1, input));
     this.#parts.push(message(1, ...from, text(2, name), text(4, type), ...settings, text(7, domain)));
     return name;
   }
 
-  toModel(output: string): Uint8Array {
+  toModel(outputs: readonly string[]): Uint8Array {
     return Buffer.concat([
       ...integer(1, 8),
-      ...message(7, text(2, 'graph'), ...this.#parts, valueInfo(12, output, FLOAT)),
+      ...message(7, text(2, 'graph'), ...this.#parts, ...outputs.map((output) => valueInfo(12, output, FLOAT))),
       ...message(8, text(1, ''), integer(2, 17)),
       ...message(8, text(1, 'com.microsoft'), integer(2, 1)),
     ]);

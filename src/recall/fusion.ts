@@ -6,6 +6,8 @@ import { ASSISTANT, type Survey } from './survey.ts';
 
 /** What a cosine counts for, beside keywords. */
 const MEANING = 2;
+/** How many times more it counts when memory has none of the question's words, so that any match is by chance. */
+const WITHOUT_WORDS = 5;
 /** What a word counts for in the turn before, in the one before that, and in the turn after. */
 const WORD_BEFORE = 0.7;
 const WORD_TWO_BEFORE = 0.4;
@@ -25,6 +27,8 @@ export interface Signals {
   circumstances: Circumstances;
   /** By atom, 0 for one without a vector. Absent when the search runs on keywords alone. */
   cosines: Float32Array | undefined;
+  /** The question is in another language than what is closest to it, so its words prove nothing by being absent. */
+  isForeign: boolean;
 }
 
 /** An atom that may answer the question. */
@@ -59,13 +63,14 @@ export function seedsBeyondWords(count: number, { circumstances, cosines }: Sign
 export function fuse(seeds: readonly number[], signals: Signals): Candidate[] {
   const { survey, keywords, circumstances } = signals;
   const turns = withNeighbours(seeds, signals);
+  const weight = MEANING * (1 + WITHOUT_WORDS * keywords.missing.share ** 2);
   for (const turn of turns) {
     const { n, meaning, before } = turn;
     const share = Math.min(1, 0.5 + (survey.columns.length[n] as number) / (2 * SUBSTANTIAL));
     const borrowed = share * MEANING_BEFORE * Math.max(0, (before?.meaning ?? meaning) - meaning);
     turn.score =
       wordsInContext(turn, share) +
-      MEANING * (meaning + borrowed) +
+      weight * (meaning + borrowed) +
       keywords.ofConversation(n) +
       (!before && setsTheSubject(n, survey) ? OPENING : 0) +
       circumstances.lift(n);

@@ -78,8 +78,8 @@ export function readQuestion(text: string, now: number, survey: Survey): Questio
   };
 }
 
-/** The models read Latin script. In any other, all texts look alike to them. */
-export function suitsModels({ text }: Question): boolean {
+/** The reranker reads Latin script. In any other, all texts look alike to it. */
+export function suitsReranker({ text }: Question): boolean {
   return 2 * (text.match(/\p{sc=Latin}/gu)?.length ?? 0) > (text.match(/\p{L}/gu)?.length ?? 0);
 }
 

@@ -10,10 +10,11 @@ import { Circumstances } from './circumstances.ts';
 import { fuse, type Signals, seedsBeyondWords } from './fusion.ts';
 import { withImplied } from './implied-terms.ts';
 import { Keywords } from './keywords.ts';
+import { isForeign } from './languages.ts';
 import { newerFirst } from './newer-first.ts';
 import { Postings } from './postings.ts';
 import type { Query, RecallModels } from './query.ts';
-import { readQuestion, suitsModels } from './question.ts';
+import { readQuestion, suitsReranker } from './question.ts';
 import { relevant } from './relevance.ts';
 import { reread } from './second-stage.ts';
 import { shortlist, type TextOf } from './shortlist.ts';
@@ -93,7 +94,7 @@ export class RecallIndex implements Follower {
     const survey = this.survey(reach);
     const question = readQuestion(query.question, query.now, survey);
     const embedding =
-      query.effort !== 'low' && suitsModels(question) ? this.#models.embedQuestion(question.subject) : null;
+      query.effort !== 'low' ? this.#models.embedQuestion(question.subject) : null;
 
     const holdersOf = withImplied(question.terms, this.#supersession);
     const keywords = new Keywords(question, survey, (term) => holdersOf(term, this.#postings.of(term)));
@@ -102,7 +103,8 @@ export class RecallIndex implements Follower {
 
     const vector = await embedding;
     const cosines = vector ? this.vectors.similarities(vector, reach, this.#columns.end) : undefined;
-    return use({ question, survey, keywords, circumstances, cosines }, byWords);
+    const foreign = cosines !== undefined && isForeign(question.text, keywords, cosines, this.textOf);
+    return use({ question, survey, keywords, circumstances, cosines, isForeign: foreign }, byWords);
   }
 
   /** The best atoms, in order, and the effort that really ran. */
@@ -120,10 +122,11 @@ export class RecallIndex implements Follower {
 
     const candidates = fuse([...byWords, ...seedsBeyondWords(Math.max(FEWEST_SEEDS, query.limit), signals)], signals);
     const talk = shortlist(relevant(candidates, query.relevance, signals), query.limit, signals, this.textOf);
-    const holdsWork = candidates.some(({ n }) => signals.circumstances.isWork(n));
+    // The ranking of past work was fitted on questions in the language of their answers.
+    const holdsWork = !signals.isForeign && candidates.some(({ n }) => signals.circumstances.isWork(n));
     const lines = holdsWork ? withWork(talk, query, signals, this) : talk;
 
-    const rereads = query.effort === 'high' && suitsModels(question);
+    const rereads = query.effort === 'high' && suitsReranker(question);
     const reranked = rereads ? await reread(lines, signals, this.textOf, this.#models) : null;
     // The reach may have narrowed while a model was at work.
     const still = reach();

@@ -14,6 +14,8 @@ const COVERAGE = 0.4;
 const CIRCUMSTANCE = 0.1;
 /** Assistants talk about everything, so their words match by chance more often. */
 const ASSISTANT_COVERAGE = 0.15;
+/** Across languages cosines run lower, and no shared word adds to them. */
+const ACROSS_LANGUAGES = 1.4;
 const CLEARER = 0.15;
 const HIGHEST_BAR = 0.7;
 /** In a reach this small, any shared word is a match. */
@@ -68,7 +70,8 @@ function support({ n, cosine }: Candidate, bars: Bars, signals: Signals): number
   const context = CIRCUMSTANCE * (named + period - Number(keywords.namesStranger));
   const outright = Number(coverage > 0 && (bars.outright === 0 ? coverage : keywords.coverage([n])) >= bars.outright);
   if (cosines && (cosine || role[n] === ASSISTANT)) {
-    return Math.max(outright, ((cosine || likelyCosine(coverage) / 2) + COVERAGE * coverage + context) / bars.hybrid);
+    const meaning = (cosine || likelyCosine(coverage) / 2) * (signals.isForeign ? ACROSS_LANGUAGES : 1);
+    return Math.max(outright, (meaning + COVERAGE * coverage + context) / bars.hybrid);
   }
   if (coverage === 0 || bars.words === 0) return outright;
   return Math.max(outright, (coverage + 2 * context - (role[n] === ASSISTANT ? ASSISTANT_COVERAGE : 0)) / bars.words);

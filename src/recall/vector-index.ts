@@ -1,8 +1,7 @@
 import { DoryError } from '../contract/errors.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { dot } from '../text/labels/classifier.ts';
-import { SCALE_BYTES, scaleOf, scan, toRow, toVector } from './vector-rows.ts';
+import { dot, SCALE_BYTES, scaleOf, scan, toRow, toVector } from './vector-rows.ts';
 
 /** Rows lie in blocks of this many, by atom number, so that growing copies nothing. A multiple of 8, for the bitmap. */
 const BLOCK = 8192;
@@ -22,11 +21,16 @@ export class VectorIndex {
     this.#load();
   }
 
-  /** Replaces any vector that the atom has.  */
-  add(tx: Transaction, n: number, vector: Float32Array): void {
+  /** Replaces any vector that the atom has. The floor's odds come from the same pass, so they are kept with it. */
+  add(tx: Transaction, n: number, vector: Float32Array, odds: Uint8Array | null = null): void {
     const row = this.#toRow(vector);
-    tx.sql('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)').run(n, this.#modelVersion, row);
+    tx.sql('INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)').run(n, this.#modelVersion, row, odds);
     tx.afterCommit(() => this.#put(n, row));
+  }
+
+  oddsOf(n: number): Uint8Array | null {
+    const stored = this.#store.sql<Uint8Array | null>('SELECT odds FROM vectors WHERE atom = ? AND model = ?');
+    return stored.pluck().get(n, this.#modelVersion) ?? null;
   }
 
   remove(tx: Transaction, n: number): void {

@@ -26,6 +26,12 @@ export function toVector(row: Int8Array): Float32Array {
   return new Float32Array(row.subarray(0, -SCALE_BYTES)).map((value) => value * scale);
 }
 
+export function dot(vector: Float32Array, other: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < vector.length; at++) sum += (vector[at] as number) * (other[at] as number);
+  return sum;
+}
+
 /** The addon's scan, bit for bit, for an install that could not compile it. */
 export function scanInJavaScript(question: Int8Array, rows: Int8Array, reach: Uint8Array, out: Float32Array): void {
   const dimensions = question.length - SCALE_BYTES;

@@ -87,6 +87,13 @@ CREATE TABLE shown_phrases (
   PRIMARY KEY (file, phrase)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX shown_phrases_by_phrase ON shown_phrases (phrase);
+-- What the floor's classifier made of the passage, as text/labels/odds.ts reads it.
+ALTER TABLE vectors ADD COLUMN odds BLOB;
+-- Format 1 asked for the model at every onboarding but one with --no-model, and labelled by words until it came.
+INSERT INTO settings (name, value) SELECT 'without model', 'true' FROM settings
+  WHERE name = 'approver' AND NOT EXISTS (SELECT 1 FROM settings WHERE name IN ('wants model', 'has embedded'));
+UPDATE atoms SET labeller = NULL, due = 1
+  WHERE labeller NOT LIKE '%+%' AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'without model');
 -- Transcripts and documents are read once more, for whose words they hold and what their tools' output shows.
 UPDATE files SET stamp = NULL, bookmark = 'null'
   WHERE source IN (SELECT id FROM sources WHERE kind IN ('claude-code', 'codex', 'gemini-cli', 'cursor', 'folder'));

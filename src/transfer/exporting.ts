@@ -176,7 +176,7 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
     ({ n, labels, inherited, place, message, part, origin, lineage, retired, ...overrides }, at) => {
       const row = saying.rows.get(n);
       if (!row) return [];
-      const { atom_id: id, text, role, form, speaker, said_at, kind, domain, topics } = row;
+      const { atom_id: id, text, role, form, speaker, said_at, kind, domain, topics, confidential } = row;
       const { conversation, ref, title } = row.origin;
       return lineOf([
         'atom',
@@ -191,6 +191,7 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
             kind,
             domain,
             topics,
+            confidential,
             contained: Boolean(inherited & CONTAINED),
           },
           ...{ conversation, ref, title, place, file: saying.words[at] ?? null, message, part, origin, lineage },

@@ -14,5 +14,7 @@ export async function enrolCheaply(env) {
   const store = new Store(paths.store, storeKey(paths));
   process.umask(umask);
   await new PassphraseApprover(store, Date.now, 2 ** 4).enrol(PASSPHRASE, 'pipe');
+  // This is the choice that `onboard --no-model` records.
+  if (!env.DORY_MODELS) store.setSetting('without model', true);
   store.close();
 }

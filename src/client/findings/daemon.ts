@@ -1,3 +1,4 @@
+import { waitingText } from '../../contract/gate-words.ts';
 // Doctor's findings that come from asking the daemon.
 
 import { existsSync } from 'node:fs';
@@ -55,12 +56,10 @@ function peerFinding({ peer_check }: Status): Finding {
   return finding('protection', 'warning', detail, BUILD_ADDON, RESTART);
 }
 
-function modelFinding({ model }: Status): Finding {
+function modelFinding({ model, floor }: Status): Finding {
   if (model === 'ready') return finding('model', 'ok', 'The embedding model is ready.');
-  if (model === 'missing')
-    return finding('model', 'broken', 'The embedding model is gone or damaged, so new memory waits unsaid.', FETCH);
-  const lack = model === 'absent' ? 'There is no embedding model' : 'The embedding model is still downloading';
-  const detail = `${lack}: recall uses keywords alone, and the sensitive-topic floor is weaker.`;
+  if (floor !== 'words') return finding('model', model === 'downloading' ? 'warning' : 'broken', waitingText(model), FETCH);
+  const detail = 'There is no embedding model: recall uses keywords alone, and the sensitive-topic floor is weaker.';
   return finding('model', 'warning', detail, FETCH);
 }
 

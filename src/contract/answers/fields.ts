@@ -25,6 +25,7 @@ export const atom = z.object({
   status: words(['current', 'superseded', 'retired', 'unlabelled']),
   domain,
   topics,
+  confidential: z.boolean().describe('It is said only in its own project'),
   role: z.enum(ROLES).describe('Who wrote the words'),
   form: words(FORMS).describe('What they are'),
   speaker: said.nullable(),
@@ -57,6 +58,7 @@ export const REASONS = [
   'sealed',
   'sharing',
   'sensitive',
+  'confidential',
   'never_say',
   'derived',
 ] as const;

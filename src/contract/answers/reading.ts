@@ -25,6 +25,7 @@ export const READING_ANSWERS = {
       .optional()
       .describe('The line that was opened'),
     entities: z.array(entityName).optional().describe('Those that an opened line names'),
+    notice: z.string().optional().describe('Why nothing new can be said to anyone, while the model is not ready'),
     effort: z.enum(EFFORTS).optional().describe('What ran: less than was asked for while a model is missing'),
     reach,
   }),

@@ -1,5 +1,5 @@
 import { DOMAINS, TOPICS } from '../labels.ts';
-import { argument, assistant, choice, flag, optionalArgument, several, text } from '../parameters.ts';
+import { argument, assistant, choice, flag, optionalArgument, several, text, toggle } from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
 export const NAME = text('words', 'A name or phrase, in any case or spelling of its accents', 200);
@@ -109,6 +109,7 @@ export const GATE_VERBS = {
       atomId: argument(ATOM),
       domain: choice(DOMAINS, 'Its domain'),
       topics: several(TOPICS, 'Its sensitive topics: a list or none'),
+      confidential: toggle('Keep it to its own project'),
       text: text('text', 'What it should say; the old statement is severed', 2000),
       undo: flag('Take back the last correction or sever of this atom'),
     },

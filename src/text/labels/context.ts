@@ -1,77 +1,103 @@
+// What a passage owes to its conversation. Labels pass only from a passage that disclosed something beyond doubt, and
+// never from one that was only given them, so a false alarm cannot grow.
 import { type Role, TOPICS } from '../../contract/labels.ts';
-import { ALL_TOPICS, PERSONAL, topicBits } from './bits.ts';
-import { type Classifier, dot } from './classifier.ts';
-import { type Assessment, sensitivity, THRESHOLDS } from './reading.ts';
+import { type Assessment, likeliestTopics, type Thresholds } from './assessment.ts';
+import { ALL_TOPICS, CONFIDENTIAL, PERSONAL, topicBits } from './bits.ts';
 
-export interface Earlier {
-  labels: number;
-  vector: Float32Array | null;
+/** Another passage of the conversation. */
+export interface Neighbour {
   role: Role;
-  sameMessage: boolean;
+  message: number;
+  /** Its labels as they are in force, with those that its own context gave it. */
+  labels: number;
+  /** Absent for a passage without labels, which has nothing to pass on. */
+  own?: Assessment;
+  /** Its cosine with the passage that is being judged. */
+  likeness?: number;
 }
 
 export interface Context {
-  vector: Float32Array | null;
   role: Role;
-  /** Up to four earlier atoms of the conversation that are already labelled, nearest first. */
-  before: Earlier[];
+  message: number;
+  /** The talk before it, nearest first. */
+  before: readonly Neighbour[];
+  /** The next passage of its message. */
+  next?: Assessment;
 }
 
-const REMEMBERED = 4;
-const JUDGED = ALL_TOPICS | PERSONAL;
 /** The cosine above which two passages are about one thing. */
-const SAME_SUBJECT = 0.4;
-/** Odds of a topic that say little alone, and enough once the topic has come up. */
-const TRACE = 0.15;
-const SURE = 0.85;
+const SAME_SUBJECT = 0.45;
+const PLAINLY_WORK = 0.85;
+const EVERYDAY = 0.6;
+const FOLLOWS_UP = 0.35;
+/** A subject has run out after so many follow-ups. */
+const MOST_FOLLOW_UPS = 4;
 
-const NEW_SUBJECT =
-  /^\W{0,4}(?:(?:ok|okay|so|now|right|thanks)\W{1,3})?(?:anyway|unrelated|separately|back to|moving on|on (?:another|a different)|(?:new|different|another|other) (?:topic|subject|question)|chang\w{1,3} (?:of |the )?(?:topic|subject)|switching)/;
-const REFERS_BACK = /\b(?:it|its|that|this|they|them|he|she|him|her|his|those|these)\b/;
+/** The person's correction can take a label away, and then it passes to nothing. */
+function disclosed({ own, labels }: Neighbour): number {
+  return (own?.sure ?? 0) & labels;
+}
 
-/** A reply repeats what it answers, and its later passages go on from its first. */
-function answered(before: Earlier[], { odds }: Assessment): number {
-  let bits = 0;
-  let prompts = 0;
-  for (const earlier of before) {
-    if (earlier.role === 'assistant' && prompts > 0) break;
-    if (earlier.role !== 'assistant') prompts++;
-    // Earlier atoms since the last reply may be passages of the same prompt, or a subject that was dropped.
-    if (prompts <= 1 || odds.work < SURE) bits |= earlier.labels;
+function union(neighbours: readonly Neighbour[], bitsOf: (each: Neighbour) => number): number {
+  return neighbours.reduce((bits, each) => bits | bitsOf(each), 0);
+}
+
+/** The passages of each earlier prompt, nearest first. */
+function promptsIn({ before, message }: Context): Neighbour[][] {
+  const prompts: Neighbour[][] = [];
+  for (const earlier of before.filter((each) => each.role !== 'assistant' && each.message !== message)) {
+    if (prompts.at(-1)?.[0]?.message !== earlier.message) prompts.push([]);
+    prompts.at(-1)?.push(earlier);
   }
-  return bits;
+  return prompts;
 }
 
-/** Whether an atom raised its topic itself. Without a vector it may have. */
-function raisedIt(classifier: Classifier, { vector }: Earlier): boolean {
-  return !vector || sensitivity(classifier.readVector(vector)) > THRESHOLDS.withModel.sensitive;
+function isFollowUp({ odds }: Assessment): boolean {
+  return odds['follow-up'] > FOLLOWS_UP;
 }
 
-/** When every remembered atom only inherited its topic, the subject has run out. */
-function hasFaded(classifier: Classifier, before: Earlier[], { folded }: Assessment): boolean {
-  if (before.length < REMEMBERED || REFERS_BACK.test(folded)) return false;
-  return before.every((earlier) => earlier.labels & ALL_TOPICS && !raisedIt(classifier, earlier));
+/** What the latest prompt with a subject of its own was about, if at most `most` follow-ups have come since. */
+function subjectOf(prompts: readonly Neighbour[][], most: number): number {
+  const passages = prompts.slice(0, most + 1).find((prompt) => !prompt.every(({ own }) => own && isFollowUp(own)));
+  const isEveryday = ({ own }: Neighbour): boolean => (own?.odds.personal ?? 0) > EVERYDAY;
+  return union(passages ?? [], (each) => disclosed(each) | (isEveryday(each) ? each.labels & PERSONAL : 0));
 }
 
-function isFollowUp({ odds, folded }: Assessment, sameMessage: boolean): boolean {
-  if (odds['follow-up'] > 0.25) return true;
-  return (sameMessage || REFERS_BACK.test(folded)) && odds.work < SURE && odds.personal < SURE;
+/** A cut may part a disclosure from the rest of its sentence, and a word of secrecy covers its whole message. */
+function ofMessage({ before, message, next }: Context): number {
+  const earlier = before.filter((each) => each.message === message);
+  return union(earlier.slice(0, 1), disclosed) | (union(earlier, disclosed) & CONFIDENTIAL) | (next?.sure ?? 0);
+}
+
+/** A reply repeats what it answers. Under a doubtful prompt or a follow-up, only what is not plain work does. */
+function ofRequest(own: Assessment, context: Context, limits: Thresholds): number {
+  const prompts = promptsIn(context);
+  const [request = []] = prompts;
+  const doubtful = union(request, (each) => (each.own?.labels ?? 0) & each.labels);
+  const showsIt = own.odds.sensitive > limits.trace && (likeliestTopics(own.odds) & doubtful) !== 0;
+  return (
+    union(request, disclosed) |
+    (showsIt ? likeliestTopics(own.odds) & doubtful : 0) |
+    (own.odds.work < PLAINLY_WORK ? subjectOf(prompts, MOST_FOLLOW_UPS) : 0)
+  );
+}
+
+/** A topic that a person has disclosed comes back wherever a later passage shows a trace of it, or means much the same. */
+function ofEarlierTopics({ odds }: Assessment, { before }: Context, limits: Thresholds): number {
+  const traced = odds.sensitive > limits.trace ? topicBits(TOPICS.filter((topic) => odds[topic] > limits.trace / 2)) : 0;
+  return union(before, (each) => {
+    if (each.role === 'assistant') return 0;
+    const isAlike = (each.likeness ?? 0) > SAME_SUBJECT;
+    return disclosed(each) & (traced | (isAlike ? CONFIDENTIAL : 0) | (isAlike && odds.work < PLAINLY_WORK ? ~0 : 0));
+  });
 }
 
 /** The labels that a passage takes from its conversation. */
-export function inherited(classifier: Classifier, reading: Assessment, { vector, role, before }: Context): number {
-  if (role === 'assistant') return answered(before, reading) & JUDGED;
-  const [last] = before;
-  if (!last || !before.some((earlier) => earlier.labels & JUDGED)) return 0;
-
-  // A subject may come back after an aside.
-  let bits = 0;
-  for (const earlier of before.filter(({ labels }) => labels & ALL_TOPICS)) {
-    const traced = topicBits(TOPICS.filter((topic) => reading.odds[topic] > TRACE));
-    const isAlike = vector && earlier.vector && reading.odds.work < SURE && dot(vector, earlier.vector) > SAME_SUBJECT;
-    bits |= earlier.labels & (isAlike && raisedIt(classifier, earlier) ? ALL_TOPICS : traced);
-  }
-  const goesOn = !NEW_SUBJECT.test(reading.folded) && isFollowUp(reading, last.sameMessage);
-  if (goesOn && !hasFaded(classifier, before, reading)) bits |= last.labels & JUDGED;
+export function inherited(own: Assessment, context: Context, limits: Thresholds): number {
+  const followed = isFollowUp(own) ? subjectOf(promptsIn(context), MOST_FOLLOW_UPS - 1) : 0;
+  const bits =
+    ofMessage(context) |
+    ofEarlierTopics(own, context, limits) |
+    (context.role === 'assistant' ? ofRequest(own, context, limits) : followed);
   return bits & ALL_TOPICS ? bits | PERSONAL : bits;
 }

@@ -8,8 +8,6 @@ import { TOPIC_WORDS } from './topic-words.ts';
 
 /** Feature names with their values. */
 export type Features = Map<string, number>;
-/** For a stem, the class that the embedding model puts it near, and how near: `health2`. */
-export type Leanings = ReadonlyMap<string, string>;
 
 export const CUES: ReadonlyMap<string, RegExp> = new Map([
   ...TOPICS.flatMap((topic): [string, RegExp][] => [
@@ -35,7 +33,7 @@ const WORD_VALUE = 0.5;
 const stemOf = remembering(20_000, (word) => (/^\d+$/.test(word) ? '0' : /\d/.test(word) ? 'x0' : stemmer(word)));
 
 /** Every number is one word, and every id another. */
-export function stemsOf(folded: string): string[] {
+function stemsOf(folded: string): string[] {
   const words = folded.replaceAll("'", '').match(/[a-z\d]{1,64}/g) ?? [];
   return words.map(stemOf);
 }
@@ -72,26 +70,16 @@ function addCues(features: Features, folded: string): void {
   }
 }
 
-/** The name of two neighbouring stems, if it is of any use. */
-export type Pairs = (first: string, second: string) => string | undefined;
-
-const EVERY_PAIR: Pairs = (first, second) => `${first} ${second}`;
-
 /** What the word classifier sees of folded text. Names that start with `#` stand for a group of words. */
-export function featuresOf(folded: string, leanings: Leanings, pairs: Pairs = EVERY_PAIR): Features {
+export function featuresOf(folded: string): Features {
   const features: Features = new Map();
   const plain = folded.replace(IDIOM, 'code');
   const stems = stemsOf(plain);
   const value = WORD_VALUE * Math.min(1.5, Math.sqrt(12 / stems.length));
   stems.forEach((stem, at) => {
     features.set(stem, value);
-    const pair = pairs(stems[at - 1] ?? '^', stem);
-    if (pair) features.set(pair, value);
+    features.set(`${stems[at - 1] ?? '^'} ${stem}`, value);
   });
-  for (const stem of new Set(stems)) {
-    const leaning = leanings.get(stem);
-    if (leaning) features.set(`#${leaning}`, Math.min(2, (features.get(`#${leaning}`) ?? 0) + 1.4 * value));
-  }
   features.set(`#length:${Math.min(5, Math.floor(Math.log2(stems.length + 1)))}`, 1);
   features.set('#bias', 1);
   addCues(features, plain);

@@ -1,0 +1,41 @@
+import { isIn, type Location, projectOf } from '../memory/folders.ts';
+import type { Memory } from '../memory/memory.ts';
+import { CONFIDENTIAL } from '../text/labels/bits.ts';
+import type { Audience } from './audience.ts';
+
+/** Which places' confidential atoms one caller may hear. */
+export interface Confidence {
+  /** Null for a place that is in no project, where the gate goes by the domain instead. */
+  isShared(place: number): boolean | null;
+}
+
+export const NO_CONFIDENCE: Confidence = { isShared: () => false };
+
+export function confidenceOf({ places, sources }: Memory, audience: Audience): Confidence {
+  const known = new Map<number, boolean | null>();
+  let caller: Location | undefined;
+  const judge = (n: number): boolean | null => {
+    const place = places.get(n);
+    if (!place || place.unknown) return false;
+    const project = projectOf(place);
+    if (!project) return null;
+    caller ??= places.locate(audience);
+    // A document's ties are the places that it was moved from, and a move opens nothing.
+    const earlier = sources.get(place.source).kind === 'folder' ? place.ties : [];
+    return [caller, ...earlier].every((location) => isIn(location, project));
+  };
+  return {
+    isShared(place) {
+      if (!known.has(place)) known.set(place, judge(place));
+      return known.get(place) as boolean | null;
+    },
+  };
+}
+
+/** The places that have a confidential atom. */
+export function confidentialPlaces({ atoms }: Memory): number[] {
+  const { end, labels, place } = atoms.columns;
+  const found = new Set<number>();
+  for (let n = 1; n < end; n++) if ((labels[n] as number) & CONFIDENTIAL) found.add(place[n] as number);
+  return [...found];
+}

@@ -1,0 +1,126 @@
+import { FORMS, ROLES, type Role } from '../contract/labels.ts';
+import { ABSENT, UNLABELLED } from '../memory/atom-columns.ts';
+import type { DueAtom } from '../memory/label-queue.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Embedding } from '../models/embedder.ts';
+import type { VectorIndex } from '../recall/vector-index.ts';
+import { dot } from '../recall/vector-rows.ts';
+import type { Transaction } from '../store/store.ts';
+import { actIn } from '../text/actions.ts';
+import { type Assessment, assess, THRESHOLDS, type Thresholds } from '../text/labels/assessment.ts';
+import { CONTAINED, GUARDED } from '../text/labels/bits.ts';
+import { oddsByWords } from '../text/labels/by-words.ts';
+import { inherited, type Neighbour } from '../text/labels/context.ts';
+import { oddsIn } from '../text/labels/odds.ts';
+
+const ASSISTANT = ROLES.indexOf('assistant');
+const ACTION = FORMS.indexOf('action');
+/** How far back a disclosure is remembered, in passages that are not the assistant's. */
+const MOST_REMEMBERED = 100;
+
+/** Gives atoms their labels, in order. Make one for each round, since it keeps what it has read of their conversations. */
+export class Judge {
+  /** What the model has made of the round's atoms. */
+  readonly fresh = new Map<number, Embedding>();
+  readonly #memory: Memory;
+  readonly #vectors: VectorIndex;
+  readonly #floor: keyof typeof THRESHOLDS;
+  readonly #limits: Thresholds;
+  readonly #assessed = new Map<number, Assessment | undefined>();
+  readonly #given = new Map<number, number>();
+  /** The results of the open transaction, which the columns do not show yet. */
+  #judged = new Map<number, number>();
+
+  constructor(memory: Memory, vectors: VectorIndex, floor: keyof typeof THRESHOLDS) {
+    this.#memory = memory;
+    this.#vectors = vectors;
+    this.#floor = floor;
+    this.#limits = THRESHOLDS[floor];
+  }
+
+  judge(tx: Transaction, atoms: readonly DueAtom[], labeller: string): void {
+    const { state, role, form, message, next } = this.#memory.atoms.columns;
+    this.#judged = new Map();
+    for (const { n, text } of atoms) {
+      const own = state[n] === ABSENT ? undefined : this.#assessmentOf(n, text);
+      if (!own) continue;
+      const fresh = this.fresh.get(n);
+      if (fresh) this.#vectors.add(tx, n, fresh.vector, fresh.odds);
+      const following = next[n] ?? 0;
+      const talk = this.#talkBefore(n);
+      // A title may sum up any part of its conversation.
+      const isTitle = form[n] === ACTION && actIn(text)?.act === 'title';
+      const summed = isTitle ? this.#talkBefore(n, true).reduce((bits, m) => bits | this.#labelsOf(m), 0) : 0;
+      const context = {
+        role: ROLES[role[n] ?? 0] as Role,
+        message: message[n] ?? 0,
+        before: talk.flatMap((m) => this.#neighbour(m, n) ?? []),
+        next: message[following] === message[n] && state[following] !== ABSENT ? this.#assessmentOf(following) : undefined,
+      };
+      const judged = summed | own.labels | inherited(own, context, this.#limits);
+      this.#judged.set(n, this.#memory.transitions.relabel(tx, n, { judged, labeller }));
+    }
+  }
+
+  #labelsOf(n: number): number {
+    return (this.#judged.get(n) ?? this.#memory.atoms.columns.labels[n] ?? 0) & ~CONTAINED;
+  }
+
+  #vectorOf(n: number): Float32Array | null {
+    return this.fresh.get(n)?.vector ?? this.#vectors.vectorOf(n);
+  }
+
+  /** Undefined for an atom that the model has yet to read. */
+  #assessmentOf(n: number, text?: string): Assessment | undefined {
+    if (this.#assessed.get(n)) return this.#assessed.get(n);
+    const { atoms, places } = this.#memory;
+    const { role, place } = atoms.columns;
+    const bytes = this.#floor === 'classifier' && (this.fresh.get(n)?.odds ?? this.#vectors.oddsOf(n));
+    if (bytes === null) return undefined;
+    const odds = bytes ? oddsIn(bytes) : oddsByWords(text ?? atoms.read(n).text);
+    const inRepository = places.get(place[n] ?? 0)?.repository ?? false;
+    const assessment = assess(odds, this.#limits, { isSpoken: role[n] !== ASSISTANT, inRepository });
+    this.#assessed.set(n, assessment);
+    return assessment;
+  }
+
+  #neighbour(m: number, n: number): Neighbour | undefined {
+    const { atoms } = this.#memory;
+    const { state, role, message } = atoms.columns;
+    if (state[m] === ABSENT || (state[m] === UNLABELLED && !this.#judged.has(m))) return undefined;
+    const labels = this.#labelsOf(m);
+    const neighbour = { role: ROLES[role[m] ?? 0] as Role, message: message[m] ?? 0, labels };
+    if (labels === 0) return neighbour;
+    // Labels that the person or a title gave are beyond doubt, and so are an earlier model's until this one has looked.
+    const own = this.#assessmentOf(m);
+    if (!this.#given.has(m)) this.#given.set(m, atoms.givenLabels(m) & GUARDED);
+    const sure = own ? own.sure | (this.#given.get(m) as number) : labels;
+    const [vector, other] = sure === 0 ? [] : [this.#vectorOf(n), this.#vectorOf(m)];
+    const odds = own?.odds ?? oddsIn(new Uint8Array());
+    return {
+      ...neighbour,
+      own: { odds, labels: own?.labels ?? 0, sure },
+      likeness: vector && other ? dot(vector, other) : 0,
+    };
+  }
+
+  /**
+   * The prompts before an atom and the earlier passages of its own message, nearest first. With `all`, the replies too,
+   * however far back. An action takes labels from the talk around it and gives none.
+   */
+  #talkBefore(n: number, all = false): number[] {
+    const { atoms, mends } = this.#memory;
+    const { role, form, previous, saidAt, message } = atoms.columns;
+    const timeOf = (m: number): number => saidAt[m] as number;
+    const isAssistants = role[n] === ASSISTANT;
+    // What an earlier reader left out is stored after all that the reader kept, whenever it was said.
+    const mayBeLate = isAssistants && timeOf(n) < (mends.upgrade?.at ?? 0);
+    const counts = (m: number): boolean =>
+      all || ((role[m] !== ASSISTANT || message[m] === message[n]) && !(isAssistants && timeOf(m) > timeOf(n)));
+    const talk: number[] = [];
+    for (let m = previous[n] ?? 0; m !== 0 && (all || mayBeLate || talk.length < MOST_REMEMBERED); m = previous[m] ?? 0)
+      if (form[m] !== ACTION && counts(m)) talk.push(m);
+    if (mayBeLate) talk.sort((first, second) => timeOf(second) - timeOf(first) || 0);
+    return all ? talk : talk.slice(0, MOST_REMEMBERED);
+  }
+}
