@@ -45,6 +45,13 @@ const OUTPUT: readonly Sign[] = [
 export const FURNITURE =
   /^\W{0,4}(?:Comment on lines? [+-]?\d|Suggested (?:change|fix)\b|(?:Copilot|CodeRabbit|\S+\[bot\])(?: AI| bot)?\s*$|\S+(?: \S+)? (?:commented|reviewed|left a comment|requested changes)\b.{0,40}$|\d+ (?:minutes?|hours?|days?) ago\s*$|(?:High|Medium|Low|Critical) Severity\s*$|Potential issue\b|P[0-3]\] |(?:From|Sent|Subject|Von|Betreff|De|Objet)\**:\** \S|On .{8,100} wrote:$|Forwarded message|\p{Lu}[\p{L} .]{2,30} +(?<!(?<!day) \p{Ll}{1,20} )\[?\d\d?:\d\d(?: ?[AP]M)?\]?$)/u;
 
+const MACHINERY = String.raw`\b(?:system|automat(?:ed|ic)|auto-\w+|notification|notice|reminder|hook|bot|scheduled|scheduler|orchestrator|harness|injected|not (?:from the )?user)\b`;
+/** The header under which a program speaks in the user's place: in brackets, as a banner, or as a label. */
+export const NOTICE = new RegExp(
+  String.raw`^\s*(?:(?:\[|<<|[-=*#~]{3})[^\]\n]{0,60}?${MACHINERY}[^\]\n]{0,120}(?:\](?!\()|>>|[-=*#~]{3}\s*$)|(?:system|automated)(?: (?:message|note|notice|notification|reminder))?:(?:\s|$))`,
+  'i',
+);
+
 /** A name and a time, as a chat puts them above a message. */
 export const CHAT_HEADER =
   /^\p{Lu}[\p{L}.'’-]+(?: \p{Lu}[\p{L}.'’-]*){0,2}(?: {2,}| (?=\[))\[?\d\d?:\d\d(?: ?[AP]M)?\]?$/u;
@@ -101,6 +108,10 @@ const DATA = /^\s*(?:\[?\{ ?)?"/;
 /** A line that says that something follows, and names it. */
 const NAMES_A_PASTE =
   /\b(?:feedback|reviews?|reviewers?|comments?|findings?|errors?|logs?|output|traces?|console|terminal|says|said|wrote|writes|told|suggest(?:s|ed|ions?)|repl(?:y|ied)|response|message|mail|email|article|post|docs?|documentation|readme|ticket|issue|report|transcript|excerpt|snippet|sample|example|draft|text|paste[d]?|summari[sz]e|translate|proofread|got this|getting this|from \w+)\b|fehler|schreibt|erreur|ошибк|报错|日志/i;
+const SOMEONE_SPOKE =
+  /\b(?:sent|left|claims|asks|asked|posted|emailed|answer(?:ed)?|dm|slack|discord|teams|quote|verbatim|advice|schrieb|sagt|meint|dice|dijo|disse|dit)\b|coment|escri|écrit|пиш|писал|说|写道/i;
+const QUOTES =
+  /(?:(?<!\b(?:I|we|you|as) )(?:\b(?:says|said|wrote|writes|replied|commented|schreibt|schrieb|sagt|dice|dijo|disse|dit)|escribió|comentó|escreveu|écrit|пишет|написала?|说|写道)(?: [\p{L}']+){0,3}|\b(?:this|these|that) (?:\w+ )?(?:review|comment|feedback|mail|email|message)s?)(?:[:：]| [-–—])$/iu;
 const OWN_WORDS_FOLLOW =
   /\b(?:my|I have|I've got) (?:\w+ )?(?:feedback|comments?|suggestions?|review|response|reply|notes|thoughts)\b/i;
 const WORD = /^[("'“*_`]*\p{L}[\p{L}\p{M}'’-]*[)"'”*_`.,;:!?…]*$/u;
@@ -164,4 +175,16 @@ export function lookOf(whole: string, isWrapped = false): Look {
 export function announces(line: string): boolean {
   const end = line.trimEnd().slice(-120);
   return /[:：]$/.test(end) && NAMES_A_PASTE.test(end) && !OWN_WORDS_FOLLOW.test(end);
+}
+
+/** The same, more loosely: it names a paste or tells of someone else speaking, however it ends. */
+export function attributes(words: string): boolean {
+  const end = words.slice(-120);
+  return (NAMES_A_PASTE.test(end) || SOMEONE_SPOKE.test(end)) && !OWN_WORDS_FOLLOW.test(end);
+}
+
+/** Whether the words end in someone else's speaking, as "my lead wrote:" and "fix this review comment:" do. */
+export function quotes(words: string): boolean {
+  const end = words.slice(-80);
+  return QUOTES.test(end) && !OWN_WORDS_FOLLOW.test(end);
 }
