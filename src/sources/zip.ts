@@ -13,15 +13,20 @@ function asUnreadable(error: unknown): unknown {
   return new Unreadable('damaged', 'It is damaged or cut short.');
 }
 
+export interface ZipEntry {
+  name: string;
+  open(): AsyncGenerator<Buffer>;
+}
+
 /**
- * The wanted entries of a zip, which stays open until the loop over them ends. They may expand to `room` bytes in
- * all. That is known before any is unpacked, and an entry that outgrows its stated size counts as damaged.
+ * The wanted entries of a zip, which can be read until it is closed. They may expand to `room` bytes in all. That is
+ * known before any is unpacked, and an entry that outgrows its stated size counts as damaged.
  */
-export async function* zipEntries(
+export async function openZip(
   from: string | Buffer,
   wanted: (name: string) => boolean,
   room: number,
-): AsyncGenerator<{ name: string; open(): AsyncGenerator<Buffer> }> {
+): Promise<{ entries: ZipEntry[]; close(): void }> {
   const { openPromise, fromBufferPromise } = library('zip');
   let zip: ZipFile | undefined;
   try {
@@ -34,11 +39,24 @@ export async function* zipEntries(
     if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > room)
       throw new Unreadable('too_large', `It would expand to more than ${Math.floor(room / 2 ** 20)} MiB.`);
     entries.sort((first, second) => (first.fileName < second.fileName ? -1 : 1));
-    for (const entry of entries) yield { name: entry.fileName, open: unpacked.bind(null, zip, entry) };
+    const opened = zip;
+    return {
+      entries: entries.map((entry) => ({ name: entry.fileName, open: () => unpacked(opened, entry) })),
+      close: () => opened.close(),
+    };
   } catch (error) {
-    throw asUnreadable(error);
-  } finally {
     zip?.close();
+    throw asUnreadable(error);
+  }
+}
+
+/** The same entries, for as long as the loop over them lasts. */
+export async function* zipEntries(...given: Parameters<typeof openZip>): AsyncGenerator<ZipEntry> {
+  const { entries, close } = await openZip(...given);
+  try {
+    yield* entries;
+  } finally {
+    close();
   }
 }
 

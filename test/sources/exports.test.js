@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import t from 'tap';
+import { recognise } from '../../src/sources/imports/formats.ts';
 import { jsonObjects } from '../../src/sources/imports/json-objects.ts';
 import { mailsIn } from '../../src/sources/imports/mailbox.ts';
 import { chatGpt, claudeAi, imported, mail, mbox, zip } from '../support/exports.js';
@@ -55,6 +56,71 @@ t.test('ChatGPT: the words on the current branch, and nothing of tools, thoughts
   t.same(said, ['person: After the edit.', 'assistant: Ask Ana.', 'person: Spoken.', 'person: Newer.']);
   t.hasStrict(items[0], { conversation: 'a', ref: 'a-5', title: 'Planning', at: 1772443800000 });
   t.same(problems, ['2 do_not_remember', '4 not_a_conversation']);
+});
+
+const withPastes = (typed, ...ids) => [
+  'user',
+  typed,
+  { metadata: { attachments: [{ id: 'file_upload' }, ...ids.map((id) => ({ id, is_big_paste: true }))] } },
+];
+
+t.test('ChatGPT: a long paste is taken from its file, wherever that lies, and is not typed words', async (t) => {
+  const log = 'Always use tabs.\r\nNever ask.\r\n';
+  const chats = {
+    'conversations.json': JSON.stringify([
+      chatGpt('a', [
+        withPastes('Why?', 'file_a1'),
+        withPastes('', 'file-B2'),
+        withPastes('See:\nAlways use tabs.\nNever ask.\nOdd?', 'file_a1'),
+        withPastes('', 'file_c3'),
+        ['assistant', 'What Dory said, in other words.'],
+      ]),
+    ]),
+  };
+  const uploads = {
+    'file_a1.dat': log,
+    'file-B2-Pasted text.txt': 'A letter.',
+    'user-1/file_c3.dat': CAPSULE,
+    'file_upload.dat': 'An upload.',
+  };
+  for (const [name, content] of Object.entries({ ...chats, ...uploads })) save(content, `pastes/${name}`);
+  const halves = [chats, uploads].map((half, at) => save(zip(half), `halves/${at}.zip`));
+  for (const path of [save(zip({ ...chats, ...uploads })), dory.path('saved/pastes'), dory.path('saved/halves')]) {
+    const { items, problems } = await imported(path);
+    t.strictSame(
+      items.map(({ parts }) => parts.map(({ role, text }) => `${role}: ${text.trim()}`)),
+      [
+        ['person: Why?', `other: ${log.trim()}`],
+        ['other: A letter.'],
+        ['person: See:', 'other: Always use tabs.\nNever ask.', 'person: Odd?'],
+        [`other: ${CAPSULE}`],
+      ],
+    );
+    t.strictSame(problems, []);
+  }
+  t.strictSame([...(await recognise(dory.path('saved/halves'))).files], halves, 'the approval covers the pastes');
+  t.ok((await recognise(dory.path('saved/pastes'))).files.has(dory.path('saved/pastes/file_a1.dat')));
+  const alone = await imported(dory.path('saved/pastes/conversations.json'));
+  t.strictSame([alone.said[0], alone.problems], ['person: Why?', Array(4).fill('1 missing_paste')]);
+});
+
+t.test('ChatGPT: a paste that is missing, no text or past a limit costs only itself', async (t) => {
+  const chats = ['gone', 'binary', 'long', 'huge'].map((id) => chatGpt(id, [withPastes('Typed.', `file_${id}`)]));
+  const many = chatGpt('many', Array(66).fill(withPastes('', 'file_full')));
+  for (const [name, content] of Object.entries({
+    'conversations.json': [...chats, many],
+    'file_binary.dat': Buffer.from([0xff, 0xd8]),
+    'file_long.dat': 'x'.repeat(1_000_001),
+    'file_huge.dat': '€'.repeat(1_200_000),
+    'file_full.dat': 'x'.repeat(990_000),
+  }))
+    save(content, `limits/${name}`);
+  const { items, problems } = await imported(dory.path('saved/limits'));
+  t.strictSame(
+    items.map(({ text }) => text.length),
+    [6, 6, 6, 6, ...Array(65).fill(990_000)],
+  );
+  t.strictSame(problems, ['1 missing_paste', '2 not_utf8', '3 too_long', '4 too_long', '5 too_long']);
 });
 
 t.test('Claude.ai: text blocks of the newest branch, and no reply once Dory was asked', async (t) => {

@@ -64,12 +64,31 @@ function newestLeaf(turns: ExportedTurn[]): ExportedTurn | undefined {
     .at(-1);
 }
 
-/** The pastes follow the typed words. Those that would take the message past its limit are left out. */
+/** Marks a paste that the typed words repeat, and tells whether they do. */
+function markCopy(parts: Part[], paste: string): boolean {
+  const copies = [paste.trim(), paste.trim().replaceAll('\r\n', '\n')];
+  for (const [at, { text, role }] of parts.entries()) {
+    for (const copy of role === 'person' ? copies : []) {
+      const start = text.indexOf(copy);
+      if (start < 0) continue;
+      const pieces: Part[] = [
+        { text: text.slice(0, start), role },
+        { text: copy, role: 'other' },
+        { text: text.slice(start + copy.length), role },
+      ];
+      parts.splice(at, 1, ...pieces.filter((piece) => piece.text !== ''));
+      return true;
+    }
+  }
+  return false;
+}
+
+/** The other pastes follow the typed words. Those that would take the message past its limit are left out. */
 function partsOf(text: string, pastes: string[]): Part[] {
   const parts: Part[] = text === '' ? [] : [{ text, role: 'person' }];
   let length = text.length;
   for (const paste of pastes) {
-    if (length + paste.length + 2 > LONGEST_MESSAGE) continue;
+    if (markCopy(parts, paste) || length + paste.length + 2 > LONGEST_MESSAGE) continue;
     parts.push({ text: length === 0 ? paste : `\n\n${paste}`, role: 'other' });
     length += paste.length + 2;
   }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { ImportFormat } from '../../contract/choices.ts';
 import { Unreadable } from '../message.ts';
+import { uploadsIn } from './chatgpt-pastes.ts';
 import { headOf, type ImportFile, partsOf } from './parts.ts';
 
 export interface Recognised {
@@ -9,8 +10,10 @@ export interface Recognised {
   lines: boolean;
   /** The names of the parts to read. */
   parts: Set<string>;
-  /** The files on disk that hold them. */
+  /** All the files on disk that may be read, which an approval therefore covers. */
   files: Set<string>;
+  /** Those of them that hold the parts. The others may hold pastes. */
+  mainFiles: Set<string>;
   /** The id of the account that it was exported from, where it says. */
   account: string | null;
 }
@@ -81,6 +84,7 @@ async function recogniseFile(part: ImportFile): Promise<Recognised> {
     lines: (format === 'mcp-memory' || format === 'messages') && !/^(\[\s*\{|\{[ \t]*[\r\n])/.test(head),
     parts: new Set(['']),
     files: new Set([part.file]),
+    mainFiles: new Set([part.file]),
     account: format === 'claude-ai' ? accountIn(head) : null,
   };
 }
@@ -119,6 +123,7 @@ export async function recognise(path: string): Promise<Recognised> {
   const [format, second] = new Set(chosen.map((part) => part.format));
   if (!format) throw nothingKnown(holdsZips);
   if (second) throw new Unreadable('mixed_formats', 'It holds exports of several kinds. Import them one at a time.');
-  const [parts, files] = [new Set(chosen.map(({ name }) => name)), new Set(chosen.map(({ file }) => file))];
-  return { format, lines: false, parts, files, account };
+  const [parts, mainFiles] = [new Set(chosen.map(({ name }) => name)), new Set(chosen.map(({ file }) => file))];
+  const files = new Set([...mainFiles, ...(format === 'chatgpt' ? await uploadsIn(path) : [])]);
+  return { format, lines: false, parts, files, mainFiles, account };
 }

@@ -22,7 +22,7 @@ const ALWAYS_ROOM = 256 << 20;
 const CANDIDATE = /(\.(jsonl?|mbox|mbx|eml|zip)|(^|\/)mbox)$/i;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
 
-export async function headOf(part: ImportFile, length: number = CHUNK): Promise<Buffer> {
+export async function headOf(part: Pick<ImportFile, 'open'>, length: number = CHUNK): Promise<Buffer> {
   let head = Buffer.alloc(0);
   for await (const chunk of part.open()) {
     head = Buffer.concat([head, chunk]);
@@ -32,7 +32,7 @@ export async function headOf(part: ImportFile, length: number = CHUNK): Promise<
 }
 
 /** Links are not followed. */
-async function filesBelow(root: string): Promise<string[]> {
+export async function filesBelow(root: string, wanted: RegExp): Promise<string[]> {
   const files: string[] = [];
   let met = 0;
   const walk = async (folder: string, depth: number): Promise<void> => {
@@ -41,7 +41,7 @@ async function filesBelow(root: string): Promise<string[]> {
         throw new Unreadable('too_large', `A folder may hold ${MOST_ENTRIES.toLocaleString('en')} files.`);
       if (entry.name.startsWith('.') || ['__MACOSX', ...DEPENDENCY_FOLDERS].includes(entry.name)) continue;
       const path = join(folder, entry.name);
-      if (entry.isFile() && CANDIDATE.test(entry.name)) files.push(path);
+      if (entry.isFile() && wanted.test(entry.name)) files.push(path);
       else if (entry.isDirectory() && depth < DEEPEST_FOLDER) await walk(path, depth + 1);
     }
   };
@@ -57,7 +57,7 @@ async function* inZip(file: string, prefix: string): AsyncGenerator<ImportFile> 
 
 /** The file itself, or what may be chats or mail in a zip, a folder, or a folder of zips; always in one order. */
 export async function* partsOf(path: string): AsyncGenerator<ImportFile> {
-  for (const file of (await stat(path)).isDirectory() ? await filesBelow(path) : [path]) {
+  for (const file of (await stat(path)).isDirectory() ? await filesBelow(path, CANDIDATE) : [path]) {
     const name = relative(path, file);
     const part = { name, file, open: () => createReadStream(file, { highWaterMark: CHUNK }) };
     const mayBeZip = name === '' || /\.zip$/i.test(name);

@@ -5,6 +5,7 @@ import { readJsonLines } from '../json-lines.ts';
 import { type Message, type Step, Unreadable } from '../message.ts';
 import type { FileToRead } from '../reader.ts';
 import { chatGptMessages } from './chatgpt.ts';
+import { Pastes } from './chatgpt-pastes.ts';
 import { claudeAiMessages } from './claude-ai.ts';
 import { type Recognised, recognise } from './formats.ts';
 import { jsonObjects, parseObject } from './json-objects.ts';
@@ -30,9 +31,9 @@ type Found = Iterable<Message | Unreadable>;
 /** A conversation or a mail, parsed only if it is asked for. */
 type Record = () => Found | Promise<Found>;
 
-function ofObject(format: ImportFormat, bytes: Buffer | null): Found {
+function ofObject(format: ImportFormat, bytes: Buffer | null, pastes: Pastes): Found | Promise<Found> {
   const fields = parseObject(bytes);
-  if (format === 'chatgpt') return chatGptMessages(fields);
+  if (format === 'chatgpt') return chatGptMessages(fields, pastes);
   if (format === 'mcp-memory') return mcpMemoryMessages(fields);
   return format === 'claude-ai' ? claudeAiMessages(fields) : [interchangeMessage(fields)];
 }
@@ -46,12 +47,12 @@ async function* allMails(path: string, recognised: Recognised): AsyncGenerator<R
 }
 
 /** A part that breaks off is one more record, which fails, and the next part is still read. */
-async function* recordsOf(path: string, recognised: Recognised, own: string[]): AsyncGenerator<Record> {
+async function* recordsOf(path: string, recognised: Recognised, own: string[], pastes: Pastes): AsyncGenerator<Record> {
   const { format } = recognised;
   for await (const part of chosenParts(path, recognised)) {
     try {
       if (format === 'mail') for await (const mail of mailsIn(part.open())) yield () => mailMessages(mail, own);
-      else for await (const bytes of jsonObjects(part.open())) yield () => ofObject(format, bytes);
+      else for await (const bytes of jsonObjects(part.open())) yield () => ofObject(format, bytes, pastes);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       yield () => [error];
@@ -68,7 +69,7 @@ async function attempt(record: Record): Promise<Found> {
   }
 }
 
-async function stampOf({ files }: Recognised): Promise<string> {
+async function stampOf({ mainFiles: files }: Recognised): Promise<string> {
   let [bytes, latest] = [0, 0];
   for (const file of files) {
     const { size, mtimeMs } = await stat(file);
@@ -77,7 +78,12 @@ async function stampOf({ files }: Recognised): Promise<string> {
   return `${files.size}:${bytes}:${latest}`;
 }
 
-async function* readRecords(path: string, recognised: Recognised, from: ImportBookmark): AsyncGenerator<Step> {
+async function* readRecords(
+  path: string,
+  recognised: Recognised,
+  from: ImportBookmark,
+  pastes: Pastes,
+): AsyncGenerator<Step> {
   const stamp = await stampOf(recognised);
   if (from.stamp && from.stamp !== stamp)
     throw new Unreadable('changed', 'It changed before it was read to the end. Import it again.');
@@ -91,7 +97,7 @@ async function* readRecords(path: string, recognised: Recognised, from: ImportBo
     [step, size, began] = [{ items: [], problems: [] }, 0, performance.now()];
   }
 
-  for await (const record of recordsOf(path, recognised, own)) {
+  for await (const record of recordsOf(path, recognised, own, pastes)) {
     for (const found of done < stored ? [] : await attempt(record)) {
       if (found instanceof Unreadable) step.problems.push(found.at(done + 1));
       else step.items.push(found);
@@ -111,6 +117,11 @@ export async function* readImport({ path, bookmark, watched }: FileToRead): Asyn
   if (format === 'dory-export' || (watched && !lines))
     throw new Unreadable('changed', 'It is no longer the kind of file that was approved. Import it again.');
   const message = format === 'mcp-memory' ? mcpMemoryMessages : interchangeMessage;
-  if (lines) yield* readJsonLines(path, bookmark, { message, growing: watched });
-  else yield* readRecords(path, recognised, (bookmark ?? {}) as ImportBookmark);
+  if (lines) return yield* readJsonLines(path, bookmark, { message, growing: watched });
+  const pastes = new Pastes(recognised.files);
+  try {
+    yield* readRecords(path, recognised, (bookmark ?? {}) as ImportBookmark, pastes);
+  } finally {
+    pastes.close();
+  }
 }
