@@ -123,6 +123,34 @@ t.test("any chat in Cursor's database gives its turns", async (t) => {
   t.doesNotThrow(() => fc.assert(property, { seed: 7, numRuns: 30 }));
 });
 
+t.test("in Cursor's database, what cannot be read is reported, and an older chat's tools count", async (t) => {
+  const editorStore = join(root, 'other.vscdb');
+  const { db, put, chat } = cursorDatabase(editorStore);
+  t.teardown(() => db.close());
+  const found = (id) => read('cursor', `${editorStore}#${id}`, null, { editorStore });
+  const set = (key, value) => db.prepare('INSERT INTO cursorDiskKV VALUES (?, ?)').run(key, value);
+  chat(
+    'c',
+    ['One.', 'Two.', 'Three.'].map((text) => ({ type: 1, text })),
+  );
+  put('bubbleId:c:b2', { type: '1', text: 'Three.' });
+  set('bubbleId:c:b0', null);
+  set('bubbleId:c:b1', '{"type":1,"text":"Tw');
+  t.strictSame(found('c'), { said: ['person: Three.'], causes: ['not_json'], bookmark: null });
+  set('composerData:c', '{"fullConv');
+  t.strictSame(found('c').causes, ['not_json']);
+  put('composerData:c', { turns: ['b2'] });
+  t.strictSame(found('c').causes, ['unknown_format']);
+  set('composerData:c', null);
+  put('composerData:draft', { name: 'Not yet begun' });
+  t.strictSame([found('c').causes, found('draft').causes], [[], []]);
+
+  const toolFormerData = { rawArgs: '{"target_file":"/gone/journal/a.md"}', result: 'dis_abcdefghjkmnpq' };
+  put('composerData:older', { conversation: [{ bubbleId: 'a', type: 2, text: 'Read.', toolFormerData }] });
+  const [{ items }] = READERS.cursor.read({ root, path: `${editorStore}#older`, options: { editorStore } });
+  t.hasStrict(items[0].shown, { paths: ['/gone/journal/a.md'], disclosures: ['dis_abcdefghjkmnpq'] });
+});
+
 t.test('a history keeps prompts that begin like a path, and drops commands and placeholders', async (t) => {
   const typed = [
     '/etc/hosts is wrong.',

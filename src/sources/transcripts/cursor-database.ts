@@ -1,3 +1,4 @@
+import type { Problem } from '../../contract/answers/sources.ts';
 import { systemCode } from '../../contract/errors.ts';
 import { isRecord } from '../../contract/records.ts';
 import { type Database, openSqlite } from '../../store/sqlite.ts';
@@ -20,13 +21,25 @@ export function reading<Result>(path: string, work: (db: Database) => Result): R
   }
 }
 
-export function parsed(value: unknown): Row {
+function objectIn(value: unknown): Row | null {
   try {
     const row: unknown = JSON.parse(String(value));
-    return isRecord(row) ? row : {};
+    return isRecord(row) ? row : null;
   } catch {
-    return {};
+    return null;
   }
+}
+
+export function parsed(value: unknown): Row {
+  return objectIn(value) ?? {};
+}
+
+/** Adds to `problems` if the value is damaged. An empty one is not, since Cursor clears the rows that it drops. */
+export function checked(value: string, problems: Problem[]): Row {
+  const row = objectIn(value);
+  if (!row && value !== '')
+    problems.push(new Unreadable('not_json', "A row of it in Cursor's database is not a JSON object.").at(null));
+  return row ?? {};
 }
 
 export function valueAt(db: Database, key: string): string {

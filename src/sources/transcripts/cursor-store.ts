@@ -1,9 +1,10 @@
+import type { Problem } from '../../contract/answers/sources.ts';
 import { isRecord } from '../../contract/records.ts';
 import type { Database } from '../../store/sqlite.ts';
 import type { ListedFile } from '../listing.ts';
 import type { Step, Unreadable } from '../message.ts';
 import { callTurns, nameTurns } from './actions.ts';
-import { hasTable, headers, parsed, type Row, reading, valueAt } from './cursor-database.ts';
+import { checked, hasTable, headers, parsed, type Row, reading, valueAt } from './cursor-database.ts';
 import { placeOf } from './cursor-workspaces.ts';
 import { partsOfPrompt } from './prompts.ts';
 import {
@@ -31,6 +32,8 @@ const CHATS = `SELECT substr(c.key, 14) AS id, c.rowid AS row, c.rowid || ':' ||
       FROM cursorDiskKV b WHERE b.key > 'bubbleId:' || substr(c.key, 14) || ':' AND b.key < 'bubbleId:' || substr(c.key, 14) || ';'
     ) AS bubbles
   FROM cursorDiskKV c WHERE c.key > 'composerData:' AND c.key < 'composerData;'`;
+
+const ANY_BUBBLE = `SELECT 1 FROM cursorDiskKV WHERE key > 'bubbleId:' || :id || ':' AND key < 'bubbleId:' || :id || ';'`;
 
 /** A chat's sub-agents by its version, since a chat's row is large and a store has thousands. */
 const delegatesByChat = new Map<string, { version: string; ids: string[] }>();
@@ -61,11 +64,12 @@ export function listCursorStore(store: string): ListedFile[] {
   });
 }
 
-/** Notes what a bubble shows the assistant, and returns it. */
-function bubbleAt(db: Database, chat: string, { bubbleId }: Row, session: Session): Row {
-  const value = valueAt(db, `bubbleId:${chat}:${bubbleId}`);
-  noteDisclosures(session, value);
-  const bubble = parsed(value);
+/** Notes what a bubble shows the assistant, and returns it. An older chat holds the whole bubble in its list. */
+function bubbleAt(db: Database, chat: string, header: Row, session: Session, problems: Problem[]): Row {
+  const value = valueAt(db, `bubbleId:${chat}:${header.bubbleId}`);
+  noteDisclosures(session, value || JSON.stringify(header));
+  const bubble = { ...header, ...checked(value, problems) };
+  if (typeof bubble.type !== 'number') bubble.type = header.type;
   const { toolFormerData: tool, context } = bubble;
   if (isRecord(tool)) for (const input of [tool.rawArgs, tool.params]) noteToolCall(session, input);
   if (isRecord(tool)) noteOutput(session, tool.result);
@@ -129,15 +133,19 @@ export function* readCursorChat(
   elsewhere: () => string | null,
 ): Generator<Step> {
   const session: Session = { conversation: id };
+  const problems: Problem[] = [];
   const chat = reading(store, (db) => {
-    const row = parsed(valueAt(db, `composerData:${id}`));
+    const row = checked(valueAt(db, `composerData:${id}`), problems);
+    // Bubbles that no list names mean that Cursor has moved the list.
+    if (Object.keys(row).length > 0 && !Array.isArray(row.fullConversationHeadersOnly ?? row.conversation))
+      session.puzzling = db.prepare(ANY_BUBBLE).get({ id }) !== undefined;
     Object.assign(session, { place: placeOf(db, store, id, row) ?? elsewhere(), since: timeOf(row.createdAt) });
     const delegates = new Set(delegatesOf(row));
     for (const delegate of delegates) {
       const theirs = parsed(valueAt(db, `composerData:${delegate}`));
       for (const further of delegatesOf(theirs)) delegates.add(further);
       for (const header of recordsIn(theirs.fullConversationHeadersOnly))
-        noteOutput(session, bubbleAt(db, delegate, header, session).text);
+        noteOutput(session, bubbleAt(db, delegate, header, session, problems).text);
     }
     return row;
   });
@@ -147,7 +155,7 @@ export function* readCursorChat(
     yield reading(store, (db) => {
       const step: Step = { items: [], problems: [] };
       for (const [index, header] of listed.slice(from, from + BUBBLES_A_STEP).entries()) {
-        const bubble = { ...header, ...bubbleAt(db, id, header, session) };
+        const bubble = bubbleAt(db, id, header, session, step.problems);
         const next = from + index + 1;
         const timed = (): number | undefined =>
           bubble.type === 1 ? askedAt(db, id, listed.slice(next, next + BUBBLES_A_STEP)) : timingOf(bubble).at(-1);
@@ -166,6 +174,6 @@ export function* readCursorChat(
       return step;
     });
   }
-  const problems = formatProblems(session);
+  problems.push(...formatProblems(session));
   if (problems.length > 0) yield { items: [], problems };
 }
