@@ -25,7 +25,7 @@ export interface LineFormat<State extends object = object> {
   end?(step: Step, state: Partial<State>, withOpenLine: Partial<State>): void;
   /** Whether the rest of the file is of no interest. */
   hasEnough?(state: Partial<State>): boolean;
-  /** It is compressed with Zstandard, and so is read whole or not at all. */
+  /** It is compressed with Zstandard, and so is always read from the top. */
   packed?: boolean;
   /** The file may still be written to, so a last line that does not parse yet is left for later. */
   growing: boolean;
@@ -83,6 +83,16 @@ function* linesOf(fill: (into: Buffer) => number, expected: number): Generator<B
     held = start === 0 ? filled.length : filled.copy(buffer, 0, start);
   }
   if (dropped + held > 0) yield dropped + held > LONGEST_LINE ? dropped + held : buffer.subarray(0, held);
+}
+
+/** Gives the failure of a compressed file as its last line, so that the lines before it can still be kept. */
+function* untilUnreadable<Line>(lines: Iterable<Line>): Generator<Line | Unreadable> {
+  try {
+    yield* lines;
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    yield error;
+  }
 }
 
 function parse(text: string): Record<string, unknown> {
@@ -151,7 +161,11 @@ export function* readJsonLines<State extends object>(
     let [begun, text] = [offset, 0];
     let latest = state;
     const fill = format.packed && !resumed ? unpacking(fd) : reading(fd, offset, size);
-    for (const bytes of linesOf(fill, size - offset)) {
+    for (const bytes of untilUnreadable(linesOf(fill, size - offset))) {
+      if (bytes instanceof Unreadable) {
+        yield step;
+        throw bytes;
+      }
       if (text >= STEP.text || offset - begun >= STEP.bytes) {
         yield format.packed ? step : marked(step);
         [step, begun, text] = [{ items: [], problems: [] }, offset, 0];

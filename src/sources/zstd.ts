@@ -12,16 +12,18 @@ function* piecesOf(fd: number): Generator<Uint8Array> {
   for (let position = 0, total = 0, length = FED; length > 0; position += length) {
     const bytes = Buffer.alloc(FED);
     length = readSync(fd, bytes, 0, FED, position);
+    let isDamaged = false;
     try {
       stream.push(bytes.subarray(0, length), length === 0);
     } catch {
-      throw new Unreadable('damaged', 'It cannot be unpacked: it is cut short, damaged or not Zstandard.');
+      isDamaged = true;
     }
     for (const piece of pieces.splice(0)) {
       total += piece.length;
       if (total > LARGEST) throw new Unreadable('too_large', 'A compressed transcript may unpack to 1 GiB.');
       if (piece.length > 0) yield piece;
     }
+    if (isDamaged) throw new Unreadable('damaged', 'It cannot be unpacked: it is cut short, damaged or not Zstandard.');
   }
 }
 

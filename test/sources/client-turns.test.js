@@ -190,6 +190,8 @@ t.test(
     const log = (type) =>
       read('gemini-cli', write('tmp/q/logs.json', JSON.stringify([{ type, message: 'I typed this.' }])));
     t.same([log('USER').parts, log('other').causes], [['I typed this.'], ['unknown_format']]);
+    const chat = write('tmp/q/chats/session-c.jsonl', [{ type: 'User ', content: 'Typed.' }]);
+    t.same(read('gemini-cli', chat).parts, ['Typed.']);
   },
 );
 
@@ -212,4 +214,71 @@ t.test('only words that no reader can place raise an alarm', async (t) => {
       .causes,
     [],
   );
+});
+
+t.test('a compressed rollout is read across its frames, and up to where it is cut off', async (t) => {
+  const [name, text] = filesOf('codex', { id: 'z' }, [{ prompt: 'First.' }, { prompt: 'Second.' }]).at(-1);
+  // A frame of one block that is stored as it is.
+  const frame = (content) => {
+    const header = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, 0, 0, 0]);
+    header.writeUIntLE((content.length << 3) | 1, 6, 3);
+    return Buffer.concat([header, Buffer.from(content)]);
+  };
+  const skippable = Buffer.from('502a4d1803000000616263', 'hex');
+  const whole = Buffer.concat([skippable, frame(text.slice(0, -40)), skippable, frame(text.slice(-40))]);
+  t.strictSame(read('codex', write(`${name}.zst`, whole)).parts, ['First.', 'Second.']);
+  for (const [bytes, wanted] of [
+    [whole.subarray(0, -10), ['First.']],
+    [Buffer.concat([whole, Buffer.alloc(30)]), ['First.', 'Second.']],
+  ]) {
+    const steps = READERS.codex.read({ root, path: write(`${name}.zst`, bytes), bookmark: null, watched: true });
+    t.strictSame(
+      steps.next().value.items.map((item) => item.text),
+      wanted,
+    );
+    t.throws(() => steps.next(), { reason: 'damaged' });
+  }
+});
+
+t.test("what is typed in answer to Gemini CLI's questions is the person's, once, and no option is", async (t) => {
+  const options = [{ label: 'Jars, large' }, { label: 'Mugs\\nand cups' }];
+  const given = [
+    [{ type: 'text' }, 'Fire it on Mondays.'],
+    [{ type: 'choice', options }, 'Mugs\nand cups'],
+    [{ type: 'choice', options }, 'Only bowls.'],
+    [{ type: 'choice', options, multiSelect: true }, 'Jars, large, and a vase, too'],
+    [{ type: 'yesno' }, 'Yes'],
+    [{ type: 'text' }, undefined],
+  ];
+  const args = { questions: given.map(([question]) => ({ question: 'Which?', ...question })) };
+  const answers = JSON.stringify({ answers: { ...given.map(([, answer]) => answer), 9: 'Never asked.' } });
+  const call = (id, name, output) => ({
+    ...{ id, name, args, status: 'success', timestamp: '2026-03-02T09:45:00Z' },
+    result: [{ functionResponse: { name, response: { output } } }],
+  });
+  const asked = call('a', 'ask_user', `${answers}\n\n<hook_context>Hooked.</hook_context>`);
+  const others = [call('b', 'read_file', answers), call('c', 'ask_user', 'User dismissed ask_user dialog.')];
+  const message = (id, ...toolCalls) => ({ id, type: 'gemini', timestamp: AT, content: '', toolCalls });
+  const messages = [
+    message('m', { ...asked, status: 'scheduled', result: undefined }),
+    message('m', asked),
+    message('m', asked, ...others),
+    { id: 'r', type: 'user', content: asked.result },
+  ];
+  const typed = ['Fire it on Mondays.\n\nOnly bowls.\n\nand a vase, too'];
+  const snapshot = { $set: { messages: [message('renamed', asked)] } };
+  const name = 'tmp/p/chats/session-b.jsonl';
+  const first = read('gemini-cli', write(name, messages));
+  t.strictSame(first.parts, typed);
+  t.hasStrict(first.items[0], { role: 'person', ref: 'a', at: Date.parse(asked.timestamp) });
+  t.notMatch(JSON.stringify(first.bookmark), /Mondays/);
+  t.strictSame(read('gemini-cli', write(name, [...messages, snapshot]), first.bookmark).parts, []);
+  t.strictSame(read('gemini-cli', write(name, [snapshot])).parts, typed);
+  t.strictSame(read('gemini-cli', write('tmp/p/chats/session-b.json', JSON.stringify({ messages }))).parts, typed);
+  t.strictSame(read('gemini-cli', write(name, [{ sessionId: 'd', kind: 'subagent' }, ...messages])).parts, []);
+});
+
+t.test('the reason for a refusal is read whichever apostrophe the client writes', async (t) => {
+  const refusal = result(`${REFUSED.replace("'", '’')}Leave it alone.`, { is_error: true });
+  t.strictSame(claude(refusal).parts, ['Leave it alone.']);
 });

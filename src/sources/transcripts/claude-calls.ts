@@ -8,7 +8,7 @@ import { nameOf, recordsIn, type Session, type Turn, textsIn } from './session.t
 type Row = Record<string, unknown>;
 
 const REFUSED =
-  /^(?:The user doesn't want to|Permission (?:for this tool use|to use \w+).* denied|\[Request interrupted)/;
+  /^(?:The user doesn['’]t want to|Permission (?:for this tool use|to use \w+).* denied|\[Request interrupted)/;
 const PLAN = 'ExitPlanMode';
 
 function blocksOf({ message }: Row, type: string): Row[] {

@@ -4,7 +4,7 @@ import { type Asked, type Question, questionsIn, typedOf } from './answers.ts';
 import { textsIn } from './session.ts';
 
 const REFUSAL =
-  /^(?:The user doesn't want to (?:proceed with this tool use|take this action)|Permission for this tool use was denied)[^\n]{0,300}?[Tt]he user said:\s*/;
+  /^(?:The user doesn['’]t want to (?:proceed with this tool use|take this action)|Permission for this tool use was denied)[^\n]{0,300}?[Tt]he user said:\s*/;
 /** What the client itself gives as the reason when the person turns a question down. */
 const CANNED = /^The user (?:wants to clarify these questions|has indicated they have provided enough answers)/;
 const AFTER_REFUSAL = /\nNote: The user's next message may contain a correction/;

@@ -8,8 +8,9 @@ import { digest } from '../../text/statement.ts';
 import { decode, type Message, type Step, Unreadable } from '../message.ts';
 import type { FileToRead, Reader } from '../reader.ts';
 import { type Call, callTurns, nameTurns } from './actions.ts';
+import { questionsIn, typedOf } from './answers.ts';
 import { promptOf, type TranscriptOf, transcriptsAmong } from './history.ts';
-import { partsOfPrompt, REFERENCED_FILES } from './prompts.ts';
+import { joined, partsOfPrompt, REFERENCED_FILES } from './prompts.ts';
 import {
   folderOf,
   isCommand,
@@ -25,7 +26,7 @@ import {
   timeOf,
 } from './session.ts';
 import { noteOutput } from './tool-output.ts';
-import { noteMentions, notePath, noteToolCall } from './tool-paths.ts';
+import { noteMentions, notePath, noteToolCall, parsedInput } from './tool-paths.ts';
 import {
   type File,
   isReadable,
@@ -40,7 +41,7 @@ import { formatProblems, noteUnderstanding } from './unknown-format.ts';
 interface Chat extends Session {
   /** Between a summary and the patch that ends it, recent turns are filed again under new ids. */
   compacting?: boolean;
-  /** Digests of the ids and texts of its messages, which a snapshot repeats, at times under new ids. */
+  /** Digests of the ids and texts of its prompts and answers, which a snapshot repeats, at times under new ids. */
   met?: Record<string, 1>;
   /** The time of the last record that had one. */
   at?: number | null;
@@ -58,6 +59,8 @@ const STATUSES = new Map<unknown, Outcome>([
 const EXIT_CODE = /^Exit Code: (-?\d+)(?![\s\S]*^Exit Code: )/m;
 const AROUND_OUTPUT =
   /^(?:<\/?untrusted_context>|(?:Command|Directory|Exit Code|Signal|Background PIDs|Process Group PGID): .*|\w+: \((?:none|empty)\))$|^(?:Output|Stdout|Stderr): /gm;
+/** A hook may add its own lines to a tool's output. */
+const ANSWERS = /^\{"answers":[^\n]*/m;
 const BOOKKEEPING: readonly unknown[] = ['info', 'error', 'warning'];
 
 function textAt(path: string): string {
@@ -113,11 +116,39 @@ function promptIn({ content, displayContent }: Record<string, unknown>, chat: Ch
   return { ...(isCommand(turn.text) ? promptTurn([]) : turn), doubtful: OPENING.test(given) };
 }
 
-function endedCall({ id, name, args, status, result }: Record<string, unknown>): Call[] {
-  const outcome = STATUSES.get(status);
+function outputOf(result: unknown): string {
   const [{ functionResponse: answer } = {}] = recordsIn(result);
   const response = isRecord(answer) && isRecord(answer.response) ? answer.response : {};
-  const text = textsIn(response.output ?? response.error).join('');
+  return textsIn(response.output ?? response.error).join('');
+}
+
+/** The options that the dialog shows for a question. It turns a written `\n` into a line break. */
+function optionsOf({ type, options }: Record<string, unknown>): string[] {
+  if (type === 'yesno') return ['Yes', 'No'];
+  return recordsIn(options).map(({ label }) => String(label).replace(/(?:\\r)?\\n/g, '\n'));
+}
+
+/** What the person typed in answer to `ask_user`, whose output gives each answer under its question's position. */
+function answerIn({ id, name, args, result, timestamp }: Record<string, unknown>, chat: Chat, at: unknown): Turn[] {
+  if (name !== 'ask_user' || !isRecord(args)) return [];
+  const output = parsedInput(ANSWERS.exec(outputOf(result))?.[0]);
+  const answers = isRecord(output) && isRecord(output.answers) ? output.answers : {};
+  const questions = recordsIn(args.questions).map((question) => ({ ...question, options: optionsOf(question) }));
+  const typed = questionsIn({ questions }).map((question, position) => {
+    const answer = answers[position];
+    return typeof answer === 'string' ? partsOfPrompt('gemini-cli', typedOf(answer, [question])) : [];
+  });
+  const turn = promptTurn(joined(typed));
+  // A message is filed again, with all its calls, whenever one of them changes.
+  const key = digest(id, turn.text).slice(0, 10);
+  if (turn.text === '' || chat.met?.[key]) return [];
+  chat.met = Object.assign(chat.met ?? {}, { [key]: 1 as const });
+  return [{ ...turn, ref: id, at: timestamp ?? at, doubtful: true }];
+}
+
+function endedCall({ id, name, args, status, result }: Record<string, unknown>): Call[] {
+  const outcome = STATUSES.get(status);
+  const text = outputOf(result);
   const code = EXIT_CODE.exec(text)?.[1] ?? '0';
   const output = text.replace(AROUND_OUTPUT, '');
   return outcome
@@ -147,7 +178,8 @@ function turnIn(record: Record<string, unknown>, chat: Chat, inSnapshot = false)
     noteToolCall(chat, call.args);
     noteOutput(chat, call.result);
   }
-  const { type, id: ref, timestamp: at, content } = record;
+  const { id: ref, timestamp: at, content } = record;
+  const type = labelOf(record.type);
   if (type !== 'user' && type !== 'gemini') return [];
   const turn =
     type === 'user' ? promptIn(record, chat) : { role: 'assistant' as const, text: textsIn(content).join('') };
@@ -160,7 +192,8 @@ function turnIn(record: Record<string, unknown>, chat: Chat, inSnapshot = false)
     for (const key of inSnapshot ? keys.slice(0, 1) : keys)
       chat.met = Object.assign(chat.met ?? {}, { [key]: 1 as const });
   }
-  return chat.compacting && turn.text !== '' ? [] : [{ ...turn, ref, at, revises: true }];
+  const answers = recordsIn(record.toolCalls).flatMap((call) => answerIn(call, chat, at));
+  return chat.compacting && turn.text !== '' ? answers : [{ ...turn, ref, at, revises: true }, ...answers];
 }
 
 /** A snapshot holds the whole conversation so far. */
