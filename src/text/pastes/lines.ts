@@ -249,13 +249,13 @@ function statesOf(rows: readonly Row[]): State[] {
 }
 
 /** A row, and what the shape of the whole prompt makes of it. */
-export interface Line extends Row {
+export interface PromptLine extends Row {
   isPasted: boolean;
   /** A fence, a letter or the like leaves no doubt of that. */
   isSettled: boolean;
 }
 
-export function linesOf(prompt: string): Line[] {
+export function linesOf(prompt: string): PromptLine[] {
   const rows = rowsOf(prompt);
   settleMarked(rows);
   settleCorrespondence(rows);

@@ -1,13 +1,13 @@
 // Cuts a prompt wherever a paste could begin or end, and describes each piece to the tagger.
 import type { Span } from '../marks.ts';
-import { type Line, linesOf } from './lines.ts';
+import { linesOf, type PromptLine } from './lines.ts';
 import { attributes, FURNITURE, lookOf, NOTICE, quotes } from './signs.ts';
 
 export interface Piece extends Span {
   text: string;
   /** What parts it from the piece before. */
   gap: 'start' | 'paragraph' | 'line' | 'space';
-  line: Line;
+  line: PromptLine;
   /** Set where the tagger has no say. */
   isPasted?: boolean;
 }
@@ -26,7 +26,7 @@ const LONGEST_DOUBTED = 250;
 const LONGEST_LEAD_IN = 40;
 const MOST_WORDS = 30;
 
-function cut(line: Line): Span[] {
+function cut(line: PromptLine): Span[] {
   const cuts = [...line.text.matchAll(CUT)].flatMap(({ 0: found, 1: quotation, index }) =>
     quotation ? [index, index + found.length] : [index + found.length],
   );
@@ -37,8 +37,8 @@ function cut(line: Line): Span[] {
 }
 
 /** Whether the tagger may take back a line that looks pasted: short prose at a paste's end, or that leads to another. */
-function isDoubted(lines: readonly Line[], at: number): boolean {
-  const [before, { text, isProse, isOutput }, after] = [lines[at - 1], lines[at] as Line, lines[at + 1]];
+function isDoubted(lines: readonly PromptLine[], at: number): boolean {
+  const [before, { text, isProse, isOutput }, after] = [lines[at - 1], lines[at] as PromptLine, lines[at + 1]];
   if (!isProse || text.length > LONGEST_DOUBTED || /^\s{2}|^\d/.test(text)) return false;
   if (!before?.isPasted) return !before || !quotes(before.text.trim());
   if (/^#+ /.test(before.text) || FURNITURE.test(before.text)) return false;
@@ -46,7 +46,7 @@ function isDoubted(lines: readonly Line[], at: number): boolean {
 }
 
 /** Prose between two pastes that the person has marked off is what they say of them. */
-function isBetweenMarks(lines: readonly Line[], at: number): boolean {
+function isBetweenMarks(lines: readonly PromptLine[], at: number): boolean {
   return (
     Boolean(lines[at]?.isProse) && [lines[at - 1], lines[at + 1]].every((line) => line?.isSettled && line.isPasted)
   );
