@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { splitIntoPassages } from '../../src/text/passages.ts';
 import { readTrainingHistories } from '../ranking/histories.js';
 import { exampleOf, hashOf, readExamples } from './examples.js';
-import { mixer } from './mixing.js';
+import { mixer, SPLIT } from './mixing.js';
 
 const PACKAGES = join(import.meta.dirname, '../../node_modules');
 
@@ -21,13 +21,25 @@ function readmes() {
   return paths.filter(existsSync).map((path) => readFileSync(path, 'utf8').slice(0, 6000));
 }
 
+/** The prompts without a paste, of those that the tagger of pastes is fitted on. */
+function typedPrompts() {
+  const folder = join(import.meta.dirname, '../pastes/prompts');
+  const prompts = readdirSync(folder).flatMap((file) => readFileSync(join(folder, file), 'utf8').split(/^=====$/m));
+  return prompts.filter((prompt) => !prompt.includes('«'));
+}
+
+function mixesOf({ isPrivate, classes: [name], text }) {
+  const hash = hashOf(text);
+  const split = text.length < 120 && name !== 'follow-up' && hash % (isPrivate ? 2 : 5) === 0 ? [SPLIT] : [];
+  if (isPrivate) return [0, ...(text.length < 120 ? [1] : []), ...split];
+  return [...(name !== 'follow-up' && hash % 5 < 3 ? [0] : []), ...split];
+}
+
 export function trainingTexts() {
   const written = readExamples();
   const entries = readTrainingHistories().flatMap(({ entries }) => entries.filter(({ sign }) => '><$!+'.includes(sign)));
   const histories = sample(entries.map(({ text }) => text), 2000, 'histories');
   const mix = mixer([...written, ...histories]);
-  const mixesOf = ({ isPrivate, classes, text }) =>
-    isPrivate ? (text.length < 120 ? 2 : 1) : Number(classes[0] !== 'follow-up' && hashOf(text) % 5 < 3);
-  const mixes = written.flatMap((example) => Array.from({ length: mixesOf(example) }, (_, nth) => mix(example, nth)));
-  return [...written, ...histories, ...sample(readmes(), 600, 'readmes'), ...mixes];
+  const mixes = written.flatMap((example) => mixesOf(example).map((nth) => mix(example, nth)));
+  return [...written, ...histories, ...sample(readmes(), 600, 'readmes'), ...sample(typedPrompts(), 800, 'prompts'), ...mixes];
 }
