@@ -105,13 +105,15 @@ export class Intake {
       const scope = { conversation: draft.conversation, source: source.id, origin };
       const left = deliberate ? drafted.text : forgotten.leftOf(drafted.text, scope);
       if (left !== drafted.text) forgotten.recognise(tx, drafted.text);
+      const where = { title, ref, source, file: file ?? 0, inherited, path, conversation: draft.conversation };
       if (left === '') {
+        if (source.kind === 'folder') this.succession.passOver({ ...drafted, ...where });
         kept.forgotten++;
         continue;
       }
       const isWhole = left === drafted.text && title === draft.title;
       const passage = { ...(isWhole ? drafted : voiced(left, title, drafted)), title, ref, origin };
-      const arrival = { ...passage, source, file: file ?? 0, inherited, path, conversation: draft.conversation };
+      const arrival = { ...passage, ...where };
       const ancestry = unclaimed && this.succession.ancestryOf(tx, arrival, unclaimed());
       const awaited = departures.claim(tx, origin);
       const allTies = [...ties, ...(seen?.ties ?? []), ...(ancestry?.ties ?? []), ...(awaited?.ties ?? [])];

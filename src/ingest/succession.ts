@@ -9,6 +9,7 @@ import type { Place, Tie } from '../memory/places.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { isWithin } from '../platform/paths.ts';
 import { repositoryOf } from '../platform/repository.ts';
+import { lastingPartOf } from '../sources/listing.ts';
 import type { Transaction } from '../store/store.ts';
 import { tellingPartsOf } from '../text/marks.ts';
 import { isLaterWording, type Likeness, likeness, type Profile, profileOf, sketchOf } from '../text/word-sequences.ts';
@@ -35,6 +36,8 @@ export interface Ancestry {
   contained: boolean;
 }
 
+type Document = Pick<Place, 'source' | 'path'>;
+
 /** The other documents that a file's passages have come from, by their paths, while it is being read. */
 interface Descent {
   last: Arrival;
@@ -56,6 +59,8 @@ export class Succession implements Follower {
   readonly #recent = new LRUCache<number, Profile>({ max: MOST_RECENT, ttl: RECENT_MS });
   readonly #profiles = new WeakMap<object, Profile | null>();
   readonly #descents = new Map<number, Descent>();
+  /** The documents that have just gone, by the lasting part of their stamps. */
+  readonly #gone = new LRUCache<string, Document>({ max: MOST_RECENT, ttl: RECENT_MS });
   #hasLoaded = false;
   #decided: { tx?: Transaction; sketches: Map<number, string[]> } = { sketches: new Map() };
 
@@ -129,13 +134,25 @@ export class Succession implements Follower {
         transitions.relabel(tx, n, { enforced: atoms.columns.labels[n] ?? 0 });
   }
 
+  noteGone(document: Document, stamp: string): void {
+    this.#gone.set(lastingPartOf(stamp), document);
+  }
+
+  /** An erased passage has no atom by which to follow its file, so the file is known by its stamp instead. */
+  passOver(arrival: Arrival): void {
+    if (!this.#descents.has(arrival.file)) this.#descents.set(arrival.file, { last: arrival, from: new Map() });
+  }
+
   /** Once a file is read whole, it takes over what is left of the documents that it has replaced or copied. */
-  finish(tx: Transaction, file: number): void {
+  finish(tx: Transaction, file: number, stamp: string): void {
     const descent = this.#descents.get(file);
     this.#descents.delete(file);
     if (!descent) return;
     const { last, from } = descent;
     const all = this.#memory.atoms.inFile(file).length;
+    const lasting = lastingPartOf(stamp);
+    const earlier = from.size > 0 ? [] : [this.#gone.get(lasting) ?? this.#memory.files.stampedWith(lasting)].flat();
+    for (const document of earlier) if (!existsSync(document.path)) this.#bringStrays(tx, document, last);
     for (const { place, passages } of from.values()) {
       if (passages * 2 > all) this.copies.recognise(tx, place, last.path ?? '');
       if (place.path === last.path || !existsSync(place.path)) this.#bringStrays(tx, place, last);
@@ -143,7 +160,7 @@ export class Succession implements Follower {
   }
 
   /** A correction whose passage was rewritten or deleted has no twin to go along with, so it follows its file. */
-  #bringStrays(tx: Transaction, from: Place, arrival: Arrival): void {
+  #bringStrays(tx: Transaction, from: Document, arrival: Arrival): void {
     const { atoms, departures, places, transitions } = this.#memory;
     for (const stray of departures.correctionsIn(from)) {
       const { ties, contained } = this.#tiesTo(arrival, [stray.place]);

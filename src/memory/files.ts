@@ -41,6 +41,12 @@ export class Files {
     return row && fromRow(row);
   }
 
+  stampedWith(start: string): { source: string; path: string }[] {
+    return this.#store
+      .sql<{ source: string; path: string }>('SELECT source, path FROM files WHERE instr(stamp, ?) = 1')
+      .all(start);
+  }
+
   /** Returns the file's number. */
   save(source: string, { path, stamp, bookmark, problems }: Omit<FileState, 'n'>): number {
     return this.#store

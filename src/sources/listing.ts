@@ -129,3 +129,8 @@ export function listDocuments(root: string, excluded: readonly string[]): Listin
 export function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {
   return `${size}:${mtimeMs}:${ctimeMs}`;
 }
+
+/** The start of a stamp, which a rename leaves as it is. */
+export function lastingPartOf(stamp: string): string {
+  return `${stamp.split(':', 2).join(':')}:`;
+}

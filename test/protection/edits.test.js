@@ -70,19 +70,24 @@ t.test('a correction keeps its date, and one version is current however often it
   }
 });
 
-t.test('a correction follows its file, though its passage has been rewritten since', async (t) => {
-  const [desk, atomId] = await withPage(t, LINE);
-  const text = 'The Heron contract stays where it is.';
-  await desk.approve('correct', { atomId, text });
-  desk.write('shop/plan.md', OTHER);
-  const { source } = (await desk.atom(text)).origin;
-  await desk.addRoot('papers');
-  renameSync(desk.path('shop/plan.md'), desk.path('papers/moved.md'));
-  await desk.settle();
-  await desk.approve('forget', { source });
-  t.same((await desk.heard()).sort(), [text, OTHER]);
-  t.equal((await desk.atom(text)).origin.conversation, 'moved.md');
-});
+const FATES = {
+  rewritten: (desk) => desk.write('shop/plan.md', OTHER),
+  forgotten: (desk, atomId) => desk.approve('forget', { atomId }),
+};
+for (const [fate, befall] of Object.entries(FATES))
+  t.test(`a correction follows its file, though its passage has been ${fate} since`, async (t) => {
+    const [desk, atomId] = await withPage(t, LINE);
+    const text = 'The Heron contract stays where it is.';
+    await desk.approve('correct', { atomId, text });
+    await befall(desk, atomId);
+    const { source } = (await desk.atom(text)).origin;
+    await desk.addRoot('papers');
+    renameSync(desk.path('shop/plan.md'), desk.path('papers/moved.md'));
+    await desk.settle();
+    await desk.approve('forget', { source });
+    t.ok(await desk.hears(text));
+    t.equal((await desk.atom(text)).origin.conversation, 'moved.md');
+  });
 
 t.test('one undo takes back severs in a row, and an undo says what still withholds', async (t) => {
   const [desk, atomId] = await withPage(t, LINE);

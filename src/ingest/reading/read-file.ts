@@ -150,7 +150,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
   store[begun.kind === 'import' ? 'write' : 'writeUnsynced']((tx) => {
     intake.release(tx, begun, edited);
-    intake.succession.finish(tx, file);
+    intake.succession.finish(tx, file, stamp);
     if (isWhole) mender?.finish(tx);
     memory.files.save(begun.id, { path, stamp, bookmark, problems: problems ?? [] });
   });

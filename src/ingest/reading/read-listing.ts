@@ -37,6 +37,7 @@ export async function compareListing(
   for (const path of mirrorsDeletions(source.kind) ? known.keys() : []) {
     const file = memory.files.find(source.id, path);
     if (!file || closed.some((folder) => isWithin(path, folder))) continue;
+    if (file.stamp) intake.succession.noteGone({ source: source.id, path }, file.stamp);
     store.write((tx) => {
       intake.release(tx, source, memory.atoms.inFile(file.n));
       memory.files.remove(file.n);
