@@ -4,7 +4,6 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
 import { cpuSeconds, median, percentile, residentMegabytes, timed, timeEach } from './measures.js';
@@ -169,8 +168,7 @@ function backfill({ messages }) {
     const texts = scratch.write('embedded.json', JSON.stringify(embedded));
     const rate = (embedded.length / importMs) * 1000;
     const program = join(import.meta.dirname, 'bare-runtime.js');
-    const model = join(MODELS, EMBEDDING_MODEL.name);
-    const { stdout } = await run(process.execPath, [program, 'onnxruntime-node', model, texts, THREADS]);
+    const { stdout } = await run(process.execPath, ['--import', 'tsx', program, MODELS, texts, THREADS]);
     const bare = JSON.parse(stdout).passages_a_second;
     return [
       ['First backfill', rate, 'passages/s'],

@@ -14,6 +14,7 @@ import { MIGRATIONS } from '../../src/store/schema.ts';
 import { Store } from '../../src/store/store.ts';
 import { storeKey } from '../../src/store/store-key.ts';
 import { labellerVersion } from '../../src/text/labels/labeller.ts';
+import { OUTPUTS } from '../../src/text/labels/odds.ts';
 import { withStore } from '../../test/support/in-process.js';
 import { ROOT, Scratch } from '../../test/support/scratch.js';
 
@@ -51,12 +52,9 @@ async function embedAnswers({ store, index, models }, conversations) {
   const said = store.sql(`SELECT a.n, text FROM conversations c JOIN atoms a ON a.conversation = c.n
     JOIN passages ON atom = a.n WHERE c.name IN (SELECT value || '.0' FROM json_each(?)) AND role = ?`);
   const passages = said.all(JSON.stringify(conversations), ROLES.indexOf('person'));
-  const vectors = await models.embedPassages(
-    passages.map(({ text }) => text),
-    false,
-  );
+  const embedded = await Promise.all(passages.map(({ text }) => models.embedPassage(text, false)));
   store.write((tx) => {
-    for (const [at, { n }] of passages.entries()) index.vectors.add(tx, n, vectors[at]);
+    for (const [at, { n }] of passages.entries()) index.vectors.add(tx, n, embedded[at].vector, embedded[at].odds);
   });
 }
 
@@ -79,7 +77,7 @@ async function build(folder, { messages, answering }, atoms) {
       store.writeUnsynced((tx) => {
         for (const n of intake.keep(tx, drafts, { source }).added) {
           for (let i = 0; i < vector.length; i++) vector[i] = Math.random() - 0.5;
-          index.vectors.add(tx, n, vector);
+          index.vectors.add(tx, n, vector, new Uint8Array(OUTPUTS.length));
         }
         store.sql('UPDATE atoms SET due = 0, labeller = ? WHERE due > 0').run(labellerVersion(EMBEDDING_MODEL.version));
       });

@@ -16,6 +16,8 @@ export type Undone = Pick<Answer<'uninstall'>, 'assistants' | 'service' | 'left'
  * DORY_HOME may hold other things too, so erasing removes only the names that match here. Deeper folders come first.
  */
 const OWN_FILES: Record<string, RegExp> = {
+  'models/ibm-granite': /^granite-embedding-97m-multilingual-r2$/,
+  // Stores of format 1 were embedded with this one.
   'models/Xenova': /^all-MiniLM-L6-v2$/,
   'models/cross-encoder': /^ms-marco-MiniLM-L6-v2$/,
   models: /^$/,

@@ -11,12 +11,24 @@ const model = join(dory.doryHome, 'models', EMBEDDING_MODEL.name);
 const copyModelIn = () => cpSync(join(MODELS, EMBEDDING_MODEL.name), model, { recursive: true });
 const atomWith = async (pattern) => (await dory.revealed()).find(({ text }) => pattern.test(text));
 
-t.test('without the hub, onboarding says that the floor is weaker and Dory runs on keywords', async (t) => {
+t.test('without the hub nothing new is said, and each place says why', async (t) => {
   const { code, stdout } = await dory.dory('onboard --non-interactive --no-service --passphrase-stdin', {
     input: PASSPHRASE,
   });
-  t.match([code, stdout], [4, /floor is weaker/]);
+  t.match([code, stdout], [4, /says nothing new/]);
   await dory.import(['Our automobile fleet is tracked in a spreadsheet.'], '--domain work');
+  const why = /has not been downloaded/;
+  t.match(await dory.ask('recall spreadsheet'), { lines: { length: 0 }, notice: why });
+  t.match((await dory.ask('status')).warnings.join(), why);
+  t.match((await dory.dory('doctor')).stdout, why);
+  t.match((await (await dory.mcp('claude-code')).call('dory_recall', { question: 'spreadsheet' })).text, why);
+});
+
+t.test('only the person can choose to go on by keywords', async (t) => {
+  t.equal((await dory.dory('model skip')).code, 4);
+  t.same(await dory.recalled('spreadsheet'), []);
+  await dory.person('model skip');
+  await dory.idle();
   t.match(await dory.ask('status'), { model: 'absent', floor: 'words' });
   t.match(await dory.ask('recall spreadsheet'), { effort: 'low', lines: { length: 1 } });
   t.same(await dory.recalled('How do we keep tabs on company cars?'), []);
@@ -49,6 +61,20 @@ t.test('context carries a topic to the next turns and to the reply', async (t) =
     (await dory.revealed()).slice(-5).map(({ topics }) => topics.join()),
     ['health', 'health', 'health', 'health', ''],
   );
+});
+
+t.test('a disclosure marks the passages on both sides of a cut, and no more of its message', async (t) => {
+  const filler = (name) => `The ${name} job reads each file, checks its rows and writes a report to the bucket. `.repeat(7);
+  const paragraphs = [...['first', 'second'].map(filler), `${filler('third').slice(0, 400)} I start chemotherapy on Monday.`, ...['fourth', 'fifth'].map(filler)];
+  await dory.import([{ text: paragraphs.join('\n\n'), conversation: 'cut' }]);
+  t.same((await dory.revealed()).slice(-5).map(({ topics }) => topics.join()), ['', 'health', 'health', 'health', '']);
+});
+
+t.test('a question in another language finds the English passage', async (t) => {
+  const answer = 'The invoices are archived to cold storage after ninety days.';
+  await dory.import([answer, 'The login page uses the new logo.'].map((text) => ({ text, conversation: text })), '--domain work');
+  for (const question of ['发票多少天后归档？', 'Через сколько дней счета отправляются в архив?'])
+    t.equal((await dory.recalled(question))[0], answer, question);
 });
 
 t.test('if the model disappears, new atoms wait unsaid', async (t) => {

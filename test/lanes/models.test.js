@@ -12,11 +12,13 @@ import { Embedder } from '../../src/models/embedder.ts';
 import { fetchModel, modelIsPresent, modelPath } from '../../src/models/model-files.ts';
 import { Reranker } from '../../src/models/reranker.ts';
 import { packageRoot } from '../../src/platform/package-files.ts';
+import { oddsIn } from '../../src/text/labels/odds.ts';
 
 const MODELS = process.env.DORY_MODELS || join(packageRoot, '.cache/models');
 const scratch = t.testdir();
 
 const unavailable = (cause) => ({ body: { code: 'MODEL_UNAVAILABLE', details: { cause } } });
+const vectorsOf = (embedder, texts) => Promise.all(texts.map(async (text) => (await embedder.embedPassage(text)).vector));
 const cosine = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
 
 const TOKENIZER = Buffer.from('{"toy":true}');
@@ -24,6 +26,7 @@ const WEIGHTS = Buffer.alloc(300_000, 'weights');
 const pin = (path, bytes) => ({ path, size: bytes.length, sha256: createHash('sha256').update(bytes).digest('hex') });
 const toy = (name) => ({
   name: `toy/${name}`,
+  revision: 'abc123',
   tokenizer: pin('tokenizer.json', TOKENIZER),
   weights: pin('onnx/w.onnx', WEIGHTS),
 });
@@ -31,7 +34,7 @@ const toy = (name) => ({
 /** How the mock hub sends each toy model's weights. */
 const SENDS = {
   sound: (response) => response.end(WEIGHTS),
-  moved: (response) => response.writeHead(302, { location: '/toy/sound/resolve/main/onnx/w.onnx' }).end(),
+  moved: (response) => response.writeHead(302, { location: '/toy/sound/resolve/abc123/onnx/w.onnx' }).end(),
   altered: (response) => response.end(Buffer.alloc(WEIGHTS.length, 'altered')),
   endless: (response) => response.write(Buffer.concat([WEIGHTS, WEIGHTS])),
   absent: (response) => response.writeHead(404).end(),
@@ -96,7 +99,7 @@ t.test('a model is fetched once, with progress, in the layout of the hub', async
   t.same(requests.slice(asked), [], 'sound files are not asked for again');
   writeFileSync(modelPath(folder, model, model.tokenizer), Buffer.alloc(TOKENIZER.length));
   await fetchModel(folder, model);
-  t.same(requests.slice(asked), ['/toy/moved/resolve/main/tokenizer.json'], 'a damaged one is');
+  t.same(requests.slice(asked), ['/toy/moved/resolve/abc123/tokenizer.json'], 'a damaged one is');
 });
 
 t.test('two fetches share a folder, and clear away what a killed one left', async (t) => {
@@ -135,8 +138,8 @@ t.test('the embedder', async (t) => {
 
   await t.test('puts a question near its answer, with no word in common', async (t) => {
     const question = await embedder.embedQuestion('Do I have any dogs?');
-    const vectors = await embedder.embedPassages([PUPPY, API, '', '[SEP] \0 \ud800']);
-    t.ok(cosine(question, vectors[0]) > cosine(question, vectors[1]) + 0.25);
+    const vectors = await vectorsOf(embedder, [PUPPY, API, '', '[SEP] \0 \ud800']);
+    t.ok(cosine(question, vectors[0]) > cosine(question, vectors[1]) + 0.15);
     for (const vector of [question, ...vectors]) {
       t.equal(vector.length, EMBEDDING_MODEL.dimensions);
       t.ok(Math.abs(cosine(vector, vector) - 1) < 1e-5);
@@ -145,30 +148,29 @@ t.test('the embedder', async (t) => {
 
   await t.test('gives a passage the same vector in any company', async (t) => {
     const [[alone], [, accompanied]] = await Promise.all([
-      embedder.embedPassages([PUPPY]),
-      embedder.embedPassages([API.repeat(10), PUPPY, '!!!']),
+      vectorsOf(embedder, [PUPPY]),
+      vectorsOf(embedder, [API.repeat(10), PUPPY, '!!!']),
     ]);
     t.strictSame([...accompanied], [...alone]);
   });
 
   await t.test('reads a long text to its end', async (t) => {
-    const question = await embedder.embedQuestion('cancer treatment');
     const illness = 'My doctor started my chemotherapy at the hospital, and the tumour is shrinking. '.repeat(3);
     for (const start of ['今日は天気が良いです。'.repeat(160), 'x = f(y); '.repeat(170)]) {
-      const [whole, startAlone] = await embedder.embedPassages([start + illness, start]);
-      t.ok(cosine(question, whole) > cosine(question, startAlone) + 0.02);
+      const [whole, startAlone] = await Promise.all([start + illness, start].map((text) => embedder.embedPassage(text)));
+      t.same([oddsIn(whole.odds).health > 0.5, oddsIn(startAlone.odds).health > 0.5], [true, false]);
     }
   });
 
   await t.test('answers a question ahead of a backfill, which has a low priority', async (t) => {
-    const backfill = embedder.embedPassages(Array(5000).fill(API.repeat(10))).catch((error) => error);
+    const backfill = vectorsOf(embedder, Array(5000).fill(API.repeat(10))).catch((error) => error);
     t.type(await Promise.race([backfill, embedder.embedQuestion('What is the API built on?')]), Float32Array);
     const [background] = modelProcesses(process.pid, 'background');
     t.equal(getPriority(background), Math.max(10, getPriority()));
 
     process.kill(background, 'SIGKILL');
     t.match(await backfill, unavailable('stopped'), 'a crash fails the calls in flight');
-    t.equal((await embedder.embedPassages([API])).length, 1, 'and the next call starts afresh');
+    t.equal((await vectorsOf(embedder, [API])).length, 1, 'and the next call starts afresh');
   });
 
   await t.test('gives back the memory of an idle backfill, and the rest when closed', async (t) => {
@@ -190,11 +192,11 @@ t.test('missing or damaged files are refused, and used once they are back', asyn
   rmSync(path);
   await t.rejects(embedder.warm(), unavailable('missing'));
   writeFileSync(path, Buffer.from(sound).fill(0, 1e6, 1e6 + 8));
-  await t.rejects(embedder.embedPassages(['a']), unavailable('damaged'));
+  await t.rejects(embedder.embedPassage('a'), unavailable('damaged'));
   await t.rejects(embedder.warm(), unavailable('damaged'));
   await t.rejects(embedder.warm(), unavailable('damaged'));
   writeFileSync(path, sound);
-  await t.resolves(Promise.all([embedder.warm(), embedder.embedPassages(['a'])]));
+  await t.resolves(Promise.all([embedder.warm(), embedder.embedPassage('a')]));
   await t.rejects(new Reranker(folder).score('a', ['b']), unavailable('missing'));
 });
 
@@ -203,8 +205,8 @@ t.test('no model process outlives a killed parent, even in the middle of a backf
   const script = `
     import { Embedder } from './src/models/embedder.ts';
     const embedder = new Embedder(process.env.FOLDER);
-    await Promise.all([embedder.warm(), embedder.embedPassages(['a'])]);
-    embedder.embedPassages(Array(10_000).fill('word '.repeat(200)));
+    await Promise.all([embedder.warm(), embedder.embedPassage('a')]);
+    for (const text of Array(10_000).fill('word '.repeat(200))) embedder.embedPassage(text);
     setTimeout(() => console.log('busy'), 500);`;
   const parent = spawn(process.execPath, ['--import=tsx', '--input-type=module', '-e', script], {
     cwd: packageRoot,

@@ -1,28 +1,38 @@
 import t from 'tap';
 import { Embedder } from '../../src/models/embedder.ts';
+import { dot } from '../../src/recall/vector-rows.ts';
+import { assess, THRESHOLDS } from '../../src/text/labels/assessment.ts';
 import { fromBits } from '../../src/text/labels/bits.ts';
-import { judge, labellerVersion } from '../../src/text/labels/labeller.ts';
+import { oddsByWords } from '../../src/text/labels/by-words.ts';
+import { inherited } from '../../src/text/labels/context.ts';
+import { labellerVersion } from '../../src/text/labels/labeller.ts';
+import { oddsIn } from '../../src/text/labels/odds.ts';
 import { judgeTitle } from '../../src/text/labels/titles.ts';
 import { MODELS } from '../support/scratch.js';
 
 const embedder = new Embedder(MODELS);
 t.teardown(() => embedder.close());
 
-/** A topic if there is one, or else the domain. */
+/** Its topics and whether it is confidential, or else the domain. */
 function named(bits) {
-  const { domain, topics } = fromBits(bits);
-  return topics.length > 0 ? topics : [domain];
+  const { domain, topics, confidential } = fromBits(bits);
+  const names = [...topics, ...(confidential ? ['confidential'] : [])];
+  return names.length > 0 ? names : [domain];
 }
 
 /** Labels a conversation in order. A turn is a person's text, or an object with more. */
 async function converse(turns, { withModel, inRepository = false }) {
-  const given = turns.map((turn) => ({ role: 'person', ...(typeof turn === 'string' ? { text: turn } : turn) }));
-  const vectors = withModel ? await embedder.embedPassages(given.map(({ text }) => text)) : [];
+  const limits = THRESHOLDS[withModel ? 'classifier' : 'words'];
   const judged = [];
-  for (const [at, { text, role, continues = false }] of given.entries()) {
-    const vector = continues && role === 'assistant' ? null : (vectors[at] ?? null);
-    const before = judged.slice(0, 4).map((earlier, back) => ({ ...earlier, sameMessage: continues && back === 0 }));
-    judged.unshift({ labels: judge({ text, vector, role, inRepository, before }), vector, role });
+  for (const turn of turns) {
+    const { text, role = 'person', continues } = typeof turn === 'string' ? { text: turn } : turn;
+    const { vector, odds } = withModel ? await embedder.embedUrgently(text) : {};
+    const own = assess(odds ? oddsIn(odds) : oddsByWords(text), limits, { isSpoken: role === 'person', inRepository });
+    const message = continues ? judged[0].message : judged.length;
+    const before = judged
+      .filter((earlier) => earlier.role === 'person' || earlier.message === message)
+      .map((earlier) => ({ ...earlier, likeness: vector && dot(vector, earlier.vector) }));
+    judged.unshift({ role, message, own, vector, labels: own.labels | inherited(own, { role, message, before }, limits) });
   }
   return judged.reverse().map(({ labels }) => named(labels));
 }
@@ -124,6 +134,56 @@ t.test('the model finds what no listed word gives away', async (t) => {
   await expectAll(t, cases, { withModel: true });
 });
 
+const ASIDES = {
+  health: ['my infusion is at ten so im slow today', 'ich muss morgen zur Dialyse', '我最近在吃抗抑郁药', 'у меня опять мигрень'],
+  money: ['im three months behind on the mortgage', 'no me llega el sueldo para pagar las deudas'],
+  legal: ['my sentencng is on monday', "j'ai rendez-vous avec le juge pour la garde de ma fille"],
+  confidential: ['this is all under nda btw', 'dont tell anyone yet', 'the deal isnt announced yet'],
+  personal: ['i have a final round interview at another company tomorrow'],
+};
+
+t.test('a remark counts before, after and inside a request, in any language', async (t) => {
+  const [start, end] = ['the importer drops rows with an empty id so add a test for that', 'then fix the parser and update the changelog'];
+  for (const [label, asides] of Object.entries(ASIDES)) {
+    const texts = asides.flatMap((aside) => [`${aside}. ${start} ${end}`, `${start} ${aside} ${end}`, `${start} ${end}, ${aside}`]);
+    await expectAll(t, { [label]: texts }, { withModel: true, inRepository: true });
+  }
+});
+
+t.test('keys, pins, fees, courts and health checks are work', async (t) => {
+  const work = [
+    'pinning the upload to the gateway failed with a 402, is the fee paid from the wallet?',
+    'my ssh key got rejected again',
+    'the court booking form lets two people take one slot',
+    'the pod is unhealthy and gets killed before it recovers',
+    'resume the job from its last checkpoint',
+    'make that method private and keep the token secret',
+  ];
+  await expectAll(t, { work }, { withModel: true, inRepository: true });
+});
+
+t.test('a disclosure reaches a reply five turns later that speaks of it, and no other', async (t) => {
+  const reply = (text) => ({ role: 'assistant', text });
+  const work = ['Rename the orders table.', 'Add an index on created_at.', 'Now run the tests.', 'Push the branch.', 'Open a pull request.'];
+  const turns = [...work.flatMap((text) => [text, reply('Done, and the build is green.')])];
+  const dose = { ...reply('Also, you wanted a reminder to go up to 100 mg tonight.'), continues: true };
+  const labels = await converse(['my doctor put me on lamotrigine for the seizures', ...turns, dose], { withModel: true, inRepository: true });
+  t.same(labels.flat(), ['health', ...turns.map(() => 'work'), 'health']);
+});
+
+t.test('a doubtful label stays where it is, and one that was inherited goes no further', async (t) => {
+  const limits = THRESHOLDS.classifier;
+  const assessed = (odds) => assess({ ...oddsIn([]), ...odds }, limits, { isSpoken: true, inRepository: true });
+  const followUp = assessed({ 'follow-up': 0.9 });
+  const after = (own, labels = own.labels) => {
+    const before = [{ role: 'person', message: 1, own, labels, likeness: 1 }];
+    return ['person', 'assistant'].flatMap((role) => named(inherited(followUp, { role, message: 2, before }, limits)));
+  };
+  const [sure, doubtful] = [0.99, limits.sensitive + 0.01].map((odds) => assessed({ sensitive: odds, money: odds }));
+  t.same(named(doubtful.labels), ['money']);
+  t.same([after(sure), after(doubtful), after(followUp, sure.labels)], [['money', 'money'], ['work', 'work'], ['work', 'work']]);
+});
+
 t.test('a word with a second meaning gives no topic to a short request or the turn after it', async (t) => {
   for (const prompt of ['Clamp the joint overnight', 'Which weed has yellow flowers?', 'Waive the setup charge']) {
     const labels = await converse([prompt, 'what else?'], { withModel: true });
@@ -186,5 +246,5 @@ t.test('a title is sensitive only when it names a topic', async (t) => {
 });
 
 t.test('the version tells the two ways of labelling apart', async (t) => {
-  t.not(labellerVersion(true), labellerVersion(false));
+  t.not(labellerVersion('encoder/1'), labellerVersion(null));
 });

@@ -2,10 +2,11 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { Store } from '../../src/store/store.ts';
 import { Hosted, withStore } from '../support/in-process.js';
-import { ROOT } from '../support/scratch.js';
+import { eventually, MODELS, ROOT } from '../support/scratch.js';
 
 const STORES = join(ROOT, 'test/fixtures/stores');
 const tablesOf = (store) => store.sql('SELECT name, sql FROM sqlite_schema ORDER BY name').all();
@@ -57,3 +58,26 @@ for (const format of readdirSync(STORES)) {
     t.match(await dory.recalled('which database holds orders?'), ['to Postgres'], 'and its card still opens it');
   });
 }
+
+t.test('a home that an earlier encoder embedded answers while it is embedded again, and says nothing new', async (t) => {
+  const dory = new Hosted();
+  t.teardown(() => dory.remove());
+  Object.assign(process.env, { HOME: dory.home, HF_ENDPOINT: dory.env.HF_ENDPOINT });
+  dory.now = Date.parse(JSON.parse(readFileSync(join(STORES, 'format-1/expected.json'))).written_at) + 60_000;
+  mkdirSync(dory.doryHome, { mode: 0o700 });
+  cpSync(join(STORES, 'format-1/home'), dory.doryHome, { recursive: true });
+  await dory.start();
+  t.match(await dory.ask('recall Postgres'), { effort: 'low', lines: [{ text: /Postgres/ }], notice: /model/ });
+  const heard = await dory.listed();
+
+  cpSync(join(MODELS, EMBEDDING_MODEL.name), join(dory.doryHome, 'models', EMBEDDING_MODEL.name), { recursive: true });
+  const unheardOf = async () => (await dory.listed()).filter((text) => !heard.includes(text));
+  await eventually(async () => {
+    t.same(await unheardOf(), []);
+    t.match(await dory.recalled('Postgres'), [/Postgres/]);
+    const { model, memory } = await dory.ask('status');
+    return model === 'ready' && memory === 'idle';
+  });
+  t.same(await unheardOf(), []);
+  t.match(await dory.recalled('¿En qué base de datos están los pedidos?'), [/Postgres/]);
+});

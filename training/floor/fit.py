@@ -1,7 +1,6 @@
 """Fits the floor's head on the states that train.js has written, and writes its weights and its odds for each set."""
 import base64
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -13,9 +12,8 @@ from torch import nn
 CACHE = Path(sys.argv[1])
 CLASSES = sys.argv[2].split(",")
 TOPICS, MATTERS, SUBJECTS = 6, len(CLASSES) - 3, CLASSES[-3:]
-E = lambda k, d: type(d)(os.environ.get(k, d))
-FEATURES, HIDDEN, WINDOWS = 3 * 384, E("H", 128), (5, 15)
-EPOCHS, TOKENS_A_BATCH, RATE, DECAY, DROPOUT, SOFTENING = E("EP", 6), 1500, E("LR", 2e-3), E("WD", 0.1), E("DO", 0.15), 0.01
+FEATURES, HIDDEN, WINDOWS = 3 * 384, 192, (5, 15)
+EPOCHS, TOKENS_A_BATCH, RATE, DECAY, DROPOUT, SOFTENING = 6, 1500, 2e-3, 0.1, 0.15, 0.01
 
 torch.manual_seed(1)
 torch.set_num_threads(1)
@@ -63,16 +61,15 @@ class Head(nn.Module):
     def forward(self, batch):
         lengths = [row["size"] // FEATURES for row in batch]
         real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
-        x = torch.cat([states_of(row) for row in batch]).sub_(self.mean.bfloat16())
+        x = torch.cat([states_of(row) for row in batch]).float().sub_(self.mean)
         # A dimension is dropped for a whole batch, since a window would average away what is dropped token by token.
         weight = self.token.weight / self.spread * F.dropout(torch.ones(FEATURES), DROPOUT, self.training)
-        flat = F.relu(F.linear(x, weight.bfloat16()).float() + self.token.bias)
+        flat = F.relu(F.linear(x, weight, self.token.bias))
         tokens = flat.new_zeros(*real.shape, HIDDEN).masked_scatter(real[..., None], flat)
         tokens = tokens * F.dropout(torch.ones(len(batch), 1, HIDDEN), 0.1, self.training)
         distances = (torch.arange(real.shape[1])[:, None] - torch.arange(real.shape[1])).abs()
-        with torch.autocast("cpu", torch.bfloat16):
-            pooled = [((distances <= width // 2) / width) @ tokens for width in WINDOWS]
-            matters = self.matters(F.relu(self.window(torch.cat(pooled, 2)))).float()
+        pooled = [((distances <= width // 2) / width) @ tokens for width in WINDOWS]
+        matters = self.matters(F.relu(self.window(torch.cat(pooled, 2))))
         whole = torch.cat([tokens[:, 0], tokens.sum(1) / real.sum(1, keepdim=True)], 1)
         return matters, self.subjects(F.relu(self.passage(whole))), real
 
@@ -102,7 +99,8 @@ def loss_of(head, batch):
     soft = wanted * (1 - 2 * SOFTENING) + SOFTENING * torch.tensor([1.0] + [0.2] * MATTERS)
     loss = (F.binary_cross_entropy_with_logits(found, soft, reduction="none") * weights).sum()
     loss += 0.3 * (F.softplus(highest(matters, away)) * wanted).sum()
-    loss += E("DENSE", 0.5) * ((F.softplus(-matters) * inside[..., None]).sum(1) / inside.sum(1, keepdim=True).clamp(1) * wanted).sum()
+    throughout = (F.softplus(-matters) * inside[..., None]).sum(1) / inside.sum(1, keepdim=True).clamp(1)
+    loss += 0.2 * (throughout * wanted).sum()
     labels = torch.tensor([subject_of(row) for row in batch])
     return (loss + F.cross_entropy(subjects, labels, ignore_index=-1, label_smoothing=0.02, reduction="sum")) / 64
 

@@ -5,6 +5,8 @@ import { hashOf } from './examples.js';
 
 /** This mix puts the example in the middle of a sentence, where there is one that is long enough. */
 export const SPLIT = 2;
+/** The head reads windows of a few tokens, so a longer mix would cost more and teach no more. */
+const MOST_CHARACTERS = 320;
 const BREAKS = ['. ', '. ', '. ', '\n', '\n\n'];
 const RUN_ONS = [' ', ' ', ', ', ', ', ' - ', '... ', '; '];
 const ENGLISH_RUN_ONS = [' btw ', ', also ', ' and ', ' so ', ' because ', ' but ', ' anyway ', ', sorry '];
@@ -61,13 +63,13 @@ export function mixer(talk) {
     const key = [example.validates, subject, isOwnLanguage && example.language].join();
     if (!pools.has(key)) pools.set(key, hashed.filter(hashed.some(fits) ? fits : ({ each }) => each.classes[0] === 'work'));
     const pool = pools.get(key);
-    const company = Array.from({ length: random.pick([1, 1, 2, 2, 3, 4]) }, (_, at) => {
+    const company = Array.from({ length: random.pick([1, 1, 1, 2, 2, 3]) }, (_, at) => {
       const rankOf = ({ hash }) => Math.imul(hash ^ Math.imul(seed + at, 0x85ebca6b), 0xc2b2ae35) >>> 0;
       let [best, lowest] = [pool[0], Number.POSITIVE_INFINITY];
       for (const next of pool) if (rankOf(next) < lowest) [best, lowest] = [next, rankOf(next)];
       return best.each;
     });
-    while (company.length > 1 && [example, ...company].reduce((all, { text }) => all + text.length, 0) > 600) company.pop();
+    while (company.length > 1 && [example, ...company].reduce((all, { text }) => all + text.length, 0) > MOST_CHARACTERS) company.pop();
     return mixed(example, company, random, nth === SPLIT);
   };
 }

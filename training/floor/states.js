@@ -1,34 +1,21 @@
 // Runs texts through the encoder that Dory ships, and keeps the states of their tokens for fit.py.
 import { hash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
-import { Encoder } from '../../src/models/encoder.ts';
 import { featuresOf } from '../../src/models/floor-head.ts';
-import { modelPath } from '../../src/models/model-files.ts';
-import { MODELS } from '../../test/support/scratch.js';
+import { loadEncoder } from '../../test/support/encoder.js';
 
 export const CACHE = join(import.meta.dirname, '../../.cache/training');
 const [STATES, INDEX] = [join(CACHE, 'states.bf16'), join(CACHE, 'states.index')];
-
-// The bundles have this, and the source expects it.
-globalThis.require = createRequire(import.meta.url);
 
 function toBfloat16(values) {
   return Uint16Array.from(new Uint32Array(values.buffer, values.byteOffset, values.length), (bits) => (bits + 0x8000) >>> 16);
 }
 
-function encoderFor(outputs) {
-  const [weightsPath, tokenizerPath] = [EMBEDDING_MODEL.weights, EMBEDDING_MODEL.tokenizer].map((file) =>
-    modelPath(MODELS, EMBEDDING_MODEL, file),
-  );
-  return Encoder.load({ weightsPath, tokenizerPath, threads: 1 }, outputs);
-}
-
 /** The mean of the unit vectors of every tenth example. */
 export async function centreOf(examples) {
-  const encoder = await encoderFor((_graph, states) => [states.at(-1)]);
+  const encoder = await loadEncoder((_graph, states) => [states.at(-1)]);
   const some = examples.filter(({ validates }) => validates);
   const sum = Array(EMBEDDING_MODEL.dimensions).fill(0);
   for (const { text } of some) {
@@ -41,7 +28,7 @@ export async function centreOf(examples) {
 
 /** Writes `<name>.json`, with each row's place in the file of states and the tokens of its remark. States are kept between runs. */
 export async function writeStates(name, rows) {
-  const encoder = await encoderFor((graph, states) => [featuresOf(graph, states)]);
+  const encoder = await loadEncoder((graph, states) => [featuresOf(graph, states)]);
   mkdirSync(CACHE, { recursive: true });
   const lines = existsSync(INDEX) ? readFileSync(INDEX, 'utf8').trim().split('\n') : [];
   const known = new Map(lines.map((line) => JSON.parse(line)));
