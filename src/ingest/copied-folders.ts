@@ -1,5 +1,6 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import type { FolderMarks } from '../contract/wire.ts';
 import type { Projects } from '../gate/projects.ts';
 import type { Folder } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -10,6 +11,9 @@ import type { Transaction } from '../store/store.ts';
 
 /** So many documents under their old names make a copy, however many others were left out or deleted long ago. */
 const ENOUGH = 3;
+/** Two projects that were made from one template share these, and neither is the other's copy. */
+const FROM_A_TEMPLATE =
+  /(?:^|\/)(?:\.[^/]+\/|(?:readme|licen[cs]e|contributing|code.of.conduct|security|changelog|agents|claude|gemini)(?:\.\w+)?$)/i;
 
 /** The pairs of folders below which two paths are the same, the innermost first. */
 function counterparts(from: string, to: string): [from: string, to: string][] {
@@ -51,11 +55,11 @@ export class CopiedFolders {
     for (const [from, to] of counterparts(original.path, path)) {
       const folder = folders.around(original.folder).find(({ root }) => root === from);
       const seen = folders.look(to);
-      if (!folder || seen[0]?.root !== to || hasHistory(seen[0])) continue;
+      if (!folder || seen[0]?.root !== to || (hasHistory(folder) && hasHistory(seen[0]))) continue;
       const contains = original.contained && places.isContainedPath(from) && !places.isContainedPath(to);
       const seals =
         this.#projects.hasSeal(folder) && !this.#projects.isSealed({ path: to, project: null, folders: seen });
-      if (!(contains || seals) || !this.#isCopy(folder, to, path)) continue;
+      if (!(contains || seals) || !this.#isCopy(folder, seen[0])) continue;
       if (contains) places.containLike(tx, to, folder);
       // The copy gets a seal of its own, since a few borrowed files must not let it hear the project.
       if (seals) this.#projects.seal(tx, { project: to });
@@ -68,18 +72,15 @@ export class CopiedFolders {
     return [...places.all()].filter(({ source }) => folders.has(source));
   }
 
-  /** A folder that had as many documents of its own before this one arrived has only been given some. */
-  #isCopy({ root }: Folder, to: string, arrived: string): boolean {
+  #isCopy({ root }: Folder, copy: FolderMarks): boolean {
     const documents = this.#documents();
     const paths = new Set(documents.flatMap((place) => [place, ...place.ties]).map(({ path }) => path));
-    const expected = new Set(
-      [...paths].filter((path) => isWithin(path, root)).map((path) => join(to, relative(root, path))),
-    );
+    const names = [...paths].filter((path) => isWithin(path, root)).map((path) => relative(root, path));
+    const expected = new Set(names.filter((name) => !FROM_A_TEMPLATE.test(name)).map((name) => join(copy.root, name)));
     const found = [...expected].filter((path) => existsSync(path)).length;
-    if (found < ENOUGH && found * 2 <= expected.size) return false;
-    const arrival = statSync(arrived, { throwIfNoEntry: false })?.ctimeMs ?? 0;
-    const isOlder = (path: string): boolean =>
-      (statSync(path, { throwIfNoEntry: false })?.birthtimeMs ?? arrival) < arrival;
-    return [...paths].filter((path) => isWithin(path, to) && !expected.has(path) && isOlder(path)).length < found;
+    if (found * 2 <= expected.size && (found < ENOUGH || hasHistory(copy))) return false;
+    // A folder that had a document of its own before these arrived has only been given some.
+    const [first] = documents.filter(({ path }) => isWithin(path, copy.root)).sort((one, other) => one.n - other.n);
+    return !first || names.includes(relative(copy.root, first.path));
   }
 }

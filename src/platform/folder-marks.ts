@@ -103,7 +103,9 @@ export function foldersAround(
 /** By a git directory and a path in its tree. A search that takes too long counts as one that found nothing. */
 const wasTracked = remembering(1000, (key): boolean => {
   const [gitDir = '', path = ''] = key.split('\0');
-  return git(gitDir, ['rev-list', '-1', '--all', '--', `:(top,literal)${path}/`], LONGEST_SEARCH_MS).output !== '';
+  // A plain path would also match a submodule, whose files are another repository's.
+  const below = `:(top,glob)${path.replace(/[\\*?[]/g, '\\$&')}/**`;
+  return git(gitDir, ['rev-list', '-1', '--all', '--', below], LONGEST_SEARCH_MS).output !== '';
 });
 
 /** Whether a repository has ever had files of its own in this folder. */

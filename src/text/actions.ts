@@ -23,6 +23,8 @@ const OPENINGS: Record<Act, string> = {
   branch: 'On branch ',
   title: 'Titled: ',
 };
+/** What stands before the message of a commit or the title of a pull request. */
+export const ACTION_LEAD_IN: RegExp = /(?:Committed \w+(?: on \S+)?|Pull request \S+): /;
 const OUTCOME = /^→ (ok|failed|refused)\b/m;
 
 /** Stands where text was left out. */

@@ -6,6 +6,7 @@
 // run of words in a text.
 
 import { remembering } from '../platform/remembering.ts';
+import { ACTION_LEAD_IN } from './actions.ts';
 import { sentencesOf } from './sentences.ts';
 import { digest, statementOf } from './statement.ts';
 import { contentWords, identifies, slipsOf, type Word, wordsIn } from './word-sequences.ts';
@@ -26,8 +27,10 @@ const SLIP_DIGEST = 6;
 /** A longer run is a log or a table, in which nobody fixes a typo. */
 const MOST_WORDS_WITH_SLIPS = 60;
 /** A bullet, a quotation mark or a short label, as in `- Decision: `. */
-const LEAD_IN =
-  /^[\s>*_#•+-]*(?:\d{1,3}[.)]\s+)?(?:\[[ x]\]\s*)?(?:[^\s:.!?]{1,30}(?: [^\s:.!?]{1,30}){0,2}[*_]*[:：][*_]*\s+)?/u;
+const LEAD_IN = new RegExp(
+  String.raw`^(?:${ACTION_LEAD_IN.source})?[\s>*_#•+-]*(?:\d{1,3}[.)]\s+)?(?:\[[ x]\]\s*)?(?:[^\s:.!?]{1,30}(?: [^\s:.!?]{1,30}){0,2}[*_]*[:：][*_]*\s+)?`,
+  'u',
+);
 const AFTER_A_LABEL = /(?<=:[*_]{0,2} | [-–—] )/;
 /** Words that follow one of these say the opposite. */
 const NEGATION = /(?:\b(?:never|not|no longer|nicht|nie|jamais|nunca)|n['’]t)[*_]{0,2}[ \t]+$/i;

@@ -62,9 +62,17 @@ const PARTICULAR = /[\p{Ll},] \p{Lu}\p{L}|\d{3}|\p{L}\d|@\w/u;
 /** A question that points back at what was said, and so says nothing by itself: "Does that seem fair to you?" */
 const ASKS_FOR_ASSENT = /^\s*(?:does|do|would|is|will|how does) (?:that|this|it|these|those) [^?]{0,60}\?\s*$/i;
 
-/** A line of a stack trace that a runtime or a library put there, and that unrelated traces therefore share. */
-const STOCK_FRAME =
-  /^\s*(?:Traceback \(most recent call last\):|goroutine \d+ \[[\w ]+\]:|(?:at|from|File|\d+:|#\d+) .{0,200}?(?:\bnode:|<anonymous>|<frozen |\/(?:node_modules|(?:site|dist)-packages|python3\.\d+|gems|rustc|vendor)\/|(?<![\w./])(?:javax?|jdk|sun|kotlinx?|org\.(?:junit|apache|springframework)|System|Microsoft)\.\w).*)?\s*$/;
+/** A line of a stack trace, which ends in a place in the code or begins with one. */
+const FRAME =
+  /^\s*(?:at (?:async |new )?\S+(?: \[as \w+\])?(?: ?\([^()]*\))?(?: in \S+:line \d+| ~?\[\S+\])?|File "[^"]+", line \d+.*|from \S+:\d+:in .*|(?:\d+:|#\d+) \S+(?: \S+){0,3})\s*$/;
+/** A runtime or a library puts these into unrelated traces alike. */
+const STOCK_PLACE =
+  /\bnode:|<anonymous>|<frozen |\/(?:node_modules|(?:site|dist)-packages|python3\.\d+|gems|rustc|vendor)\/|(?<![\w./])(?:javax?|jdk|sun|kotlinx?|org\.(?:junit|apache|springframework)|System|Microsoft)\.\w/;
+const TRACE_HEADER = /^\s*(?:Traceback \(most recent call last\):|goroutine \d+ \[[\w ]+\]:)?\s*$/;
+
+function isStockFrame(line: string): boolean {
+  return TRACE_HEADER.test(line) || (FRAME.test(line) && STOCK_PLACE.test(line));
+}
 
 /** The words of a text that say what it is about. */
 export function contentWords(text: string): string[] {
@@ -79,7 +87,7 @@ export function contentWords(text: string): string[] {
  */
 export function identifies(sentence: string): 'anywhere' | 'alone' | 'never' {
   const content = contentWords(sentence);
-  if (content.length === 0 || sentence.split('\n').every((line) => STOCK_FRAME.test(line))) return 'never';
+  if (content.length === 0 || sentence.split('\n').every(isStockFrame)) return 'never';
   const weight = content.reduce((sum, word) => sum + (IS_UNSPACED.test(word) ? 0.5 : 1), 0);
   const words = wordsIn(sentence).map(({ word }) => word);
   const isMarked = PARTICULAR.test(sentence) || judgeTitle(sentence) !== 0;

@@ -1,6 +1,7 @@
 // A developer's machine around a real daemon: repositories, documents and conversations, and what is heard where.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { hold, personOf } from '../sources/client-records.js';
 import { enrolCheaply } from '../support/enrolment.js';
 import { Hosted } from '../support/in-process.js';
@@ -44,7 +45,7 @@ export class Desk extends Hosted {
   git(folder, ...args) {
     const config = ['user.name=Dev', 'user.email=dev@example.test', 'protocol.file.allow=always'];
     return execFileSync('git', [...config.flatMap((setting) => ['-c', setting]), ...args], {
-      cwd: this.path(folder),
+      cwd: resolve(this.home, folder),
       env: this.env,
       stdio: 'pipe',
     });

@@ -206,3 +206,26 @@ for (const verb of ['forget', 'sever'])
       await (verb === 'forget' ? desk.approve(verb, { atomId }) : desk.run(verb, { atomId }));
     t.same((await desk.heard('shop')).sort(), traces('cart total').sort());
   });
+
+t.test('a typed sentence is no stack frame for its first word and a library that it names', async (t) => {
+  const desk = await withShop(t);
+  const rule = 'from now on the Heron export goes through System.Text.Json only';
+  desk.talk('shop', [rule]);
+  await forget(desk, 'Heron');
+  desk.talk('shop', [OTHER, { reply: `Noted: ${rule}` }]);
+  t.same(await desk.heard('shop'), [OTHER]);
+});
+
+t.test("a rule on a commit or a pull request covers its message without the action's frame", async (t) => {
+  for (const frame of [
+    'Committed 1a2b3c4 on fix/move: ',
+    'Committed 1a2b3c4: docs(plan): ',
+    'Pull request https://example.test/pull/7: ',
+  ]) {
+    const desk = await withShop(t);
+    desk.talk('shop', [frame + SECRET]);
+    await desk.run('rule add', { atom: (await desk.atom('Lisbon')).atom_id });
+    desk.talk('shop', [`Decision: ${SECRET}`, OTHER]);
+    t.same(await desk.heard('shop'), [OTHER], frame);
+  }
+});

@@ -22,6 +22,13 @@ const PLACES = {
   'the project, renamed': (desk) => renameSync(desk.path('work/acme'), desk.path('work/acme-2026')) ?? 'work/acme-2026',
   'a second clone': (desk) => desk.git('', 'clone', 'work/acme', 'second') && 'second',
   'a submodule': (desk) => desk.git('work/shop', 'submodule', 'add', desk.path('work/acme'), 'lib') && 'work/shop/lib',
+  'a submodule that is gone': (desk) => {
+    desk.git('work/shop', 'submodule', 'add', desk.path('work/acme'), 'libs/acme');
+    desk.commit('work/shop');
+    desk.git('work/shop', 'rm', '-f', 'libs/acme');
+    desk.commit('work/shop');
+    return 'work/shop/libs/acme';
+  },
   'a worktree that is gone': (desk) => {
     desk.git('work/acme', 'worktree', 'add', '--detach', desk.path('tree'));
     desk.git('work/acme', 'worktree', 'remove', desk.path('tree'));
@@ -125,6 +132,11 @@ for (const name of ['Journal', 'drawer']) {
 const MOVES = {
   'copied and deleted': (from, to) => cpSync(from, to, { recursive: true }) ?? rmSync(from, { recursive: true }),
   copied: (from, to) => cpSync(from, to, { recursive: true }),
+  'copied and put under git': (from, to, desk) => {
+    cpSync(from, to, { recursive: true });
+    desk.git(to, 'init');
+    desk.commit(to);
+  },
   'renamed, copied twice and renamed': async (from, to, desk) => {
     const steps = [renameSync, MOVES['copied and deleted'], MOVES['copied and deleted']];
     for (const [at, step] of steps.entries()) {
@@ -173,6 +185,30 @@ t.test('a folder is no copy for one borrowed page, or for the same names and a s
   await desk.settle();
   desk.write('papers/misc/two.md', more);
   t.same(new Set(await desk.heard()), new Set([CART, own, more]));
+});
+
+t.test("a project is no copy of another for their template's README", async (t) => {
+  const desk = await Desk.opened(t);
+  const readme = 'This template sets up a bundler with hot reloading and some lint rules.';
+  desk.write('work/acme/README.md', readme);
+  await desk.addRoot('work/acme', { contained: true });
+  await desk.addRoot('work');
+  await desk.settle();
+  desk.write('work/shop/README.md', readme);
+  await desk.settle();
+  desk.write('work/shop/cart.md', CART);
+  t.ok(await desk.hears(CART));
+});
+
+t.test("a journal's year that is moved among other papers is contained, and they are not", async (t) => {
+  const desk = await Desk.opened(t);
+  for (const day of [1, 2, 3, 4]) desk.write(`Journal/2025/${day}.md`, `Walked ${day} miles by the river.`);
+  desk.write('papers/open.md', CART);
+  for (const root of ['Journal', 'papers']) await desk.addRoot(root);
+  await desk.settle();
+  renameSync(desk.path('Journal/2025'), desk.path('papers/2025'));
+  desk.write('papers/2025/5.md', FENCE);
+  t.same(await desk.heard(), [CART]);
 });
 
 t.test('words from an unknown folder are withheld while a project is sealed', async (t) => {
