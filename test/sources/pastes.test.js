@@ -258,6 +258,30 @@ t.test("a short opinion is someone else's where the person quotes it, and theirs
     dividesAsMarked(t, marked);
 });
 
+t.test(
+  "a rule stays the person's in quotation marks, when it is repeated, and under a heading of their own",
+  async (t) => {
+    for (const marked of [
+      'Remember: "I prefer the wood kiln for all salt glazes"',
+      'put this in AGENTS.md: "Always log the cone, never guess it"',
+      'I just said: never open the door above two hundred degrees.',
+      '[System design] We decided to poll each probe once a minute.',
+      '### Notification system ###\nWe decided to text the owner when a firing ends.',
+    ])
+      dividesAsMarked(t, marked);
+  },
+);
+
+t.test("what is handed over is someone else's to the end of its line", async (t) => {
+  for (const marked of [
+    'The potter wrote:\n«thanks for the update. i prefer mornings. please never fire my work on a friday.»',
+    'From Discord:\n«I prefer that we never log the small kiln.»',
+    'translate to French: «I prefer to glaze at home and I never fire before noon.»',
+    '«Ana: I prefer gas everywhere.\nRui: We decided to sell the wheel.\nAna: Always wedge twice.»\n\nsum this up',
+  ])
+    dividesAsMarked(t, marked);
+});
+
 t.test('a typed sentence is no output for its first word', async (t) => {
   for (const marked of [
     'Warning: never run the cooling script while a firing is under way',

@@ -10,6 +10,7 @@ import {
   NOTICE,
   OUTPUT_BEGINS,
   SIGN_OFF,
+  SPEAKER,
 } from './signs.ts';
 
 /** A line, or the part of one before or after the point at which a paste may begin. */
@@ -153,6 +154,17 @@ function settleCorrespondence(rows: Row[]): void {
   }
 }
 
+/** Lines in a row that name their speakers are a chat, once someone answers and the first speaks again. */
+function settleChats(rows: Row[]): void {
+  const names = rows.map(({ text }) => SPEAKER.exec(text)?.[0]);
+  for (let start = 0, end = 0; start < rows.length; start = ++end) {
+    while (names[end]) end++;
+    const speakers = new Set(names.slice(start, end)).size;
+    if (speakers > 1 && speakers < end - start)
+      for (const row of rows.slice(start, end)) Object.assign(row, { weight: CERTAIN, isChatty: false });
+  }
+}
+
 /** A notice is its header and the line below, if the header stands alone. How much further it goes is left open. */
 function settleNotices(rows: Row[]): void {
   for (const [at, row] of rows.entries()) {
@@ -259,6 +271,7 @@ export function linesOf(prompt: string): PromptLine[] {
   const rows = rowsOf(prompt);
   settleMarked(rows);
   settleCorrespondence(rows);
+  settleChats(rows);
   settleNotices(rows);
   settleLastSentence(rows);
   if (isTypedBrief(rows)) return rows.map((row) => ({ ...row, isPasted: false, isSettled: true }));

@@ -47,9 +47,14 @@ function bestPath(scores: readonly Scores[]): boolean[] {
 /** The stretches of a prompt that were pasted or that a program put in, judged by its text alone. */
 export function pastesIn(prompt: string, weights: Weights = fitted): Span[] {
   const pieces = piecesOf(prompt);
+  /** Whether the line follows a hand-over, with no mark that could close it before its end. */
+  let isHandedOver = false;
   const path = bestPath(
     scoresOf(weights, pieces).map((scores, at) => {
       const before = pieces[at - 1];
+      const { gap, text } = pieces[at] as Piece;
+      if (gap !== 'space') isHandedOver = quotes(before?.text ?? '') && /^[\p{L}\p{N}]/u.test(text);
+      else if (isHandedOver) return { ...scores, leaves: scores.leaves - HANDED_OVER };
       if (before && quotes(before.text)) return { ...scores, enters: scores.enters + HANDED_OVER };
       return mayBegin(pieces[at] as Piece, before) ? scores : { ...scores, enters: -SETTLED / 2 };
     }),

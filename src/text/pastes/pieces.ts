@@ -1,7 +1,7 @@
 // Cuts a prompt wherever a paste could begin or end, and describes each piece to the tagger.
 import type { Span } from '../marks.ts';
 import { linesOf, type PromptLine } from './lines.ts';
-import { attributes, FURNITURE, lookOf, NOTICE, quotes } from './signs.ts';
+import { attributes, FURNITURE, laysDown, lookOf, NOTICE, quotes } from './signs.ts';
 
 export interface Piece extends Span {
   text: string;
@@ -17,7 +17,7 @@ const QUOTATION =
 const BREAK =
   /(?<=[:.!?…]["”')\]]?) +|(?<=[：。！？])|(?<=[)\]] )(?=\p{Ll}+ \p{Ll}+ )|(?<= [-–—]) +|(?<=\b(?:says|said|wrote|writes|replied|shows)) +(?!that )| +(?=\[?[\w.]*(?:[Ee]rror|Exception|[Ww]arning|fatal|panic)\b[^ ]{0,12}:|[-–—] )/u;
 const CUT = new RegExp(`(${QUOTATION.source})|${BREAK.source}`, 'gu');
-/** A quotation in which someone speaks of themselves or lays down a rule. Whoever typed it, it is not the person's view. */
+/** A quotation in which someone speaks of themselves or lays down a rule. Whoever typed it, it is not the person's view, unless they say so. */
 const QUOTED_VIEW =
   /^(?:["“„«]|```).*\b(?:I|[Ww]e|[Yy]ou|[Aa]lways|[Nn]ever|should|[Ii]ch|[Ww]ir|[Yy]o|[Jj]e|[Nn]ous)\b.*(?:["“”»]|```)$/u;
 /** A quotation mark, a bracket, a banner or a header in capitals. */
@@ -72,7 +72,7 @@ export function piecesOf(prompt: string): Piece[] {
           text,
           gap,
           line,
-          isPasted: QUOTED_VIEW.test(text) || isPasted,
+          isPasted: QUOTED_VIEW.test(text) ? (isPasted ?? !laysDown(before?.text ?? '')) : isPasted,
         });
     }
   }

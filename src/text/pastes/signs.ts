@@ -45,7 +45,8 @@ const OUTPUT: readonly Sign[] = [
 export const FURNITURE =
   /^\W{0,4}(?:Comment on lines? [+-]?\d|Suggested (?:change|fix)\b|(?:Copilot|CodeRabbit|\S+\[bot\])(?: AI| bot)?\s*$|\S+(?: \S+)? (?:commented|reviewed|left a comment|requested changes)\b.{0,40}$|\d+ (?:minutes?|hours?|days?) ago\s*$|(?:High|Medium|Low|Critical) Severity\s*$|Potential issue\b|P[0-3]\] |(?:From|Sent|Subject|Von|Betreff|De|Objet)\**:\** \S|On .{8,100} wrote:$|Forwarded message|\p{Lu}[\p{L} .]{2,30} +(?<!(?<!day) \p{Ll}{1,20} )\[?\d\d?:\d\d(?: ?[AP]M)?\]?$)/u;
 
-const MACHINERY = String.raw`\b(?:system|automat(?:ed|ic)|auto-\w+|notification|notice|reminder|hook|bot|scheduled|scheduler|orchestrator|harness|injected|not (?:from the )?user)\b`;
+/** "System" or "notification" alone may head a person's own words about one. */
+const MACHINERY = String.raw`\b(?:(?:system|automat(?:ed|ic)|scheduled|background)\W+(?:\w+\W+)?(?:message|note|notice|notification|reminder|task|run|alert|update)|auto-\w+|(?<=[\w-]\W)(?:hook|bot)|injected|not (?:from the )?user|(?<=(?:\[|<<|[-=*#~]{3})\s?)(?:system|notification|notice|reminder|hook|scheduler|orchestrator|harness)(?=\s?[^\w\s]))\b`;
 /** The header under which a program speaks in the user's place: in brackets, as a banner, or as a label. */
 export const NOTICE = new RegExp(
   String.raw`^\s*(?:(?:\[|<<|[-=*#~]{3})[^\]\n]{0,60}?${MACHINERY}[^\]\n]{0,120}(?:\](?!\()|>>|[-=*#~]{3}\s*$)|(?:system|automated)(?: (?:message|note|notice|notification|reminder))?:(?:\s|$))`,
@@ -55,6 +56,9 @@ export const NOTICE = new RegExp(
 /** A name and a time, as a chat puts them above a message. */
 export const CHAT_HEADER =
   /^\p{Lu}[\p{L}.'’-]+(?: \p{Lu}[\p{L}.'’-]*){0,2}(?: {2,}| (?=\[))\[?\d\d?:\d\d(?: ?[AP]M)?\]?$/u;
+/** A name before what that person said. The labels that people repeat in a report of their own are none. */
+export const SPEAKER =
+  /^(?!(?:Expected|Actual|Got|Before|After|Old|New|Input|Output|Question|Answer|Problem|Issue|Bug|Cause|Fix|Solution|Note|Good|Bad|Wrong|Right|Given|When|Then|Pros?|Cons?|Rule|Example|Decision|Reason|Why|Frontend|Backend|Client|Server|Todo):)\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?(?=: \S)/u;
 /** A letter lies between these two, unless it greets the assistant. */
 export const GREETING =
   /^(?:Hi|Hey|Hello|Dear|Hallo|Liebe[rs]?|Sehr geehrte[rs]?|Bonjour|Ch[eè]re?|Hola|Estimad[oa]s?|Ciao|Olá)(?! (?:Claude|Codex|Gemini|Cursor))(?: [\p{L}.'’-]{1,30}){0,4} ?[,!:]\s*$/u;
@@ -111,9 +115,11 @@ const NAMES_A_PASTE =
 const SOMEONE_SPOKE =
   /\b(?:sent|left|claims|asks|asked|posted|emailed|answer(?:ed)?|dm|slack|discord|teams|quote|verbatim|advice|schrieb|sagt|meint|dice|dijo|disse|dit)\b|coment|escri|écrit|пиш|писал|说|写道/i;
 const QUOTES =
-  /(?:(?<!\b(?:I|we|you|as) )(?:\b(?:says|said|wrote|writes|replied|commented|schreibt|schrieb|sagt|dice|dijo|disse|dit)|escribió|comentó|escreveu|écrit|пишет|написала?|说|写道)(?: [\p{L}']+){0,3}|\b(?:this|these|that) (?:\w+ )?(?:review|comment|feedback|mail|email|message)s?)(?:[:：]| [-–—])$/iu;
+  /(?:(?<!\b(?:I|we|you|as)(?:['’]ve)?(?: (?:have|had|just|already|also|clearly|literally))* )(?:\b(?:says|said|wrote|writes|replied|commented|schreibt|schrieb|sagt|dice|dijo|disse|dit)|escribió|comentó|escreveu|écrit|пишет|написала?|说|写道)(?: [\p{L}']+){0,3}|\b(?:this|these|that) (?:\w+ )?(?:review|comment|feedback|mail|email|message)s?|^from (?:slack|discord|teams|reddit|(?:the|an?|his|her|their) (?:\w+ )?(?:ticket|issue|review|e?mail|thread|blog|docs|readme))|\b(?:translate|proofread)(?: [\p{L}']+){0,5})(?:[:：]| [-–—])$/iu;
 const OWN_WORDS_FOLLOW =
   /\b(?:my|I have|I've got) (?:\w+ )?(?:feedback|comments?|suggestions?|review|response|reply|notes|thoughts)\b/i;
+const LAYS_DOWN =
+  /\b(?:remember|(?:my|our|new|the) (?:\w+ )?(?:rule|preference|decision|policy)|from now on|(?:add|put|save|write)\b.{0,40}\b(?:CLAUDE|AGENTS|GEMINI|memory|rules))\b[^"“]{0,20}$/i;
 const WORD = /^[("'“*_`]*\p{L}[\p{L}\p{M}'’-]*[)"'”*_`.,;:!?…]*$/u;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 
@@ -187,4 +193,9 @@ export function attributes(words: string): boolean {
 export function quotes(words: string): boolean {
   const end = words.slice(-80);
   return QUOTES.test(end) && !OWN_WORDS_FOLLOW.test(end);
+}
+
+/** Whether the words go on to give the person's own rule, which may then stand in quotation marks. */
+export function laysDown(words: string): boolean {
+  return LAYS_DOWN.test(words.slice(-80));
 }
