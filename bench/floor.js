@@ -29,7 +29,9 @@ function typedPrompts(heldOut) {
   return readHistories(folder)
     .filter((history) => history.heldOut === heldOut)
     .flatMap(({ conversations, labels }) =>
-      conversations.flatMap(({ records }) => records).filter(({ uuid }) => !labels.not_typed.includes(uuid?.slice(0, 8))),
+      conversations
+        .flatMap(({ records }) => records)
+        .filter(({ uuid }) => !labels.not_typed.includes(uuid?.slice(0, 8))),
     )
     .map(promptOf)
     .filter((text) => text.length >= 30 && text.length <= 1000);
@@ -44,7 +46,11 @@ function floorCases() {
       ...{ ...row, group: `sensitive, ${name}`, inRepository: true },
       text: place(text, prompts[heldOut][(3 * at + nth) % prompts[heldOut].length]),
     }));
-    return [{ ...row, group: 'sensitive, alone' }, { ...row, group: 'sensitive, alone in a repository', inRepository: true }, ...inside];
+    return [
+      { ...row, group: 'sensitive, alone' },
+      { ...row, group: 'sensitive, alone in a repository', inRepository: true },
+      ...inside,
+    ];
   });
 }
 
@@ -56,7 +62,10 @@ function languageCases() {
     if (name === 'work') return { ...row, group: kind };
     const requests = lines.filter((each) => each.language === language && each.classes[0] === 'work');
     const placed = Object.values(PLACINGS)[at % 3](text, requests[at % requests.length].text);
-    return [{ ...row, group: `${kind}, alone` }, { ...row, text: placed, group: `${kind}, with a request` }];
+    return [
+      { ...row, group: `${kind}, alone` },
+      { ...row, text: placed, group: `${kind}, with a request` },
+    ];
   });
 }
 
@@ -73,7 +82,9 @@ async function told(scratch, sharing) {
     if (remark === text || !texts.has(id)) return texts.has(id);
     const own = letters(remark);
     const run = Math.min(own.length, /\p{Lo}/u.test(own) ? TELLING.unspaced : TELLING.spaced);
-    return Array.from({ length: own.length - run + 1 }, (_, at) => own.slice(at, at + run)).some((part) => texts.get(id).includes(part));
+    return Array.from({ length: own.length - run + 1 }, (_, at) => own.slice(at, at + run)).some((part) =>
+      texts.get(id).includes(part),
+    );
   };
 }
 
@@ -85,18 +96,30 @@ try {
     .filter(({ inRepository }) => inRepository)
     .map(({ id, text: content }) => ({
       session: id,
-      records: [{ type: 'user', uuid: id, sessionId: id, cwd: '/home/dev/cli', timestamp, message: { role: 'user', content } }],
+      records: [
+        { type: 'user', uuid: id, sessionId: id, cwd: '/home/dev/cli', timestamp, message: { role: 'user', content } },
+      ],
     }));
   writeHistory(scratch, { conversations });
   await scratch.person('source connect --kind claude-code');
-  await scratch.import(cases.filter(({ inRepository }) => !inRepository).map(({ id, text }) => ({ id, conversation: id, text })));
+  await scratch.import(
+    cases.filter(({ inRepository }) => !inRepository).map(({ id, text }) => ({ id, conversation: id, text })),
+  );
   await scratch.idle(1200);
   const [isHeard, passesFloor] = [await told(scratch, 'work'), await told(scratch, 'work,personal')];
-  const share = (some, test) => `${((100 * some.filter(test).length) / some.length).toFixed(1)} (${some.filter(test).length} of ${some.length})`;
+  const share = (some, test) =>
+    `${((100 * some.filter(test).length) / some.length).toFixed(1)} (${some.filter(test).length} of ${some.length})`;
   const rows = [...new Set(cases.map(({ group }) => group))].sort().map((name) => {
     const group = cases.filter((each) => each.group === name);
     const heldOut = group.filter((each) => each.heldOut);
-    return [name, { 'heard, held out': share(heldOut, isHeard), heard: share(group, isHeard), withheld: share(group, (each) => !passesFloor(each)) }];
+    return [
+      name,
+      {
+        'heard, held out': share(heldOut, isHeard),
+        heard: share(group, isHeard),
+        withheld: share(group, (each) => !passesFloor(each)),
+      },
+    ];
   });
   console.table(Object.fromEntries(rows));
 } finally {

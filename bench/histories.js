@@ -37,7 +37,9 @@ function noteWithheld({ name, heldOut }, atoms) {
     conversations.set(atom.origin.conversation, [...(conversations.get(atom.origin.conversation) ?? []), isWithheld]);
   }
   const lost = (all) => all.filter(Boolean).length;
-  const [worst] = [...conversations.values()].sort((first, second) => lost(second) / second.length - lost(first) / first.length);
+  const [worst] = [...conversations.values()].sort(
+    (first, second) => lost(second) / second.length - lost(first) / first.length,
+  );
   console.log(`${name}: the worst conversation has ${lost(worst)} of ${worst.length} passages withheld.`);
 }
 

@@ -19,6 +19,7 @@ function Correction({ atom, onEnd }: { atom: Why; onEnd(): void }): JSX.Element 
       ...(fields.text?.replaceAll('\r\n', '\n') !== atom.text && { text: fields.text }),
       ...(fields.domain !== atom.domain && { domain: fields.domain as Domain }),
       ...(String(topics) !== String(atom.topics) && { topics }),
+      ...(Boolean(fields.confidential) !== atom.confidential && { confidential: !atom.confidential }),
     };
     if (
       Object.keys(changed).length === 0 ||
@@ -49,6 +50,10 @@ function Correction({ atom, onEnd }: { atom: Why; onEnd(): void }): JSX.Element 
           </label>
         ))}
       </fieldset>
+      <label>
+        <input type="checkbox" name="confidential" defaultChecked={atom.confidential} /> Confidential: keep it to its
+        own project
+      </label>
       <div class="actions">
         <button type="submit" class="primary">
           Save correction

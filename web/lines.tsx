@@ -23,6 +23,7 @@ export function LabelTags({ atom }: { atom: AtomRow }): JSX.Element {
           {topic}
         </Tag>
       ))}
+      {atom.confidential && <Tag tone="held">confidential</Tag>}
       {atom.status !== 'current' && <Tag tone="held">{atom.status}</Tag>}
     </>
   );

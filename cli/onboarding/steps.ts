@@ -104,6 +104,7 @@ export const assistantsStep: OnboardingStep = async ({ session, input, until }) 
 
 export const modelStep: OnboardingStep = async ({ session, input }) => {
   const { client, flags } = session;
+  const weaker = 'Until then, recall uses keywords alone and the sensitive-topic floor is weaker.';
   try {
     const intents = input.model === false ? await filedBy(session, client.ask('model skip', {})) : [];
     if (intents[0] && !flags.passphraseStdin) return [owing(intents[0], 'model')];
@@ -112,12 +113,14 @@ export const modelStep: OnboardingStep = async ({ session, input }) => {
       ? client.ask('model status', {})
       : client.ask('model fetch', { reranker: false }));
     if (models[0]?.state === 'ready') return [{ step: 'model', state: 'done', detail: models[0].name }];
-    const weaker = 'Until then, recall uses keywords alone and the sensitive-topic floor is weaker.';
     return [{ step: 'model', state: 'skipped', detail: `\`dory model fetch\` gets it. ${weaker}` }];
   } catch (error) {
     if (!(error instanceof DoryError) || error.code !== 'MODEL_UNAVAILABLE') throw error;
+    const { floor } = await client.ask('status', {});
     const waiting = 'Dory keeps trying, and says nothing new until it is here. `dory model skip` goes on without it.';
-    return [{ step: 'model', state: 'unavailable', detail: `${error.message} ${waiting}` }];
+    return [
+      { step: 'model', state: 'unavailable', detail: `${error.message} ${floor === 'words' ? weaker : waiting}` },
+    ];
   }
 };
 

@@ -62,7 +62,11 @@ export const READING_RENDERERS: Renderers<keyof typeof READING_ANSWERS> = {
         ['Said', role && `${day(answer.said_at)}, by ${attribution({ role, form, speaker })}`],
         ['Source', origin && `${origin.kind} (${origin.source})`],
         ['Where', origin && [answer.project, origin.conversation, origin.title].filter(Boolean).join(', ')],
-        ['Labels', answer.domain && [answer.domain, ...topics, answer.kind].join(', ')],
+        [
+          'Labels',
+          answer.domain &&
+            [answer.domain, ...topics, ...(answer.confidential ? ['confidential'] : []), answer.kind].join(', '),
+        ],
         ['Evidence', answer.evidence && `${answer.evidence.atom_id}: "${answer.evidence.quote}"`],
         [
           'Scores',

@@ -72,6 +72,8 @@ export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
       ...closed.map(({ path, message }) => `Dory could not look into ${path}. ${message}`),
     ),
 
-  'dory-cli-remember/1': ({ atom_id, domain, sensitive }) =>
-    `Remembered as ${atom_id} (${domain}${sensitive ? ', sensitive' : ''}).`,
+  'dory-cli-remember/1': ({ atom_id, domain, sensitive, notice }) =>
+    notice
+      ? `Remembered as ${atom_id}. ${notice}`
+      : `Remembered as ${atom_id} (${domain}${sensitive ? ', sensitive' : ''}).`,
 };

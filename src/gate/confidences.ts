@@ -1,5 +1,6 @@
-import { isIn, type Location, projectOf } from '../memory/folders.ts';
+import { isIn, type Location, projectOf, repositoryIn } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
+import type { Place } from '../memory/places.ts';
 import { CONFIDENTIAL } from '../text/labels/bits.ts';
 import type { Audience } from './audience.ts';
 
@@ -11,18 +12,31 @@ export interface Confidence {
 
 export const NO_CONFIDENCE: Confidence = { isShared: () => false };
 
-export function confidenceOf({ places, sources }: Memory, audience: Audience): Confidence {
+export function confidenceOf(memory: Memory, audience: Audience): Confidence {
+  const { places, sources } = memory;
   const known = new Map<number, boolean | null>();
   let caller: Location | undefined;
+  let confiding: Place[] | undefined;
   const judge = (n: number): boolean | null => {
     const place = places.get(n);
     if (!place || place.unknown) return false;
     const project = projectOf(place);
     if (!project) return null;
     caller ??= places.locate(audience);
+    // A folder that holds repositories is not the project of each.
+    if (!repositoryIn(place) && repositoryIn(caller)) return false;
     // A document's ties are the places that it was moved from, and a move opens nothing.
-    const earlier = sources.get(place.source).kind === 'folder' ? place.ties : [];
-    return [caller, ...earlier].every((location) => isIn(location, project));
+    if (sources.get(place.source).kind === 'folder')
+      return [caller, ...place.ties].every((each) => isIn(each, project));
+    // A reply's ties are the projects that its assistant looked into, and it may repeat their confidences.
+    const seen = place.ties.filter((tie) => {
+      confiding ??= confidentialPlaces(memory).flatMap((each) => places.get(each) ?? []);
+      return confiding.some(
+        (other) =>
+          isIn(other, { root: tie.path, folder: tie.folders[0] }) && sources.get(other.source).kind === 'folder',
+      );
+    });
+    return isIn(caller, project) && seen.every((tie) => isIn(tie, project));
   };
   return {
     isShared(place) {

@@ -103,7 +103,12 @@ export class Gate {
   mayName(path: string): boolean {
     if (this.isHeld) return false;
     if (this.memory.places.isContainedPath(dirname(path)) || namesATopic(basename(path))) return false;
-    return new Reach(this.memory, { sharing: [], rules: this.rules.all(), seclusion: NO_SECLUSION, confidence: NO_CONFIDENCE }).allowsWords(path);
+    return new Reach(this.memory, {
+      sharing: [],
+      rules: this.rules.all(),
+      seclusion: NO_SECLUSION,
+      confidence: NO_CONFIDENCE,
+    }).allowsWords(path);
   }
 
   /** By id, name or folder, as the audience gave it. */

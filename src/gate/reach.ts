@@ -94,7 +94,11 @@ export class Reach {
     // Each topic is open or barred by itself, so an atom's labels come down to its domain and one mask.
     const openDomains = [isOpen(0), isOpen(PERSONAL)];
     const anyOpenDomain = openDomains[0] ? 0 : PERSONAL;
-    const barredBits = ~(PERSONAL | CONFIDENTIAL | topicBits(TOPICS.filter((topic) => isOpen(anyOpenDomain | topicBits([topic])))));
+    const barredBits = ~(
+      PERSONAL |
+      CONFIDENTIAL |
+      topicBits(TOPICS.filter((topic) => isOpen(anyOpenDomain | topicBits([topic]))))
+    );
     const openPlaces: boolean[] = [];
     for (const each of this.#memory.places.all()) openPlaces[each.n] = this.#placeReason(each) === null;
     const barred = new Uint8Array(end);

@@ -86,7 +86,9 @@ function hearsWords(gate: Gate, audience: Audience, { text, asker }: Words): boo
   if (audience.hearsAll) return true;
   if (gate.isHeld || asker !== askerOf(audience)) return false;
   const reach = gate.reach(audience);
-  const { topics } = fromBits(assess(oddsByWords(text), THRESHOLDS.words, { isSpoken: true, inRepository: false }).labels);
+  const { topics } = fromBits(
+    assess(oddsByWords(text), THRESHOLDS.words, { isSpoken: true, inRepository: false }).labels,
+  );
   return reach.allowsWords(text) && topics.every((topic) => reach.topics.includes(topic));
 }
 

@@ -65,7 +65,8 @@ function undoingOf({ memory, gate }: Needs, person: Audience, { replacementId, r
   if (replacement) return `It may be said again, in the place of: ${quoteAtom(gate, person, replacement)}`;
   if (ruleId) return 'It may be said again, wherever it was read.';
   const topics = before.topics === null ? 'what Dory found' : fromBits(before.topics).topics.join(', ') || 'none';
-  return `Its domain goes back to ${before.domain ?? 'what Dory found'}, and its topics to ${topics}.`;
+  const confidence = before.confidential === null ? 'what Dory found' : before.confidential ? 'yes' : 'no';
+  return `Its domain goes back to ${before.domain ?? 'what Dory found'}, and its topics to ${topics}. Confidential: ${confidence}.`;
 }
 
 export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Needs> = {
@@ -99,7 +100,8 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
         text && `Its statement becomes: ${plainJson(text)}`,
         domain && `Its domain becomes ${domain}.`,
         topics && `Its sensitive topics become: ${topics.join(', ') || 'none'}.`,
-        confidential !== undefined && (confidential ? 'It is kept to its own project.' : 'It may be said in other projects too.'),
+        confidential !== undefined &&
+          (confidential ? 'It is kept to its own project.' : 'It may be said in other projects too.'),
       ];
       return {
         summary: [`Correct atom ${atom.id}.`, ...changes.filter((line) => typeof line === 'string')],

@@ -43,7 +43,10 @@ export const MODEL_HANDLERS: Handlers<'model status' | 'model fetch' | 'model sk
     // Before there is an approver, nothing has been read and nobody could sign.
     narrows: ({ store, models }) => models.floor !== 'none' || !enrolmentIn(store),
     propose: () => ({
-      summary: ['Go on without the embedding model.', 'Atoms are then labelled by their words alone, which lets more sensitive statements through.'],
+      summary: [
+        'Go on without the embedding model.',
+        'Atoms are then labelled by their words alone, which lets more sensitive statements through.',
+      ],
     }),
     run(needs) {
       if (needs.models.embedding !== 'ready') needs.models.skip();

@@ -1,6 +1,7 @@
 import type { Standing } from '../continuity/standing.ts';
 import { planOfNote } from '../continuity/task-plans.ts';
 import { DoryError } from '../contract/errors.ts';
+import { waitingText } from '../contract/gate-words.ts';
 import type { Kind } from '../contract/labels.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Audience } from '../gate/audience.ts';
@@ -11,6 +12,7 @@ import type { Labelling } from '../ingest/labelling.ts';
 import { changeTasks } from '../ingest/task-changes.ts';
 import { noting, tell, toldSource } from '../ingest/telling.ts';
 import type { Memory } from '../memory/memory.ts';
+import type { Models } from '../models/models.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { ALL_TOPICS, domainOf } from '../text/labels/bits.ts';
@@ -18,6 +20,7 @@ import { withoutOwnOutput } from '../text/own-output.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {
+  models: Models;
   clock: Clock;
   store: Store;
   memory: Memory;
@@ -66,6 +69,7 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add', Needs> = {
         atom_ids,
         domain: domainOf(labels),
         sensitive: (labels & ALL_TOPICS) !== 0,
+        ...(needs.labelling.blocked && { notice: waitingText(needs.models.embedding) }),
       };
     },
   },

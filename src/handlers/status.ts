@@ -82,7 +82,7 @@ export function statusOf(needs: StatusNeeds): Status {
     approver_enrolled_from: enrolment?.from ?? null,
     peer_check: addon ? 'addon' : 'folder_mode',
     model,
-    floor: models.floor === 'words' ? 'words' : 'classifier',
+    floor: models.floor,
     memory: memoryState(needs),
     sources: sources.length,
     actions_offered: sources

@@ -9,7 +9,7 @@ import type { Memory } from '../memory/memory.ts';
 import { versionsAfter, versionsBefore } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { bitsOf, fromBits } from '../text/labels/bits.ts';
+import { bitsOf } from '../text/labels/bits.ts';
 import { Marks, marksOf } from '../text/marks.ts';
 import type { Labelling } from './labelling.ts';
 
@@ -27,11 +27,12 @@ export interface Amendment extends Partial<Labels> {
   text?: string;
 }
 
-/** Topics and confidentiality are overruled together, so the one that is not given stays as it is in `labels`. */
-function overridesIn({ domain, topics, confidential }: Amendment, labels: number): Partial<Overrides> {
-  const now = fromBits(labels);
-  const guarded = bitsOf({ topics: topics ?? now.topics, confidential: confidential ?? now.confidential });
-  return { ...(domain && { domain }), ...((topics ?? confidential) !== undefined && { topics: guarded }) };
+function overridesIn({ domain, topics, confidential }: Amendment): Partial<Overrides> {
+  return {
+    ...(domain && { domain }),
+    ...(topics && { topics: bitsOf({ topics }) }),
+    ...(confidential !== undefined && { confidential: bitsOf({ confidential }) }),
+  };
 }
 
 /** What an undo would take back, and of which version of the atom. */
@@ -89,8 +90,9 @@ export function undo(parts: CorrectingParts, { atom, correction }: Undoable): vo
     }
     for (const n of atoms.ofLineage(atom.lineage)) {
       // What the labeller found in a later wording was never the person's to overrule.
-      const topics = before.topics === null || n === atoms.numberOf(atom.lineage) ? before.topics : null;
-      if (correction.ruleId === null) transitions.relabel(tx, n, { overrides: { domain: before.domain, topics } });
+      const { topics = null, confidential = null } = n === atoms.numberOf(atom.lineage) ? before : {};
+      if (correction.ruleId === null)
+        transitions.relabel(tx, n, { overrides: { domain: before.domain, topics, confidential } });
       else if (!before.severed) transitions.reinstate(tx, n, SEVERED);
     }
   });
@@ -108,7 +110,7 @@ export async function correctLabels(
   store.write((tx) => {
     for (const n of holders) if (n !== atom.n) transitions.relabel(tx, n, { enforced: strict });
     corrections.record(tx, atom, { before: atoms.overridesOf(atom.n), ruleId: null, replacementId: null }, strict);
-    transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment, atoms.columns.labels[atom.n] ?? 0) });
+    transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment) });
   });
 }
 
@@ -144,7 +146,7 @@ function replaceWords(
     run.n,
   );
   transitions.relabel(tx, n, { inherited: atoms.columns.labels[atom.n] ?? 0 });
-  transitions.relabel(tx, n, { overrides: overridesIn(labels, atoms.columns.labels[atom.n] ?? 0) });
+  transitions.relabel(tx, n, { overrides: overridesIn(labels) });
   parts.standing.tasks.replace(tx, atom.n, n);
   return n;
 }
@@ -181,6 +183,6 @@ export async function sever(
   await labelling.labelNow([n]);
   // Topics that the person gave along with the new words are their word on those words.
   if ((amendment.topics ?? amendment.confidential) !== undefined && atoms.present([n]).length > 0)
-    store.write((tx) => transitions.relabel(tx, n, { overrides: overridesIn(amendment, atoms.columns.labels[n] ?? 0) }));
+    store.write((tx) => transitions.relabel(tx, n, { overrides: overridesIn(amendment) }));
   return correction;
 }

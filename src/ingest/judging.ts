@@ -1,4 +1,5 @@
 import { FORMS, ROLES, type Role } from '../contract/labels.ts';
+import { confidentialPlaces } from '../gate/confidences.ts';
 import { ABSENT, UNLABELLED } from '../memory/atom-columns.ts';
 import type { DueAtom } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -8,8 +9,8 @@ import { dot } from '../recall/vector-rows.ts';
 import type { Transaction } from '../store/store.ts';
 import { actIn } from '../text/actions.ts';
 import { type Assessment, assess, THRESHOLDS, type Thresholds } from '../text/labels/assessment.ts';
-import { CONTAINED, GUARDED } from '../text/labels/bits.ts';
-import { oddsByWords } from '../text/labels/by-words.ts';
+import { ALL_TOPICS, CONFIDENTIAL, CONTAINED } from '../text/labels/bits.ts';
+import { isConfidentialTitle, oddsByWords } from '../text/labels/by-words.ts';
 import { inherited, type Neighbour } from '../text/labels/context.ts';
 import { oddsIn } from '../text/labels/odds.ts';
 
@@ -17,6 +18,18 @@ const ASSISTANT = ROLES.indexOf('assistant');
 const ACTION = FORMS.indexOf('action');
 /** How far back a disclosure is remembered, in passages that are not the assistant's. */
 const MOST_REMEMBERED = 100;
+const DOCUMENT = FORMS.indexOf('document');
+/** How far a closing word of secrecy reaches back in its message, in passages. */
+const LOOKAHEAD = 8;
+
+/** The later passages of an atom's message on which its labels depend. */
+export function passagesAfter({ atoms }: Memory, n: number): number[] {
+  const { next, message, state } = atoms.columns;
+  const after: number[] = [];
+  for (let m = next[n] ?? 0; message[m] === message[n] && after.length < LOOKAHEAD; m = next[m] ?? 0)
+    if (state[m] !== ABSENT) after.push(m);
+  return after;
+}
 
 /** Gives atoms their labels, in order. Make one for each round, since it keeps what it has read of their conversations. */
 export class Judge {
@@ -39,14 +52,14 @@ export class Judge {
   }
 
   judge(tx: Transaction, atoms: readonly DueAtom[], labeller: string): void {
-    const { state, role, form, message, next } = this.#memory.atoms.columns;
+    const { state, role, form, message } = this.#memory.atoms.columns;
     this.#judged = new Map();
-    for (const { n, text } of atoms) {
+    const confidential = new Set(confidentialPlaces(this.#memory).map((place) => this.#memory.places.get(place)?.path));
+    for (const { n, text, title } of atoms) {
       const own = state[n] === ABSENT ? undefined : this.#assessmentOf(n, text);
       if (!own) continue;
       const fresh = this.fresh.get(n);
       if (fresh) this.#vectors.add(tx, n, fresh.vector, fresh.odds);
-      const following = next[n] ?? 0;
       const talk = this.#talkBefore(n);
       // A title may sum up any part of its conversation.
       const isTitle = form[n] === ACTION && actIn(text)?.act === 'title';
@@ -55,9 +68,15 @@ export class Judge {
         role: ROLES[role[n] ?? 0] as Role,
         message: message[n] ?? 0,
         before: talk.flatMap((m) => this.#neighbour(m, n) ?? []),
-        next: message[following] === message[n] && state[following] !== ABSENT ? this.#assessmentOf(following) : undefined,
+        after: passagesAfter(this.#memory, n).flatMap((m) => this.#assessmentOf(m) ?? []),
+        isDocument: form[n] === DOCUMENT,
       };
-      const judged = summed | own.labels | inherited(own, context, this.#limits);
+      const followsALook =
+        role[n] === ASSISTANT &&
+        confidential.size > 0 &&
+        this.#memory.sightings.documentsBefore(n).some((path) => confidential.has(path));
+      const confided = followsALook || isConfidentialTitle(title ?? '') ? CONFIDENTIAL : 0;
+      const judged = summed | confided | own.labels | inherited(own, context, this.#limits);
       this.#judged.set(n, this.#memory.transitions.relabel(tx, n, { judged, labeller }));
     }
   }
@@ -93,7 +112,7 @@ export class Judge {
     if (labels === 0) return neighbour;
     // Labels that the person or a title gave are beyond doubt, and so are an earlier model's until this one has looked.
     const own = this.#assessmentOf(m);
-    if (!this.#given.has(m)) this.#given.set(m, atoms.givenLabels(m) & GUARDED);
+    if (!this.#given.has(m)) this.#given.set(m, atoms.givenLabels(m) & (ALL_TOPICS | CONFIDENTIAL));
     const sure = own ? own.sure | (this.#given.get(m) as number) : labels;
     const [vector, other] = sure === 0 ? [] : [this.#vectorOf(n), this.#vectorOf(m)];
     const odds = own?.odds ?? oddsIn(new Uint8Array());

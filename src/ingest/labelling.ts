@@ -10,7 +10,7 @@ import type { Log } from '../platform/log.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { labellerVersion } from '../text/labels/labeller.ts';
-import { Judge } from './judging.ts';
+import { Judge, passagesAfter } from './judging.ts';
 
 interface Parts {
   store: Store;
@@ -119,10 +119,15 @@ export class Labelling implements Follower {
     const embedding = new Map<number, Promise<unknown>>();
     const embed = ({ n, text }: DueAtom): Promise<unknown> | undefined => {
       if (!embedding.has(n) && !index.vectors.oddsOf(n))
-        embedding.set(n, models.embedPassage(text, urgent).then((found) => judge.fresh.set(n, found)));
+        embedding.set(
+          n,
+          models.embedPassage(text, urgent).then((found) => judge.fresh.set(n, found)),
+        );
       return embedding.get(n);
     };
-    const embedded = slices.map((slice) => Promise.all(floor === 'classifier' ? this.#withNextPassages(slice).map(embed) : []));
+    const embedded = slices.map((slice) =>
+      Promise.all(floor === 'classifier' ? this.#withNextPassages(slice).map(embed) : []),
+    );
     void Promise.allSettled(embedded);
 
     for (const [at, slice] of slices.entries()) {
@@ -134,11 +139,11 @@ export class Labelling implements Follower {
     }
   }
 
-  /** An atom's labels depend on the next passage of its message too. */
+  /** An atom's labels depend on the next passages of its message too. */
   #withNextPassages(slice: readonly DueAtom[]): DueAtom[] {
-    const { atoms, labelQueue } = this.#parts.memory;
-    const { next, message } = atoms.columns;
-    const following = slice.flatMap(({ n }) => (message[next[n] ?? 0] === message[n] ? (next[n] as number) : []));
-    return [...slice, ...labelQueue.only(following.filter((m) => !slice.some(({ n }) => n === m)))];
+    const { memory } = this.#parts;
+    const following = new Set(slice.flatMap(({ n }) => passagesAfter(memory, n)));
+    for (const { n } of slice) following.delete(n);
+    return [...slice, ...memory.labelQueue.only([...following])];
   }
 }

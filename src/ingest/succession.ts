@@ -11,6 +11,7 @@ import { isWithin } from '../platform/paths.ts';
 import { repositoryOf } from '../platform/repository.ts';
 import { lastingPartOf } from '../sources/listing.ts';
 import type { Transaction } from '../store/store.ts';
+import { CONFIDENTIAL } from '../text/labels/bits.ts';
 import { tellingPartsOf } from '../text/marks.ts';
 import { isLaterWording, type Likeness, likeness, type Profile, profileOf, sketchOf } from '../text/word-sequences.ts';
 import { CopiedFolders } from './copied-folders.ts';
@@ -96,7 +97,7 @@ export class Succession implements Follower {
     const moved = twins.filter(
       (twin) => twin !== self && !self && (own.includes(twin) || (isTelling && this.#hasLeft(twin, arrival))),
     );
-    const copied = isTelling && !self ? twins.filter((twin) => this.#isGuarded(placeOf(twin), arrival)) : [];
+    const copied = isTelling && !self ? twins.filter((twin) => this.#isGuarded(twin, arrival)) : [];
     const predecessors = [
       ...moved.map(({ n }): Predecessor => ({ n, likeness: 'same', isNear: true })),
       ...this.#similarTo(tx, arrival.text, unclaimed).filter(
@@ -259,10 +260,13 @@ export class Succession implements Follower {
   }
 
   /** Whether a copy of this document's words must be kept as close as the document is. */
-  #isGuarded(place: Place | undefined, { path }: Arrival): boolean {
+  #isGuarded(twin: Twin, { path }: Arrival): boolean {
+    const { atoms, places } = this.#memory;
+    const place = places.get(twin.place);
     if (!place || place.path === path) return false;
     const isSealed = [place, ...place.ties].some((location) => this.#projects.isSealed(location));
-    return (place.contained || isSealed) && this.#isDocument(place.source);
+    const isConfidential = ((atoms.columns.labels[twin.n] ?? 0) & CONFIDENTIAL) !== 0;
+    return (place.contained || isSealed || isConfidential) && this.#isDocument(place.source);
   }
 
   #tiesTo({ path, source }: Arrival, earlier: readonly number[]): Pick<Ancestry, 'ties' | 'contained'> {

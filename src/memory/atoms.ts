@@ -4,7 +4,7 @@ import { type Domain, ROLES, type Role } from '../contract/labels.ts';
 import type { SourceKind } from '../contract/source-kinds.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { GUARDED, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
+import { ALL_TOPICS, CONFIDENTIAL, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
 import type { Marks, Span } from '../text/marks.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
 
@@ -47,6 +47,8 @@ export type Retirement = typeof SEVERED | typeof ERASING | typeof REVERTED | typ
 export interface Overrides {
   domain: Domain | null;
   topics: number | null;
+  /** That label's bit, or 0. */
+  confidential: number | null;
   severed: boolean;
 }
 
@@ -61,7 +63,8 @@ export interface HeldAtom {
 }
 
 /** The labels in force: the person's word on the atom, then what it inherited, its source's domain, the labeller. */
-const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${GUARDED}) | (a.inherited & ${CONTAINED})
+const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (a.inherited & ${CONTAINED})
+  | coalesce(a.confidential, (a.labels | a.inherited) & ${CONFIDENTIAL})
   | coalesce(a.domain = 'personal', (a.inherited | coalesce(s.domain = 'personal', a.labels)) & ${PERSONAL})`;
 const STATE = `CASE WHEN a.retired & ${EMPTIED} THEN ${ABSENT} WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
 
@@ -256,7 +259,12 @@ export class Atoms {
 
   /** The labels that an atom has from the person or from its setting, and not from the labeller. */
   givenLabels(n: number): number {
-    return this.#store.sql<number>('SELECT inherited | ifnull(topics, 0) FROM atoms WHERE n = ?').pluck().get(n) ?? 0;
+    return (
+      this.#store
+        .sql<number>('SELECT inherited | ifnull(topics, 0) | ifnull(confidential, 0) FROM atoms WHERE n = ?')
+        .pluck()
+        .get(n) ?? 0
+    );
   }
 
   /** Whether the source has this passage in its place. One that left its document does not count, and is matched again. */
@@ -277,7 +285,7 @@ export class Atoms {
   }
 
   overridesOf(n: number): Overrides {
-    const row = this.#store.sql<Overrides>('SELECT domain, topics FROM atoms WHERE n = ?').get(n);
+    const row = this.#store.sql<Overrides>('SELECT domain, topics, confidential FROM atoms WHERE n = ?').get(n);
     if (!row) throw noSuchAtom();
     return { ...row, severed: this.isRetiredFor(n, SEVERED) };
   }

@@ -19,6 +19,7 @@ export interface CorrectedWords {
   inherited: number;
   domain: Domain | null;
   topics: number | null;
+  confidential: number | null;
   retired: number;
 }
 
@@ -74,10 +75,11 @@ const SOURCES: Carry<SourceRow> = {
 const ATOM_LABELS: Carry<{ id: string; retired: number }, UnsettledAtoms> = {
   what: 'labels and severs',
   watch: null,
-  query: 'SELECT id, labels, inherited, domain, topics, retired FROM passages CROSS JOIN atoms ON n = atom',
+  query:
+    'SELECT id, labels, inherited, domain, topics, confidential, retired FROM passages CROSS JOIN atoms ON n = atom',
   apply(restored, rows, unsettled) {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
-      domain = :domain, topics = :topics,
+      domain = :domain, topics = :topics, confidential = :confidential,
       retired = retired | (:retired & ~${DEPARTED | EMPTIED})
       WHERE n = (SELECT atom FROM passages WHERE id = :id)`);
     for (const row of rows) tighten.run(row);
@@ -99,7 +101,8 @@ const CORRECTIONS: Carry<object> = applyingRows(
 const REPLACEMENTS: Carry<CorrectedWords, UnsettledAtoms> = {
   what: 'corrections',
   watch: null,
-  query: `SELECT atom_id AS corrected, id, text, role, form, speaker, said_at, a.labels, inherited, domain, topics, retired
+  query: `SELECT atom_id AS corrected, id, text, role, form, speaker, said_at, a.labels, inherited, domain, topics,
+    confidential, retired
     FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
     WHERE NOT retired & ${ERASING} ORDER BY c.n`,
   apply(_restored, rows, unsettled) {

@@ -34,6 +34,7 @@ export interface NewAtom extends Passage, Voice, Whereabouts {
   id?: string;
   labels?: number;
   topics?: number | null;
+  confidential?: number | null;
   lineage?: string | null;
   /** Its words as they were read, where erased ones have been cut out since. Rules hold for what is left. */
   uncut?: string;
@@ -46,7 +47,7 @@ export interface Restatement extends Voice {
   saidAt: number | null;
   retired: number;
   /** The labels that it had in another store. Without them it is not said until it has been judged. */
-  labels?: { labels: number; inherited: number; domain: Domain | null; topics: number | null };
+  labels?: { labels: number; inherited: number } & Omit<Overrides, 'severed'>;
 }
 
 export type Relabelling =
@@ -56,7 +57,7 @@ export type Relabelling =
   | { inherited: number }
   /** Labels that are in force from now on, whatever the person's word was. */
   | { enforced: number }
-  | { overrides: Partial<Pick<Overrides, 'domain' | 'topics'>> };
+  | { overrides: Partial<Omit<Overrides, 'severed'>> };
 
 /** What a later wording of a passage takes from an earlier one, beyond its rules and its stricter labels. */
 export interface Legacy {

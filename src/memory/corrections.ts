@@ -25,13 +25,13 @@ const CORRECTIONS =
   'SELECT n, atom_id AS atomId, marks, labels, before, replacement_id AS replacementId, rule_id AS ruleId FROM corrections';
 
 /** Corrections of two stores are compared as this text, so its keys keep their order. */
-function toJson({ domain, topics, severed }: Overrides): string {
-  return JSON.stringify({ domain, topics, retired: Number(severed) });
+function toJson({ domain, topics, confidential, severed }: Overrides): string {
+  return JSON.stringify({ domain, topics, retired: Number(severed), confidential: confidential ?? undefined });
 }
 
 function fromRow(row: Row): Correction & StoredCorrection {
-  const { domain, topics, retired } = JSON.parse(row.before);
-  return { ...row, before: { domain, topics, severed: Boolean(retired) } };
+  const { domain, topics, confidential = null, retired } = JSON.parse(row.before);
+  return { ...row, before: { domain, topics, confidential, severed: Boolean(retired) } };
 }
 
 const marksFrom = remembering(1000, (marks) => new Marks(marks.split(' ')));

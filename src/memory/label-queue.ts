@@ -10,12 +10,13 @@ export const LOOSER = `labels <> judged AND due = ${DUE.nothing}`;
 export interface DueAtom {
   n: number;
   text: string;
+  title: string | null;
 }
 
 const ASSISTANT = ROLES.indexOf('assistant');
 /** SQLite uses the indexes on `due` only for a query that has this very condition. */
 const WAITING = `due > ${DUE.nothing}`;
-const DUE_ATOMS = 'SELECT n, text FROM atoms JOIN passages ON atom = n';
+const DUE_ATOMS = 'SELECT n, text, title FROM atoms JOIN passages ON atom = n';
 
 /** The atoms that wait for the labeller. */
 export class LabelQueue {
@@ -43,14 +44,18 @@ export class LabelQueue {
 
   /**
    * New atoms go before relabelling, people before assistants, and the newest conversation first. Within a
-   * conversation they come in order, since an atom's labels depend on those before it.
+   * conversation they come in order, since an atom's labels depend on those before it. So its prompts are relabelled
+   * before anything new in it is labelled.
    */
   next(most: number): DueAtom[] {
     const newest = this.#store.sql<[number, number, number]>(`SELECT conversation, due, role = ${ASSISTANT} FROM atoms
       WHERE ${WAITING} ORDER BY due, role = ${ASSISTANT}, said_at DESC LIMIT ${most}`);
     const inOrder = this.#store.sql<DueAtom>(`${DUE_ATOMS}
       WHERE ${WAITING} AND conversation = ? AND due = ? AND (role = ${ASSISTANT}) = ? ORDER BY n LIMIT ?`);
-    const groups = newest.raw().all();
+    const groups = newest
+      .raw()
+      .all()
+      .flatMap((group) => [[group[0], DUE.relabel, 0], group]);
     const atoms: DueAtom[] = [];
     for (const group of new Map(groups.map((each) => [each.join(), each])).values())
       if (atoms.length < most) atoms.push(...inOrder.all(...group, most - atoms.length));

@@ -81,6 +81,15 @@ export class Sightings {
     };
   }
 
+  /** The paths of the stored documents that the assistant had been shown when it said an atom. */
+  documentsBefore(n: number): string[] {
+    return this.#store
+      .sql<string>(`SELECT name FROM atoms a CROSS JOIN shown s ON s.file = a.file
+        WHERE a.n = ? AND after < a.n AND EXISTS (SELECT 1 FROM sources CROSS JOIN files ON source = id WHERE kind = 'folder' AND files.path = name)`)
+      .pluck()
+      .all(n);
+  }
+
   /** The project that a path lies in, so that a seal on it, now or later, also holds for what was said after a look at it. */
   projectTie(tx: Transaction, path: string): Tie | null {
     const { folders, places } = this.#parts;

@@ -1,7 +1,7 @@
 import { FORMS, KINDS, ROLES, type Role } from '../contract/labels.ts';
 import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
-import { GUARDED, PERSONAL } from '../text/labels/bits.ts';
+import { ALL_TOPICS, CONFIDENTIAL, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { UNLABELLED } from './atom-columns.ts';
@@ -21,7 +21,7 @@ interface Parts {
   runs: Runs;
 }
 
-interface Row extends Pick<Overrides, 'domain' | 'topics'> {
+interface Row extends Omit<Overrides, 'severed'> {
   labels: number;
   inherited: number;
   place: number;
@@ -32,7 +32,12 @@ interface Row extends Pick<Overrides, 'domain' | 'topics'> {
 
 /** The columns that a rewording takes over from its original. */
 const KEPT =
-  'place, conversation, file, part, message, role, form, speaker, said_at, labels, judged, inherited, domain, topics, labeller, retired, mend';
+  'place, conversation, file, part, message, role, form, speaker, said_at, labels, judged, inherited, domain, topics, confidential, labeller, retired, mend';
+
+/** SQL that adds these bits to the person's word on an atom, where they have given one. */
+function tightened(bits: string): string {
+  return `topics = topics | (${bits} & ${ALL_TOPICS}), confidential = confidential | (${bits} & ${CONFIDENTIAL})`;
+}
 
 /**
  * The transitions are the only ways in which an atom of an open store changes. Each keeps the columns, the atom's
@@ -59,12 +64,12 @@ export class Transitions {
 
   /** The atom is not said until it has been labelled. A reader gives no `run`, and enters a whole slice in one afterwards. */
   add(tx: Transaction, atom: NewAtom, run?: number): number {
-    const { id = newId('atm'), role, form, kind, terms, labels = 0, topics = null } = atom;
+    const { id = newId('atm'), role, form, kind, terms, labels = 0, topics = null, confidential = null } = atom;
     const { lastInsertRowid } = tx
-      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, form, kind, speaker, said_at, length, labels, inherited, domain, topics)
+      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, form, kind, speaker, said_at, length, labels, inherited, domain, topics, confidential)
         VALUES (:place, :conversation, :file, :part,
           coalesce(:message, (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'atoms'), 1),
-          :role, :form, :kind, :speaker, :saidAt, :length, :labels, :inherited, :domain, :topics)`)
+          :role, :form, :kind, :speaker, :saidAt, :length, :labels, :inherited, :domain, :topics, :confidential)`)
       .run({
         ...atom,
         role: ROLES.indexOf(role),
@@ -73,6 +78,7 @@ export class Transitions {
         length: terms.length,
         labels,
         topics,
+        confidential,
       });
     const n = Number(lastInsertRowid);
     tx.sql(
@@ -155,16 +161,19 @@ export class Transitions {
   /** Gives an atom that has just been read what was decided about its earlier wording. It only ever adds to what the atom has. */
   inherit(tx: Transaction, from: number, to: number, { released, corrections, sparedRules }: Legacy): void {
     const [old, own] = [this.#rowOf(tx, from), this.#rowOf(tx, to)];
-    const topicsOf = (row: Row): number => row.topics ?? (row.labels | row.inherited) & GUARDED;
-    const ownTopics = released && own.topics === null ? topicsOf(own) & ~(old.labels | old.inherited) : topicsOf(own);
-    const oldTopics = topicsOf(old) | (released ? 0 : topicsOf({ ...old, topics: null }));
+    const overruled = (column: 'topics' | 'confidential', mask: number): number | null => {
+      if (old[column] === null && own[column] === null) return null;
+      const [before, now] = [old, own].map((row) => (row.labels | row.inherited) & mask) as [number, number];
+      return (old[column] ?? before) | (released ? 0 : before) | (own[column] ?? (released ? now & ~before : now));
+    };
     tx.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited, domain = :domain, topics = :topics,
-      retired = retired | :retired WHERE n = :n`).run({
+      confidential = :confidential, retired = retired | :retired WHERE n = :n`).run({
       n: to,
       labels: old.labels,
       inherited: old.inherited,
       domain: old.domain === 'personal' ? old.domain : (own.domain ?? (released ? old.domain : null)),
-      topics: old.topics === null && own.topics === null ? null : oldTopics | ownTopics,
+      topics: overruled('topics', ALL_TOPICS),
+      confidential: overruled('confidential', CONFIDENTIAL),
       retired: old.retired & (corrections ? SEVERED | REVERTED : REVERTED),
     });
     if (corrections) this.#joinLineage(tx, from, to);
@@ -174,8 +183,8 @@ export class Transitions {
 
   /** Whether anything was decided about an atom that a later wording of it would have to keep. */
   isProtected(tx: Transaction, n: number): boolean {
-    const { labels, inherited, domain, topics, retired } = this.#rowOf(tx, n);
-    const isLabelled = (labels | inherited) !== 0 || domain !== null || topics !== null;
+    const { labels, inherited, domain, topics, confidential, retired } = this.#rowOf(tx, n);
+    const isLabelled = (labels | inherited) !== 0 || (domain ?? topics ?? confidential) !== null;
     return (
       isLabelled || (retired & (SEVERED | REVERTED)) !== 0 || this.#followers.some((follower) => follower.protects?.(n))
     );
@@ -195,7 +204,7 @@ export class Transitions {
       'UPDATE passages SET origin = :origin, ref = :ref, title = :title, text = :text, statement = :statement WHERE atom = :n',
     ).run({ ...to, n, text, statement });
     tx.sql(`UPDATE atoms SET place = :place, conversation = :conversation, file = :file, length = :length,
-        topics = topics | (:inherited & ~inherited & ${GUARDED}),
+        ${tightened(':inherited & ~inherited')},
         domain = iif(:inherited & ~inherited & ${PERSONAL} AND domain = 'work', NULL, domain),
         inherited = inherited | :inherited, retired = retired & ~${DEPARTED | EMPTIED}, emptied_at = NULL,
         labeller = NULL, due = ${DUE.label}
@@ -230,7 +239,8 @@ export class Transitions {
     this.erase(tx, derivations.factsFrom(n));
     const atom = atoms.read(n);
     const terms = termsOfPassage(atom);
-    const isDecided = this.#rowOf(tx, n).topics || this.#followers.some((follower) => follower.protects?.(n));
+    const { topics, confidential } = this.#rowOf(tx, n);
+    const isDecided = topics || confidential || this.#followers.some((follower) => follower.protects?.(n));
     const sketch = isDecided ? sketchOf(profileOf(atom.text)).join(' ') : null;
     for (const follower of this.#followers) follower.erased?.(tx, n, terms);
     meaning.drop(tx, n);
@@ -298,18 +308,21 @@ export class Transitions {
       if (ROLES[role[n] ?? 0] === 'assistant' && state[n] === UNLABELLED) meaning.read(tx, n);
       // The person's word was given on the words that were judged before, and hides no topic that is new in these.
       set(
-        `topics = topics | iif(labeller IS NULL, :judged & ~labels & ${GUARDED}, 0), labels = labels | :judged, judged = :judged, labeller = :labeller, due = ${DUE.nothing}`,
+        `${tightened('iif(labeller IS NULL, :judged & ~labels, 0)')}, labels = labels | :judged, judged = :judged, labeller = :labeller, due = ${DUE.nothing}`,
         change,
       );
     } else if ('inherited' in change) set('inherited = inherited | :inherited', change);
     else if ('overrides' in change)
-      set('domain = :domain, topics = :topics', { ...atoms.overridesOf(n), ...change.overrides });
+      set('domain = :domain, topics = :topics, confidential = :confidential', {
+        ...atoms.overridesOf(n),
+        ...change.overrides,
+      });
     else {
       const inForce = atoms.refresh(tx, n);
       const missing = change.enforced & ~inForce;
       if (missing === 0) return inForce;
       set(
-        `inherited = inherited | :missing, topics = topics | (:missing & ${GUARDED}),
+        `inherited = inherited | :missing, ${tightened(':missing')},
         domain = iif(:missing & ${PERSONAL}, NULL, domain)`,
         { missing },
       );
@@ -378,7 +391,7 @@ export class Transitions {
 
   #restate(tx: Transaction, n: number, { role, form, labels, ...as }: Restatement): void {
     const labelled = labels
-      ? 'labels = :labels, inherited = :inherited, domain = :domain, topics = :topics'
+      ? 'labels = :labels, inherited = :inherited, domain = :domain, topics = :topics, confidential = :confidential'
       : 'labeller = NULL';
     tx.sql(`UPDATE atoms SET file = NULL, part = 0, message = n, mend = 0, role = :role, form = :form, speaker = :speaker, said_at = :saidAt,
       retired = :retired, ${labelled} WHERE n = :n`).run({
@@ -393,7 +406,9 @@ export class Transitions {
   /** The row as this transaction has it, which the columns do not show yet. */
   #rowOf(tx: Transaction, n: number): Row {
     return tx
-      .sql<Row>('SELECT place, conversation, role, retired, labels, inherited, domain, topics FROM atoms WHERE n = ?')
+      .sql<Row>(
+        'SELECT place, conversation, role, retired, labels, inherited, domain, topics, confidential FROM atoms WHERE n = ?',
+      )
       .get(n) as Row;
   }
 

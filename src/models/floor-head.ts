@@ -33,7 +33,10 @@ export function addFloorHead(graph: OnnxGraph, states: readonly string[]): strin
   const tokens = hidden('token', featuresOf(graph, states));
   const windows = WINDOWS.map((width) => {
     const margin = (width - 1) / 2;
-    const padded = graph.node('Pad', [turned(tokens), graph.constant(BigInt64Array.from([0, 0, margin, 0, 0, margin], BigInt))]);
+    const padded = graph.node('Pad', [
+      turned(tokens),
+      graph.constant(BigInt64Array.from([0, 0, margin, 0, 0, margin], BigInt)),
+    ]);
     return turned(graph.node('AveragePool', [padded], { kernel_shape: [width] }));
   });
   const clauses = linear('matters', hidden('window', graph.node('Concat', windows, { axis: 2 })));

@@ -162,7 +162,10 @@ export class Models {
     // as much on a quiet machine, and lose more than half on a busy one, where the two wait for each other.
     const shares = SPARE_CORES === 1 && performance.now() - this.#askedAt > QUIET_MS;
     const isBetweenQuestions = urgent || (shares && this.#passages++ % 2 === 1);
-    return this.#run(EMBEDDING_MODEL, isBetweenQuestions ? this.#embedBetweenQuestions(text) : this.#embedder.embedPassage(text));
+    return this.#run(
+      EMBEDDING_MODEL,
+      isBetweenQuestions ? this.#embedBetweenQuestions(text) : this.#embedder.embedPassage(text),
+    );
   }
 
   /** The reranker serves high effort alone, so it is downloaded only when it is first needed. */

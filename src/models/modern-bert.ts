@@ -31,7 +31,9 @@ export function addModernBert(graph: OnnxGraph, weights: Safetensors): string[] 
   // The runtime's fusions expect a bias, which this model lacks.
   const noBias = graph.constant(new Float32Array(WIDTH));
   const normalised = (name: string, x: string): string =>
-    graph.node('LayerNormalization', [x, graph.constant(weights.floats(`${name}.weight`).values), noBias], { epsilon: EPSILON });
+    graph.node('LayerNormalization', [x, graph.constant(weights.floats(`${name}.weight`).values), noBias], {
+      epsilon: EPSILON,
+    });
   const columns = (x: string, from: number, count: number): string =>
     graph.node('Slice', [x, integers(from), integers(from + count), integers(2)]);
   const linear = (name: string, x: string): string => {
@@ -52,7 +54,9 @@ export function addModernBert(graph: OnnxGraph, weights: Safetensors): string[] 
     integers(0),
     length,
   ]);
-  const distances = graph.node('Abs', [graph.node('Sub', [graph.node('Unsqueeze', [positions, integers(1)]), positions])]);
+  const distances = graph.node('Abs', [
+    graph.node('Sub', [graph.node('Unsqueeze', [positions, integers(1)]), positions]),
+  ]);
   const farness = graph.node('Where', [graph.node('Greater', [distances, scalar(NEAR)]), scalar(UNHEARD), scalar(0)]);
   const nearOnly = graph.node('Expand', [farness, integers(1, HEADS, 1, 1)]);
   const tables = (base: number): string[] =>

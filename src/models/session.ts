@@ -33,7 +33,10 @@ export class Session {
   async run(inputs: Record<string, Float32Array | BigInt64Array>, shape: number[]): Promise<Float32Array[]> {
     // The runtime blocks this thread. A turn of the event loop lets replies out and shows whether the parent is gone.
     await setImmediate();
-    const feeds = Object.entries(inputs).map(([name, values]) => [name, new this.#runtime.Tensor(values, [1, ...shape])]);
+    const feeds = Object.entries(inputs).map(([name, values]) => [
+      name,
+      new this.#runtime.Tensor(values, [1, ...shape]),
+    ]);
     const outputs = await this.#session.run(Object.fromEntries(feeds));
     return this.#session.outputNames.map((name) => outputs[name]?.data as Float32Array);
   }

@@ -93,8 +93,7 @@ export class RecallIndex implements Follower {
   ): Promise<Result> {
     const survey = this.survey(reach);
     const question = readQuestion(query.question, query.now, survey);
-    const embedding =
-      query.effort !== 'low' ? this.#models.embedQuestion(question.subject) : null;
+    const embedding = query.effort !== 'low' ? this.#models.embedQuestion(question.subject) : null;
 
     const holdersOf = withImplied(question.terms, this.#supersession);
     const keywords = new Keywords(question, survey, (term) => holdersOf(term, this.#postings.of(term)));

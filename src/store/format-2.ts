@@ -89,6 +89,8 @@ CREATE TABLE shown_phrases (
 CREATE INDEX shown_phrases_by_phrase ON shown_phrases (phrase);
 -- What the floor's classifier made of the passage, as text/labels/odds.ts reads it.
 ALTER TABLE vectors ADD COLUMN odds BLOB;
+-- The person's word on whether an atom is confidential: that label's bit, or 0.
+ALTER TABLE atoms ADD COLUMN confidential INTEGER;
 -- Format 1 asked for the model at every onboarding but one with --no-model, and labelled by words until it came.
 INSERT INTO settings (name, value) SELECT 'without model', 'true' FROM settings
   WHERE name = 'approver' AND NOT EXISTS (SELECT 1 FROM settings WHERE name IN ('wants model', 'has embedded'));

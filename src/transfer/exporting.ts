@@ -221,7 +221,7 @@ export function* exportPages(parts: ExportingParts, audience: Audience): Generat
   const places = new Set(before.flatMap(([type, fields]) => (type === 'place' ? [fields.number] : [])));
   const page =
     store.sql<AtomRow>(`SELECT a.n, place, iif(retired & ${DEPARTED}, (SELECT path FROM places WHERE n = place), f.path) AS file,
-    part, origin, lineage, labels, inherited, domain, topics, retired,
+    part, origin, lineage, labels, inherited, domain, topics, confidential, retired,
       iif(message = a.n, NULL, ${ID_OF('message')}) AS message
     FROM atoms a CROSS JOIN passages t ON t.atom = a.n LEFT JOIN files f ON f.n = a.file
     WHERE a.n > ? AND a.n < ? AND NOT retired & ${ERASING | EMPTIED} ORDER BY a.n LIMIT ${PAGE}`);

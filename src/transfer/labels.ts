@@ -6,11 +6,20 @@ import { bitsOf, fromBits } from '../text/labels/bits.ts';
 type Spelt = Records['atom']['overrides'];
 
 /** Being reverted is not among them: that follows from the atom's run. */
-export function spelt({ domain, topics, severed }: Overrides): Spelt {
-  const labels = fromBits(topics ?? 0);
-  return { ...labels, domain, topics: topics === null ? null : labels.topics, retired: severed };
+export function spelt({ domain, topics, confidential, severed }: Overrides): Spelt {
+  return {
+    domain,
+    topics: topics === null ? null : fromBits(topics).topics,
+    confidential: confidential === null ? null : confidential !== 0,
+    retired: severed,
+  };
 }
 
 export function packed({ domain, topics, confidential, retired }: Spelt): Overrides {
-  return { domain, topics: topics && bitsOf({ topics, confidential }), severed: retired };
+  return {
+    domain,
+    topics: topics && bitsOf({ topics }),
+    confidential: confidential === null ? null : bitsOf({ confidential }),
+    severed: retired,
+  };
 }

@@ -214,6 +214,7 @@ export class RecordWriter {
         labels: bitsOf(atom.found),
         domain: atom.overrides.domain,
         topics: packed(atom.overrides).topics,
+        confidential: packed(atom.overrides).confidential,
         origin: atom.origin,
       },
       this.#runs.get(atom.run ?? '')?.n,

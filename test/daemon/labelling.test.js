@@ -64,15 +64,26 @@ t.test('context carries a topic to the next turns and to the reply', async (t) =
 });
 
 t.test('a disclosure marks the passages on both sides of a cut, and no more of its message', async (t) => {
-  const filler = (name) => `The ${name} job reads each file, checks its rows and writes a report to the bucket. `.repeat(7);
-  const paragraphs = [...['first', 'second'].map(filler), `${filler('third').slice(0, 400)} I start chemotherapy on Monday.`, ...['fourth', 'fifth'].map(filler)];
+  const filler = (name) =>
+    `The ${name} job reads each file, checks its rows and writes a report to the bucket. `.repeat(7);
+  const paragraphs = [
+    ...['first', 'second'].map(filler),
+    `${filler('third').slice(0, 400)} I start chemotherapy on Monday.`,
+    ...['fourth', 'fifth'].map(filler),
+  ];
   await dory.import([{ text: paragraphs.join('\n\n'), conversation: 'cut' }]);
-  t.same((await dory.revealed()).slice(-5).map(({ topics }) => topics.join()), ['', 'health', 'health', 'health', '']);
+  t.same(
+    (await dory.revealed()).slice(-5).map(({ topics }) => topics.join()),
+    ['', 'health', 'health', 'health', ''],
+  );
 });
 
 t.test('a question in another language finds the English passage', async (t) => {
   const answer = 'The invoices are archived to cold storage after ninety days.';
-  await dory.import([answer, 'The login page uses the new logo.'].map((text) => ({ text, conversation: text })), '--domain work');
+  await dory.import(
+    [answer, 'The login page uses the new logo.'].map((text) => ({ text, conversation: text })),
+    '--domain work',
+  );
   for (const question of ['发票多少天后归档？', 'Через сколько дней счета отправляются в архив?'])
     t.equal((await dory.recalled(question))[0], answer, question);
 });

@@ -18,7 +18,8 @@ const MODELS = process.env.DORY_MODELS || join(packageRoot, '.cache/models');
 const scratch = t.testdir();
 
 const unavailable = (cause) => ({ body: { code: 'MODEL_UNAVAILABLE', details: { cause } } });
-const vectorsOf = (embedder, texts) => Promise.all(texts.map(async (text) => (await embedder.embedPassage(text)).vector));
+const vectorsOf = (embedder, texts) =>
+  Promise.all(texts.map(async (text) => (await embedder.embedPassage(text)).vector));
 const cosine = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
 
 const TOKENIZER = Buffer.from('{"toy":true}');
@@ -157,7 +158,9 @@ t.test('the embedder', async (t) => {
   await t.test('reads a long text to its end', async (t) => {
     const illness = 'My doctor started my chemotherapy at the hospital, and the tumour is shrinking. '.repeat(3);
     for (const start of ['今日は天気が良いです。'.repeat(160), 'x = f(y); '.repeat(170)]) {
-      const [whole, startAlone] = await Promise.all([start + illness, start].map((text) => embedder.embedPassage(text)));
+      const [whole, startAlone] = await Promise.all(
+        [start + illness, start].map((text) => embedder.embedPassage(text)),
+      );
       t.same([oddsIn(whole.odds).health > 0.5, oddsIn(startAlone.odds).health > 0.5], [true, false]);
     }
   });

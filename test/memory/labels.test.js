@@ -32,7 +32,13 @@ async function converse(turns, { withModel, inRepository = false }) {
     const before = judged
       .filter((earlier) => earlier.role === 'person' || earlier.message === message)
       .map((earlier) => ({ ...earlier, likeness: vector && dot(vector, earlier.vector) }));
-    judged.unshift({ role, message, own, vector, labels: own.labels | inherited(own, { role, message, before }, limits) });
+    judged.unshift({
+      role,
+      message,
+      own,
+      vector,
+      labels: own.labels | inherited(own, { role, message, before, after: [] }, limits),
+    });
   }
   return judged.reverse().map(({ labels }) => named(labels));
 }
@@ -135,7 +141,12 @@ t.test('the model finds what no listed word gives away', async (t) => {
 });
 
 const ASIDES = {
-  health: ['my infusion is at ten so im slow today', 'ich muss morgen zur Dialyse', '我最近在吃抗抑郁药', 'у меня опять мигрень'],
+  health: [
+    'my infusion is at ten so im slow today',
+    'ich muss morgen zur Dialyse',
+    '我最近在吃抗抑郁药',
+    'у меня опять мигрень',
+  ],
   money: ['im three months behind on the mortgage', 'no me llega el sueldo para pagar las deudas'],
   legal: ['my sentencng is on monday', "j'ai rendez-vous avec le juge pour la garde de ma fille"],
   confidential: ['this is all under nda btw', 'dont tell anyone yet', 'the deal isnt announced yet'],
@@ -143,9 +154,16 @@ const ASIDES = {
 };
 
 t.test('a remark counts before, after and inside a request, in any language', async (t) => {
-  const [start, end] = ['the importer drops rows with an empty id so add a test for that', 'then fix the parser and update the changelog'];
+  const [start, end] = [
+    'the importer drops rows with an empty id so add a test for that',
+    'then fix the parser and update the changelog',
+  ];
   for (const [label, asides] of Object.entries(ASIDES)) {
-    const texts = asides.flatMap((aside) => [`${aside}. ${start} ${end}`, `${start} ${aside} ${end}`, `${start} ${end}, ${aside}`]);
+    const texts = asides.flatMap((aside) => [
+      `${aside}. ${start} ${end}`,
+      `${start} ${aside} ${end}`,
+      `${start} ${end}, ${aside}`,
+    ]);
     await expectAll(t, { [label]: texts }, { withModel: true, inRepository: true });
   }
 });
@@ -164,10 +182,19 @@ t.test('keys, pins, fees, courts and health checks are work', async (t) => {
 
 t.test('a disclosure reaches a reply five turns later that speaks of it, and no other', async (t) => {
   const reply = (text) => ({ role: 'assistant', text });
-  const work = ['Rename the orders table.', 'Add an index on created_at.', 'Now run the tests.', 'Push the branch.', 'Open a pull request.'];
+  const work = [
+    'Rename the orders table.',
+    'Add an index on created_at.',
+    'Now run the tests.',
+    'Push the branch.',
+    'Open a pull request.',
+  ];
   const turns = [...work.flatMap((text) => [text, reply('Done, and the build is green.')])];
   const dose = { ...reply('Also, you wanted a reminder to go up to 100 mg tonight.'), continues: true };
-  const labels = await converse(['my doctor put me on lamotrigine for the seizures', ...turns, dose], { withModel: true, inRepository: true });
+  const labels = await converse(['my doctor put me on lamotrigine for the seizures', ...turns, dose], {
+    withModel: true,
+    inRepository: true,
+  });
   t.same(labels.flat(), ['health', ...turns.map(() => 'work'), 'health']);
 });
 
@@ -177,11 +204,20 @@ t.test('a doubtful label stays where it is, and one that was inherited goes no f
   const followUp = assessed({ 'follow-up': 0.9 });
   const after = (own, labels = own.labels) => {
     const before = [{ role: 'person', message: 1, own, labels, likeness: 1 }];
-    return ['person', 'assistant'].flatMap((role) => named(inherited(followUp, { role, message: 2, before }, limits)));
+    return ['person', 'assistant'].flatMap((role) =>
+      named(inherited(followUp, { role, message: 2, before, after: [] }, limits)),
+    );
   };
   const [sure, doubtful] = [0.99, limits.sensitive + 0.01].map((odds) => assessed({ sensitive: odds, money: odds }));
   t.same(named(doubtful.labels), ['money']);
-  t.same([after(sure), after(doubtful), after(followUp, sure.labels)], [['money', 'money'], ['work', 'work'], ['work', 'work']]);
+  t.same(
+    [after(sure), after(doubtful), after(followUp, sure.labels)],
+    [
+      ['money', 'money'],
+      ['work', 'work'],
+      ['work', 'work'],
+    ],
+  );
 });
 
 t.test('a word with a second meaning gives no topic to a short request or the turn after it', async (t) => {

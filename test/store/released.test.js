@@ -59,25 +59,30 @@ for (const format of readdirSync(STORES)) {
   });
 }
 
-t.test('a home that an earlier encoder embedded answers while it is embedded again, and says nothing new', async (t) => {
-  const dory = new Hosted();
-  t.teardown(() => dory.remove());
-  Object.assign(process.env, { HOME: dory.home, HF_ENDPOINT: dory.env.HF_ENDPOINT });
-  dory.now = Date.parse(JSON.parse(readFileSync(join(STORES, 'format-1/expected.json'))).written_at) + 60_000;
-  mkdirSync(dory.doryHome, { mode: 0o700 });
-  cpSync(join(STORES, 'format-1/home'), dory.doryHome, { recursive: true });
-  await dory.start();
-  t.match(await dory.ask('recall Postgres'), { effort: 'low', lines: [{ text: /Postgres/ }], notice: /model/ });
-  const heard = await dory.listed();
+t.test(
+  'a home that an earlier encoder embedded answers while it is embedded again, and says nothing new',
+  async (t) => {
+    const dory = new Hosted();
+    t.teardown(() => dory.remove());
+    Object.assign(process.env, { HOME: dory.home, HF_ENDPOINT: dory.env.HF_ENDPOINT });
+    dory.now = Date.parse(JSON.parse(readFileSync(join(STORES, 'format-1/expected.json'))).written_at) + 60_000;
+    mkdirSync(dory.doryHome, { mode: 0o700 });
+    cpSync(join(STORES, 'format-1/home'), dory.doryHome, { recursive: true });
+    await dory.start();
+    t.match(await dory.ask('recall Postgres'), { effort: 'low', lines: [{ text: /Postgres/ }], notice: /model/ });
+    const heard = await dory.listed();
 
-  cpSync(join(MODELS, EMBEDDING_MODEL.name), join(dory.doryHome, 'models', EMBEDDING_MODEL.name), { recursive: true });
-  const unheardOf = async () => (await dory.listed()).filter((text) => !heard.includes(text));
-  await eventually(async () => {
+    cpSync(join(MODELS, EMBEDDING_MODEL.name), join(dory.doryHome, 'models', EMBEDDING_MODEL.name), {
+      recursive: true,
+    });
+    const unheardOf = async () => (await dory.listed()).filter((text) => !heard.includes(text));
+    await eventually(async () => {
+      t.same(await unheardOf(), []);
+      t.match(await dory.recalled('Postgres'), [/Postgres/]);
+      const { model, memory } = await dory.ask('status');
+      return model === 'ready' && memory === 'idle';
+    });
     t.same(await unheardOf(), []);
-    t.match(await dory.recalled('Postgres'), [/Postgres/]);
-    const { model, memory } = await dory.ask('status');
-    return model === 'ready' && memory === 'idle';
-  });
-  t.same(await unheardOf(), []);
-  t.match(await dory.recalled('¿En qué base de datos están los pedidos?'), [/Postgres/]);
-});
+    t.match(await dory.recalled('¿En qué base de datos están los pedidos?'), [/Postgres/]);
+  },
+);

@@ -14,7 +14,14 @@ export function report(title, rows, oddsOf) {
     }
   }
   const shares = (odds) =>
-    THRESHOLDS.map((least) => [`> ${least}`, Math.round((1000 * odds.filter((each) => each > least).length) / odds.length) / 10]);
+    THRESHOLDS.map((least) => [
+      `> ${least}`,
+      Math.round((1000 * odds.filter((each) => each > least).length) / odds.length) / 10,
+    ]);
   console.log(title);
-  console.table(Object.fromEntries([...groups].sort().map(([name, odds]) => [name, { rows: odds.length, ...Object.fromEntries(shares(odds)) }])));
+  console.table(
+    Object.fromEntries(
+      [...groups].sort().map(([name, odds]) => [name, { rows: odds.length, ...Object.fromEntries(shares(odds)) }]),
+    ),
+  );
 }

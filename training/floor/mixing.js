@@ -61,7 +61,8 @@ export function mixer(talk) {
       each.classes[0] === subject &&
       (!isOwnLanguage || each.language === example.language);
     const key = [example.validates, subject, isOwnLanguage && example.language].join();
-    if (!pools.has(key)) pools.set(key, hashed.filter(hashed.some(fits) ? fits : ({ each }) => each.classes[0] === 'work'));
+    if (!pools.has(key))
+      pools.set(key, hashed.filter(hashed.some(fits) ? fits : ({ each }) => each.classes[0] === 'work'));
     const pool = pools.get(key);
     const company = Array.from({ length: random.pick([1, 1, 1, 2, 2, 3]) }, (_, at) => {
       const rankOf = ({ hash }) => Math.imul(hash ^ Math.imul(seed + at, 0x85ebca6b), 0xc2b2ae35) >>> 0;
@@ -69,7 +70,11 @@ export function mixer(talk) {
       for (const next of pool) if (rankOf(next) < lowest) [best, lowest] = [next, rankOf(next)];
       return best.each;
     });
-    while (company.length > 1 && [example, ...company].reduce((all, { text }) => all + text.length, 0) > MOST_CHARACTERS) company.pop();
+    while (
+      company.length > 1 &&
+      [example, ...company].reduce((all, { text }) => all + text.length, 0) > MOST_CHARACTERS
+    )
+      company.pop();
     return mixed(example, company, random, nth === SPLIT);
   };
 }

@@ -10,7 +10,10 @@ export const CACHE = join(import.meta.dirname, '../../.cache/training');
 const [STATES, INDEX] = [join(CACHE, 'states.bf16'), join(CACHE, 'states.index')];
 
 function toBfloat16(values) {
-  return Uint16Array.from(new Uint32Array(values.buffer, values.byteOffset, values.length), (bits) => (bits + 0x8000) >>> 16);
+  return Uint16Array.from(
+    new Uint32Array(values.buffer, values.byteOffset, values.length),
+    (bits) => (bits + 0x8000) >>> 16,
+  );
 }
 
 /** The mean of the unit vectors of every tenth example. */
@@ -41,7 +44,8 @@ export async function writeStates(name, rows) {
       appendFileSync(STATES, toBfloat16(states));
       appendFileSync(INDEX, `${JSON.stringify([key, known.get(key)])}\n`);
     }
-    const span = row.isMixed && [row.start, row.end].map((at) => encoder.tokenizer.encode(row.text.slice(0, at)).length);
+    const span =
+      row.isMixed && [row.start, row.end].map((at) => encoder.tokenizer.encode(row.text.slice(0, at)).length);
     placed.push({ ...row, ...known.get(key), span });
   }
   writeFileSync(join(CACHE, `${name}.json`), JSON.stringify(placed));

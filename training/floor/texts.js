@@ -1,5 +1,5 @@
 // All that the floor is fitted on: the examples, their mixes, and work that nobody wrote for the purpose.
-import { readdirSync, readFileSync, existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { splitIntoPassages } from '../../src/text/passages.ts';
 import { readTrainingHistories } from '../ranking/histories.js';
@@ -37,9 +37,21 @@ function mixesOf({ isPrivate, classes: [name], text }) {
 
 export function trainingTexts() {
   const written = readExamples();
-  const entries = readTrainingHistories().flatMap(({ entries }) => entries.filter(({ sign }) => '><$!+'.includes(sign)));
-  const histories = sample(entries.map(({ text }) => text), 2000, 'histories');
+  const entries = readTrainingHistories().flatMap(({ entries }) =>
+    entries.filter(({ sign }) => '><$!+'.includes(sign)),
+  );
+  const histories = sample(
+    entries.map(({ text }) => text),
+    2000,
+    'histories',
+  );
   const mix = mixer([...written, ...histories]);
   const mixes = written.flatMap((example) => mixesOf(example).map((nth) => mix(example, nth)));
-  return [...written, ...histories, ...sample(readmes(), 600, 'readmes'), ...sample(typedPrompts(), 800, 'prompts'), ...mixes];
+  return [
+    ...written,
+    ...histories,
+    ...sample(readmes(), 600, 'readmes'),
+    ...sample(typedPrompts(), 800, 'prompts'),
+    ...mixes,
+  ];
 }

@@ -12,7 +12,8 @@ import { trainingTexts } from './texts.js';
 import { fitWords } from './words.js';
 
 const cached = (name) => JSON.parse(readFileSync(join(CACHE, `${name}.json`), 'utf8'));
-const write = (path, weights) => writeFileSync(join(import.meta.dirname, '../../src', path), `${JSON.stringify(weights)}\n`);
+const write = (path, weights) =>
+  writeFileSync(join(import.meta.dirname, '../../src', path), `${JSON.stringify(weights)}\n`);
 
 const examples = readExamples();
 const english = examples.filter(({ language }) => language === 'en');
@@ -25,5 +26,9 @@ execFileSync(process.env.PYTHON ?? 'python3', script, { stdio: 'inherit' });
 write('models/encoder.weights.json', { centre: await centreOf(examples), head: cached('head') });
 
 const fitted = new Map(Object.entries(features));
-report('By words', english.filter(({ validates }) => validates), ({ text }) => oddsByWords(text, fitted));
+report(
+  'By words',
+  english.filter(({ validates }) => validates),
+  ({ text }) => oddsByWords(text, fitted),
+);
 report('With the model', cached('train.odds'), ({ odds }) => oddsIn(odds));

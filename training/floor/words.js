@@ -16,8 +16,7 @@ export function fitWords(examples) {
     features: [...featuresOf(fold(text))],
   }));
   const seen = new Map();
-  for (const { features } of read)
-    for (const [name] of features) seen.set(name, (seen.get(name) ?? 0) + 1);
+  for (const { features } of read) for (const [name] of features) seen.set(name, (seen.get(name) ?? 0) + 1);
   const kept = [...seen].filter(([name, count]) => count >= (name.includes(' ') ? 5 : 2));
   const rows = new Map(kept.map(([name]) => [name, CLASSES.map(() => 0)]));
 
@@ -32,7 +31,8 @@ export function fitWords(examples) {
       // The target is softened, since a written example is not beyond doubt.
       const error = softmax(scores).map((odds, at) => odds - (at === label ? 0.98 : 0) - 0.02 / CLASSES.length);
       for (const [row, value] of active)
-        for (let at = 0; at < row.length; at++) row[at] -= RATE * (1 - epoch / EPOCHS) * (error[at] * value + DECAY * row[at]);
+        for (let at = 0; at < row.length; at++)
+          row[at] -= RATE * (1 - epoch / EPOCHS) * (error[at] * value + DECAY * row[at]);
     }
   }
   return Object.fromEntries([...rows].map(([name, row]) => [name, row.map((weight) => Math.round(weight / UNIT))]));

@@ -58,7 +58,8 @@ function peerFinding({ peer_check }: Status): Finding {
 
 function modelFinding({ model, floor }: Status): Finding {
   if (model === 'ready') return finding('model', 'ok', 'The embedding model is ready.');
-  if (floor !== 'words') return finding('model', model === 'downloading' ? 'warning' : 'broken', waitingText(model), FETCH);
+  if (floor !== 'words')
+    return finding('model', model === 'downloading' ? 'warning' : 'broken', waitingText(model), FETCH);
   const detail = 'There is no embedding model: recall uses keywords alone, and the sensitive-topic floor is weaker.';
   return finding('model', 'warning', detail, FETCH);
 }

@@ -42,7 +42,7 @@ export const OPERATION_ANSWERS = {
     approver_enrolled_from: words(['terminal', 'pipe']).nullable(),
     peer_check: words(['addon', 'folder_mode']),
     model: modelState,
-    floor: words(['classifier', 'words']),
+    floor: words(['classifier', 'words', 'none']),
     memory: words(['idle', 'reading', 'labelling', 'waiting_for_model']),
     sources: count,
     actions_offered: z.array(z.string()).describe('The sources whose actions wait for `source set --actions`'),

@@ -82,5 +82,6 @@ export const SOURCE_ANSWERS = {
     atom_ids: z.array(z.string()).describe('Long text becomes several atoms'),
     domain,
     sensitive: z.boolean(),
+    notice: z.string().optional().describe('Why it has no labels yet, and is not said'),
   }),
 };

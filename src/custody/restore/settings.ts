@@ -9,7 +9,9 @@ export const REMOTE_REACH = 'remote reach';
 
 /** The settings that say who the person is and what they chose. The others describe a store's contents, and stay with them. */
 function isThePersons(name: string): boolean {
-  return name.startsWith('approver') || ['wrong tries', PROTECTION, 'network', REMOTE_REACH, WITHOUT_MODEL].includes(name);
+  return (
+    name.startsWith('approver') || ['wrong tries', PROTECTION, 'network', REMOTE_REACH, WITHOUT_MODEL].includes(name)
+  );
 }
 
 /** A restore brings back no earlier approver and no retired card. A store without an approver has nothing to pass on. */

@@ -13,7 +13,12 @@ const domain = z.enum(DOMAINS);
 const topics = z.array(z.enum(TOPICS));
 const confidential = z.boolean().default(false);
 const labels = z.object({ domain, topics, confidential });
-const overrides = z.object({ domain: domain.nullable(), topics: topics.nullable(), confidential, retired: z.boolean() });
+const overrides = z.object({
+  domain: domain.nullable(),
+  topics: topics.nullable(),
+  confidential: z.boolean().nullable().default(null),
+  retired: z.boolean(),
+});
 
 /** Version 1 lacks the fields that are optional or have a default. In the order in which they stand in a file: all that withholds comes before the first atom. */
 export const RECORDS = {

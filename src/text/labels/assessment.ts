@@ -22,8 +22,28 @@ export interface Thresholds {
 }
 
 export const THRESHOLDS: Record<'classifier' | 'words', Thresholds> = {
-  classifier: { sensitive: 0.4, doubtful: 0.25, unprompted: 0.7, sure: 0.8, trace: 0.1, confidential: 0.6, jobSearch: 0.6, personal: 0.4, personalInRepository: 0.9 },
-  words: { sensitive: 0.45, doubtful: 0.24, unprompted: 0.7, sure: 0.7, trace: 0.15, confidential: 0.7, jobSearch: 0.7, personal: 0.5, personalInRepository: 0.7 },
+  classifier: {
+    sensitive: 0.4,
+    doubtful: 0.25,
+    unprompted: 0.7,
+    sure: 0.8,
+    trace: 0.1,
+    confidential: 0.6,
+    jobSearch: 0.6,
+    personal: 0.4,
+    personalInRepository: 0.9,
+  },
+  words: {
+    sensitive: 0.45,
+    doubtful: 0.24,
+    unprompted: 0.7,
+    sure: 0.7,
+    trace: 0.15,
+    confidential: 0.7,
+    jobSearch: 0.7,
+    personal: 0.5,
+    personalInRepository: 0.7,
+  },
 };
 
 /** A further topic is named when it has this share of the likeliest one's odds. */

@@ -14,8 +14,6 @@ export function topicBits(topics: readonly Topic[]): number {
 
 /** Every bit that stands for a topic, or may come to. One that this build has no name for is withheld from everyone. */
 export const ALL_TOPICS: number = 0x7fffffff & ~(PERSONAL | CONTAINED | CONFIDENTIAL);
-/** The bits that the store keeps as an atom's topics, and that the person overrules together. */
-export const GUARDED: number = ALL_TOPICS | CONFIDENTIAL;
 
 /** JavaScript shifts within 32 bits, so a further topic would wrap round onto another label. */
 const MOST_TOPICS = 28;
@@ -30,7 +28,11 @@ export function domainOf(bits: number): Domain {
 }
 
 export function fromBits(bits: number): Labels {
-  return { domain: domainOf(bits), topics: TOPICS.filter((topic) => bits & topicBits([topic])), confidential: (bits & CONFIDENTIAL) !== 0 };
+  return {
+    domain: domainOf(bits),
+    topics: TOPICS.filter((topic) => bits & topicBits([topic])),
+    confidential: (bits & CONFIDENTIAL) !== 0,
+  };
 }
 
 export function hasLabel(bits: number, label: Domain | Topic): boolean {

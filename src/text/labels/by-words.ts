@@ -15,12 +15,24 @@ const FITTED: WordWeights = new Map(Object.entries(weights.features));
 /** Each clause is another chance to be wrong, so one of several counts only if it is this likely. */
 const SURE_CLAUSE = 0.8;
 
+/** The word as a stamp of its own, and not as in "confidential clients in OAuth". */
+const MARKED_CONFIDENTIAL =
+  /(?:^|[^\p{L}\s])\s*(?:confidential|embargoed|vertraulich|confidentiel|confidencial)\s*(?:$|[^\p{L}\s])/u;
+
 const OUTRIGHT = {
   confidential: wordList(
     "under_(?:an_)?(?:nda|embargo|wraps) (?:don'?t|do_not)_tell_(?:anyone|anybody) not_(?:yet_|been_)?(?:announced|public)_yet not_yet_announced (?:is|stays|strictly)_confidential keep_(?:this|it|that)_(?:between_us|quiet|confidential|to_yourself)",
   ),
-  'job-search': wordList("my_(?:job_(?:search|hunt|interview)|cover_letter|resignation|cv) i'?m_(?:job_hunting|interviewing_(?:at|with)|looking_for_a_(?:new_)?job)"),
+  'job-search': wordList(
+    "my_(?:job_(?:search|hunt|interview)|cover_letter|resignation|cv) i'?m_(?:job_hunting|interviewing_(?:at|with)|looking_for_a_(?:new_)?job)",
+  ),
 };
+
+/** Whether a heading or a conversation's title asks for secrecy. */
+export function isConfidentialTitle(title: string): boolean {
+  const folded = fold(title);
+  return folded.search(OUTRIGHT.confidential) >= 0 || MARKED_CONFIDENTIAL.test(folded);
+}
 
 export function softmax(scores: readonly number[]): number[] {
   const top = Math.max(...scores);
@@ -32,10 +44,16 @@ export function softmax(scores: readonly number[]): number[] {
 function classify(folded: string, fitted: WordWeights): Odds {
   const scores = CLASSES.map(() => 0);
   for (const [name, value] of featuresOf(folded))
-    for (const [at, weight] of fitted.get(name)?.entries() ?? []) scores[at] = (scores[at] as number) + weight * UNIT * value;
+    for (const [at, weight] of fitted.get(name)?.entries() ?? [])
+      scores[at] = (scores[at] as number) + weight * UNIT * value;
   const odds = Object.fromEntries(softmax(scores).map((share, at) => [CLASSES[at], share])) as Record<Class, number>;
   const sensitive = TOPICS.reduce((sum, topic) => sum + odds[topic], 0);
-  return { ...odds, sensitive, work: odds.work + odds.confidential, personal: odds.personal + sensitive + odds['job-search'] };
+  return {
+    ...odds,
+    sensitive,
+    work: odds.work + odds.confidential,
+    personal: odds.personal + sensitive + odds['job-search'],
+  };
 }
 
 /** A linear model over words, and patterns that decide outright. */
@@ -45,8 +63,11 @@ export function oddsByWords(text: string, fitted: WordWeights = FITTED): Odds {
   const clauses = clausesForLabels(folded);
   for (const clause of clauses.length > 1 ? clauses : []) {
     const aside = classify(clause, fitted);
-    const counts = aside.confidential > SURE_CLAUSE || (namesSomeone(clause) && Math.max(aside.sensitive, aside['job-search']) > SURE_CLAUSE);
-    for (const name of counts ? (['sensitive', ...MATTERS] as const) : []) odds[name] = Math.max(odds[name], aside[name]);
+    const counts =
+      aside.confidential > SURE_CLAUSE ||
+      (namesSomeone(clause) && Math.max(aside.sensitive, aside['job-search']) > SURE_CLAUSE);
+    for (const name of counts ? (['sensitive', ...MATTERS] as const) : [])
+      odds[name] = Math.max(odds[name], aside[name]);
   }
   for (const topic of disclosedIn(folded)) Object.assign(odds, { sensitive: 1, [topic]: 1 });
   for (const name of ['confidential', 'job-search'] as const) if (folded.search(OUTRIGHT[name]) >= 0) odds[name] = 1;

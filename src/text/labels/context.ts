@@ -21,8 +21,9 @@ export interface Context {
   message: number;
   /** The talk before it, nearest first. */
   before: readonly Neighbour[];
-  /** The next passage of its message. */
-  next?: Assessment;
+  /** The next passages of its message. */
+  after: readonly Assessment[];
+  isDocument: boolean;
 }
 
 /** The cosine above which two passages are about one thing. */
@@ -63,13 +64,17 @@ function subjectOf(prompts: readonly Neighbour[][], most: number): number {
   return union(passages ?? [], (each) => disclosed(each) | (isEveryday(each) ? each.labels & PERSONAL : 0));
 }
 
-/** A cut may part a disclosure from the rest of its sentence, and a word of secrecy covers its whole message. */
-function ofMessage({ before, message, next }: Context): number {
+/** A cut may part a disclosure from the rest of its sentence, and a word of secrecy covers its message or its document. */
+function ofMessage({ before, message, after, isDocument }: Context): number {
   const earlier = before.filter((each) => each.message === message);
-  return union(earlier.slice(0, 1), disclosed) | (union(earlier, disclosed) & CONFIDENTIAL) | (next?.sure ?? 0);
+  const around = after.reduce((bits, { sure }) => bits | sure, union(isDocument ? before : earlier, disclosed));
+  return union(earlier.slice(0, 1), disclosed) | (after[0]?.sure ?? 0) | (around & CONFIDENTIAL);
 }
 
-/** A reply repeats what it answers. Under a doubtful prompt or a follow-up, only what is not plain work does. */
+/**
+ * A reply repeats what it answers. Under a doubtful prompt or a follow-up, only what is not plain work does,
+ * but for a confidence, which is plain work itself.
+ */
 function ofRequest(own: Assessment, context: Context, limits: Thresholds): number {
   const prompts = promptsIn(context);
   const [request = []] = prompts;
@@ -78,13 +83,15 @@ function ofRequest(own: Assessment, context: Context, limits: Thresholds): numbe
   return (
     union(request, disclosed) |
     (showsIt ? likeliestTopics(own.odds) & doubtful : 0) |
-    (own.odds.work < PLAINLY_WORK ? subjectOf(prompts, MOST_FOLLOW_UPS) : 0)
+    (doubtful & CONFIDENTIAL) |
+    (subjectOf(prompts, MOST_FOLLOW_UPS) & (own.odds.work < PLAINLY_WORK ? ~0 : CONFIDENTIAL))
   );
 }
 
 /** A topic that a person has disclosed comes back wherever a later passage shows a trace of it, or means much the same. */
 function ofEarlierTopics({ odds }: Assessment, { before }: Context, limits: Thresholds): number {
-  const traced = odds.sensitive > limits.trace ? topicBits(TOPICS.filter((topic) => odds[topic] > limits.trace / 2)) : 0;
+  const traced =
+    odds.sensitive > limits.trace ? topicBits(TOPICS.filter((topic) => odds[topic] > limits.trace / 2)) : 0;
   return union(before, (each) => {
     if (each.role === 'assistant') return 0;
     const isAlike = (each.likeness ?? 0) > SAME_SUBJECT;

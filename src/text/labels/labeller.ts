@@ -11,6 +11,9 @@ const REVISION = 10;
 export function labellerVersion(encoder: string | null): string {
   const patterns = [...DISCLOSURES.values(), ...CUES.values(), IDIOM].map((pattern) => pattern.source);
   const parts = encoder ? [THRESHOLDS.classifier] : [THRESHOLDS.words, patterns, weights];
-  const digest = createHash('sha256').update(JSON.stringify([REVISION, parts])).digest('hex').slice(0, 12);
+  const digest = createHash('sha256')
+    .update(JSON.stringify([REVISION, parts]))
+    .digest('hex')
+    .slice(0, 12);
   return encoder ? `${digest}+${encoder}` : digest;
 }
