@@ -329,9 +329,10 @@ const DECIDING = {
     const atom = change?.correction && !change.guard.lifted && (await w.atomOf(change.correction));
     const facts = atom ? live(change.passage) : [];
     if (facts.length === 0 || atom.status === 'retired') return;
-    // An action has words of its own around the fact, and a correction without them would be another statement.
+    // An action or a lead has words of its own around the fact, and a correction without them would be another statement.
     const first = await w.atomOf(change.passage);
-    const text = first?.form === 'action' ? first.text : facts.map((fact) => fact.text).join(' ');
+    const text =
+      first && (first.form === 'action' || change.passage.lead) ? first.text : facts.map((fact) => fact.text).join(' ');
     await w.desk.approve('correct', { atomId: atom.atom_id, text });
     w.changes.pop();
     change.guard.lifted = true;

@@ -97,7 +97,9 @@ def loss_of(head, batch):
     found = torch.where(wanted > 0, highest(matters, inside), highest(matters, real))
     weights = torch.tensor([3.0] + [0.7] * TOPICS + [1.5] * (MATTERS - TOPICS))
     soft = wanted * (1 - 2 * SOFTENING) + SOFTENING * torch.tensor([1.0] + [0.2] * MATTERS)
-    loss = (F.binary_cross_entropy_with_logits(found, soft, reduction="none") * weights).sum()
+    # Fewer harmless examples are mixed than private ones, and a seam must not come to count as a sign.
+    counts = torch.tensor([2.5 if row.get("isMixed") and not row["isPrivate"] else 1.0 for row in batch])
+    loss = (F.binary_cross_entropy_with_logits(found, soft, reduction="none") * weights * counts[:, None]).sum()
     loss += 0.3 * (F.softplus(highest(matters, away)) * wanted).sum()
     throughout = (F.softplus(-matters) * inside[..., None]).sum(1) / inside.sum(1, keepdim=True).clamp(1)
     loss += 0.2 * (throughout * wanted).sum()
@@ -144,8 +146,8 @@ def rounded(values):
 training = [row for row in rows_of("train") if not row["validates"]]
 head = fit(training)
 with torch.no_grad():
-    for name in sys.argv[3:]:
-        write_odds(head, name)
     layers = {name: packed(layer.weight, layer.bias) for name, layer in head.named_children()}
     layers["token"] = packed(*head.folded())
     (CACHE / "head.json").write_text(json.dumps(layers))
+    for name in sys.argv[3:]:
+        write_odds(head, name)

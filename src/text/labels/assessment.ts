@@ -35,7 +35,7 @@ export const THRESHOLDS: Record<'classifier' | 'words', Thresholds> = {
   },
   words: {
     sensitive: 0.45,
-    doubtful: 0.24,
+    doubtful: 0.28,
     unprompted: 0.7,
     sure: 0.7,
     trace: 0.15,
