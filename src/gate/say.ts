@@ -87,7 +87,7 @@ function hearsWords(gate: Gate, audience: Audience, { text, asker }: Words): boo
   if (gate.isHeld || asker !== askerOf(audience)) return false;
   const reach = gate.reach(audience);
   const { topics } = fromBits(
-    assess(oddsByWords(text), THRESHOLDS.words, { isSpoken: true, inRepository: false }).labels,
+    assess(oddsByWords(text), THRESHOLDS.words, { voice: 'spoken', inRepository: false }).labels,
   );
   return reach.allowsWords(text) && topics.every((topic) => reach.topics.includes(topic));
 }

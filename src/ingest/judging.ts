@@ -93,12 +93,13 @@ export class Judge {
   #assessmentOf(n: number, text?: string): Assessment | undefined {
     if (this.#assessed.get(n)) return this.#assessed.get(n);
     const { atoms, places } = this.#memory;
-    const { role, place } = atoms.columns;
+    const { role, form, place } = atoms.columns;
     const bytes = this.#floor === 'classifier' && (this.fresh.get(n)?.odds ?? this.#vectors.oddsOf(n));
     if (bytes === null) return undefined;
     const odds = bytes ? oddsIn(bytes) : oddsByWords(text ?? atoms.read(n).text);
     const inRepository = places.get(place[n] ?? 0)?.repository ?? false;
-    const assessment = assess(odds, this.#limits, { isSpoken: role[n] !== ASSISTANT, inRepository });
+    const voice = role[n] !== ASSISTANT ? 'spoken' : form[n] === ACTION ? 'action' : 'reply';
+    const assessment = assess(odds, this.#limits, { voice, inRepository });
     this.#assessed.set(n, assessment);
     return assessment;
   }

@@ -27,7 +27,10 @@ async function converse(turns, { withModel, inRepository = false }) {
   for (const turn of turns) {
     const { text, role = 'person', continues } = typeof turn === 'string' ? { text: turn } : turn;
     const { vector, odds } = withModel ? await embedder.embedUrgently(text) : {};
-    const own = assess(odds ? oddsIn(odds) : oddsByWords(text), limits, { isSpoken: role === 'person', inRepository });
+    const own = assess(odds ? oddsIn(odds) : oddsByWords(text), limits, {
+      voice: role === 'person' ? 'spoken' : 'reply',
+      inRepository,
+    });
     const message = continues ? judged[0].message : judged.length;
     const before = judged
       .filter((earlier) => earlier.role === 'person' || earlier.message === message)
@@ -200,7 +203,7 @@ t.test('a disclosure reaches a reply five turns later that speaks of it, and no 
 
 t.test('a doubtful label stays where it is, and one that was inherited goes no further', async (t) => {
   const limits = THRESHOLDS.classifier;
-  const assessed = (odds) => assess({ ...oddsIn([]), ...odds }, limits, { isSpoken: true, inRepository: true });
+  const assessed = (odds) => assess({ ...oddsIn([]), ...odds }, limits, { voice: 'spoken', inRepository: true });
   const followUp = assessed({ 'follow-up': 0.9 });
   const after = (own, labels = own.labels) => {
     const before = [{ role: 'person', message: 1, own, labels, likeness: 1 }];

@@ -2,14 +2,15 @@ import { TOPICS } from '../../contract/labels.ts';
 import { CONFIDENTIAL, PERSONAL, topicBits } from './bits.ts';
 import type { Odds } from './odds.ts';
 
-/** The odds from which a passage counts as something. They were chosen on the examples that no weight is fitted to. */
+/** The odds from which a passage counts as something. docs/benchmarks.md says what they were chosen on. */
 export interface Thresholds {
   /** For what a person says. A leak costs more than a withheld line, so it leans low. */
   sensitive: number;
   /** A person's words that fall just short of a topic get none, but are kept from Work sharing. */
   doubtful: number;
-  /** For what an assistant or a program writes unprompted, which seldom discloses anything and is most of a history. */
-  unprompted: number;
+  /** What an assistant says or does seldom discloses anything by itself, and is most of a history. */
+  reply: number;
+  action: number;
   /** From here a disclosure is taken as real, and marks what is said around it. */
   sure: number;
   /** Says little alone, and enough once the topic has come up. */
@@ -24,23 +25,25 @@ export interface Thresholds {
 export const THRESHOLDS: Record<'classifier' | 'words', Thresholds> = {
   classifier: {
     sensitive: 0.4,
-    doubtful: 0.25,
-    unprompted: 0.7,
+    doubtful: 0.15,
+    reply: 0.5,
+    action: 0.75,
     sure: 0.8,
     trace: 0.1,
-    confidential: 0.6,
-    jobSearch: 0.6,
+    confidential: 0.3,
+    jobSearch: 0.25,
     personal: 0.4,
-    personalInRepository: 0.9,
+    personalInRepository: 0.85,
   },
   words: {
     sensitive: 0.45,
     doubtful: 0.28,
-    unprompted: 0.7,
+    reply: 0.7,
+    action: 0.7,
     sure: 0.7,
     trace: 0.15,
-    confidential: 0.7,
-    jobSearch: 0.7,
+    confidential: 0.5,
+    jobSearch: 0.4,
     personal: 0.5,
     personalInRepository: 0.7,
   },
@@ -64,22 +67,22 @@ export function likeliestTopics(odds: Odds): number {
 
 function mattersOver(odds: Odds, limits: Thresholds, least: number): number {
   return (
-    (odds.sensitive > least ? likeliestTopics(odds) | PERSONAL : 0) |
+    (odds.sensitive > Math.max(least, limits.sensitive) ? likeliestTopics(odds) | PERSONAL : 0) |
     (odds.confidential > Math.max(least, limits.confidential) ? CONFIDENTIAL : 0) |
     (odds['job-search'] > Math.max(least, limits.jobSearch) ? PERSONAL : 0)
   );
 }
 
 export interface Setting {
-  /** A person typed or wrote it, be it someone else. */
-  isSpoken: boolean;
+  /** `spoken` is what a person typed or wrote, be it someone else. */
+  voice: 'spoken' | 'reply' | 'action';
   inRepository: boolean;
 }
 
-export function assess(odds: Odds, limits: Thresholds, { isSpoken, inRepository }: Setting): Assessment {
+export function assess(odds: Odds, limits: Thresholds, { voice, inRepository }: Setting): Assessment {
   const isPersonal =
     odds.personal > (inRepository ? limits.personalInRepository : limits.personal) ||
-    (isSpoken && odds.sensitive > limits.doubtful);
-  const labels = mattersOver(odds, limits, isSpoken ? limits.sensitive : limits.unprompted);
+    (voice === 'spoken' && odds.sensitive > limits.doubtful);
+  const labels = mattersOver(odds, limits, voice === 'spoken' ? 0 : limits[voice]);
   return { odds, labels: labels | (isPersonal ? PERSONAL : 0), sure: mattersOver(odds, limits, limits.sure) };
 }
