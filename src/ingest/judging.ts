@@ -10,7 +10,7 @@ import type { Transaction } from '../store/store.ts';
 import { actIn } from '../text/actions.ts';
 import { type Assessment, assess, THRESHOLDS, type Thresholds } from '../text/labels/assessment.ts';
 import { ALL_TOPICS, CONFIDENTIAL, CONTAINED } from '../text/labels/bits.ts';
-import { isConfidentialTitle, oddsByWords } from '../text/labels/by-words.ts';
+import { isConfidentialTitle, oddsByWords, secondedByWords } from '../text/labels/by-words.ts';
 import { inherited, type Neighbour } from '../text/labels/context.ts';
 import { oddsIn } from '../text/labels/odds.ts';
 
@@ -96,9 +96,11 @@ export class Judge {
     const { role, form, place } = atoms.columns;
     const bytes = this.#floor === 'classifier' && (this.fresh.get(n)?.odds ?? this.#vectors.oddsOf(n));
     if (bytes === null) return undefined;
-    const odds = bytes ? oddsIn(bytes) : oddsByWords(text ?? atoms.read(n).text);
     const inRepository = places.get(place[n] ?? 0)?.repository ?? false;
     const voice = role[n] !== ASSISTANT ? 'spoken' : form[n] === ACTION ? 'action' : 'reply';
+    const words = text ?? atoms.read(n).text;
+    const found = bytes ? oddsIn(bytes) : oddsByWords(words);
+    const odds = bytes && voice === 'spoken' ? secondedByWords(found, words) : found;
     const assessment = assess(odds, this.#limits, { voice, inRepository });
     this.#assessed.set(n, assessment);
     return assessment;

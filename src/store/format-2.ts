@@ -92,7 +92,7 @@ ALTER TABLE vectors ADD COLUMN odds BLOB;
 -- The person's word on whether an atom is confidential: that label's bit, or 0.
 ALTER TABLE atoms ADD COLUMN confidential INTEGER;
 -- Format 1 asked for the model at every onboarding but one with --no-model, and labelled by words until it came.
-INSERT INTO settings (name, value) SELECT 'without model', 'true' FROM settings
+INSERT OR IGNORE INTO settings (name, value) SELECT 'without model', 'true' FROM settings
   WHERE name = 'approver' AND NOT EXISTS (SELECT 1 FROM settings WHERE name IN ('wants model', 'has embedded'));
 UPDATE atoms SET labeller = NULL, due = 1
   WHERE labeller NOT LIKE '%+%' AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'without model');

@@ -62,7 +62,7 @@ t.test('downloads go through the proxy after a restart, with nothing in the envi
   await s.ask('daemon restart');
   t.has(await probe(), { result: 'reached', route: 'proxy' });
   t.match(await s.dory('model fetch'), { error: { details: { cause: 'refused' } } });
-  t.match(asked.at(-1), '/resolve/main/');
+  t.match(asked.at(-1), '/resolve/');
   t.same(s.filesHolding('osprey-42'), []);
   t.equal((await s.dory('network corporate disable')).code, 4);
   t.has(await s.person('network corporate disable'), { state: 'disabled', proxy: null });

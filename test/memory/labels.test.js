@@ -3,7 +3,7 @@ import { Embedder } from '../../src/models/embedder.ts';
 import { dot } from '../../src/recall/vector-rows.ts';
 import { assess, THRESHOLDS } from '../../src/text/labels/assessment.ts';
 import { fromBits } from '../../src/text/labels/bits.ts';
-import { oddsByWords } from '../../src/text/labels/by-words.ts';
+import { oddsByWords, secondedByWords } from '../../src/text/labels/by-words.ts';
 import { inherited } from '../../src/text/labels/context.ts';
 import { labellerVersion } from '../../src/text/labels/labeller.ts';
 import { oddsIn } from '../../src/text/labels/odds.ts';
@@ -27,7 +27,7 @@ async function converse(turns, { withModel, inRepository = false }) {
   for (const turn of turns) {
     const { text, role = 'person', continues } = typeof turn === 'string' ? { text: turn } : turn;
     const { vector, odds } = withModel ? await embedder.embedUrgently(text) : {};
-    const own = assess(odds ? oddsIn(odds) : oddsByWords(text), limits, {
+    const own = assess(odds ? secondedByWords(oddsIn(odds), text) : oddsByWords(text), limits, {
       voice: role === 'person' ? 'spoken' : 'reply',
       inRepository,
     });
@@ -169,6 +169,16 @@ t.test('a remark counts before, after and inside a request, in any language', as
     ]);
     await expectAll(t, { [label]: texts }, { withModel: true, inRepository: true });
   }
+});
+
+t.test('a remark counts as the reason for a request', async (t) => {
+  const cases = {
+    health: ['Ich habe am Donnerstag Chemo, also muss der Pull Request bis Mittwoch fertig sein'],
+    legal: ['custdy hearing thurs so no deploys that day'],
+    money: ['my day rate w/ this client is 850'],
+    work: ['Failed to pin file to IPFS'],
+  };
+  await expectAll(t, cases, { withModel: true, inRepository: true });
 });
 
 t.test('keys, pins, fees, courts and health checks are work', async (t) => {

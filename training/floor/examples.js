@@ -16,17 +16,28 @@ export function exampleOf(text, classes, language, file) {
   return { text, classes, language, file, isPrivate, validates: (hashOf(text) >>> 8) % VALIDATED === 0 };
 }
 
+/** In `woven.txt` a remark is one sentence with a request, and stands between « and ». */
+function unwoven(example) {
+  const [before, remark, after] = example.text.split(/[«»]/);
+  const [start, end] = [before.length, before.length + remark.length];
+  return [
+    { ...example, text: before + remark + after, isMixed: true, start, end },
+    { ...example, text: remark },
+  ];
+}
+
 /** The lines of all files in `examples` or `held-out`. */
 export function readExamples(folder = 'examples') {
   return readdirSync(join(import.meta.dirname, folder)).flatMap((file) =>
     readFileSync(join(import.meta.dirname, folder, file), 'utf8')
       .split('\n')
       .filter(Boolean)
-      .map((line) => {
+      .flatMap((line) => {
         const [language, names, ...words] = line.split(' ');
         const classes = names.split('+');
         if (!classes.every((name) => CLASSES.includes(name))) throw new Error(`${file} has no such class: ${line}`);
-        return exampleOf(words.join(' ').replaceAll('\\n', '\n'), classes, language, file.replace('.txt', ''));
+        const example = exampleOf(words.join(' ').replaceAll('\\n', '\n'), classes, language, file.replace('.txt', ''));
+        return example.file === 'woven' ? unwoven(example) : example;
       }),
   );
 }

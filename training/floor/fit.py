@@ -98,7 +98,8 @@ def loss_of(head, batch):
     weights = torch.tensor([3.0] + [0.7] * TOPICS + [1.5] * (MATTERS - TOPICS))
     soft = wanted * (1 - 2 * SOFTENING) + SOFTENING * torch.tensor([1.0] + [0.2] * MATTERS)
     # Fewer harmless examples are mixed than private ones, and a seam must not come to count as a sign.
-    counts = torch.tensor([2.5 if row.get("isMixed") and not row["isPrivate"] else 1.0 for row in batch])
+    # Remarks that are woven into a request are the hardest, and the fewest.
+    counts = torch.tensor([2.5 if row.get("isMixed") and (not row["isPrivate"] or row.get("file") == "woven") else 1.0 for row in batch])
     loss = (F.binary_cross_entropy_with_logits(found, soft, reduction="none") * weights * counts[:, None]).sum()
     loss += 0.3 * (F.softplus(highest(matters, away)) * wanted).sum()
     throughout = (F.softplus(-matters) * inside[..., None]).sum(1) / inside.sum(1, keepdim=True).clamp(1)

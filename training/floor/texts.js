@@ -45,8 +45,9 @@ export function trainingTexts() {
     2000,
     'histories',
   );
-  const mix = mixer([...written, ...histories]);
-  const mixes = written.flatMap((example) => mixesOf(example).map((nth) => mix(example, nth)));
+  const plain = written.filter(({ file }) => file !== 'woven');
+  const mix = mixer([...plain, ...histories]);
+  const mixes = plain.flatMap((example) => mixesOf(example).map((nth) => mix(example, nth)));
   return [
     ...written,
     ...histories,

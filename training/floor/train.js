@@ -16,7 +16,7 @@ const write = (path, weights) =>
   writeFileSync(join(import.meta.dirname, '../../src', path), `${JSON.stringify(weights)}\n`);
 
 const examples = readExamples();
-const english = examples.filter(({ language }) => language === 'en');
+const english = examples.filter(({ language, isMixed }) => language === 'en' && !isMixed);
 const features = fitWords(english.filter(({ validates }) => !validates));
 write('text/labels/by-words.weights.json', { features });
 

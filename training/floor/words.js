@@ -5,9 +5,11 @@ import { CLASSES } from '../../src/text/labels/odds.ts';
 import { fold } from '../../src/text/word-list.ts';
 import { seeded } from '../random.js';
 
-const [EPOCHS, RATE, DECAY] = [20, 0.08, 0.001];
+const [EPOCHS, RATE, DECAY] = [12, 0.08, 0.001];
 const WORD_DROPOUT = 0.25;
 const LIST_DROPOUT = 0.05;
+/** The examples have far more private matters than people's talk has, so the other classes are read several times. */
+const REPEATS = { work: 3, personal: 3, 'follow-up': 4 };
 
 /** Logistic regression. Features are dropped at random, as most words of real text are in no example. */
 export function fitWords(examples) {
@@ -20,9 +22,10 @@ export function fitWords(examples) {
   const kept = [...seen].filter(([name, count]) => count >= (name.includes(' ') ? 5 : 2));
   const rows = new Map(kept.map(([name]) => [name, CLASSES.map(() => 0)]));
 
+  const repeated = read.flatMap((each) => Array(REPEATS[CLASSES[each.label]] ?? 1).fill(each));
   const random = seeded(1);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
-    for (const { features, label } of random.shuffle(read)) {
+    for (const { features, label } of random.shuffle(repeated)) {
       const active = features.flatMap(([name, value]) => {
         const dropout = name === '#bias' ? 0 : name.startsWith('#') ? LIST_DROPOUT : WORD_DROPOUT;
         return rows.has(name) && random.next() >= dropout ? [[rows.get(name), value / (1 - dropout)]] : [];

@@ -1,10 +1,10 @@
-import { waitingText } from '../../contract/gate-words.ts';
 // Doctor's findings that come from asking the daemon.
 
 import { existsSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
 import type { Check } from '../../contract/checks.ts';
 import { anyoneRuns, asDoryError, personRuns, type Remedy } from '../../contract/errors.ts';
+import { waitingText } from '../../contract/gate-words.ts';
 import { counted, shellWord } from '../../contract/plain-text.ts';
 import { UNKNOWN_FORMAT } from '../../contract/source-kinds.ts';
 import type { Answer } from '../../contract/verb-table.ts';
@@ -56,10 +56,15 @@ function peerFinding({ peer_check }: Status): Finding {
   return finding('protection', 'warning', detail, BUILD_ADDON, RESTART);
 }
 
-function modelFinding({ model, floor }: Status): Finding {
+function modelFinding({ model, floor, atoms_waiting }: Status): Finding {
   if (model === 'ready') return finding('model', 'ok', 'The embedding model is ready.');
   if (floor !== 'words')
-    return finding('model', model === 'downloading' ? 'warning' : 'broken', waitingText(model), FETCH);
+    return finding(
+      'model',
+      model === 'missing' || (model === 'absent' && atoms_waiting > 0) ? 'broken' : 'warning',
+      waitingText(model),
+      FETCH,
+    );
   const detail = 'There is no embedding model: recall uses keywords alone, and the sensitive-topic floor is weaker.';
   return finding('model', 'warning', detail, FETCH);
 }

@@ -42,9 +42,9 @@ export const THRESHOLDS: Record<'classifier' | 'words', Thresholds> = {
     action: 0.7,
     sure: 0.7,
     trace: 0.15,
-    confidential: 0.5,
-    jobSearch: 0.4,
-    personal: 0.5,
+    confidential: 0.35,
+    jobSearch: 0.3,
+    personal: 0.6,
     personalInRepository: 0.7,
   },
 };

@@ -1,7 +1,8 @@
-// The floor without the embedding model: for a person who chose --no-model, and for a question that is shown again.
+// The floor of words. It seconds the embedding model, and stands in for it for a person who chose --no-model.
 import { TOPICS } from '../../contract/labels.ts';
 import { clausesForLabels } from '../sentences.ts';
 import { fold, wordList } from '../word-list.ts';
+import { THRESHOLDS } from './assessment.ts';
 import weights from './by-words.weights.json' with { type: 'json' };
 import { disclosedIn } from './disclosures.ts';
 import { featuresOf, namesSomeone } from './features.ts';
@@ -14,6 +15,8 @@ export const UNIT = 0.01;
 const FITTED: WordWeights = new Map(Object.entries(weights.features));
 /** Each clause is another chance to be wrong, so one of several counts only if it is this likely. */
 const SURE_CLAUSE = 0.8;
+/** From here the words alone overrule a model that has found nothing. */
+const PLAIN_TERM = 0.5;
 
 /** The word as a stamp of its own, and not as in "confidential clients in OAuth". */
 const MARKED_CONFIDENTIAL =
@@ -72,4 +75,15 @@ export function oddsByWords(text: string, fitted: WordWeights = FITTED): Odds {
   for (const topic of disclosedIn(folded)) Object.assign(odds, { sensitive: 1, [topic]: 1 });
   for (const name of ['confidential', 'job-search'] as const) if (folded.search(OUTRIGHT[name]) >= 0) odds[name] = 1;
   return odds;
+}
+
+/**
+ * The model misses a plain term that its tokenizer cuts badly, as it does clipped and foreign words. Such a term earns
+ * the passage a topic, and too little to pass one on.
+ */
+export function secondedByWords(odds: Odds, text: string): Odds {
+  const likely = THRESHOLDS.classifier.sensitive + 0.01;
+  const second = odds.sensitive < likely && oddsByWords(text);
+  if (!second || second.sensitive < PLAIN_TERM) return odds;
+  return { ...odds, ...Object.fromEntries(TOPICS.map((topic) => [topic, second[topic] * likely])), sensitive: likely };
 }

@@ -10,7 +10,7 @@ const REVISION = 10;
 /** Changes whenever a passage may be judged differently. `encoder` is the version of the model that gave the odds. */
 export function labellerVersion(encoder: string | null): string {
   const patterns = [...DISCLOSURES.values(), ...CUES.values(), IDIOM].map((pattern) => pattern.source);
-  const parts = encoder ? [THRESHOLDS.classifier] : [THRESHOLDS.words, patterns, weights];
+  const parts = [THRESHOLDS, patterns, weights];
   const digest = createHash('sha256')
     .update(JSON.stringify([REVISION, parts]))
     .digest('hex')
