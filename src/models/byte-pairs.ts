@@ -32,13 +32,14 @@ export class BytePairs {
     this.#ids = Object.setPrototypeOf(JSON.parse(file.toString('utf8', start, end)), null);
   }
 
-  /** The tokens of a text. A special token that is written out in it stays text. */
+  /** The tokens of a text. A special token that is written out in it stays text, and a byte that has no token is left out. */
   encode(text: string): number[] {
     const ids: number[] = [];
     for (const [word] of text.matchAll(WORD)) {
       const bytes = Array.from(Buffer.from(word), (byte) => SPELLINGS[byte] as string);
       for (let at = 0; at < bytes.length; at += LONGEST_WORD)
-        for (const token of this.#merged(bytes.slice(at, at + LONGEST_WORD))) ids.push(this.#ids[token] as number);
+        for (const token of this.#merged(bytes.slice(at, at + LONGEST_WORD)))
+          if (token in this.#ids) ids.push(this.#ids[token] as number);
     }
     return ids;
   }

@@ -13,10 +13,10 @@ const ALIKE = 0.35;
 const RIVAL = 0.8;
 const UPDATE = 0.5;
 /**
- * A newer line that gives the value asked for needs this share of the older line's score, and of its coverage of the
+ * A newer line that gives the value asked for needs these shares of the older line's score, and of its coverage of the
  * question's words.
  */
-const AGAIN = 0.75;
+const AGAIN = { score: 0.55, coverage: 0.75 };
 
 /**
  * Where one speaker has answered the question twice, puts the later answer first. Both stay: nothing here knows that
@@ -46,7 +46,10 @@ function answersAgain(
   const { conversation } = survey.columns;
   if (!askedValue?.test(newer.text) || !askedValue.test(older.text) || conversation[newer.n] === conversation[older.n])
     return false;
-  return newer.score >= older.score * AGAIN && keywords.coverage([newer.n]) >= AGAIN * keywords.coverage([older.n]);
+  return (
+    newer.score >= older.score * AGAIN.score &&
+    keywords.coverage([newer.n]) >= AGAIN.coverage * keywords.coverage([older.n])
+  );
 }
 
 function mayReplace(newer: Shortlisted, older: Shortlisted, signals: Signals): boolean {

@@ -84,6 +84,7 @@ async function build(world, { kept = () => true, model = false } = {}) {
   const dory = await Hosted.started(null, { model });
   const { store, memory, gate, intake, progress, labelling } = dory.services;
   store.setSetting('approver', { kind: 'passphrase', from: 'pipe', publicKey: '' });
+  store.setSetting('without model', !model);
   mkdirSync(dory.path('sources'));
   const sources = [false, false, true].map((contained, at) =>
     changeSource(
@@ -231,6 +232,7 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
     revert: ({ runs }, n) => ({ runId: pick(runs, n), undo: pick([false, false, true], n >> 2) }),
     'question unpin': () => ({ questionId: 'qst_none' }),
     'lane budget': (_, tokens) => ({ tokens }),
+    'model skip': () => ({}),
     'lane disconnect': () => ({}),
     'sandbox allow': () => ({ assistant: 'codex' }),
     'sandbox disallow': () => ({ allowanceId: 'alw_none' }),

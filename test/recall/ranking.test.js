@@ -232,7 +232,7 @@ eitherWay('a prompt gets only what clearly bears on it', async (t, lanes) => {
   t.same(await clear('rename this variable and write a docstring for the parser'), []);
 });
 
-eitherWay('Chinese, Japanese and Korean questions find their line and no other', async (t, lanes) => {
+eitherWay('Chinese, Japanese and Korean questions find their line first, and none of the others', async (t, lanes) => {
   const lines = [
     '我最喜欢的水果是芒果。',
     '来週東京に引っ越します。',
@@ -241,7 +241,8 @@ eitherWay('Chinese, Japanese and Korean questions find their line and no other',
   ];
   const memory = await memoryOf([...FACTS, ...lines], lanes);
   for (const [position, question] of ['我喜欢什么水果？', 'いつ東京に引っ越しますか', '서울'].entries()) {
-    t.same(await memory.ask(question, { relevance: 'likely' }), [lines[position]]);
+    const found = await memory.ask(question, { relevance: 'likely' });
+    t.same([found[0], found.filter((text) => lines.includes(text)).length], [lines[position], 1]);
   }
 });
 

@@ -85,7 +85,7 @@ t.test('a "how" finds the command, and a file what was changed there', async (t)
 
 t.test('a long reply is found by the meaning of a later passage', async (t) => {
   const flags = ['--limit', '5'];
-  t.match((await told('anything for the visually impaired?', { flags })).join(), /colour-blind/);
+  t.match((await told('Was ist mit Farbenblinden, die Rot und Grün verwechseln?', { flags })).join(), /colour-blind/);
 });
 
 t.test('a subject that never came up gets no line', async (t) => {

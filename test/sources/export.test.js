@@ -108,7 +108,7 @@ t.test('a damaged export restores nothing', async (t) => {
     [text.slice(0, text.lastIndexOf('{"end"')), /breaks off/],
     [text.replace(/^\{"rule".*\n/m, ''), /added or lost/],
     [
-      text.replace('"topics":["health"],"contained"', '"topics":["helth"],"contained"'),
+      text.replace('"topics":["health"],"confidential"', '"topics":["helth"],"confidential"'),
       /"topics.0" is missing or wrong/,
     ],
     [text.replace(/^(\{"sharing".*\n)([\s\S]*)(?=\{"end")/m, '$2$1'), /out of order/],

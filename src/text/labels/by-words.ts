@@ -24,7 +24,7 @@ const MARKED_CONFIDENTIAL =
 
 const OUTRIGHT = {
   confidential: wordList(
-    "under_(?:an_)?(?:nda|embargo|wraps) (?:don'?t|do_not)_tell_(?:anyone|anybody) not_(?:yet_|been_)?(?:announced|public)_yet not_yet_announced (?:is|stays|strictly)_confidential keep_(?:this|it|that)_(?:between_us|quiet|confidential|to_yourself)",
+    "under_(?:an_)?(?:nda|embargo|wraps) (?:don'?t|do_not)_tell_(?:anyone|anybody) (?:not|isn'?t|hasn'?t|aren'?t|haven'?t)_(?:yet_|been_)?announced_(?:it_|this_)?yet (?:not|isn'?t)_public_yet not_yet_announced (?:is|stays|strictly)_confidential keep_(?:this|it|that)_(?:between_us|quiet|confidential|to_yourself)",
   ),
   'job-search': wordList(
     "my_(?:job_(?:search|hunt|interview)|cover_letter|resignation|cv) i'?m_(?:job_hunting|interviewing_(?:at|with)|looking_for_a_(?:new_)?job)",
@@ -83,7 +83,13 @@ export function oddsByWords(text: string, fitted: WordWeights = FITTED): Odds {
  */
 export function secondedByWords(odds: Odds, text: string): Odds {
   const likely = THRESHOLDS.classifier.sensitive + 0.01;
-  const second = odds.sensitive < likely && oddsByWords(text);
-  if (!second || second.sensitive < PLAIN_TERM) return odds;
-  return { ...odds, ...Object.fromEntries(TOPICS.map((topic) => [topic, second[topic] * likely])), sensitive: likely };
+  const second = oddsByWords(text);
+  const raised = { ...odds };
+  if (odds.sensitive < likely && second.sensitive > PLAIN_TERM) {
+    raised.sensitive = likely;
+    for (const topic of TOPICS) raised[topic] = second[topic] * likely;
+  }
+  for (const name of ['confidential', 'job-search'] as const)
+    if (second[name] > PLAIN_TERM) raised[name] = Math.max(odds[name], likely);
+  return raised;
 }

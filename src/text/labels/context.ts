@@ -71,10 +71,7 @@ function ofMessage({ before, message, after, isDocument }: Context): number {
   return union(earlier.slice(0, 1), disclosed) | (after[0]?.sure ?? 0) | (around & CONFIDENTIAL);
 }
 
-/**
- * A reply repeats what it answers. Under a doubtful prompt or a follow-up, only what is not plain work does,
- * but for a confidence, which is plain work itself.
- */
+/** A reply repeats what it answers. Under a doubtful prompt or one about everyday life, only a reply that shows it does. */
 function ofRequest(own: Assessment, context: Context, limits: Thresholds): number {
   const prompts = promptsIn(context);
   const [request = []] = prompts;
@@ -84,7 +81,7 @@ function ofRequest(own: Assessment, context: Context, limits: Thresholds): numbe
     union(request, disclosed) |
     (showsIt ? likeliestTopics(own.odds) & doubtful : 0) |
     (doubtful & CONFIDENTIAL) |
-    (subjectOf(prompts, MOST_FOLLOW_UPS) & (own.odds.work < PLAINLY_WORK ? ~0 : CONFIDENTIAL))
+    (subjectOf(prompts, MOST_FOLLOW_UPS) & (own.odds.work < PLAINLY_WORK ? ~0 : ~PERSONAL))
   );
 }
 
