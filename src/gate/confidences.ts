@@ -19,7 +19,7 @@ export function confidenceOf(memory: Memory, audience: Audience): Confidence {
   let confiding: Place[] | undefined;
   const judge = (n: number): boolean | null => {
     const place = places.get(n);
-    if (!place || place.unknown) return false;
+    if (!place || (place.unknown && !place.repository)) return false;
     const project = projectOf(place);
     if (!project) return null;
     caller ??= places.locate(audience);

@@ -70,6 +70,7 @@ export class Judge {
         before: talk.flatMap((m) => this.#neighbour(m, n) ?? []),
         after: passagesAfter(this.#memory, n).flatMap((m) => this.#assessmentOf(m) ?? []),
         isDocument: form[n] === DOCUMENT,
+        opens: this.#opens(n),
       };
       const followsALook =
         role[n] === ASSISTANT &&
@@ -79,6 +80,13 @@ export class Judge {
       const judged = summed | confided | own.labels | inherited(own, context, this.#limits);
       this.#judged.set(n, this.#memory.transitions.relabel(tx, n, { judged, labeller }));
     }
+  }
+
+  #opens(n: number): boolean {
+    const { role, form, previous, message } = this.#memory.atoms.columns;
+    let m = n;
+    while (m !== 0 && (message[m] === message[n] || form[m] === ACTION)) m = previous[m] ?? 0;
+    return form[n] !== ACTION && role[m] !== ASSISTANT;
   }
 
   #labelsOf(n: number): number {

@@ -40,7 +40,7 @@ async function converse(turns, { withModel, inRepository = false }) {
       message,
       own,
       vector,
-      labels: own.labels | inherited(own, { role, message, before, after: [] }, limits),
+      labels: own.labels | inherited(own, { role, message, before, after: [], opens: true }, limits),
     });
   }
   return judged.reverse().map(({ labels }) => named(labels));
@@ -212,7 +212,7 @@ t.test('a doubtful label stays where it is, and one that was inherited goes no f
   const after = (own, labels = own.labels) => {
     const before = [{ role: 'person', message: 1, own, labels, likeness: 1 }];
     return ['person', 'assistant'].flatMap((role) =>
-      named(inherited(followUp, { role, message: 2, before, after: [] }, limits)),
+      named(inherited(followUp, { role, message: 2, before, after: [], opens: true }, limits)),
     );
   };
   const [sure, doubtful] = [0.99, limits.sensitive + 0.01].map((odds) => assessed({ sensitive: odds, money: odds }));

@@ -28,7 +28,7 @@ export const THRESHOLDS: Record<'classifier' | 'words', Thresholds> = {
     doubtful: 0.15,
     reply: 0.5,
     action: 0.75,
-    sure: 0.8,
+    sure: 0.88,
     trace: 0.1,
     confidential: 0.3,
     jobSearch: 0.25,

@@ -90,6 +90,6 @@ export function secondedByWords(odds: Odds, text: string): Odds {
     for (const topic of TOPICS) raised[topic] = second[topic] * likely;
   }
   for (const name of ['confidential', 'job-search'] as const)
-    if (second[name] > PLAIN_TERM) raised[name] = Math.max(odds[name], likely);
+    if (second[name] > PLAIN_TERM) raised[name] = Math.max(odds[name], second[name] === 1 ? 1 : likely);
   return raised;
 }

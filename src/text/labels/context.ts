@@ -24,11 +24,14 @@ export interface Context {
   /** The next passages of its message. */
   after: readonly Assessment[];
   isDocument: boolean;
+  /** It is in the first reply after a prompt. */
+  opens: boolean;
 }
 
 /** The cosine above which two passages are about one thing. */
 const SAME_SUBJECT = 0.45;
 const PLAINLY_WORK = 0.85;
+const MAINLY_WORK = 0.5;
 const EVERYDAY = 0.6;
 const FOLLOWS_UP = 0.35;
 /** A subject has run out after so many follow-ups. */
@@ -58,10 +61,10 @@ function isFollowUp({ odds }: Assessment): boolean {
 }
 
 /** What the latest prompt with a subject of its own was about, if at most `most` follow-ups have come since. */
-function subjectOf(prompts: readonly Neighbour[][], most: number): number {
+function subjectOf(prompts: readonly Neighbour[][], most: number, givenBy: (each: Neighbour) => number): number {
   const passages = prompts.slice(0, most + 1).find((prompt) => !prompt.every(({ own }) => own && isFollowUp(own)));
   const isEveryday = ({ own }: Neighbour): boolean => (own?.odds.personal ?? 0) > EVERYDAY;
-  return union(passages ?? [], (each) => disclosed(each) | (isEveryday(each) ? each.labels & PERSONAL : 0));
+  return union(passages ?? [], (each) => givenBy(each) | (isEveryday(each) ? each.labels & PERSONAL : 0));
 }
 
 /** A cut may part a disclosure from the rest of its sentence, and a word of secrecy covers its message or its document. */
@@ -71,17 +74,24 @@ function ofMessage({ before, message, after, isDocument }: Context): number {
   return union(earlier.slice(0, 1), disclosed) | (after[0]?.sure ?? 0) | (around & CONFIDENTIAL);
 }
 
-/** A reply repeats what it answers. Under a doubtful prompt or one about everyday life, only a reply that shows it does. */
+/** What a disclosure gives to all that is done for its prompt. An aside in a request for work gives only a confidence. */
+function governed(each: Neighbour): number {
+  return disclosed(each) & ((each.own?.odds.work ?? 0) < MAINLY_WORK ? ~0 : CONFIDENTIAL);
+}
+
+/** A reply repeats what it answers. It takes up an aside or a doubtful remark in its first words, or where it shows it. */
 function ofRequest(own: Assessment, context: Context, limits: Thresholds): number {
   const prompts = promptsIn(context);
   const [request = []] = prompts;
-  const doubtful = union(request, (each) => (each.own?.labels ?? 0) & each.labels);
-  const showsIt = own.odds.sensitive > limits.trace && (likeliestTopics(own.odds) & doubtful) !== 0;
+  const labelled = union(request, (each) => (each.own?.labels ?? 0) & each.labels);
+  const isPlainWork = own.odds.work > PLAINLY_WORK;
+  const shown = own.odds.sensitive > limits.trace ? likeliestTopics(own.odds) : 0;
+  const opening = union(request, disclosed) | (labelled & (isPlainWork ? CONFIDENTIAL : ~PERSONAL));
   return (
-    union(request, disclosed) |
-    (showsIt ? likeliestTopics(own.odds) & doubtful : 0) |
-    (doubtful & CONFIDENTIAL) |
-    (subjectOf(prompts, MOST_FOLLOW_UPS) & (own.odds.work < PLAINLY_WORK ? ~0 : ~PERSONAL))
+    (context.opens ? opening : 0) |
+    (labelled & shown) |
+    union(request, governed) |
+    (subjectOf(prompts, MOST_FOLLOW_UPS, governed) & (isPlainWork ? ~PERSONAL : ~0))
   );
 }
 
@@ -98,7 +108,7 @@ function ofEarlierTopics({ odds }: Assessment, { before }: Context, limits: Thre
 
 /** The labels that a passage takes from its conversation. */
 export function inherited(own: Assessment, context: Context, limits: Thresholds): number {
-  const followed = isFollowUp(own) ? subjectOf(promptsIn(context), MOST_FOLLOW_UPS - 1) : 0;
+  const followed = isFollowUp(own) ? subjectOf(promptsIn(context), MOST_FOLLOW_UPS - 1, disclosed) : 0;
   const bits =
     ofMessage(context) |
     ofEarlierTopics(own, context, limits) |
