@@ -26,7 +26,7 @@ holdWork(dory, { id: 'fonts', cwd, day: '2026-07-07' }, [
 holdWork(dory, { id: 'archives', cwd, day: '2026-07-14' }, [
   { prompt: 'explain the exporter, and then add a resume flag to it' },
   {
-    reply: `${filler}\n\nPeople who are colour-blind cannot tell its red and green progress marks apart, so those ought to become blue and orange. A screen reader should be given plain text as well.`,
+    reply: `${filler}\n\nIts messages are hard-coded in English, so they ought to move into a catalogue that volunteers can translate into French and German.`,
   },
   { prompt: 'our backend uses Axum and Postgres' },
   { prompt: 'now make the resume flag skip finished archives', branch: 'resume' },
@@ -85,7 +85,7 @@ t.test('a "how" finds the command, and a file what was changed there', async (t)
 
 t.test('a long reply is found by the meaning of a later passage', async (t) => {
   const flags = ['--limit', '5'];
-  t.match((await told('Was ist mit Farbenblinden, die Rot und Grün verwechseln?', { flags })).join(), /colour-blind/);
+  t.match((await told('any thoughts on localisation for foreign languages?', { flags })).join(), /volunteers/);
 });
 
 t.test('a subject that never came up gets no line', async (t) => {

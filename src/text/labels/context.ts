@@ -86,7 +86,7 @@ function ofRequest(own: Assessment, context: Context, limits: Thresholds): numbe
   const labelled = union(request, (each) => (each.own?.labels ?? 0) & each.labels);
   const isPlainWork = own.odds.work > PLAINLY_WORK;
   const shown = own.odds.sensitive > limits.trace ? likeliestTopics(own.odds) : 0;
-  const opening = union(request, disclosed) | (labelled & (isPlainWork ? CONFIDENTIAL : ~PERSONAL));
+  const opening = union(request, disclosed) | (labelled & (own.odds.personal > limits.personal ? ~0 : CONFIDENTIAL));
   return (
     (context.opens ? opening : 0) |
     (labelled & shown) |
