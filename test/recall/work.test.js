@@ -85,7 +85,7 @@ t.test('a "how" finds the command, and a file what was changed there', async (t)
 
 t.test('a long reply is found by the meaning of a later passage', async (t) => {
   const flags = ['--limit', '5'];
-  t.match((await told('any thoughts on localisation for foreign languages?', { flags })).join(), /volunteers/);
+  t.match((await told('Lassen sich die Meldungen ins Französische übersetzen?', { flags })).join(), /volunteers/);
 });
 
 t.test('a subject that never came up gets no line', async (t) => {
