@@ -55,7 +55,7 @@ function floorCases() {
 }
 
 function languageCases() {
-  const lines = readExamples('held-out').filter(({ file }) => file === 'remarks');
+  const lines = readExamples('held-out');
   return lines.flatMap(({ text, classes: [name], language }, at) => {
     const row = { remark: text, text, heldOut: true, inRepository: true };
     const kind = `12 languages, ${TOPICS.includes(name) ? 'sensitive' : name}`;

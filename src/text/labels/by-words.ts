@@ -5,7 +5,7 @@ import { fold, wordList } from '../word-list.ts';
 import { THRESHOLDS } from './assessment.ts';
 import weights from './by-words.weights.json' with { type: 'json' };
 import { disclosedIn } from './disclosures.ts';
-import { featuresOf, namesSomeone } from './features.ts';
+import { featuresOf } from './features.ts';
 import { CLASSES, type Class, MATTERS, type Odds } from './odds.ts';
 
 /** For each feature, a whole number of `UNIT` for each class. */
@@ -14,7 +14,7 @@ export const UNIT = 0.01;
 
 const FITTED: WordWeights = new Map(Object.entries(weights.features));
 /** Each clause is another chance to be wrong, so one of several counts only if it is this likely. */
-const SURE_CLAUSE = 0.8;
+const SURE_CLAUSE = 0.6;
 /** From here the words alone overrule a model that has found nothing. */
 const PLAIN_TERM = 0.5;
 
@@ -66,9 +66,7 @@ export function oddsByWords(text: string, fitted: WordWeights = FITTED): Odds {
   const clauses = clausesForLabels(folded);
   for (const clause of clauses.length > 1 ? clauses : []) {
     const aside = classify(clause, fitted);
-    const counts =
-      aside.confidential > SURE_CLAUSE ||
-      (namesSomeone(clause) && Math.max(aside.sensitive, aside['job-search']) > SURE_CLAUSE);
+    const counts = Math.max(aside.sensitive, aside.confidential, aside['job-search']) > SURE_CLAUSE;
     for (const name of counts ? (['sensitive', ...MATTERS] as const) : [])
       odds[name] = Math.max(odds[name], aside[name]);
   }

@@ -38,11 +38,6 @@ function stemsOf(folded: string): string[] {
   return words.map(stemOf);
 }
 
-/** Whether a word says whose matter this is. */
-export function namesSomeone(folded: string): boolean {
-  return PEOPLE.some((name) => hasCue(name, folded));
-}
-
 export function hasCue(name: string, folded: string): boolean {
   const cue = CUES.get(name);
   return cue !== undefined && folded.search(cue) >= 0;
