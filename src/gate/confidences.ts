@@ -30,11 +30,8 @@ export function confidenceOf(memory: Memory, audience: Audience): Confidence {
       return [caller, ...place.ties].every((each) => isIn(each, project));
     // A reply's ties are the projects that its assistant looked into, and it may repeat their confidences.
     const seen = place.ties.filter((tie) => {
-      confiding ??= confidentialPlaces(memory).flatMap((each) => places.get(each) ?? []);
-      return confiding.some(
-        (other) =>
-          isIn(other, { root: tie.path, folder: tie.folders[0] }) && sources.get(other.source).kind === 'folder',
-      );
+      confiding ??= confidentialDocuments(memory);
+      return confiding.some((document) => isIn(document, { root: tie.path, folder: tie.folders[0] }));
     });
     return isIn(caller, project) && seen.every((tie) => isIn(tie, project));
   };
@@ -52,4 +49,10 @@ export function confidentialPlaces({ atoms }: Memory): number[] {
   const found = new Set<number>();
   for (let n = 1; n < end; n++) if ((labels[n] as number) & CONFIDENTIAL) found.add(place[n] as number);
   return [...found];
+}
+
+export function confidentialDocuments(memory: Memory): Place[] {
+  return confidentialPlaces(memory)
+    .flatMap((n) => memory.places.get(n) ?? [])
+    .filter(({ source }) => memory.sources.get(source).kind === 'folder');
 }

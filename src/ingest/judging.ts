@@ -1,5 +1,5 @@
 import { FORMS, ROLES, type Role } from '../contract/labels.ts';
-import { confidentialPlaces } from '../gate/confidences.ts';
+import { confidentialDocuments } from '../gate/confidences.ts';
 import { ABSENT, UNLABELLED } from '../memory/atom-columns.ts';
 import type { DueAtom } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -54,7 +54,7 @@ export class Judge {
   judge(tx: Transaction, atoms: readonly DueAtom[], labeller: string): void {
     const { state, role, form, message } = this.#memory.atoms.columns;
     this.#judged = new Map();
-    const confidential = new Set(confidentialPlaces(this.#memory).map((place) => this.#memory.places.get(place)?.path));
+    const confidential = new Set(confidentialDocuments(this.#memory).map(({ path }) => path));
     for (const { n, text, title } of atoms) {
       const own = state[n] === ABSENT ? undefined : this.#assessmentOf(n, text);
       if (!own) continue;
@@ -84,9 +84,10 @@ export class Judge {
 
   #opens(n: number): boolean {
     const { role, form, previous, message } = this.#memory.atoms.columns;
+    if (form[n] === ACTION) return false;
     let m = n;
     while (m !== 0 && (message[m] === message[n] || form[m] === ACTION)) m = previous[m] ?? 0;
-    return form[n] !== ACTION && role[m] !== ASSISTANT;
+    return role[m] !== ASSISTANT;
   }
 
   #labelsOf(n: number): number {
@@ -106,9 +107,9 @@ export class Judge {
     if (bytes === null) return undefined;
     const inRepository = places.get(place[n] ?? 0)?.repository ?? false;
     const voice = role[n] !== ASSISTANT ? 'spoken' : form[n] === ACTION ? 'action' : 'reply';
-    const words = text ?? atoms.read(n).text;
-    const found = bytes ? oddsIn(bytes) : oddsByWords(words);
-    const odds = bytes && voice === 'spoken' ? secondedByWords(found, words) : found;
+    const words = (): string => text ?? atoms.read(n).text;
+    const found = bytes ? oddsIn(bytes) : oddsByWords(words());
+    const odds = bytes && voice === 'spoken' ? secondedByWords(found, words()) : found;
     const assessment = assess(odds, this.#limits, { voice, inRepository });
     this.#assessed.set(n, assessment);
     return assessment;

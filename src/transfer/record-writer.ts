@@ -189,6 +189,7 @@ export class RecordWriter {
 
     const message = (atom.message && this.#numberOf(atom.message)) || null;
     const beside = tx.sql<number>('SELECT conversation FROM atoms WHERE n = ?').pluck();
+    const overrides = packed(atom.overrides);
     const n = memory.transitions.add(
       tx,
       {
@@ -213,8 +214,8 @@ export class RecordWriter {
         inherited: bitsOf(atom.inherited) | memory.corrections.labelsFor(text),
         labels: bitsOf(atom.found),
         domain: atom.overrides.domain,
-        topics: packed(atom.overrides).topics,
-        confidential: packed(atom.overrides).confidential,
+        topics: overrides.topics,
+        confidential: overrides.confidential,
         origin: atom.origin,
       },
       this.#runs.get(atom.run ?? '')?.n,

@@ -53,9 +53,10 @@ export function pastesIn(prompt: string, weights: Weights = fitted): Span[] {
     scoresOf(weights, pieces).map((scores, at) => {
       const before = pieces[at - 1];
       const { gap, text } = pieces[at] as Piece;
-      if (gap !== 'space') isHandedOver = quotes(before?.text ?? '') && /^[\p{L}\p{N}]/u.test(text);
+      const isQuoted = quotes(before?.text ?? '');
+      if (gap !== 'space') isHandedOver = isQuoted && /^[\p{L}\p{N}]/u.test(text);
       else if (isHandedOver) return { ...scores, leaves: scores.leaves - HANDED_OVER };
-      if (before && quotes(before.text)) return { ...scores, enters: scores.enters + HANDED_OVER };
+      if (isQuoted) return { ...scores, enters: scores.enters + HANDED_OVER };
       return mayBegin(pieces[at] as Piece, before) ? scores : { ...scores, enters: -SETTLED / 2 };
     }),
   );
