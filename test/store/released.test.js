@@ -82,6 +82,8 @@ t.test(
       const { model, memory } = await dory.ask('status');
       return model === 'ready' && memory === 'idle';
     });
+    // The status can be idle before the daemon has noticed the copied files, and waiting makes it look.
+    await dory.idle();
     t.same(await unheardOf(), []);
     t.match(await dory.recalled('¿En qué base de datos están los pedidos?'), [/Postgres/]);
   },
