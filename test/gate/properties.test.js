@@ -258,7 +258,7 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
   let narrowed = 0;
   const property = fc.asyncProperty(worlds, fc.array(step, { minLength: 20, maxLength: 20 }), async (world, steps) => {
     const built = await build(world);
-    built.runs = built.dory.services.store.sql('SELECT id FROM runs').pluck().all();
+    built.runs = built.dory.services.store.sql('SELECT id FROM runs ORDER BY n').pluck().all();
     try {
       for (const [verb, n, more] of steps) {
         const before = everyone.flatMap(built.reachOf);
