@@ -60,7 +60,9 @@ export class ModelProcess<Request extends object | string, Answer> {
     this.#closed = true;
     const child = this.#child;
     if (!child) return;
+    // `close` comes only after the channel has ended too, so that must also keep this process alive.
     child.ref();
+    child.channel?.ref();
     const ended = new Promise((resolve) => child.once('close', resolve));
     this.#stop(child, 'stopped');
     await ended;
