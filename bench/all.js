@@ -8,6 +8,7 @@ const BENCHMARKS = {
   histories: [data],
   floor: [data],
   memory: [data],
+  changes: [],
   speed: [data],
   hook: [],
   standing: [],

@@ -1,21 +1,60 @@
-// Real coding histories through the real daemon: whose words are whose, and which questions are answered.
-//   node --import tsx bench/histories.js <data folder> [--only dev-a] [--misses]
+// Real coding histories through the real daemon: whose words are whose, what is said unasked, and which questions are answered.
+//   node --import tsx bench/histories.js <data folder> [--only dev-a] [--misses] [--unasked FILE]
+// That file gets the standing capsule at ten points of each history, the suggestions and the supersessions, to be read.
+import { appendFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { Client } from '../src/client/client.ts';
-import { Scratch } from '../test/support/scratch.js';
+import { capsuleText } from '../src/contract/capsule-text.ts';
+import { Hosted } from '../test/support/in-process.js';
 import { authorship } from './histories/authorship.js';
 import { baseline } from './histories/baseline.js';
-import { readHistories, squeezed, writeHistory } from './histories/sets.js';
+import { readHistories, squeezed, startOf, writeHistory } from './histories/sets.js';
+import { checkOut, hookOf, lastingKinds, openingLines, promptHook, worthKeeping } from './histories/unasked.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string' }, misses: { type: 'boolean' } },
+  options: { only: { type: 'string' }, misses: { type: 'boolean' }, unasked: { type: 'string' } },
 });
 const READ = 4000;
+const POINTS = 10;
+const show = (text) => values.unasked && appendFileSync(values.unasked, `${text}\n\n`);
 
 /** By metric: for each case, whether it counts and whether it is held out. */
 const cases = new Map();
 const note = (metric, counts, heldOut) => cases.set(metric, [...(cases.get(metric) ?? []), { counts, heldOut }]);
+
+function noteAll({ heldOut }, counts) {
+  for (const [metric, all] of Object.entries(counts)) for (const each of all) note(`Dory ${metric}`, each, heldOut);
+}
+
+/** Reads the history in steps. After each, the clock and the branch are those of the next conversation's start. */
+async function readInSteps(scratch, history) {
+  const { name, conversations } = history;
+  const points = Array.from({ length: POINTS }, (_, at) => Math.ceil(((at + 1) * conversations.length) / POINTS));
+  const mostOfIt = Math.floor(0.75 * conversations.length);
+  let [folder, read] = ['', 0];
+  for (const point of [...new Set([...points, mostOfIt])].sort((a, b) => a - b)) {
+    const next = conversations[point];
+    const last = conversations
+      .slice(0, point)
+      .flatMap(({ records }) => records.flatMap(({ timestamp }) => Date.parse(timestamp) || []));
+    scratch.now = Math.max(
+      next ? Date.parse(startOf(next)) : 0,
+      last.reduce((a, b) => Math.max(a, b)),
+    );
+    folder = writeHistory(scratch, { conversations: conversations.slice(read, point) });
+    if (read === 0) await scratch.person('source connect --kind claude-code');
+    await scratch.restart();
+    await scratch.idle(3600);
+    read = point;
+    if (point === mostOfIt) noteAll(history, await promptHook(scratch, folder, history, conversations.slice(0, point)));
+    if (!points.includes(point)) continue;
+    checkOut(folder, next?.records.find(({ gitBranch }) => gitBranch)?.gitBranch);
+    const capsule = await hookOf(scratch, folder, `point ${point}`).ask('hook context', { moment: 'start' });
+    show(`${name}, after ${point} conversations\n${capsuleText(capsule)}`);
+    if (!next) noteAll(history, { 'opening precision': worthKeeping(history, openingLines(capsule.lines)) });
+  }
+  return folder;
+}
 
 function judge(system, question, texts, heldOut) {
   const { category, answer = [] } = question;
@@ -55,24 +94,23 @@ async function allAtoms(scratch, cwd) {
 
 for (const history of readHistories(positionals[0]).filter(({ name }) => name === (values.only ?? name))) {
   const { heldOut, labels } = history;
-  const scratch = await Scratch.onboarded(null, { model: true });
+  const scratch = await Hosted.onboarded(null, { model: true });
   const plain = baseline(history);
   try {
-    const folder = writeHistory(scratch, history);
-    await scratch.person('source connect --kind claude-code');
-    await scratch.idle(3600);
+    const folder = await readInSteps(scratch, history);
     const atoms = await allAtoms(scratch, folder);
-    for (const [metric, all] of Object.entries(authorship(history, atoms)))
-      for (const counts of all) note(`Dory ${metric}`, counts, heldOut);
+    noteAll(history, { ...authorship(history, atoms), ...lastingKinds(history, atoms) });
     noteWithheld(history, atoms);
 
-    const client = new Client(scratch.socket, {
-      assistant: 'cli',
-      signs: [],
-      route: 'cli',
-      folder,
-      conversation: null,
-    });
+    const client = scratch.as('cli', { route: 'cli', folder });
+    const { suggestions } = await client.ask('suggestion list', { limit: 10 });
+    noteAll(history, { 'first ten suggestions': worthKeeping(history, suggestions) });
+    show(suggestions.map(({ text }) => `Suggested: ${JSON.stringify(text)}`).join('\n'));
+    noteAll(history, { 'passages superseded': atoms.map(({ status }) => status === 'superseded') });
+    for (const { atom_id, text } of atoms.filter(({ status }) => status === 'superseded')) {
+      const { superseded_by } = await scratch.person(`why ${atom_id} --reveal`);
+      show(`Superseded: ${JSON.stringify([text, atoms.find((each) => each.atom_id === superseded_by).text])}`);
+    }
     for (const question of labels.questions) {
       const { lines } = await client.ask('recall', { question: question.text, now: question.asked_at });
       const texts = lines.map(({ text }) => text);

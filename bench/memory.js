@@ -1,5 +1,5 @@
 // node --import tsx bench/memory.js <data folder> [--sample <file>]
-// Which of the person's turns are kept as more than a remark, and which statements are superseded. No model is used.
+// Which of the person's turns are kept as more than a remark, and which statements are superseded.
 import { writeFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { seeded } from '../training/random.js';
@@ -9,15 +9,15 @@ import { readSet } from './quality/sets.js';
 const SAMPLE = 50;
 
 const command = new Command('memory')
-  .argument('<folder>', 'holds memora.jsonl.gz, locomo.jsonl.gz and longmemeval.jsonl.gz')
-  .option('--sets <names>', 'files of the folder', (value) => value.split(','), ['memora', 'locomo', 'longmemeval'])
+  .argument('<folder>', 'holds memora.jsonl.gz and locomo.jsonl.gz')
+  .option('--sets <names>', 'files of the folder', (value) => value.split(','), ['memora', 'locomo'])
   .option('--sample <file>', `write ${SAMPLE} supersessions to read, those of held-out rows first, as JSON Lines`)
   .parse();
 const options = command.opts();
 
 /** The atoms that the messages make in a fresh store, each with the text that supersedes it. */
 async function atomsOf(messages) {
-  const { client, close } = await daemonWith(messages, { model: false, seconds: 600 });
+  const { client, close } = await daemonWith(messages, { model: true, seconds: 3600 });
   try {
     const atoms = [];
     let cursor;

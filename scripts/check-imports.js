@@ -15,7 +15,7 @@ const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/
 const [DAEMON, STORE] = [LAYERS.indexOf('src/daemon'), LAYERS.indexOf('src/store')];
 
 const MEMORY_TABLES =
-  `atoms passages claims mentions links derivations quotations distilled corrections forgotten conversations
+  `atoms passages vectors mentions links derivations quotations distilled corrections forgotten conversations
   places sources tokens files imports shown runs run_spans reverted_passages`.split(/\s+/);
 const WRITE =
   /\b(?:(?:INSERT|REPLACE)(?:\s+OR\s+\w+)?\s+INTO|UPDATE(?:\s+OR\s+\w+)?|DELETE\s+FROM)\s+(?:main\.)?["[]?(\w+)/gi;

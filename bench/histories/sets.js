@@ -6,6 +6,10 @@ import { gunzipSync } from 'node:zlib';
 /** The folder that the records name. It is replaced by a real repository. */
 const RECORDED_FOLDER = '/home/dev/cli';
 
+export function startOf({ records }) {
+  return records.find(({ timestamp }) => timestamp).timestamp;
+}
+
 /** Choices were made on the first history alone. */
 export function readHistories(data) {
   const folder = join(data, 'histories');
@@ -18,14 +22,15 @@ export function readHistories(data) {
       .toString()
       .trim()
       .split('\n')
-      .map((line) => JSON.parse(line)),
+      .map((line) => JSON.parse(line))
+      .sort((first, second) => Date.parse(startOf(first)) - Date.parse(startOf(second))),
   }));
 }
 
 /** Writes a history as Claude Code's transcripts, and returns the repository in which they were held. */
 export function writeHistory(scratch, { conversations }, project = 'cli') {
   const repository = scratch.path(project);
-  mkdirSync(repository);
+  mkdirSync(repository, { recursive: true });
   execFileSync('git', ['init', '--quiet'], { cwd: repository, env: scratch.env });
   for (const { session, records } of conversations) {
     const lines = records.map((record) => `${JSON.stringify(record).replaceAll(RECORDED_FOLDER, repository)}\n`);

@@ -2,7 +2,7 @@ import { Client } from '../../src/client/client.ts';
 import { Scratch } from '../../test/support/scratch.js';
 
 /**
- * Starts the built daemon in a fresh home and imports the messages. The client that it returns may hear everything.
+ * Starts the built daemon in a fresh home and imports the messages, which a function may make for that home. The client that it returns may hear everything.
  * Call `close` to stop the daemon and remove the home.
  */
 export async function daemonWith(messages, { model, seconds }) {
@@ -10,7 +10,7 @@ export async function daemonWith(messages, { model, seconds }) {
   const close = () => scratch.remove();
   try {
     await scratch.person('permissions set cli --sharing work,personal --topics all');
-    await scratch.import(messages);
+    await scratch.import(typeof messages === 'function' ? messages(scratch.home) : messages);
     await scratch.idle(seconds);
   } catch (error) {
     await close();

@@ -26,14 +26,14 @@ function isIgnored(assistant: string, event: string): boolean {
 }
 
 async function contextFor(event: HookEvent, named: string | undefined, until: number): Promise<string | undefined> {
-  const { moment, prompt, sender, folder, conversation } = event;
+  const { moment, prompt, failure, sender, folder, conversation } = event;
   const caller = thisCaller(named ?? sender ?? 'claude-code', 'hook');
   if (moment === null || isIgnored(caller.assistant, event.name)) return undefined;
   if (sender && isDuplicate(sender, named)) return undefined;
   const request = {
     protocol: PROTOCOL,
     verb: 'hook context',
-    input: { moment, prompt, until } satisfies Input<'hook context'>,
+    input: { moment, prompt, ...failure, until } satisfies Input<'hook context'>,
     caller: {
       ...caller,
       signs: sender ? [...caller.signs, sender] : caller.signs,

@@ -6,6 +6,7 @@ import {
   hookEvents,
   type KnownAssistant,
 } from '../../src/contract/assistants.ts';
+import { isRecord } from '../../src/contract/records.ts';
 import { LONGEST_PROMPT, type Moment } from '../../src/contract/verbs/hooks.ts';
 
 type Payload = Record<string, unknown>;
@@ -17,6 +18,7 @@ export interface HookEvent {
   /** Null when Dory has nothing to add. */
   moment: Moment | null;
   prompt: string | undefined;
+  failure: { command: string; output: string } | undefined;
   /** The client that this event looks like, whatever name the command line gave. */
   sender: KnownAssistant | undefined;
   folder: string | undefined;
@@ -66,26 +68,45 @@ function hookOfEvent(event: string): HookTraits | undefined {
   return sender && ASSISTANT_TRAITS[sender].hook;
 }
 
-/** An event name or a field that only one assistant has settles who sent a payload. A resemblance comes second. */
+/**
+ * A field that only one assistant has settles who sent a payload, and so does an event name, unless it is one of
+ * Claude Code's, whose hooks other clients run too. A resemblance comes second.
+ */
 function senderOf(event: string, payload: Payload): KnownAssistant | undefined {
   const senders = sendersOf(event);
   const isCertain = (assistant: KnownAssistant): boolean => {
     const field = ASSISTANT_TRAITS[assistant].hook?.payloadField;
-    return (senders.length === 1 && senders[0] === assistant) || (field !== undefined && field in payload);
+    const isNamed = senders.length === 1 && senders[0] === assistant && assistant !== 'claude-code';
+    return isNamed || (field !== undefined && field in payload);
   };
   return CATALOGUE.find(isCertain) ?? CATALOGUE.find((each) => ASSISTANT_TRAITS[each].hook?.resembles?.(payload));
+}
+
+/** Claude Code gives a failure's output as its `error`. Gemini CLI reports every command, and names an exit code in a failed one. */
+function failureIn({ tool_input, tool_response, error, is_interrupt }: Payload): HookEvent['failure'] {
+  const command = isRecord(tool_input) ? words(tool_input.command) : undefined;
+  const report = isRecord(tool_response) ? words(tool_response.llmContent) : undefined;
+  const output =
+    words(error) ?? (report && /^Exit Code: [1-9]/m.test(report) ? report.replace(/^Output: /m, '') : undefined);
+  if (!command || !output || is_interrupt === true) return undefined;
+  const half = LONGEST_PROMPT / 2;
+  const ends = output.length > LONGEST_PROMPT ? `${output.slice(0, half - 1)}\n${output.slice(-half)}` : output;
+  return { command: command.slice(0, LONGEST_PROMPT), output: ends };
 }
 
 export function eventOf(payload: Payload, named: string | undefined): HookEvent {
   const name = words(payload.hook_event_name) ?? named ?? '';
   const prompt = words(payload.prompt)?.trim().replace(EARLIER_CONTEXT, '').slice(0, LONGEST_PROMPT) || undefined;
   const moment = hookOfEvent(name)?.events[name] ?? null;
-  const silent = words(payload.agent_id) || (moment !== 'start' && (!prompt || NOT_A_REQUEST.test(prompt)));
+  const failure = moment === 'failure' ? failureIn(payload) : undefined;
+  const hasCause = moment === 'start' || (moment === 'failure' ? failure : prompt && !NOT_A_REQUEST.test(prompt));
+  const silent = words(payload.agent_id) || !hasCause;
   const folders = [payload.cwd, payload.workspace_roots].flat().map(words);
   return {
     name,
     moment: silent ? null : moment === 'start' && payload.source === 'resume' ? 'resume' : moment,
     prompt,
+    failure,
     sender: senderOf(name, payload),
     folder: folders.find((folder) => folder?.startsWith('/')),
     conversation: (words(payload.conversation_id) ?? words(payload.session_id))?.slice(0, 200),

@@ -37,7 +37,7 @@ function changesIn(filed: IntentRow[]): string[] {
 }
 
 /** Asks until the passphrase is right. This comes before any change, so that giving up here leaves no seal behind. */
-async function provenPassphrase({ screen, session }: Visit): Promise<string> {
+export async function provenPassphrase({ screen, session }: Visit): Promise<string> {
   for (;;) {
     const passphrase = await screen.answer(
       screen.prompts.password({

@@ -4,19 +4,18 @@ import type { AtomRow } from '../../src/contract/answers/fields.ts';
 import { DoryError } from '../../src/contract/errors.ts';
 import { commandText, counted } from '../../src/contract/plain-text.ts';
 import { LONGEST_QUESTION } from '../../src/contract/verbs/reading.ts';
-import { day } from '../render/layout.ts';
 import { approvalPage } from './approval-page.ts';
 import { approverPage, cardPage } from './approver-pages.ts';
-import { type GuidePage, Screen, type Visit } from './screen.ts';
+import { type GuidePage, lineText, Screen, type Visit } from './screen.ts';
 import { sourcesPage } from './source-page.ts';
 import type { Onboarding } from './step.ts';
 import { appStep, assistantsStep, daemonStep, modelStep } from './steps.ts';
+import { suggestionPage } from './suggestion-page.ts';
 
 const FRAME_MS = 150;
 /** The newest conversations are read first, so a first recall need not wait for years of history. */
 const READING_MS = 20_000;
 const SHOWN_LINES = 4;
-const SHOWN_CHARACTERS = 200;
 
 const welcomePage: GuidePage = async (visit) => {
   const { screen, session, input } = visit;
@@ -111,12 +110,6 @@ const readingPage: GuidePage = async ({ screen, session: { client } }) => {
   screen.tell('success', `Dory remembers ${counted(status.atoms - status.atoms_waiting, 'passage')}${rest}.`);
 };
 
-function lineText({ said_at, project, text }: AtomRow): string {
-  const letters = [...text];
-  const cut = letters.length > SHOWN_CHARACTERS ? `${letters.slice(0, SHOWN_CHARACTERS).join('')}…` : text;
-  return `${cut} (${[project, day(said_at)].filter(Boolean).join(', ')})`;
-}
-
 /** A question that finds nothing is followed by another, so that the guide ends on a memory. */
 async function recallOnce({ screen, session: { client } }: Visit, latest: AtomRow[]): Promise<void> {
   let message = 'Try it: ask about something that you have said';
@@ -134,14 +127,17 @@ async function recallOnce({ screen, session: { client } }: Visit, latest: AtomRo
 }
 
 const firstRecallPage: GuidePage = async (visit) => {
-  const { screen, session, owed } = visit;
+  const { screen, session } = visit;
   const { atoms } = await session.client.ask('brain list', { limit: SHOWN_LINES });
   const status = await session.client.ask('status', {});
   if (atoms.length > 0) await recallOnce(visit, atoms);
   else if (status.atoms > 0)
     screen.tell('message', 'None of it is open to assistants here. `dory brain list --reveal` shows it to you.');
   else screen.tell('message', 'Dory has nothing to recall yet. Try: dory remember "I prefer pnpm to npm"');
+};
 
+const closingPage: GuidePage = async (visit) => {
+  const { screen, owed } = visit;
   if (owed.length > 0)
     screen.box(
       'Left for you',
@@ -150,6 +146,7 @@ const firstRecallPage: GuidePage = async (visit) => {
   screen.tell(
     'message',
     'dory recall "<question>"   ask again',
+    'dory suggestion list       choose which of your rules every conversation is told',
     'dory app                   see who was told what, and decide who may hear what',
   );
   screen.prompts.outro(visit.assistants.length > 0 ? 'Done. Restart your assistants to load Dory.' : 'Done.');
@@ -183,6 +180,8 @@ const PAGES: readonly GuidePage[] = [
   modelPage,
   readingPage,
   firstRecallPage,
+  suggestionPage,
+  closingPage,
 ];
 
 /** Onboarding at a terminal. Each page passes over what is done, so the guide can be stopped and run again. */

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
+import type { AtomRow } from '../../src/contract/answers/fields.ts';
 import { DoryError, personRuns } from '../../src/contract/errors.ts';
 import { plainText } from '../../src/contract/plain-text.ts';
 import { loadBundle } from '../../src/platform/package-files.ts';
 import { realPath } from '../../src/platform/repository.ts';
-import { wrapped } from '../render/layout.ts';
+import { day, wrapped } from '../render/layout.ts';
 import type * as Prompts from './prompts.entry.ts';
 import type { Onboarding, OwedStep } from './step.ts';
 
@@ -15,6 +16,7 @@ export interface PromptOption {
 /** The columns taken by the guide's line down the left, the frame of a box and a bullet. */
 const MARGIN = 8;
 const NARROWEST = 20;
+const SHOWN_CHARACTERS = 200;
 
 /** Makes text safe for the terminal, and writes the home folder as `~`. */
 function shown(text: string): string {
@@ -23,6 +25,12 @@ function shown(text: string): string {
 
 function fitted(text: string): string {
   return wrapped(shown(text), Math.max(NARROWEST, process.stdout.columns - MARGIN));
+}
+
+export function lineText({ said_at, project, text }: AtomRow): string {
+  const letters = [...text.replace(/\s+/g, ' ')];
+  const cut = letters.length > SHOWN_CHARACTERS ? `${letters.slice(0, SHOWN_CHARACTERS).join('')}…` : letters.join('');
+  return `${cut} (${[project, day(said_at)].filter(Boolean).join(', ')})`;
 }
 
 /** The guide's terminal. The prompts are a bundle of their own, so that no other command pays for loading them. */

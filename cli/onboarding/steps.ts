@@ -124,6 +124,13 @@ export const modelStep: OnboardingStep = async ({ session, input }) => {
   }
 };
 
+/** Only the person can accept one, and the best come once the sources have been read, so nothing is owed. */
+const suggestionsStep: OnboardingStep = async ({ session: { client } }) => {
+  if ((await client.ask('status', {})).sources === 0) return [];
+  const detail = '`dory suggestion list --all` offers the rules and decisions that Dory finds in what it reads.';
+  return [{ step: 'suggestions', state: 'skipped', detail }];
+};
+
 /** The steps in order. */
 export const STEPS: readonly OnboardingStep[] = [
   daemonStep,
@@ -133,4 +140,5 @@ export const STEPS: readonly OnboardingStep[] = [
   modelStep,
   requestsStep,
   recoveryStep,
+  suggestionsStep,
 ];

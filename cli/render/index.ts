@@ -24,6 +24,7 @@ import { RUN_RENDERERS } from './runs.ts';
 import { SANDBOX_RENDERERS } from './sandboxes.ts';
 import { SETUP_RENDERERS } from './setup.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
+import { SUGGESTION_RENDERERS } from './suggestions.ts';
 
 const RENDERERS: Renderers<Contract> = {
   ...READING_RENDERERS,
@@ -41,6 +42,7 @@ const RENDERERS: Renderers<Contract> = {
   ...DIAGNOSTIC_RENDERERS,
   ...CONTINUITY_RENDERERS,
   ...CONVERSATION_RENDERERS,
+  ...SUGGESTION_RENDERERS,
   ...RUN_RENDERERS,
   ...LANE_RENDERERS,
   ...ENTITY_RENDERERS,

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { ManualStep } from '../contract/answers/setup.ts';
-import { hookEvents, type KnownAssistant } from '../contract/assistants.ts';
+import { ASSISTANT_TRAITS, hookEvents, type KnownAssistant } from '../contract/assistants.ts';
 import { shellWord } from '../contract/plain-text.ts';
 import type { Config, ConfigEntry, Hook } from './configs/config.ts';
 
@@ -83,11 +83,13 @@ export function hookCommand({ name, launcher }: Site): string {
 /** Hooks in the shape that Claude Code, Codex and Gemini CLI share. Each of them has its own unit for `timeout`. */
 export function groupedHooks(site: Site, timeout: number): Hook[] {
   const value = { type: 'command', command: hookCommand(site), timeout } as const;
+  const { events, shellTool } = ASSISTANT_TRAITS[site.name].hook ?? {};
   return hookEvents(site.name).map((event) => ({
     kind: 'hook',
     part: 'hooks',
     at: ['hooks', event],
     value,
     grouped: true,
+    ...(events?.[event] === 'failure' && { matcher: shellTool }),
   }));
 }

@@ -12,6 +12,8 @@ export interface Move {
   at: number;
   conversation: number;
   message: number;
+  /** It was found in a prompt, and not made with a command or a note. */
+  isInferred: boolean;
 }
 
 export interface Task {
@@ -20,15 +22,21 @@ export interface Task {
   conversation: number;
   /** The person's latest request within it. */
   step?: Move;
+  /** The latest move that began it or took it further. */
+  last: Move;
+  /** Someone began or resumed it outright, so only a move ends it. */
+  isExplicit: boolean;
 }
 
 /** A task that is not under way, and the move that made it so. */
 export interface Stopped {
   task: Task;
-  by: Move;
+  by: Pick<Move, 'atom' | 'message' | 'assistant' | 'at'>;
 }
 
 export type TaskOutcome = 'done' | 'dropped' | 'set_aside';
+
+export type Ending = Omit<Stopped, 'task'> & { outcome: TaskOutcome };
 
 const LONGEST_ARCHIVE = 50;
 
@@ -40,6 +48,15 @@ function shared(first: readonly string[], second: readonly string[]): number {
 
 function isVague({ terms }: Move): boolean {
   return terms.length === 0 || terms[0] === CURRENT_TASK;
+}
+
+function taskBegunBy(move: Move): Task {
+  return { begun: move, conversation: move.conversation, last: move, isExplicit: !move.isInferred };
+}
+
+function takeFurther(task: Task, move: Move): void {
+  task.last = move;
+  task.isExplicit ||= !move.isInferred;
 }
 
 /** Whether two wordings ask for the same work. */
@@ -63,6 +80,22 @@ export class Board {
     else if (move.move === 'resume') this.#resume(move);
     else if (move.move === 'done' || move.move === 'drop') this.#end(move);
     else this.#hold(move);
+  }
+
+  /** A copy in which the inferred tasks have ended as `endingOf` finds. It is given the time at which one was set aside. */
+  settled(endingOf: (task: Task, until?: number) => Ending | undefined): Board {
+    const board = Object.assign(new Board(), this);
+    board.archive = this.archive.map((entry) => {
+      const isOpen = entry.outcome === 'set_aside' && !entry.task.isExplicit;
+      return { ...entry, ...(isOpen && endingOf(entry.task, entry.by.at)) };
+    });
+    for (const task of this.#underWay.reverse()) {
+      const ending = !task.isExplicit && endingOf(task);
+      if (!ending) continue;
+      board.#take(task);
+      board.#file(task, ending.by, ending.outcome);
+    }
+    return board;
   }
 
   /** The active task first, then the latest. */
@@ -113,15 +146,19 @@ export class Board {
     // A request lifts a hold only if its verb is the same too. Writing the notes for a task on hold does not resume it.
     if (held && held.begun.terms[0] === move.terms[0]) this.#take(held);
     const repeats = active !== undefined && isSameWork(move.terms, active.begun.terms);
-    if (repeats && !byPerson && active.begun.assistant === null) return;
+    if (repeats && !byPerson && active.begun.assistant === null) {
+      takeFurther(active, move);
+      return;
+    }
     if (move.move === 'request' && active?.conversation === move.conversation) {
       if (shared(move.terms.slice(1), active.begun.terms) > 0 || move.terms.length <= 3) {
         active.step = move;
+        takeFurther(active, move);
         return;
       }
     }
     if (repeats) this.active = undefined;
-    this.#activate({ begun: move, conversation: move.conversation }, move);
+    this.#activate(taskBegunBy(move), move);
   }
 
   #activate(task: Task, move: Move): void {
@@ -142,7 +179,7 @@ export class Board {
     const twin = task ?? this.holds.find((hold) => hold.task.begun.terms.join() === move.terms.join())?.task;
     if (twin && !this.#mayChange(twin, move)) return;
     if (twin) this.#take(twin);
-    const held = task ?? { begun: move, conversation: move.conversation };
+    const held = task ?? taskBegunBy(move);
     held.conversation = move.conversation;
     this.holds.push({ task: held, by: move });
   }
@@ -155,6 +192,7 @@ export class Board {
     const task = this.#meant(move, 0.5, among) ?? (isVague(move) ? undefined : this.#meant(move, 0.5, this.setAside));
     if (!this.#mayChange(task, move)) return;
     task.conversation = move.conversation;
+    takeFurther(task, move);
     if (task === this.active) return;
     this.#take(task);
     if (task.begun.move === 'bar') return;
@@ -180,7 +218,7 @@ export class Board {
     }
   }
 
-  #file(task: Task, by: Move, outcome: TaskOutcome): void {
+  #file(task: Task, by: Stopped['by'], outcome: TaskOutcome): void {
     if (this.archive.push({ task, by, outcome }) > LONGEST_ARCHIVE) this.archive.shift();
   }
 }

@@ -1,99 +1,109 @@
-import { KINDS, ROLES } from '../contract/labels.ts';
+// Which statements stand: those that were told, accepted, or stated as lasting beyond much doubt.
+import { FORMS, KINDS, REVIEWS, ROLES } from '../contract/labels.ts';
 import type { Audience } from '../gate/audience.ts';
 import { inCurrentProject } from '../gate/capsule.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
 import { WORKSPACE_AGENT } from '../sources/workspace.ts';
-import { saysWho, scoresOf } from '../text/scores.ts';
+import { GIVEN, SAYS_WHO, SURE } from '../text/kinds/bearing.ts';
 import { sharesTasks } from './tasks.ts';
 
-/** `general` is what belongs to no project and says neither who the person is nor how they work. */
-export type Subject = 'decision' | 'lesson' | 'person' | 'preference' | 'project' | 'general';
+/** `project` and `general` are the other facts, of this project and of none. A `note` is an assistant's. */
+export type Subject = 'decision' | 'lesson' | 'person' | 'preference' | 'project' | 'general' | 'note';
+export type Whereabouts = 'here' | 'elsewhere' | 'nowhere';
 
 const [PERSON, ASSISTANT] = [ROLES.indexOf('person'), ROLES.indexOf('assistant')];
-/** Of each subject. Enough to fill a workspace's files once twins and superseded atoms are taken out. */
-const KEPT = 96;
-/** A fact needs at least this score, out of 12, to be said unasked. One that scores less can still be recalled. */
-const LEAST_SCORE: Partial<Record<Subject, number>> = { project: 4, general: 8 };
-const WORKING_ON =
-  /\b(?:(?:I|we)(?:['’]m|['’]re| am| are) (?:\w+ )?(?:working on|building)|(?:my|our) (?:current|main) project)\b/i;
-/** One point of score is worth more than any date in milliseconds, so that a date only breaks ties. */
-const POINT = 2 ** 44;
+const WORDS = FORMS.indexOf('words');
 
-/** The highest few of a long series, of which the later wins a tie. */
-class Highest {
-  #entries: { n: number; rank: number }[] = [];
-  #floor = -Infinity;
-
-  offer(n: number, rank: number): void {
-    if (rank >= this.#floor && this.#entries.push({ n, rank }) >= 8 * KEPT) this.#floor = this.#cut();
-  }
-
-  atoms(): number[] {
-    this.#cut();
-    return this.#entries.map(({ n }) => n);
-  }
-
-  #cut(): number {
-    this.#entries = this.#entries
-      .sort((first, second) => second.rank - first.rank || second.n - first.n)
-      .slice(0, KEPT);
-    return this.#entries.at(-1)?.rank ?? -Infinity;
-  }
-}
-
-function subjectOf(kind: string | undefined, who: boolean, where: 'here' | 'elsewhere' | 'nowhere'): Subject | null {
-  if (who) return 'person';
-  if (kind === 'preference') return 'preference';
-  if (where === 'elsewhere' || kind === 'task' || kind === 'remark') return null;
-  if (kind === 'decision' || kind === 'lesson') return where === 'here' ? kind : 'general';
-  return where === 'here' ? 'project' : 'general';
+/** Makes a function that tells where a place lies for the audience. */
+export function whereaboutsFor(memory: Memory, audience: Audience): (place: number) => Whereabouts {
+  const { places } = memory;
+  const [caller, inProject] = [places.locate(audience), inCurrentProject(memory, audience)];
+  const known = new Map<number, Whereabouts>();
+  return (n) => {
+    const place = known.has(n) ? undefined : places.get(n);
+    if (place) {
+      // An import has no folder either, but it was not said by someone working outside a project.
+      const isSpoken = place.path !== '' || places.mediumOf(n) === 'told';
+      const isHere = place.project === null ? isSpoken && sharesTasks(caller, place) : inProject(n);
+      known.set(n, isHere ? 'here' : place.project ? 'elsewhere' : 'nowhere');
+    }
+    return known.get(n) ?? 'elsewhere';
+  };
 }
 
 /**
- * The atoms most worth saying unasked, best first: decisions and lessons by date, the rest by score and then date.
- * It is one pass over the columns. No atom outside the reach has a part in it, and a date in the future counts as none.
+ * Why one of the person's statements is said unasked. They have `confirmed` it by accepting it, by telling it to Dory
+ * or by giving its kind. It is `sure` if they only typed it, in words that leave little doubt. A rule in a chat or a mail
+ * outside any folder may have been meant for that one alone, and is not.
+ */
+export function standingOf({ atoms, places, imports }: Memory, n: number): 'confirmed' | 'sure' | undefined {
+  const { role, form, kind, bearing, review, place } = atoms.columns;
+  const [answer, marks] = [REVIEWS[review[n] ?? 0], bearing[n] ?? 0];
+  if (role[n] !== PERSON || answer === 'dismissed' || ['task', 'remark'].includes(KINDS[kind[n] ?? 0] ?? ''))
+    return undefined;
+  if (answer !== 'open' || marks & GIVEN || places.mediumOf(place[n] ?? 0) === 'told') return 'confirmed';
+  const isOfThePerson = KINDS[kind[n] ?? 0] !== 'decision';
+  // A document's rules are for its own readers.
+  if (!(marks & SURE) || (form[n] !== WORDS && isOfThePerson)) return undefined;
+  const { path, source = '' } = places.get(place[n] ?? 0) ?? {};
+  return path || (isOfThePerson && ['messages', 'mcp-memory'].includes(imports.of(source)?.format ?? ''))
+    ? 'sure'
+    : undefined;
+}
+
+/** What an assistant says in passing is on nobody's record. What it writes down is. */
+function isNoted({ atoms, places }: Memory, n: number): boolean {
+  const { role, kind, bearing, review, place, speaker, speakers } = atoms.columns;
+  if (role[n] !== ASSISTANT || REVIEWS[review[n] ?? 0] === 'dismissed') return false;
+  if (['task', 'remark'].includes(KINDS[kind[n] ?? 0] ?? '')) return false;
+  return speakers[speaker[n] ?? 0] === WORKSPACE_AGENT
+    ? ((bearing[n] ?? 0) & GIVEN) !== 0
+    : places.mediumOf(place[n] ?? 0) === 'told';
+}
+
+function subjectOf({ atoms }: Memory, n: number, where: Whereabouts): Subject {
+  const { role, kind, bearing } = atoms.columns;
+  const its = KINDS[kind[n] ?? 0];
+  if (its === 'decision' || its === 'lesson') return its;
+  if (role[n] === ASSISTANT) return 'note';
+  if (its === 'preference') return its;
+  return (bearing[n] ?? 0) & SAYS_WHO ? 'person' : where === 'here' ? 'project' : 'general';
+}
+
+/**
+ * The statements that stand for an audience, by subject: the confirmed ones first, then the person's sure ones, then
+ * assistants' notes, and the latest of each first. It is one pass over the columns, in which no atom outside the reach
+ * has a part.
  */
 export function candidatesFor(memory: Memory, audience: Audience, reach: AtomSet): Record<Subject, number[]> {
-  const { columns } = memory.atoms;
-  const { end, role, kind, worth, place, speaker, speakers } = columns;
-  const caller = memory.places.locate(audience);
-  const inProject = inCurrentProject(memory, audience);
-  const kinds = new Map(memory.sources.all().map((source) => [source.id, source.kind]));
-  const places: { where: 'here' | 'elsewhere' | 'nowhere'; noted: boolean }[] = [];
-  for (const each of memory.places.all()) {
-    const noted = kinds.get(each.source) === 'notes';
-    // An import has no folder either, but it was not said by someone working outside a project.
-    const spoken = each.path !== '' || noted || kinds.get(each.source) === 'remembered';
-    const here = each.project === null ? spoken && sharesTasks(caller, each) : inProject(each.n);
-    places[each.n] = { where: here ? 'here' : each.project ? 'elsewhere' : 'nowhere', noted };
-  }
-  const subjects: Subject[] = ['decision', 'lesson', 'person', 'preference', 'project', 'general'];
-  const best = new Map(subjects.map((subject) => [subject, new Highest()]));
-  const plans = new Highest();
-
+  const { places, atoms } = memory;
+  const { columns } = atoms;
+  const { end, kind, place, review } = columns;
+  const whereabouts = whereaboutsFor(memory, audience);
+  const remark = KINDS.indexOf('remark');
+  const found: { n: number; rank: number; subject: Subject }[] = [];
   for (let n = 1; n < end; n++) {
-    const at = places[place[n] ?? 0];
-    if (!at || !reach.has(n)) continue;
-    const own = role[n] === PERSON;
-    if (own && KINDS[kind[n] ?? 0] === 'task' && at.where !== 'elsewhere') plans.offer(n, columns.recency(n) || 0);
-    // What an assistant says in passing is not on record as anyone's decision. What it writes down is.
-    const written = role[n] === ASSISTANT && (at.noted || speakers[speaker[n] ?? 0] === WORKSPACE_AGENT);
-    const subject = own || written ? subjectOf(KINDS[kind[n] ?? 0], own && saysWho(worth[n] ?? 0), at.where) : null;
-    const byDate = subject === 'decision' || subject === 'lesson';
-    if (subject === null || (!own && !byDate)) continue;
-    const { longevity, reuse, impact, uniqueness } = scoresOf(worth[n] ?? 0);
-    const score = longevity + reuse + impact + uniqueness;
-    if (KINDS[kind[n] ?? 0] === 'fact' && score < (LEAST_SCORE[subject] ?? 0)) continue;
-    // A preference that was stated in another project may have been meant for that one alone.
-    const points = byDate ? 0 : score - (subject === 'preference' && at.where === 'elsewhere' ? 2 : 0);
-    best.get(subject)?.offer(n, points * POINT + (columns.recency(n) || 0));
+    if (kind[n] === remark || !reach.has(n)) continue;
+    const standing = standingOf(memory, n) ?? (isNoted(memory, n) && 'noted');
+    if (!standing) continue;
+    const where = whereabouts(place[n] ?? 0);
+    const subject = subjectOf(memory, n, where);
+    const isImported = places.mediumOf(place[n] ?? 0) === 'import';
+    const isGeneral = where === 'nowhere' && (standing === 'confirmed' || isImported);
+    if (where === 'here' || isGeneral || REVIEWS[review[n] ?? 0] === 'everywhere')
+      found.push({ n, rank: ['confirmed', 'sure', 'noted'].indexOf(standing), subject });
   }
-  const chosen = Object.fromEntries([...best].map(([subject, highest]) => [subject, highest.atoms()])) as Record<
-    Subject,
-    number[]
-  >;
-  // Of the person's plans, only the latest word on what they are working on describes the project.
-  const current = plans.atoms().find((n) => WORKING_ON.test(memory.atoms.read(n).text));
-  return { ...chosen, project: [...(current ? [current] : []), ...chosen.project] };
+  found.sort((a, b) => a.rank - b.rank || (columns.recency(b.n) || 0) - (columns.recency(a.n) || 0) || b.n - a.n);
+  const chosen: Record<Subject, number[]> = {
+    decision: [],
+    lesson: [],
+    person: [],
+    preference: [],
+    project: [],
+    general: [],
+    note: [],
+  };
+  for (const { n, subject } of found) chosen[subject].push(n);
+  return chosen;
 }

@@ -5,16 +5,17 @@ import { DEFAULT_TOKENS, withCorrections, withinBudget } from '../gate/capsule.t
 import type { Gate } from '../gate/gate.ts';
 import { atomIdsOf } from '../gate/ledger.ts';
 import { say } from '../gate/say.ts';
-import { type Searching, searchInTime } from '../gate/searching.ts';
+import type { Searching } from '../gate/searching.ts';
 import type { Memory } from '../memory/memory.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { statementOf } from '../text/statement.ts';
+import { linesForFailure, linesForPrompt } from './prompt-lines.ts';
 import { atomsOf, type Sheet, type SheetEntry, saySheet } from './sheet.ts';
 import { bytesOf, MOST_BYTES, type Standing } from './standing.ts';
 
 /**
- * The ledger records a hook's disclosures under these three verbs. A start empties the conversation's context, so what
+ * The ledger records a hook's disclosures under these verbs. A start empties the conversation's context, so what
  * was said before it no longer counts as heard.
  */
 const START = 'hook start';
@@ -23,10 +24,9 @@ const STANDING = 'hook standing';
 
 const PROMPT = 'hook prompt';
 
-const MOST_LINES = 3;
+const FAILURE = 'hook failure';
 
-/** Enough to leave three once the conversation's own turns and what it has heard are taken out. */
-const CANDIDATES = 24;
+const MOST_LINES = 3;
 
 /** Of a long prompt, this much of each end is searched for: what lies between is usually pasted. */
 const PROMPT_END = 600;
@@ -98,24 +98,32 @@ function inRoomLeft(memory: Memory, standing: number[], lines: number[]): number
   });
 }
 
-/** What a hook is given: the standing capsule where a conversation opens, and the few lines that bear on its prompt. */
+/**
+ * What a hook is given: the standing capsule where a conversation opens, the few lines that bear on its prompt, or the
+ * fix for a command that has failed.
+ */
 export async function hookContext(
   parts: Searching & { standing: Standing },
   audience: Audience,
-  { moment, prompt = '', until }: Input<'hook context'>,
+  { moment, prompt = '', command = '', output = '', until }: Input<'hook context'>,
   cancel: AbortSignal,
 ): Promise<Answer<'hook context'>> {
   const { gate } = parts;
   const { memory } = gate;
   const nothing = { disclosure_ref: null, lines: [] };
   const abandoned = (): boolean => cancel.aborted || Date.now() > (until ?? Infinity) - REPLY_MS;
+  if (moment === 'failure') {
+    const fix = withinBudget(memory, linesForFailure(parts, audience, { command, output }), DEFAULT_TOKENS);
+    const heard = heardIn(gate, audience).atoms;
+    if (abandoned() || fix.every((n) => heard.includes(n))) return nothing;
+    return saySheet(gate, audience, { holds: 0, entries: [{ part: 'fix', atoms: fix }] }, { verb: FAILURE });
+  }
   if (withoutOwnOutput(prompt) !== prompt) return nothing;
   const opens =
     moment === 'turn' ? audience.conversation !== null && !heardIn(gate, audience).standing : moment !== 'prompt';
   const question = prompt && !abandoned() ? questionIn(prompt) : undefined;
-  const query = { limit: CANDIDATES, relevance: 'clear' } as const;
   const [found, pinned] = await Promise.all([
-    question ? searchInTime(parts, audience, { ...query, question }, until) : [],
+    question ? linesForPrompt(parts, audience, { prompt, question }, until) : [],
     opens ? parts.standing.pins.answers(audience, until) : [],
   ]);
   // Lets the socket report a hook that has gone.

@@ -10,12 +10,14 @@ import type { Memory } from '../memory/memory.ts';
 import { iso } from '../platform/clock.ts';
 import type { Board, Move, Stopped, Task, TaskOutcome } from './board.ts';
 import type { Subject } from './candidates.ts';
+import { standingOf } from './candidates.ts';
+import { sayingTheSame } from './repeats.ts';
 
 /** Atoms that are said together or not at all. */
 export interface SheetEntry {
   part: Part;
   atoms: number[];
-  /** For a hold, the words that say why. For an active task, the person's latest request within it. */
+  /** For a hold, the words that say why. For an active task, the person's latest request within it. Otherwise the outcome. */
   detail?: number[];
   /** The move that stopped a task. */
   stopped?: Pick<Move, 'assistant' | 'at'> & { outcome?: TaskOutcome };
@@ -52,7 +54,7 @@ function wordsOf({ atoms }: Memory, { atom }: Move, reach: AtomSet): number[] {
 
 /** The person's holds come first, so that no number of an assistant's can crowd them out. */
 export function taskEntries(memory: Memory, board: Board, reach: AtomSet, limits: PartLimits): SheetEntry[] {
-  const entry = (part: Part, { begun }: Task, detail: Move | undefined): SheetEntry => ({
+  const entry = (part: Part, { begun }: Task, detail: Stopped['by'] | undefined): SheetEntry => ({
     part,
     atoms: withCorrections(memory, wordsOf(memory, begun, reach).slice(0, part === 'active' ? undefined : 1), reach),
     detail: detail && detail.message !== begun.message ? [detail.atom] : [],
@@ -88,11 +90,16 @@ export function statementEntries(
   const statement = (n: number): string => memory.atoms.read(n).statement;
   const made = new Set(before.flatMap(atomsOf).map(statement));
   const entries: SheetEntry[] = [];
-  for (const part of ['decision', 'lesson', 'pinned', 'person', 'preference', 'project', 'general'] as const) {
+  const same = sayingTheSame(memory);
+  // What the person has confirmed is said however much it resembles another line.
+  const repeats = (n: number): boolean =>
+    standingOf(memory, n) === 'sure' && entries.some(({ atoms }) => same(n, atoms[0] as number));
+  for (const part of ['decision', 'lesson', 'pinned', 'person', 'preference', 'project', 'general', 'note'] as const) {
     let room = limits[part] ?? 0;
     for (const n of candidates[part] ?? []) {
       if (room === 0) break;
       if (!reach.has(n) || made.has(statement(n)) || memory.supersession.successor(n, reach) !== undefined) continue;
+      if (repeats(n)) continue;
       const atoms = withCorrections(memory, [n], reach);
       for (const each of atoms) made.add(statement(each));
       entries.push({ part, atoms });

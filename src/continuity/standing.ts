@@ -5,18 +5,21 @@ import { tokensOf } from '../gate/capsule.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Searching } from '../gate/searching.ts';
 import type { Memory } from '../memory/memory.ts';
+import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Board } from './board.ts';
-import { candidatesFor } from './candidates.ts';
+import { candidatesFor, standingOf } from './candidates.ts';
 import { Pins } from './pins.ts';
 import { fitting, type PartLimits, type Sheet, type SheetEntry, statementEntries, taskEntries } from './sheet.ts';
+import { stoppingPoints } from './stopping-points.ts';
 import { Tasks } from './tasks.ts';
+import { Timeline } from './timeline.ts';
 
 const CAPSULE: PartLimits = {
-  ...{ hold: 6, active: 1, interrupted: 1, decision: 5, lesson: 3, pinned: 10 },
-  ...{ person: 4, preference: 12, project: 4, general: 4 },
+  ...{ hold: 6, active: 1, interrupted: 1, stopped: 2, decision: 12, lesson: 8, pinned: 10 },
+  ...{ person: 4, preference: 20, project: 8, general: 4, note: 4 },
 };
-/** For decisions and lessons, for pinned answers, and for who the person is and how they work. */
-const TOKENS = { decided: 400, pinned: 400, profile: 450 };
+/** For what the person has confirmed, for what they only stated, for assistants' notes, and so on. */
+const TOKENS = { confirmed: 1000, sure: 350, noted: 250, stopped: 600, pinned: 400 };
 /** Clients cut a hook's context near 10,000 characters. With the frame, the headings and the reply's JSON this stays under 9,000. */
 export const MOST_BYTES = 8000;
 /** Holds take no more than this, which leaves room for the active task. */
@@ -42,10 +45,12 @@ export class Standing {
   readonly pins: Pins;
 
   readonly #gate: Gate;
+  readonly #index: RecallIndex;
 
   constructor(searching: Searching) {
     this.#gate = searching.gate;
-    this.tasks = new Tasks(searching.gate.store, searching.gate.memory);
+    this.#index = searching.index;
+    this.tasks = new Tasks(searching.gate.store, searching.gate.memory, searching.clock);
     this.pins = new Pins(searching);
   }
 
@@ -62,9 +67,12 @@ export class Standing {
     const tasks = taskEntries(memory, board, reach, limits);
     const candidates = { ...candidatesFor(memory, audience, reach), pinned };
     const open = tasks.filter(({ part }) => part !== 'archive');
+    const stopped = limits.stopped
+      ? stoppingPoints(new Timeline(memory, this.#index, reach), audience, limits.stopped)
+      : [];
     return {
       holds: board.holds.length,
-      entries: [...tasks, ...statementEntries(memory, candidates, reach, limits, open)],
+      entries: [...tasks, ...stopped, ...statementEntries(memory, candidates, reach, limits, open)],
     };
   }
 
@@ -75,12 +83,19 @@ export class Standing {
     const of = (...parts: string[]): SheetEntry[] => inTurn(entries.filter(({ part }) => parts.includes(part)));
     const tokens = (n: number): number => tokensOf(memory.atoms.read(n).text);
     const bytes = (n: number): number => bytesOf(memory, n);
+    const statements = of('preference', 'decision', 'lesson', 'person', 'project', 'general', 'note');
+    const that = (standing: 'confirmed' | 'sure' | 'noted'): SheetEntry[] => {
+      const some = statements.filter(({ atoms }) => (standingOf(memory, atoms[0] as number) ?? 'noted') === standing);
+      return fitting(some, TOKENS[standing], tokens);
+    };
     const wanted = [
       ...fitting(of('hold'), HOLD_BYTES, bytes),
       ...of('active', 'interrupted'),
-      ...fitting(of('decision', 'lesson'), TOKENS.decided, tokens),
+      ...that('confirmed'),
       ...fitting(of('pinned'), TOKENS.pinned, tokens),
-      ...fitting(of('person', 'preference', 'project', 'general'), TOKENS.profile, tokens),
+      ...that('sure'),
+      ...fitting(of('stopped'), TOKENS.stopped, tokens),
+      ...that('noted'),
     ];
     const kept = fitting(wanted, MOST_BYTES, bytes);
     return { holds, entries: entries.filter((entry) => kept.includes(entry)) };

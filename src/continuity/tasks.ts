@@ -8,11 +8,13 @@ import { isIn, isSameRepository, type Location, projectOf } from '../memory/fold
 import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
 import type { Changes } from '../platform/changes.ts';
+import type { Clock } from '../platform/clock.ts';
 import { canBeProject } from '../platform/repository.ts';
 import { WORKSPACE_AGENT, WORKSPACE_TITLES } from '../sources/workspace.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { type MoveName, promptMoves, taskTerms } from '../text/task-wording.ts';
 import { Board, type Move } from './board.ts';
+import { endingOf } from './endings.ts';
 
 type Told = Pick<Move, 'move' | 'atom' | 'task' | 'terms' | 'assistant' | 'at'>;
 type Row = [number, MoveName, number, number | null, string, string | null, number];
@@ -37,12 +39,14 @@ export function sharesTasks(caller: Location, place: Place): boolean {
 export class Tasks implements Follower {
   readonly #store: Store;
   readonly #memory: Memory;
+  readonly #clock: Clock;
   #readUpTo: number;
   #moves: Move[] = [];
   #loadedUpTo = 0;
   #played: { moves: Move[]; board: Board }[] = [];
 
-  constructor(store: Store, memory: Memory) {
+  constructor(store: Store, memory: Memory, clock: Clock) {
+    this.#clock = clock;
     this.#store = store;
     this.#memory = memory;
     this.#readUpTo = store.setting<number>(READ_UP_TO) ?? 1;
@@ -152,14 +156,13 @@ export class Tasks implements Follower {
 
   /** Finds the moves in the atoms that have come since the last call. */
   catchUp(): void {
-    const { atoms, places, sources } = this.#memory;
+    const { atoms, places } = this.#memory;
     const { end, state, role, place, speaker, speakers } = atoms.columns;
     if (this.#readUpTo >= end) return;
-    const media = new Map(sources.all().map(({ id, kind }) => [id, traitsOf(kind).medium]));
     const due: number[] = [];
     for (let n = this.#readUpTo; n < end; n++) {
       if (state[n] === ABSENT) continue;
-      const medium = media.get(places.get(place[n] ?? 0)?.source ?? '');
+      const medium = places.mediumOf(place[n] ?? 0);
       const spoken = role[n] === PERSON && (medium === 'transcripts' || medium === 'told');
       if (spoken || (medium === 'folder' && speakers[speaker[n] ?? 0] === WORKSPACE_AGENT)) due.push(n);
     }
@@ -189,12 +192,13 @@ export class Tasks implements Follower {
     const board = last?.board ?? new Board();
     for (const move of moves.slice(last?.moves.length)) board.play(move);
     this.#played = [...this.#played.filter((each) => each !== last).slice(-MOST_BOARDS), { moves, board }];
-    return board;
+    const spoken = new Set([...here].filter((n) => places.mediumOf(n) === 'transcripts'));
+    return board.settled((task, until) => endingOf({ atoms, reach, places: spoken, now: this.#clock() }, task, until));
   }
 
   /** In the order in which they were made. */
   #all(): Move[] {
-    const { conversation, message, state } = this.#memory.atoms.columns;
+    const { conversation, message, state, place } = this.#memory.atoms.columns;
     const added = this.#store
       .sql<Row>('SELECT n, move, atom, task, terms, assistant, at FROM task_moves WHERE n > ? ORDER BY n')
       .raw()
@@ -211,6 +215,7 @@ export class Tasks implements Follower {
         at,
         conversation: conversation[atom] ?? 0,
         message: message[atom] ?? 0,
+        isInferred: task === null && this.#memory.places.mediumOf(place[atom] ?? 0) === 'transcripts',
       });
       this.#loadedUpTo = n;
     }

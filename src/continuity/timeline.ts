@@ -1,6 +1,5 @@
 // The conversations in one reach. Each is read as if its withheld lines had never been said.
 import { FORMS, ROLES } from '../contract/labels.ts';
-import { traitsOf } from '../contract/source-kinds.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -27,6 +26,7 @@ const OPENING_WORDS = {
   commit: actionText({ act: 'commit', id: '', message: '' }),
   'pull request': actionText({ act: 'pull request', url: '' }),
 } satisfies Partial<Record<Act, string>>;
+type Findable = keyof typeof OPENING_WORDS;
 
 /** It holds columns and a reach, so use it before the next `await`. */
 export class Timeline {
@@ -36,19 +36,27 @@ export class Timeline {
   readonly #index: RecallIndex;
   readonly #texts = new Map<number, string>();
   readonly #holding = new Map<string, AtomSet>();
-  readonly #told: Set<string>;
 
   constructor(memory: Memory, index: RecallIndex, reach: AtomSet) {
     this.memory = memory;
     this.survey = index.survey(reach);
     this.columns = memory.atoms.columns;
     this.#index = index;
-    this.#told = new Set(memory.sources.all().flatMap(({ id, kind }) => (traitsOf(kind).medium === 'told' ? id : [])));
   }
 
   text(n: number): string {
     if (!this.#texts.has(n)) this.#texts.set(n, this.memory.atoms.read(n).text);
     return this.#texts.get(n) as string;
+  }
+
+  /** The passages of an atom's message, as far as they are in reach. */
+  wholeText(n: number): string {
+    const { survey, columns } = this;
+    let first = n;
+    while (columns.message[survey.before(first)] === columns.message[n]) first = survey.before(first);
+    const texts: string[] = [];
+    for (let m = first; columns.message[m] === columns.message[n]; m = survey.after(m)) texts.push(this.text(m));
+    return texts.join('\n');
   }
 
   placeOf(n: number): Place {
@@ -62,7 +70,8 @@ export class Timeline {
 
   /** Documents, notes and messages that stand alone are in none. */
   isInConversation(n: number): boolean {
-    if (this.columns.form[n] === DOCUMENT || this.#told.has(this.placeOf(n).source)) return false;
+    if (this.columns.form[n] === DOCUMENT || this.memory.places.mediumOf(this.columns.place[n] as number) === 'told')
+      return false;
     return this.memory.atoms.nameOfConversation(this.columns.conversation[n] as number) !== null;
   }
 
@@ -71,19 +80,33 @@ export class Timeline {
     (this.columns.recency(second) || 0) - (this.columns.recency(first) || 0) || second - first;
 
   /** Only the first passage of a message counts, since a later one may begin with any words. */
-  #opens(n: number): boolean {
+  isAction(n: number): boolean {
     return this.columns.form[n] === ACTION && this.columns.message[n] === n;
   }
 
   /** The actions of one sort among these atoms. With `words`, only those that hold them. */
-  done(turns: readonly number[], act: keyof typeof OPENING_WORDS, words = ''): Done[] {
-    const sought = `${OPENING_WORDS[act]} ${words}`;
-    const holding = this.#holding.get(sought) ?? this.#index.containing(sought, this.survey.reach);
-    this.#holding.set(sought, holding);
+  done(turns: readonly number[], act: Findable, words = ''): Done[] {
+    const holding = this.#holdersOf(`${OPENING_WORDS[act]} ${words}`);
     return turns.flatMap((atom) => {
-      const found = holding.has(atom) && this.#opens(atom) ? actIn(this.text(atom)) : null;
+      const found = holding.has(atom) && this.isAction(atom) ? actIn(this.text(atom)) : null;
       return found?.act === act ? [{ atom, rest: found.rest }] : [];
     });
+  }
+
+  /** The actions of one sort in these conversations that hold these words. */
+  everyDone(act: Findable, words: string, conversations: ReadonlySet<number>): Done[] {
+    return this.done(this.holding(`${OPENING_WORDS[act]} ${words}`, conversations), act, words);
+  }
+
+  /** The atoms of these conversations that hold all these words. */
+  holding(words: string, conversations: ReadonlySet<number>): number[] {
+    return [...this.#holdersOf(words)].filter((n) => conversations.has(this.columns.conversation[n] as number));
+  }
+
+  #holdersOf(words: string): AtomSet {
+    const holding = this.#holding.get(words) ?? this.#index.containing(words, this.survey.reach);
+    this.#holding.set(words, holding);
+    return holding;
   }
 
   isTyped(n: number): boolean {
@@ -122,11 +145,11 @@ export class Timeline {
   /** Whether a reader loses nothing by passing over it. A command that follows a failed one may be the remedy. */
   isRoutine(n: number): boolean {
     if (this.isReply(n)) return isNarration(this.text(n));
-    const action = this.#opens(n) ? actIn(this.text(n)) : null;
+    const action = this.isAction(n) ? actIn(this.text(n)) : null;
     if (action?.act === 'title' || action?.act === 'branch') return true;
     if (action?.act !== 'command' || outcomeIn(action.rest) === 'failed' || !onlyLooks(action.rest)) return false;
     const before = this.survey.before(n);
     const program = (atom: number): string | undefined => this.text(atom).split(/\s/, 2)[1];
-    return !(this.#opens(before) && outcomeIn(this.text(before)) === 'failed' && program(before) === program(n));
+    return !(this.isAction(before) && outcomeIn(this.text(before)) === 'failed' && program(before) === program(n));
   }
 }

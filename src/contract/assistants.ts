@@ -10,7 +10,9 @@ export const LANE = 'lane';
 /** How an assistant calls its hooks, and how it differs from the others in that. */
 export interface HookTraits {
   /** The events that setup registers, as the assistant spells them, each with the moment that it stands for. */
-  events: Readonly<Record<string, 'start' | 'prompt' | 'turn'>>;
+  events: Readonly<Record<string, 'start' | 'prompt' | 'turn' | 'failure'>>;
+  /** Its tool that runs commands, which is the only one whose failures Dory is told of. */
+  shellTool?: string;
   /** An event of another assistant's that this one sends too, and that Dory must not answer. */
   ignoredEvent?: string;
   /** A field that only this assistant puts into a payload. */
@@ -44,7 +46,7 @@ const TRAITS = {
     variables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID'],
     conversationVariable: 'CLAUDE_CODE_SESSION_ID',
     clientName: /^claude-code/i,
-    hook: { events: SESSION_EVENTS },
+    hook: { events: { ...SESSION_EVENTS, PostToolUseFailure: 'failure' }, shellTool: 'Bash' },
   },
   'claude-desktop': { title: 'Claude Desktop', clientName: /^claude-(ai|desktop)/i },
   cursor: {
@@ -75,7 +77,8 @@ const TRAITS = {
     variables: ['GEMINI_CLI'],
     clientName: /^gemini-cli/i,
     hook: {
-      events: { BeforeAgent: 'turn' },
+      events: { BeforeAgent: 'turn', AfterTool: 'failure' },
+      shellTool: 'run_shell_command',
       // Gemini CLI puts a start hook's context in front of a headless prompt. That stops slash commands from
       // expanding, and drops the prompt from its history.
       ignoredEvent: 'SessionStart',

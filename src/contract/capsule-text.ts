@@ -91,7 +91,7 @@ export function quotations({ lines, state }: Capsule): string[] {
 
 /** What an assistant reads. `notes` are Dory's own lines, which follow the quoted ones inside the frame. */
 export function capsuleText(capsule: Capsule, notes: string[] = []): string {
-  const status = capsule.state ? [statusOf(capsule.state)] : [];
+  const status = capsule.state && capsule.state.entries[0]?.part !== 'fix' ? [statusOf(capsule.state)] : [];
   return framed(capsule.disclosure_ref, [...status, ...quotations(capsule), ...notes]);
 }
 
@@ -102,6 +102,7 @@ const HEADINGS: Record<Part, string> = {
   active: 'Active task',
   interrupted: "The person's task before that, not finished",
   archive: 'Earlier task',
+  stopped: 'Where an earlier conversation stopped',
   decision: 'Recent decisions',
   lesson: 'Lessons',
   pinned: 'Answers to pinned questions',
@@ -109,7 +110,11 @@ const HEADINGS: Record<Part, string> = {
   preference: 'How they like to work',
   project: 'About this project',
   general: 'Also worth knowing',
+  note: "Assistants' notes",
+  fix: 'The same error came up in this project before, and then this worked',
 };
+
+const DETAILS: Partial<Record<Part, string>> = { hold: 'Why:', archive: 'How it ended:', stopped: 'Its last reply:' };
 
 export const OUTCOMES: Record<NonNullable<Entry['outcome']>, string> = {
   done: 'finished',
@@ -139,9 +144,11 @@ function standingLines({ entries }: StandingState, lines: Line[], written: (line
       .flatMap((id) => lines.find(({ atom_id }) => atom_id === id) ?? [])
       .map((line) => (left.delete(line) ? written(line) : `See ${line.handle} above.`));
   const headed = entries.flatMap((entry, at) => [
-    ...(entry.by === undefined && entries[at - 1]?.part === entry.part ? [] : [heading(entry)]),
+    ...(entry.by === undefined && entry.part !== 'stopped' && entries[at - 1]?.part === entry.part
+      ? []
+      : [heading(entry)]),
     ...of(entry.atom_ids),
-    ...(entry.detail_ids.length > 0 ? [entry.by === undefined ? 'Latest request within it:' : 'Why:'] : []),
+    ...(entry.detail_ids.length > 0 ? [DETAILS[entry.part] ?? 'Latest request within it:'] : []),
     ...of(entry.detail_ids),
   ]);
   return [...headed, ...(left.size > 0 ? ['On this prompt:', ...[...left].map(written)] : [])];

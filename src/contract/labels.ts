@@ -17,6 +17,10 @@ export type Form = (typeof FORMS)[number];
 export const KINDS = ['fact', 'preference', 'decision', 'lesson', 'task', 'remark'] as const;
 export type Kind = (typeof KINDS)[number];
 
+/** The person's answer to a suggestion. The store keeps it as its place in this list. */
+export const REVIEWS = ['open', 'dismissed', 'accepted', 'everywhere'] as const;
+export type Review = (typeof REVIEWS)[number];
+
 export const ENTITY_TYPES = ['person', 'project', 'tool', 'place', 'organisation', 'other'] as const;
 export type EntityType = (typeof ENTITY_TYPES)[number];
 

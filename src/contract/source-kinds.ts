@@ -17,12 +17,14 @@ export interface ClientTraits {
   hidesToolResults?: true;
 }
 
+export type Medium = 'transcripts' | 'service' | 'folder' | 'import' | 'told';
+
 /** All that the rest of Dory knows about a kind of source. Only its reader in `sources/` knows its format. */
 export interface SourceTraits {
   /** As people write it. */
   name: string;
   /** `service` is reached over the network with a token. `told` is not read at all: Dory is given each statement. */
-  medium: 'transcripts' | 'service' | 'folder' | 'import' | 'told';
+  medium: Medium;
   /** What `source registry` says of it. */
   reads?: string;
   needs?: string;
@@ -115,8 +117,8 @@ const TRAITS = {
 
 export type SourceKind = keyof typeof TRAITS;
 /** The kinds of these media. */
-export type KindOf<Medium extends SourceTraits['medium']> = {
-  [Kind in SourceKind]: (typeof TRAITS)[Kind]['medium'] extends Medium ? Kind : never;
+export type KindOf<Of extends Medium> = {
+  [Kind in SourceKind]: (typeof TRAITS)[Kind]['medium'] extends Of ? Kind : never;
 }[SourceKind];
 /** An assistant whose transcripts Dory reads. */
 export type Connectable = KindOf<'transcripts'>;
@@ -134,8 +136,8 @@ export function clientOf(kind: Connectable): ClientTraits {
   return TRAITS[kind].client;
 }
 
-export function kindsOf<Medium extends SourceTraits['medium']>(...media: Medium[]): KindOf<Medium>[] {
-  return SOURCE_KINDS.filter((kind) => media.includes(TRAITS[kind].medium as Medium)) as KindOf<Medium>[];
+export function kindsOf<Of extends Medium>(...media: Of[]): KindOf<Of>[] {
+  return SOURCE_KINDS.filter((kind) => media.includes(TRAITS[kind].medium as Of)) as KindOf<Of>[];
 }
 
 export const CONNECTABLE: Connectable[] = kindsOf('transcripts');

@@ -123,7 +123,7 @@ function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Par
   const { memory } = base;
   const gate = new Gate(store, memory, paths.ledgerHead, clock);
   const models = new Models(base, () => labelling.review());
-  const index = new RecallIndex(store, memory.atoms.columns, models, memory.supersession);
+  const index = new RecallIndex(store, memory, models);
   const core = { ...base, gate, models, index, intake: new Intake(memory, gate.projects) };
   const labelling: Labelling = new Labelling(core);
 

@@ -1,4 +1,3 @@
-import { isConnectable } from '../contract/source-kinds.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import { isIn, projectOf } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -48,7 +47,6 @@ export function inCurrentProject({ places }: Memory, audience: Audience): (place
 }
 
 /** Whether a place is one in which the person worked with a coding assistant. */
-export function inTranscripts({ places, sources }: Memory): (place: number) => boolean {
-  const clients = new Set(sources.all().flatMap(({ id, kind }) => (isConnectable(kind) ? id : [])));
-  return (n) => clients.has(places.get(n)?.source ?? '');
+export function inTranscripts({ places }: Memory): (place: number) => boolean {
+  return (n) => places.mediumOf(n) === 'transcripts';
 }

@@ -8,7 +8,7 @@ import { type Edge, type Entity, Graph, type Spelling } from '../memory/graph.ts
 import type { RecallIndex } from '../recall/recall-index.ts';
 import { spell } from '../store/ids.ts';
 import { nameMatcher } from '../text/name-matching.ts';
-import { nameKey } from '../text/names.ts';
+import { toolsIn } from '../text/tools.ts';
 import type { Audience } from './audience.ts';
 import { DEFAULT_TOKENS, withCorrections, withinBudget } from './capsule.ts';
 import type { Gate } from './gate.ts';
@@ -106,12 +106,16 @@ export class Entities {
     return `ent_${spell(createHmac('sha256', this.#idKey).update(key).digest().subarray(0, 14))}`;
   }
 
+  /** A statement may name several things, of which its successor replaces one: that for which it has another. */
   #isSuperseded({ type, to, atoms }: Edge): boolean {
-    const keys = spellingsOf(to).map(({ key }) => key);
-    const isReplaced = (n: number): boolean =>
-      this.#gate.memory.supersession
-        .replacements(n, this.#reach)
-        .some(({ claim }) => !claim.ends && claim.values.some((value) => keys.includes(nameKey(value))));
+    const { memory } = this.#gate;
+    const [own] = toolsIn(to.name.text);
+    const isReplaced = (n: number): boolean => {
+      const successor = memory.supersession.successor(n, this.#reach);
+      if (successor === undefined || !own) return successor !== undefined;
+      const [before = [], after = []] = [n, successor].map((each) => toolsIn(memory.atoms.read(each).text));
+      return before.length === 1 || after.some(({ job, name }) => job === own.job && name !== own.name);
+    };
     return type !== 'mentioned_with' && atoms.every(isReplaced);
   }
 

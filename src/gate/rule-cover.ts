@@ -41,7 +41,7 @@ export function aliasFinder(mentions: Mentions): (name: string, known: readonly 
     };
     // The list grows while it is walked.
     for (const { alias, matches } of all) {
-      const short = shortName({ name: alias.name, type: mentions.knows(alias.name, 'person') ? 'person' : null });
+      const short = shortName({ name: alias.name, type: mentions.mayBePerson(alias.name) ? 'person' : null });
       if (short && !alias.short) take({ name: short.replace(/^./u, (letter) => letter.toUpperCase()), short: 1 });
       // What Nair is also called is an alias of Priya Nair. What Priya Shah is called is not.
       const words = alias.name.split(' ').slice(1).map(nameKey);

@@ -30,7 +30,12 @@ function withoutActions({ memory }: Gate, reach: AtomSet): AtomSet {
   return talkIn.get(reach) as AtomSet;
 }
 
-/** By keywords alone if the model is still loading, or busy, when the time until `until` runs short. */
+/** Runs a search, by keywords alone if the model is still loading, or busy, when the time until `until` runs short. */
+export async function inTime<Found>(by: (effort: Effort) => Promise<Found>, until: number | undefined): Promise<Found> {
+  const late = until ? [setTimeout(Math.max(1, until - KEYWORDS_MS - Date.now()), null, { ref: false })] : [];
+  return (await Promise.race([by('medium'), ...late])) ?? (await by('low'));
+}
+
 export async function searchInTime(
   { gate, index, clock }: Searching,
   audience: Audience,
@@ -38,10 +43,8 @@ export async function searchInTime(
   until: number | undefined,
 ): Promise<number[]> {
   const query = { ...asked, now: clock(), inProject: inCurrentProject(gate.memory, audience) };
-  const by = (effort: Effort): Promise<{ atoms: number[] }> =>
-    index.search({ ...query, effort }, () => withoutActions(gate, gate.atomsFor(audience)));
-  const late = until ? [setTimeout(Math.max(1, until - KEYWORDS_MS - Date.now()), null, { ref: false })] : [];
-  return ((await Promise.race([by('medium'), ...late])) ?? (await by('low'))).atoms;
+  const reach = (): AtomSet => withoutActions(gate, gate.atomsFor(audience));
+  return (await inTime((effort) => index.search({ ...query, effort }, reach), until)).atoms;
 }
 
 /** More than the default budget can hold. */

@@ -66,7 +66,7 @@ function undoingOf({ memory, gate }: Needs, person: Audience, { replacementId, r
   if (ruleId) return 'It may be said again, wherever it was read.';
   const topics = before.topics === null ? 'what Dory found' : fromBits(before.topics).topics.join(', ') || 'none';
   const confidence = before.confidential === null ? 'what Dory found' : before.confidential ? 'yes' : 'no';
-  return `Its domain goes back to ${before.domain ?? 'what Dory found'}, and its topics to ${topics}. Confidential: ${confidence}.`;
+  return `Its domain goes back to ${before.domain ?? 'what Dory found'}, and its topics to ${topics}. Confidential: ${confidence}. Its kind: ${before.kind ?? 'what Dory found'}.`;
 }
 
 export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Needs> = {
@@ -79,9 +79,12 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
 
   correct: {
     propose(needs, { input }) {
-      const { domain, topics, confidential, text } = input;
-      if (((domain ?? topics ?? confidential ?? text) !== undefined) === Boolean(input.undo)) {
-        throw new DoryError('CLI_USAGE', 'Give --domain, --topics, --[no-]confidential or --text; or --undo alone.');
+      const { domain, topics, confidential, kind, text } = input;
+      if (((domain ?? topics ?? confidential ?? kind ?? text) !== undefined) === Boolean(input.undo)) {
+        throw new DoryError(
+          'CLI_USAGE',
+          'Give --domain, --topics, --[no-]confidential, --kind or --text; or --undo alone.',
+        );
       }
       const atom = needs.memory.atoms[input.undo ? 'latestWithId' : 'withId'](input.atomId);
       const says = (person: Audience): string[] => [
@@ -98,6 +101,7 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
       }
       const changes = [
         text && `Its statement becomes: ${plainJson(text)}`,
+        kind && `Its kind becomes ${kind}.`,
         domain && `Its domain becomes ${domain}.`,
         topics && `Its sensitive topics become: ${topics.join(', ') || 'none'}.`,
         confidential !== undefined &&

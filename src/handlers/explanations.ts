@@ -1,10 +1,13 @@
+import { standingOf } from '../continuity/candidates.ts';
+import { KINDS, type Kind } from '../contract/labels.ts';
+import type { Answer } from '../contract/verb-table.ts';
 import { inPlaceOf } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
-import { type Scores, scoresOf } from '../text/scores.ts';
+import { oddsOn } from '../text/kinds/bearing.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {
@@ -15,18 +18,21 @@ interface Needs {
 
 const MOST_PREDECESSORS = 50;
 
-/** A statement that the reach holds more than once is less unique. */
-function scoresIn({ memory, index }: Needs, n: number, reach: AtomSet): Scores {
-  const scores = scoresOf(memory.atoms.columns.worth[n] ?? 0);
-  if (scores.uniqueness === 0) return scores;
-  const { text, statement } = memory.atoms.read(n);
-  const { end, length } = memory.atoms.columns;
-  const alike = index.containing(text, reach);
-  for (let other = 1; other < end; other++) {
-    if (other === n || !alike.has(other) || length[other] !== length[n]) continue;
-    if (memory.atoms.read(other).statement === statement) return { ...scores, uniqueness: scores.uniqueness - 1 };
-  }
-  return scores;
+const IMPACT: Record<Kind, number> = { remark: 0, fact: 1, task: 1, preference: 2, decision: 2, lesson: 2 };
+
+/** Each from 0 to 3. Only atoms in reach can move them. */
+function scoresIn({ memory, index }: Needs, n: number, reach: AtomSet): NonNullable<Answer<'why'>['scores']> {
+  const { kind, bearing } = memory.atoms.columns;
+  const its = KINDS[kind[n] ?? 0] as Kind;
+  if (its === 'remark') return { longevity: 0, reuse: 0, impact: 0, uniqueness: 0 };
+  const stands = standingOf(memory, n) !== undefined;
+  const copies = index.containing(memory.atoms.read(n).text, reach).size;
+  return {
+    longevity: Math.round(3 * oddsOn(bearing[n] ?? 0, 'states')),
+    reuse: Math.round(3 * oddsOn(bearing[n] ?? 0, 'lasting')),
+    impact: IMPACT[its] + Number(stands),
+    uniqueness: Math.max(0, 4 - Math.max(1, copies)),
+  };
 }
 
 export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope', Needs> = {

@@ -33,6 +33,7 @@ import { CONNECTION_HANDLERS } from './source-connections.ts';
 import { SOURCE_REPORT_HANDLERS } from './source-reports.ts';
 import { SOURCE_HANDLERS } from './sources.ts';
 import { STATUS_HANDLERS } from './status.ts';
+import { SUGGESTION_HANDLERS } from './suggestions.ts';
 import { TASK_HANDLERS } from './tasks.ts';
 import { WAIT_HANDLERS } from './waits.ts';
 import { YIELD_HANDLERS } from './yield.ts';
@@ -54,6 +55,7 @@ export const HANDLERS = {
   ...CONNECTION_HANDLERS,
   ...CONTINUITY_HANDLERS,
   ...CONVERSATION_HANDLERS,
+  ...SUGGESTION_HANDLERS,
   ...CORRECTION_HANDLERS,
   ...DIAGNOSTIC_HANDLERS,
   ...ENROLMENT_HANDLERS,

@@ -1,6 +1,6 @@
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
-import { FORMS, type Form, type Labels, ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, type Form, KINDS, type Kind, type Labels, ROLES, type Role } from '../contract/labels.ts';
 import type { Gate } from '../gate/gate.ts';
 import { type Atom, type Overrides, SEVERED } from '../memory/atoms.ts';
 import type { Voice } from '../memory/changes.ts';
@@ -9,6 +9,7 @@ import type { Memory } from '../memory/memory.ts';
 import { versionsAfter, versionsBefore } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { SURE } from '../text/kinds/bearing.ts';
 import { bitsOf } from '../text/labels/bits.ts';
 import { Marks, marksOf } from '../text/marks.ts';
 import type { Labelling } from './labelling.ts';
@@ -25,10 +26,12 @@ export interface CorrectingParts {
 /** What the person says an atom should be. */
 export interface Amendment extends Partial<Labels> {
   text?: string;
+  kind?: Kind;
 }
 
-function overridesIn({ domain, topics, confidential }: Amendment): Partial<Overrides> {
+function overridesIn({ domain, topics, confidential, kind }: Amendment): Partial<Overrides> {
   return {
+    ...(kind && { kind }),
     ...(domain && { domain }),
     ...(topics && { topics: bitsOf({ topics }) }),
     ...(confidential !== undefined && { confidential: bitsOf({ confidential }) }),
@@ -92,7 +95,7 @@ export function undo(parts: CorrectingParts, { atom, correction }: Undoable): vo
       // What the labeller found in a later wording was never the person's to overrule.
       const { topics = null, confidential = null } = n === atoms.numberOf(atom.lineage) ? before : {};
       if (correction.ruleId === null)
-        transitions.relabel(tx, n, { overrides: { domain: before.domain, topics, confidential } });
+        transitions.relabel(tx, n, { overrides: { domain: before.domain, kind: before.kind, topics, confidential } });
       else if (!before.severed) transitions.reinstate(tx, n, SEVERED);
     }
   });
@@ -146,7 +149,11 @@ function replaceWords(
     run.n,
   );
   transitions.relabel(tx, n, { inherited: atoms.columns.labels[atom.n] ?? 0 });
-  transitions.relabel(tx, n, { overrides: overridesIn(labels) });
+  // To reword what is said unasked is to confirm it, however sure the classifier is of the new words.
+  const { bearing, review, kind } = atoms.columns;
+  const confirms = ((bearing[atom.n] ?? 0) & SURE) !== 0 && role === 'person' && review[atom.n] === 0;
+  const kept = confirms ? { kind: KINDS[kind[atom.n] ?? 0] } : {};
+  transitions.relabel(tx, n, { overrides: { ...kept, ...overridesIn(labels) } });
   parts.standing.tasks.replace(tx, atom.n, n);
   return n;
 }

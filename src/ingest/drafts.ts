@@ -57,11 +57,8 @@ function identityOf(message: Message, [speaker, conversation, ref, title]: (stri
   return identity ? [identity] : [conversation ?? null, ref ?? at, role, speaker ?? null, title ?? null];
 }
 
-/** Whatever a paste or an action says, it is nobody's preference, decision, lesson or task. */
-export function voiced(text: string, title: string | null, voice: Voice): Passage & Voice {
-  const { role, form, speaker } = voice;
-  const passage = { ...passageOf(text, title), role, form, speaker };
-  return form === 'action' || (form === 'paste' && passage.kind !== 'remark') ? { ...passage, kind: 'fact' } : passage;
+export function voiced(text: string, title: string | null, { role, form, speaker }: Voice): Passage & Voice {
+  return { ...passageOf(text, title), role, form, speaker };
 }
 
 /** Also gives the context for the next message. It needs no store, so that the reader's thread can do it. */

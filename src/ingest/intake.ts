@@ -112,7 +112,7 @@ export class Intake {
         continue;
       }
       const isWhole = left === drafted.text && title === draft.title;
-      const passage = { ...(isWhole ? drafted : voiced(left, title, drafted)), title, ref, origin };
+      const passage = { ...(isWhole ? drafted : voiced(left, title, drafted)), kind: drafted.kind, title, ref, origin };
       const arrival = { ...passage, ...where };
       const ancestry = unclaimed && this.succession.ancestryOf(tx, arrival, unclaimed());
       const awaited = departures.claim(tx, origin);

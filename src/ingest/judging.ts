@@ -1,13 +1,16 @@
-import { FORMS, ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, type Form, ROLES, type Role } from '../contract/labels.ts';
 import { confidentialDocuments } from '../gate/confidences.ts';
 import { ABSENT, UNLABELLED } from '../memory/atom-columns.ts';
 import type { DueAtom } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
+import type { VectorIndex } from '../memory/vector-index.ts';
+import { dot } from '../memory/vector-rows.ts';
 import type { Embedding } from '../models/embedder.ts';
-import type { VectorIndex } from '../recall/vector-index.ts';
-import { dot } from '../recall/vector-rows.ts';
 import type { Transaction } from '../store/store.ts';
 import { actIn } from '../text/actions.ts';
+import { type Finding, findingOf } from '../text/kinds/bearing.ts';
+import { kindOddsOf } from '../text/kinds/by-words.ts';
+import { kindOddsIn } from '../text/kinds/odds.ts';
 import { type Assessment, assess, THRESHOLDS, type Thresholds } from '../text/labels/assessment.ts';
 import { ALL_TOPICS, CONFIDENTIAL, CONTAINED } from '../text/labels/bits.ts';
 import { isConfidentialTitle, oddsByWords, secondedByWords } from '../text/labels/by-words.ts';
@@ -31,7 +34,7 @@ export function passagesAfter({ atoms }: Memory, n: number): number[] {
   return after;
 }
 
-/** Gives atoms their labels, in order. Make one for each round, since it keeps what it has read of their conversations. */
+/** Gives atoms their labels and kinds, in order. Make one for each round, since it keeps what it has read of their conversations. */
 export class Judge {
   /** What the model has made of the round's atoms. */
   readonly fresh = new Map<number, Embedding>();
@@ -78,8 +81,23 @@ export class Judge {
         this.#memory.sightings.documentsBefore(n).some((path) => confidential.has(path));
       const confided = followsALook || isConfidentialTitle(title ?? '') ? CONFIDENTIAL : 0;
       const judged = summed | confided | own.labels | inherited(own, context, this.#limits);
-      this.#judged.set(n, this.#memory.transitions.relabel(tx, n, { judged, labeller }));
+      this.#judged.set(n, this.#memory.transitions.relabel(tx, n, { judged, labeller, ...this.#findingOf(n, text) }));
     }
+  }
+
+  #findingOf(n: number, text: string): Finding {
+    const { atoms, places } = this.#memory;
+    const { role, form, place } = atoms.columns;
+    const voice = { role: ROLES[role[n] ?? 0] as Role, form: FORMS[form[n] ?? 0] as Form };
+    return findingOf({ ...voice, text, isTold: places.mediumOf(place[n] ?? 0) === 'told' }, () => {
+      const bytes = this.#oddsOf(n);
+      return kindOddsOf(text, bytes ? kindOddsIn(bytes) : undefined);
+    });
+  }
+
+  /** False without the model, and null for an atom that it has yet to read. */
+  #oddsOf(n: number): Uint8Array | null | false {
+    return this.#floor === 'classifier' && (this.fresh.get(n)?.odds ?? this.#vectors.oddsOf(n));
   }
 
   #opens(n: number): boolean {
@@ -103,7 +121,7 @@ export class Judge {
     if (this.#assessed.get(n)) return this.#assessed.get(n);
     const { atoms, places } = this.#memory;
     const { role, form, place } = atoms.columns;
-    const bytes = this.#floor === 'classifier' && (this.fresh.get(n)?.odds ?? this.#vectors.oddsOf(n));
+    const bytes = this.#oddsOf(n);
     if (bytes === null) return undefined;
     const inRepository = places.get(place[n] ?? 0)?.repository ?? false;
     const voice = role[n] !== ASSISTANT ? 'spoken' : form[n] === ACTION ? 'action' : 'reply';

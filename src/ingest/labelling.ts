@@ -71,6 +71,10 @@ export class Labelling implements Follower {
     tx.afterCommit(() => this.wake());
   }
 
+  recast(tx: Transaction): void {
+    tx.afterCommit(() => this.wake());
+  }
+
   wake(): void {
     if (this.#stopped) return;
     this.#running ??= setImmediate().then(async () => {

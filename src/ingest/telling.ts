@@ -74,7 +74,7 @@ export function tell(tx: Transaction, { intake, clock }: TellingParts, telling: 
     title: null,
     place,
   });
-  const passages = draft.passages.map((passage) => ({ ...passage, kind: kind ?? passage.kind }));
+  const passages = draft.passages.map((passage) => ({ ...passage, kind }));
   return intake.keep(tx, [{ ...draft, passages, inherited }], { source, ties, domain, deliberate: !assistant });
 }
 

@@ -15,8 +15,10 @@ export interface AtomFacts {
   form: number;
   /** Its place in `KINDS`. */
   kind: number;
-  /** Its scores, as `worthOf` packs them. */
-  worth: number;
+  /** As `text/kinds/bearing.ts` packs it. */
+  bearing: number;
+  /** Its place in `REVIEWS`. */
+  review: number;
   speaker: string | null;
   saidAt: number | null;
   length: number;
@@ -32,7 +34,7 @@ export const UNLABELLED = 1;
 export const RETIRED = 2;
 export const READY = 3;
 
-type Column = Uint8Array | Uint16Array | Uint32Array | Float64Array;
+type Column = Uint8Array | Uint32Array | Float64Array;
 
 function widened<Kind extends Column>(column: Kind, capacity: number): Kind {
   const wider = new (column.constructor as new (length: number) => Kind)(capacity);
@@ -56,7 +58,8 @@ export class AtomColumns {
   role = new Uint8Array(0);
   form = new Uint8Array(0);
   kind = new Uint8Array(0);
-  worth = new Uint16Array(0);
+  bearing = new Uint32Array(0);
+  review = new Uint8Array(0);
   place = new Uint32Array(0);
   conversation = new Uint32Array(0);
   /** Shared by the passages of one message. */
@@ -104,7 +107,8 @@ export class AtomColumns {
     this.role[n] = atom.role;
     this.form[n] = atom.form;
     this.kind[n] = atom.kind;
-    this.worth[n] = atom.worth;
+    this.bearing[n] = atom.bearing;
+    this.review[n] = atom.review;
     this.place[n] = atom.place;
     this.conversation[n] = atom.conversation;
     this.message[n] = atom.message;
@@ -149,7 +153,8 @@ export class AtomColumns {
     this.role = widened(this.role, capacity);
     this.form = widened(this.form, capacity);
     this.kind = widened(this.kind, capacity);
-    this.worth = widened(this.worth, capacity);
+    this.bearing = widened(this.bearing, capacity);
+    this.review = widened(this.review, capacity);
     this.place = widened(this.place, capacity);
     this.conversation = widened(this.conversation, capacity);
     this.message = widened(this.message, capacity);

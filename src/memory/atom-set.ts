@@ -18,6 +18,11 @@ export class AtomSet {
     this.size++;
   }
 
+  *[Symbol.iterator](): Generator<number> {
+    for (let byte = 0; byte < this.bits.length; byte++)
+      for (let n = byte << 3; this.bits[byte] !== 0 && n >> 3 === byte; n++) if (this.has(n)) yield n;
+  }
+
   filter(keep: (n: number) => boolean): AtomSet {
     const end = this.bits.length * 8;
     const kept = new AtomSet(end);

@@ -1,9 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
-import { type Domain, ROLES, type Role } from '../contract/labels.ts';
+import { type Domain, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import type { SourceKind } from '../contract/source-kinds.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { GIVEN } from '../text/kinds/bearing.ts';
 import { ALL_TOPICS, CONFIDENTIAL, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
 import type { Marks, Span } from '../text/marks.ts';
 import { ABSENT, AtomColumns, READY, RETIRED, UNLABELLED } from './atom-columns.ts';
@@ -49,6 +50,8 @@ export interface Overrides {
   topics: number | null;
   /** That label's bit, or 0. */
   confidential: number | null;
+  /** It may also be the word of whoever told it. */
+  kind: Kind | null;
   severed: boolean;
 }
 
@@ -70,7 +73,7 @@ const STATE = `CASE WHEN a.retired & ${EMPTIED} THEN ${ABSENT} WHEN a.retired TH
 
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
 const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
-  ${LABELS}, ${STATE}, a.worth, a.form FROM ${JOINED}`;
+  ${LABELS}, ${STATE}, a.bearing, a.form, a.given_kind, a.review FROM ${JOINED}`;
 const TEXTS = `SELECT a.n, t.id, ifnull(t.lineage, t.id) AS lineage, t.origin, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
@@ -91,8 +94,10 @@ type FactsRow = [
   length: number,
   labels: number,
   state: number,
-  worth: number,
+  bearing: number,
   form: number,
+  givenKind: Kind | null,
+  review: number,
 ];
 
 export function noSuchAtom(): DoryError {
@@ -285,7 +290,9 @@ export class Atoms {
   }
 
   overridesOf(n: number): Overrides {
-    const row = this.#store.sql<Overrides>('SELECT domain, topics, confidential FROM atoms WHERE n = ?').get(n);
+    const row = this.#store
+      .sql<Overrides>('SELECT domain, topics, confidential, given_kind AS kind FROM atoms WHERE n = ?')
+      .get(n);
     if (!row) throw noSuchAtom();
     return { ...row, severed: this.isRetiredFor(n, SEVERED) };
   }
@@ -331,8 +338,10 @@ export class Atoms {
     length,
     labels,
     state,
-    worth,
+    bearing,
     form,
+    givenKind,
+    review,
   ]: FactsRow): void {
     this.columns.set({
       n,
@@ -340,14 +349,15 @@ export class Atoms {
       conversation,
       message,
       role,
-      kind,
+      kind: givenKind ? KINDS.indexOf(givenKind) : kind,
       speaker,
       saidAt,
       length,
       labels,
       state,
-      worth,
+      bearing: bearing | (givenKind ? GIVEN : 0),
       form,
+      review,
     });
   }
 }

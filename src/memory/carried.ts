@@ -1,4 +1,4 @@
-import type { Domain } from '../contract/labels.ts';
+import type { Domain, Kind } from '../contract/labels.ts';
 import { applyingRows, type Carry, insertRows, rowsOfBoth } from '../store/carry.ts';
 import { CONTAINED, PERSONAL } from '../text/labels/bits.ts';
 import { DEPARTED, EMPTIED, ERASING } from './atoms.ts';
@@ -20,6 +20,8 @@ export interface CorrectedWords {
   domain: Domain | null;
   topics: number | null;
   confidential: number | null;
+  kind: Kind | null;
+  review: number;
   retired: number;
 }
 
@@ -76,10 +78,10 @@ const ATOM_LABELS: Carry<{ id: string; retired: number }, UnsettledAtoms> = {
   what: 'labels and severs',
   watch: null,
   query:
-    'SELECT id, labels, inherited, domain, topics, confidential, retired FROM passages CROSS JOIN atoms ON n = atom',
+    'SELECT id, labels, inherited, domain, topics, confidential, given_kind, review, retired FROM passages CROSS JOIN atoms ON n = atom',
   apply(restored, rows, unsettled) {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
-      domain = :domain, topics = :topics, confidential = :confidential,
+      domain = :domain, topics = :topics, confidential = :confidential, given_kind = :given_kind, review = :review,
       retired = retired | (:retired & ~${DEPARTED | EMPTIED})
       WHERE n = (SELECT atom FROM passages WHERE id = :id)`);
     for (const row of rows) tighten.run(row);
@@ -102,7 +104,7 @@ const REPLACEMENTS: Carry<CorrectedWords, UnsettledAtoms> = {
   what: 'corrections',
   watch: null,
   query: `SELECT atom_id AS corrected, id, text, role, form, speaker, said_at, a.labels, inherited, domain, topics,
-    confidential, retired
+    confidential, given_kind AS kind, review, retired
     FROM corrections c CROSS JOIN passages ON id = replacement_id CROSS JOIN atoms a ON a.n = atom
     WHERE NOT retired & ${ERASING} ORDER BY c.n`,
   apply(_restored, rows, unsettled) {

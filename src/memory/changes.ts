@@ -1,6 +1,7 @@
 // What the transitions are given, and what they tell their followers.
-import type { Domain, Form, Role } from '../contract/labels.ts';
+import type { Domain, Form, Review, Role } from '../contract/labels.ts';
 import type { Transaction } from '../store/store.ts';
+import type { Finding } from '../text/kinds/bearing.ts';
 import type { Passage } from '../text/passages.ts';
 import type { Overrides } from './atoms.ts';
 
@@ -47,17 +48,18 @@ export interface Restatement extends Voice {
   saidAt: number | null;
   retired: number;
   /** The labels that it had in another store. Without them it is not said until it has been judged. */
-  labels?: { labels: number; inherited: number } & Omit<Overrides, 'severed'>;
+  labels?: { labels: number; inherited: number; review: number } & Omit<Overrides, 'severed'>;
 }
 
 export type Relabelling =
   /** A labeller's view. Its bits only add up: what a newer labeller would loosen waits for `acceptLooserLabels`. */
-  | { judged: number; labeller: string }
+  | ({ judged: number; labeller: string } & Finding)
   /** Labels that no labeller lifts. The person's word still overrides them. */
   | { inherited: number }
   /** Labels that are in force from now on, whatever the person's word was. */
   | { enforced: number }
-  | { overrides: Partial<Omit<Overrides, 'severed'>> };
+  | { overrides: Partial<Omit<Overrides, 'severed'>> }
+  | { review: Review };
 
 /** What a later wording of a passage takes from an earlier one, beyond its rules and its stricter labels. */
 export interface Legacy {

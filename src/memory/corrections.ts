@@ -25,13 +25,14 @@ const CORRECTIONS =
   'SELECT n, atom_id AS atomId, marks, labels, before, replacement_id AS replacementId, rule_id AS ruleId FROM corrections';
 
 /** Corrections of two stores are compared as this text, so its keys keep their order. */
-function toJson({ domain, topics, confidential, severed }: Overrides): string {
-  return JSON.stringify({ domain, topics, retired: Number(severed), confidential: confidential ?? undefined });
+function toJson({ domain, topics, confidential, kind, severed }: Overrides): string {
+  const given = { confidential: confidential ?? undefined, kind: kind ?? undefined };
+  return JSON.stringify({ domain, topics, retired: Number(severed), ...given });
 }
 
 function fromRow(row: Row): Correction & StoredCorrection {
-  const { domain, topics, confidential = null, retired } = JSON.parse(row.before);
-  return { ...row, before: { domain, topics, confidential, severed: Boolean(retired) } };
+  const { domain, topics, confidential = null, kind = null, retired } = JSON.parse(row.before);
+  return { ...row, before: { domain, topics, confidential, kind, severed: Boolean(retired) } };
 }
 
 const marksFrom = remembering(1000, (marks) => new Marks(marks.split(' ')));

@@ -1,4 +1,4 @@
-import { KINDS } from '../contract/labels.ts';
+import type { Kind } from '../contract/labels.ts';
 import { DAY } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
@@ -26,14 +26,15 @@ export interface Twin {
   place: number;
   file: number | null;
   speaker: string | null;
-  kind: number;
+  /** Its given kind. */
+  kind: Kind | null;
   saidAt: number | null;
   retired: number;
 }
 
 /** How long the id of an emptied atom waits for its file, as on a branch that is seldom visited. */
 const KEPT_FOR = 365 * DAY;
-const TWINS = `SELECT a.n, origin, title, text, place, file, speaker, a.kind, said_at AS saidAt, retired
+const TWINS = `SELECT a.n, origin, title, text, place, file, speaker, given_kind AS kind, said_at AS saidAt, retired
   FROM passages CROSS JOIN atoms a ON a.n = atom`;
 /** SQLite uses the index of departed atoms only for a query that has this very condition. */
 const IS_DEPARTED = `retired & ${DEPARTED | EMPTIED} = ${DEPARTED}`;
@@ -65,7 +66,7 @@ export class Departures {
   isEarlierSelf(twin: Twin, { text, speaker, kind, title, origin }: Arrival): boolean {
     if (twin.speaker !== speaker) return false;
     const isEmptied = twin.text === '';
-    if (!isEmptied && (twin.text !== text || KINDS[twin.kind] !== kind)) return false;
+    if (!isEmptied && (twin.text !== text || (speaker !== null && twin.kind !== (kind ?? null)))) return false;
     // A workspace's title says whether a task is active or on hold, which is a new statement.
     return kind !== 'task' || speaker === null || (isEmptied ? twin.origin === origin : twin.title === title);
   }

@@ -1,3 +1,4 @@
+import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { Atoms } from './atoms.ts';
@@ -9,16 +10,16 @@ import { Folders, isSameRepository } from './folders.ts';
 import { Forgotten } from './forgotten.ts';
 import { Imports } from './imports.ts';
 import { LabelQueue } from './label-queue.ts';
-import { Meaning } from './meaning.ts';
 import { Mends } from './mends.ts';
-import type { Mentions } from './mentions.ts';
+import { Mentions } from './mentions.ts';
 import { Places } from './places.ts';
 import { Reverts } from './reverts.ts';
 import { Runs } from './runs.ts';
 import { Sightings } from './sightings.ts';
 import { Sources } from './sources.ts';
-import type { Supersession } from './supersession.ts';
+import { Supersession } from './supersession.ts';
 import { Transitions } from './transitions.ts';
+import { VectorIndex } from './vector-index.ts';
 
 /** All that Dory knows, before any gate. */
 export interface Memory {
@@ -40,6 +41,7 @@ export interface Memory {
   mends: Mends;
   supersession: Supersession;
   mentions: Mentions;
+  vectors: VectorIndex;
 }
 
 export function openMemory(store: Store, clock: Clock): Memory {
@@ -48,17 +50,27 @@ export function openMemory(store: Store, clock: Clock): Memory {
   const places = new Places(store, sources, folders);
   places.open();
   const atoms = new Atoms(store, clock);
-  const meaning = new Meaning(store, atoms.columns, (earlier, later) => {
-    const [known, seen] = [places.get(earlier), places.get(later)];
-    return Boolean(known && seen && isSameRepository(known, seen));
-  });
+  const mentions = new Mentions(store);
   const derivations = new Derivations(store);
+  const vectors = new VectorIndex(store, EMBEDDING_MODEL.version, EMBEDDING_MODEL.dimensions);
+  const supersession = new Supersession({
+    columns: atoms.columns,
+    vectors,
+    read: (n) => atoms.read(n),
+    evidenceOf: (n) => derivations.distilledFrom(n)?.n,
+    areApart(place, other) {
+      const [first, second] = [places.get(place), places.get(other)];
+      return Boolean(
+        first?.project && second?.project && first.project !== second.project && !isSameRepository(first, second),
+      );
+    },
+  });
   const runs = new Runs(store, clock);
-  const transitions = new Transitions({ atoms, meaning, places, derivations, runs });
+  const transitions = new Transitions({ atoms, mentions, places, derivations, runs });
   const sightings = new Sightings(store, { folders, places, transitions });
   sightings.quotations.catchUp();
   return {
-    ...{ sources, folders, places, atoms, transitions, derivations, runs, sightings },
+    ...{ sources, folders, places, atoms, transitions, derivations, runs, sightings, mentions, vectors, supersession },
     files: new Files(store),
     imports: new Imports(store, sources, places, transitions),
     labelQueue: new LabelQueue(store),
@@ -67,7 +79,5 @@ export function openMemory(store: Store, clock: Clock): Memory {
     corrections: new Corrections(store),
     mends: new Mends(store),
     forgotten: new Forgotten(store),
-    supersession: meaning.supersession,
-    mentions: meaning.mentions,
   };
 }

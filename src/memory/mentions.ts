@@ -1,11 +1,10 @@
 import { basename } from 'node:path';
-import type { EntityType, LinkType, Role } from '../contract/labels.ts';
+import { FORMS, ROLES } from '../contract/labels.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import type { Claim } from '../text/claims/claim.ts';
 import { namesATopic } from '../text/labels/titles.ts';
 import { type Link, namesAndLinks } from '../text/links.ts';
 import { type Named, nameKey } from '../text/names.ts';
-import type { Sentence } from '../text/sentences.ts';
+import { proseOf } from '../text/sentences.ts';
 
 /** The atoms that spell a name one way and give it one type. */
 export interface Mention extends Named {
@@ -21,13 +20,17 @@ export interface StoredLink {
 }
 
 interface Saying {
-  prose: readonly Sentence[];
-  claims: readonly Claim[];
-  role: Role;
+  text: string;
+  role: number;
+  form: number;
+  part: number;
   speaker: string | null;
   /** The root of the repository in which it was said. */
   repository: string | null;
 }
+
+/** An assistant's note is about the person. Its longer replies are about everything, and are most of all text. */
+const LONGEST_NOTE = 300;
 
 /** What stands where a speaker's name is not known, or is an address or a number. */
 const NO_NAME = /^(?:user|me|you|human|person|unknown)$|^[^\p{L}]|@|^.{60}/iu;
@@ -35,12 +38,6 @@ const NO_NAME = /^(?:user|me|you|human|person|unknown)$|^[^\p{L}]|@|^.{60}/iu;
 /** A repository's name as an entity. A folder called Chemotherapy has none. */
 function projectNamed(root: string): Named | undefined {
   return namesATopic(basename(root)) ? undefined : { name: basename(root), type: 'project' };
-}
-
-function linkTypeOf({ matter, scope }: Claim): LinkType | undefined {
-  if (matter.startsWith('tool ')) return 'uses';
-  if (scope !== 'speaker') return undefined;
-  return /^home \w+$/.test(matter) ? 'lives_in' : matter === 'employer' ? 'works_at' : undefined;
 }
 
 /**
@@ -54,18 +51,33 @@ export class Mentions {
     this.#store = store;
   }
 
-  note(tx: Transaction, n: number, { prose, claims, role, speaker, repository }: Saying): void {
-    const { names, links: stated } = namesAndLinks(prose);
+  /** Makes room for another reading. */
+  drop(tx: Transaction, n: number): void {
+    for (const table of ['mentions', 'links']) tx.sql(`DELETE FROM ${table} WHERE atom = ?`).run(n);
+  }
+
+  /**
+   * A person's atom is read as it is added, since rules must learn its aliases before anything more is said. An
+   * assistant's atom waits until it is labelled, which keeps reading quick.
+   */
+  read(tx: Transaction, n: number): void {
+    const { text, part, speaker, repository, ...row } = tx
+      .sql<Saying>(`SELECT text, role, form, part, speaker, iif(repository, project, NULL) AS repository
+        FROM atoms a CROSS JOIN passages ON atom = a.n CROSS JOIN places p ON p.n = a.place WHERE a.n = ?`)
+      .get(n) as Saying;
+    const [role, form] = [ROLES[row.role], FORMS[row.form]];
+    // The names in a log, an article or a command are not the person's.
+    if (form === 'paste' || form === 'action' || (role === 'assistant' && (part > 0 || text.length > LONGEST_NOTE)))
+      return;
+    const { names, links: stated, own } = namesAndLinks(proseOf(text));
     // An alias widens a never-say rule for good, which an assistant may do only out of its allowance.
     const links = stated.filter(({ type }) => role !== 'assistant' || type !== 'alias');
     const project = role === 'person' && repository ? projectNamed(repository) : undefined;
     const voice: Named | undefined =
       role !== 'assistant' && speaker && !NO_NAME.test(speaker) ? { name: speaker, type: 'person' } : undefined;
-    for (const claim of claims) {
-      const from = claim.scope === 'project' ? project : voice;
-      const type = linkTypeOf(claim);
-      const named = names.filter(({ name }) => claim.values.includes(name.toLowerCase()));
-      if (from && type && !claim.ends) links.push(...named.map((to) => ({ from, type, to })));
+    for (const { type, to } of own) {
+      const from = type === 'uses' ? project : voice;
+      if (from) links.push({ from, type, to });
     }
 
     const mention = tx.sql('INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)');
@@ -102,9 +114,23 @@ export class Mentions {
     return !!this.#store.sql("SELECT 1 FROM links INDEXED BY links_by_atom WHERE atom = ? AND type = 'alias'").get(n);
   }
 
-  /** Whether some atom gives this type to this name. */
-  knows(name: string, type: EntityType): boolean {
-    return !!this.#store.sql('SELECT 1 FROM mentions WHERE key = ? AND type = ? LIMIT 1').get(nameKey(name), type);
+  /** Whether some atom speaks of this name as of a person, or as of something that might be one. */
+  mayBePerson(name: string): boolean {
+    const found = this.#store.sql("SELECT 1 FROM mentions WHERE key = ? AND type IN ('person', 'actor') LIMIT 1");
+    return found.get(nameKey(name)) !== undefined;
+  }
+
+  /** The atoms that name any of these tools, withheld or not. */
+  naming(tools: readonly string[]): number[] {
+    return this.#store
+      .sql<number>("SELECT DISTINCT atom FROM mentions WHERE key IN (SELECT value FROM json_each(?)) AND type = 'tool'")
+      .pluck()
+      .all(JSON.stringify(tools.map(nameKey)));
+  }
+
+  /** The atoms that name an organisation, withheld or not. */
+  namingOrganisations(): number[] {
+    return this.#store.sql<number>("SELECT DISTINCT atom FROM mentions WHERE type = 'organisation'").pluck().all();
   }
 
   #withAtoms<Row>(query: string): Row[] {

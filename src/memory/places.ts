@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isConnectable } from '../contract/source-kinds.ts';
+import { isConnectable, type Medium, traitsOf } from '../contract/source-kinds.ts';
 import type { FolderMarks } from '../contract/wire.ts';
 import { hasTracked } from '../platform/folder-marks.ts';
 import { isWithin } from '../platform/paths.ts';
@@ -67,6 +67,7 @@ export class Places {
   readonly #sources: Sources;
   readonly #folders: Folders;
   readonly #places = new Map<number, Place>();
+  readonly #media = new Map<string, Medium>();
   /** The passages of one transaction mostly share their place, so the disk is asked once. */
   readonly #noted = new WeakMap<Transaction, Map<string, Tie>>();
   /** The roots whose places are to be judged again, since their folder has turned out to be known under another path. */
@@ -89,6 +90,13 @@ export class Places {
 
   get(n: number): Place | undefined {
     return this.#places.get(n);
+  }
+
+  /** How the words of a place came to Dory. */
+  mediumOf(n: number): Medium | undefined {
+    const source = this.get(n)?.source;
+    if (source && !this.#media.has(source)) this.#media.set(source, traitsOf(this.#sources.get(source).kind).medium);
+    return this.#media.get(source ?? '');
   }
 
   all(): Iterable<Place> {

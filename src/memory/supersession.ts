@@ -1,153 +1,123 @@
-import { ROLES } from '../contract/labels.ts';
-import type { Store, Transaction } from '../store/store.ts';
-import { type Claim, replaces } from '../text/claims/claim.ts';
+import { LRUCache } from 'lru-cache';
+import { FORMS, ROLES } from '../contract/labels.ts';
+import { isStatement, replaces, type Subject, subjectOf, tellsOfChange } from '../text/changes.ts';
+import { oddsOn, SAYS_WHO } from '../text/kinds/bearing.ts';
 import { type AtomColumns, READY } from './atom-columns.ts';
 import type { AtomSet } from './atom-set.ts';
+import type { AtomText } from './atoms.ts';
+import type { VectorIndex } from './vector-index.ts';
 
 const PERSON = ROLES.indexOf('person');
 const ASSISTANT = ROLES.indexOf('assistant');
+const DOCUMENT = FORMS.indexOf('document');
+/** No two statements that are further apart are about one thing, so their words need not be read. */
+const LEAST_COSINE = 0.15;
 
 type Reach = Pick<AtomSet, 'has'>;
 
-/** Where and when a claim was made. */
-export interface Setting {
-  saidAt: number | null;
-  project: string | null;
-  /** Its document's heading, which says what its words are about. */
-  title: string | null;
+export interface Statements {
+  columns: AtomColumns;
+  vectors: VectorIndex;
+  read(n: number): Pick<AtomText, 'text' | 'title'>;
+  /** The atom that a fact was distilled from. */
+  evidenceOf(n: number): number | undefined;
+  /** Whether two places lie in different projects. One that lies in none is apart from no other. */
+  areApart(place: number, other: number): boolean;
 }
-
-interface Row extends Setting {
-  atom: number;
-  claim: string;
-}
-
-/** Whether two places lie in one project, which they may do under different paths. */
-export type ShareProject = (earlier: number, later: number) => boolean;
-
-export interface Replacement {
-  claim: Claim;
-  by: number;
-}
-
-const ROWS = 'SELECT atom, claim, said_at AS saidAt, project, title FROM claims';
 
 /**
- * Which statements a later one has replaced, as far as one reach can tell. Only each atom's own claims are stored.
- * An edge is worked out from two atoms alone when it is asked for, so neither the order in which they were read
- * nor any third atom can make or hide it.
+ * Which statements a later one has replaced, as far as one reach can tell. No edge is stored. Each is worked out from
+ * two atoms alone when it is asked for, so neither the order in which they were read nor any third atom can make or
+ * hide it.
  */
 export class Supersession {
-  readonly #store: Store;
-  readonly #columns: AtomColumns;
-  readonly #shareProject: ShareProject;
+  readonly #statements: Statements;
+  readonly #subjects = new LRUCache<string, Subject & { title: string | null }>({ max: 5000 });
+  #changes = { version: -1, atoms: [] as number[] };
 
-  constructor(store: Store, columns: AtomColumns, shareProject: ShareProject = () => false) {
-    this.#shareProject = shareProject;
-    this.#store = store;
-    this.#columns = columns;
+  constructor(statements: Statements) {
+    this.#statements = statements;
   }
 
-  /** Its claims go when it does. */
-  note(tx: Transaction, n: number, claims: readonly Claim[], { saidAt, project, title }: Setting): void {
-    const insert = tx.sql('INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)');
-    for (const claim of claims) insert.run(n, claim.matter, saidAt, project, title, JSON.stringify(claim));
-  }
-
-  /** The latest atom of this reach that replaces something that atom `n` says. */
+  /** The latest atom of this reach that replaces atom `n`. A distilled fact stands and falls with its evidence. */
   successor(n: number, reach: Reach): number | undefined {
-    const { saidAt } = this.#columns;
-    return this.replacements(n, reach)
-      .map(({ by }) => by)
-      .sort((a, b) => (saidAt[b] || 0) - (saidAt[a] || 0) || b - a)[0];
-  }
-
-  /** Each claim of atom `n` that no longer holds, with the latest atom that says so. */
-  replacements(n: number, reach: Reach): Replacement[] {
-    const since = this.#store.sql<Row>(
-      `${ROWS} WHERE matter = :matter AND claim <> :claim AND said_at >= :saidAt ORDER BY said_at DESC, atom DESC`,
-    );
-    const undated = this.#store.sql<Row>(
-      `${ROWS} WHERE matter = :matter AND claim <> :claim AND said_at IS NULL ORDER BY atom DESC`,
-    );
-    return this.#store
-      .sql<Row>(`${ROWS} WHERE atom = ?`)
-      .all(this.#evidenceOf(n) ?? n)
-      .flatMap((own) => {
-        const claim = JSON.parse(own.claim) as Claim;
-        for (const later of (own.saidAt === null ? undated : since).iterate({
-          matter: claim.matter,
-          claim: own.claim,
-          saidAt: own.saidAt,
-        })) {
-          if (reach.has(later.atom) && this.#mayFollow(later, own) && this.#replaces(later, own, claim))
-            return { claim, by: later.atom };
-        }
-        return [];
-      });
-  }
-
-  /** The atoms that claim something on these matters, withheld or not. */
-  claimants(matters: readonly string[]): number[] {
-    const atoms = this.#store.sql<number>(
-      'SELECT DISTINCT atom FROM claims WHERE matter IN (SELECT value FROM json_each(?))',
-    );
-    return atoms.pluck().all(JSON.stringify(matters));
+    const { columns, evidenceOf, vectors } = this.#statements;
+    const earlier = (columns.role[n] === ASSISTANT && evidenceOf(n)) || n;
+    if (!this.#states(earlier)) return undefined;
+    const likeness = vectors.likeness();
+    return this.#latestChanges().find((later) => reach.has(later) && this.#replaces(later, earlier, likeness));
   }
 
   /** The atoms of this reach that atom `n` replaces, the last read first. */
   predecessors(n: number, reach: Reach): number[] {
-    const before = this.#store.sql<Row>(
-      `${ROWS} WHERE matter = :matter AND (said_at <= :saidAt OR said_at IS :saidAt)`,
-    );
-    const atoms = this.#store
-      .sql<Row>(`${ROWS} WHERE atom = ?`)
-      .all(n)
-      .flatMap((own) =>
-        before
-          .all({ matter: (JSON.parse(own.claim) as Claim).matter, saidAt: own.saidAt })
-          .filter(
-            (row) =>
-              reach.has(row.atom) &&
-              this.#mayFollow(own, row) &&
-              this.#replaces(own, row, JSON.parse(row.claim) as Claim),
-          ),
-      );
-    return [...new Set(atoms.map(({ atom }) => atom))].sort((a, b) => b - a);
+    const { columns, vectors } = this.#statements;
+    const [found, likeness] = [[] as number[], vectors.likeness()];
+    for (let earlier = this.#latestChanges().includes(n) ? columns.end - 1 : 0; earlier > 0; earlier--)
+      if (this.#states(earlier) && reach.has(earlier) && this.#replaces(n, earlier, likeness)) found.push(earlier);
+    return found;
   }
 
-  /** A distilled fact stands and falls with the atom that it was drawn from, and replaces nothing itself. */
-  #evidenceOf(n: number): number | undefined {
-    if (this.#columns.role[n] !== ASSISTANT) return undefined;
-    return this.#store
-      .sql<number>("SELECT evidence FROM derivations WHERE atom = ? AND relation = 'distils'")
-      .pluck()
-      .get(n);
+  #states(n: number): boolean {
+    return isStatement(oddsOn(this.#statements.columns.bearing[n] ?? 0, 'states'));
   }
 
-  /** A speaker replaces their own words, and the person an assistant's too. A date in the future replaces nothing. */
-  #mayFollow(later: Row, earlier: Row): boolean {
-    const { role, speaker, message, state } = this.#columns;
-    const [a, b] = [earlier.atom, later.atom];
-    if (later.saidAt !== null && this.#columns.isFuture(later.saidAt)) return false;
-    if (state[b] !== READY || message[a] === message[b] || (later.saidAt === earlier.saidAt && b < a)) return false;
-    if (role[a] === ASSISTANT) return role[b] === PERSON || (role[b] === ASSISTANT && !this.#evidenceOf(b));
-    if (role[a] !== role[b]) return false;
-    if (role[a] === PERSON) return speaker[a] === speaker[b] || !speaker[a] || !speaker[b];
-    return speaker[a] !== 0 && speaker[a] === speaker[b];
+  /** The atoms that have a sign of a change, the latest first. */
+  #latestChanges(): number[] {
+    const { end, version, bearing, state, saidAt, length } = this.#statements.columns;
+    if (this.#changes.version === version) return this.#changes.atoms;
+    const atoms: number[] = [];
+    for (let n = 1; n < end; n++) {
+      const its = bearing[n] as number;
+      if (its === 0 || state[n] !== READY) continue;
+      if (tellsOfChange({ states: oddsOn(its, 'states'), change: oddsOn(its, 'change') }, length[n] as number))
+        atoms.push(n);
+    }
+    this.#changes = { version, atoms: atoms.sort((a, b) => (saidAt[b] || 0) - (saidAt[a] || 0) || b - a) };
+    return atoms;
   }
 
-  #replaces(later: Row, earlier: Row, old: Claim): boolean {
-    const claim = JSON.parse(later.claim) as Claim;
-    const { conversation, place } = this.#columns;
-    const scopes = [old.scope, claim.scope];
-    if (scopes.includes('conversation') && conversation[later.atom] !== conversation[earlier.atom]) return false;
-    const apart =
-      later.project !== earlier.project && !this.#shareProject(place[earlier.atom] ?? 0, place[later.atom] ?? 0);
-    const elsewhere = scopes.includes('project') && (apart || later.title !== earlier.title);
-    if (elsewhere && later.project && earlier.project && apart) return false;
-    // With no time between them, or in another setting, only the wording can show that one replaces the other.
-    if ((elsewhere || later.saidAt === earlier.saidAt) && !claim.changes) return false;
-    return replaces(claim, old);
+  /** Undated statements go by their reading order, and a date in the future replaces nothing. */
+  #follows(later: number, earlier: number): boolean {
+    const { columns } = this.#statements;
+    const [now, then] = [columns.saidAt[later] as number, columns.saidAt[earlier] as number];
+    if (columns.message[later] === columns.message[earlier] || columns.isFuture(now)) return false;
+    return Object.is(now, then) ? later > earlier : now > then;
+  }
+
+  /** A speaker replaces their own words, and the person an assistant's note too. */
+  #mayReplace(later: number, earlier: number): boolean {
+    const { columns, evidenceOf } = this.#statements;
+    const { role, speaker } = columns;
+    if (role[earlier] === ASSISTANT) return role[later] === PERSON || (role[later] === ASSISTANT && !evidenceOf(later));
+    if (role[earlier] !== role[later]) return false;
+    if (role[earlier] === PERSON) return speaker[earlier] === speaker[later] || !speaker[earlier] || !speaker[later];
+    return speaker[earlier] !== 0 && speaker[earlier] === speaker[later];
+  }
+
+  #replaces(later: number, earlier: number, likeness: (n: number, other: number) => number): boolean {
+    const { columns, areApart } = this.#statements;
+    const { bearing, place, form } = columns;
+    if (!this.#follows(later, earlier) || !this.#mayReplace(later, earlier)) return false;
+    const isOfTheSpeaker = ((bearing[earlier] ?? 0) & SAYS_WHO) !== 0;
+    if (!isOfTheSpeaker && areApart(place[earlier] ?? 0, place[later] ?? 0)) return false;
+    const cosine = likeness(earlier, later) || undefined;
+    if (cosine !== undefined && cosine < LEAST_COSINE) return false;
+    const pair = { earlier: this.#subjectOf(earlier), later: this.#subjectOf(later), cosine };
+    // A heading says what its words are about.
+    if (form[earlier] === DOCUMENT && form[later] === DOCUMENT && pair.earlier.title !== pair.later.title) return false;
+    return replaces({ ...pair, change: oddsOn(bearing[later] ?? 0, 'change') });
+  }
+
+  /** An atom that is divided or moved to another heading has another length or place. */
+  #subjectOf(n: number): Subject & { title: string | null } {
+    const { columns, read } = this.#statements;
+    const key = `${n} ${columns.length[n]} ${columns.place[n]}`;
+    let subject = this.#subjects.get(key);
+    if (!subject) {
+      const { text, title } = read(n);
+      subject = { ...subjectOf(text), title };
+      this.#subjects.set(key, subject);
+    }
+    return subject;
   }
 }

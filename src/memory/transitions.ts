@@ -1,27 +1,29 @@
-import { FORMS, KINDS, ROLES, type Role } from '../contract/labels.ts';
+import { FORMS, KINDS, REVIEWS, ROLES, type Role } from '../contract/labels.ts';
 import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
 import { ALL_TOPICS, CONFIDENTIAL, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
-import { UNLABELLED } from './atom-columns.ts';
+import { READY, UNLABELLED } from './atom-columns.ts';
 import { type Atoms, DEPARTED, EMPTIED, type Overrides, REVERTED, type Retirement, SEVERED } from './atoms.ts';
 import type { Follower, Legacy, NewAtom, Relabelling, Restatement, Voice, Whereabouts } from './changes.ts';
 import type { Derivations } from './derivations.ts';
 import { DUE, LOOSER } from './label-queue.ts';
-import type { Meaning } from './meaning.ts';
+import type { Mentions } from './mentions.ts';
 import type { Places } from './places.ts';
 import type { Runs } from './runs.ts';
 
 interface Parts {
   atoms: Atoms;
-  meaning: Meaning;
+  mentions: Mentions;
   places: Places;
   derivations: Derivations;
   runs: Runs;
 }
 
 interface Row extends Omit<Overrides, 'severed'> {
+  form: number;
+  review: number;
   labels: number;
   inherited: number;
   place: number;
@@ -32,7 +34,8 @@ interface Row extends Omit<Overrides, 'severed'> {
 
 /** The columns that a rewording takes over from its original. */
 const KEPT =
-  'place, conversation, file, part, message, role, form, speaker, said_at, labels, judged, inherited, domain, topics, confidential, labeller, retired, mend';
+  'place, conversation, file, part, message, role, form, speaker, said_at, labels, judged, inherited, domain, topics, confidential, labeller, retired, mend, kind, given_kind, bearing, review';
+const [REMARK, DISMISSED] = [KINDS.indexOf('remark'), REVIEWS.indexOf('dismissed')];
 
 /** SQL that adds these bits to the person's word on an atom, where they have given one. */
 function tightened(bits: string): string {
@@ -41,7 +44,7 @@ function tightened(bits: string): string {
 
 /**
  * The transitions are the only ways in which an atom of an open store changes. Each keeps the columns, the atom's
- * meaning and the followers in step. Only a reader has more to do: it enters the atoms that it added in their run.
+ * mentions and the followers in step. Only a reader has more to do: it enters the atoms that it added in their run.
  */
 export class Transitions {
   readonly #parts: Parts;
@@ -64,17 +67,17 @@ export class Transitions {
 
   /** The atom is not said until it has been labelled. A reader gives no `run`, and enters a whole slice in one afterwards. */
   add(tx: Transaction, atom: NewAtom, run?: number): number {
-    const { id = newId('atm'), role, form, kind, terms, labels = 0, topics = null, confidential = null } = atom;
+    const { id = newId('atm'), role, form, kind = null, terms, labels = 0, topics = null, confidential = null } = atom;
     const { lastInsertRowid } = tx
-      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, form, kind, speaker, said_at, length, labels, inherited, domain, topics, confidential)
+      .sql(`INSERT INTO atoms (place, conversation, file, part, message, role, form, kind, given_kind, speaker, said_at, length, labels, inherited, domain, topics, confidential)
         VALUES (:place, :conversation, :file, :part,
           coalesce(:message, (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'atoms'), 1),
-          :role, :form, :kind, :speaker, :saidAt, :length, :labels, :inherited, :domain, :topics, :confidential)`)
+          :role, :form, ${REMARK}, :kind, :speaker, :saidAt, :length, :labels, :inherited, :domain, :topics, :confidential)`)
       .run({
         ...atom,
         role: ROLES.indexOf(role),
         form: FORMS.indexOf(form),
-        kind: KINDS.indexOf(kind),
+        kind,
         length: terms.length,
         labels,
         topics,
@@ -84,7 +87,7 @@ export class Transitions {
     tx.sql(
       'INSERT INTO passages (atom, id, lineage, origin, statement, ref, title, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
     ).run(n, id, atom.lineage ?? null, atom.origin, atom.statement, atom.ref, atom.title, atom.text);
-    if (role !== 'assistant') this.#parts.meaning.read(tx, n);
+    if (role !== 'assistant') this.#parts.mentions.read(tx, n);
     this.#enter(tx, n, terms, run, atom.uncut);
     return n;
   }
@@ -114,24 +117,26 @@ export class Transitions {
     return copy;
   }
 
-  /** Gives an atom the author, form, kind or date that a better reading finds. */
-  recast(tx: Transaction, n: number, to: Partial<Voice & Pick<NewAtom, 'kind' | 'saidAt'>>): void {
-    const { atoms, meaning, derivations } = this.#parts;
+  /** Gives an atom the author, form or date that a better reading finds. */
+  recast(tx: Transaction, n: number, to: Partial<Voice & Pick<NewAtom, 'saidAt'>>): void {
+    const { atoms, mentions, derivations } = this.#parts;
     const from = this.#rowOf(tx, n);
     const role = to.role ? ROLES.indexOf(to.role) : from.role;
+    const form = to.form ? FORMS.indexOf(to.form) : from.form;
     // A model drew them from what it took for this author's words.
     if (role !== from.role) this.erase(tx, derivations.factsFrom(n));
     const isLabelled = tx
-      .sql<number>(`UPDATE atoms SET role = :role, form = ifnull(:form, form), kind = ifnull(:kind, kind),
+      .sql<number>(`UPDATE atoms SET role = :role, form = :form,
         speaker = iif(:isVoiced, :speaker, speaker), said_at = ifnull(:saidAt, said_at) WHERE n = :n RETURNING labeller NOT NULL`)
       .pluck()
       .get({
-        ...{ n, role, saidAt: to.saidAt ?? null, speaker: to.speaker ?? null, isVoiced: Number('speaker' in to) },
-        form: to.form ? FORMS.indexOf(to.form) : null,
-        kind: to.kind ? KINDS.indexOf(to.kind) : null,
+        ...{ n, role, form, saidAt: to.saidAt ?? null },
+        ...{ speaker: to.speaker ?? null, isVoiced: Number('speaker' in to) },
       });
-    meaning.drop(tx, n);
-    if (isLabelled || ROLES[role] !== 'assistant') meaning.read(tx, n);
+    if (role !== from.role || form !== from.form)
+      tx.sql(`UPDATE atoms SET kind = ${REMARK}, bearing = 0, due = iif(due, due, ${DUE.relabel}) WHERE n = ?`).run(n);
+    mentions.drop(tx, n);
+    if (isLabelled || ROLES[role] !== 'assistant') mentions.read(tx, n);
     atoms.refresh(tx, n);
     for (const follower of this.#followers) follower.recast?.(tx, n);
   }
@@ -167,8 +172,11 @@ export class Transitions {
       return (old[column] ?? before) | (released ? 0 : before) | (own[column] ?? (released ? now & ~before : now));
     };
     tx.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited, domain = :domain, topics = :topics,
-      confidential = :confidential, retired = retired | :retired WHERE n = :n`).run({
+      confidential = :confidential, retired = retired | :retired, given_kind = ifnull(given_kind, :kind), review = :review
+      WHERE n = :n`).run({
       n: to,
+      kind: released ? old.kind : null,
+      review: own.review || (released || old.review === DISMISSED ? old.review : 0),
       labels: old.labels,
       inherited: old.inherited,
       domain: old.domain === 'personal' ? old.domain : (own.domain ?? (released ? old.domain : null)),
@@ -183,8 +191,8 @@ export class Transitions {
 
   /** Whether anything was decided about an atom that a later wording of it would have to keep. */
   isProtected(tx: Transaction, n: number): boolean {
-    const { labels, inherited, domain, topics, confidential, retired } = this.#rowOf(tx, n);
-    const isLabelled = (labels | inherited) !== 0 || (domain ?? topics ?? confidential) !== null;
+    const { labels, inherited, domain, topics, confidential, retired, review } = this.#rowOf(tx, n);
+    const isLabelled = (labels | inherited | review) !== 0 || (domain ?? topics ?? confidential) !== null;
     return (
       isLabelled || (retired & (SEVERED | REVERTED)) !== 0 || this.#followers.some((follower) => follower.protects?.(n))
     );
@@ -195,7 +203,7 @@ export class Transitions {
    * before it is said. The person's word on its labels gives way, since they had not seen the new heading or file name.
    */
   move(tx: Transaction, n: number, to: Whereabouts & { text: string }): void {
-    const { atoms, meaning } = this.#parts;
+    const { atoms, mentions } = this.#parts;
     const from = this.#rowOf(tx, n);
     const returns = (from.retired & EMPTIED) !== 0;
     const held = atoms.read(n);
@@ -209,9 +217,9 @@ export class Transitions {
         inherited = inherited | :inherited, retired = retired & ~${DEPARTED | EMPTIED}, emptied_at = NULL,
         labeller = NULL, due = ${DUE.label}
       WHERE n = :n`).run({ ...to, n, length: terms.length });
-    meaning.drop(tx, n);
-    // An assistant's meaning is read when it is labelled, but only if it is not retired by then.
-    if (ROLES[from.role] !== 'assistant' || from.retired & (SEVERED | REVERTED)) meaning.read(tx, n);
+    mentions.drop(tx, n);
+    // An assistant's mentions are read when it is labelled, but only if it is not retired by then.
+    if (ROLES[from.role] !== 'assistant' || from.retired & (SEVERED | REVERTED)) mentions.read(tx, n);
     atoms.refresh(tx, n);
     const changed = held.title === to.title ? undefined : { before: termsOfPassage(held), after: terms };
     for (const follower of this.#followers) {
@@ -235,7 +243,7 @@ export class Transitions {
    * withheld until it returns.
    */
   empty(tx: Transaction, n: number, now: number): void {
-    const { atoms, meaning, derivations } = this.#parts;
+    const { atoms, mentions, derivations } = this.#parts;
     this.erase(tx, derivations.factsFrom(n));
     const atom = atoms.read(n);
     const terms = termsOfPassage(atom);
@@ -243,7 +251,7 @@ export class Transitions {
     const isDecided = topics || confidential || this.#followers.some((follower) => follower.protects?.(n));
     const sketch = isDecided ? sketchOf(profileOf(atom.text)).join(' ') : null;
     for (const follower of this.#followers) follower.erased?.(tx, n, terms);
-    meaning.drop(tx, n);
+    mentions.drop(tx, n);
     tx.sql("UPDATE passages SET text = '', title = NULL, ref = NULL, sketch = ? WHERE atom = ?").run(sketch, n);
     tx.sql(`UPDATE atoms SET retired = retired | ${EMPTIED}, emptied_at = ?, judged = labels, labeller = NULL, due = ${DUE.nothing}
       WHERE n = ?`).run(now, n);
@@ -300,20 +308,23 @@ export class Transitions {
 
   /** Returns the labels that are then in force. */
   relabel(tx: Transaction, n: number, change: Relabelling): number {
-    const { atoms, meaning } = this.#parts;
+    const { atoms, mentions } = this.#parts;
     const set = (columns: string, values: object): void =>
       void tx.sql(`UPDATE atoms SET ${columns} WHERE n = :n`).run({ ...values, n });
     if ('judged' in change) {
       const { role, state } = atoms.columns;
-      if (ROLES[role[n] ?? 0] === 'assistant' && state[n] === UNLABELLED) meaning.read(tx, n);
+      if (state[n] === READY) mentions.drop(tx, n);
+      if (state[n] === READY || (ROLES[role[n] ?? 0] === 'assistant' && state[n] === UNLABELLED)) mentions.read(tx, n);
       // The person's word was given on the words that were judged before, and hides no topic that is new in these.
       set(
-        `${tightened('iif(labeller IS NULL, :judged & ~labels, 0)')}, labels = labels | :judged, judged = :judged, labeller = :labeller, due = ${DUE.nothing}`,
-        change,
+        `${tightened('iif(labeller IS NULL, :judged & ~labels, 0)')}, labels = labels | :judged, judged = :judged, labeller = :labeller,
+        kind = :kind, bearing = :bearing, due = ${DUE.nothing}`,
+        { ...change, kind: KINDS.indexOf(change.kind) },
       );
-    } else if ('inherited' in change) set('inherited = inherited | :inherited', change);
+    } else if ('review' in change) set('review = :review', { review: REVIEWS.indexOf(change.review) });
+    else if ('inherited' in change) set('inherited = inherited | :inherited', change);
     else if ('overrides' in change)
-      set('domain = :domain, topics = :topics, confidential = :confidential', {
+      set('domain = :domain, topics = :topics, confidential = :confidential, given_kind = :kind', {
         ...atoms.overridesOf(n),
         ...change.overrides,
       });
@@ -350,10 +361,10 @@ export class Transitions {
     as?: Restatement,
   ): number {
     const { id = newId('atm'), lineage = null, text, title } = words;
-    const { terms, kind, statement } = passageOf(text, title);
+    const { terms, statement } = passageOf(text, title);
     const { lastInsertRowid } = tx
-      .sql(`INSERT INTO atoms (${KEPT}, kind, length) SELECT ${KEPT}, ?, ? FROM atoms WHERE n = ?`)
-      .run(KINDS.indexOf(kind), terms.length, n);
+      .sql(`INSERT INTO atoms (${KEPT}, length) SELECT ${KEPT}, ? FROM atoms WHERE n = ?`)
+      .run(terms.length, n);
     const copy = Number(lastInsertRowid);
     tx.sql(`INSERT INTO passages (atom, id, lineage, origin, statement, ref, title, text)
       SELECT :copy, :id, :lineage, origin, :statement, ref, :title, :text FROM passages WHERE atom = :n`).run({
@@ -366,7 +377,7 @@ export class Transitions {
       n,
     });
     if (as) this.#restate(tx, copy, as);
-    this.#parts.meaning.read(tx, copy);
+    this.#parts.mentions.read(tx, copy);
     this.#enter(tx, copy, terms, run);
     return copy;
   }
@@ -391,7 +402,7 @@ export class Transitions {
 
   #restate(tx: Transaction, n: number, { role, form, labels, ...as }: Restatement): void {
     const labelled = labels
-      ? 'labels = :labels, inherited = :inherited, domain = :domain, topics = :topics, confidential = :confidential'
+      ? 'labels = :labels, inherited = :inherited, domain = :domain, topics = :topics, confidential = :confidential, given_kind = :kind, review = :review'
       : 'labeller = NULL';
     tx.sql(`UPDATE atoms SET file = NULL, part = 0, message = n, mend = 0, role = :role, form = :form, speaker = :speaker, said_at = :saidAt,
       retired = :retired, ${labelled} WHERE n = :n`).run({
@@ -407,7 +418,8 @@ export class Transitions {
   #rowOf(tx: Transaction, n: number): Row {
     return tx
       .sql<Row>(
-        'SELECT place, conversation, role, retired, labels, inherited, domain, topics, confidential FROM atoms WHERE n = ?',
+        `SELECT place, conversation, role, form, retired, labels, inherited, domain, topics, confidential, given_kind AS kind, review
+          FROM atoms WHERE n = ?`,
       )
       .get(n) as Row;
   }

@@ -19,7 +19,7 @@ export interface Model {
 export const EMBEDDING_MODEL: Model & { readonly dimensions: number } = {
   name: 'ibm-granite/granite-embedding-97m-multilingual-r2',
   revision: 'd0638e6c9b1f30388df3fd3187951b547c422883',
-  version: 'granite-97m-r2-q8/96288f78',
+  version: 'granite-97m-r2-q8/87056a60',
   dimensions: 384,
   weights: {
     path: 'model.safetensors',

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
@@ -37,4 +37,32 @@ export function repositoryOf(path: string): string | null {
     if (existsSync(join(folder, '.git'))) return mainWorktree(folder);
   }
   return null;
+}
+
+const TRUNKS = ['main', 'master', 'trunk', 'develop', 'dev', 'HEAD'];
+
+/** Whether all sorts of work are done on this branch, so that sharing it says nothing. */
+export function isTrunk(branch: string): boolean {
+  return TRUNKS.includes(branch);
+}
+
+/** Empty for anything but a short file that can be read. A pipe would hold the daemon up. */
+function shortText(path: string): string {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size < 5000 ? readFileSync(path, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}
+
+/** The branch that is checked out in the worktree that holds this path. */
+export function branchAt(path: string): string | undefined {
+  for (let folder = path; canBeProject(folder); folder = dirname(folder)) {
+    const git = join(folder, '.git');
+    if (!existsSync(git)) continue;
+    const linked = /^gitdir: (.+)/.exec(shortText(git))?.[1];
+    return /^ref: refs\/heads\/(\S+)/.exec(shortText(join(linked ? resolve(folder, linked) : git, 'HEAD')))?.[1];
+  }
+  return undefined;
 }

@@ -7,8 +7,8 @@ import type { Layout, ProjectedPage, Readership } from './layout.ts';
 import { emptyBlock, NOTICE, othersBytes, readBlock, removeBlock, writeBlock } from './shared-file.ts';
 
 const LIMITS: PartLimits = {
-  ...{ hold: 40, active: 1, interrupted: 1, archive: 20, decision: 20, lesson: 30 },
-  ...{ pinned: 20, person: 20, preference: 30, project: 30, general: 30 },
+  ...{ hold: 40, active: 1, interrupted: 1, archive: 20, stopped: 3, decision: 20, lesson: 30 },
+  ...{ pinned: 20, person: 20, preference: 30, project: 30, general: 30, note: 20 },
 };
 
 /** Other assistants load AGENTS.md unasked, so it holds no memory text. */
@@ -16,12 +16,12 @@ const FILES: Record<string, readonly Part[]> = {
   'AGENTS.md': [],
   'SOUL.md': ['preference'],
   'USER.md': ['person'],
-  'MEMORY.md': ['pinned', 'project', 'general'],
+  'MEMORY.md': ['pinned', 'project', 'general', 'note'],
   'LESSONS.md': ['lesson'],
   'state/HOLD.md': ['hold'],
   'state/ACTIVE.md': ['active', 'interrupted'],
   'state/DECISIONS.md': ['decision'],
-  'memory/recent-work.md': ['archive'],
+  'memory/recent-work.md': ['stopped', 'archive'],
 };
 
 /** For MEMORY.md this is the whole file, the person's text included. Elsewhere it is Dory's block. */

@@ -20,6 +20,8 @@ export interface Match {
   atoms: Uint32Array;
   strengths: Float32Array;
   rarity: number;
+  /** How many conversations hold the term. */
+  conversations: number;
 }
 
 /** Among a handful of atoms no word could be rare, so some are imagined that do not hold it. */
@@ -83,7 +85,7 @@ export class TermWeigher {
       this.#lastHolder[its] = n;
     }
     this.#credit(touched, share);
-    return { atoms, strengths, rarity: atomRarity(atoms.length, this.#survey) };
+    return { atoms, strengths, rarity: atomRarity(atoms.length, this.#survey), conversations: touched.length };
   }
 
   #credit(touched: readonly number[], share: number): void {

@@ -104,6 +104,12 @@ export class Keywords {
     return this.#matches.reduce((bits, { atoms }, at) => (positionOf(n, atoms) < 0 ? bits : bits | (1 << at)), 0);
   }
 
+  /** How many of the question's terms an atom holds that no more than so many conversations do. */
+  rareTermsIn(n: number, conversations: number): number {
+    return this.#matches.filter((match) => match.conversations <= conversations && positionOf(n, match.atoms) >= 0)
+      .length;
+  }
+
   /** The share that these terms have of those that the reach holds, rare ones counting for more. */
   shareOf(terms: number): number {
     if (terms === 0) return 0;

@@ -1,7 +1,7 @@
+import type { VectorIndex } from '../memory/vector-index.ts';
+import { dot } from '../memory/vector-rows.ts';
 import type { Signals } from './fusion.ts';
 import type { Shortlisted } from './shortlist.ts';
-import type { VectorIndex } from './vector-index.ts';
-import { dot } from './vector-rows.ts';
 import { tellsAmount, tellsChange } from './wording.ts';
 
 const COMPARED = 10;

@@ -3,12 +3,13 @@ import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
 import type { Follower } from '../memory/changes.ts';
 import type { Supersession } from '../memory/supersession.ts';
-import { EMBEDDING_MODEL } from '../models/catalogue.ts';
+import type { VectorIndex } from '../memory/vector-index.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import { oddsOn } from '../text/kinds/bearing.ts';
 import { indexTerms } from '../text/terms.ts';
 import { Circumstances } from './circumstances.ts';
-import { fuse, type Signals, seedsBeyondWords } from './fusion.ts';
-import { withImplied } from './implied-terms.ts';
+import { type Candidate, fuse, type Signals, seedsBeyondWords } from './fusion.ts';
+import { type Implying, withImplied } from './implied-terms.ts';
 import { Keywords } from './keywords.ts';
 import { isForeign } from './languages.ts';
 import { newerFirst } from './newer-first.ts';
@@ -20,16 +21,32 @@ import { reread } from './second-stage.ts';
 import { shortlist, type TextOf } from './shortlist.ts';
 import { currentFirst } from './succession.ts';
 import { Survey } from './survey.ts';
-import { VectorIndex } from './vector-index.ts';
 import { withWork } from './work/ranking.ts';
 import { asksForRecap, recapOf } from './work/recap.ts';
 
 /** How many atoms each way of finding them puts forward. */
 const FEWEST_SEEDS = 50;
 
+/** The parts of memory that a search draws on. */
+export interface Searched {
+  atoms: { columns: AtomColumns };
+  vectors: VectorIndex;
+  supersession: Supersession;
+  mentions: Implying;
+}
+
 interface Found {
   atoms: number[];
   effort: Effort;
+}
+
+/** What the words, the meaning and the circumstances put forward, by the plain score. */
+export function candidatesOf(
+  { limit }: Pick<Query, 'limit'>,
+  signals: Signals,
+  byWords: readonly number[],
+): Candidate[] {
+  return fuse([...byWords, ...seedsBeyondWords(Math.max(FEWEST_SEEDS, limit), signals)], signals);
 }
 
 /** Finds atoms inside a reach. Nothing outside that reach has any effect on what it finds. */
@@ -41,10 +58,12 @@ export class RecallIndex implements Follower {
   readonly #columns: AtomColumns;
   readonly #postings: Postings;
   readonly #supersession: Supersession;
+  readonly #mentions: Implying;
 
-  constructor(store: Store, columns: AtomColumns, models: RecallModels, supersession: Supersession) {
+  constructor(store: Store, { atoms: { columns }, vectors, supersession, mentions }: Searched, models: RecallModels) {
     this.#models = models;
-    this.vectors = new VectorIndex(store, EMBEDDING_MODEL.version, EMBEDDING_MODEL.dimensions);
+    this.vectors = vectors;
+    this.#mentions = mentions;
     this.#store = store;
     this.#columns = columns;
     this.#postings = new Postings(store);
@@ -95,7 +114,11 @@ export class RecallIndex implements Follower {
     const question = readQuestion(query.question, query.now, survey);
     const embedding = query.effort !== 'low' ? this.#models.embedQuestion(question.subject) : null;
 
-    const holdersOf = withImplied(question.terms, this.#supersession);
+    const holdersOf = withImplied(
+      question.terms,
+      this.#mentions,
+      (n) => oddsOn(this.#columns.bearing[n] ?? 0, 'states') > 0.5,
+    );
     const keywords = new Keywords(question, survey, (term) => holdersOf(term, this.#postings.of(term)));
     const circumstances = new Circumstances(question, survey, query);
     const byWords = keywords.best(Math.max(FEWEST_SEEDS, query.limit), circumstances);
@@ -119,7 +142,7 @@ export class RecallIndex implements Follower {
       return { atoms: recap.filter((n) => heard.has(n)).slice(0, query.limit), effort: cosines ? 'medium' : 'low' };
     }
 
-    const candidates = fuse([...byWords, ...seedsBeyondWords(Math.max(FEWEST_SEEDS, query.limit), signals)], signals);
+    const candidates = candidatesOf(query, signals, byWords);
     const talk = shortlist(relevant(candidates, query.relevance, signals), query.limit, signals, this.textOf);
     // The ranking of past work was fitted on questions in the language of their answers.
     const holdsWork = !signals.isForeign && candidates.some(({ n }) => signals.circumstances.isWork(n));

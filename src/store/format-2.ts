@@ -91,6 +91,19 @@ CREATE INDEX shown_phrases_by_phrase ON shown_phrases (phrase);
 ALTER TABLE vectors ADD COLUMN odds BLOB;
 -- The person's word on whether an atom is confidential: that label's bit, or 0.
 ALTER TABLE atoms ADD COLUMN confidential INTEGER;
+-- The kind that the teller or the person gave, which stands whatever the classifier finds.
+ALTER TABLE atoms ADD COLUMN given_kind TEXT;
+UPDATE atoms SET given_kind = CASE kind WHEN 1 THEN 'preference' WHEN 2 THEN 'decision' WHEN 3 THEN 'lesson' WHEN 4 THEN 'task' ELSE 'fact' END
+  WHERE (kind <> 5 AND place IN (SELECT p.n FROM places p JOIN sources s ON s.id = p.source WHERE s.kind IN ('remembered', 'notes')))
+    OR (kind IN (2, 3, 4) AND speaker = 'workspace' AND place IN (SELECT n FROM places
+      WHERE lower(path) GLOB '*/lessons.md' OR lower(path) GLOB '*/state/*.md'))
+    OR n IN (SELECT atom FROM derivations WHERE relation = 'distils');
+-- The person's answer to a suggestion, as its place in REVIEWS.
+ALTER TABLE atoms ADD COLUMN review INTEGER NOT NULL DEFAULT 0;
+-- What the classifier of kinds has found, as text/kinds/bearing.ts packs it.
+UPDATE atoms SET worth = 0 WHERE worth <> 0;
+ALTER TABLE atoms RENAME COLUMN worth TO bearing;
+DROP TABLE claims;
 -- Format 1 asked for the model at every onboarding but one with --no-model, and labelled by words until it came.
 INSERT OR IGNORE INTO settings (name, value) SELECT 'without model', 'true' FROM settings
   WHERE name = 'approver' AND NOT EXISTS (SELECT 1 FROM settings WHERE name IN ('wants model', 'has embedded'));

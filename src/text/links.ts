@@ -40,6 +40,17 @@ const RELATIONS: readonly (readonly [LinkType, RegExp])[] = [
   ['uses', between('(?:now )?(?:uses|runs on|is {built written hosted} {with in on}|{moved migrated switched} to)')],
 ];
 
+/** What comes before a name that the speaker, or the project in hand, stands in a relation to. */
+const OWN_RELATIONS: readonly (readonly [LinkType, RegExp])[] = [
+  ['works_at', phrase("^I(?:'m| am)?(?: now)? (?:{work working} {at for}|joined) $")],
+  ['lives_in', phrase("^(?:I|we)(?:'m| am|'ve| have)?(?: now| just)? (?:{live living based} in|moved to) $")],
+  [
+    'uses',
+    phrase(String.raw`^(?:we|{the our my}(?: [a-z-]+){1,2})(?: now)? (?:uses?|runs? on|{is are} {built written hosted} {with in on}
+      |{moved migrated switched}(?: [a-z-]+){0,3} to) (?:[\w.]+(?:,| and| with) ){0,3}$`),
+  ],
+];
+
 /** "Jonathan (Jon)" and "Harbour Freight Lines (HFL)", but not "Porto (Portugal)". */
 function abbreviates(short: string, full: string): boolean {
   const [first = ''] = full.toLowerCase().split(' ');
@@ -53,7 +64,8 @@ function abbreviates(short: string, full: string): boolean {
 
 function alias(main: Named, other: Named, cue: string): Link {
   const hinted: EntityType = /code[ -]?name/i.test(cue) ? 'project' : OF_A_PERSON.test(cue) ? 'person' : 'other';
-  return { from: { ...main, type: main.type ?? other.type ?? hinted }, type: 'alias', to: other };
+  const type = [main.type, other.type].find((each) => each && each !== 'actor') ?? hinted;
+  return { from: { ...main, type }, type: 'alias', to: other };
 }
 
 function aliasBetween(text: string, first: Name, second: Name): Link | undefined {
@@ -100,14 +112,19 @@ function withNicknamesApart(sentence: string): string {
     const name = `${first} ${last}`;
     const isPerson = namesIn(
       sentence.slice(Math.max(0, at - 40), at) + name + sentence.slice(at + written.length).slice(0, 40),
-    ).some((each) => each.name === name && each.type === 'person');
+    ).some((each) => each.name === name && ['person', 'actor'].includes(each.type ?? ''));
     return isPerson || abbreviates(nickname, first) ? `${name}, nicknamed ${nickname},` : written;
   });
 }
 
 /** The names in a passage, and how each stands to the next one in its sentence. */
-export function namesAndLinks(prose: readonly Sentence[]): { names: Named[]; links: Link[] } {
+export function namesAndLinks(prose: readonly Sentence[]): {
+  names: Named[];
+  links: Link[];
+  own: Omit<Link, 'from'>[];
+} {
   const all: Named[] = [];
+  const own: Omit<Link, 'from'>[] = [];
   const links: Link[] = [];
   let subject: Named | undefined;
   for (const sentence of prose) {
@@ -129,8 +146,12 @@ export function namesAndLinks(prose: readonly Sentence[]): { names: Named[]; lin
         (first && aliasBetween(text, first, name)) ??
         (cue && main ? alias(main, name, cue) : first && linkBetween(text, first, name, links.at(-1)));
       if (link) links.push(link);
+      const fits = ([type, before]: (typeof OWN_RELATIONS)[number]): boolean =>
+        name.type === { uses: 'tool', works_at: 'organisation', lives_in: 'place' }[type as string] &&
+        before.test(text.slice(0, name.start));
+      for (const [type] of OWN_RELATIONS.filter(fits)) own.push({ type, to: name });
     }
     subject = names[0] ?? subject;
   }
-  return { names: all, links: links.filter(({ from, to }) => nameKey(from.name) !== nameKey(to.name)) };
+  return { names: all, own, links: links.filter(({ from, to }) => nameKey(from.name) !== nameKey(to.name)) };
 }

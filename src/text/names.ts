@@ -1,16 +1,15 @@
 import type { EntityType } from '../contract/labels.ts';
-import { NAME } from './claims/clauses.ts';
-import { OCCUPATIONS } from './claims/life-claims.ts';
 import { isStopword } from './english.ts';
 import { placeNamed } from './gazetteer.ts';
+import { isGivenName } from './given-names.ts';
 import { RELATIVES } from './labels/subject-words.ts';
 import { toolsIn } from './tools.ts';
 import { fold, phrase } from './word-list.ts';
 
 export interface Named {
   name: string;
-  /** Null when the words around it do not say what it is. */
-  type: EntityType | null;
+  /** Null when the words around it do not say what it is. An `actor` does what people do, and software too. */
+  type: EntityType | 'actor' | null;
 }
 
 export interface Name extends Named {
@@ -31,6 +30,16 @@ export function shortName({ name, type }: Named): string | undefined {
   return type === 'person' ? /^(\p{L}[\p{L}-]{2,}) \p{L}/u.exec(name)?.[1] : undefined;
 }
 
+/** A run of capitalised words, as in "New York", "Fly.io" and "iPhone 15". */
+const NAME = String.raw`\p{Ll}?\p{Lu}[\p{L}\p{N}&+#-]*(?:\.\p{Ll}+)?(?: (?:de |van |von |of )?(?!I\b)[\p{Lu}\d][\p{L}\p{N}&+#-]*){0,3}`;
+const OCCUPATIONS = `engineer developer programmer designer manager analyst scientist researcher architect consultant teacher professor
+  lecturer student nurse doctor physician lawyer accountant writer editor journalist director founder ceo cto lead specialist marketer
+  recruiter chef artist photographer musician librarian pharmacist therapist electrician freelancer assistant administrator officer`;
+/** An acronym, an identifier, a version or a product's name. */
+const SOFTWARE_NAME = phrase(
+  String.raw`[A-Z]{2}|(?<!\b(?:Ma?c|D[ei]|L[ae]))(?<=[a-z])[A-Z]|[\d&+#.]|\b(?:Code|Copilot|Actions|Studio|Desktop|Bot|Agent|Server|Service|Cloud|Engine|Lint|Linter)$`,
+  '',
+);
 const NAMES = new RegExp(
   String.raw`(?<![\p{L}\p{N}/_.@#-])${NAME}|(?<=["“](?:the )?)(?!the )\p{L}[\p{L}\d -]{1,24}(?=[.,]?["”])`,
   'gu',
@@ -47,13 +56,16 @@ const NO_ENTITY = phrase(
     budget goals? final finish new side current main inc ltd limited company}\\b`,
 );
 const ROLE = `{${RELATIVES} ${OCCUPATIONS} mentor landlord dentist coach intern contractor advisor supervisor}`;
+/** Software is an editor, an assistant or a manager of something too. */
+const HUMAN = `(?!{editor assistant})(?<!{package state version dependency process task window secrets? password config~} )${ROLE}`;
+const ROLE_END = String.raw`(?=$|[,.]| {at on for and in of who}\b)`;
 const USED = phrase(
-  String.raw`\b(?:{use uses using used chose adopted dropped replaced prefer run runs}|{built written runs running hosted deployed
+  String.raw`\b(?:{use uses using used chose adopted dropped replaced prefer run runs}|{building built written runs running hosted deployed
     migrated switched ported rewrote moved} (?:[\w-]+ ){0,4}{on in with to from}) $`,
 );
 
 /** What comes just before and just after a name of each type. The first type that fits is taken. */
-const CUES: readonly (readonly [EntityType, RegExp, RegExp])[] = [
+const CUES: readonly (readonly [Named['type'], RegExp, RegExp])[] = [
   [
     'project',
     phrase(
@@ -65,11 +77,18 @@ const CUES: readonly (readonly [EntityType, RegExp, RegExp])[] = [
   ],
   [
     'person',
-    phrase(String.raw`\b(?:{my our his her their} (?:[\w-]+ ){0,2}${ROLE}(?:,| is| {named called})?|{dr mr mrs ms prof}\.?|my name is
-      |{met told emailed thanked married}|{talked spoke speak talk} {to with}|{meeting lunch dinner call pairing paired} with) $`),
+    phrase(String.raw`\b(?:{my our his her their} (?:[\w-]+ ){0,2}${HUMAN}(?:,| is| {named called})?|{dr mr mrs ms prof}\.?|my name is
+      |{met emailed thanked married}|{meeting lunch dinner} with) $`),
+    phrase(
+      String.raw`^(?: works_(?:at|as)\b|(?: is|,) {my our a an the} (?:[\w-]+ ){0,2}${HUMAN}${ROLE_END}|'s {birthday wife husband nickname}\b)`,
+    ),
+  ],
+  [
+    'actor',
+    phrase(String.raw`\b(?:{my our his her their} (?:[\w-]+ ){0,2}${ROLE}(?:,| is| {named called})?
+      |told|{talked spoke speak talk} {to with}|{call pairing paired} with) $`),
     phrase(String.raw`^(?: {said says told asked thinks wants prefers owns leads manages maintains reviews reviewed approved joined lives
-      works_(?:at|on|for|as|with) took_over is_(?:leading|working)}\b
-      |(?: is|,) {my our a an the} (?:[\w-]+ ){0,2}${ROLE}(?=$|[,.]| {at on for and in of who}\b)|'s {birthday wife husband nickname}\b)`),
+      works_(?:on|for|with) took_over is_(?:leading|working)}\b|(?: is|,) {my our a an the} (?:[\w-]+ ){0,2}${ROLE}${ROLE_END})`),
   ],
   [
     'organisation',
@@ -87,11 +106,16 @@ const CUES: readonly (readonly [EntityType, RegExp, RegExp])[] = [
   ],
 ];
 
-function typeOf(name: string, before: string, after: string): EntityType | null {
+function typeOf(name: string, before: string, after: string): Named['type'] {
   if (NO_ENTITY.test(name)) return null;
   if (/^Project ./.test(name)) return 'project';
   if (/\b(?:in|to|from|near|at|of|visit\w*) (?:the )?$/.test(before) && placeNamed(name)) return 'place';
-  return CUES.find(([, first, then]) => first.test(before) || then.test(after))?.[0] ?? null;
+  const type = CUES.find(([, first, then]) => first.test(before) || then.test(after))?.[0] ?? null;
+  if (type !== 'person' && type !== 'actor') return type;
+  const [first = '', last] = name.split(' ');
+  if (SOFTWARE_NAME.test(name) || (toolsIn(name)[0]?.start === 0 && type === 'actor' && !isGivenName(first)))
+    return 'actor';
+  return type === 'person' || isGivenName(first) || last ? 'person' : 'actor';
 }
 
 /** The names in a sentence, in order. It knows them by their capitals, and well-known tools without. */

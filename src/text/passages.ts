@@ -1,5 +1,4 @@
 import type { Kind } from '../contract/labels.ts';
-import { kindOf } from './kinds.ts';
 import { sentencesOf } from './sentences.ts';
 import { statementOf } from './statement.ts';
 import { indexTerms } from './terms.ts';
@@ -58,8 +57,9 @@ function endOfPassage(text: string, start: number): number {
 export interface Passage {
   text: string;
   terms: string[];
-  kind: Kind;
   statement: string;
+  /** Only if whoever tells it gives one. Otherwise the labeller finds it. */
+  kind?: Kind;
 }
 
 /** The terms that an atom is indexed with. Erasing its postings takes exactly the same ones. */
@@ -68,5 +68,5 @@ export function termsOfPassage({ title, text }: { title: string | null; text: st
 }
 
 export function passageOf(text: string, title: string | null): Passage {
-  return { text, terms: termsOfPassage({ title, text }), kind: kindOf(text), statement: statementOf(text) };
+  return { text, terms: termsOfPassage({ title, text }), statement: statementOf(text) };
 }

@@ -53,7 +53,6 @@ const LEAD_IN = phrase(
     {oh ok okay yeah yes well and but so also actually honestly anyway btw fyi by_the_way for_the_record just_so_you_know please
     remember_that note_that keep_in_mind_that}\b[,:]?|{speaking talking} {of about} [^,;]{1,60}[,;])\s+)+`,
 );
-const CORRECTS = /\b(?:actually|update|correction)\b/i;
 const ASKS = phrase(
   String.raw`^(?:{what what's how how's why where who which when}\s+{is are was were do does did can could should would
     will if about many much exactly}|{do does did is are can could would should will have} {you i we there})\b`,
@@ -63,12 +62,10 @@ export interface Sentence {
   /** Without a list's bullet, emphasis, or the words that only lead into it. */
   text: string;
   asks: boolean;
-  /** It was led into as a correction: "Actually, …". */
-  corrects: boolean;
 }
 
-/** The prose of a passage, a sentence at a time. Fenced code is left out. */
-export function proseOf(passage: string): Sentence[] {
+/** The prose of a passage, a sentence at a time, without bullets and emphasis. Fenced code is left out. */
+export function proseIn(passage: string): string[] {
   const prose = passage
     .slice(0, MOST_READ)
     .replace(CODE, '\n')
@@ -76,10 +73,12 @@ export function proseOf(passage: string): Sentence[] {
     .replace(/\*\*|`/g, '');
   return sentencesOf(prose)
     .map((sentence) => sentence.replace(BULLET, '').replace(/\s+/g, ' ').trim())
-    .filter((written) => written !== '')
-    .map((written) => {
-      const text = written.replace(LEAD_IN, '');
-      const corrects = CORRECTS.test(written.slice(0, written.length - text.length));
-      return { text, asks: /[?？]["”')!]{0,2}$/.test(text) || ASKS.test(text), corrects };
-    });
+    .filter((written) => written !== '');
+}
+
+export function proseOf(passage: string): Sentence[] {
+  return proseIn(passage).map((written) => {
+    const text = written.replace(LEAD_IN, '');
+    return { text, asks: /[?？]["”')!]{0,2}$/.test(text) || ASKS.test(text) };
+  });
 }

@@ -76,6 +76,10 @@ const TOOLS = new Map<string, Tool>(
 const OPENINGS = new Set([...TOOLS.keys()].map((spelling) => spelling.split(' ')[0]));
 const WORD = /\w+(?:[.-]\w+)?[+#]{0,2}/g;
 
+export function toolsFor(job: ToolJob): string[] {
+  return [...new Set([...TOOLS.values()].flatMap((tool) => (tool.job === job ? tool.name : [])))];
+}
+
 /** The tools that a text may name, the longest spelling first at each place. */
 export function toolsIn(text: string): (Tool & { start: number; end: number })[] {
   const words = [...text.matchAll(WORD)];

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { format, parse } from 'node:path';
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
+import { REVIEWS, type Review } from '../contract/labels.ts';
 import type { Audience } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
@@ -41,6 +42,7 @@ interface AtomRow
   extends Omit<Overrides, 'severed'>,
     Pick<Records['atom'], 'place' | 'file' | 'message' | 'part' | 'origin' | 'lineage'> {
   n: number;
+  review: number;
   retired: number;
   labels: number;
   inherited: number;
@@ -173,7 +175,7 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
       WHERE d.atom = ?`,
   );
   const lines = stored.flatMap(
-    ({ n, labels, inherited, place, message, part, origin, lineage, retired, ...overrides }, at) => {
+    ({ n, labels, inherited, place, message, part, origin, lineage, review, retired, ...overrides }, at) => {
       const row = saying.rows.get(n);
       if (!row) return [];
       const { atom_id: id, text, role, form, speaker, said_at, kind, domain, topics, confidential } = row;
@@ -200,6 +202,7 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
             inherited: fromBits(inherited),
             overrides: spelt({ ...overrides, severed: Boolean(retired & SEVERED) }),
           },
+          review: REVIEWS[review] as Review,
           run: runId.get(memory.runs.of(n) ?? 0) ?? null,
           distilled_in: distilled.all(n),
           evidence: evidence.all(n).map((edge) => ({
@@ -221,7 +224,7 @@ export function* exportPages(parts: ExportingParts, audience: Audience): Generat
   const places = new Set(before.flatMap(([type, fields]) => (type === 'place' ? [fields.number] : [])));
   const page =
     store.sql<AtomRow>(`SELECT a.n, place, iif(retired & ${DEPARTED}, (SELECT path FROM places WHERE n = place), f.path) AS file,
-    part, origin, lineage, labels, inherited, domain, topics, confidential, retired,
+    part, origin, lineage, labels, inherited, domain, topics, confidential, given_kind AS kind, review, retired,
       iif(message = a.n, NULL, ${ID_OF('message')}) AS message
     FROM atoms a CROSS JOIN passages t ON t.atom = a.n LEFT JOIN files f ON f.n = a.file
     WHERE a.n > ? AND a.n < ? AND NOT retired & ${ERASING | EMPTIED} ORDER BY a.n LIMIT ${PAGE}`);

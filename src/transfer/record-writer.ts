@@ -1,6 +1,7 @@
 import type { Standing } from '../continuity/standing.ts';
 import type { RunKind } from '../contract/answers/runs.ts';
-import { mirrorsDeletions } from '../contract/source-kinds.ts';
+import type { Kind } from '../contract/labels.ts';
+import { mirrorsDeletions, traitsOf } from '../contract/source-kinds.ts';
 import { clean } from '../ingest/drafts.ts';
 import type { SourceParts } from '../ingest/source-changes.ts';
 import { REVERTED, SEVERED } from '../memory/atoms.ts';
@@ -9,6 +10,7 @@ import { MEND } from '../memory/mends.ts';
 import type { Run } from '../memory/runs.ts';
 import type { Source } from '../memory/sources.ts';
 import type { Records } from '../sources/libraries/export-format.entry.ts';
+import { WORKSPACE_AGENT } from '../sources/workspace.ts';
 import type { Transaction } from '../store/store.ts';
 import { bitsOf, CONTAINED } from '../text/labels/bits.ts';
 import { passageOf } from '../text/passages.ts';
@@ -24,6 +26,14 @@ export interface WriterParts extends SourceParts {
 
 type Atom = Records['atom'];
 type Edge = Atom['evidence'][number];
+
+/** Version 1 does not say which kinds were given. Those of notes, distilled facts and a workspace's lists were. */
+function givenKindOf({ kind, overrides, speaker, evidence, ref }: Atom, source: Source): Kind | undefined {
+  if (overrides.kind !== undefined) return overrides.kind ?? undefined;
+  const isListed = speaker === WORKSPACE_AGENT && /(?:^|\/)(?:lessons|state\/\w+)\.md$/i.test(ref ?? '');
+  const isTold = traitsOf(source.kind).medium === 'told' || evidence.some(({ quote }) => quote !== null);
+  return (isListed || isTold) && kind !== 'remark' ? kind : undefined;
+}
 
 /**
  * Writes an export's records into the store. What is here already is only ever
@@ -205,7 +215,7 @@ export class RecordWriter {
           message,
           role: atom.role,
           form: atom.form ?? (mirrorsDeletions(source.kind) ? 'document' : 'words'),
-          kind: atom.kind,
+          kind: givenKindOf(atom, source),
           part: atom.part,
         },
         conversation: beside.get(message) ?? memory.transitions.conversation(tx, source.id, name),
@@ -220,6 +230,7 @@ export class RecordWriter {
       },
       this.#runs.get(atom.run ?? '')?.n,
     );
+    if (atom.review !== 'open') memory.transitions.relabel(tx, n, { review: atom.review });
     // The other store's reader may have been an earlier one.
     if (atom.file !== null && !mirrorsDeletions(source.kind))
       memory.mends.set(tx, [n], !atom.form && atom.role === 'person' ? MEND.judge : MEND.compare);
@@ -247,6 +258,7 @@ export class RecordWriter {
   #tighten(tx: Transaction, n: number, atom: Atom): void {
     const { transitions } = this.#parts.memory;
     transitions.relabel(tx, n, { enforced: bitsOf(atom) | (atom.contained ? CONTAINED : 0) });
+    if (atom.review === 'dismissed') transitions.relabel(tx, n, { review: atom.review });
     if (atom.overrides.retired) transitions.retire(tx, n, SEVERED);
     if (this.#runs.get(atom.run ?? '')?.reverted) transitions.retire(tx, n, REVERTED);
   }

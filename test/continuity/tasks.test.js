@@ -145,10 +145,10 @@ t.test(
     const text = await unframed();
     t.match(
       text,
-      /^Status: 1 on hold, 1 active task, 1 recent decision\. .*\n.*\nOn hold \(held by the person on .*\n.*checkout.*\nWhy:\n.*Dana.*\nActive task:\n.*fuzzy.*\nRecent decisions:\n.*refunds.*\nLessons:\n.*claude-code \(an assistant\).*fifty/,
+      /^Status: 1 on hold, 1 active task, 1 recent decision\. .*\n.*\nOn hold \(held by the person on .*\n.*checkout.*\nWhy:\n.*Dana.*\nActive task:\n.*fuzzy.*\nWhere an earlier conversation stopped:\n(?:.*\n){1,4}Recent decisions:\n.*refunds.*\nLessons:\n.*claude-code \(an assistant\).*fifty/,
     );
-    t.notMatch(text, 'Haskell', "an assistant's passing words are no decision");
-    s.now += 90 * 86_400_000;
+    t.notMatch(text, /Recent decisions.*Haskell/s, "an assistant's passing words are no decision");
+    s.now += 86_400_000;
     t.equal(await unframed(), text);
   },
 );
@@ -376,19 +376,16 @@ t.test("from a pipe the command line keeps a task under its own name, and with a
 
 t.test('the capsule says who the person is and how they work, without what is superseded or elsewhere', async (t) => {
   const [here, there] = [project(), project()];
-  await there.say(['My name is Ines Barros.', 'We decided to shard the ledger by region.', 'ok thanks']);
-  await here.say([
-    'I prefer tabs for indentation.',
-    'Our API runs on Express.',
-    'I prefer spaces for indentation now.',
-  ]);
-  await here.say(["I'm working on the billing rewrite this quarter.", 'I need to call the printer people.']);
+  await there.say(['Always sign the release tags.', 'We decided to shard the ledger by region.']);
+  await here.say(['My name is Ines Barros.', 'I prefer tabs for indentation.', 'Our API runs on Express.']);
+  await here.say(['From now on use spaces for indentation instead of tabs.', 'What does this module do?']);
+  await here.run('note add', { text: 'The exporter needs a bucket in Frankfurt.' });
   const text = await here.capsule();
   t.match(
     text,
-    /Who the person is:\n.*Ines[\s\S]*How they like to work:\n.*spaces[\s\S]*About this project:\n.*billing.*\n.*Express/,
+    /Who the person is:\n.*Ines.*\nHow they like to work:\n.*spaces.*\nAssistants' notes:\n.*codex.*bucket/,
   );
-  t.notMatch(text, /prefer tabs|shard|thanks|printer/);
+  t.notMatch(text, /prefer tabs|shard|release tags|Express/);
 });
 
 t.test("a pin feeds its caller's capsule with the current answer, and its words are the caller's alone", async (t) => {

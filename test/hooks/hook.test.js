@@ -4,6 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import t from 'tap';
+import { holdWork } from '../continuity/work.js';
 import { DORY, eventually, ROOT, Scratch } from '../support/scratch.js';
 
 const PREFERENCE = 'I prefer tabs to spaces in every repository.';
@@ -119,6 +120,29 @@ t.test("Cursor gets its own reply, and no more than Cursor may hear under anothe
   await s.ask('permissions set cursor --sharing nothing');
   t.same(JSON.parse(await hook(cursor('beforeSubmitPrompt', { prompt: ASKED }), '')), { continue: true });
   t.equal(await hook({ ...start(fresh()), cursor_version: '3.20' }), '');
+});
+
+t.test("a failed command is known from each client's own report, and one that worked is not", async (t) => {
+  const error = 'Error: the walrus table is locked by another session';
+  const cwd = s.path('seeds');
+  mkdirSync(s.path('seeds/.git'), { recursive: true });
+  const steps = [{ prompt: 'Seed it.' }, { run: 'node seed.js', fails: error }, { run: 'node seed.js --force' }];
+  holdWork(s, { id: 'seeding', cwd }, steps);
+  await s.person('source connect --kind claude-code --domain work');
+  await s.idle();
+  const event = (name, more) => ({
+    hook_event_name: name,
+    session_id: fresh(),
+    cwd,
+    tool_input: { command: 'node seed.js' },
+    ...more,
+  });
+  const report = (rest) => event('AfterTool', { tool_response: { llmContent: `Output: ${error}${rest}` } });
+  t.match(await context(event('PostToolUseFailure', { error: `Exit code 1\n${error}` })), '--force');
+  t.match(await context(report('\nExit Code: 1'), '--assistant gemini-cli'), '--force');
+  t.equal(await hook(report(''), '--assistant gemini-cli'), '');
+  t.equal(await hook(event('PostToolUseFailure', { error, is_interrupt: true })), '');
+  t.equal(await hook(event('PostToolUseFailure', { error, cursor_version: '3.20' })), '', 'Cursor may hear nothing');
 });
 
 t.test('the folder on standard input decides which sealed project is open', async (t) => {

@@ -4,9 +4,9 @@ import { Hosted } from '../support/in-process.js';
 
 const DAY = 86_400_000;
 
-/** A daemon on keywords alone, which takes messages without an import's file and approval. */
-export async function knowing(t) {
-  const dory = await Hosted.onboarded(t);
+/** A daemon that takes messages without an import's file and approval. */
+export async function knowing(t, options) {
+  const dory = await Hosted.onboarded(t, options);
   let day = 0;
   /** Each message is a day after the last, in a conversation of its own. `hidden` makes it personal. */
   dory.hear = async (...messages) => {

@@ -1,6 +1,6 @@
 import t from 'tap';
+import { dot } from '../../src/memory/vector-rows.ts';
 import { Embedder } from '../../src/models/embedder.ts';
-import { dot } from '../../src/recall/vector-rows.ts';
 import { assess, THRESHOLDS } from '../../src/text/labels/assessment.ts';
 import { fromBits } from '../../src/text/labels/bits.ts';
 import { oddsByWords, secondedByWords } from '../../src/text/labels/by-words.ts';

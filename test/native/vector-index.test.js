@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import t from 'tap';
 import { AtomSet } from '../../src/memory/atom-set.ts';
+import { VectorIndex } from '../../src/memory/vector-index.ts';
+import { scanInJavaScript, toRow } from '../../src/memory/vector-rows.ts';
 import { addon } from '../../src/platform/addon.ts';
 import { packageRoot } from '../../src/platform/package-files.ts';
-import { VectorIndex } from '../../src/recall/vector-index.ts';
-import { scanInJavaScript, toRow } from '../../src/recall/vector-rows.ts';
 import { Store } from '../../src/store/store.ts';
 
 const DIMENSIONS = 384;

@@ -56,7 +56,8 @@ t.test('adding needs the person, and writes a private, recorded file that git an
 
 t.test('every kind of narrowing has reached the file when its verb returns', async (t) => {
   const acme = folder('acme');
-  await s.person('remember "I prefer Helix in the editor."  --domain work', { cwd: acme });
+  const { atom_id } = await s.person('remember "I prefer Helix in the editor."  --domain work', { cwd: acme });
+  await s.person(`suggestion accept ${atom_id} --everywhere`);
   const source = async (text) => (await s.import([text], '--domain work')).source_id;
   const [jujutsu, kitty] = [await source('I prefer Jujutsu to git.'), await source('I prefer Kitty as a terminal.')];
   for (const [word, narrow] of [

@@ -1,13 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { ROLES } from '../../src/contract/labels.ts';
+import { KINDS, ROLES } from '../../src/contract/labels.ts';
 import { AtomColumns, READY } from '../../src/memory/atom-columns.ts';
 import { AtomSet } from '../../src/memory/atom-set.ts';
+import { Mentions } from '../../src/memory/mentions.ts';
 import { Supersession } from '../../src/memory/supersession.ts';
+import { VectorIndex } from '../../src/memory/vector-index.ts';
+import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
 import { RecallIndex } from '../../src/recall/recall-index.ts';
 import { Store } from '../../src/store/store.ts';
-import { claimsOf } from '../../src/text/claims/claims.ts';
-import { proseOf } from '../../src/text/sentences.ts';
+import { findingOf } from '../../src/text/kinds/bearing.ts';
+import { kindOddsOf } from '../../src/text/kinds/by-words.ts';
 import { indexTerms } from '../../src/text/terms.ts';
 
 export const NOW = Date.parse('2026-03-11T12:00:00Z');
@@ -24,23 +27,20 @@ export class Memory {
     // The index reads passages alone, so their atoms' rows are left out.
     this.store.sql('PRAGMA foreign_keys = OFF').run();
     this.columns = new AtomColumns();
-    this.supersession = new Supersession(this.store, this.columns);
-    this.index = new RecallIndex(this.store, this.columns, lanes, this.supersession);
+    const vectors = new VectorIndex(this.store, EMBEDDING_MODEL.version, EMBEDDING_MODEL.dimensions);
+    this.supersession = new Supersession({
+      columns: this.columns,
+      vectors,
+      read: (n) => ({ text: this.texts.get(n), title: null }),
+      evidenceOf: () => undefined,
+      areApart: () => false,
+    });
+    const searched = { atoms: this, vectors, supersession: this.supersession, mentions: new Mentions(this.store) };
+    this.index = new RecallIndex(this.store, searched, lanes);
   }
 
   /** Without a `conversation` or a `message`, an atom has one of its own. */
-  add({
-    text,
-    conversation,
-    message,
-    role = 'person',
-    speaker = null,
-    at,
-    place = 1,
-    project = null,
-    vector,
-    hidden = false,
-  }) {
+  add({ text, conversation, message, role = 'person', speaker = null, at, place = 1, vector, hidden = false }) {
     const n = this.columns.end;
     const terms = indexTerms(text);
     const saidAt = at === undefined ? null : new Date(at).getTime();
@@ -49,11 +49,13 @@ export class Memory {
         .sql("INSERT INTO passages (atom, id, origin, statement, text) VALUES (?, ?, '', '', ?)")
         .run(n, randomUUID(), text);
       this.index.added(tx, n, terms);
-      this.supersession.note(tx, n, claimsOf(proseOf(text), role), { saidAt, project, title: null });
       if (vector) this.index.vectors.add(tx, n, vector);
     });
+    const { kind, bearing } = findingOf({ text, role, form: 'words', isTold: false }, () => kindOddsOf(text));
     this.columns.set({
       n,
+      kind: KINDS.indexOf(kind),
+      bearing,
       place,
       conversation: this.#number('conversation', conversation, n),
       message: this.#number('message', message, n),

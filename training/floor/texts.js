@@ -1,9 +1,12 @@
 // All that the floor is fitted on: the examples, their mixes, and work that nobody wrote for the purpose.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { oddsByWords } from '../../src/text/labels/by-words.ts';
 import { splitIntoPassages } from '../../src/text/passages.ts';
+import { hashOf, validates } from '../examples.js';
+import { readKindExamples } from '../kinds/examples.js';
 import { readTrainingHistories } from '../ranking/histories.js';
-import { exampleOf, hashOf, readExamples } from './examples.js';
+import { readExamples } from './examples.js';
 import { mixer, SPLIT } from './mixing.js';
 
 const PACKAGES = join(import.meta.dirname, '../../node_modules');
@@ -12,7 +15,7 @@ function sample(texts, count, file) {
   return [...new Set(texts.flatMap(splitIntoPassages))]
     .sort((first, second) => hashOf(first) - hashOf(second))
     .slice(0, count)
-    .map((text) => exampleOf(text, ['work'], 'en', file));
+    .map((text) => ({ text, classes: ['work'], language: 'en', file, isPrivate: false, validates: validates(text) }));
 }
 
 /** Real technical writing, from the installed packages. None of it is kept in this repository. */
@@ -26,6 +29,14 @@ function typedPrompts() {
   const folder = join(import.meta.dirname, '../pastes/prompts');
   const prompts = readdirSync(folder).flatMap((file) => readFileSync(join(folder, file), 'utf8').split(/^=====$/m));
   return prompts.filter((prompt) => !prompt.includes('«'));
+}
+
+/** What developers type to steer an assistant. It has no labels of its own for the floor, so what may be private is left out. */
+function steering() {
+  const isWork = ({ file, classes: [name] }) =>
+    !['life', 'notes', 'statements'].includes(file) && !['fact', 'self'].includes(name);
+  const texts = readKindExamples().flatMap((example) => (isWork(example) && !example.isPart ? example.text : []));
+  return texts.filter((text) => oddsByWords(text).sensitive < 0.75);
 }
 
 function mixesOf({ isPrivate, classes: [name], text }) {
@@ -53,6 +64,7 @@ export function trainingTexts() {
     ...histories,
     ...sample(readmes(), 600, 'readmes'),
     ...sample(typedPrompts(), 800, 'prompts'),
+    ...sample(steering(), 8000, 'kinds'),
     ...mixes,
   ];
 }

@@ -27,6 +27,8 @@ export interface Hook {
   at: string[];
   value: { command: string; type?: 'command'; timeout: number };
   grouped: boolean;
+  /** The one tool for which a group's event counts. */
+  matcher?: string;
 }
 
 export interface Text {

@@ -90,7 +90,7 @@ export class JsonEditor implements Editor<JsonEdit> {
 
   #insert(text: string, edit: JsonEdit, memo: Memo): string {
     const inList = edit.kind !== 'entry';
-    const value = edit.kind === 'hook' && edit.grouped ? { hooks: [edit.value] } : edit.value;
+    const value = edit.kind === 'hook' && edit.grouped ? { matcher: edit.matcher, hooks: [edit.value] } : edit.value;
     let parent = this.#root(text) as Node;
     for (let depth = 0; ; depth++) {
       const [at, key] = [edit.at.slice(0, depth), edit.at[depth]];

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { count, line, reach, said, time, words } from './fields.ts';
 
-/** The sections of the standing capsule. The first four hold tasks. */
+/** The sections of the standing capsule. The first four hold tasks. The last stands alone, after a failed command. */
 const PARTS = [
   'hold',
   'active',
   'interrupted',
   'archive',
+  'stopped',
   'decision',
   'lesson',
   'pinned',
@@ -14,6 +15,8 @@ const PARTS = [
   'preference',
   'project',
   'general',
+  'note',
+  'fix',
 ] as const;
 export type Part = (typeof PARTS)[number];
 
@@ -29,7 +32,7 @@ export const standingState = z.object({
     z.object({
       part: words(PARTS),
       atom_ids: z.array(z.string()),
-      detail_ids: z.array(z.string()).describe("A hold's reason, or the latest request within a task"),
+      detail_ids: z.array(z.string()).describe("A hold's reason, the latest request within a task, or an outcome"),
       ...stopped.partial().shape,
       outcome: outcome.optional(),
     }),

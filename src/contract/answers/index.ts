@@ -22,6 +22,7 @@ import { RUN_ANSWERS } from './runs.ts';
 import { SANDBOX_ANSWERS } from './sandboxes.ts';
 import { SETUP_ANSWERS } from './setup.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
+import { SUGGESTION_ANSWERS } from './suggestions.ts';
 
 /** Each answer's fields by contract, without the `contract` field that all of them carry. */
 export const ANSWER_SCHEMAS = {
@@ -42,6 +43,7 @@ export const ANSWER_SCHEMAS = {
   ...RUN_ANSWERS,
   ...CONTINUITY_ANSWERS,
   ...CONVERSATION_ANSWERS,
+  ...SUGGESTION_ANSWERS,
   ...DIAGNOSTIC_ANSWERS,
   ...INSTALLATION_ANSWERS,
   ...APP_ANSWERS,

@@ -1,4 +1,4 @@
-import { DOMAINS, TOPICS } from '../labels.ts';
+import { DOMAINS, KINDS, TOPICS } from '../labels.ts';
 import { argument, assistant, choice, flag, optionalArgument, several, text, toggle } from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
@@ -101,7 +101,7 @@ export const GATE_VERBS = {
     examples: ['sever <atom-id>'],
   },
   correct: {
-    summary: "Fix an atom's labels or its statement",
+    summary: "Fix an atom's labels, its kind or its statement",
     effect: 'widen',
     agentMayRun: false,
     runs: 'daemon',
@@ -110,6 +110,7 @@ export const GATE_VERBS = {
       domain: choice(DOMAINS, 'Its domain'),
       topics: several(TOPICS, 'Its sensitive topics: a list or none'),
       confidential: toggle('Keep it to its own project'),
+      kind: choice(KINDS, 'Its kind'),
       text: text('text', 'What it should say; the old statement is severed', 2000),
       undo: flag('Take back the last correction or sever of this atom'),
     },

@@ -12,11 +12,14 @@ import {
 } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
 
-/** The hook sends no more of a prompt than this. */
+/** The hook sends no more of a prompt, a command or its output than this. */
 export const LONGEST_PROMPT = 20_000;
 
-/** `start`: the context is new or was compacted. `resume`: it is kept. `turn`: a prompt, from a client with no start. */
-const MOMENTS = ['start', 'resume', 'prompt', 'turn'] as const;
+/**
+ * `start`: the context is new or was compacted. `resume`: it is kept. `turn`: a prompt, from a client with no start.
+ * `failure`: a command has failed.
+ */
+const MOMENTS = ['start', 'resume', 'prompt', 'turn', 'failure'] as const;
 export type Moment = (typeof MOMENTS)[number];
 
 /** A client passes an empty argument when the person typed nothing after the command. */
@@ -44,6 +47,8 @@ export const HOOK_VERBS = {
     parameters: {
       moment: required(choice(MOMENTS, 'Where the conversation stands')),
       prompt: text('text', 'What the person typed', LONGEST_PROMPT),
+      command: text('text', 'The command that failed', LONGEST_PROMPT),
+      output: text('text', 'What it printed', LONGEST_PROMPT),
       until: number('ms', 'When the hook gives up, in milliseconds since 1970', 0, Number.MAX_SAFE_INTEGER),
     },
     answer: 'dory-hook-context/1',

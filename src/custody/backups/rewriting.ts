@@ -62,7 +62,7 @@ async function settle(store: Store, path: string): Promise<void> {
   store.dropSetting('ledger has a head');
   const memory = openMemory(store, Date.now);
   const gate = new Gate(store, memory, `${path}.head`, Date.now);
-  const index = new RecallIndex(store, memory.atoms.columns, NO_MODELS, memory.supersession);
+  const index = new RecallIndex(store, memory, NO_MODELS);
   const parts = { store, memory, gate, index, clock: Date.now, log: new Log(`${path}.log`, Date.now) };
   const standing = new Standing(parts);
   memory.transitions.follow(index, gate.rules, standing.tasks);

@@ -1,12 +1,12 @@
 // Orders lines of past work, and tells whether they hold an answer, by the weights that `training/ranking/` fits.
 
 import { KINDS, type Kind } from '../../contract/labels.ts';
+import type { VectorIndex } from '../../memory/vector-index.ts';
 import { isNarration, onlyLooks } from '../../text/substance.ts';
 import { byScore, type Signals } from '../fusion.ts';
 import type { Query } from '../query.ts';
 import { distinct, type Shortlisted, type TextOf } from '../shortlist.ts';
 import { ASSISTANT, type Survey } from '../survey.ts';
-import type { VectorIndex } from '../vector-index.ts';
 import { PERSON } from './exchanges.ts';
 import { FEATURES, type Measured, measureWork } from './features.ts';
 import fitted from './ranking.weights.json' with { type: 'json' };

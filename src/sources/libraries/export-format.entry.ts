@@ -1,7 +1,7 @@
 // The records of `dory export`. Every later release must read what this describes: see docs/imports.md.
 import { z } from 'zod';
 import { ASSISTANT_NAME } from '../../contract/assistants.ts';
-import { DOMAINS, FORMS, KINDS, ROLES, TOPICS } from '../../contract/labels.ts';
+import { DOMAINS, FORMS, KINDS, REVIEWS, ROLES, TOPICS } from '../../contract/labels.ts';
 import { SOURCE_KINDS } from '../../contract/source-kinds.ts';
 
 const id = z.string().regex(/^[a-z]{3}_\w{1,64}$/);
@@ -17,6 +17,7 @@ const overrides = z.object({
   domain: domain.nullable(),
   topics: topics.nullable(),
   confidential: z.boolean().nullable().default(null),
+  kind: z.enum(KINDS).nullable().optional(),
   retired: z.boolean(),
 });
 
@@ -102,6 +103,7 @@ export const RECORDS = {
     found: labels,
     inherited: labels,
     overrides,
+    review: z.enum(REVIEWS).default('open'),
     run: id.nullable(),
     distilled_in: z.array(id),
     evidence: z.array(

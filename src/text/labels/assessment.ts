@@ -24,16 +24,16 @@ export interface Thresholds {
 
 export const THRESHOLDS: Record<'classifier' | 'words', Thresholds> = {
   classifier: {
-    sensitive: 0.4,
-    doubtful: 0.15,
-    reply: 0.5,
+    sensitive: 0.3,
+    doubtful: 0.1,
+    reply: 0.4,
     action: 0.75,
     sure: 0.88,
     trace: 0.1,
-    confidential: 0.3,
-    jobSearch: 0.25,
+    confidential: 0.2,
+    jobSearch: 0.15,
     personal: 0.4,
-    personalInRepository: 0.85,
+    personalInRepository: 0.75,
   },
   words: {
     sensitive: 0.45,

@@ -2,11 +2,11 @@
 import { hash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
-import { featuresOf } from '../../src/models/floor-head.ts';
-import { loadEncoder } from '../../test/support/encoder.js';
+import { EMBEDDING_MODEL } from '../src/models/catalogue.ts';
+import { featuresOf } from '../src/models/heads.ts';
+import { loadEncoder } from '../test/support/encoder.js';
 
-export const CACHE = join(import.meta.dirname, '../../.cache/training');
+export const CACHE = join(import.meta.dirname, '../.cache/training');
 const [STATES, INDEX] = [join(CACHE, 'states.bf16'), join(CACHE, 'states.index')];
 
 function toBfloat16(values) {

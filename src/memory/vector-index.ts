@@ -1,6 +1,6 @@
 import { DoryError } from '../contract/errors.ts';
-import type { AtomSet } from '../memory/atom-set.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import type { AtomSet } from './atom-set.ts';
 import { dot, SCALE_BYTES, scaleOf, scan, toRow, toVector } from './vector-rows.ts';
 
 /** Rows lie in blocks of this many, by atom number, so that growing copies nothing. A multiple of 8, for the bitmap. */

@@ -1,0 +1,128 @@
+// When a task that was only inferred from a prompt is over, though nobody has said so.
+import { FORMS, ROLES } from '../contract/labels.ts';
+import type { AtomSet } from '../memory/atom-set.ts';
+import type { Atoms } from '../memory/atoms.ts';
+import { DAY } from '../platform/clock.ts';
+import { FINISHED, UNFINISHED } from '../text/kinds/bearing.ts';
+import { taskTerms } from '../text/task-wording.ts';
+import type { Ending, Task } from './board.ts';
+
+const [PERSON, ASSISTANT] = [ROLES.indexOf('person'), ROLES.indexOf('assistant')];
+const ACTION = FORMS.indexOf('action');
+/** A task that has been left alone for longer is history. */
+const OLD = 7 * DAY;
+/** So many prompts in a row about other things show that the person has moved on. */
+const OTHER_PROMPTS = 4;
+/** A prompt of fewer terms is an assent or a nudge. */
+const FEWEST_TERMS = 3;
+
+export interface Project {
+  atoms: Atoms;
+  reach: AtomSet;
+  /** The places of its conversations. */
+  places: ReadonlySet<number>;
+  now: number;
+}
+
+/** Follows the work on one task through the atoms that came after its last move. */
+class Course {
+  /** The commit, pull request or closing reply after which nothing was reported as left. */
+  finish: number | undefined;
+  lastWorkedAt: number;
+  #otherPrompts = 0;
+  /** The latest reply, until it turns out whether it closes its exchange. */
+  #reply = { atom: 0, marks: 0 };
+  readonly #atoms: Atoms;
+  readonly #terms: ReadonlySet<string>;
+
+  constructor(atoms: Atoms, { begun, step, last }: Task) {
+    this.#atoms = atoms;
+    this.#terms = new Set([...begun.terms.slice(1), ...(step?.terms.slice(1) ?? [])]);
+    this.lastWorkedAt = last.at;
+  }
+
+  get hasMovedOn(): boolean {
+    return this.#otherPrompts >= (this.finish ? 1 : OTHER_PROMPTS);
+  }
+
+  follow(turns: readonly number[]): void {
+    const { columns } = this.#atoms;
+    const { role, form, message, bearing } = columns;
+    for (const n of turns) {
+      const marks = (bearing[n] as number) & (FINISHED | UNFINISHED);
+      if (role[n] !== ASSISTANT) {
+        this.#closeExchange();
+        if (role[n] === PERSON && message[n] === n) this.#hear(n);
+        if (this.hasMovedOn) return;
+      } else if (form[n] === ACTION) {
+        if (marks) this.finish = n;
+        this.#reply = { atom: 0, marks: 0 };
+      } else if (message[n] === message[this.#reply.atom]) this.#reply.marks |= marks;
+      else this.#reply = { atom: n, marks };
+      if (this.#otherPrompts === 0) this.lastWorkedAt = Math.max(this.lastWorkedAt, columns.recency(n) || 0);
+    }
+    this.#closeExchange();
+  }
+
+  #closeExchange(): void {
+    const { atom, marks } = this.#reply;
+    if (marks & UNFINISHED) this.finish = undefined;
+    else if (marks) this.finish ??= atom;
+    this.#reply = { atom: 0, marks: 0 };
+  }
+
+  #hear(prompt: number): void {
+    if ((this.#atoms.columns.length[prompt] as number) < FEWEST_TERMS) return;
+    const isAboutIt = taskTerms(this.#atoms.read(prompt).text).some((term) => this.#terms.has(term));
+    this.#otherPrompts = isAboutIt ? 0 : this.#otherPrompts + 1;
+  }
+}
+
+/** The turns of the task's own conversation after its last move, up to a time. */
+function turnsAfter({ atoms: { columns }, reach }: Project, { last }: Task, until: number): number[] {
+  const turns: number[] = [];
+  for (
+    let n = columns.next[last.atom] ?? 0;
+    n !== 0 && !((columns.saidAt[n] as number) >= until);
+    n = columns.next[n] ?? 0
+  )
+    if (reach.has(n) && columns.message[n] !== last.message) turns.push(n);
+  return turns;
+}
+
+/** What was said in the project's other conversations after a time, in order. */
+function turnsElsewhere({ atoms: { columns }, reach, places }: Project, { last }: Task, after: number): number[] {
+  const { end, saidAt, place, conversation } = columns;
+  const turns: number[] = [];
+  for (let n = 1; n < end; n++)
+    if (
+      (saidAt[n] as number) > after &&
+      conversation[n] !== last.conversation &&
+      places.has(place[n] as number) &&
+      reach.has(n)
+    )
+      turns.push(n);
+  return turns.sort((a, b) => (saidAt[a] as number) - (saidAt[b] as number) || a - b);
+}
+
+/** How an inferred task has ended, if it has. For one that another took the place of, `until` is when. */
+export function endingOf(project: Project, task: Task, until: number = Number.POSITIVE_INFINITY): Ending | undefined {
+  const { atoms, now } = project;
+  const course = new Course(atoms, task);
+  course.follow(turnsAfter(project, task, until));
+  const isOld = (): boolean => course.lastWorkedAt > 0 && now - course.lastWorkedAt > OLD;
+  const isOpen = !course.finish && !course.hasMovedOn && until === Number.POSITIVE_INFINITY;
+  // The work may have been carried on with another assistant.
+  if (isOpen && !isOld()) course.follow(turnsElsewhere(project, task, course.lastWorkedAt));
+  const { finish: atom, lastWorkedAt } = course;
+  if (atom) {
+    const { speakers, speaker, message } = atoms.columns;
+    const assistant = speakers[speaker[atom] ?? 0] || 'an assistant';
+    return {
+      outcome: 'done',
+      by: { atom, message: message[atom] ?? 0, assistant, at: atoms.columns.recency(atom) || 0 },
+    };
+  }
+  if (until < Number.POSITIVE_INFINITY || !(course.hasMovedOn || isOld())) return undefined;
+  return { outcome: 'set_aside', by: { ...task.last, at: lastWorkedAt } };
+}
