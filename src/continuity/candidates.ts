@@ -56,7 +56,8 @@ export function standingOf({ atoms, places, imports }: Memory, n: number): 'conf
 function isNoted({ atoms, places }: Memory, n: number): boolean {
   const { role, kind, bearing, review, place, speaker, speakers } = atoms.columns;
   if (role[n] !== ASSISTANT || REVIEWS[review[n] ?? 0] === 'dismissed') return false;
-  if (['task', 'remark'].includes(KINDS[kind[n] ?? 0] ?? '')) return false;
+  // A task that was recorded as one is on the board. A note that only reads like one is still a note.
+  if (KINDS[kind[n] ?? 0] === 'task' && (bearing[n] ?? 0) & GIVEN) return false;
   return speakers[speaker[n] ?? 0] === WORKSPACE_AGENT
     ? ((bearing[n] ?? 0) & GIVEN) !== 0
     : places.mediumOf(place[n] ?? 0) === 'told';

@@ -15,6 +15,8 @@ export function sayingTheSame({ atoms, vectors }: Memory): (n: number, other: nu
   return (n, other) => {
     const [first, second] = [termsOf(n), termsOf(other)];
     const shared = [...first].filter((term) => second.has(term)).length;
+    // One word in place of another gives another value, as `staging` does for `main`.
+    if (first.size === shared + 1 && second.size === shared + 1) return false;
     const share = shared / (first.size + second.size - shared || 1);
     return share >= SAME_WORDS.alone || (share >= SAME_WORDS.seconded && likeness(n, other) >= SAME_MEANING);
   };

@@ -200,6 +200,8 @@ function isPlainChange({ earlier, later }: Pair): boolean {
 export function replaces(pair: Pair): boolean {
   if (pair.later.isUnrealised || isOfAnother(pair)) return false;
   if (isPlainChange(pair)) return true;
+  // A change that is told again has no word of its own.
+  if ([...pair.later.terms].every((term) => pair.earlier.terms.has(term))) return false;
   const [{ related, exact }, features] = [
     pair.cosine === undefined ? FITTED.words : FITTED.meaning,
     featuresOf(pair, COMMON),

@@ -64,7 +64,11 @@ t.test('every assistant is set up in an empty home, once, and leaves it empty', 
   t.match(JSON.parse(read(s, '.claude.json')).mcpServers.dory, server('claude-code'));
   t.same(JSON.parse(read(s, '.claude/settings.json')), {
     permissions: { allow: ['mcp__dory__dory_recall', 'mcp__dory__dory_open'] },
-    hooks: { SessionStart: hook('claude-code', 5), UserPromptSubmit: hook('claude-code', 5) },
+    hooks: {
+      SessionStart: hook('claude-code', 5),
+      UserPromptSubmit: hook('claude-code', 5),
+      PostToolUseFailure: [{ matcher: 'Bash', ...hook('claude-code', 5)[0] }],
+    },
   });
   t.same(parseToml(read(s, '.codex/config.toml')), {
     mcp_servers: {
@@ -77,7 +81,10 @@ t.test('every assistant is set up in an empty home, once, and leaves it empty', 
   });
   t.same(JSON.parse(read(s, '.gemini/settings.json')), {
     mcpServers: { dory: server('gemini-cli') },
-    hooks: { BeforeAgent: hook('gemini-cli', 5000) },
+    hooks: {
+      BeforeAgent: hook('gemini-cli', 5000),
+      AfterTool: [{ matcher: 'run_shell_command', ...hook('gemini-cli', 5000)[0] }],
+    },
   });
   t.same(
     parseToml(read(s, '.gemini/policies/dory.toml')).rule.map((rule) => rule.toolName),

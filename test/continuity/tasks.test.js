@@ -138,8 +138,9 @@ t.test(
   'the capsule has a status line, then holds, the active task and decisions, and is the same each time',
   async (t) => {
     const { say, run, capsule } = project();
-    await say([CHECKOUT, WAIT, SEARCH, 'We decided to keep refunds on the old gateway.']);
+    await say('We decided to keep refunds on the old gateway.');
     await say('We decided to rewrite it all in Haskell.', { role: 'assistant' });
+    await say([CHECKOUT, WAIT, SEARCH]);
     await run('note add', { text: 'The sandbox rejects amounts under fifty cents.', kind: 'lesson' }, 'claude-code');
     const unframed = async () => (await capsule()).split('\n').slice(1).join('\n');
     const text = await unframed();
@@ -378,7 +379,7 @@ t.test('the capsule says who the person is and how they work, without what is su
   const [here, there] = [project(), project()];
   await there.say(['Always sign the release tags.', 'We decided to shard the ledger by region.']);
   await here.say(['My name is Ines Barros.', 'I prefer tabs for indentation.', 'Our API runs on Express.']);
-  await here.say(['From now on use spaces for indentation instead of tabs.', 'What does this module do?']);
+  await here.say(['From now on use spaces for indentation instead of tabs.', 'What does the billing module do?']);
   await here.run('note add', { text: 'The exporter needs a bucket in Frankfurt.' });
   const text = await here.capsule();
   t.match(

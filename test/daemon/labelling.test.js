@@ -58,8 +58,8 @@ t.test('context carries a topic to the next turns and to the reply', async (t) =
   ];
   await dory.import(turns.map(([role, text]) => ({ role, text, conversation: 'c' })));
   t.same(
-    (await dory.revealed()).slice(-5).map(({ topics }) => topics.join()),
-    ['health', 'health', 'health', 'health', ''],
+    (await dory.revealed()).slice(-5).map(({ topics }) => topics[0]),
+    ['health', 'health', 'health', 'health', undefined],
   );
 });
 

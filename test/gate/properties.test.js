@@ -221,6 +221,7 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
     'never-say': (_, n) => pick([{ name: pick(WORDS, n) }, { topic: 'money', scope: 'all' }], n),
     'project seal': (_, n) => ({ project: pick(PROJECTS, n) }),
     sever: (built, n) => ({ atomId: atomOf(built, n) }),
+    'suggestion dismiss': (built, n) => ({ ids: [atomOf(built, n)] }),
     'source set': (built, n) => ({
       sourceId: sourceOf(built, n),
       contained: pick([true, false], n >> 2),

@@ -86,7 +86,7 @@ t.test('a revert holds through imports, other settings and a restart, until the 
 t.test('a sever and a revert are undone apart, and reverting a correction brings nothing back', async (t) => {
   await load(['The lynx queue holds 5 jobs.', 'The lynx cache holds 6 keys.']);
   const { run_id: runId, atoms } = await latest();
-  const [queue, cache] = atoms.map(({ atom_id }) => atom_id);
+  const [queue, cache] = ['queue', 'cache'].map((word) => atoms.find(({ text }) => text.includes(word)).atom_id);
   await agent('sever', { atomId: queue });
   await agent('revert', { runId });
   await agent('sever', { atomId: cache });

@@ -74,7 +74,9 @@ t.test('a recall is a dated, attributed capsule, on record, whose lines can be o
   }
   t.equal((await claude.call('dory_open', { ref: `dory://line/dis_other/${handles[0]}` })).error.code, 'NOT_FOUND');
   t.match(await read(claude, `dory://memory/${(await dory.ask('recall Fastify')).lines[0].atom_id}`), /Fastify/);
-  t.match(await read(claude, 'dory://capsule'), /I prefer tabs[\s\S]*Fastify/);
+  const standing = await read(claude, 'dory://capsule');
+  t.match(standing, /I prefer tabs/);
+  t.notMatch(standing, /Fastify/, 'a decision of no known project is not said unasked');
   t.match(JSON.parse(await read(claude, 'dory://health')), { health: 'degraded', parts: { floor: 'words' } });
 });
 

@@ -243,6 +243,12 @@ t.test('a short request that discloses keeps its topic', async (t) => {
   await expectAll(t, cases, { withModel: true });
 });
 
+t.test('a reply that carries on after a bare nudge keeps the topic', async (t) => {
+  const carriesOn = { text: 'Next, keep a diary of when they happen.', role: 'assistant' };
+  for (const nudge of ['go on', 'ok go on', 'continue', 'yes please'])
+    t.same((await converse(['I have epilepsy.', nudge, carriesOn], { withModel: true })).at(-1), ['health'], nudge);
+});
+
 t.test('one sensitive line does not mark a long conversation', async (t) => {
   const labels = await converse(['I have epilepsy.', ...Array(8).fill('ok go on')], { withModel: true });
   t.same([labels[1], labels.at(-1)], [['health'], ['work']]);

@@ -165,7 +165,7 @@ t.test("Claude Code's actions are the assistant's, and repeats fold until the ou
     '$ npm test\n→ ok',
     'Committed 1a2b3c4 on main: Round once',
   ]);
-  t.match(await desk.atom('Edited'), { role: 'assistant', speaker: 'claude-code', kind: 'fact', project: 'shop' });
+  t.match(await desk.atom('Edited'), { role: 'assistant', speaker: 'claude-code', kind: 'remark', project: 'shop' });
   t.equal((await desk.atom('The call')).text, `The call is now:\n${block(1)}\nAnd the whole file:\n[… 40 lines]`);
 });
 

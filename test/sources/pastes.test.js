@@ -196,7 +196,7 @@ t.test("a paste is found and marked, and is nobody's preference or task", async 
   desk.talk('shop', [`what is this?\n${log}\n\nput the invoices on hold`]);
   t.match(await desk.all(), [
     { text: 'what is this?', role: 'person', form: 'words' },
-    { text: /^ERROR probe zirconia/, role: 'other', form: 'paste', kind: 'fact' },
+    { text: /^ERROR probe zirconia/, role: 'other', form: 'paste', kind: 'remark' },
     { text: 'put the invoices on hold', role: 'person', form: 'words' },
   ]);
   const codex = await desk.mcp('codex', { cwd: desk.path('shop') });

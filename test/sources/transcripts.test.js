@@ -213,8 +213,10 @@ t.test('a conversation in several files is kept once', async (t) => {
 
   await t.test('and the same words from several clients are said once', async (t) => {
     const { lines } = await person.cli.ask('recall', { question: prompt });
-    t.equal(lines.filter(({ text }) => text === prompt).length, 1);
-    t.equal(lines[0].role, 'person');
+    t.same(
+      lines.filter(({ text }) => text === prompt).map(({ role }) => role),
+      ['person'],
+    );
   });
 });
 

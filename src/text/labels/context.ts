@@ -33,7 +33,8 @@ const SAME_SUBJECT = 0.45;
 const PLAINLY_WORK = 0.85;
 const MAINLY_WORK = 0.5;
 const EVERYDAY = 0.6;
-const FOLLOWS_UP = 0.35;
+/** This is low because a bare "go on" is mostly typed at work, and so reads as work wherever it stands. */
+const FOLLOWS_UP = 0.15;
 /** A subject has run out after so many follow-ups. */
 const MOST_FOLLOW_UPS = 4;
 
