@@ -40,10 +40,12 @@ export function whereaboutsFor(memory: Memory, audience: Audience): (place: numb
 export function standingOf({ atoms, places, imports }: Memory, n: number): 'confirmed' | 'sure' | undefined {
   const { role, form, kind, bearing, review, place } = atoms.columns;
   const [answer, marks] = [REVIEWS[review[n] ?? 0], bearing[n] ?? 0];
-  if (role[n] !== PERSON || answer === 'dismissed' || ['task', 'remark'].includes(KINDS[kind[n] ?? 0] ?? ''))
-    return undefined;
-  if (answer !== 'open' || marks & GIVEN || places.mediumOf(place[n] ?? 0) === 'told') return 'confirmed';
-  const isOfThePerson = KINDS[kind[n] ?? 0] !== 'decision';
+  const [its, isTold] = [KINDS[kind[n] ?? 0], places.mediumOf(place[n] ?? 0) === 'told'];
+  if (role[n] !== PERSON || answer === 'dismissed' || its === 'remark') return undefined;
+  // A task that was recorded as one is on the board. What was told and only reads like one still stands.
+  if (its === 'task' && (marks & GIVEN || !isTold)) return undefined;
+  if (answer !== 'open' || marks & GIVEN || isTold) return 'confirmed';
+  const isOfThePerson = its !== 'decision';
   // A document's rules are for its own readers.
   if (!(marks & SURE) || (form[n] !== WORDS && isOfThePerson)) return undefined;
   const { path, source = '' } = places.get(place[n] ?? 0) ?? {};
@@ -56,7 +58,6 @@ export function standingOf({ atoms, places, imports }: Memory, n: number): 'conf
 function isNoted({ atoms, places }: Memory, n: number): boolean {
   const { role, kind, bearing, review, place, speaker, speakers } = atoms.columns;
   if (role[n] !== ASSISTANT || REVIEWS[review[n] ?? 0] === 'dismissed') return false;
-  // A task that was recorded as one is on the board. A note that only reads like one is still a note.
   if (KINDS[kind[n] ?? 0] === 'task' && (bearing[n] ?? 0) & GIVEN) return false;
   return speakers[speaker[n] ?? 0] === WORKSPACE_AGENT
     ? ((bearing[n] ?? 0) & GIVEN) !== 0

@@ -45,11 +45,12 @@ class Course {
     return this.#otherPrompts >= (this.finish ? 1 : OTHER_PROMPTS);
   }
 
-  follow(turns: readonly number[]): void {
+  /** In another conversation, what is finished after a prompt about something else is that other thing. */
+  follow(turns: readonly number[], isElsewhere: boolean = false): void {
     const { columns } = this.#atoms;
     const { role, form, message, bearing } = columns;
     for (const n of turns) {
-      const marks = (bearing[n] as number) & (FINISHED | UNFINISHED);
+      const marks = isElsewhere && this.#otherPrompts > 0 ? 0 : (bearing[n] as number) & (FINISHED | UNFINISHED);
       if (role[n] !== ASSISTANT) {
         this.#closeExchange();
         if (role[n] === PERSON && message[n] === n) this.#hear(n);
@@ -113,7 +114,7 @@ export function endingOf(project: Project, task: Task, until: number = Number.PO
   const isOld = (): boolean => course.lastWorkedAt > 0 && now - course.lastWorkedAt > OLD;
   const isOpen = !course.finish && !course.hasMovedOn && until === Number.POSITIVE_INFINITY;
   // The work may have been carried on with another assistant.
-  if (isOpen && !isOld()) course.follow(turnsElsewhere(project, task, course.lastWorkedAt));
+  if (isOpen && !isOld()) course.follow(turnsElsewhere(project, task, course.lastWorkedAt), true);
   const { finish: atom, lastWorkedAt } = course;
   if (atom) {
     const { speakers, speaker, message } = atoms.columns;

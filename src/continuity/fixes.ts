@@ -19,6 +19,15 @@ const FURTHEST = 25;
 const MOST_ADDED = 6;
 const MOST_STEPS = 3;
 const MOST_READ = 50;
+/** Programs that do one job, so that one may stand in for another. */
+const SIBLINGS = [
+  /^(?:p?npm|yarn|bun)$/,
+  /^(?:npx|bunx|node|tsx|ts-node)$/,
+  /(?:^|\/)python[\d.]*$/,
+  /(?:^|\/)pip[\d.]*$/,
+];
+/** With these a command exits with 0 though nothing was mended. */
+const EVADES = /\|\| *(?:true|echo|:)|--(?:help|version|dry-run)\b/;
 const FILE_NAME = /[^/]+\.\w+[^/]*$/;
 
 /** A command's own words, and the lines of its error. */
@@ -52,15 +61,18 @@ function shareOf(first: ReadonlySet<string>, second: ReadonlySet<string>): numbe
 
 /**
  * Whether a command that worked is the failed one again. It may have a flag, a variable or a step more, and another
- * flag or program. Of a chain of steps, the last alone may be run again.
+ * flag or a program of the same job. Of a chain of steps, the last alone may be run again.
  */
 function isRetry(worked: string, failed: string): boolean {
   const wordsOf = (command: string): string[] =>
     command.replace(/ 2>&1| \| *(?:tail|head|grep)\b.*/g, '').match(/[^\s&;]+/g) ?? [];
+  if (EVADES.test(worked) && !EVADES.test(failed)) return false;
   const now = wordsOf(worked);
   return [failed, failed.split('&&').at(-1) as string].map(wordsOf).some((then) => {
+    const isSibling = SIBLINGS.some((family) => family.test(then[0] ?? '') && family.test(now[0] ?? ''));
     const lost = then.filter((word) => !now.includes(word));
-    const isSlight = lost.length === 1 && then.length > 1 && (lost[0] === then[0] || lost[0]?.startsWith('-'));
+    const isSlight =
+      lost.length === 1 && then.length > 1 && (lost[0] === then[0] ? isSibling : lost[0]?.startsWith('-'));
     return (lost.length === 0 || isSlight) && now.length - then.length <= MOST_ADDED;
   });
 }

@@ -9,7 +9,7 @@ import { candidatesOf } from '../recall/recall-index.ts';
 import { relevant } from '../recall/relevance.ts';
 import { shortlist } from '../recall/shortlist.ts';
 import { oddsOn } from '../text/kinds/bearing.ts';
-import { whereaboutsFor } from './candidates.ts';
+import { standingOf, whereaboutsFor } from './candidates.ts';
 import { earlierFix, type Failure } from './fixes.ts';
 import { RelatedWork } from './related-work.ts';
 import { earlierConversations } from './stopping-points.ts';
@@ -33,7 +33,8 @@ function statementsFor(memory: Memory, audience: Audience): (n: number) => boole
     const medium = memory.places.mediumOf(place[n] ?? 0);
     const isKept = medium === 'told' || answer !== 'open' || FORMS[form[n] ?? 0] === 'document';
     const least = LEAST_STATING[medium === 'transcripts' ? 'prompt' : 'other'];
-    const states = its !== 'task' && (isKept || oddsOn(bearing[n] ?? 0, 'states') > least);
+    const states =
+      (its !== 'task' || standingOf(memory, n) !== undefined) && (isKept || oddsOn(bearing[n] ?? 0, 'states') > least);
     return states && answer !== 'dismissed' && (answer === 'everywhere' || whereabouts(place[n] ?? 0) !== 'elsewhere');
   };
 }
@@ -66,7 +67,7 @@ export function linesForPrompt(
       prompt,
       byWords,
     );
-    return [...statements.map((n) => memory.supersession.successor(n, reach) ?? n), ...outcomes];
+    return [...statements.map((n) => memory.supersession.successor(n, reach) ?? n).filter(states), ...outcomes];
   };
   return inTime((effort) => index.withSignals({ ...query, effort }, gate.atomsFor(audience), choose), until);
 }

@@ -9,6 +9,7 @@ import { quoteAtom } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import { currentVersion } from '../ingest/correcting.ts';
+import { READY } from '../memory/atom-columns.ts';
 import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import { canBeProject } from '../platform/repository.ts';
@@ -70,9 +71,21 @@ function acceptable(needs: Needs, ids: readonly string[]): Atom[] {
   });
 }
 
-function answered({ store, memory }: Needs, atoms: readonly Atom[], review: Review): Answer<'suggestion accept'> {
+/** The same words, typed again in the project, would take the place of what is dismissed. */
+function withCopies({ memory }: Needs, named: readonly Atom[]): number[] {
+  const { atoms, places } = memory;
+  const keyOf = (n: number): string =>
+    `${places.get(atoms.columns.place[n] ?? 0)?.project}\n${atoms.read(n).statement}`;
+  const keys = new Set(named.map(({ n }) => keyOf(n)));
+  const isCopy = (n: number): boolean =>
+    atoms.columns.state[n] === READY && standingOf(memory, n) === 'sure' && keys.has(keyOf(n));
+  return [...named.map(({ n }) => n), ...Array.from({ length: atoms.columns.end }, (_, n) => n).filter(isCopy)];
+}
+
+function answered(needs: Needs, atoms: readonly Atom[], review: Review): Answer<'suggestion accept'> {
+  const { store, memory } = needs;
   store.write((tx) => {
-    for (const { n } of atoms) {
+    for (const n of review === 'dismissed' ? withCopies(needs, atoms) : atoms.map(({ n }) => n)) {
       memory.transitions.relabel(tx, n, { review });
       // What was accepted keeps its kind under a later classifier.
       if (review !== 'dismissed') memory.transitions.relabel(tx, n, { overrides: { kind: kindAsStanding(memory, n) } });

@@ -119,6 +119,7 @@ export class Succession implements Follower {
         likeness === 'same' ? [] : corrections.of(atoms.read(from)).filter(({ replacementId }) => replacementId);
       transitions.inherit(tx, from, n, {
         released: predecessors.length === 1 && (likeness === 'same' || (likeness === 'small' && isNear)),
+        isReworded: likeness !== 'same',
         corrections: outdated.length === 0,
         sparedRules: outdated.flatMap(({ ruleId }) => ruleId ?? []),
       });

@@ -63,6 +63,8 @@ export type Relabelling =
 
 /** What a later wording of a passage takes from an earlier one, beyond its rules and its stricter labels. */
 export interface Legacy {
+  /** The person has not seen these words, so what they accepted does not pass to them. */
+  isReworded?: boolean;
   /** So little has changed that the person's word on its labels stands, where that was looser too. */
   released: boolean;
   /** It stays severed if it was, and an undo reaches it. */

@@ -164,7 +164,9 @@ export class Transitions {
   }
 
   /** Gives an atom that has just been read what was decided about its earlier wording. It only ever adds to what the atom has. */
-  inherit(tx: Transaction, from: number, to: number, { released, corrections, sparedRules }: Legacy): void {
+  inherit(tx: Transaction, from: number, to: number, legacy: Legacy): void {
+    const { released, corrections, sparedRules } = legacy;
+    const isConfirmed = released && !legacy.isReworded;
     const [old, own] = [this.#rowOf(tx, from), this.#rowOf(tx, to)];
     const overruled = (column: 'topics' | 'confidential', mask: number): number | null => {
       if (old[column] === null && own[column] === null) return null;
@@ -175,8 +177,8 @@ export class Transitions {
       confidential = :confidential, retired = retired | :retired, given_kind = ifnull(given_kind, :kind), review = :review
       WHERE n = :n`).run({
       n: to,
-      kind: released ? old.kind : null,
-      review: own.review || (released || old.review === DISMISSED ? old.review : 0),
+      kind: isConfirmed ? old.kind : null,
+      review: own.review || (isConfirmed || old.review === DISMISSED ? old.review : 0),
       labels: old.labels,
       inherited: old.inherited,
       domain: old.domain === 'personal' ? old.domain : (own.domain ?? (released ? old.domain : null)),

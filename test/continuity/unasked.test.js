@@ -297,3 +297,61 @@ t.test('a command that fails as one did before gets what mended it then', async 
     t.same(await failed('npm run lint', other), [], other);
   t.same(await project().failed('npm run test:integration', output), []);
 });
+
+t.test('another command that works is no fix', async (t) => {
+  const { work, failed } = project();
+  const error = 'Error: the relay cannot bind its listening socket';
+  const others = ['cat relay.js', 'rm relay.js', 'node relay.js --help', 'node relay.js || true'];
+  await work([
+    { prompt: 'Start the relay.' },
+    { run: 'node relay.js', fails: error },
+    ...others.map((run) => ({ run })),
+  ]);
+  t.same(await failed('node relay.js', error), []);
+});
+
+t.test('a commit for something else, in another conversation, ends no task', async (t) => {
+  const { work, tasks } = project();
+  await work([{ prompt: SEARCH }], '2026-05-30');
+  await work([{ prompt: 'Is the licence year in the readme wrong?' }, { commit: 'Correct the year' }]);
+  t.match((await tasks()).active, { text: SEARCH });
+});
+
+t.test('a rule that was typed twice is dismissed once', async (t) => {
+  const { work, capsule, suggested, as } = project();
+  for (const _ of [1, 2]) await work([{ prompt: RULE }, { reply: 'Understood.' }, { prompt: SEARCH }]);
+  const [{ id }] = await suggested({ state: 'standing' });
+  await as().ask('suggestion dismiss', { ids: [id] });
+  t.notMatch(await capsule(), RULE);
+});
+
+t.test('a rule and its opposite are no repeats, and what was told stands though it reads like a task', async (t) => {
+  const { work, capsule, folder } = project();
+  const rules = ['Always mock the mailer in the unit tests.', 'Never mock the mailer in the unit tests of billing.'];
+  await work([...rules, SEARCH].flatMap((prompt) => [{ prompt }, { reply: 'Understood.' }]));
+  s.now += 61 * 86_400_000;
+  await s.person(['remember', 'Pin the linter version.', '--domain', 'work'], { cwd: folder });
+  const text = await capsule();
+  t.same(
+    [...rules, 'Pin the linter'].filter((line) => !text.includes(line)),
+    [],
+  );
+});
+
+t.test('an accepted line of a document lapses when the file changes its words', async (t) => {
+  const { capsule, as } = project();
+  const line = (days) =>
+    `The nightly archive of the ledger is kept on the cold tier for ${days} days and is then removed.\n`;
+  s.write('notes/archive.md', line(30));
+  await s.person(`source add-root ${s.path('notes')} --domain work`);
+  await s.idle();
+  await s.person(
+    `suggestion accept ${(await as().ask('brain list', { text: 'cold tier' })).atoms[0].atom_id} --everywhere`,
+  );
+  t.match(await capsule(), '30 days');
+  s.write('notes/archive.md', line(300));
+  await s.restart();
+  await s.idle();
+  t.match((await as().ask('brain list', { text: 'cold tier' })).atoms, [{ text: /300 days/ }]);
+  t.notMatch(await capsule(), 'cold tier');
+});

@@ -156,6 +156,29 @@ t.test('the guide changes nothing before its one approval, and ends on a recall'
   t.match(again, { code: 0, screen: /Dory is in Claude Code.*reads your conversations with Claude Code.*recalls/s });
 });
 
+t.test('the guide ends by offering likely rules, and one approval accepts them', async (t) => {
+  const s = await settled(t);
+  withSystemd(s);
+  s.write(
+    '.claude/projects/shop/rule.jsonl',
+    turn(s, 'shop', 'put the migration in its own commit, dont mix it with the handler changes'),
+  );
+  await s.person('source connect --kind claude-code --domain work');
+  await s.person('model skip');
+  await s.idle();
+  const [{ id }] = (await s.ask('suggestion list --all')).suggestions;
+  const { code } = await atTerminal(s, 'onboard --no-model', [
+    [/Which assistants/, ` ${ENTER}`],
+    [/in a folder\?/, ENTER],
+    [/Try it/, ENTER],
+    [/You said these/, ` ${ENTER}`],
+    [/to approve/, typed],
+  ]);
+  t.equal(code, 0);
+  const { suggestions } = await s.ask('suggestion list --all --state standing');
+  t.equal(suggestions.find((each) => each.id === id)?.review, 'accepted');
+});
+
 t.test('a skipped project is not read, from any of its folders, until the person says so', async (t) => {
   const s = await settled(t);
   await s.person(`${QUIET} --source claude-code`);
