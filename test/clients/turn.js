@@ -83,7 +83,7 @@ export async function stage(t, program) {
     type: 'user',
     sessionId: 'begun',
     cwd,
-    timestamp: '2026-03-02T09:30:00Z',
+    timestamp: new Date().toISOString(),
     message: { content: TASK },
   };
   s.write('.claude/projects/project/begun.jsonl', `${JSON.stringify(begun)}\n`);
