@@ -1,7 +1,9 @@
 // How an error was put right when it came up before in the same project.
+
 import { actionsOfRun } from '../sources/transcripts/commands.ts';
 import { actIn, GAP, outcomeIn } from '../text/actions.ts';
 import { indexTerms } from '../text/terms.ts';
+import { overlapOf } from './repeats.ts';
 import type { Timeline } from './timeline.ts';
 
 export interface Failure {
@@ -52,11 +54,6 @@ function termsOf(text: string): Set<string> {
         .replace(/\d\w*|[a-f]+\d\w*/g, ' '),
     ),
   );
-}
-
-function shareOf(first: ReadonlySet<string>, second: ReadonlySet<string>): number {
-  const shared = [...first].filter((term) => second.has(term)).length;
-  return shared / (first.size + second.size - shared || 1);
 }
 
 /**
@@ -121,7 +118,7 @@ export function earlierFix(
     .sort(timeline.latestFirst)
     .slice(0, MOST_READ);
   for (const n of latest) {
-    const isSame = shareOf(terms, termsOf(partsOf(timeline.text(n)).errors.join('\n'))) >= SAME_ERROR;
+    const isSame = overlapOf(terms, termsOf(partsOf(timeline.text(n)).errors.join('\n'))).share >= SAME_ERROR;
     const fix = isSame && fixAfter(timeline, n);
     if (fix) return fix;
   }

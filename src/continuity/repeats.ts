@@ -7,22 +7,36 @@ const SAME_MEANING = 0.6;
 const SAME_WORDS = { alone: 0.6, seconded: 0.15 };
 const NEGATES = /\b(?:never|avoid|stop|do not|don['’]?t|must not|mustn['’]?t)\b/i;
 
+interface Wording {
+  terms: ReadonlySet<string>;
+  isNegative: boolean;
+}
+
+/** How many terms two texts have in common, and what share that is of all their terms. */
+export function overlapOf(first: ReadonlySet<string>, second: ReadonlySet<string>): { shared: number; share: number } {
+  const shared = [...first].filter((term) => second.has(term)).length;
+  return { shared, share: shared / (first.size + second.size - shared || 1) };
+}
+
 /** Makes a function that tells whether two atoms say the same thing, be it in other words. */
 export function sayingTheSame({ atoms, vectors }: Memory): (n: number, other: number) => boolean {
   const likeness = vectors.likeness();
-  const known = new Map<number, Set<string>>();
-  const termsOf = (n: number): Set<string> =>
-    known.get(n) ?? (known.set(n, new Set(indexTerms(atoms.read(n).text))).get(n) as Set<string>);
-  const negative = new Map<number, boolean>();
-  const isNegative = (n: number): boolean =>
-    negative.get(n) ?? (negative.set(n, NEGATES.test(atoms.read(n).text)).get(n) as boolean);
+  const known = new Map<number, Wording>();
+  const wordingOf = (n: number): Wording => {
+    let wording = known.get(n);
+    if (!wording) {
+      const { text } = atoms.read(n);
+      wording = { terms: new Set(indexTerms(text)), isNegative: NEGATES.test(text) };
+      known.set(n, wording);
+    }
+    return wording;
+  };
   return (n, other) => {
-    if (isNegative(n) !== isNegative(other)) return false;
-    const [first, second] = [termsOf(n), termsOf(other)];
-    const shared = [...first].filter((term) => second.has(term)).length;
+    const [first, second] = [wordingOf(n), wordingOf(other)];
+    if (first.isNegative !== second.isNegative) return false;
+    const { shared, share } = overlapOf(first.terms, second.terms);
     // One word in place of another gives another value, as `staging` does for `main`.
-    if (first.size === shared + 1 && second.size === shared + 1) return false;
-    const share = shared / (first.size + second.size - shared || 1);
+    if (first.terms.size === shared + 1 && second.terms.size === shared + 1) return false;
     return share >= SAME_WORDS.alone || (share >= SAME_WORDS.seconded && likeness(n, other) >= SAME_MEANING);
   };
 }
