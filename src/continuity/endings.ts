@@ -4,6 +4,7 @@ import type { AtomSet } from '../memory/atom-set.ts';
 import type { Atoms } from '../memory/atoms.ts';
 import { DAY } from '../platform/clock.ts';
 import { FINISHED, UNFINISHED } from '../text/kinds/bearing.ts';
+import { FEWEST_TERMS } from '../text/substance.ts';
 import { taskTerms } from '../text/task-wording.ts';
 import type { Ending, Task } from './board.ts';
 
@@ -13,8 +14,6 @@ const ACTION = FORMS.indexOf('action');
 const OLD = 7 * DAY;
 /** So many prompts in a row about other things show that the person has moved on. */
 const OTHER_PROMPTS = 4;
-/** A prompt of fewer terms is an assent or a nudge. */
-const FEWEST_TERMS = 3;
 
 export interface Project {
   atoms: Atoms;

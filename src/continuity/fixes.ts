@@ -11,7 +11,7 @@ export interface Failure {
   output: string;
 }
 
-/** An error of fewer words, such as "exit status 1", has too many causes. */
+/** An error of fewer words, such as "exit status 1", has too many causes. One less will do from the same program. */
 const FEWEST_TERMS = 4;
 /** The share of the terms of both errors that they must have in common. */
 const SAME_ERROR = 0.8;
@@ -109,7 +109,7 @@ export function earlierFix(
   const action = actionsOfRun({ ...failure, outcome: 'failed' }, folder).at(-1);
   const errors = action?.act === 'command' ? (action.errors ?? '').replaceAll(GAP, '') : '';
   const terms = termsOf(errors);
-  if (terms.size < FEWEST_TERMS) return [];
+  if (terms.size < FEWEST_TERMS - 1) return [];
   const holders = errors
     .split('\n')
     .map((line) => line.replace(/\S*[\d/]\S*/g, ' '))
@@ -118,7 +118,9 @@ export function earlierFix(
     .sort(timeline.latestFirst)
     .slice(0, MOST_READ);
   for (const n of latest) {
-    const isSame = overlapOf(terms, termsOf(partsOf(timeline.text(n)).errors.join('\n'))).share >= SAME_ERROR;
+    const then = partsOf(timeline.text(n));
+    const isTelling = terms.size >= FEWEST_TERMS || then.command.split(' ')[0] === failure.command.split(' ')[0];
+    const isSame = isTelling && overlapOf(terms, termsOf(then.errors.join('\n'))).share >= SAME_ERROR;
     const fix = isSame && fixAfter(timeline, n);
     if (fix) return fix;
   }

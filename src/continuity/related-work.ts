@@ -7,6 +7,7 @@ import { Best } from '../recall/best.ts';
 import { likelyCosine, type Signals } from '../recall/fusion.ts';
 import { Exchanges } from '../recall/work/exchanges.ts';
 import { FINISHED, UNFINISHED } from '../text/kinds/bearing.ts';
+import { FEWEST_TERMS, TELLING_TERMS } from '../text/substance.ts';
 import { workingBranch } from './stopping-points.ts';
 import type { Timeline } from './timeline.ts';
 
@@ -23,9 +24,6 @@ const DISTINCTIVE_TERMS = 2;
 const ROUTINE = 0.2;
 /** What covering all of the prompt's words counts for, beside a cosine. */
 const COVERAGE = 0.4;
-/** A prompt of fewer terms is an assent or a nudge, and matches every other. */
-const FEWEST_TERMS = 3;
-const TELLING_TERMS = 5;
 const SEEDS = 40;
 /** Of a tied conversation, so many of the best matches are followed to their outcomes. */
 const FOLLOWED = 5;
@@ -57,17 +55,8 @@ export class RelatedWork {
     const { keywords } = this.#signals;
     const ties = this.#ties(audience, prompt);
     const tied = [...this.#earlier].filter((each) => ties.has(each)).slice(0, MOST_TIED);
-    const seeds = [
-      ...tied.flatMap((each) => this.#best(survey.turnsOf(each), FOLLOWED)),
-      ...this.#best(
-        [...survey.reach].filter((n) => this.#isEarlier(n)),
-        SEEDS,
-        (n) => this.#signals.cosines?.[n] ?? 0,
-      ),
-      ...byWords.filter((n) => this.#isEarlier(n)),
-    ];
     const found = new Map<number, { outcome: number; lead: number }>();
-    for (const n of this.#signals.question.terms.length < FEWEST_TERMS ? [] : new Set(seeds)) {
+    for (const n of this.#seeds(tied, byWords)) {
       const conversation = columns.conversation[n] as number;
       if (keywords.rareTermsIn(n, Math.max(this.#rare + 1, ROUTINE * this.#earlier.size)) === 0) continue;
       const isDistinctive = keywords.rareTermsIn(n, this.#rare) >= DISTINCTIVE_TERMS;
@@ -86,6 +75,21 @@ export class RelatedWork {
     ];
   }
 
+  /** An assent or a nudge would match every other, and has none. */
+  #seeds(tied: readonly number[], byWords: readonly number[]): Set<number> {
+    const { question, cosines = [], survey } = this.#signals;
+    if (question.terms.length < FEWEST_TERMS) return new Set();
+    const closest = new Best(SEEDS);
+    for (let n = 1; n < cosines.length; n++)
+      if ((cosines[n] as number) > Math.max(0, closest.floor) && this.#isEarlier(n))
+        closest.offer(n, cosines[n] as number);
+    return new Set([
+      ...tied.flatMap((each) => this.#bestIn(survey.turnsOf(each))),
+      ...closest.atoms(),
+      ...byWords.filter((n) => this.#isEarlier(n)),
+    ]);
+  }
+
   #isEarlier(n: number): boolean {
     return this.#earlier.has(this.#timeline.columns.conversation[n] as number);
   }
@@ -96,9 +100,9 @@ export class RelatedWork {
     return (cosines?.[n] || likelyCosine(coverage)) + COVERAGE * coverage;
   }
 
-  #best(atoms: readonly number[], count: number, scoreOf = (n: number): number => this.#matchOf(n)): number[] {
-    const best = new Best(count);
-    for (const n of atoms) best.offer(n, scoreOf(n));
+  #bestIn(atoms: readonly number[]): number[] {
+    const best = new Best(FOLLOWED);
+    for (const n of atoms) best.offer(n, this.#matchOf(n));
     return best.atoms();
   }
 
@@ -114,7 +118,6 @@ export class RelatedWork {
     return this.#tells(n) ? n : undefined;
   }
 
-  /** "Done, and pushed." tells another conversation nothing. */
   #tells(n: number): boolean {
     return (this.#timeline.columns.length[n] as number) >= TELLING_TERMS && !this.#timeline.isRoutine(n);
   }

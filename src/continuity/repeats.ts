@@ -35,8 +35,8 @@ export function sayingTheSame({ atoms, vectors }: Memory): (n: number, other: nu
     const [first, second] = [wordingOf(n), wordingOf(other)];
     if (first.isNegative !== second.isNegative) return false;
     const { shared, share } = overlapOf(first.terms, second.terms);
-    // One word in place of another gives another value, as `staging` does for `main`.
-    if (first.terms.size === shared + 1 && second.terms.size === shared + 1) return false;
+    // One word in place of another gives another value, and one more another rule, as "force" does before "push".
+    if (Math.max(first.terms.size, second.terms.size) === shared + 1) return false;
     return share >= SAME_WORDS.alone || (share >= SAME_WORDS.seconded && likeness(n, other) >= SAME_MEANING);
   };
 }

@@ -1,9 +1,11 @@
 // Where the last conversations of a project stopped.
+import { REVIEWS } from '../contract/labels.ts';
 import type { Audience } from '../gate/audience.ts';
 import { DAY } from '../platform/clock.ts';
 import { branchAt, isTrunk } from '../platform/repository.ts';
-import { saysSomething } from '../text/substance.ts';
-import { whereaboutsFor } from './candidates.ts';
+import { FINISHED } from '../text/kinds/bearing.ts';
+import { leadsOn, namesWork, TELLING_TERMS } from '../text/substance.ts';
+import { standingOf, whereaboutsFor } from './candidates.ts';
 import type { SheetEntry } from './sheet.ts';
 import type { Timeline } from './timeline.ts';
 
@@ -11,8 +13,8 @@ import type { Timeline } from './timeline.ts';
 const SEARCHED = 30;
 /** A conversation that ended this long before the latest is no longer part of the work in hand. */
 const RECENT = 3 * DAY;
-/** A request of fewer terms does not say what its conversation was about. */
-const TELLING_TERMS = 5;
+/** A reply's opening that is shorter than this, in characters, only introduces what follows. */
+const PREAMBLE = 150;
 
 /** The branch that the audience has checked out, unless it is one that all work shares. A sandbox's disk is not asked. */
 export function workingBranch({ path, folders }: Audience): string | undefined {
@@ -33,21 +35,45 @@ export function earlierConversations(timeline: Timeline, audience: Audience): nu
   return survey.lastAtoms().filter(isEarlier).sort(timeline.latestFirst);
 }
 
-function pointOf(timeline: Timeline, turns: readonly number[]): SheetEntry | undefined {
+/** A statement that stands has a heading of its own, and one that was dismissed is not said unasked. */
+function isRequest(timeline: Timeline, n: number): boolean {
+  const isOpen = REVIEWS[timeline.columns.review[n] ?? 0] === 'open' && !standingOf(timeline.memory, n);
+  return timeline.isTyped(n) && isOpen && namesWork(timeline.text(n));
+}
+
+/** The opening of the reply with which an exchange was handed back to the person. One that was cut short has none. */
+function reportIn(timeline: Timeline, exchange: readonly number[]): number[] {
   const { message, length } = timeline.columns;
-  const last = turns.findLast((n) => timeline.isTyped(n) && saysSomething(timeline.text(n)));
-  if (last === undefined) return undefined;
-  const request = timeline.requestIn(turns.filter((n) => message[n] === message[last])) as number;
-  const isTelling = (n = 0): boolean => (length[n] as number) >= TELLING_TERMS;
-  const opening = timeline.requestIn(turns);
-  const subject =
-    timeline.done(turns, 'title').at(-1)?.atom ?? (!isTelling(request) && isTelling(opening) ? opening : undefined);
+  const last = exchange.at(-1) as number;
+  const passages = exchange.filter((n) => message[n] === message[last] && timeline.isReply(n));
+  const terms = passages.reduce((all, n) => all + (length[n] as number), 0);
+  if (terms < TELLING_TERMS || (passages.length === 1 && leadsOn(timeline.text(last)))) return [];
+  return passages.slice(0, timeline.text(passages[0] as number).length < PREAMBLE ? 2 : 1);
+}
+
+/**
+ * A request is only told with what came of that very request, and only if it says what it is about: "yes, do it" is
+ * left to its reply, and an exchange that has neither is passed over.
+ */
+function pointOf(timeline: Timeline, turns: readonly number[]): SheetEntry | undefined {
+  const { length, bearing } = timeline.columns;
+  const requestIn = (atoms: readonly number[]): number | undefined =>
+    atoms.find((n) => (length[n] as number) >= TELLING_TERMS && isRequest(timeline, n));
+  const exchanges = timeline.exchangesIn(turns);
+  const last = exchanges.findLast((exchange) => requestIn(exchange) || reportIn(timeline, exchange).length > 0);
+  if (!last) return undefined;
+  const opening = exchanges[0]?.find((n) => isRequest(timeline, n));
+  const subject = timeline.done(turns, 'title').at(-1)?.atom ?? opening;
   const branch = timeline.done(turns, 'branch').at(-1)?.atom;
-  const outcome = timeline.outcomeIn(turns.slice(turns.indexOf(request)));
+  const report = reportIn(timeline, last);
+  const since = turns.slice(turns.indexOf(last[0] as number));
+  const deed =
+    since.findLast((n) => timeline.isAction(n) && (bearing[n] as number) & FINISHED) ??
+    (report.length === 0 ? timeline.done(since, 'edit').at(-1)?.atom : undefined);
   return {
     part: 'stopped',
-    atoms: [...new Set([branch, subject, request])].filter((n) => n !== undefined),
-    detail: outcome ? [outcome] : [],
+    atoms: [...new Set([branch, subject, requestIn(last)])].filter((n) => n !== undefined),
+    detail: turns.filter((n) => n === deed || report.includes(n)),
   };
 }
 

@@ -114,7 +114,7 @@ const HEADINGS: Record<Part, string> = {
   fix: 'The same error came up in this project before, and then this worked',
 };
 
-const DETAILS: Partial<Record<Part, string>> = { hold: 'Why:', archive: 'How it ended:', stopped: 'Its last reply:' };
+const DETAILS: Partial<Record<Part, string>> = { hold: 'Why:', archive: 'How it ended:', stopped: 'How it ended:' };
 
 export const OUTCOMES: Record<NonNullable<Entry['outcome']>, string> = {
   done: 'finished',

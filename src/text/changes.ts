@@ -4,6 +4,7 @@ import { placeNamed } from './gazetteer.ts';
 import { type KindOdds, logit } from './kinds/odds.ts';
 import { indexTerms } from './terms.ts';
 import { toolsIn } from './tools.ts';
+import { sum, type Weights } from './weights.ts';
 import { phrase } from './word-list.ts';
 
 /** What a statement is about, and the values that it gives. */
@@ -19,6 +20,8 @@ export interface Subject {
   mover: string | undefined;
   /** It says that a move has not been made, or only how things once were. */
   isUnrealised: boolean;
+  /** The terms of both ends, if it tells of a move from one thing to another. */
+  move: { from: readonly string[]; to: readonly string[] } | undefined;
   /** By their sort: a tool's job, `number`, `day`, `place`. */
   values: ReadonlyMap<string, readonly string[]>;
 }
@@ -30,8 +33,6 @@ export interface Pair {
   change: number;
   cosine: number | undefined;
 }
-
-type Weights = Record<string, number>;
 
 /** A pair must pass both: the first tells it from strangers, and the second from a change of something nearby. */
 type Tests = Record<'related' | 'exact', Weights>;
@@ -77,6 +78,7 @@ const LINKING = phrase(String.raw`\b{uses? using runs? live lives living based w
 const SUPPOSES = phrase(
   String.raw`\?|\b{if will would should could might maybe also too ago}\b|\bin (?:19|20)\d\d\b|[.!] \S`,
 );
+const MOVE = /\bfrom (?!now\b|here\b|today\b)(\S{1,100}(?: \S{1,100})?) to (?:the |an? )?(\S{1,100})/i;
 const LONGEST_PLAIN = 100;
 const MOVER = /^\p{Lu}\p{Ll}+(?= (?:moved|migrated|switched) (?:to|from) \p{Lu})/u;
 /** These set a thing apart from the one that "we" and "the project" mean. */
@@ -114,7 +116,9 @@ export function subjectOf(text: string): Subject {
   );
   const ofValues = new Set(indexTerms([...values.values()].flat().join(' ')));
   const frame = indexTerms([ENDS, CHANGES, LINKING].reduce((left, words) => left.replace(words, ' '), text));
+  const [, from, to = ''] = MOVE.exec(text) ?? [];
   return {
+    move: from === undefined ? undefined : { from: indexTerms(from), to: indexTerms(to) },
     ...{ terms: new Set(indexTerms(text)), qualifiers, values, mover: indexTerms(MOVER.exec(text)?.[0] ?? '')[0] },
     ...{
       frame: frame.filter((term) => !ofValues.has(term)),
@@ -166,10 +170,6 @@ export function featuresOf({ earlier, later, change, cosine }: Pair, common: Rea
 const FITTED: ChangeModel = fitted;
 const COMMON = new Set(FITTED.common);
 
-export function sum(weights: Weights, features: Weights): number {
-  return Object.entries(features).reduce((all, [name, value]) => all + (weights[name] ?? 0) * value, 0);
-}
-
 /** Whether the change is plainly of something else: "the search service" after "the billing service", or a host after a framework. */
 export function isOfAnother({ earlier, later }: Pick<Pair, 'earlier' | 'later'>): boolean {
   const hasRival = [...earlier.qualifiers].some(([thing, own]) => {
@@ -197,8 +197,18 @@ function isPlainChange({ earlier, later }: Pair): boolean {
   return values.includes(false) && (later.frame.length > 0 || earlier.frame.length === 0);
 }
 
+/** A move replaces only what held before it: not a statement that lacks its start, or that has its end already. */
+function isBesideTheMove({ earlier, later: { move } }: Pair): boolean {
+  if (!move) return false;
+  const isKnown = (term: string): boolean => earlier.terms.has(term);
+  const isNew = (term: string): boolean => !isKnown(term) || (earlier.move?.from.includes(term) ?? false);
+  // A number often loses its unit in such a sentence, as in "from 3 to 5km".
+  const named = move.from.filter((term) => !/\d/.test(term));
+  return (named.length > 0 && !named.some(isKnown)) || (move.to.length > 0 && !move.to.some(isNew));
+}
+
 export function replaces(pair: Pair): boolean {
-  if (pair.later.isUnrealised || isOfAnother(pair)) return false;
+  if (pair.later.isUnrealised || isOfAnother(pair) || isBesideTheMove(pair)) return false;
   if (isPlainChange(pair)) return true;
   // A change that is told again has no word of its own.
   if ([...pair.later.terms].every((term) => pair.earlier.terms.has(term))) return false;

@@ -70,10 +70,24 @@ t.test('what the real clients do is remembered', { timeout: 120_000 }, async (t)
   await work(codex, 'codex', 'hazel', [...exec, '--sandbox', 'danger-full-access'], shell, (name) =>
     shell(`apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${name}\n+${CONTENT}\n*** End Patch\nEOF`),
   );
-  await work(
-    ...[gemini, 'gemini-cli', 'pecan', ['-m', 'gemini-2.5-flash', '--approval-mode=yolo', '-p']],
-    (command) => ({ tool: 'run_shell_command', input: { command } }),
-    (name) => ({ tool: 'write_file', input: { file_path: name, content: CONTENT } }),
-  );
+  const yolo = ['-m', 'gemini-2.5-flash', '--approval-mode=yolo', '-p'];
+  const geminiShell = (command) => ({ tool: 'run_shell_command', input: { command } });
+  await work(gemini, 'gemini-cli', 'pecan', yolo, geminiShell, (name) => ({
+    tool: 'write_file',
+    input: { file_path: name, content: CONTENT },
+  }));
+
+  for (const [staged, kind, args, run] of [
+    [claude, 'claude-code', ['--allowedTools', 'Bash', '-p'], (command) => ({ tool: 'Bash', input: { command } })],
+    [gemini, 'gemini-cli', yolo, geminiShell],
+  ]) {
+    await s.ask(`setup ${kind}`);
+    const requests = await turn(staged, [...args, 'Good evening.'], [run('node -v'), run('node seed.js hazel')]);
+    t.same(
+      requests.slice(-2).map((request) => /The same error came up.*seed.js hazel --force/.test(request)),
+      [false, true],
+      `${kind} is given the earlier fix when the command fails again`,
+    );
+  }
   t.notMatch(JSON.stringify(await s.revealed()), /ORDINARY_OUTPUT|FILE_CONTENT/, 'output and contents stay out');
 });

@@ -93,16 +93,41 @@ t.test('it says where the last conversations stopped, that of the checked-out br
     { prompt: 'thanks' },
   ]);
   const text = await capsule();
-  t.match(
-    text,
-    /stopped:\n.*On branch search.*\n.*tolerate typos.*\n.*commit and push.*\nIts last reply:\n.*two typos/,
-  );
+  t.match(text, /stopped:\n.*On branch search.*\n.*tolerate typos.*\nHow it ended:\n.*two typos/);
   t.notMatch(text, /invoice export|Let me look/, 'one that ended long before is left out');
   t.match(await capsule(own), /^(?!.*typos).*invoice export/s, 'a conversation is not told of itself');
   checkOut('export');
   t.match(await capsule(), /On branch export.*one row early.*On branch search/s);
   const { lines } = await as().ask('hook context', { moment: 'start' });
   t.match((await as().ask('line open', { ref: lines[1].handle, after: 3 })).lines.at(-1), { text: /one row early/ });
+});
+
+t.test('a stopping point has no bare request, no narration, and no reply to another request', async (t) => {
+  const pointAfter = async (...steps) => {
+    const { work, as } = project();
+    await work([{ prompt: 'commit this, push and open a draft PR' }, ...steps]);
+    const { lines, state } = await as().ask('hook context', { moment: 'start' });
+    const { atom_ids = [], detail_ids = [] } = state?.entries.find(({ part }) => part === 'stopped') ?? {};
+    return [...atom_ids, ...detail_ids].map((id) => lines.find(({ atom_id }) => atom_id === id).text);
+  };
+  const question = 'Why does the invoice export skip the last row of every page?';
+  t.same(await pointAfter({ reply: 'Pushed.' }), []);
+  t.same(
+    await pointAfter({ prompt: question }, { reply: 'It starts at one.' }, { prompt: 'ok do it' }, { reply: DONE }),
+    [DONE],
+  );
+  for (const reply of [
+    'The pager is right. Now the exporter and its tests.',
+    'The pager skips rows, so I will rewrite it:',
+  ])
+    t.same(
+      await pointAfter({ prompt: SEARCH }, { reply: DONE }, { prompt: question }, { edit: 'pager.ts' }, { reply }),
+      [question, 'Edited pager.ts'],
+    );
+  t.match(await pointAfter({ prompt: SEARCH }, { reply: DONE }, { prompt: 'yes' }, { commit: 'Tolerate typos' }), {
+    length: 3,
+    ...[SEARCH, DONE, /^Committed .*Tolerate typos/],
+  });
 });
 
 t.test('an inferred task ends with a commit, a closing reply, moving on or age', async (t) => {
@@ -298,6 +323,18 @@ t.test('a command that fails as one did before gets what mended it then', async 
   t.same(await project().failed('npm run test:integration', output), []);
 });
 
+t.test('a terse error counts only from the same program', async (t) => {
+  const { work, failed } = project();
+  await work([
+    { prompt: 'Is the tree clean?' },
+    { run: 'git status', fails: 'fatal: bad object 0a1b2c3d' },
+    { run: 'git fetch --refetch' },
+    { run: 'git status' },
+  ]);
+  t.match(await failed('git log', 'fatal: bad object 9f8e7d6c'), [/failed/, /refetch/, /ok/]);
+  t.same(await failed('make pack', 'fatal: bad object 9f8e7d6c'), []);
+});
+
 t.test('another command that works is no fix', async (t) => {
   const { work, failed } = project();
   const error = 'Error: the relay cannot bind its listening socket';
@@ -327,7 +364,12 @@ t.test('a rule that was typed twice is dismissed once', async (t) => {
 
 t.test('a rule and its opposite are no repeats, and what was told stands though it reads like a task', async (t) => {
   const { work, capsule, folder } = project();
-  const rules = ['Always mock the mailer in the unit tests.', 'Never mock the mailer in the unit tests of billing.'];
+  const rules = [
+    'Always mock the mailer in the unit tests.',
+    'Never mock the mailer in the unit tests of billing.',
+    'Never force push to a release branch.',
+    'Never push to a release branch.',
+  ];
   await work([...rules, SEARCH].flatMap((prompt) => [{ prompt }, { reply: 'Understood.' }]));
   s.now += 61 * 86_400_000;
   await s.person(['remember', 'Pin the linter version.', '--domain', 'work'], { cwd: folder });
@@ -336,6 +378,18 @@ t.test('a rule and its opposite are no repeats, and what was told stands though 
     [...rules, 'Pin the linter'].filter((line) => !text.includes(line)),
     [],
   );
+});
+
+t.test('a prompt gets the successor of a statement, and neither once that is dismissed', async (t) => {
+  const { hook, as, folder } = project();
+  const told = ['The webhook rate limit is 100.', 'We raised the webhook rate limit to 500.'];
+  for (const text of told) await s.person(['remember', text, '--domain', 'work'], { cwd: folder });
+  await s.idle();
+  const prompt = 'what is the webhook rate limit?';
+  const { lines } = await as().ask('recall', { question: prompt });
+  t.match(await hook(prompt), { length: 1, 0: told[1] });
+  await as().ask('suggestion dismiss', { ids: [lines[0].atom_id] });
+  t.same(await hook(prompt), []);
 });
 
 t.test('an accepted line of a document lapses when the file changes its words', async (t) => {

@@ -58,6 +58,8 @@ export const LESS_PLAIN = [
 
 /** Both hold, as far as their words tell. */
 export const COMPATIBLE = [
+  ['The jobs queue has been renamed to tasks/v2.', 'We did a migration from jobs to tasks/v2.'],
+  ['Our config files are YAML.', 'The translation files moved from gettext to JSON.'],
   ['The API uses Express.', 'The API uses Postgres.'],
   ['The API uses Express.', 'The API now has rate limiting.'],
   ['The API uses Express.', 'We moved the API to Frankfurt.'],

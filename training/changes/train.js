@@ -1,6 +1,7 @@
 // Fits the judge of whether a change is about an earlier statement, and writes its weights.
 //   npm run train:changes
-import { featuresOf, isOfAnother, sum } from '../../src/text/changes.ts';
+import { featuresOf, isOfAnother } from '../../src/text/changes.ts';
+import { sum } from '../../src/text/weights.ts';
 import { writeWeights } from '../heads.js';
 import { readKindExamples } from '../kinds/examples.js';
 import { readPairs } from './examples.js';

@@ -3,6 +3,7 @@
 import { KINDS, type Kind } from '../../contract/labels.ts';
 import type { VectorIndex } from '../../memory/vector-index.ts';
 import { isNarration, onlyLooks } from '../../text/substance.ts';
+import { sum, type Weights } from '../../text/weights.ts';
 import { byScore, type Signals } from '../fusion.ts';
 import type { Query } from '../query.ts';
 import { distinct, type Shortlisted, type TextOf } from '../shortlist.ts';
@@ -10,8 +11,6 @@ import { ASSISTANT, type Survey } from '../survey.ts';
 import { PERSON } from './exchanges.ts';
 import { FEATURES, type Measured, measureWork } from './features.ts';
 import fitted from './ranking.weights.json' with { type: 'json' };
-
-type Weights = Record<string, number>;
 
 /** What a line loses for its length, and for being like one that is told before it. */
 export interface Choice {
@@ -54,12 +53,6 @@ const RECONSIDERED = 50;
 const LINE_OVERHEAD = 64;
 /** The cosine from which two lines begin to say the same. */
 const ALIKE = 0.6;
-
-function sum(weights: Weights | undefined, features: Weights): number {
-  let total = 0;
-  for (const name in features) total += (weights?.[name] ?? 0) * (features[name] as number);
-  return total;
-}
 
 /** A question's words and its opening, function words included. */
 export function wordingOf(question: string): Weights {
