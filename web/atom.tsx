@@ -2,30 +2,46 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AtomRow } from '../src/contract/answers/fields.ts';
 import { REASON_TEXTS } from '../src/contract/gate-words.ts';
-import { DOMAINS, type Domain, TOPICS } from '../src/contract/labels.ts';
+import { DOMAINS, type Domain, KINDS, type Kind, TOPICS } from '../src/contract/labels.ts';
 import type { Answer } from '../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk } from './desk.ts';
 import { LabelTags, speakerOf } from './lines.tsx';
-import { assistantTitle, capitalised, Dialog, dayOf, QuotedText, Shown, Tag, timeOf } from './parts.tsx';
+import { ask } from './login.ts';
+import { Choice, Dialog, QuotedText, Shown, Tag } from './parts.tsx';
+import { assistantTitle, capitalised, dayOf, sourceTitle, timeOf, withholdingText } from './words.ts';
 
 type Why = Answer<'why'> & AtomRow;
 
-function Correction({ atom, onEnd }: { atom: Why; onEnd(): void }): JSX.Element {
-  const { change } = useDesk();
+const UNDO = { labels: 'Undo the change of labels', words: 'Undo the correction', sever: 'Restore' };
+
+/** A change to one label often leaves another in the way, so the account says how things stand after it. */
+async function andHowItStands(done: string, atomId: string): Promise<string> {
+  const { withheld = [] } = await ask('why', { atomId, reveal: true });
+  return `${done} ${withheld.map((each) => `${withholdingText(each)}.`).join(' ') || 'Assistants may hear it.'}`;
+}
+
+function Correction({ atom: current, onEnd }: { atom: Why; onEnd(): void }): JSX.Element {
+  const { change, openAtom } = useDesk();
+  // Only what the person changes is sent, whatever happens to the line meanwhile.
+  const [atom] = useState(current);
+  const [kind, setKind] = useState<string>(atom.kind);
   const correct = async (event: Event): Promise<void> => {
     const fields = submitted(event);
     const topics = TOPICS.filter((topic) => fields[topic]);
     const changed = {
       ...(fields.text?.replaceAll('\r\n', '\n') !== atom.text && { text: fields.text }),
+      ...(fields.kind !== atom.kind && { kind: fields.kind as Kind }),
       ...(fields.domain !== atom.domain && { domain: fields.domain as Domain }),
       ...(String(topics) !== String(atom.topics) && { topics }),
       ...(Boolean(fields.confidential) !== atom.confidential && { confidential: !atom.confidential }),
     };
-    if (
-      Object.keys(changed).length === 0 ||
-      (await change('correct', { atomId: atom.atom_id, ...changed }, 'Corrected.'))
-    )
-      onEnd();
+    if (Object.keys(changed).length === 0) return onEnd();
+    const answer = await change('correct', { atomId: atom.atom_id, ...changed }, ({ replacement_id, atom_id }) =>
+      andHowItStands('Corrected.', replacement_id ?? atom_id),
+    );
+    if (!answer) return;
+    onEnd();
+    openAtom(answer.replacement_id ?? answer.atom_id);
   };
   return (
     <form onSubmit={correct}>
@@ -33,6 +49,13 @@ function Correction({ atom, onEnd }: { atom: Why; onEnd(): void }): JSX.Element 
         <span>What it should say</span>
         <textarea name="text" rows={4} defaultValue={atom.text} required />
       </label>
+      <Choice
+        label="Kind"
+        name="kind"
+        value={kind}
+        options={KINDS.map((each) => [each, capitalised(each)])}
+        onChange={setKind}
+      />
       <fieldset>
         <legend>Domain</legend>
         {DOMAINS.map((domain) => (
@@ -90,6 +113,8 @@ function History({ atom }: { atom: Why }): JSX.Element {
     ['Superseded by a later statement', atom.superseded_by],
     ...(atom.supersedes ?? []).map((id) => ['Supersedes an earlier statement', id] as const),
     ['Corrects an earlier statement', atom.corrects],
+    ['The version that it corrects', atom.earlier_version],
+    ['The correction that stands in its place', atom.later_version],
   ];
   return (
     <>
@@ -109,17 +134,23 @@ function History({ atom }: { atom: Why }): JSX.Element {
 }
 
 function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
-  const { change } = useDesk();
+  const { change, openAtom } = useDesk();
   const [correcting, setCorrecting] = useState(false);
   const [purgeBackups, setPurgeBackups] = useState(false);
-  const { atom_id: atomId, origin } = atom;
+  const { atom_id: atomId, origin, undoable, later_version } = atom;
   const source = useAnswer('source status', {}).answer?.sources.find(({ source_id }) => source_id === origin.source);
   if (correcting) return <Correction atom={atom} onEnd={() => setCorrecting(false)} />;
   const erased = purgeBackups
     ? 'Erased, also from the backups.'
     : 'Erased. Earlier backups hold it until they are pruned.';
   const forget = async (): Promise<unknown> => (await change('forget', { atomId, purgeBackups }, erased)) && onGone();
-  const where = [capitalised(assistantTitle(origin.kind)), source?.path, origin.title ?? origin.conversation]
+  const undo = async (): Promise<void> => {
+    const answer = await change('correct', { atomId, undo: true }, ({ atom_id, still }) =>
+      andHowItStands(undoable === 'sever' && !still ? 'Restored.' : 'Undone.', atom_id),
+    );
+    if (answer) openAtom(answer.atom_id);
+  };
+  const where = [sourceTitle(origin.kind), source?.path, origin.title ?? origin.conversation]
     .filter(Boolean)
     .join(' · ');
   return (
@@ -156,16 +187,23 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
         </dd>
       </dl>
       <div class="actions">
-        <button type="button" onClick={() => setCorrecting(true)}>
-          Correct
-        </button>
-        {atom.status === 'retired' ? (
-          <button type="button" onClick={() => change('correct', { atomId, undo: true }, 'Restored.')}>
-            Restore
+        {later_version ? (
+          <button type="button" class="primary" onClick={() => openAtom(later_version)}>
+            Open the current version
           </button>
         ) : (
+          <button type="button" onClick={() => setCorrecting(true)}>
+            Correct
+          </button>
+        )}
+        {atom.status !== 'retired' && (
           <button type="button" onClick={() => change('sever', { atomId }, 'Severed: it is kept, and never said.')}>
             Sever
+          </button>
+        )}
+        {undoable && !later_version && (
+          <button type="button" onClick={undo}>
+            {UNDO[undoable]}
           </button>
         )}
         <button type="button" class="danger" onClick={forget}>
@@ -186,7 +224,7 @@ export function AtomDialog({ id, onClose, status }: { id: string; onClose(): voi
   return (
     <Dialog title="One memory" onClose={onClose}>
       <Shown asked={useAnswer('why', { atomId: id, reveal: true })}>
-        {(atom) => <Details atom={atom as Why} onGone={onClose} />}
+        {(atom) => <Details key={id} atom={atom as Why} onGone={onClose} />}
       </Shown>
       {status}
     </Dialog>

@@ -13,7 +13,7 @@ function post(path: string, token: string | null, body: object = {}, signal?: Ab
 }
 
 function ended(): void {
-  sessionStorage.removeItem(KEY);
+  sessionStorage.clear();
   login.dispatchEvent(new Event('ended'));
 }
 
@@ -41,7 +41,7 @@ export async function ask<Name extends DaemonVerb>(
 ): Promise<Answer<Name>> {
   const response = await post(`/ask/${verb.replaceAll(' ', '/')}`, sessionStorage.getItem(KEY), input, signal);
   signal?.throwIfAborted();
-  if (!response || response.status === 401) ended();
+  if (response?.status === 401) ended();
   if (!response?.ok) throw new DoryError('DAEMON_UNREACHABLE', 'Dory did not answer.');
   const reply = (await response.json()) as Reply;
   if ('error' in reply) throw DoryError.fromBody(reply.error);

@@ -1,37 +1,50 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { ASSISTANT_TRAITS, CLI, isKnownAssistant, LANE, PERSON } from '../src/contract/assistants.ts';
 import { plainText } from '../src/contract/plain-text.ts';
-import type { Asked } from './desk.ts';
+import { type Asked, useAnswer, useDesk } from './desk.ts';
+import { assistantTitle, inPageWords, type Option } from './words.ts';
 
 type Children = { children?: ComponentChildren };
-
-const NAMES: Record<string, string> = { [CLI]: 'Command line', [PERSON]: 'You', [LANE]: 'Model lane' };
-
-export function assistantTitle(assistant: string): string {
-  if (isKnownAssistant(assistant)) return ASSISTANT_TRAITS[assistant].title;
-  return Object.hasOwn(NAMES, assistant) ? (NAMES[assistant] as string) : assistant;
-}
-
-export function capitalised(words: string): string {
-  return words.charAt(0).toUpperCase() + words.slice(1).replaceAll('_', ' ');
-}
-
-export function dayOf(moment: string): string {
-  return new Date(moment).toLocaleDateString(undefined, { dateStyle: 'medium' });
-}
-
-export function timeOf(moment: string): string {
-  return new Date(moment).toLocaleTimeString(undefined, { timeStyle: 'short' });
-}
 
 /** Somebody's words, which can neither hide part of themselves nor reorder what stands beside them. */
 export function QuotedText({ text }: { text: string }): JSX.Element {
   return <bdi class="words">{text.split(/\r?\n/).map(plainText).join('\n')}</bdi>;
 }
 
-export function Tag({ tone, children }: Children & { tone?: 'good' | 'held' | 'bad' }): JSX.Element {
-  return <span class={`tag ${tone ?? ''}`}>{children}</span>;
+/** One of Dory's own messages, with the commands in it set apart. */
+export function Message({ text }: { text: string }): JSX.Element {
+  const parts = inPageWords(text).split(/`([^`]*)`/);
+  return <>{parts.map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}</>;
+}
+
+export function Command({ label, line }: { label: string; line: string }): JSX.Element {
+  const { tell } = useDesk();
+  const copy = (): Promise<void> =>
+    navigator.clipboard.writeText(plainText(line)).then(
+      () => tell('Copied.'),
+      () => tell('The browser would not copy it.'),
+    );
+  return (
+    <p class="command">
+      <span class="note">{label}</span>
+      <code class="grow">{plainText(line)}</code>
+      <button type="button" onClick={copy}>
+        Copy
+      </button>
+    </p>
+  );
+}
+
+export function Tag({
+  tone,
+  title,
+  children,
+}: Children & { tone?: 'good' | 'held' | 'bad'; title?: string }): JSX.Element {
+  return (
+    <span class={`tag ${tone ?? ''}`} title={title}>
+      {children}
+    </span>
+  );
 }
 
 export function Card({ title, note, children }: Children & { title: string; note?: string }): JSX.Element {
@@ -58,7 +71,7 @@ export function Shown<Value>(props: { asked: Asked<Value>; children(answer: Valu
 export function Failure({ text }: { text: string }): JSX.Element {
   return (
     <p class="failure" role="alert">
-      {plainText(text)}
+      <Message text={text} />
     </p>
   );
 }
@@ -66,7 +79,7 @@ export function Failure({ text }: { text: string }): JSX.Element {
 interface ChoiceProps {
   label: string;
   name: string;
-  options: readonly (readonly [value: string, text: string])[];
+  options: readonly Option[];
   value?: string;
   onChange?(value: string): void;
 }
@@ -84,6 +97,11 @@ export function Choice({ label, name, options, value, onChange }: ChoiceProps): 
       </select>
     </label>
   );
+}
+
+export function useAssistants(): Option[] {
+  const assistants = useAnswer('permissions', {}).answer?.assistants ?? [];
+  return assistants.map(({ assistant }) => [assistant, assistantTitle(assistant)]);
 }
 
 /** The browser keeps the focus inside it, closes it on Escape, and then gives the focus back. */
@@ -108,7 +126,10 @@ export function Dialog({ title, onClose, children }: Children & { title: string;
 }
 
 /** Shows a list one page at a time, so that the document stays small however large the store is. */
-export function usePages(): { cursor: string | undefined; pager(next: string | null): JSX.Element | false } {
+export function usePages([back, on]: string[] = ['Newer', 'Older']): {
+  cursor: string | undefined;
+  pager(next: string | null): JSX.Element | false;
+} {
   const [trail, setTrail] = useState<string[]>([]);
   const turn = (to: string[]): void => {
     setTrail(to);
@@ -119,10 +140,10 @@ export function usePages(): { cursor: string | undefined; pager(next: string | n
     (trail.length > 0 || next !== null) && (
       <div class="actions pager">
         <button type="button" disabled={trail.length === 0} onClick={() => turn(trail.slice(0, -1))}>
-          Newer
+          {back}
         </button>
         <button type="button" disabled={next === null} onClick={() => turn([...trail, next as string])}>
-          Older
+          {on}
         </button>
       </div>
     );

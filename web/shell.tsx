@@ -1,21 +1,24 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { IntentRow } from '../src/contract/answers/consent.ts';
 import { asDoryError } from '../src/contract/errors.ts';
-import { plainText } from '../src/contract/plain-text.ts';
-import { Approval, type Verdict } from './approval.tsx';
+import { Approval, type Ending } from './approval.tsx';
 import { AtomDialog } from './atom.tsx';
 import { type Desk, DeskContext } from './desk.ts';
 import { ask, logOut } from './login.ts';
+import { useNews } from './news.ts';
+import { Failure, Message } from './parts.tsx';
 import { Approvals } from './views/approvals.tsx';
+import { Conversations } from './views/conversations.tsx';
 import { Disclosures } from './views/disclosures.tsx';
 import { Home } from './views/home.tsx';
 import { MemoryView } from './views/memory.tsx';
+import { Review } from './views/review.tsx';
 import { SharingView } from './views/sharing.tsx';
 
-const VIEWS = { Home, Disclosures, Memory: MemoryView, Sharing: SharingView, Approvals };
-const POLL_MS = 3000;
-const NOTICE_MS = 6000;
+const VIEWS = { Home, Review, Conversations, Memory: MemoryView, Disclosures, Sharing: SharingView, Approvals };
+const NOTICE_MS = 8000;
+const VERDICTS = { approved: 'Approved, and done.', declined: 'Declined.' };
 
 function useRoute(): [name: keyof typeof VIEWS, subject: string | undefined] {
   const [hash, setHash] = useState(location.hash);
@@ -29,84 +32,76 @@ function useRoute(): [name: keyof typeof VIEWS, subject: string | undefined] {
   return [name as keyof typeof VIEWS, subject || undefined];
 }
 
-/**
- * Polls for intents and new deliveries, which also keeps the login alive. Neither request says any memory, so an open
- * page adds nothing to the ledger.
- */
-function useNews(revision: number): { waiting: IntentRow[]; deliveries: number } {
-  const [news, setNews] = useState({ waiting: [] as IntentRow[], latest: null as string | null, deliveries: 0 });
-  useEffect(() => {
-    const stale = new AbortController();
-    const look = async (): Promise<void> => {
-      const { intents } = await ask('approve list', {}, stale.signal);
-      const latest = (await ask('ledger list', { answers: true, limit: 1 }, stale.signal)).entries[0]?.ref ?? '';
-      setNews((last) => {
-        const isNew = last.latest !== null && last.latest !== latest;
-        return { waiting: intents, latest, deliveries: last.deliveries + Number(isNew) };
-      });
-    };
-    const poll = (): void => void look().catch(() => {});
-    const timer = setInterval(poll, POLL_MS);
-    poll();
-    return () => {
-      clearInterval(timer);
-      stale.abort();
-    };
-  }, [revision]);
-  return news;
-}
-
 export function Shell(): JSX.Element {
   const [name, subject] = useRoute();
   const [changes, setChanges] = useState(0);
-  const { waiting, deliveries } = useNews(changes);
+  const news = useNews(changes);
   const [atom, setAtom] = useState<string>();
-  const [approval, setApproval] = useState<{ intent: IntentRow; end(verdict: Verdict): void }>();
+  const [approval, setApproval] = useState<{ intent: IntentRow; end(ending: Ending): void }>();
   const [notice, setNotice] = useState<{ text: string; failed?: true }>();
+  const queue = useRef({ last: Promise.resolve<unknown>(undefined), asked: new Set<string>() }).current;
   useEffect(() => {
     const timer = notice?.failed ? undefined : setTimeout(() => setNotice(undefined), NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice]);
+  useEffect(() => {
+    setNotice(undefined);
+    scrollTo(0, 0);
+  }, [name, subject]);
+  if (!news) return <main class="locked loading">Waiting for Dory…</main>;
 
-  const verdictOn = (intent: IntentRow): Promise<Verdict> =>
-    new Promise<Verdict>((end) => setApproval({ intent, end })).finally(() => setApproval(undefined));
-  const announce = (news: typeof notice): void => {
-    setNotice(news);
+  const endingOf = (intent: IntentRow): Promise<Ending> =>
+    new Promise<Ending>((end) => setApproval({ intent, end })).finally(() => setApproval(undefined));
+  const announce = (told: typeof notice): void => {
+    setNotice(told);
     setChanges((count) => count + 1);
   };
-  const approved = async (failure: unknown): Promise<boolean> => {
+  const approved = async (failure: unknown): Promise<unknown> => {
     const { code, body } = asDoryError(failure);
     if (code !== 'HUMAN_ACTION_REQUIRED') throw failure;
     const intent = String(body.details.intent);
-    const verdict = await verdictOn((await ask('approve list', { intent })).intents[0] as IntentRow);
+    const { verdict, answer } = await endingOf((await ask('approve list', { intent })).intents[0] as IntentRow);
     if (verdict === 'left') await ask('approve decline', { intent }).catch(() => {});
-    return verdict === 'approved';
+    return answer;
+  };
+  const make: Desk['change'] = async (verb, input, done) => {
+    try {
+      const answer = (await ask(verb, input).catch(approved)) as
+        | Awaited<ReturnType<typeof ask<typeof verb>>>
+        | undefined;
+      announce({ text: !answer ? 'Nothing was changed.' : typeof done === 'string' ? done : await done(answer) });
+      return answer;
+    } catch (error) {
+      announce({ text: (error as Error).message, failed: true });
+      return undefined;
+    }
   };
   const desk: Desk = {
-    revision: changes + (name === 'Home' || name === 'Disclosures' ? deliveries : 0),
-    waiting,
-    openAtom: setAtom,
+    ...{ news, changes, openAtom: setAtom },
+    tell: (text) => setNotice({ text }),
     async review(intent) {
-      const verdict = await verdictOn(intent);
-      announce(verdict === 'left' ? undefined : { text: verdict === 'approved' ? 'Approved, and done.' : 'Declined.' });
+      const { verdict } = await endingOf(intent);
+      announce(verdict === 'left' ? undefined : { text: VERDICTS[verdict] });
     },
+    // Changes are made in the order of their clicks, and one that is under way is not asked for again.
     async change(verb, input, done) {
-      try {
-        const made = await ask(verb, input).then(() => true, approved);
-        announce({ text: made ? done : 'Nothing was changed.' });
-        return made;
-      } catch (error) {
-        announce({ text: (error as Error).message, failed: true });
-        return false;
-      }
+      const key = JSON.stringify([verb, input]);
+      if (queue.asked.has(key)) return undefined;
+      queue.asked.add(key);
+      const made = queue.last.then(() => make(verb, input, done)).finally(() => queue.asked.delete(key));
+      queue.last = made;
+      return made;
     },
   };
 
   const View = VIEWS[name];
-  useEffect(() => setNotice(undefined), [name]);
   const status = (
     <div class="notices" role="status">
-      {notice && <p class={notice.failed && 'failed'}>{plainText(notice.text)}</p>}
+      {notice && (
+        <p class={notice.failed && 'failed'}>
+          <Message text={notice.text} />
+        </p>
+      )}
     </div>
   );
   return (
@@ -118,7 +113,7 @@ export function Shell(): JSX.Element {
         {Object.keys(VIEWS).map((each) => (
           <a key={each} href={`#/${each.toLowerCase()}`} aria-current={each === name && 'page'}>
             {each}
-            {each === 'Approvals' && waiting.length > 0 && <span class="badge">{waiting.length}</span>}
+            {each === 'Approvals' && news.intents.length > 0 && <span class="badge">{news.intents.length}</span>}
           </a>
         ))}
         <button type="button" class="quiet" onClick={logOut}>
@@ -127,10 +122,11 @@ export function Shell(): JSX.Element {
       </nav>
       <main tabIndex={-1}>
         <h1>{name}</h1>
+        {news.isSilent && <Failure text="Dory is not answering, so this may be out of date. Trying again…" />}
         <View subject={subject} />
       </main>
       {atom && <AtomDialog id={atom} onClose={() => setAtom(undefined)} status={status} />}
-      {approval && <Approval intent={approval.intent} onEnd={approval.end} />}
+      {approval && <Approval key={approval.intent.intent} intent={approval.intent} onEnd={approval.end} />}
       {!atom && status}
     </DeskContext.Provider>
   );

@@ -6,6 +6,9 @@ export const APP_RENDERERS: Renderers<keyof typeof APP_ANSWERS> = {
   'dory-cli-app/1': ({ url, expires_in }) =>
     paragraphs(`This link works once, within ${expires_in / 60} minutes. Give it to no assistant.`, url),
 
+  // Only the page receives this answer.
+  'dory-page-news/1': () => '',
+
   'dory-cli-gate-preview/1': ({ for: assistant, lines, held_back, reach }) =>
     paragraphs(
       lines.length > 0 ? `${assistant} would be told:` : `${assistant} would be told nothing.`,

@@ -1,5 +1,5 @@
 import type { GATE_ANSWERS, RuleRow } from '../../src/contract/answers/gate.ts';
-import { sharingText } from '../../src/contract/gate-words.ts';
+import { REASON_TEXTS, sharingText } from '../../src/contract/gate-words.ts';
 import { commandText, counted } from '../../src/contract/plain-text.ts';
 import { day, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
@@ -51,9 +51,9 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
       reachLine(reach),
     ),
 
-  'dory-cli-project/1': ({ project_id, sealed }) =>
+  'dory-cli-project/1': ({ project_id, sealed, sealed_by }) =>
     sealed
-      ? `Project ${project_id} is sealed: only callers that work in it hear its atoms.`
+      ? `Project ${project_id} is sealed${sealed_by ? `, as part of ${sealed_by}` : ''}: only callers that work in it hear its atoms.`
       : `Project ${project_id} is no longer sealed.`,
 
   'dory-cli-projects/1': ({ projects, reach }) =>
@@ -61,7 +61,11 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
       projects.length > 0
         ? table(
             ['PROJECT', 'SEALED', 'FOLDER'],
-            projects.map(({ project_id, sealed, path }) => [project_id, sealed ? 'yes' : 'no', path ?? '(withheld)']),
+            projects.map(({ project_id, sealed, sealed_by, path }) => [
+              project_id,
+              sealed_by ? `in ${sealed_by}` : sealed ? 'yes' : 'no',
+              path ?? '(withheld)',
+            ]),
           )
         : 'No projects.',
       reachLine(reach),
@@ -82,6 +86,14 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
     return undo ? `${said}\nTo take that back: ${commandText(undo)}` : said;
   },
 
+  'dory-cli-labelled/1': ({ changed, withheld }) =>
+    paragraphs(
+      `Changed the labels of ${counted(changed, 'atom')}. \`dory correct --undo <atom-id>\` takes that back for one.`,
+      ...withheld.map(
+        ({ reason, from, atoms }) =>
+          `${atoms} withheld from ${from?.join(', ') ?? 'all assistants'}: ${REASON_TEXTS[reason]}.`,
+      ),
+    ),
   'dory-cli-relabel/1': ({ loosened }) => `Loosened the labels of ${counted(loosened, 'atom')}.`,
   'dory-cli-forget/1': ({ erased, questions_erased, backups_holding, backups_purged }) =>
     paragraphs(

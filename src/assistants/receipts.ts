@@ -17,8 +17,8 @@ export interface Receipt {
   folders: string[];
 }
 
-export function receiptPath({ home }: Paths, { name, folder }: Pick<Receipt, 'name' | 'folder'>): string {
-  return join(home, 'setup', `${name}.${createHash('sha256').update(folder).digest('hex').slice(0, 8)}.json`);
+export function receiptPath({ receipts }: Paths, { name, folder }: Pick<Receipt, 'name' | 'folder'>): string {
+  return join(receipts, `${name}.${createHash('sha256').update(folder).digest('hex').slice(0, 8)}.json`);
 }
 
 function readReceipt(path: string): Receipt {
@@ -33,8 +33,7 @@ function readReceipt(path: string): Receipt {
   });
 }
 
-export function readReceipts({ home }: Paths): Receipt[] {
-  const folder = join(home, 'setup');
+export function readReceipts({ receipts: folder }: Paths): Receipt[] {
   const names = existsSync(folder) ? touching(folder, () => readdirSync(folder)) : [];
   return names
     .filter((name) => name.endsWith('.json'))

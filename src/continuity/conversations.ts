@@ -1,5 +1,5 @@
 import type { ConversationRow } from '../contract/answers/conversations.ts';
-import type { AtomRow, Line, Said } from '../contract/answers/fields.ts';
+import type { AtomRow, Line, Said, Withholding } from '../contract/answers/fields.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { commandText, shellWord } from '../contract/plain-text.ts';
 import { isConnectable, traitsOf } from '../contract/source-kinds.ts';
@@ -10,6 +10,7 @@ import { openCursor, sealCursor } from '../gate/cursor.ts';
 import type { Gate } from '../gate/gate.ts';
 import { findAtom } from '../gate/references.ts';
 import { type Saying, say } from '../gate/say.ts';
+import { counts, withholdingsFor } from '../gate/withholdings.ts';
 import type { Spelling } from '../memory/graph.ts';
 import { iso } from '../platform/clock.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
@@ -69,10 +70,12 @@ export class Conversations {
   readonly timeline: Timeline;
   readonly #gate: Gate;
   readonly #audience: Audience;
+  readonly #withheld: ((n: number) => Withholding[]) | undefined;
 
   constructor({ gate, index }: { gate: Gate; index: RecallIndex }, audience: Audience) {
     this.#gate = gate;
     this.#audience = audience;
+    this.#withheld = audience.hearsAll ? withholdingsFor(gate, audience) : undefined;
     this.timeline = new Timeline(gate.memory, index, gate.atomsFor(audience));
   }
 
@@ -230,19 +233,21 @@ export class Conversations {
     const onBranches = new Map(timeline.done(turns, 'branch').map(({ atom, rest }) => [rest, spelling(atom, rest)]));
     const branches = [...onBranches.values()];
     const dated = turns.filter((n) => !Number.isNaN(saidAt[n]));
+    const withheld = this.#withheld && { withheld: counts(turns.flatMap(this.#withheld)) };
     const timeOf = (n: number | undefined): string | null => (n ? iso(saidAt[n] as number) : null);
     return {
       atoms: [lead, ...(ended ? [ended] : [])],
       names: [title, ...branches],
       grounds: [...dated.slice(0, 1), ...dated.slice(-1), ...turns.slice(-1)],
       row({ rows, names }) {
-        const { origin, project } = present(rows.get(lead));
+        const { origin, project, atom_id } = present(rows.get(lead));
         const quote = (n = 0): ConversationRow['asked'] => {
           const row = rows.get(n);
           return row ? { atom_id: row.atom_id, text: row.text, said_at: row.said_at } : null;
         };
         return {
           id: origin.conversation,
+          atom_id,
           title: names.get(title) || null,
           project,
           branches: branches.flatMap((branch) => names.get(branch) ?? []),
@@ -253,6 +258,7 @@ export class Conversations {
           ended_at: timeOf(dated.at(-1)),
           asked: quote(asked),
           ended: quote(ended),
+          ...withheld,
         };
       },
     };

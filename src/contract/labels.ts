@@ -35,3 +35,17 @@ export interface Labels {
   topics: Topic[];
   confidential: boolean;
 }
+
+/** Why an atom is withheld, in the order in which the gate asks. */
+export const REASONS = [
+  'contained',
+  'source_removed',
+  'unlabelled',
+  'retired',
+  'sealed',
+  'sharing',
+  'sensitive',
+  'confidential',
+  'never_say',
+  'derived',
+] as const;

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { ReachSummary } from '../contract/answers/fields.ts';
+import type { ReachSummary, Sharing } from '../contract/answers/fields.ts';
 import { DOMAINS, TOPICS } from '../contract/labels.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import { ABSENT } from '../memory/atom-columns.ts';
@@ -49,6 +49,15 @@ export class Gate {
   /** A restored backup waits for the person's approval, and nothing is said meanwhile. */
   get isHeld(): boolean {
     return heldSince(this.store) !== undefined;
+  }
+
+  /** The sharing of every assistant that Dory knows, or that has asked under a name of its own. */
+  assistants(): Sharing[] {
+    const known = this.permissions.all();
+    const others = [...this.ledger.askers().keys()].filter(
+      (name) => !known.some(({ assistant }) => assistant === name),
+    );
+    return [...known, ...others.sort().map((name) => this.permissions.of(name))];
   }
 
   /** For the person, this is the reach of the caller through which they ask. */

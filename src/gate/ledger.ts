@@ -20,6 +20,8 @@ export interface LedgerProblem {
   to: number;
 }
 
+const TO_AN_ASSISTANT = "route NOT IN ('doctor', 'app') AND assistant <> 'person'";
+const MOST_ASKERS = 64;
 const HEAD_LAG_MS = 1000;
 const HEAD_LOST = 'ledger head lost';
 const EPOCH = 'ledger epoch';
@@ -49,6 +51,7 @@ export class Ledger {
   readonly #headPath: string;
   readonly #clock: Clock;
   #tip: ChainLink;
+  #askers = { upTo: 0, latest: new Map<string, number>() };
   #headTimer: NodeJS.Timeout | undefined;
 
   constructor(store: Store, headPath: string, clock: Clock) {
@@ -105,18 +108,35 @@ export class Ledger {
     return this.#store.sql<LedgerEntry>('SELECT * FROM ledger WHERE ref = ?').get(ref);
   }
 
-  /** The newest first, from below `before`. With `answersOnly`, listings, doctor's checks and the person's own reading are passed over. */
-  latest(filter: { assistant?: string; before?: number; answersOnly?: boolean }, limit: number): LedgerEntry[] {
+  /**
+   * The newest first, from below `before`. `assistants` passes over doctor's checks and the person's own reading, and
+   * `answers` over listings at a command line too.
+   */
+  latest(
+    filter: { assistant?: string; before?: number; only?: 'assistants' | 'answers' },
+    limit: number,
+  ): LedgerEntry[] {
     return this.#store
       .sql<LedgerEntry>(`SELECT * FROM ledger WHERE seq < :before AND assistant = coalesce(:assistant, assistant)
-        AND assistant <> '' AND (:any OR (route NOT IN ('doctor', 'app') AND assistant <> 'person' AND (verb = 'recall' OR route <> 'cli')))
+        AND assistant <> '' AND (:only IS NULL OR (${TO_AN_ASSISTANT} AND (:only = 'assistants' OR verb = 'recall' OR route <> 'cli')))
         ORDER BY seq DESC LIMIT :limit`)
       .all({
         before: filter.before ?? Number.MAX_SAFE_INTEGER,
         assistant: filter.assistant ?? null,
-        any: Number(!filter.answersOnly),
+        only: filter.only ?? null,
         limit,
       });
+  }
+
+  /** The assistants that have asked, each with its latest entry. A name is only a claim, so only the latest so many are given. */
+  askers(): Map<string, number> {
+    const { upTo, latest } = this.#askers;
+    const since = this.#store.sql<[string, number]>(
+      `SELECT assistant, max(seq) FROM ledger WHERE seq > ? AND assistant <> '' AND ${TO_AN_ASSISTANT} GROUP BY assistant`,
+    );
+    const all = [...new Map([...latest, ...since.raw().all(upTo)])].sort(([, first], [, second]) => second - first);
+    this.#askers = { upTo: this.length, latest: new Map(all.slice(0, MOST_ASKERS)) };
+    return this.#askers.latest;
   }
 
   inConversation(conversation: string | null): LedgerEntry[] {

@@ -109,6 +109,13 @@ export class Projects {
     return this.seals().some((seal) => isSameProject(this.#anchored(seal), { root: folder.root, folder }));
   }
 
+  /** Another project whose seal holds this one too. */
+  sealAround(project: Anchored, all: readonly Project[] = this.all()): Project | undefined {
+    const { root, folder } = project;
+    const location = this.#places.locate({ path: root, project: folder?.repository ? root : null });
+    return all.find((other) => other.sealed && !isSameProject(other, project) && this.holds(other, location));
+  }
+
   /** Whether a location lies in any sealed project. */
   isSealed(location: Location): boolean {
     return this.seals()

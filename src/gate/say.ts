@@ -11,6 +11,7 @@ import { namesATopic } from '../text/labels/titles.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { type Audience, askerOf } from './audience.ts';
 import type { Gate } from './gate.ts';
+import { withholdingsFor } from './withholdings.ts';
 
 /** Private text that is not an atom: a rule's words, a path inside a source, a question. */
 export interface Words {
@@ -30,6 +31,8 @@ export interface Delivery {
   grounds?: readonly number[];
   /** Lines get handles, by which the audience can open, correct and silence them. */
   handles?: boolean;
+  /** If the audience is the person, each line says from whom it is withheld. */
+  verdicts?: boolean;
 }
 
 export interface Saying<Row> {
@@ -112,10 +115,13 @@ export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<
     each && hearsWords(gate, audience, each) ? (each.text as Said) : null,
   );
 
+  const withheld = delivery.verdicts && audience.hearsAll ? withholdingsFor(gate, audience) : undefined;
+
   return gate.store.write(() => {
     const rows = new Map<number, AtomRow>();
     for (const n of atoms) {
       const row = rowOf(gate, audience, n, statusOf(gate, n, hears));
+      if (withheld) row.withheld = withheld(n);
       rows.set(n, handles ? Object.assign({ handle: gate.handles.issue(assistant, row.atom_id) }, row) : row);
     }
     const labels = told.reduce((bits, n) => bits | (gate.memory.atoms.columns.labels[n] ?? 0), 0);

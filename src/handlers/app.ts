@@ -1,9 +1,17 @@
+import { intentRow } from '../consent/doorbell.ts';
+import type { Intents } from '../consent/intents.ts';
 import { LINK_MS, LOGIN_MS } from '../consent/logins.ts';
+import { CLI } from '../contract/assistants.ts';
+import type { Answer } from '../contract/verb-table.ts';
 import { audienceOf } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
 import { recalled } from '../gate/searching.ts';
+import type { Reading } from '../ingest/reading/reading.ts';
 import { type Clock, MINUTE } from '../platform/clock.ts';
+import { visibleNamesIn } from '../platform/links.ts';
+import type { Log } from '../platform/log.ts';
+import type { Paths } from '../platform/paths.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Handlers } from './handler.ts';
 
@@ -11,13 +19,36 @@ interface Needs {
   clock: Clock;
   index: RecallIndex;
   gate: Gate;
+  log: Log;
+  paths: Paths;
+  intents: Intents;
+  reading: Reading;
   page: { newLink(): Promise<string> };
 }
 
 /** More than a capsule holds, so that what is allowed does not crowd out what is held back. */
 const UNGATED_TOKENS = 2000;
 
-export const APP_HANDLERS: Handlers<'app' | 'gate preview', Needs> = {
+function newsOf({ gate, log, paths, intents, reading }: Needs): Answer<'page news'> {
+  const { atoms, places, sources } = gate.memory;
+  const askers = gate.ledger.askers();
+  // The page's own reading is logged too, and must not have it read again.
+  const event = log.recent.findLast(({ facts }) => facts.effect !== 'reveal');
+  const states = sources.all().map((source) => reading.stateOf(source));
+  return {
+    marks: {
+      settings: `${event?.seq} ${states}`,
+      memory: `${atoms.columns.version} ${places.version}`,
+      disclosures: String(Math.max(0, ...askers.values())),
+    },
+    intents: intents.listed().map(intentRow),
+    is_set_up: visibleNamesIn(paths.receipts).length > 0 || [...askers.keys()].some((name) => name !== CLI),
+  };
+}
+
+export const APP_HANDLERS: Handlers<'app' | 'page news' | 'gate preview', Needs> = {
+  'page news': { run: newsOf },
+
   app: {
     propose: () => ({
       summary: [

@@ -20,7 +20,7 @@ import type { Correction } from '../memory/corrections.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
-import { fromBits } from '../text/labels/bits.ts';
+import { bitsOf, fromBits } from '../text/labels/bits.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {
@@ -117,7 +117,7 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
       if (input.undo) return undone(needs, requireLastChange(memory, memory.atoms.latestWithId(input.atomId)));
       const atom = currentVersion(memory, memory.atoms.withId(input.atomId));
       if (input.text) return answerOf(atom, 'replaced', await sever(needs, atom, audience.name, input));
-      await correctLabels(needs, atom, input);
+      await correctLabels(needs, [{ atom, amendment: input, spreads: bitsOf(input) }]);
       return answerOf(atom, 'relabelled');
     },
   },

@@ -4,8 +4,11 @@ import type { Answer } from '../contract/verb-table.ts';
 import { inPlaceOf } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { say } from '../gate/say.ts';
+import { lastChange } from '../ingest/correcting.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
+import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
+import { versionsAfter, versionsBefore } from '../memory/versions.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import { oddsOn } from '../text/kinds/bearing.ts';
 import type { Handlers } from './handler.ts';
@@ -35,14 +38,24 @@ function scoresIn({ memory, index }: Needs, n: number, reach: AtomSet): NonNulla
   };
 }
 
+function versionsOf(memory: Memory, atom: Atom): Pick<Answer<'why'>, 'earlier_version' | 'later_version' | 'undoable'> {
+  const change = lastChange(memory, atom)?.correction;
+  return {
+    earlier_version: versionsBefore(memory, atom)[0]?.atom.id ?? null,
+    later_version: versionsAfter(memory, atom).at(-1)?.id ?? null,
+    undoable: change ? (change.replacementId ? 'words' : change.ruleId ? 'sever' : 'labels') : null,
+  };
+}
+
 export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope', Needs> = {
   why: {
     run(needs, { input, audience }) {
       const { gate, memory } = needs;
-      const { n, id, labeller } = memory.atoms.withId(input.atomId);
+      const atom = memory.atoms.withId(input.atomId);
+      const { n, id, labeller } = atom;
       const subject = inPlaceOf(audience, input.for);
       const everyone = audience.hearsAll
-        ? gate.permissions.all().map(({ assistant }) => inPlaceOf(audience, assistant))
+        ? gate.assistants().map(({ assistant }) => inPlaceOf(audience, assistant))
         : [];
       const judged = new Map([inPlaceOf(audience, undefined), ...everyone, subject].map((each) => [each.name, each]));
       const answer = {
@@ -54,11 +67,11 @@ export const EXPLANATION_HANDLERS: Handlers<'why' | 'scope', Needs> = {
       };
       if (!gate.hears(audience)(n)) return { ...answer, disclosure_ref: null };
 
-      const { ref, rows } = say(gate, audience, { verb: 'why', atoms: [n] });
+      const { ref, rows } = say(gate, audience, { verb: 'why', atoms: [n], verdicts: true });
       const covering = gate.rules.all().filter((rule) => rule.atoms.has(n));
-      const rules = audience.hearsAll ? { rule_ids: covering.map((rule) => rule.id) } : {};
+      const rules = audience.hearsAll ? { rule_ids: covering.map((rule) => rule.id), ...versionsOf(memory, atom) } : {};
       const reach = gate.atomsFor(audience);
-      const idOf = (atom: number): string => memory.atoms.read(atom).id;
+      const idOf = (other: number): string => memory.atoms.read(other).id;
       const successor = memory.supersession.successor(n, reach);
       const history = {
         superseded_by: successor === undefined ? null : idOf(successor),

@@ -23,6 +23,7 @@ import { PROJECTION_HANDLERS } from './projections.ts';
 import { RECALL_HANDLERS } from './recall.ts';
 import { CARD_HANDLERS, RECOVERY_HANDLERS } from './recovery.ts';
 import { REMOTE_HANDLERS } from './remote.ts';
+import { REVIEW_HANDLERS } from './review.ts';
 import { RULE_HANDLERS } from './rules.ts';
 import { RUN_LOG_HANDLERS } from './run-log.ts';
 import { RUN_HANDLERS } from './runs.ts';
@@ -74,6 +75,7 @@ export const HANDLERS = {
   ...PROJECTION_HANDLERS,
   ...RECALL_HANDLERS,
   ...REMOTE_HANDLERS,
+  ...REVIEW_HANDLERS,
   ...ROTATION_HANDLERS,
   ...RULE_HANDLERS,
   ...RUN_HANDLERS,

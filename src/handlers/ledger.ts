@@ -37,7 +37,7 @@ export const LEDGER_HANDLERS: Handlers<'explain' | 'ledger list' | 'ledger verif
       const reach = gate.summary(audience);
       const [entry] = input.ref
         ? [gate.ledger.withRef(input.ref)]
-        : gate.ledger.latest({ assistant: input.for, answersOnly: true }, 1);
+        : gate.ledger.latest({ assistant: input.for, only: 'answers' }, 1);
       if (!entry && input.ref) throw new DoryError('NOT_FOUND', 'No disclosure has that ref.');
       if (!entry) return { delivery: null, question: null, lines: [], disclosure_ref: null, reach };
 
@@ -57,7 +57,8 @@ export const LEDGER_HANDLERS: Handlers<'explain' | 'ledger list' | 'ledger verif
     run({ gate, memory, store }, { input, audience }) {
       const limit = input.limit ?? 20;
       const before = input.cursor ? openCursor(store, 'ledger', input.cursor) : undefined;
-      const found = gate.ledger.latest({ assistant: input.for, before, answersOnly: input.answers }, limit + 1);
+      const only = input.answers ? 'answers' : input.assistants ? 'assistants' : undefined;
+      const found = gate.ledger.latest({ assistant: input.for, before, only }, limit + 1);
       const page = found.slice(0, limit);
       // Only a reveal says any words here, so that listing the ledger does not lengthen it.
       const questions = page.map(({ seq }) => gate.ledger.question(seq));

@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
 import type { Sharing } from '../contract/answers/fields.ts';
 import { CLI, LANE } from '../contract/assistants.ts';
-import { DoryError } from '../contract/errors.ts';
-import type { Input } from '../contract/verb-table.ts';
+import { DoryError, personRuns } from '../contract/errors.ts';
+import { DOMAINS, type Domain, TOPICS, type Topic } from '../contract/labels.ts';
+import type { Answer, Input } from '../contract/verb-table.ts';
 import { heardUnder, projectPath, tally } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
+import type { Project } from '../gate/projects.ts';
 import { say } from '../gate/say.ts';
 import { hearsMore } from '../gate/sharing.ts';
 import { atomsFrom } from '../ingest/forgetting.ts';
@@ -14,20 +16,31 @@ interface Needs {
   gate: Gate;
 }
 
-function wanted({ permissions }: Gate, { assistant, sharing, topics }: Input<'permissions set'>): Sharing {
-  if (!sharing && !topics) throw new DoryError('CLI_USAGE', 'Give --sharing, --topics or both.');
+function wanted({ permissions }: Gate, { assistant, sharing, topics, on, off }: Input<'permissions set'>): Sharing {
+  if (!(sharing ?? topics ?? on ?? off)) throw new DoryError('CLI_USAGE', 'Give --sharing, --topics, --on or --off.');
   const now = permissions.of(assistant);
-  return { assistant, sharing: sharing ?? now.sharing, topics: topics ?? (sharing?.length === 0 ? [] : now.topics) };
+  const switched = <Label extends Domain | Topic>(all: readonly Label[], given: Label[]): Label[] =>
+    all.filter((label) => (given.includes(label) || on?.includes(label)) && !off?.includes(label));
+  return {
+    assistant,
+    sharing: switched(DOMAINS, sharing ?? now.sharing),
+    topics: switched(TOPICS, topics ?? (sharing?.length === 0 ? [] : now.topics)),
+  };
+}
+
+function sealOf({ projects }: Gate, project: Project, all?: Project[]): Answer<'project seal'> {
+  const around = projects.sealAround(project, all);
+  return { project_id: project.id, sealed: project.sealed || around !== undefined, sealed_by: around?.id ?? null };
 }
 
 function setSealed(
-  needs: Needs,
+  { gate }: Needs,
   { input, audience }: Call<'project seal'>,
   sealed: boolean,
-): { project_id: string; sealed: boolean } {
-  const project = needs.gate.findProject(audience, input.project);
-  needs.gate.projects.setSealed(project, sealed);
-  return { project_id: project.id, sealed };
+): Answer<'project seal'> {
+  const project = gate.findProject(audience, input.project);
+  gate.projects.setSealed(project, sealed);
+  return sealOf(gate, { ...project, sealed });
 }
 
 export const SHARING_HANDLERS: Handlers<
@@ -35,7 +48,7 @@ export const SHARING_HANDLERS: Handlers<
   Needs
 > = {
   permissions: {
-    run: ({ gate }) => ({ assistants: gate.permissions.all() }),
+    run: ({ gate }) => ({ assistants: gate.assistants() }),
   },
 
   'permissions set': {
@@ -77,9 +90,11 @@ export const SHARING_HANDLERS: Handlers<
             .words
         : projects.map(({ root, contained }) => (!contained && gate.mayName(root) ? root : null));
       return {
-        projects: projects.flatMap(({ id, sealed, contained }, at) => {
+        projects: projects.flatMap((project, at) => {
           const path = roots[at] ?? null;
-          return contained && path === null ? [] : [{ project_id: id, name: path && basename(path), path, sealed }];
+          return project.contained && path === null
+            ? []
+            : [{ ...sealOf(gate, project, projects), name: path && basename(path), path }];
         }),
         reach: gate.summary(audience),
       };
@@ -94,8 +109,18 @@ export const SHARING_HANDLERS: Handlers<
     propose(needs, { input, audience }) {
       const project = needs.gate.findProject(audience, input.project);
       const named = needs.gate.describeProject(project);
+      const around = needs.gate.projects.sealAround(project);
+      const outer = around && needs.gate.describeProject(around);
+      if (around && !project.sealed) {
+        throw new DoryError('OPERATION_REFUSED', `It is sealed as part of ${outer}. Unseal that instead.`, {
+          remediation: [personRuns('widen', 'project', 'unseal', around.id)],
+        });
+      }
+      const effect = around
+        ? `it stays sealed as part of ${outer}`
+        : 'assistants that work elsewhere can hear it again';
       return {
-        summary: [`Unseal ${named}: assistants that work elsewhere can hear it again.`],
+        summary: [`Unseal ${named}: ${effect}.`],
         pin: project.id,
         details: (person) => [
           ...projectPath(needs.gate, person, project),

@@ -103,6 +103,7 @@ export const SUGGESTION_HANDLERS: Handlers<'suggestion list' | 'suggestion accep
       const { ref, rows } = say(gate, audience, {
         verb: 'suggestion list',
         atoms: page.map(({ atom }) => atom),
+        verdicts: true,
         grounds: page.flatMap(({ repeats }) => repeats),
       });
       const suggestions = page.flatMap(({ atom, repeats, isCorrection }) => {

@@ -30,7 +30,7 @@ async function answersSince(
   const atomIds = new Set<string>();
   const answers = new Map<string, number>();
   for (let before: number | undefined; ; ) {
-    const page = gate.ledger.latest({ before, answersOnly: true }, PAGE).filter(({ at }) => at >= since);
+    const page = gate.ledger.latest({ before, only: 'answers' }, PAGE).filter(({ at }) => at >= since);
     for (const entry of page) {
       if (entry.assistant === PERSON || entry.route === 'lane') continue;
       answers.set(entry.assistant, (answers.get(entry.assistant) ?? 0) + 1);

@@ -101,19 +101,28 @@ export function undo(parts: CorrectingParts, { atom, correction }: Undoable): vo
   });
 }
 
-/** The same statement elsewhere takes what is stricter about the correction, whatever was said of it before, and nothing that is looser. */
-export async function correctLabels(
-  { store, memory }: CorrectingParts,
-  atom: Atom,
-  amendment: Amendment,
-): Promise<void> {
+/** The labels that the person gives one atom. The same statement elsewhere takes the bits in `spreads`. */
+export interface Relabelled {
+  atom: Atom;
+  amendment: Amendment;
+  spreads: number;
+}
+
+/** All of them or none. A copy takes what spreads whatever was said of it before, and nothing that is looser. */
+export async function correctLabels({ store, memory }: CorrectingParts, changes: readonly Relabelled[]): Promise<void> {
   const { atoms, transitions, corrections } = memory;
-  const strict = bitsOf(amendment);
-  const holders = strict === 0 ? [] : (await atoms.holding(new Marks(marksOf(atom.text)), false)).keys();
+  const copies: [n: number, enforced: number][] = [];
+  const named = new Set(changes.map(({ atom }) => atom.n));
+  for (const bits of new Set(changes.flatMap(({ spreads }) => spreads || []))) {
+    const marks = changes.flatMap(({ atom, spreads }) => (spreads === bits ? marksOf(atom.text) : []));
+    for (const n of (await atoms.holding(new Marks(marks), false)).keys()) if (!named.has(n)) copies.push([n, bits]);
+  }
   store.write((tx) => {
-    for (const n of holders) if (n !== atom.n) transitions.relabel(tx, n, { enforced: strict });
-    corrections.record(tx, atom, { before: atoms.overridesOf(atom.n), ruleId: null, replacementId: null }, strict);
-    transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment) });
+    for (const [n, enforced] of copies) transitions.relabel(tx, n, { enforced });
+    for (const { atom, amendment, spreads } of changes) {
+      corrections.record(tx, atom, { before: atoms.overridesOf(atom.n), ruleId: null, replacementId: null }, spreads);
+      transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment) });
+    }
   });
 }
 

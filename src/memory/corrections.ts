@@ -35,7 +35,7 @@ function fromRow(row: Row): Correction & StoredCorrection {
   return { ...row, before: { domain, topics, confidential, kind, severed: Boolean(retired) } };
 }
 
-const marksFrom = remembering(1000, (marks) => new Marks(marks.split(' ')));
+const marksFrom = remembering(64, (marks) => new Marks(marks.split(' ')));
 
 /** Corrections and severs, each with what it takes to undo it. */
 export class Corrections {
@@ -94,7 +94,9 @@ export class Corrections {
   /** The stricter labels that the person gave to any statement in this text. */
   labelsFor(text: string): number {
     const stricter = this.#store
-      .sql<{ marks: string; labels: number }>('SELECT marks, labels FROM corrections WHERE labels <> 0')
+      .sql<{ marks: string; labels: number }>(
+        "SELECT group_concat(marks, ' ') AS marks, labels FROM corrections WHERE labels <> 0 GROUP BY labels",
+      )
       .all();
     return stricter.reduce((bits, { marks, labels }) => (marksFrom(marks).isIn(text) ? bits | labels : bits), 0);
   }

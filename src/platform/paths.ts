@@ -19,6 +19,8 @@ export interface Paths {
   setAside: string;
   ledgerHead: string;
   models: string;
+  /** The folder in which setup records what it wrote. */
+  receipts: string;
 }
 
 // macOS allows 103 and Linux 107. Node 20 would silently bind a shortened path.
@@ -49,6 +51,7 @@ export function doryPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     restored: join(home, 'store.restored'),
     setAside: join(home, 'store.set-aside'),
     ledgerHead: join(home, 'ledger.head'),
+    receipts: join(home, 'setup'),
     models: resolve(env.DORY_MODELS || join(home, 'models')),
   };
 }

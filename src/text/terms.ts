@@ -30,6 +30,11 @@ export function indexTerms(text: string): string[] {
   return terms;
 }
 
+/** The parts of a text's identifiers and paths, as words of their own. */
+export function apart(text: string): string {
+  return text.replace(COMPOUND, (compound) => compound.split(JOINT).join(' '));
+}
+
 /** Whether it means something that no text holds a term. A pair of characters may be the ends of two words. */
 export function countsAsMissing(term: string): boolean {
   return term.length !== 2 || !UNSPACED_RUN.test(term);

@@ -1,10 +1,12 @@
 import type { JSX } from 'preact';
-import { EFFECT_TITLES, Summary } from '../approval.tsx';
+import { Summary, titleOf } from '../approval.tsx';
 import { useDesk } from '../desk.ts';
-import { assistantTitle, Card, Empty, timeOf } from '../parts.tsx';
+import { Card, Empty } from '../parts.tsx';
+import { assistantTitle, timeOf } from '../words.ts';
 
 export function Waiting({ note }: { note?: string }): JSX.Element {
-  const { waiting, review, change } = useDesk();
+  const { news, review, change } = useDesk();
+  const waiting = news.intents;
   return (
     <Card title="Waiting for you" note={note}>
       {waiting.length === 0 && <Empty>Nothing needs your approval.</Empty>}
@@ -12,7 +14,7 @@ export function Waiting({ note }: { note?: string }): JSX.Element {
         {waiting.map((intent) => (
           <li key={intent.intent}>
             <div class="grow">
-              <strong>{EFFECT_TITLES[intent.effect]}</strong>
+              <strong>{titleOf(intent)}</strong>
               <Summary intent={intent} />
               <p class="meta">
                 Asked for by {assistantTitle(intent.asked_by)} · lapses at {timeOf(intent.expires_at)}

@@ -4,12 +4,19 @@ import { counted } from '../../src/contract/plain-text.ts';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { useAnswer } from '../desk.ts';
 import { Lines, NeverSay } from '../lines.tsx';
-import { assistantTitle, Card, Choice, dayOf, Empty, QuotedText, Shown, Tag, timeOf, usePages } from '../parts.tsx';
+import { Card, Choice, Empty, QuotedText, Shown, Tag, useAssistants, usePages } from '../parts.tsx';
+import { assistantTitle, dayOf, timeOf } from '../words.ts';
 
 type Entry = Answer<'ledger list'>['entries'][number];
 
 const PAGE = 30;
 const ROUTES: Record<string, string> = { mcp: 'MCP', cli: 'shell', projection: 'file' };
+
+const UNASKED: Record<string, string> = {
+  recall: 'A question that was erased',
+  explain: 'Read an earlier answer again',
+  'line open': 'Opened a line or a conversation',
+};
 
 function HeldBack({ question, assistant }: { question: string; assistant: string }): JSX.Element {
   return (
@@ -49,12 +56,7 @@ function Delivery({ entry: { ref, question, assistant, atom_ids } }: { entry: En
 function Row({ entry }: { entry: Entry }): JSX.Element {
   const [open, setOpen] = useState(false);
   const { at, assistant, route, verb, question, atom_ids } = entry;
-  const unasked =
-    verb === 'recall'
-      ? 'A question that was erased'
-      : verb === 'line open'
-        ? 'Opened a line or a conversation'
-        : 'Given without a question';
+  const unasked = UNASKED[verb] ?? (route === 'cli' ? `Ran dory ${verb}` : 'Given without a question');
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
@@ -81,7 +83,7 @@ export function Deliveries({ entries }: { entries: Entry[] }): JSX.Element {
 
 function Timeline({ assistant }: { assistant: string | undefined }): JSX.Element {
   const { cursor, pager } = usePages();
-  const asked = useAnswer('ledger list', { for: assistant, answers: true, limit: PAGE, cursor, reveal: true });
+  const asked = useAnswer('ledger list', { for: assistant, assistants: true, limit: PAGE, cursor, reveal: true });
   return (
     <Shown asked={asked}>
       {({ entries, next_cursor }) => (
@@ -106,10 +108,7 @@ function Timeline({ assistant }: { assistant: string | undefined }): JSX.Element
 }
 
 export function Disclosures({ subject }: { subject?: string }): JSX.Element {
-  const names = useAnswer('permissions', {}).answer?.assistants.map(({ assistant }) => assistant) ?? [];
-  const options = [...new Set([...names, ...(subject ? [subject] : [])])].map(
-    (name) => [name, assistantTitle(name)] as const,
-  );
+  const options = useAssistants();
   return (
     <>
       <div class="filters">

@@ -1,96 +1,138 @@
 import type { JSX } from 'preact';
-import { counted } from '../../src/contract/plain-text.ts';
-import type { Answer } from '../../src/contract/verb-table.ts';
+import { UNKNOWN_FORMAT } from '../../src/contract/source-kinds.ts';
 import { useAnswer, useDesk } from '../desk.ts';
-import { assistantTitle, Card, capitalised, Empty, QuotedText, Shown, Tag } from '../parts.tsx';
+import { Card, Empty, Message, QuotedText, Shown } from '../parts.tsx';
+import { assistantTitle, type Source, sourceTitle } from '../words.ts';
 import { Waiting } from './approvals.tsx';
 import { Deliveries } from './disclosures.tsx';
-
-type Source = Answer<'source status'>['sources'][number];
+import { Sources } from './sources.tsx';
 
 const LATEST = 5;
-const TOLD: Record<string, string> = { remembered: 'What you told Dory', notes: "Assistants' notes" };
+const SUGGESTED = 50;
 
-function Said(): JSX.Element {
-  const latest = useAnswer('ledger list', { answers: true, limit: LATEST, reveal: true });
+function Tile({
+  to,
+  count,
+  more,
+  one,
+  many,
+}: {
+  to: string;
+  count: number;
+  more?: boolean;
+  one: string;
+  many: string;
+}): JSX.Element {
   return (
-    <Card title="Said in the last 24 hours">
-      <Shown asked={useAnswer('digest', {})}>
-        {({ answers, since }) =>
-          Object.keys(answers).length === 0 ? (
-            <Empty>No assistant has asked anything.</Empty>
-          ) : (
-            <>
-              <div class="tiles">
-                {Object.entries(answers).map(([assistant, count]) => (
-                  <a key={assistant} href={`#/disclosures/${assistant}`}>
-                    <strong>{count.toLocaleString()}</strong> {count === 1 ? 'answer' : 'answers'} to{' '}
-                    {assistantTitle(assistant)}
-                  </a>
-                ))}
-              </div>
-              <Deliveries entries={latest.answer?.entries.filter(({ at }) => at >= since) ?? []} />
-            </>
-          )
-        }
+    <a href={`#/${to}`}>
+      <strong>
+        {count.toLocaleString()}
+        {more && '+'}
+      </strong>{' '}
+      {count === 1 ? one : many}
+    </a>
+  );
+}
+
+function Holdings(): JSX.Element {
+  const projects = useAnswer('project list', { reveal: true }).answer?.projects;
+  const suggested = useAnswer('suggestion list', { all: true, limit: SUGGESTED, reveal: true }).answer;
+  return (
+    <Card title="What Dory holds">
+      <Shown asked={useAnswer('scope', { reveal: true })}>
+        {({ atoms, withheld }) => {
+          const held = Object.values(withheld ?? {}).reduce((sum, count) => sum + count, 0);
+          return (
+            <div class="tiles">
+              <Tile to="memory" count={atoms + held} one="line" many="lines" />
+              {projects && <Tile to="conversations" count={projects.length} one="project" many="projects" />}
+              <Tile to="review/withheld" count={held} one="held back" many="held back" />
+              {suggested && (
+                <Tile
+                  to="review"
+                  count={suggested.suggestions.length}
+                  more={suggested.more}
+                  one="suggestion to review"
+                  many="suggestions to review"
+                />
+              )}
+            </div>
+          );
+        }}
       </Shown>
     </Card>
   );
 }
 
-function SourceRow({ source }: { source: Source }): JSX.Element {
-  const { change } = useDesk();
-  const { source_id: sourceId, kind, path, state, reading, contained, domain, atoms, skipped } = source;
-  const troubled = !['reading', 'watching', 'done'].includes(reading);
-  const skips = Object.entries(skipped).map(([cause, count]) => `${count} ${cause.replaceAll('_', ' ')}`);
+/** Each with the folder or file that it concerns. */
+function troublesOf({ kind, path, state, trouble, problems }: Source): { text: string; where: string | null }[] {
+  if (state !== 'active') return [];
+  const unknown = problems.filter(({ cause }) => cause === UNKNOWN_FORMAT).slice(0, LATEST);
+  return [...(trouble ? [{ ...trouble, file: path }] : []), ...unknown].map(({ message, file }) => ({
+    text: `${sourceTitle(kind)}: ${message}`,
+    where: file,
+  }));
+}
+
+function NextSteps({ sources }: { sources: Source[] }): JSX.Element | null {
+  const { news } = useDesk();
+  const warnings = [useAnswer('keys status', {}), useAnswer('status', {})].flatMap(
+    ({ answer }) => answer?.warnings ?? [],
+  );
+  const texts = [
+    sources.length === 0 && 'Dory has no source. At a terminal, `dory onboard` offers what it finds.',
+    !news.is_set_up && 'No assistant is set up to ask Dory. At a terminal, `dory setup --catalogue` lists them.',
+    // The sources' troubles are given one by one instead.
+    ...warnings.filter((warning) => !warning.includes('`dory source status')),
+  ];
+  const steps = [...sources.flatMap(troublesOf), ...texts.flatMap((text) => (text ? { text, where: null } : []))];
+  if (steps.length === 0) return null;
   return (
-    <li>
-      <div class="grow">
-        <strong>{TOLD[kind] ?? capitalised(assistantTitle(kind))}</strong> {path && <QuotedText text={path} />}
-        <p class="meta">
-          {counted(atoms, 'passage')}
-          {skips.length > 0 && ` · skipped: ${skips.join(', ')}`}
-          {state === 'active' ? (
-            <Tag tone={troubled ? 'bad' : 'good'}>{reading === 'done' ? 'read' : reading}</Tag>
-          ) : (
-            <Tag tone="held">{state}</Tag>
-          )}
-          {contained ? <Tag tone="held">contained: never said</Tag> : domain && <Tag>{domain}</Tag>}
-        </p>
-      </div>
-      {!TOLD[kind] && state === 'active' && reading !== 'done' && (
-        <button
-          type="button"
-          onClick={() => change('source pause', { sourceId }, 'Paused. What was read is still said.')}
-        >
-          Pause
-        </button>
-      )}
-      {state !== 'active' && (
-        <button type="button" onClick={() => change('source resume', { sourceId }, 'Resumed.')}>
-          Resume
-        </button>
-      )}
-    </li>
+    <Card title="Needs your attention">
+      <ul class="rows steps">
+        {steps.map(({ text, where }) => (
+          <li key={`${text} ${where}`}>
+            <div class="grow">
+              <Message text={text} />
+              {where && (
+                <p class="meta">
+                  <QuotedText text={where} />
+                </p>
+              )}
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
   );
 }
 
-function Sources(): JSX.Element {
+function Said(): JSX.Element {
+  const latest = useAnswer('ledger list', { assistants: true, limit: LATEST, reveal: true }).answer?.entries;
   return (
-    <Card title="Sources">
-      <Shown asked={useAnswer('source status', { reveal: true })}>
-        {({ sources }) => {
-          const kept = sources.filter(({ state }) => state !== 'removed');
-          return kept.length === 0 ? (
-            <Empty>
-              Dory reads nothing yet. At a terminal, <code>dory onboard</code> offers what it finds.
-            </Empty>
-          ) : (
-            <ul class="rows">
-              {kept.map((source) => (
-                <SourceRow key={source.source_id} source={source} />
-              ))}
-            </ul>
+    <Card title="Said in the last 24 hours">
+      <Shown asked={useAnswer('digest', {})}>
+        {({ answers, since }) => {
+          const entries = latest?.filter(({ at }) => at >= since);
+          if (entries?.length === 0) return <Empty>No assistant has asked anything.</Empty>;
+          return (
+            <>
+              <div class="tiles">
+                {Object.entries(answers).map(([assistant, count]) => {
+                  const title = assistantTitle(assistant);
+                  return (
+                    <Tile
+                      key={assistant}
+                      to={`disclosures/${assistant}`}
+                      count={count}
+                      one={`answer to ${title}`}
+                      many={`answers to ${title}`}
+                    />
+                  );
+                })}
+              </div>
+              <Deliveries entries={entries ?? []} />
+            </>
           );
         }}
       </Shown>
@@ -99,11 +141,21 @@ function Sources(): JSX.Element {
 }
 
 export function Home(): JSX.Element {
+  const { news } = useDesk();
   return (
-    <>
-      <Waiting />
-      <Said />
-      <Sources />
-    </>
+    <Shown asked={useAnswer('source status', { reveal: true })}>
+      {(answer) => {
+        const sources = answer.sources.filter(({ state }) => state !== 'removed');
+        return (
+          <>
+            {news.intents.length > 0 && <Waiting />}
+            <NextSteps sources={sources} />
+            <Holdings />
+            <Said />
+            <Sources sources={sources} />
+          </>
+        );
+      }}
+    </Shown>
   );
 }

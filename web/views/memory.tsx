@@ -1,12 +1,14 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { CLI } from '../../src/contract/assistants.ts';
 import { DOMAINS, KINDS, TOPICS } from '../../src/contract/labels.ts';
 import type { Input } from '../../src/contract/verb-table.ts';
-import { submitted, useAnswer } from '../desk.ts';
+import { submitted, useAnswer, useKept } from '../desk.ts';
 import { Lines } from '../lines.tsx';
-import { assistantTitle, Card, Choice, capitalised, Empty, Shown, usePages } from '../parts.tsx';
+import { Card, Choice, Empty, Shown, usePages } from '../parts.tsx';
+import { Relabel, useSelection } from '../selection.tsx';
+import { capitalised, sourceOptions } from '../words.ts';
 
-type Filter = Pick<Input<'brain list'>, 'text' | 'domain' | 'kind' | 'source' | 'for'>;
+type Filter = Pick<Input<'brain list'>, 'text' | 'domain' | 'kind' | 'source'>;
 
 const PAGE = 40;
 
@@ -31,6 +33,7 @@ function ByMeaning({ text, domain }: Filter): JSX.Element {
 
 function Atoms({ filter }: { filter: Filter }): JSX.Element {
   const { cursor, pager } = usePages();
+  const selection = useSelection();
   const { text, domain, kind, source } = filter;
   const filtered = Boolean(text ?? domain ?? kind ?? source);
   return (
@@ -41,20 +44,20 @@ function Atoms({ filter }: { filter: Filter }): JSX.Element {
           return (
             <>
               {atoms.length === 0 && <Empty>{filtered ? 'Nothing matches.' : 'Dory remembers nothing yet.'}</Empty>}
-              <Lines rows={atoms} />
+              <Lines rows={atoms} selection={selection} />
               {pager(next_cursor)}
             </>
           );
         }}
       </Shown>
+      <Relabel selection={selection} releaseTo={CLI} />
     </Card>
   );
 }
 
 export function MemoryView(): JSX.Element {
-  const [filter, setFilter] = useState<Filter>({});
+  const [filter, setFilter] = useKept<Filter>('memory filter', {});
   const sources = useAnswer('source status', {}).answer?.sources ?? [];
-  const assistants = useAnswer('permissions', {}).answer?.assistants ?? [];
   // A search is kept beside the ledger like any question, so it is sent on Enter and not for each letter.
   const apply = (event: Event): void => setFilter(submitted(event));
   return (
@@ -63,32 +66,31 @@ export function MemoryView(): JSX.Element {
         <form class="filters" onSubmit={apply} onChange={apply}>
           <label class="field wide">
             <span>Search</span>
-            <input name="text" type="search" maxLength={1000} autocomplete="off" placeholder="Words, then Enter" />
+            <input
+              name="text"
+              type="search"
+              maxLength={1000}
+              autocomplete="off"
+              placeholder="Words, then Enter"
+              defaultValue={filter.text}
+            />
           </label>
-          <Choice label="About" name="domain" options={[['', 'Anything'], ...[...DOMAINS, ...TOPICS].map(titled)]} />
-          <Choice label="Kind" name="kind" options={[['', 'Any'], ...KINDS.map(titled)]} />
+          <Choice
+            label="About"
+            name="domain"
+            value={filter.domain ?? ''}
+            options={[['', 'Anything'], ...[...DOMAINS, ...TOPICS].map(titled)]}
+          />
+          <Choice label="Kind" name="kind" value={filter.kind ?? ''} options={[['', 'Any'], ...KINDS.map(titled)]} />
           <Choice
             label="Source"
             name="source"
-            options={[
-              ['', 'Any'],
-              ...sources.map(
-                ({ source_id, kind, path }) =>
-                  [
-                    source_id,
-                    [capitalised(assistantTitle(kind)), path?.split('/').at(-1)].filter(Boolean).join(': '),
-                  ] as const,
-              ),
-            ]}
-          />
-          <Choice
-            label="Mark what is held from"
-            name="for"
-            options={assistants.map(({ assistant }) => [assistant, assistantTitle(assistant)])}
+            value={filter.source ?? ''}
+            options={[['', 'Any'], ...sourceOptions(sources)]}
           />
         </form>
       </search>
-      <Atoms key={JSON.stringify({ for: 'cli', ...filter })} filter={filter} />
+      <Atoms key={JSON.stringify(filter)} filter={filter} />
     </>
   );
 }

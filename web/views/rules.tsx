@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
+import { counted } from '../../src/contract/plain-text.ts';
 import type { Answer } from '../../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk } from '../desk.ts';
-import { assistantTitle, Card, Choice, dayOf, QuotedText, Shown } from '../parts.tsx';
+import { Card, Choice, QuotedText, Shown, useAssistants } from '../parts.tsx';
 import { Statement } from '../statement.tsx';
+import { assistantTitle, dayOf } from '../words.ts';
 
 type Rule = Answer<'rule list'>['rules'][number];
 
@@ -16,11 +18,16 @@ function Subject({ rule: { name, domain, atom_id } }: { rule: Rule }): JSX.Eleme
   );
 }
 
-export function RulesCard({ assistants }: { assistants: [string, string][] }): JSX.Element {
-  const { change } = useDesk();
+export function RulesCard(): JSX.Element {
+  const { change, tell } = useDesk();
+  const [assistants, listed] = [useAssistants(), useAnswer('rule list', { reveal: true })];
   const add = async (event: Event): Promise<void> => {
-    const form = event.currentTarget as HTMLFormElement;
-    if (await change('rule add', submitted(event), 'The rule is in force.')) form.reset();
+    const [form, fields] = [event.currentTarget as HTMLFormElement, submitted(event)];
+    const isSame = (rule: Rule): boolean =>
+      rule.name?.toLowerCase() === fields.name?.trim().toLowerCase() && (rule.for ?? undefined) === fields.for;
+    if (!fields.name) tell('Type a name or a phrase first.');
+    else if (listed.answer?.rules.some(isSame)) tell('That rule is in force already.');
+    else if (await change('rule add', fields, 'The rule is in force.')) form.reset();
   };
   return (
     <Card title="Never-say rules">
@@ -32,16 +39,22 @@ export function RulesCard({ assistants }: { assistants: [string, string][] }): J
         <Choice label="To" name="for" options={[['', 'Any assistant'], ...assistants]} />
         <button type="submit">Add rule</button>
       </form>
-      <Shown asked={useAnswer('rule list', { reveal: true })}>
+      <Shown asked={listed}>
         {({ rules }) => (
           <ul class="rows">
             {rules.map((rule) => (
               <li key={rule.rule_id}>
                 <div class="grow">
                   <Subject rule={rule} />
+                  {rule.aliases?.length ? (
+                    <p class="note">
+                      Also: <QuotedText text={rule.aliases.join(', ')} />
+                    </p>
+                  ) : null}
                   <p class="meta">
                     Kept from {rule.for ? assistantTitle(rule.for) : 'every assistant'} · added {dayOf(rule.added_at)}
                     {rule.added_by !== 'cli' && ` by ${assistantTitle(rule.added_by)}`}
+                    {rule.atoms !== null && !rule.domain && ` · covers ${counted(rule.atoms, 'line')}`}
                   </p>
                 </div>
                 <button

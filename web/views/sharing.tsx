@@ -3,35 +3,50 @@ import { useState } from 'preact/hooks';
 import type { Sharing as Switches } from '../../src/contract/answers/fields.ts';
 import { DOMAINS, type Domain, TOPICS, type Topic } from '../../src/contract/labels.ts';
 import type { Answer, Input } from '../../src/contract/verb-table.ts';
-import { submitted, useAnswer, useDesk } from '../desk.ts';
+import { submitted, useAnswer, useDesk, useKept } from '../desk.ts';
 import { Lines, NeverSay } from '../lines.tsx';
-import { assistantTitle, Card, Choice, capitalised, Empty, QuotedText, Shown, Tag } from '../parts.tsx';
+import { Card, Choice, Empty, QuotedText, Shown, Tag, useAssistants } from '../parts.tsx';
+import { assistantTitle, capitalised, type Project, projectOptions } from '../words.ts';
 import { RulesCard } from './rules.tsx';
 
-type Project = Answer<'project list'>['projects'][number];
-type Named = [value: string, text: string][];
+type Trial = Input<'gate preview'>;
+
+const LABELS = [...DOMAINS, ...TOPICS];
+
+/** A topic is only heard within a domain, and most of what touches one is personal. */
+function switchedOn({ assistant, sharing }: Switches, label: Domain | Topic): string {
+  const [title, on] = [assistantTitle(assistant), `${capitalised(label)} is on for ${assistantTitle(assistant)}`];
+  if (sharing.length === 0) return `${on}, but it hears nothing until Work or Personal is on too.`;
+  if (label === 'work' || sharing.includes('personal')) return `${title} may now hear ${label} memory.`;
+  return `${on}, in work memory alone. Most of it is personal, and stays held back while Personal is off.`;
+}
 
 function Switch({ row, label }: { row: Switches; label: Domain | Topic }): JSX.Element {
   const { change } = useDesk();
-  const field = (DOMAINS as readonly string[]).includes(label) ? 'sharing' : 'topics';
-  const now: string[] = row[field];
-  const on = now.includes(label);
+  const { assistant } = row;
+  const on = [...row.sharing, ...row.topics].includes(label);
   // The box shows what the daemon says, so it moves only once the change is made.
   const toggle = (event: Event): void => {
     event.preventDefault();
-    const wanted = on ? now.filter((each) => each !== label) : [...now, label];
-    const done = `${assistantTitle(row.assistant)} ${on ? 'no longer hears' : 'may now hear'} ${label} memory.`;
-    void change('permissions set', { assistant: row.assistant, [field]: wanted }, done);
+    if (on)
+      void change(
+        'permissions set',
+        { assistant, off: [label] },
+        `${assistantTitle(assistant)} no longer hears ${label} memory.`,
+      );
+    else void change('permissions set', { assistant, on: [label] }, (answer) => switchedOn(answer, label));
   };
   return (
     <td>
-      <input type="checkbox" checked={on} onClick={toggle} aria-label={`${assistantTitle(row.assistant)}: ${label}`} />
+      <label>
+        <input type="checkbox" checked={on} onClick={toggle} aria-label={`${assistantTitle(assistant)}: ${label}`} />
+        <span>{capitalised(label)}</span>
+      </label>
     </td>
   );
 }
 
 function Grid({ rows }: { rows: Switches[] }): JSX.Element {
-  const labels = [...DOMAINS, ...TOPICS];
   return (
     <div class="scrolls">
       <table>
@@ -43,7 +58,7 @@ function Grid({ rows }: { rows: Switches[] }): JSX.Element {
           </tr>
           <tr>
             <td />
-            {labels.map((label) => (
+            {LABELS.map((label) => (
               <th key={label} scope="col">
                 {capitalised(label)}
               </th>
@@ -54,7 +69,7 @@ function Grid({ rows }: { rows: Switches[] }): JSX.Element {
           {rows.map((row) => (
             <tr key={row.assistant}>
               <th scope="row">{assistantTitle(row.assistant)}</th>
-              {labels.map((label) => (
+              {LABELS.map((label) => (
                 <Switch key={label} row={row} label={label} />
               ))}
             </tr>
@@ -65,7 +80,7 @@ function Grid({ rows }: { rows: Switches[] }): JSX.Element {
   );
 }
 
-function Preview({ input }: { input: Input<'gate preview'> }): JSX.Element {
+function Preview({ input }: { input: Trial }): JSX.Element {
   return (
     <Shown asked={useAnswer('gate preview', { ...input, reveal: true })}>
       {({ lines, held_back }) => (
@@ -84,23 +99,36 @@ function Preview({ input }: { input: Input<'gate preview'> }): JSX.Element {
   );
 }
 
-function Trial({ assistants, projects }: { assistants: Named; projects: Project[] }): JSX.Element {
-  const [input, setInput] = useState<Input<'gate preview'>>();
-  const folders: Named = projects.flatMap(({ path, name }) => (path && name ? [[path, name]] : []));
+function Trying({ projects }: { projects: Project[] }): JSX.Element {
+  const [input, setInput] = useKept<Partial<Trial>>('trial', {});
+  const [shown, setShown] = useState(0);
+  const assistants = useAssistants();
+  const folders = projectOptions(projects).map(
+    ([id, name]) => [projects.find(({ project_id }) => project_id === id)?.path ?? '', name] as const,
+  );
+  const show = (event: Event): void => {
+    setInput(submitted(event));
+    setShown(shown + 1);
+  };
   return (
     <Card title="What would it be told?" note="Only you see the answer. Nothing goes to the assistant.">
-      <form class="filters" onSubmit={(event) => setInput(submitted(event) as unknown as Input<'gate preview'>)}>
-        <Choice label="Assistant" name="for" options={assistants} />
-        <Choice label="Working in" name="folder" options={[['', 'No project'], ...folders]} />
+      <form class="filters" onSubmit={show} onChange={(event) => setInput(submitted(event))}>
+        <Choice label="Assistant" name="for" value={input.for ?? assistants[0]?.[0]} options={assistants} />
+        <Choice
+          label="Working in"
+          name="folder"
+          value={input.folder ?? ''}
+          options={[['', 'No project'], ...folders]}
+        />
         <label class="field wide">
           <span>Question</span>
-          <input name="question" required maxLength={4000} autocomplete="off" />
+          <input name="question" required maxLength={4000} autocomplete="off" defaultValue={input.question} />
         </label>
         <button type="submit" class="primary">
           Show
         </button>
       </form>
-      {input && <Preview input={input} />}
+      {input.question && input.for && <Preview key={shown} input={input as Trial} />}
     </Card>
   );
 }
@@ -108,25 +136,35 @@ function Trial({ assistants, projects }: { assistants: Named; projects: Project[
 function Projects({ projects }: { projects: Project[] }): JSX.Element {
   const { change } = useDesk();
   if (projects.length === 0) return <Empty>Dory knows no project yet.</Empty>;
+  const names = new Map(projectOptions(projects));
+  const unsealed = ({ sealed_by }: Answer<'project unseal'>): string =>
+    sealed_by ? `It stays sealed as part of ${JSON.stringify(names.get(sealed_by))}.` : 'Unsealed.';
+  const inOrder = [...names.keys()].flatMap((id) => projects.filter(({ project_id }) => project_id === id));
   return (
     <ul class="rows">
-      {projects.map(({ project_id: project, name, path, sealed }) => (
+      {inOrder.map(({ project_id: project, path, sealed, sealed_by }) => (
         <li key={project}>
           <div class="grow">
             <strong>
-              <QuotedText text={name ?? project} />
+              <QuotedText text={names.get(project) ?? project} />
             </strong>{' '}
-            {sealed && <Tag tone="held">sealed</Tag>}
+            {sealed && (
+              <Tag tone="held">sealed{sealed_by && <QuotedText text={` as part of ${names.get(sealed_by)}`} />}</Tag>
+            )}
             <p class="meta">{path && <QuotedText text={path} />}</p>
           </div>
-          <button
-            type="button"
-            onClick={() =>
-              change(sealed ? 'project unseal' : 'project seal', { project }, sealed ? 'Unsealed.' : 'Sealed.')
-            }
-          >
-            {sealed ? 'Unseal' : 'Seal'}
-          </button>
+          {!sealed_by && (
+            <button
+              type="button"
+              onClick={() =>
+                sealed
+                  ? change('project unseal', { project }, unsealed)
+                  : change('project seal', { project }, 'Sealed.')
+              }
+            >
+              {sealed ? 'Unseal' : 'Seal'}
+            </button>
+          )}
         </li>
       ))}
     </ul>
@@ -134,20 +172,17 @@ function Projects({ projects }: { projects: Project[] }): JSX.Element {
 }
 
 export function SharingView(): JSX.Element {
-  const permissions = useAnswer('permissions', {});
   const projects = useAnswer('project list', { reveal: true });
-  const assistants: Named =
-    permissions.answer?.assistants.map(({ assistant }) => [assistant, assistantTitle(assistant)]) ?? [];
   return (
     <>
-      <Trial assistants={assistants} projects={projects.answer?.projects ?? []} />
+      <Trying projects={projects.answer?.projects ?? []} />
       <Card
         title="Who hears what"
         note="Switching off acts at once; switching on needs your approval. Any assistant with a shell can ask as the command line. Journals are never said."
       >
-        <Shown asked={permissions}>{(answer) => <Grid rows={answer.assistants} />}</Shown>
+        <Shown asked={useAnswer('permissions', {})}>{(answer) => <Grid rows={answer.assistants} />}</Shown>
       </Card>
-      <RulesCard assistants={assistants} />
+      <RulesCard />
       <Card title="Projects" note="A sealed project is told only to an assistant that works in it.">
         <Shown asked={projects}>{(answer) => <Projects projects={answer.projects} />}</Shown>
       </Card>

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { intent } from './consent.ts';
 import { atom, count, reach, verdict } from './fields.ts';
 
 export const APP_ANSWERS = {
@@ -6,6 +7,13 @@ export const APP_ANSWERS = {
     url: z.string().describe('It works once'),
     expires_in: count.describe('Seconds in which to open it'),
     login_seconds: count.describe('How long the login that it gives may last'),
+  }),
+  'dory-page-news/1': z.object({
+    marks: z
+      .object({ settings: z.string(), memory: z.string(), disclosures: z.string() })
+      .describe('Each changes when what it names does'),
+    intents: z.array(intent),
+    is_set_up: z.boolean().describe('Whether Dory is set up in any assistant, or one has asked it'),
   }),
   'dory-cli-gate-preview/1': z.object({
     for: z.string(),

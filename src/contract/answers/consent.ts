@@ -3,7 +3,7 @@ import { EFFECTS } from '../effects.ts';
 import { humanAction } from './error.ts';
 import { time, words } from './fields.ts';
 
-const intent = z.object({
+export const intent = z.object({
   intent: z.string(),
   url: z.string(),
   verb: z.string(),

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { line, reach, said, time } from './fields.ts';
+import { line, reach, said, time, withholdings } from './fields.ts';
 
 const quotation = z.object({ atom_id: z.string(), text: said, said_at: time.nullable() });
 
 const conversation = z.object({
   id: said.nullable().describe('As in `origin.conversation`. Null if the person erased it'),
+  atom_id: z.string().describe('One of its atoms, which names it even where two imports use one id'),
   title: said.nullable(),
   project: said.nullable(),
   branches: z.array(said),
@@ -15,6 +16,7 @@ const conversation = z.object({
   ended_at: time.nullable(),
   asked: quotation.nullable().describe('The first typed line that says something'),
   ended: quotation.nullable().describe('The opening of the last reply'),
+  withheld: withholdings.optional().describe('With --reveal: how much of it is kept from whom'),
 });
 export type ConversationRow = z.infer<typeof conversation>;
 

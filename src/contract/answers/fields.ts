@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DOMAINS, FORMS, KINDS, ROLES, TOPICS } from '../labels.ts';
+import { DOMAINS, FORMS, KINDS, REASONS, ROLES, TOPICS } from '../labels.ts';
 
 /** A set of words that later releases may add to. The published schema lists them as examples. */
 export function words<const Word extends string>(known: readonly Word[]): z.ZodEnum<{ [Each in Word]: Each }> {
@@ -17,6 +17,15 @@ export const domain = z.enum(DOMAINS);
 export const topics = z.array(words(TOPICS));
 export const sharing = z.object({ assistant: z.string(), sharing: z.array(domain), topics });
 export type Sharing = z.infer<typeof sharing>;
+
+export type Reason = (typeof REASONS)[number];
+
+export const withholding = z.object({
+  reason: words(REASONS),
+  from: z.array(z.string()).nullable().describe('The assistants, as if each worked in no project. Null for all'),
+});
+export type Withholding = z.infer<typeof withholding>;
+export const withholdings = z.array(withholding.extend({ atoms: count }));
 
 export const atom = z.object({
   atom_id: z.string(),
@@ -43,26 +52,12 @@ export const atom = z.object({
     ref: said.nullable(),
     title: said.nullable(),
   }),
+  withheld: z.array(withholding).optional().describe('With --reveal: from whom it is kept, and why'),
 });
 export type AtomRow = z.infer<typeof atom>;
 
 export const line = atom.extend({ handle: z.string() });
 export type Line = z.infer<typeof line>;
-
-/** Why an atom is withheld, in the order in which the gate asks. */
-export const REASONS = [
-  'contained',
-  'source_removed',
-  'unlabelled',
-  'retired',
-  'sealed',
-  'sharing',
-  'sensitive',
-  'confidential',
-  'never_say',
-  'derived',
-] as const;
-export type Reason = (typeof REASONS)[number];
 
 export const verdict = z.object({ verdict: z.enum(['allowed', 'withheld']), reason: words(REASONS).nullable() });
 export type Verdict = z.infer<typeof verdict>;

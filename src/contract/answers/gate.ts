@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, reach, said, sharing, time, words } from './fields.ts';
+import { count, reach, said, sharing, time, withholdings, words } from './fields.ts';
 
 const rule = z.object({
   rule_id: z.string(),
@@ -12,7 +12,11 @@ const rule = z.object({
 });
 export type RuleRow = z.infer<typeof rule>;
 
-const project = z.object({ project_id: z.string(), sealed: z.boolean() });
+const project = z.object({
+  project_id: z.string(),
+  sealed: z.boolean(),
+  sealed_by: z.string().nullable().describe('The sealed project that holds this one, and so seals it'),
+});
 
 export const GATE_ANSWERS = {
   'dory-cli-permissions/1': z.object({ assistants: z.array(sharing) }),
@@ -46,6 +50,10 @@ export const GATE_ANSWERS = {
     still: words(['severed', 'never_say'])
       .nullable()
       .describe('After an undo: what else keeps the atom from being said'),
+  }),
+  'dory-cli-labelled/1': z.object({
+    changed: count.describe('How many atoms now have your labels'),
+    withheld: withholdings.describe('How many of those named are now kept from whom'),
   }),
   'dory-cli-relabel/1': z.object({ loosened: count }),
   'dory-cli-forget/1': z.object({

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { EFFORTS } from '../labels.ts';
 import { shownConversation } from './conversations.ts';
 import { entity, entityName } from './entities.ts';
-import { atom, count, line, reach, said, sharing, time, verdict } from './fields.ts';
+import { atom, count, line, reach, said, sharing, time, verdict, words } from './fields.ts';
 
 const delivery = z.object({
   ref: z.string(),
@@ -47,6 +47,12 @@ export const READING_ANSWERS = {
     labelled_by: z.string().nullable().optional(),
     verdicts: z.array(verdict.extend({ assistant: z.string() })),
     rule_ids: z.array(z.string()).optional().describe('With --reveal: the rules that cover it'),
+    earlier_version: z.string().nullable().optional().describe('With --reveal: the atom whose words this one corrects'),
+    later_version: z.string().nullable().optional().describe('With --reveal: the correction that stands in its place'),
+    undoable: words(['labels', 'words', 'sever'])
+      .nullable()
+      .optional()
+      .describe('With --reveal: the change that `correct --undo` would take back'),
     disclosure_ref: z.string().nullable(),
     reach,
   }),

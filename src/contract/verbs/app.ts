@@ -16,6 +16,15 @@ export const APP_VERBS = {
     answer: 'dory-cli-app/1',
     examples: ['app', 'app --no-open'],
   },
+  'page news': {
+    summary: 'What has changed, for the page. It says no memory',
+    effect: 'read',
+    agentMayRun: false,
+    runs: 'internal',
+    parameters: {},
+    answer: 'dory-page-news/1',
+    examples: [],
+  },
   'gate preview': {
     summary: 'What an assistant would be told for a question, and what would be held back',
     effect: 'read',

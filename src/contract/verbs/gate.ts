@@ -1,10 +1,23 @@
 import { DOMAINS, KINDS, TOPICS } from '../labels.ts';
-import { argument, assistant, choice, flag, optionalArgument, several, text, toggle } from '../parameters.ts';
+import {
+  argument,
+  assistant,
+  choice,
+  flag,
+  optionalArgument,
+  repeated,
+  required,
+  several,
+  text,
+  toggle,
+} from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
 export const NAME = text('words', 'A name or phrase, in any case or spelling of its accents', 200);
 
 const ATOM = text('atom-id', 'From recall or brain list');
+const ATOMS = argument(repeated(text('atom-id', 'From brain list; at most 5,000', 100)));
+const SWITCHES = [...DOMAINS, ...TOPICS];
 const PROJECT = text('project', "A project's id, name or folder", 4096);
 
 export const GATE_VERBS = {
@@ -27,9 +40,14 @@ export const GATE_VERBS = {
       assistant: argument(assistant('For example claude-code, or cli for the command line')),
       sharing: several(DOMAINS, 'work, personal, work,personal or nothing'),
       topics: several(TOPICS, 'The sensitive topics that it may hear: a list, all or none'),
+      on: several(SWITCHES, 'Switch these domains and topics on, and leave the others as they are'),
+      off: several(SWITCHES, 'Switch these off, likewise'),
     },
     answer: 'dory-cli-permissions-set/1',
-    examples: ['permissions set claude-desktop --sharing work,personal --topics health'],
+    examples: [
+      'permissions set claude-desktop --sharing work,personal --topics health',
+      'permissions set codex --off personal',
+    ],
   },
   'rule add': {
     summary: 'Add a never-say rule',
@@ -116,6 +134,27 @@ export const GATE_VERBS = {
     },
     answer: 'dory-cli-correction/1',
     examples: ['correct <atom-id> --domain work --topics none', 'correct --undo <atom-id>'],
+  },
+  release: {
+    summary: 'Take off the labels that keep atoms from an assistant, under one approval',
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: { ids: ATOMS, for: assistant('The assistant that is to hear them (default: cli)') },
+    answer: 'dory-cli-labelled/1',
+    examples: ['release <atom-id> --for codex'],
+  },
+  tighten: {
+    summary: 'Add stricter labels to atoms, under one approval',
+    effect: 'widen',
+    agentMayRun: false,
+    runs: 'daemon',
+    parameters: {
+      ids: ATOMS,
+      as: required(several(['personal', 'confidential', ...TOPICS], 'The labels to add')),
+    },
+    answer: 'dory-cli-labelled/1',
+    examples: ['tighten <atom-id> --as personal,health'],
   },
   relabel: {
     summary: 'Accept the looser labels that a newer classifier proposes',

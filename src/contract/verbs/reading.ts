@@ -1,4 +1,4 @@
-import { DOMAINS, EFFORTS, KINDS, TOPICS } from '../labels.ts';
+import { DOMAINS, EFFORTS, KINDS, REASONS, TOPICS } from '../labels.ts';
 import { argument, assistant, choice, count, flag, moment, text } from '../parameters.ts';
 import { REVEAL, type Verbs } from '../verb.ts';
 
@@ -35,6 +35,11 @@ export const READING_VERBS = {
       id: text('atom-id', 'Only this atom'),
       kind: choice(KINDS, 'Only this kind'),
       source: text('source-id', 'Only atoms from this source'),
+      conversation: text('id', 'Only this conversation, from its start: its id, or that of one of its atoms'),
+      withheld: choice(
+        REASONS,
+        'With --reveal: only those that are kept from --for, or from the caller, for this reason',
+      ),
       domain: DOMAIN,
       limit: count('Rows a page (default 20)', 1, 1000),
       cursor: CURSOR,
@@ -42,7 +47,11 @@ export const READING_VERBS = {
       reveal: REVEAL,
     },
     answer: 'dory-cli-brain/1',
-    examples: ['brain list --limit 20', 'brain list --text "database" --for codex'],
+    examples: [
+      'brain list --limit 20',
+      'brain list --text "database" --for codex',
+      'brain list --withheld sensitive --reveal',
+    ],
   },
   why: {
     ...READ,
@@ -79,6 +88,7 @@ export const READING_VERBS = {
     summary: 'List disclosure records, the newest first',
     parameters: {
       for: assistant('Only deliveries to this assistant'),
+      assistants: flag("Only what assistants were told, without your own reading and doctor's checks"),
       answers: flag('Only answers to assistants, without listings and checks'),
       limit: count('Rows a page (default 20)', 1, 1000),
       cursor: CURSOR,

@@ -1,0 +1,30 @@
+// From whom atoms are kept, and why. Only the person is told.
+import type { Reason, Withholding } from '../contract/answers/fields.ts';
+import { type Audience, inPlaceOf } from './audience.ts';
+import type { Gate } from './gate.ts';
+
+/** Makes the function that tells it for one atom, as things stand now. A name that was never given any sharing is left out. */
+export function withholdingsFor(gate: Gate, person: Audience): (n: number) => Withholding[] {
+  const nowhere = { ...person, path: '', project: null, folders: [] };
+  const reaches = gate.permissions
+    .all()
+    .map(({ assistant }) => [assistant, gate.reach(inPlaceOf(nowhere, assistant))] as const);
+  return (n) => {
+    const kept = new Map<Reason, string[]>();
+    for (const [assistant, reach] of reaches) {
+      const reason = reach.reason(n);
+      if (reason) kept.set(reason, [...(kept.get(reason) ?? []), assistant]);
+    }
+    return [...kept].map(([reason, from]) => ({ reason, from: from.length === reaches.length ? null : from }));
+  };
+}
+
+/** Each distinct withholding, with the number of times that it occurs. */
+export function counts(withholdings: readonly Withholding[]): (Withholding & { atoms: number })[] {
+  const found = new Map<string, Withholding & { atoms: number }>();
+  for (const each of withholdings) {
+    const key = `${each.reason} ${each.from}`;
+    found.set(key, { ...each, atoms: 1 + (found.get(key)?.atoms ?? 0) });
+  }
+  return [...found.values()];
+}
