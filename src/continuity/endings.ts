@@ -14,6 +14,8 @@ const ACTION = FORMS.indexOf('action');
 const OLD = 7 * DAY;
 /** So many prompts in a row about other things show that the person has moved on. */
 const OTHER_PROMPTS = 4;
+/** A conversation that opens with another thing counts as so many of them. */
+const OTHER_OPENING = 2;
 
 export interface Project {
   atoms: Atoms;
@@ -31,6 +33,7 @@ class Course {
   #otherPrompts = 0;
   /** The latest reply, until it turns out whether it closes its exchange. */
   #reply = { atom: 0, marks: 0 };
+  readonly #conversations = new Set<number | undefined>();
   readonly #atoms: Atoms;
   readonly #terms: ReadonlySet<string>;
 
@@ -52,7 +55,7 @@ class Course {
       const marks = isElsewhere && this.#otherPrompts > 0 ? 0 : (bearing[n] as number) & (FINISHED | UNFINISHED);
       if (role[n] !== ASSISTANT) {
         this.#closeExchange();
-        if (role[n] === PERSON && message[n] === n) this.#hear(n);
+        if ((role[n] === PERSON || isElsewhere) && message[n] === n) this.#hear(n, isElsewhere);
         if (this.hasMovedOn) return;
       } else if (form[n] === ACTION) {
         if (marks) this.finish = n;
@@ -71,10 +74,15 @@ class Course {
     this.#reply = { atom: 0, marks: 0 };
   }
 
-  #hear(prompt: number): void {
-    if ((this.#atoms.columns.length[prompt] as number) < FEWEST_TERMS) return;
-    const isAboutIt = taskTerms(this.#atoms.read(prompt).text).some((term) => this.#terms.has(term));
-    this.#otherPrompts = isAboutIt ? 0 : this.#otherPrompts + 1;
+  /** All work in a project shares some words, so in another conversation one of them is not enough. */
+  #hear(prompt: number, isElsewhere: boolean): void {
+    const { length, conversation } = this.#atoms.columns;
+    if ((length[prompt] as number) < FEWEST_TERMS) return;
+    const shared = new Set(taskTerms(this.#atoms.read(prompt).text).filter((term) => this.#terms.has(term)));
+    const isAboutIt = shared.size >= (isElsewhere && this.#terms.size > 2 ? 2 : 1);
+    const opens = isElsewhere && !this.#conversations.has(conversation[prompt]);
+    this.#conversations.add(conversation[prompt]);
+    this.#otherPrompts = isAboutIt ? 0 : this.#otherPrompts + (opens ? OTHER_OPENING : 1);
   }
 }
 

@@ -1,4 +1,5 @@
 // Where the last conversations of a project stopped.
+import { isAbsolute } from 'node:path';
 import { REVIEWS } from '../contract/labels.ts';
 import type { Audience } from '../gate/audience.ts';
 import { DAY } from '../platform/clock.ts';
@@ -67,9 +68,10 @@ function pointOf(timeline: Timeline, turns: readonly number[]): SheetEntry | und
   const branch = timeline.done(turns, 'branch').at(-1)?.atom;
   const report = reportIn(timeline, last);
   const since = turns.slice(turns.indexOf(last[0] as number));
+  // An edit outside the project, such as to the client's own plan file, has an absolute path.
   const deed =
     since.findLast((n) => timeline.isAction(n) && (bearing[n] as number) & FINISHED) ??
-    (report.length === 0 ? timeline.done(since, 'edit').at(-1)?.atom : undefined);
+    (report.length === 0 ? timeline.done(since, 'edit').findLast(({ rest }) => !isAbsolute(rest))?.atom : undefined);
   return {
     part: 'stopped',
     atoms: [...new Set([branch, subject, requestIn(last)])].filter((n) => n !== undefined),

@@ -1,62 +1,22 @@
-// Drives the page in Chromium against a real daemon. With SCREENSHOTS set to a folder, it saves every view there.
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
-import { chromium } from 'playwright-core';
+// Every view, empty and filled, and the ordinary acts on each.
 import t from 'tap';
-import { PASSPHRASE, Scratch } from '../support/scratch.js';
+import { Scratch } from '../support/scratch.js';
+import { NARROW, openPage, VIEWS, WIDE } from './browser.js';
 import { fill, HTML } from './example.js';
 
-const VIEWS = ['Home', 'Disclosures', 'Memory', 'Sharing', 'Approvals'];
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const dory = await Scratch.onboarded(t, { model: true });
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM || '/usr/bin/chromium', env: dory.env });
-t.teardown(() => browser.close());
-const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
-page.setDefaultTimeout(60_000);
-const [faults, origins] = [[], new Set()];
-page.on('pageerror', (error) => faults.push(error.message));
-page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-page.on('request', (request) => origins.add(new URL(request.url()).origin));
-const { url } = await dory.person('app');
-await page.goto(url);
-
-const button = (name, within = page) => within.getByRole('button', { name, exact: true });
-const sees = (text) => page.getByText(text).first().waitFor();
-const dialog = () => page.getByRole('dialog').last();
-
-async function visit(view) {
-  await page.getByRole('navigation').getByRole('link', { name: view }).click();
-  await page.getByRole('heading', { level: 1, name: view }).waitFor();
-}
-
-async function approve(passphrase = PASSPHRASE) {
-  await page.getByLabel('Your Dory passphrase').fill(passphrase);
-  await page.keyboard.press('Enter');
-}
-
-/** In light and in dark: names, roles and contrast as axe judges them. */
-async function look(t, name) {
-  await page.locator('.loading').first().waitFor({ state: 'detached' });
-  for (const colorScheme of ['dark', 'light']) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate(`${AXE}; axe.run({ preload: false })`);
-    t.same(
-      violations.map(({ id, nodes }) => [id, nodes[0].html]),
-      [],
-      `${name}, ${colorScheme}`,
-    );
-    const folder = process.env.SCREENSHOTS;
-    if (folder)
-      await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), fullPage: true, caret: 'initial' });
-  }
-}
+const { browser, page, url, faults, origins, button, row, sees, dialog, visit, search, approve, look } = await openPage(
+  t,
+  dory,
+);
 
 t.test('every view of an empty memory says so', async (t) => {
   const empty = [
-    'No assistant has asked',
-    'it appears here',
+    'Dory has no source',
+    'nothing to suggest',
+    'has read no conversation',
     'remembers nothing yet',
+    'it appears here',
     'knows no project',
     'Nothing needs',
   ];
@@ -79,14 +39,36 @@ t.test('what happens meanwhile shows without a reload', async (t) => {
   }
 });
 
+t.test('at 390 px nothing runs off the page, the grid keeps its names, and a question has room', async (t) => {
+  await page.setViewportSize(NARROW);
+  for (const view of VIEWS) {
+    await visit(view);
+    await page.locator('.loading').first().waitFor({ state: 'detached' });
+    t.equal(await page.evaluate('document.documentElement.scrollWidth'), NARROW.width, view);
+  }
+  await visit('Sharing');
+  const codex = page.getByRole('row').filter({ hasText: 'Codex' });
+  for (const name of ['Codex', 'Work', 'Identity']) {
+    const { x, width } = await codex.getByText(name).boundingBox();
+    t.ok(x >= 0 && x + width <= NARROW.width, name);
+  }
+  await visit('Disclosures');
+  const question = page.getByText('When do we deploy the shop?');
+  await question.click();
+  t.ok((await question.boundingBox()).height < 50);
+  await page.setViewportSize(WIDE);
+  await visit('Approvals');
+});
+
 t.test("an assistant's request is approved with the keyboard alone", async (t) => {
   await page.reload();
   await button('Approve…').waitFor();
-  for (let presses = 0; presses < 7; presses++) await page.keyboard.press('Tab');
+  for (let presses = 0; presses < VIEWS.length + 2; presses++) await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
   await page.locator('input[name=passphrase]:focus').waitFor();
   await approve('not the one');
   await sees('That is not the passphrase.');
+  t.equal(await page.locator('input[name=passphrase]:focus').inputValue(), '', 'a mistyped passphrase is gone');
   await look(t, 'approval');
   await approve();
   await sees('Nothing needs your approval.');
@@ -106,10 +88,16 @@ t.test('a disclosure shows what was said and held back, and one click never-says
   t.notMatch((await dory.recalled('orders database')).join(), 'Postgres');
 });
 
+t.test('a search by meaning gives each line its verdict', async (t) => {
+  await visit('Memory');
+  await search('cancer treatment appointment');
+  await sees('closest in meaning');
+  t.match(await row('chemotherapy').textContent(), /Held back/);
+});
+
 t.test('a search finds a memory with HTML in it, which stays text', async (t) => {
   await visit('Memory');
-  await page.getByLabel('Search').fill('banner');
-  await page.keyboard.press('Enter');
+  await search('banner');
   await sees('Matches');
   await button(HTML).click();
   t.equal(await dialog().locator('blockquote').textContent(), HTML);

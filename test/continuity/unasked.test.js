@@ -352,6 +352,12 @@ t.test('a commit for something else, in another conversation, ends no task', asy
   await work([{ prompt: SEARCH }], '2026-05-30');
   await work([{ prompt: 'Is the licence year in the readme wrong?' }, { commit: 'Correct the year' }]);
   t.match((await tasks()).active, { text: SEARCH });
+  await work([{ prompt: 'Which product images are larger than a megabyte?' }]);
+  t.match(
+    await tasks(),
+    { active: null, archive: [{ outcome: 'set_aside' }] },
+    'a second such conversation sets it aside',
+  );
 });
 
 t.test('a rule that was typed twice is dismissed once', async (t) => {

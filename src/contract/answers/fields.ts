@@ -22,7 +22,10 @@ export type Reason = (typeof REASONS)[number];
 
 export const withholding = z.object({
   reason: words(REASONS),
-  from: z.array(z.string()).nullable().describe('The assistants, as if each worked in no project. Null for all'),
+  from: z
+    .array(z.string())
+    .nullable()
+    .describe('Of the assistants that hear anything, as if each worked in no project. Null for all'),
 });
 export type Withholding = z.infer<typeof withholding>;
 export const withholdings = z.array(withholding.extend({ atoms: count }));
