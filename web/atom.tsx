@@ -165,7 +165,12 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
         </dd>
         <dt>Source</dt>
         <dd>
-          <QuotedText text={where} />
+          <QuotedText text={where} />{' '}
+          {atom.form !== 'document' && origin.conversation && !['remembered', 'notes'].includes(origin.kind) && (
+            <a href={`#/conversations/${atomId}`} onClick={onGone}>
+              Open its conversation
+            </a>
+          )}
         </dd>
         <dt>Labels</dt>
         <dd class="meta">

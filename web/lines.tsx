@@ -37,7 +37,6 @@ export function HeldTags({ withheld }: { withheld: (Withholding & { atoms?: numb
       {withheld.map((each) => (
         <Tag key={`${each.reason} ${each.from}`} tone="held" title={each.from?.map(assistantTitle).join(', ')}>
           {withholdingText(each)}
-          {each.atoms !== undefined && ` (${each.atoms})`}
         </Tag>
       ))}
     </>
@@ -60,7 +59,7 @@ export function Lines<Each extends Row>({ rows, action, notes, selection, areTur
     <ul class={areTurns ? 'rows turns' : 'rows'}>
       {rows.map((row) => {
         const { atom_id: id, said_at, role, form, reason } = row;
-        const withheld = row.withheld ?? (reason ? [{ reason, from: null }] : undefined);
+        const withheld = row.withheld ?? (reason ? [{ reason, from: [] }] : undefined);
         const where = areTurns
           ? [said_at && timeOf(said_at)]
           : [said_at && dayOf(said_at), row.project, documentOf(row)?.name];

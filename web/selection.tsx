@@ -74,7 +74,7 @@ export function SelectionBar({
 }
 
 function heldText(withheld: Answer<'release'>['withheld']): string {
-  return withheld.map((each) => ` ${withholdingText(each)} (${each.atoms}).`).join('');
+  return withheld.map((each) => ` ${withholdingText(each)}.`).join('');
 }
 
 /** Without `releaseTo`, the lines can only be tightened. */

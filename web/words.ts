@@ -2,7 +2,7 @@
 import type { Withholding } from '../src/contract/answers/fields.ts';
 import { ASSISTANT_TRAITS, CLI, isKnownAssistant, LANE, PERSON } from '../src/contract/assistants.ts';
 import { REASON_TEXTS } from '../src/contract/gate-words.ts';
-import { plainText } from '../src/contract/plain-text.ts';
+import { counted, plainText } from '../src/contract/plain-text.ts';
 import type { Answer } from '../src/contract/verb-table.ts';
 
 export type Option = readonly [value: string, text: string];
@@ -56,10 +56,12 @@ export function sourceTitle(kind: string): string {
   return TOLD[kind] ?? capitalised(assistantTitle(kind));
 }
 
-export function withholdingText({ reason, from }: Withholding): string {
-  const named = from?.slice(0, MOST_NAMED).map(assistantTitle).join(', ');
+/** With `atoms` it is about so many lines. An empty `from` leaves the assistant to the context. */
+export function withholdingText({ reason, from, atoms }: Withholding & { atoms?: number }): string {
+  const named = from?.slice(0, MOST_NAMED).map(assistantTitle).join(', ') ?? 'all';
   const more = (from?.length ?? 0) - MOST_NAMED;
-  return `${named ? `Held back from ${named}${more > 0 ? ` and ${more} more` : ''}` : 'Held back'}: ${REASON_TEXTS[reason]}`;
+  const whom = named && ` from ${named}${more > 0 ? ` and ${more} more` : ''}`;
+  return `${atoms === undefined ? 'Held' : `${counted(atoms, 'line')} held`} back${whom}: ${REASON_TEXTS[reason]}`;
 }
 
 /** Each gets the first of its names that no other has in the same place, or else its last. */

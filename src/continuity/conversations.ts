@@ -15,6 +15,7 @@ import type { Spelling } from '../memory/graph.ts';
 import { iso } from '../platform/clock.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import { namesATopic } from '../text/labels/titles.ts';
+import { namesWork } from '../text/substance.ts';
 import { filtersFor, matchesOf } from './conversation-filters.ts';
 import { type Excerpt, OUTLINE_TOKENS, outlineOf, readAround } from './excerpts.ts';
 import { Timeline } from './timeline.ts';
@@ -227,9 +228,12 @@ export class Conversations {
     const lead = asked ?? (turns[0] as number);
     const given = timeline.done(turns, 'title').at(-1);
     const imported = timeline.memory.atoms.read(lead).title;
+    const subject = turns.find((n) => timeline.isTyped(n) && namesWork(timeline.text(n))) ?? asked;
     const title = given
       ? spelling(given.atom, given.rest)
-      : spelling(lead, imported ?? (asked ? shortened(timeline.text(asked)) : ''));
+      : imported === null && subject
+        ? spelling(subject, shortened(timeline.text(subject)))
+        : spelling(lead, imported ?? '');
     const onBranches = new Map(timeline.done(turns, 'branch').map(({ atom, rest }) => [rest, spelling(atom, rest)]));
     const branches = [...onBranches.values()];
     const dated = turns.filter((n) => !Number.isNaN(saidAt[n]));

@@ -7,7 +7,7 @@ import type { Place } from '../memory/places.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Survey } from '../recall/survey.ts';
 import { type Act, actIn, actionText, outcomeIn } from '../text/actions.ts';
-import { isNarration, onlyLooks, saysSomething } from '../text/substance.ts';
+import { isNarration, leadsOn, onlyLooks, saysSomething } from '../text/substance.ts';
 
 const [WORDS, DOCUMENT, ACTION] = (['words', 'document', 'action'] as const).map((form) => FORMS.indexOf(form));
 const [PERSON, ASSISTANT] = (['person', 'assistant'] as const).map((role) => ROLES.indexOf(role));
@@ -125,7 +125,7 @@ export class Timeline {
   /** How it ended: the opening of the last reply that is more than an announcement. */
   outcomeIn(turns: readonly number[]): number | undefined {
     const tells = (n: number): boolean => this.isReply(n) && !isNarration(this.text(n));
-    const last = turns.findLast(tells);
+    const last = turns.findLast((n) => tells(n) && !leadsOn(this.text(n))) ?? turns.findLast(tells);
     return last && turns.find((n) => this.columns.message[n] === this.columns.message[last] && tells(n));
   }
 

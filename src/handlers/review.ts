@@ -64,8 +64,8 @@ export const REVIEW_HANDLERS: Handlers<'release' | 'tighten', CorrectingParts> =
         throw new DoryError('OPERATION_REFUSED', `${assistant} hears no work memory, so change its sharing instead.`);
       return {
         summary: [
-          `Take the labels that keep them from ${assistant} off ${counted(new Set(ids).size, 'atom')}.`,
-          'Every assistant with the same sharing can then hear them too. Rules, seals and containment stay.',
+          `Release ${counted(new Set(ids).size, 'atom')} to ${assistant}, by taking off the labels that are in the way.`,
+          'That holds for every assistant with the same sharing. Rules, seals and containment stay.',
         ],
         pin: JSON.stringify(terms),
         details: (person) => detailsOf(needs, person, atoms),

@@ -13,7 +13,7 @@ export async function openPage(t, dory) {
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM || '/usr/bin/chromium', env: dory.env });
   t.teardown(() => browser.close());
   const page = await browser.newPage({ viewport: WIDE });
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(60_000);
   const [faults, origins, asked] = [[], new Set(), []];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));

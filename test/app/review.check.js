@@ -43,7 +43,7 @@ t.test('conversations are listed by project, and one opens to its turns, actions
   await sees('Add a feed');
   await page.getByLabel('Project').selectOption({ label: 'shop' });
   await gone('Add a feed');
-  await sees('Held back: it touches a sensitive topic (1)');
+  await sees('1 line held back from all: it touches a sensitive topic');
   await look(t, 'conversations');
   await page.getByRole('link', { name: 'Why is the orders page empty?' }).click();
   await sees(`cd ${shop} && claude --resume orders`);
@@ -91,7 +91,7 @@ t.test('what is withheld is counted by reason, and many lines are released with 
   await look(t, 'withheld');
   await button('Release').click();
   await approve();
-  await sees('Command line may now hear 1 of 2 lines. Held back: a never-say rule covers it (1).');
+  await sees('Command line may now hear 1 of 2 lines. 1 line held back from all: a never-say rule covers it.');
   t.equal(sent('approver sign').length, 2);
   t.same(await heard(/chemo|oncologist|diabetes/), [ILL[2]]);
   await button('1 under a never-say rule').click();
@@ -109,6 +109,6 @@ t.test('a whole conversation is tightened with one signature', async (t) => {
   await button('Tighten').click();
   await sees('Hold more back');
   await approve();
-  await sees('Labelled 2 lines as money. Held back: it touches a sensitive topic (2).');
+  await sees('Labelled 2 lines as money. 2 lines held back from all: it touches a sensitive topic.');
   t.same([await heard(/feed/), sent('approver sign').length, faults], [[], 3, []]);
 });

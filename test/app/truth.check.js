@@ -98,9 +98,11 @@ t.test('an assistant with a name of its own appears, and a topic without a domai
   await sees('stays held back while Personal is off');
   await dory.as('other-helper').ask('recall', { question: 'When does the queue drain?' });
   await visit('Disclosures');
+  await sees('How long does the cache live?');
   await page.getByLabel('Told to').selectOption('other-helper');
   await gone('How long does the cache live?');
-  t.ok(await page.getByText('When does the queue drain?').isVisible());
+  await sees('When does the queue drain?');
+  t.equal(await page.locator('.timeline details').count(), 1);
 });
 
 t.test("an agent's listings are disclosures too", async (t) => {
@@ -147,7 +149,7 @@ t.test('labels go to the corrected version, the versions link to each other, and
   await dialog().getByLabel('Legal').check();
   await button('Save correction').click();
   await approve();
-  await sees('Corrected. Held back: it touches a sensitive topic.');
+  await sees('Corrected. Held back from all: it touches a sensitive topic.');
   t.same(await heard(), []);
 
   await button('The version that it corrects').click();
@@ -171,7 +173,7 @@ t.test('taking off the last topic says what still holds the line back', async (t
   await dialog().getByLabel('Health').uncheck();
   await button('Save correction').click();
   await approve();
-  await sees('Corrected. Held back: its domain is not shared.');
+  await sees('Corrected. Held back from all: its domain is not shared.');
   t.notMatch((await dory.listed()).join(), 'chemo');
   await button('Close').click();
 });

@@ -10,7 +10,7 @@ import { assistantTitle, dayOf, timeOf } from '../words.ts';
 type Entry = Answer<'ledger list'>['entries'][number];
 
 const PAGE = 30;
-const ROUTES: Record<string, string> = { mcp: 'MCP', cli: 'shell', projection: 'file' };
+const ROUTES: Record<string, string> = { mcp: 'MCP', cli: 'command', projection: 'file' };
 
 const UNASKED: Record<string, string> = {
   recall: 'A question that was erased',

@@ -37,16 +37,17 @@ function Suggested({ state }: { state: State }): JSX.Element {
   const selection = useSelection();
   const { ids, clear } = selection;
   const count = counted(ids.length, 'statement');
-  const accept = async (everywhere: boolean): Promise<unknown> =>
-    (await change(
-      'suggestion accept',
-      { ids, everywhere },
-      `Accepted ${count}${everywhere ? ' for every project' : ''}.`,
-    )) && clear();
+  const asked = useAnswer('suggestion list', { state, all: true, limit: SUGGESTED, reveal: true });
+  const accept = async (everywhere: boolean): Promise<void> => {
+    const held = asked.answer?.suggestions.filter(({ id, withheld }) => selection.has(id) && withheld?.length).length;
+    const caveat = held ? ` Of those, ${held} will not be said where held back. See Withheld.` : '';
+    const done = `Accepted ${count}${everywhere ? ' for every project' : ''}.${caveat}`;
+    if (await change('suggestion accept', { ids, everywhere }, done)) clear();
+  };
   const dismiss = async (): Promise<unknown> =>
     (await change('suggestion dismiss', { ids }, `Dismissed ${count}.`)) && clear();
   return (
-    <Shown asked={useAnswer('suggestion list', { state, all: true, limit: SUGGESTED, reveal: true })}>
+    <Shown asked={asked}>
       {({ suggestions, more }) => (
         <>
           {suggestions.length === 0 ? (
