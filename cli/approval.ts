@@ -62,7 +62,11 @@ async function agreesToDetails(session: CliSession, intents: IntentRow[], passph
 }
 
 /** Gets the person's proof for exactly these intents, and returns what they answered once carried out. */
-export async function approveIntents(session: CliSession, intents: IntentRow[]): Promise<Envelope & Answer<'approve'>> {
+export async function approveIntents(
+  session: CliSession,
+  intents: IntentRow[],
+  login?: string,
+): Promise<Envelope & Answer<'approve'>> {
   const ids = intents.map(({ intent }) => intent);
   if (session.interactive) show(session, intents);
   const piped = session.flags.passphraseStdin ? await pipedPassphrase(session) : undefined;
@@ -70,12 +74,13 @@ export async function approveIntents(session: CliSession, intents: IntentRow[]):
     isatty(0) && !piped ? typedPassphrase(`Paste ${plainText(what)} (it is not shown): `) : pipedLine(),
   );
   const sign = (passphrase?: string): ReturnType<typeof approveIntents> =>
-    session.client.ask('approver sign', { intents: ids, passphrase, secrets });
+    session.client.ask('approver sign', { intents: ids, passphrase, secrets, login });
   if (piped) {
     const answer = await session.client.ask('approver sign', {
       intents: ids,
       passphrase: piped,
       secrets,
+      login,
       detailed: true,
     });
     session.details.push(...answer.approved.flatMap(({ details = [] }) => details));
@@ -108,22 +113,31 @@ export async function pendingIntent({ client }: CliSession, idOrUrl: string): Pr
   return (await client.ask('approve list', { intent: idOrUrl })).intents[0] as IntentRow;
 }
 
+interface Asking {
+  /** Whether the person is at hand. */
+  attended?: boolean;
+  /** For `shell`: the secret that the approval makes a login. */
+  login?: string;
+}
+
 /** Asks the daemon. If the request files an intent and the person is at hand, they are asked to approve it at once. */
 export async function askWithApproval<Name extends DaemonVerb>(
   session: CliSession,
   verb: Name,
   input: Input<Name>,
-  attended: boolean = canApprove(session),
+  { attended = canApprove(session), login }: Asking = {},
 ): Promise<Envelope & Answer<Name>> {
   try {
-    const { socket, caller } = session.client;
-    return await new Client(socket, { ...caller, attended }).ask(verb, input);
+    const { client } = session;
+    return await new Client(client.socket, { ...client.caller, attended }, client.cancel, client.login).ask(
+      verb,
+      input,
+    );
   } catch (error) {
     const filed = error instanceof DoryError && error.code === 'HUMAN_ACTION_REQUIRED' && verb !== 'approve wait';
     if (!filed || !attended) throw error;
-    const { approved } = await approveIntents(session, [
-      await pendingIntent(session, String(error.body.details.intent)),
-    ]);
+    const intent = await pendingIntent(session, String(error.body.details.intent));
+    const { approved } = await approveIntents(session, [intent], login);
     return approved[0]?.answer as Envelope & Answer<Name>;
   }
 }

@@ -26,6 +26,17 @@ export async function pipedLine(): Promise<string | null> {
   return line.trim() === '' ? null : line;
 }
 
+/** The remaining lines of standard input. Whoever handles one may take the next with `pipedLine`. */
+export async function* pipedLines(): AsyncGenerator<string> {
+  for (let open = true; open || unread !== ''; ) {
+    if (open && !unread.includes('\n')) {
+      const chunk = await nextChunk();
+      open = chunk !== null;
+      unread += chunk ?? '\n';
+    } else yield (await pipedLine()) ?? '';
+  }
+}
+
 /** The first line of standard input, however often it is asked for. */
 export async function pipedPassphrase(session: CliSession): Promise<string> {
   session.pipedPassphrase ??= (await pipedLine()) ?? '';

@@ -1,13 +1,16 @@
 import { isatty } from 'node:tty';
 import { EXIT_CODES } from '../src/contract/error-codes.ts';
-import { asDoryError } from '../src/contract/errors.ts';
+import { asDoryError, DoryError } from '../src/contract/errors.ts';
 import { plainJson, plainText } from '../src/contract/plain-text.ts';
+import { refuseInShell } from '../src/contract/shell-powers.ts';
 import { type DaemonVerb, VERBS } from '../src/contract/verb-table.ts';
 import type { Envelope } from '../src/contract/wire.ts';
 import { VERSION } from '../src/platform/package-files.ts';
 import { askWithApproval } from './approval.ts';
 import { type CommandLine, readCommandLine } from './arguments.ts';
-import { CliSession, type Command, type CommandResult } from './session.ts';
+import { CliSession, type Command, type CommandResult, type InShell } from './session.ts';
+
+const INTERRUPTED = '\nStopped waiting. A change that doryd had begun may still be made.';
 
 function pick(value: unknown, paths: string[][]): unknown {
   if (paths.some((path) => path.length === 0) || typeof value !== 'object' || value === null) return value;
@@ -28,7 +31,18 @@ function keepFields(answer: object, fields: string): unknown {
   );
 }
 
+/** In a shell every read shows everything, and every task change is the person's unless it says otherwise. */
+function forShell({ verb, input: given, flags }: CommandLine, { typed }: InShell): CommandLine {
+  const { parameters } = VERBS[verb];
+  const mine = parameters.mine && { mine: given.assistant === undefined };
+  const input = { ...mine, ...given, ...(parameters.reveal && { reveal: true }) };
+  refuseInShell(verb, input);
+  if (typed && flags.passphraseStdin) throw new DoryError('CLI_USAGE', 'This shell asks for the passphrase itself.');
+  return { verb, input, flags };
+}
+
 async function perform({ verb, input }: CommandLine, session: CliSession): Promise<CommandResult> {
+  if (verb === 'shell') return (await import('./shell/shell.ts')).shell(session, runCommandLine);
   if (VERBS[verb].runs === 'daemon' && !VERBS[verb].prepared) {
     return { answer: await askWithApproval(session, verb as DaemonVerb, input) };
   }
@@ -44,7 +58,7 @@ function wantsJson(argv: string[]): boolean {
 }
 
 /** The one place that prints an outcome and chooses the exit code. */
-export async function runCommandLine(argv: string[]): Promise<number> {
+export async function runCommandLine(argv: string[], shell?: InShell): Promise<number> {
   let line: CommandLine | undefined;
   const renderers = async (): Promise<typeof import('./render/index.ts') | undefined> =>
     wantsJson(argv) && !line?.flags.human ? undefined : import('./render/index.ts');
@@ -61,13 +75,14 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     if (argv.length === 1 && argv[0] === '--version') outcome = { text: VERSION };
     else {
       line = readCommandLine(argv);
-      const session = new CliSession(line.flags, emit);
+      if (shell) line = forShell(line, shell);
+      const session = new CliSession(line.flags, emit, shell?.cancel, shell);
       outcome = await perform(line, session);
       // After a failure, standard error holds the error alone, for programs to parse.
       if (!outcome.error) for (const detail of session.details) session.tell(plainText(detail));
     }
   } catch (error) {
-    outcome = { error: asDoryError(error) };
+    outcome = shell?.cancel.aborted ? { text: INTERRUPTED } : { error: asDoryError(error) };
   }
 
   const { answer, text, error } = outcome;

@@ -18,6 +18,15 @@ export interface CommandResult {
   exitCode?: number;
 }
 
+/** What a line of `dory shell` runs under. */
+export interface InShell {
+  login: string;
+  /** Fires at Ctrl-C. */
+  cancel: AbortSignal;
+  /** The line was typed at the prompt, and not piped. */
+  typed: boolean;
+}
+
 /** One run of the command line. */
 export class CliSession {
   /** Whether Dory may prompt. A terminal can be faked, so this grants nothing. */
@@ -33,8 +42,9 @@ export class CliSession {
     readonly emit: (answer: Envelope) => Promise<boolean> = async () => false,
     /** Aborts the command's requests when its caller has gone. */
     readonly cancel?: AbortSignal,
+    readonly shell?: InShell,
   ) {
-    this.interactive = !flags.json && !flags.passphraseStdin && isatty(0) && isatty(1);
+    this.interactive = !flags.json && !flags.passphraseStdin && (shell?.typed ?? (isatty(0) && isatty(1)));
   }
 
   /** The paths are resolved on use, so that help works even when DORY_HOME is unusable. */
@@ -43,7 +53,7 @@ export class CliSession {
   }
 
   get client(): Client {
-    return new Client(this.paths.socket, thisCaller(CLI, 'cli'), this.cancel);
+    return new Client(this.paths.socket, thisCaller(CLI, 'cli'), this.cancel, this.shell?.login);
   }
 
   /** Prints a line for the person on standard error, apart from the answer. */

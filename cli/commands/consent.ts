@@ -38,7 +38,7 @@ function openInBrowser(url: string): void {
 
 export const app: Command<'app'> = async (session, { open, prompt }) => {
   const attended = canApprove(session) || (prompt === true && (await approvesByTouch(session)));
-  const answer = await askWithApproval(session, 'app', {}, attended);
+  const answer = await askWithApproval(session, 'app', {}, { attended });
   if (open ?? (session.interactive || prompt)) openInBrowser(answer.url);
   return { answer: answerOf('app', answer) };
 };

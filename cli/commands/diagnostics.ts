@@ -30,12 +30,14 @@ const compat: Command<'compat'> = async ({ paths }) => {
   return { answer, error: new DoryError('NOT_COMPATIBLE', message, { remediation: remediesOf(unsupported) }) };
 };
 
-const events: Command<'events'> = async ({ client, emit }, input) => {
+const events: Command<'events'> = async ({ client, emit, cancel }, input) => {
   const { follow, timeout, after, limit } = input;
   if (!follow && timeout !== undefined) throw new DoryError('CLI_USAGE', '--timeout goes with --follow.');
   if (!follow) return { answer: await client.ask('events', { after, limit }) };
-  const stop = timeout === undefined ? new AbortController().signal : AbortSignal.timeout(Math.ceil(timeout * 1000));
-  for await (const event of followEvents(client, input, stop)) {
+  const stop = new AbortController();
+  cancel?.addEventListener('abort', () => stop.abort());
+  if (timeout !== undefined) setTimeout(() => stop.abort(), Math.ceil(timeout * 1000)).unref();
+  for await (const event of followEvents(client, input, stop.signal)) {
     if (!(await emit({ contract: 'dev.dory.event/1', ...event }))) break;
   }
   return {};

@@ -49,9 +49,9 @@ export const helpError: Command<'help error'> = async (_session, input) => {
 };
 
 /** For each pattern of the words typed so far, what may come next. The most particular patterns are first. */
-function continuations(): [pattern: string, words: string[]][] {
+function continuations(among: readonly VerbName[] = COMMANDS): [pattern: string, words: string[]][] {
   const global = parameterHelp(GLOBAL_FLAGS, false).map(({ name }) => name);
-  const verbs = COMMANDS.map(verbHelp).sort((first, second) => second.name.length - first.name.length);
+  const verbs = among.map(verbHelp).sort((first, second) => second.name.length - first.name.length);
   const next = new Map<string, Set<string>>();
   const offer = (pattern: string, words: string[]): void =>
     void next.set(pattern, new Set([...(next.get(pattern) ?? []), ...words]));
@@ -75,6 +75,12 @@ function continuations(): [pattern: string, words: string[]][] {
     offer(`${name} *`, words);
   }
   return [...next].map(([pattern, words]) => [pattern, [...words]]);
+}
+
+/** What the completion scripts would offer after these words, among these verbs. */
+export function offersAfter(words: string[], among: readonly VerbName[]): string[] {
+  const typed = words.map((word) => `${word} `).join('');
+  return continuations(among).find(([pattern]) => new RegExp(`^${pattern.replace('*', '.*')}$`).test(typed))?.[1] ?? [];
 }
 
 function shellCases(): string {

@@ -74,7 +74,7 @@ async function newPassphrase(session: CliSession, { approver }: Answer<'card che
 /** A piped passphrase was written before the backup's date was shown, so then the intent is only filed. */
 async function accepted(session: CliSession): Promise<boolean> {
   try {
-    await askWithApproval(session, 'backup accept', {}, session.interactive);
+    await askWithApproval(session, 'backup accept', {}, { attended: session.interactive });
     return true;
   } catch (error) {
     // The restore itself has succeeded, and its answer says what is still owed.

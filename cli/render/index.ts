@@ -23,6 +23,7 @@ import { REMOTE_RENDERERS } from './remote.ts';
 import { RUN_RENDERERS } from './runs.ts';
 import { SANDBOX_RENDERERS } from './sandboxes.ts';
 import { SETUP_RENDERERS } from './setup.ts';
+import { SHELL_RENDERERS } from './shell.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
 import { SUGGESTION_RENDERERS } from './suggestions.ts';
 
@@ -37,6 +38,7 @@ const RENDERERS: Renderers<Contract> = {
   ...SANDBOX_RENDERERS,
   ...REMOTE_RENDERERS,
   ...APP_RENDERERS,
+  ...SHELL_RENDERERS,
   ...CONSENT_RENDERERS,
   ...INSTALLATION_RENDERERS,
   ...DIAGNOSTIC_RENDERERS,

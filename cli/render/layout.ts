@@ -55,6 +55,6 @@ export function dayAndTime(moment: string): string {
 /** The last line of every gated read. It does not depend on what was withheld. */
 export function reachLine(reach: ReachSummary): string {
   return reach.revealed
-    ? 'Shown with --reveal: nothing was withheld.'
+    ? 'Shown to you in full: nothing was withheld.'
     : `${reach.assistant} hears ${sharingText(reach)}. --reveal shows you all.`;
 }

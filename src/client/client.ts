@@ -13,6 +13,8 @@ export class Client {
     readonly caller: Caller,
     /** Gives up the requests that are open. */
     readonly cancel?: AbortSignal,
+    /** The login of the shell in which this runs. */
+    readonly login?: string,
   ) {}
 
   /** Rejects with the daemon's own error, or with DAEMON_UNREACHABLE. A deadline of 0 is none. */
@@ -21,7 +23,8 @@ export class Client {
     input: Input<Name>,
     deadlineMs: number = VERBS[verb].waits ? 0 : DEADLINE_MS,
   ): Promise<Envelope & Answer<Name>> {
-    const request = { protocol: PROTOCOL, build: installedBuild(), verb, input, caller: this.caller };
+    const { caller, login } = this;
+    const request = { protocol: PROTOCOL, build: installedBuild(), verb, input, caller, login };
     const reply = await exchange(this.socket, request, deadlineMs, this.cancel);
     if ('error' in reply) throw DoryError.fromBody(reply.error);
     return reply.answer as Envelope & Answer<Name>;

@@ -3,7 +3,7 @@ import { newToken, tokenDigest } from './tokens.ts';
 
 export const LINK_MS = 2 * MINUTE;
 export const LOGIN_MS = 30 * MINUTE;
-/** An open page asks every few seconds, and a browser slows a hidden one to once a minute. */
+/** An open page or shell keeps asking, and a browser slows a hidden page to once a minute. */
 const IDLE_MS = 3 * MINUTE;
 
 interface Pass {
@@ -14,7 +14,7 @@ interface Pass {
   idleAt: number;
 }
 
-/** The page's single-use links and the logins that they give. They live in this process alone. */
+/** The logins of the page, with the single-use links that give them, or those of shells. They live in this process alone. */
 export class Logins {
   readonly #clock: Clock;
   readonly #passes = new Map<string, Pass>();
@@ -32,6 +32,11 @@ export class Logins {
     return this.#find(link, 'link') && this.#passes.delete(tokenDigest(link))
       ? this.#issue('login', LOGIN_MS)
       : undefined;
+  }
+
+  /** Starts a login under a secret that its holder made. */
+  open(login: string): void {
+    this.#issue('login', LOGIN_MS, login);
   }
 
   admits(login: string): boolean {
@@ -52,8 +57,8 @@ export class Logins {
     return this.#passes.size > 0;
   }
 
-  #issue(kind: Pass['kind'], lifetime: number): string {
-    const [token, from] = [newToken(''), this.#clock()];
+  #issue(kind: Pass['kind'], lifetime: number, token: string = newToken('')): string {
+    const from = this.#clock();
     this.#passes.set(tokenDigest(token), { kind, from, until: from + lifetime, idleAt: from + IDLE_MS });
     return token;
   }

@@ -112,6 +112,10 @@ const CONSENT_ERRORS = {
     'human_turn_required',
     'Only the person can allow this. Give them the command in `remediation`, then run `human_action.next_step`.',
   ],
+  LOGIN_ENDED: [
+    'human_turn_required',
+    'The login of a `dory shell` lasts 30 minutes. It ends sooner if doryd restarts, or the shell is suspended for 3 minutes.',
+  ],
   INTENT_NOT_FOUND: ['refused', 'No intent has this id. Settled intents are dropped after a day.'],
   INTENT_EXPIRED: ['refused', 'An intent waits ten minutes for its answer. Run the original command again.'],
   INTENT_DECLINED: ['refused', 'The person said no. Nothing was changed.'],

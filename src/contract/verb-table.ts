@@ -25,6 +25,7 @@ import { REMOTE_VERBS } from './verbs/remote.ts';
 import { RUN_VERBS } from './verbs/runs.ts';
 import { SANDBOX_VERBS } from './verbs/sandboxes.ts';
 import { SETUP_VERBS } from './verbs/setup.ts';
+import { SHELL_VERBS } from './verbs/shell.ts';
 import { SOURCE_VERBS } from './verbs/sources.ts';
 import { SUGGESTION_VERBS } from './verbs/suggestions.ts';
 
@@ -32,7 +33,7 @@ import { SUGGESTION_VERBS } from './verbs/suggestions.ts';
 export const VERB_GROUPS = {
   'Set up': { ...ONBOARDING_VERBS, ...SETUP_VERBS, ...MCP_VERBS, ...PROJECTION_VERBS, ...HOOK_VERBS },
   'Connect sources': { ...SOURCE_VERBS, ...IMPORT_VERBS },
-  'Ask and inspect': { ...READING_VERBS, ...APP_VERBS, ...ENTITY_VERBS, ...RUN_VERBS },
+  'Ask and inspect': { ...READING_VERBS, ...SHELL_VERBS, ...APP_VERBS, ...ENTITY_VERBS, ...RUN_VERBS },
   'Carry work on': { ...CONVERSATION_VERBS, ...CONTINUITY_VERBS, ...SUGGESTION_VERBS },
   'Use a language model': LANE_VERBS,
   'Decide what is said': GATE_VERBS,

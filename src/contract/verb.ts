@@ -32,6 +32,8 @@ export interface Verb {
   readonly reopensStore?: true;
   /** It keeps a statement under the present date, so it is refused while the clock is set back: the statement would lose to older ones. */
   readonly dated?: true;
+  /** Its `grant` only keeps words as the person's own, so the approval that opened a shell covers it there. */
+  readonly ownWords?: true;
   /** No rate limit applies, so that a caller that floods the daemon cannot keep the person from stopping it. */
   readonly unlimited?: true;
   /** A sandbox's endpoint answers it. That is for an assistant's own tools, hooks and tasks, and for reads through the gate. */

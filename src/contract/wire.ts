@@ -11,7 +11,7 @@ export const DOCTOR_CLIENT = 'dory-doctor';
 
 /** The routes that a caller on the socket may claim. The others are the daemon's own. */
 export const SOCKET_ROUTES = ['cli', 'mcp', 'hook', 'projection', 'doctor'] as const;
-export const ROUTES = [...SOCKET_ROUTES, 'lane', 'remote', 'app'] as const;
+export const ROUTES = [...SOCKET_ROUTES, 'lane', 'remote', 'app', 'shell'] as const;
 
 /** Begins the name of each remote credential. No caller on the socket may claim such a name. */
 export const REMOTE_PREFIX = 'remote-';
@@ -57,6 +57,8 @@ export interface Request {
   verb: string;
   input: Record<string, unknown>;
   caller: Caller;
+  /** The secret of a `dory shell`, which the daemon honours only if it came with the person's proof. */
+  login?: string;
 }
 
 export interface Envelope {

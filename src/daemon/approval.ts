@@ -75,12 +75,12 @@ export async function review(
   return { details: await detailsOfEach(parts, shown, cancel) };
 }
 
-/** The only place where a verb that needs approval runs. */
+/** The only place where an intent is carried out. */
 async function carryOut(
   parts: Approving,
   intent: Intent,
   cancel: AbortSignal,
-  given: Pick<Call<DaemonVerb>, 'secret' | 'passphrase'>,
+  given: Pick<Call<DaemonVerb>, 'secret' | 'passphrase' | 'login'>,
 ): Promise<Envelope> {
   const { input, caller, summary, pin } = changeOf(intent);
   try {
@@ -102,7 +102,7 @@ async function carryOut(
 /** Answers go to the connection that gave the proof and are not stored, so whoever asked never sees a reveal. */
 export async function approve(
   parts: Approving,
-  { intents: ids, passphrase, secrets = [], link, detailed }: Input<'approver sign'>,
+  { intents: ids, passphrase, secrets = [], link, detailed, login }: Input<'approver sign'>,
   cancel: AbortSignal,
 ): Promise<Answer<'approver sign'>> {
   const { settings, intents, approver } = parts;
@@ -125,7 +125,7 @@ export async function approve(
   const signed = shown.map(({ id }) => id);
   for (const intent of redeem(settings, intents, signed, signature)) {
     const details = detailed ? await detailsOf(parts, intent, cancel) : undefined;
-    await carryOut(parts, intent, cancel, { secret: secretOf.get(intent.id), passphrase }).then(
+    await carryOut(parts, intent, cancel, { secret: secretOf.get(intent.id), passphrase, login }).then(
       (answer) => approved.push({ intent: intent.id, verb: intent.verb, answer: { ...answer }, details }),
       (error: unknown) => failures.push(error),
     );
@@ -136,6 +136,13 @@ export async function approve(
   throw new DoryError('INTENT_FAILED', `${approved.length} of ${shown.length} changes were made. ${first.message}`, {
     details: { code: first.code, done: approved.map(({ intent }) => intent) },
   });
+}
+
+/** Keeps the person's words under the approval that opened their shell. It refuses what the intent would have. */
+export async function keepOwnWords(parts: Approving, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
+  const call = { input: scrubbed(request), audience: thePerson(request.caller), cancel };
+  await parts.runner.propose(request.verb, call);
+  return parts.runner.run(request.verb, call);
 }
 
 /** Files the request as an intent, and throws the doorbell. */

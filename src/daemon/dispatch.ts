@@ -1,13 +1,16 @@
-import { PERSON } from '../contract/assistants.ts';
+import { LOGIN_MS, type Logins } from '../consent/logins.ts';
+import { CLI, PERSON } from '../contract/assistants.ts';
 import { needsApproval } from '../contract/effects.ts';
-import { asDoryError, DoryError, diskFull, homeReadOnly } from '../contract/errors.ts';
+import { asDoryError, DoryError, diskFull, homeReadOnly, personRuns } from '../contract/errors.ts';
+import { keepsOwnWords, refuseInShell } from '../contract/shell-powers.ts';
 import { effectOf, type Input, VERBS } from '../contract/verb-table.ts';
 import type { Caller, Envelope, Reply } from '../contract/wire.ts';
 import { audienceOf, thePerson } from '../gate/audience.ts';
+import { MINUTE } from '../platform/clock.ts';
 import type { ClockWatch } from '../platform/clock-watch.ts';
 import { diskSpace } from '../platform/disk.ts';
 import type { Paths } from '../platform/paths.ts';
-import { type Approving, approve, review, ring } from './approval.ts';
+import { type Approving, approve, keepOwnWords, review, ring } from './approval.ts';
 import type { RateLimits } from './rate-limits.ts';
 import { type CheckedRequest, readRequest } from './request.ts';
 import type { Traffic } from './traffic.ts';
@@ -18,6 +21,24 @@ export interface Dispatching extends Approving {
   rateLimits: RateLimits;
   traffic: Traffic;
   clockWatch: ClockWatch;
+  /** These are kept apart from the page's, so that neither kind of login works in the other's place. */
+  shellLogins: Logins;
+}
+
+/** No caller on the socket can claim these routes, which each take a login that the person approved. */
+function isLoggedIn({ route }: Caller): boolean {
+  return route === 'app' || route === 'shell';
+}
+
+/** Gives a request that has a shell's login the shell's route. Of its claims, the folder and `attended` remain. */
+function withLoginChecked({ shellLogins }: Dispatching, { login, ...request }: CheckedRequest): CheckedRequest {
+  if (login === undefined) return request;
+  if (!shellLogins.admits(login)) {
+    const message = `This shell's login has ended. It lasts ${LOGIN_MS / MINUTE} minutes, and less if doryd restarts or the shell is suspended.`;
+    throw new DoryError('LOGIN_ENDED', message, { remediation: [personRuns('reveal', 'shell')] });
+  }
+  refuseInShell(request.verb, request.input);
+  return { ...request, caller: { ...request.caller, assistant: CLI, signs: [], route: 'shell', conversation: null } };
 }
 
 async function dispatch(parts: Dispatching, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
@@ -32,10 +53,11 @@ async function dispatch(parts: Dispatching, request: CheckedRequest, cancel: Abo
   const { runner } = parts;
   const call = { input, audience: audienceOf(caller), cancel };
   const effect = effectOf(verb, input);
-  // Signing in to the page was itself an approved reveal, and no caller on the socket can claim this route.
-  if (caller.route === 'app' && effect === 'reveal' && VERBS[verb].effect === 'read') {
+  // Logging in was itself an approved reveal.
+  if (isLoggedIn(caller) && effect === 'reveal' && VERBS[verb].effect === 'read') {
     return runner.run(verb, { ...call, audience: thePerson(caller) });
   }
+  if (caller.route === 'shell' && keepsOwnWords(verb, input)) return keepOwnWords(parts, request, cancel);
   if (!needsApproval(effect) || (VERBS[verb].mayNarrow && runner.narrows(verb, call))) {
     return runner.run(verb, call);
   }
@@ -48,8 +70,8 @@ const FAULTS: readonly string[] = ['STORE_FAILED', 'INTERNAL', 'SOURCE_UNREADABL
 
 async function admitted(parts: Dispatching, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
   const began = performance.now();
-  const { route, assistant } = request.caller;
-  const release = VERBS[request.verb].unlimited ? null : parts.rateLimits.admit(route === 'app' ? PERSON : assistant);
+  const name = isLoggedIn(request.caller) ? PERSON : request.caller.assistant;
+  const release = VERBS[request.verb].unlimited ? null : parts.rateLimits.admit(name);
   try {
     const answer = await dispatch(parts, request, cancel);
     // How long a wait took says nothing about the daemon.
@@ -77,7 +99,7 @@ export async function answerFrame(
   vouched?: Caller,
 ): Promise<Reply> {
   try {
-    return { answer: await admitted(parts, readRequest(frame, vouched), cancel) };
+    return { answer: await admitted(parts, withLoginChecked(parts, readRequest(frame, vouched)), cancel) };
   } catch (failure) {
     if (!(failure instanceof DoryError)) parts.log.failure('request failed', failure);
     const { code, body } = byCause(parts, asDoryError(failure));

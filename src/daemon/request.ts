@@ -11,6 +11,8 @@ export interface CheckedRequest {
   verb: DaemonVerb;
   input: Record<string, unknown>;
   caller: Caller;
+  /** What the frame offers as a shell's login. It is not checked yet, and a vouched caller has none. */
+  login?: string;
 }
 
 /** As it was when this process loaded. */
@@ -72,15 +74,16 @@ function otherBuild(build: unknown): DoryError {
 
 /** Anything can write to the socket, so the daemon checks again all that the CLI has checked. */
 export function readRequest(frame: string, vouched?: Caller): CheckedRequest {
-  const { protocol, build, verb, input = {}, caller = {} } = parse(frame);
+  const { protocol, build, verb, input = {}, caller = {}, login } = parse(frame);
   if (typeof verb !== 'string' || !isRecord(input) || !isRecord(caller)) {
     throw new DoryError('BAD_REQUEST', 'A request has a `protocol`, a `verb`, and the objects `input` and `caller`.');
   }
   // Any build must be able to stop any other, or an upgrade could not restart its daemon.
-  if (verb === 'daemon shutdown') return { verb, input: {}, caller: vouched ?? readCaller({}) };
+  if (verb === 'daemon shutdown' && login === undefined) return { verb, input: {}, caller: vouched ?? readCaller({}) };
   const sameBuild = build === undefined || build === OWN_BUILD;
   if (!sameBuild || protocol !== PROTOCOL || !isVerb(verb) || VERBS[verb].runs === 'client') throw otherBuild(build);
-  return { verb: verb as DaemonVerb, input: readInput(verb, input), caller: vouched ?? readCaller(caller) };
+  const request = { verb: verb as DaemonVerb, input: readInput(verb, input), caller: vouched ?? readCaller(caller) };
+  return vouched || typeof login !== 'string' ? request : { ...request, login };
 }
 
 /** Asks the dispatcher for a caller whose credential or login the daemon's own server has checked. */

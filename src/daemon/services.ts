@@ -2,6 +2,7 @@ import { ControlAllowances } from '../confinement/control-allowances.ts';
 import { Sandboxes } from '../confinement/sandboxes.ts';
 import { Approver } from '../consent/approver.ts';
 import { Intents } from '../consent/intents.ts';
+import { Logins } from '../consent/logins.ts';
 import type { Consent } from '../consent/proof.ts';
 import { rehearse } from '../continuity/rehearsal.ts';
 import { Standing } from '../continuity/standing.ts';
@@ -96,8 +97,14 @@ export interface Services extends ShutServices {
 
 type Parts = Omit<Services, 'runner' | 'start' | 'close'>;
 
-function consentIn(store: Store, clock: Clock): Consent {
-  return { settings: store, clock, intents: new Intents(store, clock), approver: new Approver(store, clock) };
+function consentIn(store: Store, clock: Clock): Consent & { shellLogins: Logins } {
+  return {
+    settings: store,
+    clock,
+    intents: new Intents(store, clock),
+    approver: new Approver(store, clock),
+    shellLogins: new Logins(clock),
+  };
 }
 
 /** Builds the few services of a daemon whose store is shut, over the in-memory store that `Custody.shut` returns. */

@@ -16,7 +16,7 @@ export interface Audience {
   readonly project: string | null;
   /** The folders around it, where they were pinned. Otherwise the disk is asked. */
   readonly folders?: readonly FolderMarks[];
-  /** True only for the person, inside an approved `--reveal`. */
+  /** True only for the person, inside an approved `--reveal` or login. */
   readonly hearsAll: boolean;
 }
 

@@ -10,6 +10,8 @@ export interface Call<Name extends DaemonVerb> {
   secret?: string;
   /** The passphrase that approved this very call, for wrapping the store key. Absent under Touch ID. */
   passphrase?: string;
+  /** The secret of the shell that gave the proof for this very call. */
+  login?: string;
   /** The approved proposal's pin, for a verb that reads again what the asker can change. */
   pin?: Change['pin'];
 }

@@ -29,6 +29,7 @@ import { RUN_HANDLERS } from './runs.ts';
 import { SANDBOX_ALLOWANCE_HANDLERS } from './sandbox-allowances.ts';
 import { SANDBOX_HANDLERS } from './sandboxes.ts';
 import { SHARING_HANDLERS } from './sharing.ts';
+import { SHELL_HANDLERS } from './shell.ts';
 import { CONNECTION_HANDLERS } from './source-connections.ts';
 import { SOURCE_REPORT_HANDLERS } from './source-reports.ts';
 import { SOURCE_HANDLERS } from './sources.ts';
@@ -81,6 +82,7 @@ export const HANDLERS = {
   ...SANDBOX_ALLOWANCE_HANDLERS,
   ...SANDBOX_HANDLERS,
   ...SHARING_HANDLERS,
+  ...SHELL_HANDLERS,
   ...SOURCE_HANDLERS,
   ...SOURCE_REPORT_HANDLERS,
   ...STATUS_HANDLERS,

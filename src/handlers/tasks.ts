@@ -85,6 +85,7 @@ function callerOf(
 ): Audience {
   if (assistant !== undefined && isPersons(whose))
     throw new DoryError('CLI_USAGE', '--assistant cannot go with --mine or --domain.');
+  if (assistant === undefined) return audience;
   const { name } = inPlaceOf(audience, assistant);
   return { ...audience, name, names: [...new Set([name, ...audience.names])] };
 }

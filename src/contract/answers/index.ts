@@ -21,6 +21,7 @@ import { REMOTE_ANSWERS } from './remote.ts';
 import { RUN_ANSWERS } from './runs.ts';
 import { SANDBOX_ANSWERS } from './sandboxes.ts';
 import { SETUP_ANSWERS } from './setup.ts';
+import { SHELL_ANSWERS } from './shell.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
 import { SUGGESTION_ANSWERS } from './suggestions.ts';
 
@@ -47,6 +48,7 @@ export const ANSWER_SCHEMAS = {
   ...DIAGNOSTIC_ANSWERS,
   ...INSTALLATION_ANSWERS,
   ...APP_ANSWERS,
+  ...SHELL_ANSWERS,
   ...REMOTE_ANSWERS,
   ...SANDBOX_ANSWERS,
 };

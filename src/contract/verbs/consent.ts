@@ -1,5 +1,6 @@
 import { argument, choice, count, flag, optionalArgument, repeated, required, text } from '../parameters.ts';
 import type { Verbs } from '../verb.ts';
+import { SHELL_LOGIN } from './shell.ts';
 
 export const SHORTEST_PASSPHRASE = 8;
 const LONGEST_SECRET = 8192;
@@ -106,6 +107,7 @@ export const CONSENT_VERBS = {
       passphrase: PASSPHRASE,
       secrets: repeated(text('secret', 'One for each intent that needs one, in their order', LONGEST_SECRET)),
       link: flag('A dory:// link asks, so nobody will type anything or read the answer'),
+      login: SHELL_LOGIN,
       detailed: flag('Also answer with what each one opened or erased'),
     },
     answer: 'dory-cli-approve/1',

@@ -10,6 +10,7 @@ const CHANGE = {
   agentMayRun: true,
   runs: 'daemon',
   prepared: true,
+  ownWords: true,
   answer: 'dory-cli-task/1',
 } as const;
 const WHOSE = {

@@ -130,6 +130,7 @@ export const SOURCE_VERBS = {
     agentMayRun: false,
     runs: 'daemon',
     dated: true,
+    ownWords: true,
     parameters: { text: argument(text('text', 'The statement', 20_000)), domain: SETTINGS.domain },
     answer: 'dory-cli-remember/1',
     examples: ['remember "I prefer pnpm to npm" --domain work'],

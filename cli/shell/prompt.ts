@@ -1,0 +1,45 @@
+import { createInterface } from 'node:readline';
+import { plainText } from '../../src/contract/plain-text.ts';
+
+const PROMPT = 'dory> ';
+const MOST_REMEMBERED = 500;
+
+/**
+ * The lines that the person types, until Ctrl-D. The terminal is given back while each is carried out, so that a
+ * passphrase can be asked for and stays out of the history. The history is never written anywhere.
+ */
+export async function* typedLines(offers: (words: string[]) => string[]): AsyncGenerator<string> {
+  const completer = (line: string): [string[], string] => {
+    const words = line.trimStart().split(/\s+/);
+    const begun = words.pop() as string;
+    return [offers(words).flatMap((word) => (word.startsWith(begun) ? `${word} ` : [])), begun];
+  };
+  let history: string[] = [];
+  let unfinished = '';
+  for (let ended = false; !ended; ) {
+    const { stdin: input, stdout: output } = process;
+    const reader = createInterface({ input, output, prompt: PROMPT, completer, history, historySize: MOST_REMEMBERED });
+    const lines: string[] = [];
+    reader.on('history', (kept) => {
+      history = kept;
+    });
+    reader.on('SIGINT', () => {
+      reader.write(null, { ctrl: true, name: 'e' });
+      reader.write(null, { ctrl: true, name: 'u' });
+    });
+    // A paste can hold several lines and the start of another, which all arrive before this resolves.
+    await new Promise<void>((resolve) => {
+      reader.on('line', (line) => resolve(void lines.push(line)));
+      reader.once('close', () => {
+        ended = true;
+        resolve();
+      });
+      reader.prompt();
+      reader.write(plainText(unfinished));
+    });
+    if (ended) output.write('\n');
+    unfinished = reader.line;
+    reader.removeAllListeners('close').close();
+    yield* lines;
+  }
+}

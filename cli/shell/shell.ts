@@ -1,0 +1,122 @@
+import { randomBytes } from 'node:crypto';
+import { split } from 'shlex';
+import { Client } from '../../src/client/client.ts';
+import { EXIT_CODES } from '../../src/contract/error-codes.ts';
+import { asDoryError, DoryError } from '../../src/contract/errors.ts';
+import { plainText } from '../../src/contract/plain-text.ts';
+import { askWithApproval } from '../approval.ts';
+import { folderNamed } from '../onboarding/sources.ts';
+import { pipedLines } from '../passphrase.ts';
+import type { CliSession, CommandResult, InShell } from '../session.ts';
+import { shellHelp, shellOffers } from './help.ts';
+import { typedLines } from './prompt.ts';
+
+/** The daemon ends a login that it has not heard from for three minutes, as it does that of a closed page. */
+const HEARTBEAT_MS = 30_000;
+
+/** Runs one command line, prints its outcome and gives its exit code. */
+type RunLine = (argv: string[], shell: InShell) => Promise<number>;
+
+function wordsOf(line: string): string[] {
+  try {
+    const words = split(line);
+    return words[0] === 'dory' ? (words.length > 1 ? words.slice(1) : ['help']) : words;
+  } catch {
+    throw new DoryError('CLI_USAGE', 'A quote is not closed. Put text that has an apostrophe in "double quotes".');
+  }
+}
+
+function changeFolder(given: string[]): void {
+  const folder = given.length <= 1 && folderNamed(given[0] ?? '~');
+  if (!folder) throw new DoryError('CLI_USAGE', 'There is no such folder.');
+  process.chdir(folder);
+}
+
+/** One `dory shell`. Its login is a secret in this object, which goes to the daemon's socket and nowhere else. */
+class Shell {
+  readonly #session: CliSession;
+  readonly #run: RunLine;
+  #login = '';
+  #running: AbortController | undefined;
+
+  constructor(session: CliSession, run: RunLine) {
+    this.#session = session;
+    this.#run = run;
+  }
+
+  async logIn(): Promise<void> {
+    const session = this.#session;
+    const login = randomBytes(32).toString('base64url');
+    const { login_seconds } = await askWithApproval(session, 'shell', {}, { login });
+    this.#login = login;
+    const until = new Date(Date.now() + login_seconds * 1000).toTimeString().slice(0, 5);
+    if (session.interactive)
+      session.tell(`You see everything here until ${until}. Type \`help\`, or \`exit\` to leave.`);
+  }
+
+  /** Keeps the login alive, and gives the daemon's refusal if it has ended. Any other fault is a command's to report. */
+  async lapse(): Promise<DoryError | null> {
+    const { socket, caller } = this.#session.client;
+    const asked = new Client(socket, caller, this.#running?.signal, this.#login).ask('daemon status', {});
+    const error = await asked.then(() => null, asDoryError);
+    return error?.code === 'LOGIN_ENDED' ? error : null;
+  }
+
+  /** A daemon that cannot be reached has lost the login already, or will within minutes. */
+  async logOut(): Promise<void> {
+    await this.#session.client.ask('shell end', { login: this.#login }).catch(() => {});
+  }
+
+  interrupt(): void {
+    this.#running?.abort();
+  }
+
+  /** Gives the exit code of the last line. */
+  async read(lines: AsyncIterable<string>): Promise<number> {
+    let code: number = EXIT_CODES.ok;
+    for await (const line of lines) {
+      let words: string[];
+      try {
+        words = wordsOf(line);
+        if (words[0] === 'cd') changeFolder(words.slice(1));
+      } catch (failure) {
+        const error = asDoryError(failure);
+        if (!this.#session.interactive) throw error;
+        this.#session.tell(`dory: ${plainText(error.message)}`);
+        continue;
+      }
+      if (words[0] === 'exit' || words[0] === 'quit') break;
+      if (words.join(' ') === 'help' && this.#session.interactive) process.stdout.write(`${shellHelp()}\n`);
+      else if (words.length > 0 && words[0] !== 'cd') code = await this.#command(words);
+    }
+    return code;
+  }
+
+  async #command(words: string[]): Promise<number> {
+    const { interactive, flags } = this.#session;
+    this.#running = new AbortController();
+    const lapse = await this.lapse();
+    if (lapse && !interactive) throw lapse;
+    if (lapse) {
+      // The shell stays open until then, or what the person types next would go to their own shell and its history.
+      this.#session.tell(plainText(lapse.message));
+      await this.logIn();
+    }
+    const form = flags.json ? ['--json'] : flags.human ? ['--human'] : [];
+    return this.#run([...form, ...words], { login: this.#login, cancel: this.#running.signal, typed: interactive });
+  }
+}
+
+export async function shell(session: CliSession, run: RunLine): Promise<CommandResult> {
+  const opened = new Shell(session, run);
+  await opened.logIn();
+  const heartbeat = setInterval(() => void opened.lapse(), HEARTBEAT_MS).unref();
+  if (session.interactive) process.on('SIGINT', () => opened.interrupt());
+  try {
+    const code = await opened.read(session.interactive ? typedLines(shellOffers) : pipedLines());
+    return { exitCode: session.interactive ? EXIT_CODES.ok : code };
+  } finally {
+    clearInterval(heartbeat);
+    await opened.logOut();
+  }
+}
