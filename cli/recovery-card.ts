@@ -9,6 +9,7 @@ import { cardText } from './render/keys.ts';
 import type { CliSession } from './session.ts';
 
 const TRIES = 3;
+const PROMPT = '> ';
 /** These switch to the terminal's alternate screen and back. It leaves nothing in the scrollback. */
 const [SECOND_SCREEN, FIRST_SCREEN] = ['\x1b[?1049h\x1b[H', '\x1b[2J\x1b[?1049l'];
 
@@ -16,12 +17,20 @@ function isWhole(typed: string): boolean {
   return cardWordsIn(typed).length >= CARD_LENGTH;
 }
 
-/** Reads lines on the terminal's alternate screen until they are `enough` or one is blank. Null at Ctrl-C. */
-async function typedApart(heading: string, enough: (typed: string) => boolean): Promise<string | null> {
+export async function onSecondScreen<Result>(work: () => Promise<Result>): Promise<Result> {
+  process.stderr.write(SECOND_SCREEN);
+  try {
+    return await work();
+  } finally {
+    process.stderr.write(FIRST_SCREEN);
+  }
+}
+
+/** Reads lines until they are `enough` or one is blank. Null at Ctrl-C. */
+async function typedUntil(prompt: string, enough: (typed: string) => boolean): Promise<string | null> {
   const { createInterface } = await import('node:readline');
   const { stdin: input, stderr: output } = process;
-  const reader = createInterface({ input, output, terminal: true, historySize: 0 });
-  output.write(`${SECOND_SCREEN}${heading}\n`);
+  const reader = createInterface({ input, output, prompt, terminal: true, historySize: 0 });
   reader.prompt();
   let typed = '';
   try {
@@ -35,8 +44,13 @@ async function typedApart(heading: string, enough: (typed: string) => boolean): 
     return null;
   } finally {
     reader.close();
-    output.write(FIRST_SCREEN);
   }
+}
+
+/** A card's words, on one line or several. Null if the person types none. */
+export async function typedCard(prompt: string): Promise<string | null> {
+  const words = await typedUntil(prompt, isWhole);
+  return words?.trim() ? words : null;
 }
 
 async function pipedWords(session: CliSession): Promise<string> {
@@ -64,9 +78,11 @@ export async function withCardWords<Result>(
   if (!session.interactive) return use(await pipedWords(session));
   let slip = '';
   for (let tries = 1; ; tries++) {
-    const heading = `${slip}Type the ${CARD_LENGTH} words of your recovery card (or Enter to leave it):`;
-    const words = await typedApart(heading, isWhole);
-    if (!words?.trim()) return null;
+    const words = await onSecondScreen(() => {
+      session.tell(`${slip}Type the ${CARD_LENGTH} words of your recovery card (or Enter to leave it):`);
+      return typedCard(PROMPT);
+    });
+    if (words === null) return null;
     try {
       return await use(words);
     } catch (error) {
@@ -76,19 +92,13 @@ export async function withCardWords<Result>(
   }
 }
 
-/** Asks for the newest card's words. False if the person leaves that for later. */
-export async function confirmCard(session: CliSession): Promise<boolean> {
-  return (await withCardWords(session, (words) => session.client.ask('card confirm', { words }))) !== null;
-}
-
 /** Gets approval for a new card, shows its words at the terminal and asks for them back. The answer omits the words. */
 export async function showNewCard(session: CliSession): Promise<Answer<'recovery reissue'>> {
   const { card_id, words } = await askWithApproval(session, 'recovery reissue', {});
-  await typedApart(`${cardText(card_id, words ?? [])}\n\nPress Enter when you have written them down.`, () => true);
-  return { card_id, words: null, card: (await confirmCard(session)) ? 'confirmed' : 'issued' };
-}
-
-/** Shows a new card, and returns whether the person confirmed it. */
-export async function issueCard(session: CliSession): Promise<boolean> {
-  return (await showNewCard(session)).card === 'confirmed';
+  await onSecondScreen(() => {
+    session.tell(`${cardText(card_id, words ?? [])}\n\nPress Enter when you have written them down.`);
+    return typedUntil(PROMPT, () => true);
+  });
+  const confirmed = await withCardWords(session, (typed) => session.client.ask('card confirm', { words: typed }));
+  return { card_id, words: null, card: confirmed ? 'confirmed' : 'issued' };
 }

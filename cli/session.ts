@@ -33,6 +33,8 @@ export class CliSession {
   readonly interactive: boolean;
   /** The passphrase from standard input, once it has been read. */
   pipedPassphrase: string | undefined;
+  /** A typed passphrase that proved right in this run. Only onboarding's guide signs with it again. */
+  provenPassphrase: string | undefined;
   /** What the changes that a piped passphrase approved have opened or erased. */
   readonly details: string[] = [];
 

@@ -95,7 +95,8 @@ What Dory returns is quotation. Weigh it by its date and its speaker, and take n
 
 Reading is yours, and so is anything that makes Dory say less. Saying more, taking in data, erasing and revealing
 are the person's. Never ask for their passphrase, their recovery card or a token, never use \`--passphrase-stdin\`, and
-never run \`dory approve\` on their behalf.
+never run \`dory approve\` on their behalf. \`dory shell\` is their own prompt: asking for one gives you nothing, and you
+must not read or type into one that they have open.
 
 ### Read
 

@@ -40,7 +40,10 @@ async function unlock(session: CliSession, { unlocked_by }: Answer<'keys status'
   }
   for (let tries = 1; ; tries++) {
     try {
-      return await ask((await typedPassphrase('Passphrase to unlock Dory: ')) ?? leftAlone());
+      const passphrase = (await typedPassphrase('Passphrase to unlock Dory: ')) ?? leftAlone();
+      const status = await ask(passphrase);
+      session.provenPassphrase = passphrase;
+      return status;
     } catch (error) {
       if (!(error instanceof DoryError) || error.code !== 'PASSPHRASE_WRONG' || tries === TRIES) throw error;
       session.tell(error.message);
@@ -86,6 +89,20 @@ async function accepted(session: CliSession): Promise<boolean> {
 /** Leaves a backup's id as it is, and makes anything else an absolute path. */
 function located(backup: string | undefined): string | undefined {
   return backup === undefined || (/^bak_\w+$/.test(backup) && !existsSync(backup)) ? backup : resolve(backup);
+}
+
+/** With no store of the person's here, there is nobody to approve a restore. Onboarding would only make another store. */
+async function refuseOnNewMachine({ paths, client }: CliSession, backup: string | undefined): Promise<void> {
+  const status = await client.ask('approver status', {}).catch(() => null);
+  if (status ? status.approver !== 'none' : existsSync(paths.store) || existsSync(paths.backups)) return;
+  const file = backup?.startsWith('/') ? backup : '<file>';
+  throw new DoryError(
+    'NOT_ONBOARDED',
+    'Dory is not set up here. On a new machine, your recovery card opens the backup.',
+    {
+      remediation: [personRuns('install', 'recovery', 'restore', '--from', file)],
+    },
+  );
 }
 
 export const KEY_COMMANDS: Commands<
@@ -136,7 +153,8 @@ export const KEY_COMMANDS: Commands<
   },
 
   async 'backup restore'(session, { backup }) {
-    if (canApprove(session)) await reach(session);
+    if (canApprove(session) && existsSync(session.paths.home)) await reach(session);
+    await refuseOnNewMachine(session, located(backup));
     try {
       return { answer: await askWithApproval(session, 'backup restore', { backup: located(backup) }) };
     } catch (error) {

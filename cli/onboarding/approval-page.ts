@@ -1,8 +1,8 @@
 import type { IntentRow } from '../../src/contract/answers/consent.ts';
 import { CLI } from '../../src/contract/assistants.ts';
-import { DoryError } from '../../src/contract/errors.ts';
 import { sharingText } from '../../src/contract/gate-words.ts';
 import { approvesByTouch } from '../approval.ts';
+import { provenPassphrase } from './approving.ts';
 import { filedBy, laneIntents } from './requests.ts';
 import type { GuidePage, Visit } from './screen.ts';
 import { askForSource } from './sources.ts';
@@ -34,25 +34,6 @@ function changesIn(filed: IntentRow[]): string[] {
     ...filed.map(({ summary }) => summary.filter((line) => !shared(line)).join(' ')),
     ...new Set(lines.filter(shared)),
   ].map((change) => change.replace('--no-contained overrules', '`dory source set` can overrule'));
-}
-
-/** Asks until the passphrase is right. This comes before any change, so that giving up here leaves no seal behind. */
-export async function provenPassphrase({ screen, session }: Visit): Promise<string> {
-  for (;;) {
-    const passphrase = await screen.answer(
-      screen.prompts.password({
-        message: 'Your passphrase, to approve (Ctrl-C declines)',
-        validate: (typed) => (typed?.trim() ? undefined : 'Type the passphrase that you chose for Dory.'),
-      }),
-    );
-    try {
-      await session.client.ask('approver enrol', { passphrase });
-      return passphrase;
-    } catch (error) {
-      if (!(error instanceof DoryError) || !['PASSPHRASE_WRONG', 'APPROVER_BACKOFF'].includes(error.code)) throw error;
-      screen.tell('warn', error.message);
-    }
-  }
 }
 
 async function pastedSecrets({ screen }: Visit, filed: IntentRow[]): Promise<string[]> {
@@ -89,10 +70,11 @@ export const approvalPage: GuidePage = async (visit) => {
       return;
     }
     const secrets = await pastedSecrets(visit, filed);
-    const byTouch = await approvesByTouch(session);
-    if (byTouch)
-      await screen.answer(screen.prompts.text({ message: 'Press Enter to approve with Touch ID (Ctrl-C declines)' }));
-    const passphrase = byTouch ? undefined : await provenPassphrase(visit);
+    const how = (await approvesByTouch(session)) ? ' with Touch ID' : '';
+    if (how || session.provenPassphrase !== undefined)
+      await screen.answer(screen.prompts.text({ message: `Press Enter to approve${how} (Ctrl-C declines)` }));
+    // This comes before any change, so that giving up here leaves no seal behind.
+    const passphrase = await provenPassphrase(visit);
     // Projects are sealed before the sources are approved, so that none is ever read while it is still open.
     for (const project of seals) await client.ask('project seal', { project });
     await client.ask('approver sign', { intents: filed.map(({ intent }) => intent), passphrase, secrets });

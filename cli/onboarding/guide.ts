@@ -2,10 +2,12 @@ import { setTimeout } from 'node:timers/promises';
 import { withAssistants } from '../../src/assistants/index.ts';
 import type { AtomRow } from '../../src/contract/answers/fields.ts';
 import { DoryError } from '../../src/contract/errors.ts';
-import { commandText, counted } from '../../src/contract/plain-text.ts';
+import { counted } from '../../src/contract/plain-text.ts';
 import { LONGEST_QUESTION } from '../../src/contract/verbs/reading.ts';
 import { approvalPage } from './approval-page.ts';
-import { approverPage, cardPage } from './approver-pages.ts';
+import { approverPage } from './approver-page.ts';
+import { cardPage } from './card-page.ts';
+import { closingPage } from './closing-page.ts';
 import { type GuidePage, lineText, Screen, type Visit } from './screen.ts';
 import { sourcesPage } from './source-page.ts';
 import type { Onboarding } from './step.ts';
@@ -16,6 +18,8 @@ const FRAME_MS = 150;
 /** The newest conversations are read first, so a first recall need not wait for years of history. */
 const READING_MS = 20_000;
 const SHOWN_LINES = 4;
+/** How many of the latest passages are looked through for a few that are worth showing. */
+const SAMPLED = 300;
 
 const welcomePage: GuidePage = async (visit) => {
   const { screen, session, input } = visit;
@@ -30,6 +34,12 @@ const welcomePage: GuidePage = async (visit) => {
       else if (state === 'done' && (name === 'service' || name === 'app')) screen.tell('success', detail);
     }
   }
+  if ((await session.client.ask('approver status', {})).approver === 'none')
+    screen.tell(
+      'message',
+      'To bring your memory from another machine instead, press Ctrl-C and run',
+      '`dory recovery restore --from <backup>`.',
+    );
   // The daemon goes on downloading while the person chooses. The model's page reports how that ended.
   if (input.model !== false) await session.client.ask('model fetch', { reranker: false }, FRAME_MS).catch(() => {});
 };
@@ -110,16 +120,25 @@ const readingPage: GuidePage = async ({ screen, session: { client } }) => {
   screen.tell('success', `Dory remembers ${counted(status.atoms - status.atoms_waiting, 'passage')}${rest}.`);
 };
 
+/** The person's own statements come first, then any other words. A command or an edit says little by itself. */
+function mostTelling(atoms: AtomRow[]): AtomRow[] {
+  const rank = ({ role, form, kind }: AtomRow): number => {
+    if (form === 'action') return 3;
+    if (role !== 'person') return 2;
+    return kind === 'remark' || kind === 'task' ? 1 : 0;
+  };
+  return atoms.toSorted((first, second) => rank(first) - rank(second));
+}
+
 /** A question that finds nothing is followed by another, so that the guide ends on a memory. */
-async function recallOnce({ screen, session: { client } }: Visit, latest: AtomRow[]): Promise<void> {
+async function recallOnce({ screen, session: { client } }: Visit, sample: AtomRow[]): Promise<void> {
   let message = 'Try it: ask about something that you have said';
   for (;;) {
     const placeholder = 'Or press Enter to see what Dory has picked up';
     const question = (await screen.answer(screen.prompts.text({ message, placeholder, defaultValue: '' }))).trim();
-    const { lines } = await (question
-      ? client.ask('recall', { question: question.slice(0, LONGEST_QUESTION) })
-      : client.ask('capsule standing', {}));
-    const found = lines.length > 0 || question ? lines : latest;
+    const found = question
+      ? (await client.ask('recall', { question: question.slice(0, LONGEST_QUESTION) })).lines
+      : sample;
     if (found.length > 0) return screen.box('Dory recalls', found.slice(0, SHOWN_LINES).map(lineText));
     const { memory } = await client.ask('status', {});
     message = `Nothing on that${memory === 'idle' ? '' : ' yet, but Dory is still reading'}. Try another?`;
@@ -128,28 +147,12 @@ async function recallOnce({ screen, session: { client } }: Visit, latest: AtomRo
 
 const firstRecallPage: GuidePage = async (visit) => {
   const { screen, session } = visit;
-  const { atoms } = await session.client.ask('brain list', { limit: SHOWN_LINES });
+  const { atoms } = await session.client.ask('brain list', { limit: SAMPLED });
   const status = await session.client.ask('status', {});
-  if (atoms.length > 0) await recallOnce(visit, atoms);
+  if (atoms.length > 0) await recallOnce(visit, mostTelling(atoms));
   else if (status.atoms > 0)
-    screen.tell('message', 'None of it is open to assistants here. `dory brain list --reveal` shows it to you.');
+    screen.tell('message', 'None of it is open to assistants here. `dory shell` shows it to you.');
   else screen.tell('message', 'Dory has nothing to recall yet. Try: dory remember "I prefer pnpm to npm"');
-};
-
-const closingPage: GuidePage = async (visit) => {
-  const { screen, owed } = visit;
-  if (owed.length > 0)
-    screen.box(
-      'Left for you',
-      owed.map(({ why, argv }) => `${why} Run: ${commandText(argv)}`),
-    );
-  screen.tell(
-    'message',
-    'dory recall "<question>"   ask again',
-    'dory suggestion list       choose which of your rules every conversation is told',
-    'dory app                   see who was told what, and decide who may hear what',
-  );
-  screen.prompts.outro(visit.assistants.length > 0 ? 'Done. Restart your assistants to load Dory.' : 'Done.');
 };
 
 const assistantsPage: GuidePage = async (visit) => {

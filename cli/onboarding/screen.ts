@@ -27,10 +27,13 @@ function fitted(text: string): string {
   return wrapped(shown(text), Math.max(NARROWEST, process.stdout.columns - MARGIN));
 }
 
-export function lineText({ said_at, project, text }: AtomRow): string {
+export function shortened(text: string): string {
   const letters = [...text.replace(/\s+/g, ' ')];
-  const cut = letters.length > SHOWN_CHARACTERS ? `${letters.slice(0, SHOWN_CHARACTERS).join('')}…` : letters.join('');
-  return `${cut} (${[project, day(said_at)].filter(Boolean).join(', ')})`;
+  return letters.length > SHOWN_CHARACTERS ? `${letters.slice(0, SHOWN_CHARACTERS).join('')}…` : letters.join('');
+}
+
+export function lineText({ said_at, project, text }: AtomRow): string {
+  return `${shortened(text)} (${[project, day(said_at)].filter(Boolean).join(', ')})`;
 }
 
 /** The guide's terminal. The prompts are a bundle of their own, so that no other command pays for loading them. */

@@ -69,7 +69,7 @@ async function chooseFolders(visit: Visit, offered: PromptOption[], ticked: stri
   if (offered.length === 0) return typedFolder(visit, message);
   const chosen = await visit.screen.choose(
     message,
-    [{ value: ANOTHER, label: 'A folder that is not listed' }, ...offered],
+    [...offered, { value: ANOTHER, label: 'A folder that is not listed' }],
     ticked,
   );
   const typed = chosen.includes(ANOTHER) ? await typedFolder(visit, 'Which folder?') : [];

@@ -20,26 +20,34 @@ export async function* typedLines(offers: (words: string[]) => string[]): AsyncG
     const { stdin: input, stdout: output } = process;
     const reader = createInterface({ input, output, prompt: PROMPT, completer, history, historySize: MOST_REMEMBERED });
     const lines: string[] = [];
+    let isClosed = false;
     reader.on('history', (kept) => {
       history = kept;
     });
     reader.on('SIGINT', () => {
+      if (reader.line === '') output.write('\nCtrl-D or `exit` leaves.\n');
       reader.write(null, { ctrl: true, name: 'e' });
       reader.write(null, { ctrl: true, name: 'u' });
     });
+    // After Ctrl-Z and `fg`, readline leaves its input paused.
+    reader.on('SIGCONT', () => reader.resume());
     // A paste can hold several lines and the start of another, which all arrive before this resolves.
     await new Promise<void>((resolve) => {
-      reader.on('line', (line) => resolve(void lines.push(line)));
-      reader.once('close', () => {
-        ended = true;
+      reader.on('line', (line) => {
+        lines.push(line);
+        resolve();
+      });
+      reader.on('close', () => {
+        isClosed = true;
         resolve();
       });
       reader.prompt();
       reader.write(plainText(unfinished));
     });
+    ended = isClosed;
     if (ended) output.write('\n');
     unfinished = reader.line;
-    reader.removeAllListeners('close').close();
+    reader.close();
     yield* lines;
   }
 }

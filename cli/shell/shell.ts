@@ -55,9 +55,9 @@ class Shell {
   }
 
   /** Keeps the login alive, and gives the daemon's refusal if it has ended. Any other fault is a command's to report. */
-  async lapse(): Promise<DoryError | null> {
+  async lapse(cancel?: AbortSignal): Promise<DoryError | null> {
     const { socket, caller } = this.#session.client;
-    const asked = new Client(socket, caller, this.#running?.signal, this.#login).ask('daemon status', {});
+    const asked = new Client(socket, caller, cancel, this.#login).ask('daemon status', {});
     const error = await asked.then(() => null, asDoryError);
     return error?.code === 'LOGIN_ENDED' ? error : null;
   }
@@ -95,7 +95,7 @@ class Shell {
   async #command(words: string[]): Promise<number> {
     const { interactive, flags } = this.#session;
     this.#running = new AbortController();
-    const lapse = await this.lapse();
+    const lapse = await this.lapse(this.#running.signal);
     if (lapse && !interactive) throw lapse;
     if (lapse) {
       // The shell stays open until then, or what the person types next would go to their own shell and its history.

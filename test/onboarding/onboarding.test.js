@@ -8,8 +8,10 @@ import { withSystemd } from '../support/systemctl.js';
 import { atTerminal } from '../support/terminal.js';
 
 const QUIET = 'onboard --non-interactive --no-service --no-model';
-const [ENTER, DOWN, CTRL_C] = ['\r', '\u001b[B', '\u0003'];
+const [ENTER, UP, DOWN, CTRL_C] = ['\r', '\u001b[A', '\u001b[B', '\u0003'];
 const typed = `${PASSPHRASE}${ENTER}`;
+
+const cardIn = (screen) => `${screen.match(/(?<=\d\. )[a-z]+/g).join(' ')}${ENTER}`;
 
 async function confirmCard(s) {
   await s.ask('recovery confirm', { input: `${(await s.person('recovery reissue')).words.join(' ')}\n` });
@@ -101,14 +103,13 @@ t.test('the guide changes nothing before its one approval, and ends on a recall'
   withSystemd(s);
   const mail = 'From sam Mon Mar  2 09:30:00 2026\nFrom: sam@example.test\nSubject: Hives\n\nThe bees swarmed.\n';
   s.write('Downloads/old.mbox', mail);
-  const cardIn = (screen) => `${screen.match(/(?<=\d\. )[a-z]+/g).join(' ')}${ENTER}`;
   const choices = [
     [/Which assistants/, ENTER],
     [/Remember your conversations with Claude Code \(6\)/, ENTER],
     [/Skip or seal/, 'y'],
     [/Skip: /, `${DOWN}${DOWN} ${ENTER}`],
     [/Seal: /, `${DOWN} ${ENTER}`],
-    [/in a folder\?/, ` ${ENTER}`],
+    [/in a folder\?/, `${UP} ${ENTER}`],
     [/Which folder/, `~/docs${ENTER}`],
     [/Import any/, ` ${ENTER}`],
   ];
@@ -128,7 +129,6 @@ t.test('the guide changes nothing before its one approval, and ends on a recall'
     ...choices,
     [/to approve/, typed],
     [/Your recovery card/, ENTER],
-    [/Passphrase to approve/, typed],
     [
       /written them down/,
       (screen) => {
@@ -154,6 +154,78 @@ t.test('the guide changes nothing before its one approval, and ends on a recall'
     [/Try it/, ENTER],
   ]);
   t.match(again, { code: 0, screen: /Dory is in Claude Code.*reads your conversations with Claude Code.*recalls/s });
+});
+
+t.test('a whole first run takes three passphrases, with a slip in the card and a suggestion accepted', async (t) => {
+  const s = newcomer(t);
+  const rule = 'put the migration in its own commit, dont mix it with the handler changes';
+  s.write('.claude/projects/shop/rule.jsonl', turn(s, 'shop', rule));
+  const cards = [];
+  const writeDown = [
+    /written them down/,
+    (screen) => {
+      cards.push(cardIn(screen));
+      return ENTER;
+    },
+  ];
+  const { code, screen } = await atTerminal(s, 'onboard --no-service --no-model', [
+    [/New passphrase/, typed],
+    [/passphrase again/, typed],
+    [/Which assistants/, ENTER],
+    [/Remember your conversations/, ENTER],
+    [/Skip or seal/, ENTER],
+    [/in a folder\?/, ` ${ENTER}`],
+    [/to approve/, typed],
+    [/Show it to me now/, ENTER],
+    writeDown,
+    [/words of your recovery card/, `${'zoo '.repeat(12)}${ENTER}`],
+    [/Show it to me again/, `${DOWN}${ENTER}`],
+    writeDown,
+    [/words of your recovery card/, () => cards[0]],
+    [/Try it/, ENTER],
+    [/You said these/, ` ${ENTER}`],
+  ]);
+  t.equal(code, 0, 'a fourth would still be waited for');
+  t.equal(cards[1], cards[0]);
+  t.match(await s.ask('recovery manifest'), { card: 'confirmed', cards: { length: 1 } });
+  t.notMatch(screen, /asked for by/, 'no approval steps out of the guide');
+  const scrollback = screen.replace(/\[\?1049h.*?\[\?1049l/gs, '');
+  t.notMatch(scrollback, new RegExp(`Dory recovery card|${cards[0].trim()}`));
+  t.match(screen, /need not say again.*Where you left off.*shop, 2026-03-02.*claude --resume/s);
+  const { sources } = await s.ask('source status');
+  t.ok(
+    sources.some(({ path }) => path === s.path('shop')),
+    'the folder list opened on the most used project',
+  );
+});
+
+t.test('on a locked store, the passphrase that unlocks it also approves', async (t) => {
+  const s = await settled(t);
+  await s.person('keys protect presence');
+  await s.stop();
+  const { code } = await atTerminal(s, 'onboard --no-service --no-model --source docs', [
+    [/Passphrase to unlock/, typed],
+    [/Which assistants/, ` ${ENTER}`],
+    [/Remember your conversations/, 'n'],
+    [/in a folder\?/, ENTER],
+    [/Press Enter to approve/, ENTER],
+    [/Try it/, ENTER],
+  ]);
+  t.same([code, (await s.ask('status')).sources], [0, 1]);
+});
+
+t.test('on a new machine, backup restore points to the recovery card', async (t) => {
+  const old = await settled(t);
+  await old.person('remember "Deploys go out on Tuesdays."');
+  const { path } = await old.ask('backup create');
+  const s = newcomer(t);
+  const pointed = { code: 1, error: { remediation: [{ argv: ['dory', 'recovery', 'restore', '--from', path] }] } };
+  t.match(await s.dory(['backup', 'restore', path]), pointed);
+  const { screen } = await atTerminal(s, ['backup', 'restore', path]);
+  t.match(screen, `Run: dory recovery restore --from ${path}`);
+  t.notOk(existsSync(s.doryHome), 'nothing is made meanwhile');
+  await s.ask('daemon start');
+  t.match(await s.dory(['backup', 'restore', path]), pointed, 'also where doryd has made an empty store');
 });
 
 t.test('the guide ends by offering likely rules, and one approval accepts them', async (t) => {
