@@ -10,7 +10,7 @@ import { askWithApproval } from './approval.ts';
 import { type CommandLine, readCommandLine } from './arguments.ts';
 import { CliSession, type Command, type CommandResult, type InShell } from './session.ts';
 
-const INTERRUPTED = '\nStopped waiting. A change that doryd had begun may still be made.';
+const INTERRUPTED = 'Stopped waiting. A change that doryd had begun may still be made.';
 
 function pick(value: unknown, paths: string[][]): unknown {
   if (paths.some((path) => path.length === 0) || typeof value !== 'object' || value === null) return value;

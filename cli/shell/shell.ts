@@ -68,6 +68,8 @@ class Shell {
   }
 
   interrupt(): void {
+    // This ends the line on which the terminal has echoed ^C.
+    this.#session.tell('');
     this.#running?.abort();
   }
 
