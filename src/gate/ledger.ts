@@ -20,7 +20,7 @@ export interface LedgerProblem {
   to: number;
 }
 
-const TO_AN_ASSISTANT = "route NOT IN ('doctor', 'app') AND assistant <> 'person'";
+const TO_AN_ASSISTANT = "route NOT IN ('doctor', 'app', 'shell') AND assistant <> 'person'";
 const MOST_ASKERS = 64;
 const HEAD_LAG_MS = 1000;
 const HEAD_LOST = 'ledger head lost';
