@@ -2,12 +2,14 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AtomRow } from '../src/contract/answers/fields.ts';
 import { REASON_TEXTS } from '../src/contract/gate-words.ts';
-import { DOMAINS, type Domain, KINDS, type Kind, TOPICS } from '../src/contract/labels.ts';
+import { DOMAINS, type Domain, KINDS, type Kind, TOPICS, type Topic } from '../src/contract/labels.ts';
+import { counted } from '../src/contract/plain-text.ts';
 import type { Answer } from '../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk } from './desk.ts';
 import { LabelTags, speakerOf } from './lines.tsx';
 import { ask } from './login.ts';
 import { Choice, Dialog, QuotedText, Shown, Tag } from './parts.tsx';
+import { ERASED } from './selection.tsx';
 import { assistantTitle, capitalised, dayOf, sourceTitle, timeOf, withholdingText } from './words.ts';
 
 type Why = Answer<'why'> & AtomRow;
@@ -27,12 +29,13 @@ function Correction({ atom: current, onEnd }: { atom: Why; onEnd(): void }): JSX
   const [kind, setKind] = useState<string>(atom.kind);
   const correct = async (event: Event): Promise<void> => {
     const fields = submitted(event);
-    const topics = TOPICS.filter((topic) => fields[topic]);
+    const isTouched = (topic: Topic): boolean => Boolean(fields[topic]) !== atom.topics.includes(topic);
+    const topics = TOPICS.filter((topic) => (isTouched(topic) ? fields[topic] : current.topics.includes(topic)));
     const changed = {
       ...(fields.text?.replaceAll('\r\n', '\n') !== atom.text && { text: fields.text }),
       ...(fields.kind !== atom.kind && { kind: fields.kind as Kind }),
       ...(fields.domain !== atom.domain && { domain: fields.domain as Domain }),
-      ...(String(topics) !== String(atom.topics) && { topics }),
+      ...(TOPICS.some(isTouched) && { topics }),
       ...(Boolean(fields.confidential) !== atom.confidential && { confidential: !atom.confidential }),
     };
     if (Object.keys(changed).length === 0) return onEnd();
@@ -140,10 +143,15 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
   const { atom_id: atomId, origin, undoable, later_version } = atom;
   const source = useAnswer('source status', {}).answer?.sources.find(({ source_id }) => source_id === origin.source);
   if (correcting) return <Correction atom={atom} onEnd={() => setCorrecting(false)} />;
-  const erased = purgeBackups
-    ? 'Erased, also from the backups.'
-    : 'Erased. Earlier backups hold it until they are pruned.';
-  const forget = async (): Promise<unknown> => (await change('forget', { atomId, purgeBackups }, erased)) && onGone();
+  const erased = ({ backups_holding }: Answer<'forget'>): string =>
+    backups_holding.length > 0
+      ? `Erased. It is still in ${counted(backups_holding.length, 'backup')}.`
+      : 'Erased, also from the backups.';
+  const forget = async (): Promise<void> => {
+    if (!(await change('forget', { atomId, purgeBackups }, erased))) return;
+    dispatchEvent(new CustomEvent(ERASED, { detail: atomId }));
+    onGone();
+  };
   const undo = async (): Promise<void> => {
     const answer = await change('correct', { atomId, undo: true }, ({ atom_id, still }) =>
       andHowItStands(undoable === 'sever' && !still ? 'Restored.' : 'Undone.', atom_id),

@@ -1,4 +1,5 @@
 import { type JSX, render } from 'preact';
+import { ignoreSecondClicks, keepFocusNearby } from './input.ts';
 import { logIn, login } from './login.ts';
 import { Shell } from './shell.tsx';
 
@@ -16,20 +17,8 @@ function Locked(): JSX.Element {
 // Replacing the whole page takes every memory off the screen.
 login.addEventListener('ended', () => render(<Locked />, document.body));
 
-// The first click of a double click may bring another button under the pointer, or turn this one into its opposite.
-addEventListener(
-  'click',
-  (event) => {
-    if (
-      event.detail < 2 ||
-      !(event.target as Element).closest(':is(button, label, input[type=checkbox]):not(.pager *)')
-    )
-      return;
-    event.preventDefault();
-    event.stopPropagation();
-  },
-  { capture: true },
-);
+ignoreSecondClicks();
+keepFocusNearby();
 
 async function open(): Promise<void> {
   render((await logIn()) ? <Shell /> : <Locked />, document.body);

@@ -1,6 +1,6 @@
 // Choosing many lines, and changing their labels under one approval.
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { TOPICS } from '../src/contract/labels.ts';
 import { counted } from '../src/contract/plain-text.ts';
 import type { Answer, Input } from '../src/contract/verb-table.ts';
@@ -12,6 +12,9 @@ import { assistantTitle, capitalised, withholdingText } from './words.ts';
 /** As many as one approval may cover. */
 const MOST_SELECTED = 5000;
 const STRICTER = ['personal', 'confidential', ...TOPICS] as const;
+
+/** The window's event when a line is erased on this page. Its `detail` is the atom's id. */
+export const ERASED = 'erased';
 
 export interface Selection {
   ids: string[];
@@ -27,6 +30,12 @@ export function useSelection(): Selection {
   const { tell } = useDesk();
   const [chosen, setChosen] = useState<ReadonlySet<string>>(new Set());
   const add = (ids: string[]): void => setChosen((last) => new Set([...last, ...ids].slice(0, MOST_SELECTED)));
+  useEffect(() => {
+    const drop = (event: Event): void =>
+      setChosen((last) => new Set([...last].filter((id) => id !== (event as CustomEvent).detail)));
+    addEventListener(ERASED, drop);
+    return () => removeEventListener(ERASED, drop);
+  }, []);
   return {
     ids: [...chosen],
     has: (id) => chosen.has(id),
@@ -82,15 +91,19 @@ export function Relabel({ selection, releaseTo }: { selection: Selection; releas
   const { change } = useDesk();
   const [label, setLabel] = useState<(typeof STRICTER)[number]>('personal');
   const { ids, clear } = selection;
-  const released = ({ withheld }: Answer<'release'>, assistant: string): string => {
+  const released = ({ atoms, changed, ruled, withheld }: Answer<'release'>, assistant: string): string => {
     const still = withheld.filter(({ from }) => from?.includes(assistant) ?? true);
-    const heard = ids.length - still.reduce((sum, { atoms }) => sum + atoms, 0);
-    return `${assistantTitle(assistant)} may now hear ${heard} of ${counted(ids.length, 'line')}.${heldText(still)}`;
+    const heard = atoms - still.reduce((sum, each) => sum + each.atoms, 0);
+    const outcome =
+      changed > 0
+        ? `${assistantTitle(assistant)} may now hear ${heard} of ${counted(atoms, 'line')}.`
+        : 'No label was changed.';
+    return `${outcome}${heldText(still)}${ruled > 0 ? ` A never-say rule names a label of ${ruled}.` : ''}`;
   };
   const release = async (assistant: string): Promise<unknown> =>
     (await change('release', { ids, for: assistant }, (answer) => released(answer, assistant))) && clear();
-  const tightened = ({ changed, withheld }: Answer<'tighten'>): string =>
-    `Labelled ${counted(changed, 'line')} as ${label}.${heldText(withheld)}`;
+  const tightened = ({ changed, copies, withheld }: Answer<'tighten'>): string =>
+    `Labelled ${counted(changed, 'line')} as ${label}${copies > 0 ? `, and ${copies} with the same words elsewhere` : ''}.${heldText(withheld)}`;
   const tighten = async (): Promise<unknown> => (await change('tighten', { ids, as: [label] }, tightened)) && clear();
   return (
     <SelectionBar selection={selection}>

@@ -1,6 +1,6 @@
 // The page's names for things. The daemon words its messages for a command line.
 import type { Withholding } from '../src/contract/answers/fields.ts';
-import { ASSISTANT_TRAITS, CLI, isKnownAssistant, LANE, PERSON } from '../src/contract/assistants.ts';
+import { ASSISTANT_TRAITS, CATALOGUE, CLI, isKnownAssistant, LANE, PERSON } from '../src/contract/assistants.ts';
 import { REASON_TEXTS } from '../src/contract/gate-words.ts';
 import { counted, plainText } from '../src/contract/plain-text.ts';
 import type { Answer } from '../src/contract/verb-table.ts';
@@ -14,21 +14,27 @@ const TOLD: Record<string, string> = { remembered: 'What you told Dory', notes: 
 const MOST_NAMED = 3;
 /** Somebody's words, and commands to be typed, stay as they are. */
 const VERBATIM = /("(?:[^"\\]|\\.)*"|`[^`]*`)/;
+const KNOWN_NAMES = new RegExp(`(?<!\\S)(?:${[CLI, ...CATALOGUE].join('|')})(?=[,.:]?(?:\\s|$))`, 'g');
 const PAGE_WORDS: readonly [RegExp, string][] = [
   [/\batom atm_\w+/g, 'this line'],
   [/\bAtom atm_\w+/g, 'This line'],
   [/: atm_\w+(?:, atm_\w+)*/g, ''],
   [/^atm_\w+ says/g, 'It says'],
-  [/\b([Aa])n (?=atom|intent)/g, '$1 '],
-  [/\batom(s?)\b/g, 'line$1'],
-  [/\bintent(s?)\b/g, 'request$1'],
+  [/\b([Aa])n (?=atom\b|intent\b)/g, '$1 '],
+  // An assistant may be called atom too, so the word counts only after a number or an article.
+  [/(?<=\d |\b(?:a|the|that|this|no|new|any|each) )atom(?=s?\b)/gi, 'line'],
+  [/(?<=\d |\b(?:a|the|that|this|no|new|any|each) )intent(?=s?\b)/gi, 'request'],
+  [/^No line has that id\..*/g, 'That line is no longer in memory. Clear any selection, and choose again.'],
   [/^(?:--[a-z-]+|<[a-z-]+>) is missing/g, 'A field is empty'],
   [/^(?:--[a-z-]+|<[a-z-]+>) takes/g, 'That field takes'],
   [/^Give (?:exactly one of )?--.*/g, 'A field is empty.'],
 ];
 
 export function inPageWords(message: string): string {
-  const reworded = (part: string): string => PAGE_WORDS.reduce((text, [from, to]) => text.replace(from, to), part);
+  const reworded = (part: string): string =>
+    PAGE_WORDS.reduce((text, [from, to]) => text.replace(from, to), part).replace(KNOWN_NAMES, (name) =>
+      name === CLI ? 'the command line' : assistantTitle(name),
+    );
   return plainText(message)
     .split(VERBATIM)
     .map((part, at) => (at % 2 ? part : reworded(part)))

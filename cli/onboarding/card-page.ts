@@ -62,7 +62,7 @@ export const cardPage: GuidePage = async (visit) => {
       if (await isTypedBack(visit))
         return screen.tell('success', 'The recovery card is confirmed. Keep it away from this machine.');
     } catch (error) {
-      // Ctrl-C ends the guide here as anywhere else.
+      // A cancelled prompt ends the guide here as anywhere else.
       if (!(error instanceof DoryError) || error.code === 'HUMAN_ACTION_REQUIRED') throw error;
       screen.tell('warn', error.message);
     }

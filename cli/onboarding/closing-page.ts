@@ -9,7 +9,8 @@ const SHOWN_RULES = 4;
 const SEARCHED = 50;
 
 function stoppingPoint({ project, ended_at, title, asked, ended }: ConversationRow): string {
-  const end = ended ? ` It ended: “${shortened(ended.text)}”` : '';
+  // What follows a reply's first paragraph is mostly Markdown, which makes no sense on one line.
+  const end = ended ? ` It ended: “${shortened(ended.text.replace(/\n\s*\n.*/s, ''))}”` : '';
   return `${project}, ${day(ended_at)}: “${shortened(title ?? asked?.text ?? '')}”${end}`;
 }
 

@@ -1,5 +1,5 @@
 import type { GATE_ANSWERS, RuleRow } from '../../src/contract/answers/gate.ts';
-import { REASON_TEXTS, sharingText } from '../../src/contract/gate-words.ts';
+import { sharingText, withholdingText } from '../../src/contract/gate-words.ts';
 import { commandText, counted } from '../../src/contract/plain-text.ts';
 import { day, paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
@@ -86,13 +86,12 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
     return undo ? `${said}\nTo take that back: ${commandText(undo)}` : said;
   },
 
-  'dory-cli-labelled/1': ({ changed, withheld }) =>
+  'dory-cli-labelled/1': ({ changed, copies, ruled, withheld }) =>
     paragraphs(
       `Changed the labels of ${counted(changed, 'atom')}. \`dory correct --undo <atom-id>\` takes that back for one.`,
-      ...withheld.map(
-        ({ reason, from, atoms }) =>
-          `${atoms} withheld from ${from?.join(', ') ?? 'all assistants'}: ${REASON_TEXTS[reason]}.`,
-      ),
+      copies > 0 && `The same words took them in ${counted(copies, 'atom')} elsewhere.`,
+      ruled > 0 && `A never-say rule names a label of ${counted(ruled, 'atom')}, so that label stays.`,
+      ...withheld.map((each) => `${each.atoms} withheld ${withholdingText(each)}.`),
     ),
   'dory-cli-relabel/1': ({ loosened }) => `Loosened the labels of ${counted(loosened, 'atom')}.`,
   'dory-cli-forget/1': ({ erased, questions_erased, backups_holding, backups_purged }) =>

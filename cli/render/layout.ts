@@ -55,6 +55,6 @@ export function dayAndTime(moment: string): string {
 /** The last line of every gated read. It does not depend on what was withheld. */
 export function reachLine(reach: ReachSummary): string {
   return reach.revealed
-    ? 'Shown to you in full: nothing was withheld.'
+    ? 'Shown to you in full, whatever assistants may hear.'
     : `${reach.assistant} hears ${sharingText(reach)}. --reveal shows you all.`;
 }

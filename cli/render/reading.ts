@@ -12,6 +12,12 @@ function fileOf(row: AtomRow): string | null {
 }
 
 /** One atom a row. `judged` heads a column of verdicts. */
+function withheldText({ withheld = [] }: AtomRow): string {
+  return withheld
+    .map(({ reason, from }) => `(withheld from ${from ? counted(from.length, 'assistant') : 'all'}: ${reason})`)
+    .join(' ');
+}
+
 export function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string | null): string {
   const who = ({ role, form, speaker }: AtomRow): string =>
     form === 'paste'
@@ -25,8 +31,10 @@ export function atomTable(rows: (AtomRow & Partial<Verdict>)[], judged: string |
       row.atom_id,
       day(row.said_at),
       who(row),
-      ...(judged ? [row.reason ?? 'allowed'] : []),
-      [row.status === 'superseded' && '(superseded)', fileOf(row), row.text].filter(Boolean).join(' '),
+      ...(judged ? [row.reason ? `withheld: ${row.reason}` : 'allowed'] : []),
+      [row.status === 'superseded' && '(superseded)', !judged && withheldText(row), fileOf(row), row.text]
+        .filter(Boolean)
+        .join(' '),
     ]),
   );
 }

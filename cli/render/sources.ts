@@ -1,5 +1,6 @@
 import type { Answers } from '../../src/contract/answers/index.ts';
 import type { SOURCE_ANSWERS, SourceRow } from '../../src/contract/answers/sources.ts';
+import { withholdingText } from '../../src/contract/gate-words.ts';
 import { commandText, counted, localDay } from '../../src/contract/plain-text.ts';
 import { paragraphs, type Renderers, reachLine, table } from './layout.ts';
 
@@ -72,8 +73,11 @@ export const SOURCE_RENDERERS: Renderers<keyof typeof SOURCE_ANSWERS> = {
       ...closed.map(({ path, message }) => `Dory could not look into ${path}. ${message}`),
     ),
 
-  'dory-cli-remember/1': ({ atom_id, domain, sensitive, notice }) =>
+  'dory-cli-remember/1': ({ atom_id, domain, sensitive, withheld, notice }) =>
     notice
       ? `Remembered as ${atom_id}. ${notice}`
-      : `Remembered as ${atom_id} (${domain}${sensitive ? ', sensitive' : ''}).`,
+      : [
+          `Remembered as ${atom_id} (${domain}${sensitive ? ', sensitive' : ''}).`,
+          ...withheld.map((each) => `Withheld ${withholdingText(each)}.`),
+        ].join('\n'),
 };

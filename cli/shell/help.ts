@@ -8,13 +8,13 @@ const VERBS_HERE = COMMANDS.filter((verb) => runsInShell(verb, { mine: true }));
 export function shellHelp(): string {
   return paragraphs(
     table(null, [
-      ['recall "<question>"', 'Search everything'],
+      ['recall <question>', 'Search everything'],
       ['brain list --text "<words>"', 'List what has these words'],
       ['why <atom-id>', 'Where a line came from, and who may hear it'],
       ['conversation list', "This project's conversations; `conversation show <id>` opens one"],
       ['ledger list', 'Who was told what'],
       ['suggestion list', 'Rules of yours that every conversation could be told'],
-      ['remember "<text>"', 'Keep a statement as your own'],
+      ['remember <text>', 'Keep a statement as your own'],
       ['task show', "This project's task; `task start`, `hold` and `done` change it"],
       ['sever <atom-id>', 'Stop a line from being said'],
       ['cd <folder>', 'Work in another project'],

@@ -1,14 +1,16 @@
 import { createInterface } from 'node:readline';
 import { plainText } from '../../src/contract/plain-text.ts';
+import { wordsOf } from './words.ts';
 
 const PROMPT = 'dory> ';
+const GOING_ON = 'quote> ';
 const MOST_REMEMBERED = 500;
 
 /**
- * The lines that the person types, until Ctrl-D. The terminal is given back while each is carried out, so that a
+ * The lines that the person types or pastes at once, until Ctrl-D. An open quote goes on in the next line. The terminal is given back while each is carried out, so that a
  * passphrase can be asked for and stays out of the history. The history is never written anywhere.
  */
-export async function* typedLines(offers: (words: string[]) => string[]): AsyncGenerator<string> {
+export async function* typedLines(offers: (words: string[]) => string[]): AsyncGenerator<string[]> {
   const completer = (line: string): [string[], string] => {
     const words = line.trimStart().split(/\s+/);
     const begun = words.pop() as string;
@@ -16,16 +18,23 @@ export async function* typedLines(offers: (words: string[]) => string[]): AsyncG
   };
   let history: string[] = [];
   let unfinished = '';
+  let open = '';
   for (let ended = false; !ended; ) {
     const { stdin: input, stdout: output } = process;
     const reader = createInterface({ input, output, prompt: PROMPT, completer, history, historySize: MOST_REMEMBERED });
     const lines: string[] = [];
     let isClosed = false;
+    const goOn = (text: string): void => {
+      open = text;
+      reader.setPrompt(text ? GOING_ON : PROMPT);
+    };
+    goOn(open);
     reader.on('history', (kept) => {
       history = kept;
     });
     reader.on('SIGINT', () => {
-      if (reader.line === '') output.write('\nCtrl-D or `exit` leaves.\n');
+      if (reader.line === '') output.write(open ? '\n' : '\nCtrl-D or `exit` leaves.\n');
+      goOn('');
       reader.write(null, { ctrl: true, name: 'e' });
       reader.write(null, { ctrl: true, name: 'u' });
     });
@@ -34,7 +43,10 @@ export async function* typedLines(offers: (words: string[]) => string[]): AsyncG
     // A paste can hold several lines and the start of another, which all arrive before this resolves.
     await new Promise<void>((resolve) => {
       reader.on('line', (line) => {
-        lines.push(line);
+        const whole = open + line;
+        const isWhole = wordsOf(whole) !== undefined;
+        if (isWhole) lines.push(whole);
+        goOn(isWhole ? '' : `${whole}\n`);
         resolve();
       });
       reader.on('close', () => {
@@ -48,6 +60,6 @@ export async function* typedLines(offers: (words: string[]) => string[]): AsyncG
     if (ended) output.write('\n');
     unfinished = reader.line;
     reader.close();
-    yield* lines;
+    yield lines;
   }
 }

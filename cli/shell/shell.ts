@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { split } from 'shlex';
 import { Client } from '../../src/client/client.ts';
 import { EXIT_CODES } from '../../src/contract/error-codes.ts';
 import { asDoryError, DoryError } from '../../src/contract/errors.ts';
@@ -10,27 +9,14 @@ import { pipedLines } from '../passphrase.ts';
 import type { CliSession, CommandResult, InShell } from '../session.ts';
 import { shellHelp, shellOffers } from './help.ts';
 import { typedLines } from './prompt.ts';
+import { wordsOf } from './words.ts';
 
 /** The daemon ends a login that it has not heard from for three minutes, as it does that of a closed page. */
 const HEARTBEAT_MS = 30_000;
+const NO_FOLDER = 'There is no such folder.';
 
 /** Runs one command line, prints its outcome and gives its exit code. */
 type RunLine = (argv: string[], shell: InShell) => Promise<number>;
-
-function wordsOf(line: string): string[] {
-  try {
-    const words = split(line);
-    return words[0] === 'dory' ? (words.length > 1 ? words.slice(1) : ['help']) : words;
-  } catch {
-    throw new DoryError('CLI_USAGE', 'A quote is not closed. Put text that has an apostrophe in "double quotes".');
-  }
-}
-
-function changeFolder(given: string[]): void {
-  const folder = given.length <= 1 && folderNamed(given[0] ?? '~');
-  if (!folder) throw new DoryError('CLI_USAGE', 'There is no such folder.');
-  process.chdir(folder);
-}
 
 /** One `dory shell`. Its login is a secret in this object, which goes to the daemon's socket and nowhere else. */
 class Shell {
@@ -73,25 +59,37 @@ class Shell {
     this.#running?.abort();
   }
 
-  /** Gives the exit code of the last line. */
-  async read(lines: AsyncIterable<string>): Promise<number> {
+  /** Gives the exit code of the last line. Lines that were pasted together end at the first that fails. */
+  async read(input: AsyncIterable<string | string[]>): Promise<number> {
     let code: number = EXIT_CODES.ok;
-    for await (const line of lines) {
-      let words: string[];
-      try {
-        words = wordsOf(line);
-        if (words[0] === 'cd') changeFolder(words.slice(1));
-      } catch (failure) {
-        const error = asDoryError(failure);
-        if (!this.#session.interactive) throw error;
-        this.#session.tell(`dory: ${plainText(error.message)}`);
-        continue;
+    for await (const together of input) {
+      const lines = [together].flat();
+      for (const [at, line] of lines.entries()) {
+        const words = wordsOf(line);
+        if (!words) throw new DoryError('CLI_USAGE', 'A quote is not closed.');
+        if (words[0] === 'exit' || words[0] === 'quit') return code;
+        if (words.length === 0) continue;
+        code = await this.#line(words);
+        if (code === EXIT_CODES.ok || at === lines.length - 1) continue;
+        this.#session.tell('The rest of the paste was not run. Put text of several lines in "double quotes".');
+        break;
       }
-      if (words[0] === 'exit' || words[0] === 'quit') break;
-      if (words.join(' ') === 'help' && this.#session.interactive) process.stdout.write(`${shellHelp()}\n`);
-      else if (words.length > 0 && words[0] !== 'cd') code = await this.#command(words);
     }
     return code;
+  }
+
+  async #line(words: string[]): Promise<number> {
+    const { interactive } = this.#session;
+    if (words.join(' ') === 'help' && interactive) process.stdout.write(`${shellHelp()}\n`);
+    else if (words[0] !== 'cd') return this.#command(words);
+    else {
+      const folder = words.length <= 2 && folderNamed(words[1] ?? '~');
+      if (folder) process.chdir(folder);
+      else if (!interactive) throw new DoryError('CLI_USAGE', NO_FOLDER);
+      else this.#session.tell(`dory: ${NO_FOLDER}`);
+      return folder ? EXIT_CODES.ok : EXIT_CODES.usage;
+    }
+    return EXIT_CODES.ok;
   }
 
   async #command(words: string[]): Promise<number> {

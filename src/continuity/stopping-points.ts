@@ -57,14 +57,12 @@ function reportIn(timeline: Timeline, exchange: readonly number[]): number[] {
  * left to its reply, and an exchange that has neither is passed over.
  */
 function pointOf(timeline: Timeline, turns: readonly number[]): SheetEntry | undefined {
-  const { length, bearing } = timeline.columns;
-  const requestIn = (atoms: readonly number[]): number | undefined =>
-    atoms.find((n) => (length[n] as number) >= TELLING_TERMS && isRequest(timeline, n));
+  const { bearing } = timeline.columns;
+  const requestIn = (atoms: readonly number[]): number | undefined => atoms.find((n) => isRequest(timeline, n));
   const exchanges = timeline.exchangesIn(turns);
   const last = exchanges.findLast((exchange) => requestIn(exchange) || reportIn(timeline, exchange).length > 0);
   if (!last) return undefined;
-  const opening = exchanges[0]?.find((n) => isRequest(timeline, n));
-  const subject = timeline.done(turns, 'title').at(-1)?.atom ?? opening;
+  const subject = timeline.done(turns, 'title').at(-1)?.atom ?? requestIn(exchanges[0] ?? []);
   const branch = timeline.done(turns, 'branch').at(-1)?.atom;
   const report = reportIn(timeline, last);
   const since = turns.slice(turns.indexOf(last[0] as number));

@@ -1,4 +1,4 @@
-import type { Reason, Sharing, Verdict } from './answers/fields.ts';
+import type { Reason, Sharing, Verdict, Withholding } from './answers/fields.ts';
 import type { RuleRow } from './answers/gate.ts';
 import type { ModelState } from './answers/operations.ts';
 
@@ -22,6 +22,10 @@ export const REASON_TEXTS: Record<Reason, string> = {
 
 export function verdictText({ reason }: Partial<Verdict>): string {
   return reason ? `withheld: ${REASON_TEXTS[reason] ?? reason}` : 'allowed';
+}
+
+export function withholdingText({ reason, from }: Withholding): string {
+  return `from ${from?.join(', ') ?? 'all assistants'}: ${REASON_TEXTS[reason]}`;
 }
 
 /** What an assistant is told after it has added a never-say rule. */

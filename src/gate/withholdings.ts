@@ -3,13 +3,16 @@ import type { Reason, Withholding } from '../contract/answers/fields.ts';
 import { type Audience, inPlaceOf } from './audience.ts';
 import type { Gate } from './gate.ts';
 
+export function inNoProject(audience: Audience): Audience {
+  return { ...audience, path: '', project: null, folders: [] };
+}
+
 /** Makes the function that tells it for one atom, as things stand now. An assistant that hears nothing at all is left out, unless all do. */
 export function withholdingsFor(gate: Gate, person: Audience): (n: number) => Withholding[] {
-  const nowhere = { ...person, path: '', project: null, folders: [] };
   const all = gate.permissions.all();
   const hearing = all.filter(({ sharing }) => sharing.length > 0);
   const reaches = (hearing.length > 0 ? hearing : all).map(
-    ({ assistant }) => [assistant, gate.reach(inPlaceOf(nowhere, assistant))] as const,
+    ({ assistant }) => [assistant, gate.reach(inPlaceOf(inNoProject(person), assistant))] as const,
   );
   return (n) => {
     const kept = new Map<Reason, string[]>();

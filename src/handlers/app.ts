@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { intentRow } from '../consent/doorbell.ts';
 import type { Intents } from '../consent/intents.ts';
 import { LINK_MS, LOGIN_MS } from '../consent/logins.ts';
@@ -35,10 +36,13 @@ function newsOf({ gate, log, paths, intents, reading }: Needs): Answer<'page new
   // The page's own reading is logged too, and must not have it read again.
   const event = log.recent.findLast(({ facts }) => facts.effect !== 'reveal');
   const states = sources.all().map((source) => reading.stateOf(source));
+  // The counts behind a mark take in withheld atoms.
+  const opaque = (counts: string): string =>
+    createHmac('sha256', gate.store.subkey('news')).update(counts).digest('hex');
   return {
     marks: {
       settings: `${event?.seq} ${states}`,
-      memory: `${atoms.columns.version} ${places.version}`,
+      memory: opaque(`${atoms.columns.version} ${places.version}`),
       disclosures: String(Math.max(0, ...askers.values())),
     },
     intents: intents.listed().map(intentRow),

@@ -21,6 +21,7 @@ import type { Memory } from '../memory/memory.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { bitsOf, fromBits } from '../text/labels/bits.ts';
+import { marksOf } from '../text/marks.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {
@@ -117,7 +118,7 @@ export const CORRECTION_HANDLERS: Handlers<'sever' | 'correct' | 'relabel', Need
       if (input.undo) return undone(needs, requireLastChange(memory, memory.atoms.latestWithId(input.atomId)));
       const atom = currentVersion(memory, memory.atoms.withId(input.atomId));
       if (input.text) return answerOf(atom, 'replaced', await sever(needs, atom, audience.name, input));
-      await correctLabels(needs, [{ atom, amendment: input, spreads: bitsOf(input) }]);
+      await correctLabels(needs, [{ atom, amendment: input, spreads: bitsOf(input), marks: marksOf(atom.text) }]);
       return answerOf(atom, 'relabelled');
     },
   },

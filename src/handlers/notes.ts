@@ -7,6 +7,7 @@ import { plainJson } from '../contract/plain-text.ts';
 import type { Audience } from '../gate/audience.ts';
 import type { Gate } from '../gate/gate.ts';
 import { atomBehind } from '../gate/references.ts';
+import { counts, withholdingsFor } from '../gate/withholdings.ts';
 import type { Intake } from '../ingest/intake.ts';
 import type { Labelling } from '../ingest/labelling.ts';
 import { changeTasks } from '../ingest/task-changes.ts';
@@ -69,6 +70,7 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add', Needs> = {
         atom_ids,
         domain: domainOf(labels),
         sensitive: (labels & ALL_TOPICS) !== 0,
+        withheld: counts(added.flatMap(withholdingsFor(needs.gate, audience))),
         ...(needs.labelling.blocked && { notice: waitingText(needs.models.embedding) }),
       };
     },

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
 import { FORMS, type Form, KINDS, type Kind, type Labels, ROLES, type Role } from '../contract/labels.ts';
@@ -11,7 +12,7 @@ import type { Clock } from '../platform/clock.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { SURE } from '../text/kinds/bearing.ts';
 import { bitsOf } from '../text/labels/bits.ts';
-import { Marks, marksOf } from '../text/marks.ts';
+import { Marks } from '../text/marks.ts';
 import type { Labelling } from './labelling.ts';
 
 export interface CorrectingParts {
@@ -101,29 +102,56 @@ export function undo(parts: CorrectingParts, { atom, correction }: Undoable): vo
   });
 }
 
-/** The labels that the person gives one atom. The same statement elsewhere takes the bits in `spreads`. */
+/** The labels that the person gives one atom. Whatever else has its `marks` takes the bits in `spreads`. */
 export interface Relabelled {
   atom: Atom;
   amendment: Amendment;
   spreads: number;
+  marks: string[];
 }
 
-/** All of them or none. A copy takes what spreads whatever was said of it before, and nothing that is looser. */
-export async function correctLabels({ store, memory }: CorrectingParts, changes: readonly Relabelled[]): Promise<void> {
-  const { atoms, transitions, corrections } = memory;
-  const copies: [n: number, enforced: number][] = [];
-  const named = new Set(changes.map(({ atom }) => atom.n));
+/** So many atoms are relabelled in one transaction, after which other requests get their turn. */
+const AT_A_TIME = 100;
+
+/** The other atoms that would take labels from these changes, each with those bits. */
+export async function copiesOf({ atoms }: Memory, changes: readonly Relabelled[]): Promise<Map<number, number>> {
+  const copies = new Map<number, number>();
   for (const bits of new Set(changes.flatMap(({ spreads }) => spreads || []))) {
-    const marks = changes.flatMap(({ atom, spreads }) => (spreads === bits ? marksOf(atom.text) : []));
-    for (const n of (await atoms.holding(new Marks(marks), false)).keys()) if (!named.has(n)) copies.push([n, bits]);
+    const marks = new Marks(changes.flatMap(({ marks, spreads }) => (spreads === bits ? marks : [])));
+    for (const n of (await atoms.holding(marks, false)).keys()) copies.set(n, bits | (copies.get(n) ?? 0));
   }
-  store.write((tx) => {
-    for (const [n, enforced] of copies) transitions.relabel(tx, n, { enforced });
-    for (const { atom, amendment, spreads } of changes) {
-      corrections.record(tx, atom, { before: atoms.overridesOf(atom.n), ruleId: null, replacementId: null }, spreads);
-      transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment) });
-    }
-  });
+  for (const { atom } of changes) copies.delete(atom.n);
+  return copies;
+}
+
+/** A copy takes what spreads whatever was said of it before, and nothing that is looser. Gives the number of copies. */
+export async function correctLabels(
+  { store, memory }: CorrectingParts,
+  changes: readonly Relabelled[],
+): Promise<number> {
+  const { atoms, transitions, corrections } = memory;
+  const copies = await copiesOf(memory, changes);
+  const writes = [
+    ...[...copies].map(([n, enforced]) => ({
+      n,
+      write: (tx: Transaction) => transitions.relabel(tx, n, { enforced }),
+    })),
+    ...changes.map(({ atom, amendment, spreads, marks }) => ({
+      n: atom.n,
+      write(tx: Transaction): void {
+        const before = atoms.overridesOf(atom.n);
+        corrections.record(tx, atom, { before, ruleId: null, replacementId: null }, spreads, marks);
+        transitions.relabel(tx, atom.n, { overrides: overridesIn(amendment) });
+      },
+    })),
+  ];
+  for (let at = 0; at < writes.length; at += AT_A_TIME) {
+    if (at > 0) await setImmediate();
+    store.write((tx) => {
+      for (const { n, write } of writes.slice(at, at + AT_A_TIME)) if (atoms.present([n]).length > 0) write(tx);
+    });
+  }
+  return copies.size;
 }
 
 /**

@@ -1,4 +1,3 @@
-import { remembering } from '../platform/remembering.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { Marks, marksOf } from '../text/marks.ts';
 import type { Atom, Overrides } from './atoms.ts';
@@ -35,22 +34,29 @@ function fromRow(row: Row): Correction & StoredCorrection {
   return { ...row, before: { domain, topics, confidential, kind, severed: Boolean(retired) } };
 }
 
-const marksFrom = remembering(64, (marks) => new Marks(marks.split(' ')));
-
 /** Corrections and severs, each with what it takes to undo it. */
 export class Corrections {
   readonly #store: Store;
+  /** The marks of the stricter corrections, by their labels. They are read again after any change. */
+  #stricter: (readonly [labels: number, marks: Marks])[] | undefined;
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  /** `labels` are the bits that the statement takes wherever it is read later. */
-  record(tx: Transaction, { lineage, text }: Atom, correction: Omit<Correction, 'n'>, labels = 0): void {
+  /** `labels` are the bits that whatever has these `marks` takes, wherever it is read later. */
+  record(
+    tx: Transaction,
+    { lineage, text }: Atom,
+    correction: Omit<Correction, 'n'>,
+    labels = 0,
+    marks: string[] = marksOf(text),
+  ): void {
+    this.#change(tx);
     const row = {
       ...correction,
       atomId: lineage,
-      marks: marksOf(text).join(' '),
+      marks: marks.join(' '),
       labels,
       before: toJson(correction.before),
     };
@@ -59,6 +65,7 @@ export class Corrections {
 
   /** Adds a correction of another store, unless it is here already. */
   restore(tx: Transaction, correction: StoredCorrection): void {
+    this.#change(tx);
     tx.sql(`INSERT INTO corrections (${COLUMNS}) SELECT ${VALUES} WHERE NOT EXISTS (SELECT 1 FROM corrections
       WHERE (atom_id, labels, before, rule_id) IS (:atomId, :labels, :before, :ruleId))`).run({
       ...correction,
@@ -82,22 +89,33 @@ export class Corrections {
 
   /** The person's stricter labels hold for this later wording too, should it be read again into an older store. */
   extend(tx: Transaction, { lineage, statement }: Atom): void {
+    this.#change(tx);
     tx.sql(
       "UPDATE corrections SET marks = marks || ' ' || :statement WHERE atom_id = :lineage AND labels <> 0 AND NOT instr(marks, :statement)",
     ).run({ lineage, statement });
   }
 
   remove(tx: Transaction, { n }: Correction): void {
+    this.#change(tx);
     tx.sql('DELETE FROM corrections WHERE n = ?').run(n);
   }
 
   /** The stricter labels that the person gave to any statement in this text. */
   labelsFor(text: string): number {
-    const stricter = this.#store
+    this.#stricter ??= this.#store
       .sql<{ marks: string; labels: number }>(
         "SELECT group_concat(marks, ' ') AS marks, labels FROM corrections WHERE labels <> 0 GROUP BY labels",
       )
-      .all();
-    return stricter.reduce((bits, { marks, labels }) => (marksFrom(marks).isIn(text) ? bits | labels : bits), 0);
+      .all()
+      .map(({ labels, marks }) => [labels, new Marks(marks.split(' '))]);
+    return this.#stricter.reduce((bits, [labels, marks]) => (marks.isIn(text) ? bits | labels : bits), 0);
+  }
+
+  #change(tx: Transaction): void {
+    const forget = (): void => {
+      this.#stricter = undefined;
+    };
+    forget();
+    tx.afterRollback(forget);
   }
 }

@@ -78,7 +78,7 @@ const LINKING = phrase(String.raw`\b{uses? using runs? live lives living based w
 const SUPPOSES = phrase(
   String.raw`\?|\b{if will would should could might maybe also too ago}\b|\bin (?:19|20)\d\d\b|[.!] \S`,
 );
-const MOVE = /\bfrom (?!now\b|here\b|today\b)(\S{1,100}(?: \S{1,100})?) to (?:the |an? )?(\S{1,100})/i;
+const MOVE = /\bfrom (?!now\b|here\b|today\b)(\S{1,100}(?: \S{1,100})?) to (?:the |an? )?(\S{1,100})( \S{1,100})?/i;
 const LONGEST_PLAIN = 100;
 const MOVER = /^\p{Lu}\p{Ll}+(?= (?:moved|migrated|switched) (?:to|from) \p{Lu})/u;
 /** These set a thing apart from the one that "we" and "the project" mean. */
@@ -116,9 +116,13 @@ export function subjectOf(text: string): Subject {
   );
   const ofValues = new Set(indexTerms([...values.values()].flat().join(' ')));
   const frame = indexTerms([ENDS, CHANGES, LINKING].reduce((left, words) => left.replace(words, ' '), text));
-  const [, from, to = ''] = MOVE.exec(text) ?? [];
+  const [, from, to = '', further = ''] = MOVE.exec(text) ?? [];
   return {
-    move: from === undefined ? undefined : { from: indexTerms(from), to: indexTerms(to) },
+    // Both ends are taken to have as many words, as in "from Node 18 to Node 22".
+    move:
+      from === undefined
+        ? undefined
+        : { from: indexTerms(from), to: indexTerms(from.includes(' ') ? to + further : to) },
     ...{ terms: new Set(indexTerms(text)), qualifiers, values, mover: indexTerms(MOVER.exec(text)?.[0] ?? '')[0] },
     ...{
       frame: frame.filter((term) => !ofValues.has(term)),

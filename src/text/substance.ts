@@ -6,13 +6,14 @@ import { indexTerms } from './terms.ts';
 const FILLER =
   /\b(?:hi|hey|hello|good (?:morning|evening|afternoon)|thanks?|thank you|ok(?:ay)?|yes|yeah|yep|sure|please|great|perfect|good|nice|cool|continue|proceed|go (?:on|ahead)|carry on|keep going|try again|looks|sounds|lgtm)\b/gi;
 const HOUSEKEEPING =
-  /\b(?:commit|push|pull|fetch|merge|rebase|conflict|branch|origin|main|master|parent|draft|open|update|fix|PR|MR)(?:e?s|ed)?\b/gi;
+  /\b(?:commit|push|pull|fetch|merge|rebase|conflict|branch|origin|main|master|parent|draft|open|PR|MR)(?:e?s|ed)?\b/gi;
 const ANNOUNCES =
   /^(?:(?:ok(?:ay)?|now|next|first|then|so|great|good|perfect)\b[,.!:]? )*(?:let me(?! know)|let['’]s|I['’]ll|I will|I(?:['’]m| am) going to|I need to) (?:(?:now|also|first|just|quickly|start by) )*(?:check|look|see|read|take|search|find|explor|examin|inspect|investigat|verif|confirm|run|re-?run|try|test|open|dig|fix|updat|add|edit|mak|do|start)/i;
 const LOOKS =
   /^(?:cd|ls|pwd|cat|head|tail|wc|grep|rg|find|tree|which|echo|sleep|sort|nl|sed -n|git (?:status|diff|log|show|branch$))(?:\s|$)/;
 const WRITES = /(?<![2&])>|\s-(?:delete|exec)\b/;
-const LEADS_ON = /^(?:now|next|let me(?! know)|I['’]ll now)\b|(?::|…|\.{3})$/i;
+const LEADS_ON =
+  /^(?:(?:now|next),? )?(?:let me(?! know)|I['’]ll now)\b|^(?:now|next),? (?!.*\b(?:is|are|has|have|can|it|you|all|pass(?:es)?|works?)\b)|(?::|…|\.{3})$/i;
 /** An announcement that is longer than this gives its reasons too. */
 const LONGEST_ANNOUNCEMENT = 160;
 

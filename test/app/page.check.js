@@ -32,7 +32,7 @@ t.test('what happens meanwhile shows without a reload', async (t) => {
   await visit('Home');
   await fill(dory);
   await sees('2 answers to Claude Code');
-  await sees('Let claude-desktop hear work and personal memory.');
+  await sees('Let Claude Desktop hear work and personal memory.');
   for (const view of VIEWS) {
     await visit(view);
     await look(t, view);

@@ -178,6 +178,33 @@ t.test('taking off the last topic says what still holds the line back', async (t
   await button('Close').click();
 });
 
+t.test(
+  'a correction leaves a label that came meanwhile, the focus stays near, and an erased line is unselected',
+  async (t) => {
+    const text = 'Leave it as it is.';
+    await visit('Memory');
+    await search(text);
+    await box(text, false).check();
+    await button(text).click();
+    await button('Correct').press('Enter');
+    await page.locator('dialog:focus-within form').waitFor();
+    const { atom_id } = (await dory.revealed()).find((atom) => atom.text === text);
+    await dory.person(`tighten ${atom_id} --as health`);
+    await page.waitForResponse(
+      async (response) => response.url().endsWith('/why') && (await response.text()).includes('"topics":["health"]'),
+    );
+    await dialog().getByLabel('Money').check();
+    await button('Save correction').click();
+    await approve();
+    await sees('Corrected.');
+    t.same((await dory.person(`why ${atom_id} --reveal`)).topics, ['health', 'money']);
+    await button('Forget').click();
+    await approve();
+    await sees('Erased');
+    await gone('1 selected');
+  },
+);
+
 t.test('a double click is one act', async (t) => {
   // The second click lands after the page has changed, on whatever is there by then.
   const twice = async (target, changed) => {
@@ -195,7 +222,7 @@ t.test('a double click is one act', async (t) => {
   for (const name of ['cursor', 'aider']) await dory.dory(`permissions set ${name} --on personal`);
   await visit('Approvals');
   await sees('Let aider');
-  await twice(button('Decline').first(), () => gone('Let cursor'));
+  await twice(button('Decline').first(), () => gone('Let Cursor'));
   await visit('Sharing');
   t.equal((await dory.ask('approve list')).intents.length, 1);
 

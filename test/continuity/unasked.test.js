@@ -112,6 +112,8 @@ t.test('a stopping point has no bare request, no narration, and no reply to anot
   };
   const question = 'Why does the invoice export skip the last row of every page?';
   t.same(await pointAfter({ reply: 'Pushed.' }), []);
+  const short = ['fix the login bug', 'Now all 42 login tests pass and the build is green.'];
+  t.same(await pointAfter({ prompt: short[0] }, { reply: short[1] }), short);
   t.same(
     await pointAfter({ prompt: question }, { reply: 'It starts at one.' }, { prompt: 'ok do it' }, { reply: DONE }),
     [DONE],

@@ -50,11 +50,35 @@ t.test('a release takes off only what is in the way of that assistant, and can b
   t.equal(await labelsOf(id), 'personal,health,confidential');
 });
 
+t.test('a release leaves what a rule names, what is contained, and what the assistant hears already', async (t) => {
+  const texts = ['The third valve leaks.', 'The fourth valve leaks.', 'The fifth valve leaks.'];
+  await dory.import(texts.slice(0, 2), '--domain work');
+  await dory.import(texts.slice(2), '--domain personal --contained');
+  await dory.idle();
+  const [ruled, confided, contained] = [await idOf(texts[0]), await idOf(texts[1]), await idOf(texts[2])];
+  await dory.person(`tighten ${ruled} --as beliefs`);
+  await dory.person(`tighten ${confided} --as confidential`);
+  await dory.ask('rule add --domain beliefs --for zed');
+  t.match(await dory.person(`release ${ruled} ${confided} ${contained} --for codex`), { changed: 0, ruled: 1 });
+  t.same(
+    [await labelsOf(ruled), await labelsOf(confided), await labelsOf(contained)],
+    ['work,beliefs', 'work,confidential', 'personal'],
+  );
+
+  const { intent } = (await refusal(cli.ask('release', { ids: [confided] }))).details;
+  await dory.person(`tighten ${confided} --as identity`);
+  await t.rejects(dory.person(`approve ${intent}`), /INTENT_CHANGED/, 'a request that later labels have outdated');
+  for (const id of [ruled, confided]) await dory.person(`forget ${id}`);
+});
+
 t.test(
   "the person's tightened words are kept back wherever they are read, and an assistant's only there",
   async (t) => {
     const { atoms } = await cli.ask('brain list', { conversation: 'one' });
-    await dory.person(`tighten ${atoms.map(({ atom_id }) => atom_id).join(' ')} --as legal`);
+    t.match(await dory.person(`tighten ${atoms.map(({ atom_id }) => atom_id).join(' ')} --as legal`), {
+      changed: 2,
+      copies: 1,
+    });
     await dory.import([LINES[0]], '--domain work');
     await dory.idle();
     t.same(await dory.listed(), [LINES[2]]);

@@ -32,6 +32,7 @@ export const REPLACING = [
   ['Our office is in Berlin.', 'Our office moved to Munich.'],
   ['The logs are stored in Loki.', 'The logs are now stored in Datadog.'],
   ['My email is ana@old.example.', 'My email is now ana@new.example.'],
+  ['We use Node 18 for the API.', 'We upgraded the API from Node 18 to Node 22.'],
 ];
 
 /** These replace the earlier too, in words that are harder to be sure of. */

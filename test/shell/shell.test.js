@@ -46,12 +46,12 @@ t.test('one passphrase reads everything, on the record under the person', async 
 t.test("remember and task are the person's own words, and nothing in them is expanded", async (t) => {
   const words = "I don't set $HOME or `id` with *.sh; ever.";
   const { screen } = await inShell(dory, [
-    ...typed(`remember "${words}" --domain work`, "remember it's open", 'cd shop'),
+    ...typed(`remember "${words}" --domain work`, "remember it's Bob's --force flag --domain work", 'cd shop'),
     ...typed("task start 'Ship the new checkout'", 'task decide "Prices stay in cents"'),
     ...typed('task learn "Never mind" --assistant codex', 'task done --no-mine'),
   ]);
   t.equal(passphrasesIn(screen), 1);
-  t.match(screen, /A quote is not closed/);
+  t.match((await dory.ask('brain list --text force')).atoms, [{ text: "it's Bob's --force flag", domain: 'work' }]);
   t.equal(screen.match(/every task change is your own/g).length, 2);
   t.match((await dory.ask('brain list --text "set ever"')).atoms, [{ text: words, role: 'person' }]);
   t.match(await dory.ask('task show', shop), {
@@ -59,6 +59,26 @@ t.test("remember and task are the person's own words, and nothing in them is exp
     decisions: [{ text: 'Prices stay in cents', role: 'person' }],
     lessons: { length: 0 },
   });
+});
+
+t.test('a paste runs no line of a quoted text, and none after an error', async (t) => {
+  const { screen } = await inShell(
+    dory,
+    [
+      ...typed('remember "Release checklist:\rtask done\rtag the build" --domain work'),
+      ...typed('bump the version\rtask done', 'recall "unfinished'),
+      [/quote> /, CTRL_C],
+      [/dory> /, `remember “The heron statue is loose.” --domain personal${ENTER}`],
+      ...typed('recall is the statue loose?'),
+    ],
+    shop,
+  );
+  t.match(await dory.listed(shop).then((texts) => texts.join('\n')), 'Release checklist:\ntask done\ntag the build');
+  t.match((await dory.ask('task show', shop)).active, { text: 'Ship the new checkout' });
+  t.match(
+    screen,
+    /rest of the paste was not run.*Withheld from all assistants: its domain.*\(withheld from all: sharing\) The heron statue is loose\.\n/s,
+  );
 });
 
 t.test('a withheld task can be changed in the shell, and stays withheld', async (t) => {
@@ -105,7 +125,7 @@ t.test('help, completion, history, pasted lines and Ctrl-C', async (t) => {
   ]);
   t.equal(code, 0);
   t.match(screen, /Search everything.*Tab lists every verb/s);
-  t.equal(screen.match(/nothing was withheld/g).length, 3);
+  t.equal(screen.match(/Shown to you in full/g).length, 3);
   t.match(screen, /moved the API to Fastify/);
   t.notMatch(JSON.stringify(await dory.revealed()), /half a thought/);
   t.same(dory.filesHolding('zebrawood', dory.home), [], 'the history is in no file');

@@ -110,11 +110,22 @@ function Suggestions(): JSX.Element {
   );
 }
 
-function Group({ assistant, reason, count }: { assistant: string; reason: Reason; count: number }): JSX.Element {
+function Group({
+  assistant,
+  reason,
+  count,
+  hearsWork,
+}: {
+  assistant: string;
+  reason: Reason;
+  count: number;
+  hearsWork: boolean;
+}): JSX.Element {
   const selection = useSelection();
   const { cursor, pager } = usePages();
   const listing = { for: assistant, withheld: reason };
-  const [, remedy] = GROUPS[reason];
+  const remedy =
+    GROUPS[reason][1] ?? (hearsWork ? undefined : 'It hears no work memory. Switch that on under Sharing.');
   return (
     <>
       <p class="actions">
@@ -162,7 +173,7 @@ function Withheld(): JSX.Element {
         <Choice label="Held back from" name="for" value={assistant} options={useAssistants()} onChange={setAssistant} />
       </div>
       <Shown asked={useAnswer('scope', { for: assistant, reveal: true })}>
-        {({ withheld }) => {
+        {({ withheld, sharing }) => {
           const reasons = (Object.keys(GROUPS) as Reason[]).filter((each) => withheld?.[each]);
           const reason = reasons.find((each) => each === chosen) ?? reasons[0];
           if (!reason) return <Empty>Nothing is held back from {assistantTitle(assistant)}.</Empty>;
@@ -175,7 +186,11 @@ function Withheld(): JSX.Element {
                   </button>
                 ))}
               </div>
-              <Group key={`${assistant} ${reason}`} {...{ assistant, reason, count: withheld?.[reason] ?? 0 }} />
+              <Group
+                key={`${assistant} ${reason}`}
+                {...{ assistant, reason, count: withheld?.[reason] ?? 0 }}
+                hearsWork={sharing.includes('work')}
+              />
             </>
           );
         }}

@@ -5,6 +5,7 @@ import { DOMAINS, type Domain, TOPICS, type Topic } from '../../src/contract/lab
 import type { Answer, Input } from '../../src/contract/verb-table.ts';
 import { submitted, useAnswer, useDesk, useKept } from '../desk.ts';
 import { Lines, NeverSay } from '../lines.tsx';
+import { ask } from '../login.ts';
 import { Card, Choice, Empty, QuotedText, Shown, Tag, useAssistants } from '../parts.tsx';
 import { assistantTitle, capitalised, type Project, projectOptions } from '../words.ts';
 import { RulesCard } from './rules.tsx';
@@ -14,9 +15,12 @@ type Trial = Input<'gate preview'>;
 const LABELS = [...DOMAINS, ...TOPICS];
 
 /** A topic is only heard within a domain, and most of what touches one is personal. */
-function switchedOn({ assistant, sharing }: Switches, label: Domain | Topic): string {
+async function switchedOn({ assistant, sharing }: Switches, label: Domain | Topic): Promise<string> {
   const [title, on] = [assistantTitle(assistant), `${capitalised(label)} is on for ${assistantTitle(assistant)}`];
   if (sharing.length === 0) return `${on}, but it hears nothing until Work or Personal is on too.`;
+  const { rules } = await ask('rule list', {});
+  if (rules.some((rule) => rule.domain === label && (rule.for ?? assistant) === assistant))
+    return `${on}, but a never-say rule keeps all of it back.`;
   if (label === 'work' || sharing.includes('personal')) return `${title} may now hear ${label} memory.`;
   return `${on}, in work memory alone. Most of it is personal, and stays held back while Personal is off.`;
 }

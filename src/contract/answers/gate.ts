@@ -52,7 +52,10 @@ export const GATE_ANSWERS = {
       .describe('After an undo: what else keeps the atom from being said'),
   }),
   'dory-cli-labelled/1': z.object({
-    changed: count.describe('How many atoms now have your labels'),
+    atoms: count.describe('How many were named'),
+    changed: count.describe('How many of them now have your labels'),
+    copies: count.describe('How many others have the same words, and took the stricter labels too'),
+    ruled: count.describe('How many kept a label that a never-say rule names'),
     withheld: withholdings.describe('How many of those named are now kept from whom'),
   }),
   'dory-cli-relabel/1': z.object({ loosened: count }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { READ_KINDS, SOURCE_KINDS } from '../source-kinds.ts';
-import { count, domain, reach, said, time, words } from './fields.ts';
+import { count, domain, reach, said, time, withholdings, words } from './fields.ts';
 
 export const source = z.object({
   source_id: z.string(),
@@ -82,6 +82,7 @@ export const SOURCE_ANSWERS = {
     atom_ids: z.array(z.string()).describe('Long text becomes several atoms'),
     domain,
     sensitive: z.boolean(),
+    withheld: withholdings,
     notice: z.string().optional().describe('Why it has no labels yet, and is not said'),
   }),
 };
