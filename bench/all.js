@@ -17,6 +17,7 @@ const BENCHMARKS = {
   load: [],
   soak: [],
   sandbox: [],
+  release: [],
   import: only ? [] : ['10', '100'],
 };
 

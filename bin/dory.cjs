@@ -8,7 +8,10 @@ const folder = `${__dirname}/../dist/bundles`;
 const bundle = `${folder}/${verb === 'hook' && next !== '--help' && next !== '-h' ? 'hook' : 'dory'}`;
 
 // Compiled ahead of time by scripts/bundle.js. Another version of Node ignores that and compiles the source.
-new Script(`(function (require, __dirname) {${readFileSync(`${bundle}.cjs`, 'utf8')}\n})`, {
-  filename: `${bundle}.cjs`,
-  cachedData: readFileSync(`${bundle}.cache`),
-}).runInThisContext()(require, folder);
+new Script(
+  `(function (require, __dirname, __filename, module, exports) {${readFileSync(`${bundle}.cjs`, 'utf8')}\n})`,
+  {
+    filename: `${bundle}.cjs`,
+    cachedData: readFileSync(`${bundle}.cache`),
+  },
+).runInThisContext()(require, folder);

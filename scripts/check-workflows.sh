@@ -10,5 +10,5 @@ if ! command -v actionlint >/dev/null || ! command -v shellcheck >/dev/null; the
   PATH="$linters/env/bin:$PATH"
 fi
 actionlint .github/workflows/*.yml
-shellcheck scripts/release-mac.sh scripts/check-swift.sh scripts/check-workflows.sh
+shellcheck --external-sources release/*.sh release/mcpb/*.sh scripts/release-mac.sh scripts/check-swift.sh scripts/check-workflows.sh
 echo 'actionlint and shellcheck find nothing.'

@@ -1,5 +1,6 @@
 import type { INSTALLATION_ANSWERS } from '../../src/contract/answers/installation.ts';
-import { counted } from '../../src/contract/plain-text.ts';
+import { counted, plainText } from '../../src/contract/plain-text.ts';
+import { installRoot, isRelease } from '../../src/platform/package-files.ts';
 import { day, facts, paragraphs, type Renderers, table } from './layout.ts';
 
 export const INSTALLATION_RENDERERS: Renderers<keyof typeof INSTALLATION_ANSWERS> = {
@@ -57,6 +58,6 @@ export const INSTALLATION_RENDERERS: Renderers<keyof typeof INSTALLATION_ANSWERS
         ...left.map((each): [string, string] => ['Left', each]),
       ]),
       ...notes,
-      'To remove the program itself: npm uninstall --global dory',
+      `To remove the program itself: ${isRelease ? `delete ${plainText(installRoot)}` : 'npm uninstall --global dory'}`,
     ),
 };

@@ -7,8 +7,9 @@ import { CAPSULE_TAG } from '../contract/capsule-text.ts';
 import { anyoneRuns, asDoryError, type ErrorBody, systemCode } from '../contract/errors.ts';
 import { isRecord } from '../contract/records.ts';
 import { DOCTOR_CLIENT } from '../contract/wire.ts';
-import { bundlePath, VERSION } from '../platform/package-files.ts';
+import { VERSION } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
+import { commandOf } from '../platform/programs.ts';
 import { folderVariablesIn, type Server, type Site } from './adapter.ts';
 import type { Config } from './configs/config.ts';
 import { settingAt } from './configs/rewrite.ts';
@@ -165,11 +166,8 @@ export async function assistantsFindings(
   try {
     const receipts = installations({ paths, env });
     if (receipts.length === 0) {
-      const own = {
-        command: process.execPath,
-        args: [bundlePath('dory'), 'mcp', 'serve'],
-        env: { DORY_HOME: paths.home },
-      };
+      const [command, args] = commandOf('dory');
+      const own = { command, args: [...args, 'mcp', 'serve'], env: { DORY_HOME: paths.home } };
       const none = finding(
         'config',
         'warning',

@@ -4,9 +4,9 @@ import { setTimeout } from 'node:timers/promises';
 import { DoryError, type ErrorBody } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import { livePid, pidFileBeside, pidOnFile } from '../platform/daemon-pid.ts';
-import { bundlePath } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { signal } from '../platform/processes.ts';
+import { commandOf } from '../platform/programs.ts';
 import { Service } from '../platform/service.ts';
 import { ANSWER_MS, type Client } from './client.ts';
 import { whenChanged } from './waiting.ts';
@@ -56,7 +56,7 @@ async function running(client: Client): Promise<DaemonState | null> {
 
 /** Starts doryd detached. `failure` is set if it exits, from the error that it printed. */
 function launch(paths: Paths): { failure?: DoryError; release(answering?: number | null): void } {
-  const child = spawn(process.execPath, [bundlePath('doryd')], {
+  const child = spawn(...commandOf('doryd'), {
     cwd: '/',
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe'],
@@ -111,7 +111,7 @@ export async function startDaemon(paths: Paths, client: Client): Promise<DaemonS
 
 function isDoryd(pid: number): boolean {
   const { stdout } = spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
-  return /\/doryd(\.cjs)?$/m.test(stdout ?? '');
+  return /[/=]doryd(\.cjs)?$/m.test(stdout ?? '');
 }
 
 /**

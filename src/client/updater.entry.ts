@@ -1,20 +1,20 @@
 // The daemon starts this once the person has approved an update and the backup is made. It outlives that daemon.
-import { spawnSync } from 'node:child_process';
 import { constants, copyFileSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { CLI } from '../contract/assistants.ts';
 import { asDoryError, systemCode } from '../contract/errors.ts';
-import { packageRoot } from '../platform/package-files.ts';
+import type { Answer } from '../contract/verb-table.ts';
+import { installRoot, packageRoot } from '../platform/package-files.ts';
 import { doryPaths } from '../platform/paths.ts';
 import { approvedTarball, readUpdate, type UpdateRecord, writeUpdate } from '../platform/update-record.ts';
 import { thisCaller } from './caller.ts';
 import { Client } from './client.ts';
 import { startDaemon, stopDaemon } from './daemon-process.ts';
+import { dory, INSTALL_MS, stage } from './staging.ts';
 
-/** Installing may take this long because, on Node 20, it compiles SQLite. */
-const INSTALL_MS = 30 * 60_000;
-const START_MS = 5 * 60_000;
+const RETRY_MS = 500;
 
 const paths = doryPaths();
 const client = new Client(paths.socket, thisCaller(CLI, 'cli'));
@@ -23,49 +23,44 @@ function note(news: Partial<UpdateRecord>): void {
   writeUpdate(paths, { ...readUpdate(paths), ...news });
 }
 
-/** Runs a program. Returns null if it succeeds, and otherwise the end of its standard error. */
-function run(program: string, args: string[], timeout: number): string | null {
-  // A service's PATH has neither this Node nor its npm.
-  const env = { ...process.env, PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) };
-  const { status, stderr, error } = spawnSync(program, args, { env, timeout, encoding: 'utf8', maxBuffer: 1 << 28 });
-  if (status === 0) return null;
-  return error ? `${basename(program)}: ${systemCode(error)}` : stderr.trim().slice(-1000) || `exit code ${status}`;
+/** How the running build keeps the key and takes approvals. The new one must be able to do both. */
+interface Custody {
+  keys: Answer<'keys status'>;
+  approver: Answer<'approver status'>;
 }
 
-function dory(root: string, ...args: string[]): { code?: string; message: string } | undefined {
-  const complaint = run(process.execPath, [join(root, 'bin', 'dory.cjs'), ...args], START_MS);
-  if (complaint === null) return undefined;
-  return JSON.parse(/^\{"error":.*\}$/.exec(complaint)?.[0] ?? '{}').error ?? { message: complaint };
+function isStillOpening(error: ReturnType<typeof dory>): boolean {
+  return (
+    error?.code === 'DAEMON_NOT_READY' || (error?.code === 'KEYCHAIN_UNAVAILABLE' && error.details?.cause === 'waiting')
+  );
 }
 
 /**
- * Why the new build does not work, or undefined if it starts and reads the store. Migrating a large store takes long,
- * so starting is retried.
+ * Why the new build cannot stand in for the old one, or undefined if it can. Migrating a large store takes long, and so
+ * may a Keychain prompt, so both are waited for.
  */
-function faultOfNewBuild(): string | undefined {
+async function faultOfNewBuild({ keys, approver }: Custody): Promise<string | undefined> {
   const until = performance.now() + INSTALL_MS;
-  let error = dory(packageRoot, 'daemon', 'start');
-  while (error?.code === 'DAEMON_NOT_READY' && performance.now() < until) error = dory(packageRoot, 'daemon', 'start');
-  error ??= dory(packageRoot, 'ledger', 'verify');
-  // These are not the new build's fault: it waits for `dory unlock` or the Keychain, or the ledger was broken before.
-  return ['STORE_LOCKED', 'KEYCHAIN_UNAVAILABLE', 'LEDGER_BROKEN'].includes(error?.code ?? '')
-    ? undefined
-    : error?.message;
+  const attempt = (): ReturnType<typeof dory> =>
+    dory(installRoot, 'daemon', 'start') ?? dory(installRoot, 'ledger', 'verify');
+  let error = attempt();
+  for (; isStillOpening(error) && performance.now() < until; error = attempt()) await setTimeout(RETRY_MS);
+  // The store waits for `dory unlock` after every start, or the ledger was broken before.
+  const isAsBefore =
+    error?.code === 'LEDGER_BROKEN' || (error?.code === 'STORE_LOCKED' && keys.protection === 'presence');
+  if (error && !isAsBefore) return error.message;
+  if (approver.approver !== 'enclave' || approver.enclave_obstacle) return undefined;
+  const { enclave_obstacle } = await client.ask('approver status', {}).catch(() => approver);
+  return enclave_obstacle ? `It cannot use Touch ID. ${enclave_obstacle}` : undefined;
 }
 
 type UpdateResult = Pick<UpdateRecord, 'state' | 'detail'>;
 
-/** Installs the new build beside the running one, which goes on answering. Returns what went wrong, if anything did. */
-function stage(source: string, work: string, staged: string): string | undefined {
-  return (
-    run('npm', ['install', '--global', '--loglevel=error', '--prefix', work, '--', source], INSTALL_MS) ??
-    (existsSync(join(staged, 'bin', 'doryd.cjs')) ? dory(staged, '--version')?.message : 'The package is not Dory.')
-  );
-}
-
 async function replace(staged: string, work: string): Promise<UpdateResult> {
   const previous = join(work, 'previous');
-  const { version } = JSON.parse(readFileSync(join(staged, 'package.json'), 'utf8')) as { version: string };
+  const manifest = join(staged, relative(installRoot, packageRoot), 'package.json');
+  const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version: string };
+  const custody = { keys: await client.ask('keys status', {}), approver: await client.ask('approver status', {}) };
   note({ stage: 'restart', to_version: version });
   await stopDaemon(paths, client);
   // The store is copied as it is now, since the backup misses what came in during the install. The copy needs no key to
@@ -80,14 +75,14 @@ async function replace(staged: string, work: string): Promise<UpdateResult> {
     return outcome;
   };
   try {
-    renameSync(packageRoot, previous);
-    renameSync(staged, packageRoot);
-    const complaint = faultOfNewBuild();
+    renameSync(installRoot, previous);
+    renameSync(staged, installRoot);
+    const complaint = await faultOfNewBuild(custody);
     if (!complaint) return settled({ state: 'done', detail: null });
 
     await stopDaemon(paths, client);
-    renameSync(packageRoot, staged);
-    renameSync(previous, packageRoot);
+    renameSync(installRoot, staged);
+    renameSync(previous, installRoot);
     await startDaemon(paths, client).catch(async () => {
       // The new build migrated the store, or damaged it.
       await stopDaemon(paths, client);
@@ -99,7 +94,7 @@ async function replace(staged: string, work: string): Promise<UpdateResult> {
     });
     return settled({ state: 'rolled_back', detail: complaint });
   } finally {
-    if (!existsSync(packageRoot)) renameSync(previous, packageRoot);
+    if (!existsSync(installRoot)) renameSync(previous, installRoot);
   }
 }
 
@@ -107,11 +102,10 @@ async function main(): Promise<UpdateResult> {
   // The daemon closes standard input once it has written the update's record.
   await text(process.stdin);
   // The work folder is on the package's own file system, so that each move is one rename.
-  const work = mkdtempSync(join(dirname(packageRoot), '.dory-update-'));
+  const work = mkdtempSync(join(dirname(installRoot), '.dory-update-'));
   try {
     const source = readUpdate(paths).package as string;
-    const staged = join(work, 'lib', 'node_modules', 'dory');
-    const complaint = stage(source.startsWith('/') ? approvedTarball(paths) : source, work, staged);
+    const { staged, complaint } = stage(source.startsWith('/') ? approvedTarball(paths) : source, work);
     return complaint ? { state: 'failed', detail: complaint } : await replace(staged, work);
   } finally {
     if (!existsSync(join(work, 'previous'))) rmSync(work, { recursive: true, force: true });
@@ -123,6 +117,6 @@ main().then(note, async (error: unknown) => {
   await startDaemon(paths, client).catch(() => {});
   note({
     state: 'failed',
-    detail: `${asDoryError(error).message} (${systemCode(error)}) An earlier build that was moved lies beside ${packageRoot}.`,
+    detail: `${asDoryError(error).message} (${systemCode(error)}) An earlier build that was moved lies beside ${installRoot}.`,
   });
 });

@@ -5,7 +5,7 @@ import type { Input } from '../contract/verb-table.ts';
 import { type FolderMarks, REMOTE_PREFIX } from '../contract/wire.ts';
 import type { Audience } from '../gate/audience.ts';
 import { foldersAround } from '../platform/folder-marks.ts';
-import { packageRoot } from '../platform/package-files.ts';
+import { installRoot } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
 import { repositoryOf } from '../platform/repository.ts';
 import { type Limits, readLimits } from '../sandbox/limits.ts';
@@ -37,7 +37,7 @@ export function readGrants(
   const { assistant = null } = asked;
   if (assistant === LANE || assistant?.startsWith(REMOTE_PREFIX))
     throw new DoryError('CLI_USAGE', "That name is the daemon's to give, and cannot be a sandbox's.");
-  const mounts = readMounts(asked.mount ?? [], [disksFolder(paths), packageRoot, process.execPath]);
+  const mounts = readMounts(asked.mount ?? [], [disksFolder(paths), installRoot, process.execPath]);
   const folder = (mountHolding(mounts, path) ? path : (mounts[0]?.source ?? path)) || null;
   const repository = folder && repositoryOf(folder);
   const network = readNetwork(asked.network, asked.allowNetwork);

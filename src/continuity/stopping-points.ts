@@ -1,6 +1,6 @@
 // Where the last conversations of a project stopped.
 import { isAbsolute } from 'node:path';
-import { REVIEWS } from '../contract/labels.ts';
+import { KINDS, REVIEWS } from '../contract/labels.ts';
 import type { Audience } from '../gate/audience.ts';
 import { DAY } from '../platform/clock.ts';
 import { branchAt, isTrunk } from '../platform/repository.ts';
@@ -36,10 +36,11 @@ export function earlierConversations(timeline: Timeline, audience: Audience): nu
   return survey.lastAtoms().filter(isEarlier).sort(timeline.latestFirst);
 }
 
-/** A statement that stands has a heading of its own, and one that was dismissed is not said unasked. */
+/** A statement that stands has a heading of its own, and one that was dismissed or superseded is not said unasked. */
 function isRequest(timeline: Timeline, n: number): boolean {
-  const isOpen = REVIEWS[timeline.columns.review[n] ?? 0] === 'open' && !standingOf(timeline.memory, n);
-  return timeline.isTyped(n) && isOpen && namesWork(timeline.text(n));
+  const { memory, survey, columns } = timeline;
+  if (!timeline.isTyped(n) || REVIEWS[columns.review[n] ?? 0] !== 'open' || standingOf(memory, n)) return false;
+  return namesWork(timeline.text(n)) && memory.supersession.successor(n, survey.reach) === undefined;
 }
 
 /** The opening of the reply with which an exchange was handed back to the person. One that was cut short has none. */
@@ -57,10 +58,14 @@ function reportIn(timeline: Timeline, exchange: readonly number[]): number[] {
  * left to its reply, and an exchange that has neither is passed over.
  */
 function pointOf(timeline: Timeline, turns: readonly number[]): SheetEntry | undefined {
-  const { bearing } = timeline.columns;
+  const { bearing, kind } = timeline.columns;
   const requestIn = (atoms: readonly number[]): number | undefined => atoms.find((n) => isRequest(timeline, n));
+  // A mere statement that nothing came of is no place where work stopped.
+  const asksForWork = (n: number | undefined): boolean => n !== undefined && KINDS[kind[n] ?? 0] !== 'fact';
   const exchanges = timeline.exchangesIn(turns);
-  const last = exchanges.findLast((exchange) => requestIn(exchange) || reportIn(timeline, exchange).length > 0);
+  const last = exchanges.findLast(
+    (exchange) => asksForWork(requestIn(exchange)) || reportIn(timeline, exchange).length > 0,
+  );
   if (!last) return undefined;
   const subject = timeline.done(turns, 'title').at(-1)?.atom ?? requestIn(exchanges[0] ?? []);
   const branch = timeline.done(turns, 'branch').at(-1)?.atom;

@@ -1,8 +1,6 @@
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Logins } from '../consent/logins.ts';
 import { bearerOf } from '../consent/tokens.ts';
@@ -11,7 +9,7 @@ import { isVerb, VERBS } from '../contract/verb-table.ts';
 import { type Caller, LARGEST_FRAME, PROTOCOL } from '../contract/wire.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Log } from '../platform/log.ts';
-import { packageRoot } from '../platform/package-files.ts';
+import { builtFile } from '../platform/package-files.ts';
 import type { Vouch } from './request.ts';
 
 const SWEEP_MS = 10_000;
@@ -109,9 +107,7 @@ export class PageServer {
     if (headers.origin !== `http://${host}` && (method !== 'GET' || headers.origin)) return send(response, 403);
     if (method === 'GET') {
       const [name, type] = FILES.get(url) ?? [];
-      return name
-        ? send(response, 200, await readFile(join(packageRoot, 'dist/web', name)), type)
-        : send(response, 404);
+      return name ? send(response, 200, builtFile(`web/${name}`), type) : send(response, 404);
     }
 
     // Not a cookie, which the browser would also hand to any other port of this address.

@@ -9,8 +9,9 @@ import { dismiss, keeperOnFile } from '../custody/keeper.ts';
 import { tallyOfAll } from '../gate/details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
-import { bundlePath, VERSION } from '../platform/package-files.ts';
+import { VERSION } from '../platform/package-files.ts';
 import type { Paths } from '../platform/paths.ts';
+import { commandOf } from '../platform/programs.ts';
 import {
   detachedFrom,
   keepApprovedTarball,
@@ -74,7 +75,7 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall', Needs> = {
       if (!input.erase) return { ...answer, erased: false, kept: true };
 
       await Promise.all(sandboxes.records.all().map(({ id }) => sandboxes.remove(id, 'killed')));
-      const remover = spawn(process.execPath, [bundlePath('remover')], {
+      const remover = spawn(...commandOf('remover'), {
         ...detachedFrom(paths),
         stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       });

@@ -24,7 +24,7 @@ export class Embedder {
   readonly #passages: ModelProcess<string, Embedding>;
 
   constructor(modelsDir: string) {
-    const shared = { entry: 'embedder', model: EMBEDDING_MODEL, modelsDir };
+    const shared = { entry: 'embedder' as const, model: EMBEDDING_MODEL, modelsDir };
     this.#questions = new ModelProcess({ ...shared, threads: 1 });
     this.#passages = new ModelProcess({ ...shared, threads: SPARE_CORES, background: true, idleMs: PASSAGES_IDLE_MS });
   }

@@ -9,6 +9,8 @@ const CAUSES = {
   missing: 'is not in the models folder',
   damaged: 'has a file that fails its checksum',
   unloadable: 'cannot be run on this machine',
+  no_runtime:
+    'cannot be started, because the program that runs Dory has been deleted. Install it again, and restart doryd',
   stopped: 'was stopped before it answered',
   offline: 'could not be downloaded: the hub cannot be reached',
   refused: 'could not be downloaded: the hub does not serve it',
@@ -24,7 +26,9 @@ export type ModelFailure = keyof typeof CAUSES;
 export function modelUnavailable(model: Model, cause: ModelFailure): DoryError {
   return new DoryError('MODEL_UNAVAILABLE', `The model ${model.name} ${CAUSES[cause]}.`, {
     details: { model: model.name, cause },
-    remediation: cause === 'unloadable' || cause === 'stopped' ? [] : [anyoneRuns('install', 'model', 'fetch')],
+    remediation: ['unloadable', 'no_runtime', 'stopped'].includes(cause)
+      ? []
+      : [anyoneRuns('install', 'model', 'fetch')],
   });
 }
 

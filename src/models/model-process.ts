@@ -1,6 +1,7 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { bundlePath } from '../platform/package-files.ts';
+import { systemCode } from '../contract/errors.ts';
+import { commandOf } from '../platform/programs.ts';
 import type { Model } from './catalogue.ts';
 import { type ModelFailure, modelStamp, modelUnavailable } from './model-files.ts';
 
@@ -11,7 +12,7 @@ export const SPARE_CORES: number = Math.min(4, Math.max(1, availableParallelism(
 
 export interface ModelProcessOptions {
   /** The name of the `*.entry.ts` that calls `serveModel`. */
-  entry: string;
+  entry: 'embedder' | 'reranker';
   model: Model;
   modelsDir: string;
   threads: number;
@@ -75,8 +76,8 @@ export class ModelProcess<Request extends object | string, Answer> {
     if (stamp === null) throw modelUnavailable(model, 'missing');
     if (stamp === this.#failed?.stamp) throw modelUnavailable(model, this.#failed.cause);
 
-    const child = fork(bundlePath(entry), [modelsDir, String(threads), background ? 'background' : 'foreground'], {
-      execArgv: ['--max-semi-space-size=1', '--v8-pool-size=1'],
+    const [command, args] = commandOf(entry, ['--max-semi-space-size=1', '--v8-pool-size=1']);
+    const child = spawn(command, [...args, modelsDir, String(threads), background ? 'background' : 'foreground'], {
       env: {},
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -86,7 +87,7 @@ export class ModelProcess<Request extends object | string, Answer> {
       this.#failed = { stamp, cause: reply.failure };
       this.#stop(child, reply.failure);
     });
-    child.on('error', () => this.#stop(child, 'stopped'));
+    child.on('error', (error) => this.#stop(child, systemCode(error) === 'ENOENT' ? 'no_runtime' : 'stopped'));
     child.on('exit', () => this.#stop(child, 'stopped'));
     this.#child = child;
     return child;

@@ -201,8 +201,10 @@ export class Models {
     try {
       result = await work;
     } catch (error) {
-      // A process that was killed is started again by the next call.
-      if ((error as DoryError).body?.details.cause !== 'stopped') {
+      // A process that was killed, or that found no Node, is started again by the next call.
+      const cause = (error as DoryError).body?.details.cause;
+      if (cause === 'no_runtime') this.#parts.log.failure('model failed', error);
+      else if (cause !== 'stopped') {
         this.#broken.set(model, modelStamp(this.#parts.paths.models, model));
         this.#parts.log.failure('model failed', error);
         this.look();

@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { packageRoot, VERSION } from './package-files.ts';
+import { isRelease, loadModule, packageRoot, VERSION } from './package-files.ts';
 
 /** The functions of native/interface/dory_mac.h, without their prefix. */
 export type MacFunction =
@@ -33,8 +32,6 @@ export interface Addon {
   callMac?(name: MacFunction, given: readonly Buffer[]): Promise<MacReply>;
 }
 
-const fromPackage = createRequire(join(packageRoot, 'package.json'));
-
 /** As scripts/package-addons.js names it. */
 const PREBUILT = `dory-addon-${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
 
@@ -43,6 +40,7 @@ const PREBUILT = `dory-addon-${process.platform}-${process.arch}${process.platfo
  * Node's own search, which NODE_PATH could point at any library.
  */
 export function prebuiltFolder(): string | null {
+  if (isRelease) return null;
   const places = [join(packageRoot, 'node_modules'), dirname(packageRoot)];
   const folders = places.filter((place) => basename(place) === 'node_modules').map((place) => join(place, PREBUILT));
   return folders.find((folder) => load<{ version: string }>(join(folder, 'package.json'))?.version === VERSION) ?? null;
@@ -50,7 +48,7 @@ export function prebuiltFolder(): string | null {
 
 function load<Module>(path: string | null): Module | null {
   try {
-    return path === null ? null : (fromPackage(path) as Module);
+    return path === null ? null : loadModule<Module>(path);
   } catch {
     return null;
   }

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { systemCode } from '../contract/errors.ts';
 import { prebuiltFolder } from './addon.ts';
 import { launcherPath, launcherText } from './launcher.ts';
-import { packageRoot, VERSION } from './package-files.ts';
+import { installRoot, isRelease, packageRoot, VERSION } from './package-files.ts';
 import type { Paths } from './paths.ts';
 import { failureOf } from './processes.ts';
 
@@ -34,6 +34,9 @@ function infoHolds(app: string, value: string): boolean {
 
 /** Checks the bundle id, because other makers also have apps named Dory. */
 const isOurs = (app: string): boolean => infoHolds(app, BUNDLE_ID);
+
+/** It holds the daemon and the command line too, so it is the person's to replace or delete. */
+const isARelease = (app: string): boolean => existsSync(join(app, 'Contents/MacOS/dory-agent'));
 
 async function isSigned(app: string, { env }: Host): Promise<boolean> {
   return isOurs(app) && !(await failureOf('codesign', ['--verify', '--strict', '-R', DEVELOPER_ID, app], env));
@@ -75,9 +78,10 @@ export async function installApp(paths: Paths, host: Host = THIS_HOST): Promise<
   if (host.platform !== 'darwin') return unavailable('Only a Mac has an app to open dory:// links.');
   const [shared, own] = [join(host.applications, 'Dory.app'), ownPlace(host)];
   try {
+    if (isRelease) return await register(installRoot, paths, host);
     if (await isSigned(shared, host)) return await register(shared, paths, host);
     if (existsSync(own) && !isOurs(own)) return unavailable(`${own} is another maker's app, and was left alone.`);
-    const mayStay = infoHolds(own, VERSION) || (!prebuiltFolder() && (await isSigned(own, host)));
+    const mayStay = isARelease(own) || infoHolds(own, VERSION) || (!prebuiltFolder() && (await isSigned(own, host)));
     const failure = mayStay ? null : await renew(own, host);
     return failure ? unavailable(`Dory.app was not built. ${failure}`) : await register(own, paths, host);
   } catch (error) {
@@ -89,9 +93,9 @@ export async function installApp(paths: Paths, host: Host = THIS_HOST): Promise<
 export async function removeApp(host: Host = THIS_HOST): Promise<string | null> {
   if (host.platform !== 'darwin') return null;
   const own = ownPlace(host);
-  for (const app of [join(host.applications, 'Dory.app'), own].filter(isOurs))
+  for (const app of (isRelease ? [installRoot] : [join(host.applications, 'Dory.app'), own]).filter(isOurs))
     await failureOf(programOf(app), ['--uninstall'], host.env);
-  if (!isOurs(own)) return null;
+  if (!isOurs(own) || isARelease(own)) return null;
   rmSync(own, { recursive: true });
   return own;
 }

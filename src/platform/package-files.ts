@@ -1,20 +1,38 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { getRawAsset, isSea } from 'node:sea';
 import { version } from '../../package.json';
 
-/** This file and the bundles both lie two folders below the package's root. */
+/** This is the single executable of a release, which has its own runtime and holds all the bundles. */
+export const isRelease: boolean = isSea();
+
+/** This file and the bundles both lie two folders below the package's root. A release keeps only data there. */
 export const packageRoot: string = join(import.meta.dirname, '..', '..');
 
-/** The built form of `<name>.entry.ts`, for a worker, a child process or a late `require`. */
+/** The folder that holds all of this Dory, and that an update replaces. On a Mac, a release's is Dory.app. */
+export const installRoot: string = isRelease
+  ? join(packageRoot, process.platform === 'darwin' ? '../..' : '..')
+  : packageRoot;
+
+/** The built form of `<name>.entry.ts`, where Dory is not a release. */
 export function bundlePath(name: string): string {
   return join(packageRoot, 'dist', 'bundles', `${name}.cjs`);
 }
 
+/** Loads a package, a bundle or an addon. A release takes it from what it was built with, whatever the path. */
+export function loadModule<Exports>(id: string): Exports {
+  return (isRelease ? require : createRequire(join(packageRoot, 'package.json')))(id) as Exports;
+}
+
 /** Loads the bundle of `<name>.entry.ts` into this process, so that only the code that needs it pays for loading it. */
 export function loadBundle<Exports>(name: string): Exports {
-  const bundle = bundlePath(name);
-  return createRequire(bundle)(bundle) as Exports;
+  return loadModule(bundlePath(name));
+}
+
+/** A file of `dist`, such as `web/page.js`. */
+export function builtFile(name: string): Buffer {
+  return isRelease ? Buffer.from(getRawAsset(name) as ArrayBuffer) : readFileSync(join(packageRoot, 'dist', name));
 }
 
 export const VERSION: string = version;

@@ -5,8 +5,9 @@ import { accessSync, constants, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { DoryError } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import { bundlePath, packageRoot, VERSION } from './package-files.ts';
+import { installRoot, isRelease, VERSION } from './package-files.ts';
 import type { Paths } from './paths.ts';
+import { commandOf } from './programs.ts';
 import { readSmallFile } from './small-file.ts';
 import { approvedTarball, NO_UPDATE, readUpdate, writeUpdate } from './update-record.ts';
 
@@ -20,22 +21,22 @@ export function detachedFrom({ home, models }: Paths): { cwd: string; detached: 
 export function requireReplaceable(paths: Paths): void {
   const refuse = (why: string): DoryError => new DoryError('OPERATION_REFUSED', why);
   if (readUpdate(paths).state === 'running') throw refuse('An update is under way. `dory update status` follows it.');
-  if (basename(dirname(packageRoot)) !== 'node_modules')
-    throw refuse(`npm did not install this Dory: it runs from ${packageRoot}. Update it as you built it.`);
+  if (!isRelease && basename(dirname(installRoot)) !== 'node_modules')
+    throw refuse(`npm did not install this Dory: it runs from ${installRoot}. Update it as you built it.`);
   try {
-    accessSync(dirname(packageRoot), constants.W_OK);
+    accessSync(dirname(installRoot), constants.W_OK);
   } catch {
-    throw refuse(`This user cannot write to ${dirname(packageRoot)}. Update Dory as you installed it.`);
+    throw refuse(`This user cannot write to ${dirname(installRoot)}. Update Dory as you installed it.`);
   }
 }
 
 /** Never a bare name: the package called `dory` on the npm registry is someone else's. */
 export function packageOf(paths: Paths, { from = readUpdate(paths).package ?? '' }: Input<'update'>): string {
-  if (/^(git\+(https|ssh|file):\/\/\S+|\/.*\.(tgz|tar\.gz))$/i.test(from)) return from;
-  throw new DoryError(
-    'CLI_USAGE',
-    '--from takes a tarball (.tgz) or a URL that begins with git+https, git+ssh or git+file.',
-  );
+  if (/^\/.*\.(tgz|tar\.gz)$/i.test(from) || (!isRelease && /^git\+(https|ssh|file):\/\/\S+$/i.test(from))) return from;
+  const taken = isRelease
+    ? 'the archive of a release (.tar.gz)'
+    : 'a tarball (.tgz) or a URL that begins with git+https, git+ssh or git+file';
+  throw new DoryError('CLI_USAGE', `--from takes ${taken}.`);
 }
 
 export function readTarball(path: string): { bytes: Buffer; digest: string } {
@@ -55,7 +56,7 @@ export function keepApprovedTarball(paths: Paths, path: string, approvedDigest: 
 }
 
 export async function startUpdater(paths: Paths, source: string, backup_id: string): Promise<Answer<'update'>> {
-  const updater = spawn(process.execPath, [bundlePath('updater')], {
+  const updater = spawn(...commandOf('updater'), {
     ...detachedFrom(paths),
     stdio: ['pipe', 'ignore', 'ignore'],
   });

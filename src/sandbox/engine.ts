@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
-import { bundlePath } from '../platform/package-files.ts';
+import { bundlePath, isRelease, packageRoot } from '../platform/package-files.ts';
 import { commandInside } from './inside.ts';
 import { withClosedMasks } from './masks.ts';
 import { isPublic } from './network.ts';
@@ -12,11 +12,10 @@ import { filesystemPolicy, networkPolicy } from './policy.ts';
 
 /** Finds a file in the engine's package, which the engine cannot do itself once it is bundled. */
 function vendored(...names: string[]): string {
-  const path = join(
-    dirname(createRequire(bundlePath('sandbox')).resolve(`${ENGINE}/package.json`)),
-    'vendor',
-    ...names,
-  );
+  const engine = isRelease
+    ? packageRoot
+    : dirname(createRequire(bundlePath('sandbox')).resolve(`${ENGINE}/package.json`));
+  const path = join(engine, 'vendor', ...names);
   if (existsSync(path)) return path;
   throw new Error(`it has no ${names.join('/')}`);
 }

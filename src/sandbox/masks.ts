@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { commandText } from '../contract/plain-text.ts';
-import { packageRoot } from '../platform/package-files.ts';
+import { installRoot } from '../platform/package-files.ts';
 import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { mountHolding } from './mounts.ts';
@@ -25,7 +25,7 @@ export function hiddenInMounts({ hidden, manifest }: RunPlan): string[] {
 export function withClosedMasks(command: string, plan: RunPlan): string {
   const { disk, manifest, sshSocket } = plan;
   const sources = manifest.mounts.map(({ source }) => source);
-  const shown = [disk.folder, packageRoot, process.execPath, ...sources, ...(sshSocket ? [sshSocket] : [])].map(
+  const shown = [disk.folder, installRoot, process.execPath, ...sources, ...(sshSocket ? [sshSocket] : [])].map(
     realPath,
   );
   const words = hiddenInMounts(plan)

@@ -1,7 +1,7 @@
 import { dirname, join, relative } from 'node:path';
 import { CONNECTABLE } from '../contract/source-kinds.ts';
 import { assistantFolder, editorStoreOf, homeOf } from '../platform/assistant-folders.ts';
-import { packageRoot } from '../platform/package-files.ts';
+import { installRoot } from '../platform/package-files.ts';
 import { doryPaths, isWithin, type Paths } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 
@@ -66,7 +66,7 @@ const SETTINGS_IN_HOME = /^(\.(?!\.|cache(\/|$))|Library(\/(?!Mobile Documents|C
 export function whatRunsFrom(path: string, env: NodeJS.ProcessEnv): string | null {
   const home = realPath(homeOf(env));
   // The last is where npm puts the dependencies of a package that is not installed globally.
-  const code = [packageRoot, process.execPath, packageRoot.replace(/(\/node_modules)\/[^/]+$/, '$1')];
+  const code = [installRoot, process.execPath, installRoot.replace(/(\/node_modules)\/[^/]+$/, '$1')];
   if (code.some((each) => overlaps(path, realPath(each)))) return "Dory's own code";
   if (isWithin(home, path) || SETTINGS_IN_HOME.test(relative(home, path)))
     return 'settings of your shell, your login or an assistant';

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Mount } from '../contract/answers/sandboxes.ts';
 import { homeOf } from '../platform/assistant-folders.ts';
-import { packageRoot } from '../platform/package-files.ts';
+import { installRoot, isRelease } from '../platform/package-files.ts';
 import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { PRIVATE_RANGES } from './network.ts';
@@ -41,7 +41,7 @@ function ownCode(): string[] {
   return [
     process.execPath,
     ...new Set(libraries?.map((library) => dirname(library))),
-    ...['bin', 'dist', 'package.json'].map((name) => join(packageRoot, name)),
+    ...(isRelease ? [installRoot] : ['bin', 'dist', 'package.json'].map((name) => join(installRoot, name))),
   ]
     .map(realPath)
     .filter((path) => !SYSTEM_FOLDERS.some((folder) => isWithin(path, folder)));

@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { DoryError } from '../contract/errors.ts';
 import type { Ending } from '../contract/sandbox-words.ts';
-import { bundlePath } from '../platform/package-files.ts';
 import { isWithin } from '../platform/paths.ts';
+import { commandOf } from '../platform/programs.ts';
 import { realPath } from '../platform/repository.ts';
 import { ON_LINUX, SYSTEM_FOLDERS } from './places.ts';
 import { type RunnerOrder, type RunnerReply, type RunPlan, type RunResult, unavailable } from './plan.ts';
@@ -50,7 +50,7 @@ export class Runner {
     const giveBack = atTerminal ? borrowTerminal() : undefined;
     // This path is short and plain, since the engine puts its sockets here and does not quote their paths.
     const scratch = realPath(mkdtempSync('/tmp/dory-run-'));
-    const [program, ...args] = [...(isRoot ? AS_NOBODY : []), process.execPath, bundlePath('sandbox')];
+    const [program, ...args] = [...(isRoot ? AS_NOBODY : []), ...commandOf('sandbox').flat()];
     const output = plan.streams === 'captured' ? 'ignore' : 'inherit';
     // The runner gets a session of its own, so that suspending the caller does not suspend the time limit.
     this.#child = spawn(program as string, args, {

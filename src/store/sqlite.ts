@@ -1,9 +1,7 @@
 import { rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import { DoryError, systemCode } from '../contract/errors.ts';
 import { renameDurably } from '../platform/durable-files.ts';
-import { packageRoot, SQLITE_DRIVER } from '../platform/package-files.ts';
+import { loadModule, SQLITE_DRIVER } from '../platform/package-files.ts';
 
 export interface Statement<Row = unknown> {
   run(...parameters: unknown[]): { changes: number; lastInsertRowid: number | bigint };
@@ -35,7 +33,7 @@ type Driver = new (path: string, options: Access) => Database;
 
 export function openSqlite(path: string, access: Access = {}): Database {
   try {
-    const Sqlite = createRequire(join(packageRoot, 'package.json'))(SQLITE_DRIVER) as Driver;
+    const Sqlite = loadModule<Driver>(SQLITE_DRIVER);
     return new Sqlite(path, { timeout: 0, ...access });
   } catch (error) {
     if (systemCode(error).startsWith('SQLITE_')) throw error;

@@ -72,6 +72,24 @@ t.test('a build that migrates the store and then fails is rolled back with it', 
   await isWhole(t);
 });
 
+t.test('a build that comes up without the key, as one without its Swift library does, is rolled back', async (t) => {
+  const keyless = (source) => source.replace(/^function storeKey\(.*$/m, '$& throw keychainUnavailable("no_library");');
+  t.match(await update(`--from ${tarball('4.0.0', keyless)}`), {
+    code: 1,
+    json: { state: 'rolled_back', detail: /Swift library/ },
+  });
+  t.equal(version(), '1.0.0');
+  await isWhole(t);
+});
+
+t.test('a release is not taken for an npm package', async (t) => {
+  s.write(`release/${process.platform === 'darwin' ? 'Dory.app' : 'dory'}/bin/dory`, '');
+  execFileSync('tar', ['-czf', s.path('release.tar.gz'), ...readdirSync(s.path('release'))], {
+    cwd: s.path('release'),
+  });
+  t.match(await update('--from release.tar.gz'), { code: 1, json: { state: 'failed', detail: /That is a release/ } });
+});
+
 t.test('a sound build takes over, after a backup', async (t) => {
   const { pid } = await s.ask('status', { program });
   const { code, json } = await update(`--from ${good}`);

@@ -186,6 +186,26 @@ await t.test('the release', async (t) => {
     t.same([scratch.calls(/stapler/).length, existsSync(scratch.path('out', platform))], [1, false]);
   });
 
+  await t.test('of the single executable allows it only JIT, and signs what it loads first', async (t) => {
+    const scratch = machine(t);
+    const sign = () => scratch.run(join(ROOT, 'release/sign-mac.sh'), ...identity, 'Dory.app');
+    scratch.write('Dory.app/Contents/MacOS/dory-agent', '');
+    t.match(sign(), { status: 1, stderr: /not an assembled release/ });
+    for (const name of ['dory.node', 'libDoryMac.dylib']) scratch.write(`Dory.app/Contents/Frameworks/${name}`, '');
+    t.equal(sign().status, 0);
+    t.match(scratch.calls(/^(codesign|xcrun)/), [
+      /--options runtime .*dory.node$/,
+      /--options runtime .*libDoryMac.dylib$/,
+      /--options runtime .*--identifier dev.dory.doryd --entitlements \S+release.entitlements.plist \S+dory-agent$/,
+      /--options runtime .*app.entitlements.plist Dory.app$/,
+      /--verify --deep --strict/,
+      /notarytool submit/,
+      /stapler staple Dory.app$/,
+    ]);
+    const entitlements = readFileSync(join(ROOT, 'release/entitlements.plist'), 'utf8');
+    t.same(entitlements.match(/(?<=<key>)[^<]+/g), ['com.apple.security.cs.allow-jit']);
+  });
+
   await t.test('with --dry-run shows every command and runs none', async (t) => {
     const scratch = machine(t);
     t.match(release(scratch, '--dry-run', ...identity), {

@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import type { Finding } from '../../contract/answers/setup.ts';
 import { anyoneRuns, diskFull, homeReadOnly, type Remedy } from '../../contract/errors.ts';
 import { diskSpace } from '../../platform/disk.ts';
-import { packageRoot, SQLITE_DRIVER } from '../../platform/package-files.ts';
+import { isRelease, packageRoot, SQLITE_DRIVER } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { Service } from '../../platform/service.ts';
 import { fault, finding } from './finding.ts';
@@ -15,6 +15,7 @@ const REBUILD: Remedy = { argv: ['npm', 'rebuild', '--prefix', packageRoot], eff
  * Loads SQLite in a child process, since a module that was built for another Node can crash the process that loads it.
  */
 export function nodeFinding(): Finding {
+  if (isRelease) return finding('node', 'ok', `This release has its own runtime, Node ${process.versions.node}.`);
   const script = `new (require(${JSON.stringify(SQLITE_DRIVER)}))(':memory:').close()`;
   const { status } = spawnSync(process.execPath, ['-e', script], {
     cwd: packageRoot,

@@ -60,7 +60,13 @@ export const INSTALLATION_VERBS = {
     agentMayRun: false,
     runs: 'daemon',
     prepared: true,
-    parameters: { from: text('package', 'A tarball or a git+ URL (default: the one of the last update)', 4096) },
+    parameters: {
+      from: text(
+        'package',
+        "A release's archive; for an npm install, a tarball or a git+ URL (default: the one of the last update)",
+        4096,
+      ),
+    },
     answer: 'dory-cli-update/1',
     waits: true,
     examples: ['update --from ./dory-0.2.0.tgz'],

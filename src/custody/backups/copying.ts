@@ -1,7 +1,6 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import type { Traces } from '../../memory/forgotten.ts';
-import { bundlePath } from '../../platform/package-files.ts';
+import { startThread } from '../../platform/programs.ts';
 
 export interface Keyed {
   path: string;
@@ -34,7 +33,7 @@ export async function offThread<Name extends keyof CopierTasks>(
   task: Name,
   ...given: Parameters<CopierTasks[Name]>
 ): Promise<ReturnType<CopierTasks[Name]>> {
-  const worker = new Worker(bundlePath('copier'), { execArgv: [], workerData: { task, given } });
+  const worker = startThread('copier', { task, given });
   const [[reply]] = (await Promise.all([once(worker, 'message'), once(worker, 'exit')])) as [[CopierReply], unknown];
   if ('code' in reply) throw Object.assign(new Error(`${task} failed`), reply);
   return reply.result as ReturnType<CopierTasks[Name]>;

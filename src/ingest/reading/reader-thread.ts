@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { Problem } from '../../contract/answers/sources.ts';
 import type { Connectable } from '../../contract/source-kinds.ts';
-import { bundlePath } from '../../platform/package-files.ts';
+import { startThread } from '../../platform/programs.ts';
 import type { Listing } from '../../sources/listing.ts';
 import { type Message, type Shown, type Step, Unreadable } from '../../sources/message.ts';
 import type { FileToRead, SourceOptions } from '../../sources/reader.ts';
@@ -103,7 +103,7 @@ export class ReaderThread {
 
   async #send<Result>(task: ReaderTask): Promise<ReaderReply<Result>> {
     clearTimeout(this.#idle);
-    this.#worker ??= new Worker(bundlePath('reader'), { execArgv: [] }).on('error', () => void this.stop());
+    this.#worker ??= startThread('reader').on('error', () => void this.stop());
     this.#task = new AbortController();
     const limit = setTimeout(() => this.#task?.abort(), LONGEST_TASK_MS);
     try {

@@ -1,0 +1,24 @@
+// Starts Dory's own bundles as processes and threads.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
+import { FIND_NODE } from './launcher.ts';
+import { builtFile, bundlePath, isRelease } from './package-files.ts';
+import { PROGRAM_FLAG, type Program, type Thread } from './program-names.ts';
+
+/** The Node that runs this process or, once an upgrade has deleted that, the one that the launcher would take. */
+export function nodePath(): string {
+  if (existsSync(process.execPath)) return process.execPath;
+  const { stdout } = spawnSync('/bin/sh', ['-c', `${FIND_NODE}\nprintf %s "$found"`], { encoding: 'utf8' });
+  return stdout || process.execPath;
+}
+
+/** The executable and its first arguments. A release takes no `nodeFlags`. */
+export function commandOf(program: Program, nodeFlags: readonly string[] = []): [command: string, args: string[]] {
+  return isRelease ? [process.execPath, [PROGRAM_FLAG + program]] : [nodePath(), [...nodeFlags, bundlePath(program)]];
+}
+
+export function startThread(thread: Thread, workerData?: unknown): Worker {
+  if (!isRelease) return new Worker(bundlePath(thread), { execArgv: [], workerData });
+  return new Worker(builtFile('bundles/release.cjs').toString(), { eval: true, argv: [thread], workerData });
+}
