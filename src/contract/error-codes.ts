@@ -77,7 +77,7 @@ const KEY_ERRORS = {
   ],
   KEYCHAIN_UNAVAILABLE: [
     'human_turn_required',
-    'The Keychain holds the store key and will not hand it over. `details.cause` says why: locked, denied, failed or no_library.',
+    'The Keychain holds the store key and will not hand it over. `details.cause` says why: waiting (for a dialog to be answered), locked, denied, failed or no_library.',
   ],
   STORE_DAMAGED: [
     'refused',

@@ -8,10 +8,11 @@ import { Store } from '../store/store.ts';
 import { backupKey } from './backups/backup-file.ts';
 import { Shelf } from './backups/shelf.ts';
 import { CARDS, pinOf } from './cards/pinned-cards.ts';
-import { fetchKey } from './keeper.ts';
+import { answersPromptly, fetchKey, isKeychainWait, type KeptKey, keychainUnavailable } from './keeper.ts';
 import { finishChanges, openStore } from './opening.ts';
 import { Unlocker } from './presence.ts';
 import { carrySettings } from './restore/settings.ts';
+import { deleteRetired } from './retired-items.ts';
 import { everyKey, type Keys, withPrevious } from './rotation.ts';
 
 export type StoreState = Answer<'keys status'>['state'];
@@ -54,6 +55,8 @@ export class Custody {
   refusal: DoryError | null = null;
   readonly #paths: Paths;
   #filesWhenShut = '';
+  /** A fetch that met a Keychain dialog. The next opening takes its result, so that the person is asked once. */
+  #fetching: Promise<KeptKey> | null = null;
 
   constructor(paths: Paths, clock: Clock) {
     this.#paths = paths;
@@ -63,6 +66,16 @@ export class Custody {
 
   get state(): StoreState {
     return this.refusal ? (STATES[this.refusal.code] ?? 'failed') : 'open';
+  }
+
+  /** Whether the store is shut only until a Keychain dialog is answered. */
+  get awaitsKeychain(): boolean {
+    return this.refusal !== null && isKeychainWait(this.refusal.body);
+  }
+
+  /** Resolves once that dialog has been answered, either way. */
+  async keychainAnswered(): Promise<void> {
+    await this.#fetching?.catch(() => {});
   }
 
   /** The keys, for a verb that is answered only while they are at hand. */
@@ -79,9 +92,10 @@ export class Custody {
   /** Without `given`, it fetches the keys from their keeper. */
   async open(given: Keys | null): Promise<OpenedStore> {
     const paths = this.#paths;
-    const kept = given ?? withPrevious(paths, await fetchKey(paths));
+    const kept = given ?? withPrevious(paths, await this.#fetch());
     const { keys, setback } = await finishChanges(paths, kept, this.shelf);
     this.keys = keys;
+    await deleteRetired(paths);
     return { ...(await openStore(paths, keys, this.shelf)), setback };
   }
 
@@ -98,6 +112,14 @@ export class Custody {
     if (this.keys) carrySettings(store, lastSettings(this.#paths, everyKey(this.keys), this.shelf));
     this.#filesWhenShut = this.#files();
     return store;
+  }
+
+  async #fetch(): Promise<KeptKey> {
+    this.#fetching ??= fetchKey(this.#paths);
+    const fetching = this.#fetching;
+    if (!(await answersPromptly(fetching))) throw keychainUnavailable('waiting');
+    this.#fetching = null;
+    return fetching;
   }
 
   #files(): string {

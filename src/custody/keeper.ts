@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { DoryError, personRuns } from '../contract/errors.ts';
+import { DoryError, type ErrorBody, personRuns } from '../contract/errors.ts';
 import { writeDurably } from '../platform/durable-files.ts';
 import { loadMac, type Mac } from '../platform/mac.ts';
 import type { Paths } from '../platform/paths.ts';
@@ -18,16 +18,36 @@ export interface KeptKey {
 }
 
 const KEYCHAIN_CAUSES = {
+  waiting: "doryd is waiting for it. Answer the Keychain dialog on the Mac's screen",
   locked: 'it is locked. Over SSH, `security unlock-keychain` opens it',
   denied: 'access was denied',
   failed: 'it failed',
   no_library: "this build cannot load Dory's Swift library",
 };
 
-function keychainUnavailable(cause: keyof typeof KEYCHAIN_CAUSES): DoryError {
+export function keychainUnavailable(cause: keyof typeof KEYCHAIN_CAUSES): DoryError {
   return new DoryError('KEYCHAIN_UNAVAILABLE', `The Keychain keeps the store key, and ${KEYCHAIN_CAUSES[cause]}.`, {
     remediation: [personRuns('install', ...(cause === 'no_library' ? ['recovery', 'restore'] : ['unlock']))],
     details: { cause },
+  });
+}
+
+export function isKeychainWait({ code, details }: ErrorBody): boolean {
+  return code === 'KEYCHAIN_UNAVAILABLE' && details.cause === 'waiting';
+}
+
+/** macOS does not say that it shows a dialog, so a Keychain call that takes this long is taken to wait for one. */
+export const DIALOG_MS = 2000;
+
+/** Whether a call that may reach the Keychain ends, well or badly, without waiting for a dialog. */
+export function answersPromptly(call: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, DIALOG_MS, false);
+    const ended = (): void => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    call.then(ended, ended);
   });
 }
 
@@ -64,13 +84,6 @@ export async function keep(paths: Paths, { key, keeper }: KeptKey): Promise<void
   }
   const sealed = keeper.protection === 'presence' ? seal(keeper.publicKey, key, SEALED_FOR) : undefined;
   writeDurably(paths.key, `${JSON.stringify({ ...keeper, sealed })}\n`);
-}
-
-/** Deletes what a keeper holds outside the home. Without the library there is no way to. */
-export async function dismiss(keeper: Keeper): Promise<void> {
-  if (keeper.protection !== 'keychain') return;
-  const state = (await (await loadMac()).mac?.deleteKeychain(keeper.account))?.state ?? 'missing';
-  if (state !== 'done' && state !== 'missing') throw keychainUnavailable(state);
 }
 
 export async function firstKey(paths: Paths, keeper: Keeper): Promise<KeptKey> {

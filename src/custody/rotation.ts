@@ -1,6 +1,6 @@
 // A rotation is safe to kill at any moment, because every step replaces one whole file:
 //   1. store.key.previous holds the old key under the new one.
-//   2. store.key holds the new key. From here on, any start finishes the rotation.
+//   2. store.key holds the new key. From here on, any start finishes the rotation, and the old Keychain item can go.
 //   3. recovery.json holds the new key, before anything depends on it alone.
 //   4. A copy under the new key takes the store's place.
 //   5. Each backup gets a label under the new key.
@@ -17,7 +17,8 @@ import { offThread } from './backups/copying.ts';
 import type { Shelf } from './backups/shelf.ts';
 import { cardsAmong, writeCardFile } from './cards/pinned-cards.ts';
 import { unwrap, wrap } from './cards/wrapping.ts';
-import { dismiss, type Keeper, type KeptKey, keep, keeperOnFile } from './keeper.ts';
+import { type Keeper, type KeptKey, keep, keeperOnFile } from './keeper.ts';
+import { deleteRetired, retire } from './retired-items.ts';
 
 const PURPOSE = 'previous store key';
 
@@ -38,19 +39,29 @@ export function withPrevious(paths: Paths, kept: KeptKey): Keys {
   return { ...kept, previous: { key: Buffer.from(key, 'hex'), keeper } };
 }
 
+/** Done before the rotation is answered, so that the answer can warn of an item that stays. */
+async function dismiss(paths: Paths, leaving: Keeper): Promise<void> {
+  try {
+    retire(paths, leaving);
+  } catch {
+    // The new key is in force by now, so this must not fail. Step 6 lists the previous key's item again.
+  }
+  await deleteRetired(paths);
+}
+
 /** Steps 1 and 2. While an earlier rotation is unfinished the key stays, and only its keeper changes. */
 export async function beginRotation(paths: Paths, keys: Keys, keeper: Keeper): Promise<Keys> {
   const leaving = keeperOnFile(paths);
   if (keys.previous) {
     await keep(paths, { key: keys.key, keeper });
-    // The key is kept by now, and an item that stays behind is no reason to say otherwise.
-    await dismiss(leaving).catch(() => {});
+    await dismiss(paths, leaving);
     return { ...keys, keeper };
   }
   const key = randomBytes(KEY_BYTES);
   const record = JSON.stringify({ key: keys.key.toString('hex'), keeper: leaving });
   writeDurably(paths.previousKey, wrap(key, Buffer.from(record), PURPOSE));
   await keep(paths, { key, keeper });
+  await dismiss(paths, leaving);
   return { key, keeper, previous: { key: keys.key, keeper: leaving } };
 }
 
@@ -67,7 +78,7 @@ export async function finishRotation(paths: Paths, keys: Keys, previous: KeptKey
     replaceDatabase(copy, paths.store);
   }
   await shelf.relabel((backup) => backupKey(backup, everyKey(keys)), { storeKey: keys.key, cards });
-  await dismiss(previous.keeper);
+  retire(paths, previous.keeper);
   rmSync(paths.previousKey);
   return { ...keys, previous: null };
 }

@@ -2,6 +2,7 @@ import { asDoryError, DoryError } from '../contract/errors.ts';
 import { type DaemonVerb, VERBS } from '../contract/verb-table.ts';
 import type { Reply } from '../contract/wire.ts';
 import { Custody, type OpenedStore, type StoreState } from '../custody/custody.ts';
+import { isKeychainWait } from '../custody/keeper.ts';
 import type { Reopening } from '../custody/reopening.ts';
 import { settleRestore } from '../custody/restore/settling.ts';
 import { announceEpoch } from '../gate/ledger.ts';
@@ -81,6 +82,7 @@ export class Lifecycle {
   readonly #requests = new RequestsUnderWay();
   /** By the signal of the request that asked for it: why a reopening failed. */
   readonly #failures = new WeakMap<AbortSignal, DoryError>();
+  readonly #reopened = new Changes();
   #preparing = false;
   #reopening: Promise<void> | null = null;
   #stopped = false;
@@ -120,6 +122,15 @@ export class Lifecycle {
 
   /** One frame in, one reply out. It never rejects. */
   async answer(frame: string, cancel: AbortSignal): Promise<Reply> {
+    const reply = await this.#reply(frame, cancel);
+    if (!('error' in reply && isKeychainWait(reply.error) && verbOf(frame) === 'keys unlock')) return reply;
+    // Unlocking is the one request that waits for the person to answer the dialog.
+    const custody = this.#custody;
+    await this.#reopened.until(() => !custody.awaitsKeychain, { cancel });
+    return custody.refusal ? { error: custody.refusal.body } : this.#reply(frame, cancel);
+  }
+
+  async #reply(frame: string, cancel: AbortSignal): Promise<Reply> {
     const custody = this.#custody;
     if (this.#mayOpenNow(frame))
       this.#replaceServices(() =>
@@ -134,7 +145,7 @@ export class Lifecycle {
     if (!refusal && 'error' in reply && reply.error.code === 'STORE_DAMAGED' && verbOf(frame) === 'backup restore') {
       // The damage lies where intents are kept, so this one can be filed only once the store is shut.
       this.shutDamaged();
-      if (this.#reopening) return this.answer(frame, cancel);
+      if (this.#reopening) return this.#reply(frame, cancel);
     }
 
     await this.#reopening;
@@ -150,6 +161,8 @@ export class Lifecycle {
   async #change(asking: AbortSignal, prepare: () => Promise<Reopening>): Promise<void> {
     if (this.#isChanging || this.#stopped)
       throw new DoryError('DAEMON_NOT_READY', 'doryd is busy with another change to its store or its key.');
+    // The fetch behind the dialog may yet write store.key, or bring a key that this change would have replaced.
+    if (this.#custody.awaitsKeychain) throw this.#custody.refusal;
     this.#preparing = true;
     try {
       const reopening = await prepare();
@@ -163,7 +176,7 @@ export class Lifecycle {
   /** Whether the person may have mended by hand what kept the store shut. */
   #mayOpenNow(frame: string): boolean {
     const custody = this.#custody;
-    if (!custody.refusal || this.#isChanging) return false;
+    if (!custody.refusal || custody.awaitsKeychain || this.#isChanging) return false;
     return custody.state === 'failed' ? verbOf(frame) === 'daemon status' : custody.changedSinceShut;
   }
 
@@ -175,7 +188,14 @@ export class Lifecycle {
       const failure = await replace();
       if (asking && failure) this.#failures.set(asking, failure);
       this.#reopening = null;
+      this.#reopened.notify();
     })();
+  }
+
+  async #openOnceAnswered(): Promise<void> {
+    await this.#custody.keychainAnswered();
+    await this.#reopening;
+    this.#replaceServices(() => this.#open({ keys: null }));
   }
 
   /** Returns what went wrong, even where the store is open all the same. */
@@ -215,6 +235,7 @@ export class Lifecycle {
   #shut(refusal: DoryError): DoryError {
     this.services = shutServices(this.#basics, this.#custody.shut(refusal));
     this.#basics.log.note('store shut', { state: this.#custody.state, code: refusal.code });
+    if (this.#custody.awaitsKeychain) void this.#openOnceAnswered();
     return refusal;
   }
 }

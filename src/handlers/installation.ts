@@ -5,7 +5,7 @@ import { DoryError } from '../contract/errors.ts';
 import { plainJson } from '../contract/plain-text.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Backups } from '../custody/backups/backups.ts';
-import { dismiss, keeperOnFile } from '../custody/keeper.ts';
+import { deleteEveryItem } from '../custody/retired-items.ts';
 import { tallyOfAll } from '../gate/details.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
@@ -80,9 +80,7 @@ export const INSTALLATION_HANDLERS: Handlers<'update' | 'uninstall', Needs> = {
       });
       const [undone] = await Promise.race([once(remover, 'message'), once(remover, 'exit').then(() => [])]);
       if (!undone) throw new DoryError('INTERNAL', 'The setups could not be undone. Nothing was erased.');
-      await dismiss(keeperOnFile(paths)).catch((error: Error) =>
-        undone.left.push(`The Keychain item: ${error.message}`),
-      );
+      undone.left.push(...(await deleteEveryItem(paths)));
       remover.disconnect();
       return { ...answer, ...(undone as Partial<Answer<'uninstall'>>), erased: true, kept: false };
     },

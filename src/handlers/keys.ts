@@ -8,6 +8,7 @@ import type { Custody } from '../custody/custody.ts';
 import { type Keeper, keeperOnFile, newKeychainItem } from '../custody/keeper.ts';
 import { newPresence } from '../custody/presence.ts';
 import type { Reopen } from '../custody/reopening.ts';
+import { retiredItems, undeletedText } from '../custody/retired-items.ts';
 import { beginRotation, withPrevious } from '../custody/rotation.ts';
 import { heldSince } from '../gate/restore-hold.ts';
 import { type Clock, DAY, iso } from '../platform/clock.ts';
@@ -45,6 +46,8 @@ export function keysStatus(needs: Needs): Answer<'keys status'> {
   const days = Math.floor((clock() - (last ?? clock())) / DAY);
   const behind = backups.behind.filter((id) => all.some(({ facts }) => facts.id === id));
   const warnings = [
+    custody.awaitsKeychain && custody.refusal?.message,
+    ...retiredItems(paths).map((account) => `${undeletedText(account)} Run \`dory daemon restart\` afterwards.`),
     card === 'none' && 'There is no recovery card, so a lost key would lose all. Run `dory recovery reissue`.',
     card === 'issued' && 'The newest recovery card is not confirmed. Run `dory recovery confirm`.',
     backups.failure && `The last backup failed (${backups.failure}). Run \`dory backup create\` to see why.`,

@@ -39,6 +39,8 @@ const KEYCHAIN_REFUSALS: Record<number, KeychainRefusal> = {
   [-25315]: 'locked',
   [-128]: 'denied',
   [-25293]: 'denied',
+  // The item belongs to another binary.
+  [-25244]: 'denied',
   [-34018]: 'denied',
 };
 

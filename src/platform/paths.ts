@@ -12,6 +12,8 @@ export interface Paths {
   key: string;
   /** The key before a rotation, until that is finished. */
   previousKey: string;
+  /** The Keychain items of earlier keys that have yet to be deleted. */
+  retiredKeys: string;
   cards: string;
   backups: string;
   /** A backup that is about to take the store's place. */
@@ -46,6 +48,7 @@ export function doryPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     store: join(home, 'store.db'),
     key: join(home, 'store.key'),
     previousKey: join(home, 'store.key.previous'),
+    retiredKeys: join(home, 'store.key.retired'),
     cards: join(home, 'recovery.json'),
     backups: join(home, 'backups'),
     restored: join(home, 'store.restored'),

@@ -239,6 +239,7 @@ await t.test('the Keychain tells missing from locked and denied', async (t) => {
     [-25308, 'locked'],
     [-25293, 'denied'],
     [-128, 'denied'],
+    [-25244, 'denied'],
     [-50, 'failed'],
   ]) {
     mac.keychainError = code;

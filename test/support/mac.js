@@ -53,6 +53,10 @@ export class FakeMac extends EventEmitter {
   keychain = new Map();
   /** An OSStatus with which every Keychain call fails: -25308 is locked, -25293 denied. */
   keychainError = 0;
+  /** The accounts whose items another binary made, and which this one therefore cannot delete. */
+  foreign = new Set();
+  /** Has the next Keychain call wait, and emit 'dialog' with a function that takes the answer: 0 or an OSStatus. */
+  asksFirst = false;
   /** Handle, in hex, to private key. Clear it to be another Mac. */
   keys = new Map();
   /** Set while a prompt waits. It takes what `person` takes. */
@@ -112,20 +116,25 @@ export class FakeMac extends EventEmitter {
     return done();
   }
 
-  keychain_read(account) {
-    return this.#refusal() ?? (this.keychain.has(`${account}`) ? done(this.keychain.get(`${account}`)) : NOT_FOUND);
+  async keychain_read(account) {
+    const secret = this.keychain.get(`${account}`);
+    return (await this.#refusal()) ?? (secret ? done(secret) : NOT_FOUND);
   }
 
-  keychain_write(account, secret) {
-    return this.#refusal() ?? (this.keychain.set(`${account}`, secret) && done());
+  async keychain_write(account, secret) {
+    return (await this.#refusal()) ?? (this.keychain.set(`${account}`, secret) && done());
   }
 
-  keychain_delete(account) {
-    return this.#refusal() ?? (this.keychain.delete(`${account}`) ? done() : NOT_FOUND);
+  async keychain_delete(account) {
+    if (this.foreign.has(`${account}`) && this.keychain.has(`${account}`)) return [OUTCOMES.security, -25244];
+    return (await this.#refusal()) ?? (this.keychain.delete(`${account}`) ? done() : NOT_FOUND);
   }
 
-  #refusal() {
-    return this.keychainError ? [OUTCOMES.security, this.keychainError] : null;
+  async #refusal() {
+    const asks = this.asksFirst;
+    this.asksFirst = false;
+    const status = asks ? await new Promise((answer) => this.emit('dialog', answer)) : this.keychainError;
+    return status ? [OUTCOMES.security, status] : null;
   }
 
   async #withKey(handle, reason, use) {

@@ -5,7 +5,7 @@ import { anyoneRuns, personRuns } from '../../contract/errors.ts';
 import { counted, localDay } from '../../contract/plain-text.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import type { Paths } from '../../platform/paths.ts';
-import { finding } from './finding.ts';
+import { finding, RESTART } from './finding.ts';
 
 type Keys = Answer<'keys status'>;
 
@@ -65,5 +65,6 @@ function backupFinding(keys: Keys): Finding {
 export function keyFindings(keys: Keys): Finding[] {
   const rotate = personRuns('grant', 'keys', 'rotate');
   const unfinished = warnedOf(keys, 'keys rotate').map((detail) => finding('protection', 'warning', detail, rotate));
-  return [...unfinished, cardFinding(keys), backupFinding(keys)];
+  const undeleted = warnedOf(keys, 'daemon restart').map((detail) => finding('protection', 'warning', detail, RESTART));
+  return [...unfinished, ...undeleted, cardFinding(keys), backupFinding(keys)];
 }
