@@ -11,7 +11,7 @@ import { systemd } from './service/systemd.ts';
 export interface ServiceState {
   manager: Supervisor['name'];
   file: string;
-  /** `stale`: its launcher is missing, or starts another Node or Dory. `unavailable`: none can be installed. */
+  /** `stale`: it is outdated, or its launcher is missing or another install's. `unavailable`: none can be installed. */
   state: 'installed' | 'stale' | 'not_loaded' | 'absent' | 'other_home' | 'unavailable';
   reason: string | null;
 }
@@ -56,6 +56,8 @@ export class Service {
     if (!this.servesHome) return as('other_home', `${file} starts another Dory home.`);
     if (textOf(launcherPath(this.#paths, 'doryd')) !== launcherText(this.#paths, 'doryd'))
       return as('stale', 'The service was installed by another Node or Dory than this one.');
+    if (this.#supervisor.isOutdated?.(readFileSync(file, 'utf8')))
+      return as('stale', 'The service was installed by an earlier Dory, and lacks a setting.');
     return isLoaded() ? as('installed', null) : as('not_loaded', `${manager} has not loaded ${file}.`);
   }
 

@@ -1,6 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import timers from 'node:timers/promises';
 import t from 'tap';
 import { doryPaths } from '../../src/platform/paths.ts';
 import { launchd } from '../../src/platform/service/launchd.ts';
@@ -64,23 +66,44 @@ t.test('the LaunchAgent is a property list whatever the home is called', async (
     EnvironmentVariables: { DORY_HOME: s.path(name) },
     KeepAlive: { SuccessfulExit: false },
     Umask: 0o077,
+    MaterializeDatalessFiles: true,
   });
   t.match(execFileSync(plist.ProgramArguments[0], ['--version'], { env: {}, encoding: 'utf8' }), /^\d+\.\d+\.\d+/);
   t.equal(service.state.state, 'installed');
+  const { file } = service.state;
+  s.write(file, readFileSync(file, 'utf8').replace(/<key>Materialize.*\s*<true\/>/, ''));
+  t.match(service.state, { state: 'stale', reason: /earlier Dory/ });
+  await service.install();
   s.write(`${name}/bin/doryd`, 'another Node');
   t.equal(service.state.state, 'stale');
 });
 
 t.test("launchctl's exit codes", async (t) => {
+  t.teardown(syncBuiltinESMExports);
+  const waits = t.capture(timers, 'setTimeout', async () => {});
+  syncBuiltinESMExports();
   const hasty = onMac(t, { bootout: [3, 113], bootstrap: [5] });
   t.equal(await hasty.service.install(), null);
   t.same(hasty.calls(), ['bootout', 'enable', 'bootstrap', 'bootstrap'], '5 is tried again');
   t.ok(hasty.service.uninstall(), 'a job that is not loaded is removed all the same');
   t.equal(hasty.service.state.state, 'absent');
 
-  const remote = onMac(t, { bootout: [125], bootstrap: [125], print: [125], kickstart: [125] });
-  t.match(await remote.service.install(), 'next login');
-  t.same([remote.service.state.state, remote.service.start()], ['not_loaded', false]);
+  for (const code of [112, 125]) {
+    const remote = onMac(t, { bootout: [code, code], bootstrap: [code], print: [code], kickstart: [code] });
+    t.match(await remote.service.install(), 'next login');
+    t.same([remote.service.state.state, remote.service.start()], ['not_loaded', false]);
+    t.ok(remote.service.uninstall());
+  }
+
+  const slow = onMac(t, { bootout: [36, 36], bootstrap: [37, 5, 5, 5, 5, 5] });
+  t.equal(await slow.service.install(), null, 'a job that is still ending is waited for');
+  t.ok(slow.service.uninstall());
+
+  waits();
+  const stuck = onMac(t, { bootstrap: Array(50).fill(5) });
+  t.match(await refusal(stuck.service.install()), { code: 'SERVICE_FAILED', details: { exit_code: 5 } });
+  const waited = waits().reduce((sum, { args }) => sum + args[0], 0);
+  t.equal(waited, 30_000, 'which is longer than the 20 s that launchd gives a job to end');
 
   const refused = onMac(t, { bootstrap: [1] });
   t.match(await refusal(refused.service.install()), { code: 'SERVICE_FAILED', details: { exit_code: 1 } });

@@ -11,9 +11,17 @@ const LABEL = 'dev.dory.doryd';
 const NO_PROCESS = 3;
 /** launchctl gives this for a job that is already loaded, for a bad plist, and too soon after a bootout. */
 const INPUT_OUTPUT = 5;
+/** The job has been told to stop, and has yet to. */
+const IN_PROGRESS = 36;
+const ALREADY_IN_PROGRESS = 37;
+const NO_DOMAIN = 112;
 const NO_JOB = 113;
-const NO_DESKTOP = 125;
-const RETRY_MS = [0, 500, 1500, 3000];
+const NOT_IN_THIS_DOMAIN = 125;
+
+const BUSY: Exit['code'][] = [INPUT_OUTPUT, IN_PROGRESS, ALREADY_IN_PROGRESS];
+const NO_DESKTOP: Exit['code'][] = [NO_DOMAIN, NOT_IN_THIS_DOMAIN];
+/** A label stays busy until its job has ended, so these add up to more than the plist's ExitTimeOut. */
+const RETRY_MS = [0, 500, 1500, 3000, 5000, 5000, 5000, 5000, 5000];
 
 function element(tag: string, text: string): string {
   return `<${tag}>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</${tag}>`;
@@ -31,8 +39,7 @@ export function launchd(env: NodeJS.ProcessEnv): Supervisor {
 
   function unload(): void {
     const exit = launchctl('bootout', job);
-    if (![0, NO_PROCESS, INPUT_OUTPUT, NO_JOB, NO_DESKTOP].includes(exit.code ?? -1))
-      throw refusal('launchctl bootout', exit);
+    if (![0, NO_PROCESS, NO_JOB, ...BUSY, ...NO_DESKTOP].includes(exit.code)) throw refusal('launchctl bootout', exit);
   }
 
   return {
@@ -49,6 +56,7 @@ export function launchd(env: NodeJS.ProcessEnv): Supervisor {
       const template = readFileSync(join(packageRoot, 'launchd', `${LABEL}.plist`), 'utf8');
       return template.replace(/<!-- (\w+) -->/g, (_comment, name: string) => filled[name] ?? '');
     },
+    isOutdated: (text) => !text.includes(element('key', 'MaterializeDatalessFiles')),
     obstacle: () => null,
     isLoaded: () => launchctl('print', job).code === 0,
     async load() {
@@ -60,9 +68,9 @@ export function launchd(env: NodeJS.ProcessEnv): Supervisor {
         await setTimeout(wait);
         exit = launchctl('bootstrap', domain, file);
         if (exit.code === 0) return null;
-        if (exit.code === NO_DESKTOP)
+        if (NO_DESKTOP.includes(exit.code))
           return 'Nobody is logged in at the desktop, so the service starts at the next login.';
-        if (exit.code !== INPUT_OUTPUT) break;
+        if (!BUSY.includes(exit.code)) break;
       }
       throw refusal('launchctl bootstrap', exit as Exit);
     },

@@ -15,12 +15,14 @@ export interface Supervisor {
   /** The line of the file that sets a variable. */
   setting(name: string, value: string): string;
   text(job: ServiceDefinition): string;
+  /** Whether a file that an earlier Dory wrote lacks a setting that this one needs. */
+  isOutdated?(text: string): boolean;
   /** Why no service can be installed here, or null. */
   obstacle(): string | null;
   isLoaded(): boolean;
   /** Loads the file and starts the job. Resolves with the reason if that has to wait for the next login. */
   load(): Promise<string | null>;
-  /** Stops the job, and keeps it from starting again. */
+  /** Stops the job, and keeps it from starting again. The job may still be ending when this returns. */
   unload(): void;
   /** Whether the job is now starting, or was running. */
   start(): boolean;
