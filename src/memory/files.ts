@@ -1,4 +1,5 @@
 import type { Problem } from '../contract/answers/sources.ts';
+import { EVICTED_CODE } from '../platform/refusals.ts';
 import type { Store } from '../store/store.ts';
 
 export const MOST_PROBLEMS = 100;
@@ -63,7 +64,13 @@ export class Files {
 
   /** Has the files that the system kept Dory from tried once more: allowing it changes nothing about them. */
   retryBlocked(): void {
-    this.#store.sql(`UPDATE files SET stamp = NULL WHERE problems ->> '$[0].cause' = 'blocked'`).run();
+    // Earlier releases noted an evicted file as a failure, with the system's code.
+    this.#store
+      .sql(
+        `UPDATE files SET stamp = NULL
+         WHERE problems ->> '$[0].cause' = 'blocked' OR instr(problems ->> '$[0].message', ?)`,
+      )
+      .run(`(${EVICTED_CODE})`);
   }
 
   /** The paths of a source's files that have a problem of this cause. */

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import t from 'tap';
+import { Files } from '../../src/memory/files.ts';
 import { applicationsFolder } from '../../src/platform/assistant-folders.ts';
-import { refusalOf } from '../../src/platform/refusals.ts';
+import { privacyAdvice, refusalOf } from '../../src/platform/refusals.ts';
+import { Store } from '../../src/store/store.ts';
 import { Hosted, refusal } from '../support/in-process.js';
 import { Scratch } from '../support/scratch.js';
 import { hold, personOf } from './client-records.js';
@@ -64,8 +66,26 @@ t.test('a folder that the privacy settings of macOS block is refused as that', a
   syncBuiltinESMExports();
   t.match(await refusal(person.cli.ask('source add-root', { folder: dory.home })), {
     message: /is blocked by macOS/,
-    hint: /Privacy & Security/,
+    hint: `allow node (${fs.realpathSync(process.execPath)}) under`,
   });
+  t.match(privacyAdvice(true), 'allow Dory.app under');
+  t.notMatch(privacyAdvice(true), 'node');
+});
+
+t.test('a file that iCloud has evicted is blocked, and is tried again at the next start', async (t) => {
+  const code = 'Unknown system error -11';
+  const evicted = refusalOf({ code }, 'darwin');
+  t.match(evicted, { cause: 'blocked', message: /iCloud.*dory daemon install/ });
+
+  const store = new Store('unused', null);
+  t.teardown(() => store.close());
+  store.sql('PRAGMA foreign_keys = OFF').run();
+  const files = new Files(store);
+  const problems = { now: evicted, earlier: refusalOf({ code }, 'linux'), other: refusalOf({ code: 'EIO' }) };
+  for (const [path, problem] of Object.entries(problems))
+    files.save('notes', { path, stamp: '1', bookmark: null, problems: [problem] });
+  files.retryBlocked();
+  t.same(store.sql('SELECT path FROM files WHERE stamp IS NULL ORDER BY path').pluck().all(), ['earlier', 'now']);
 });
 
 t.test('discovery is for the person, and names what lies in the usual places', async (t) => {
