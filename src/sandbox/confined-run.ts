@@ -46,6 +46,8 @@ export class ConfinedRun {
     const script = `${CLOSE_INHERITED}; exec ${confined}${ON_LINUX && !atTerminal ? THROUGH_PIPES : ''}`;
     // Without --norc, bash reads a start-up file whenever its input is a socket.
     this.#child = spawn('bash', ['--norc', '-c', script], {
+      // The policy denies the runner's own folder, and every shell that starts in a denied folder prints an error.
+      cwd: '/',
       env: { ...plan.secrets, ...process.env },
       stdio: ['inherit', output, output, 'pipe'],
       detached: true,

@@ -35,7 +35,8 @@ for path in "\${hidden[@]}"; do [[ $path == "$top"/* ]] && inside+=("\${path#"$t
 plumb() { "$git" -C "$top" --git-dir="$folder" --work-tree="$top" --literal-pathspecs "$@"; }
 [ \${#inside[@]} -gt 0 ] && [ -n "$(plumb ls-files -- "\${inside[@]}")" ] || exec "$git" "$@"
 
-scratch=$(mktemp -d) || exit 128
+# Without a template, Apple's mktemp ignores TMPDIR.
+scratch=$(mktemp -d "\${TMPDIR:-$HOME}/git.XXXXXX") || exit 128
 trap 'rm -rf "$scratch"' EXIT
 cp -p "$folder/index" "$scratch/index" && cp "$scratch/index" "$scratch/original" || exit 128
 export GIT_INDEX_FILE=$scratch/index

@@ -16,6 +16,13 @@ const MAC_DATA = [
   ...['folders', 'root', 'tmp', 'mail', 'log'].map((name) => `/private/var/${name}`),
 ];
 
+/**
+ * Apple's bash, which is also its sh, ignores TMPDIR for a here-document. It makes one in /var/tmp if it finds that
+ * folder writable. The folder is given as a pattern, because a plain path would open all that lies beneath it.
+ */
+const HERE_DOCUMENTS = ON_LINUX ? [] : ['/private/var/tmp/sh-thd-*'];
+const HERE_DOCUMENT_FOLDER = ON_LINUX ? [] : ['/private/var/tm[p]'];
+
 /** The engine lets every command write here, and Claude Code keeps its own scratch files in it. */
 const ENGINE_SCRATCH = ON_LINUX ? '/tmp/claude' : '/private/tmp/claude';
 
@@ -73,9 +80,10 @@ export function filesystemPolicy(plan: RunPlan, engineFiles: string[]): SandboxR
       ...writable,
       disk.home,
       disk.gate,
+      ...HERE_DOCUMENTS,
       ...(sshSocket ? [sshSocket] : []),
     ],
-    allowWrite: [disk.home, ...writable],
+    allowWrite: [disk.home, ...writable, ...HERE_DOCUMENT_FOLDER, ...HERE_DOCUMENTS],
     denyWrite: [
       ENGINE_SCRATCH,
       ...readable.filter(within(writable)),
