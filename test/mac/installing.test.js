@@ -12,10 +12,13 @@ import { copyOfPackage, hostedOnMac, LIBRARY } from '../support/mac.js';
 import { ROOT, Scratch } from '../support/scratch.js';
 import { atTerminal } from '../support/terminal.js';
 
-const SWIFT = `while [ "$1" != --scratch-path ]; do shift; done
-mkdir -p "$2/release"; cd "$2/release"; touch libDoryMac.so libDoryMac.dylib
+const SWIFT = `all=$*; while [ "$1" != --scratch-path ]; do shift; done
+case $all in *"--build-system native"*) bin=$2/triple/release ;; *) bin=$2/out/Products/Release ;; esac
+case $all in *--show-bin-path) echo "$bin"; exit ;; esac
+mkdir -p "$bin"; cd "$bin"; touch libDoryMac.so libDoryMac.dylib
 printf '#!/bin/sh\\necho "Dory $*" >>"$HOME/calls"\\n' >DoryApp; chmod +x DoryApp`;
 const BROKEN_SWIFT = 'echo "Enclave.swift:3:1: error: no such module"; exit 1';
+const BUILDS = /^swift(?!.*--show-bin-path)/;
 const TOOLS = {
   'xcode-select': '',
   swift: SWIFT,
@@ -75,6 +78,14 @@ await t.test('without a working Swift library Dory installs, takes a passphrase,
   }
 });
 
+await t.test("where Swift's default build system does not start, the older one builds the library", async (t) => {
+  const complaint = 'error: SessionFailedError(error: Could not initialize build system, diagnostics: [])';
+  const swift = `case $* in *"--build-system native"*) ;; *) echo '${complaint}' >&2; exit 1 ;; esac\n${SWIFT}`;
+  const scratch = machine(t, { swift });
+  t.equal(scratch.run(process.execPath, join(ROOT, 'native/build-library.js'), scratch.path('built')).stderr, '');
+  t.same(readdirSync(scratch.path('built')), [LIBRARY.split('/').at(-1)]);
+});
+
 await t.test('a prebuilt addon is used only from beside Dory, and at the same version', async (t) => {
   const copy = copyOfPackage('node_modules/dory');
   const scratch = machine(t);
@@ -102,7 +113,7 @@ await t.test('Dory.app', async (t) => {
     const [app, paths] = [scratch.path('Applications/Dory.app'), doryPaths(scratch.env)];
     t.same(await installApp(paths, scratch.host), { state: 'built', path: app, reason: null });
     t.match(await installApp(paths, scratch.host), { state: 'built' });
-    t.equal(scratch.calls(/^swift/).length, 1);
+    t.equal(scratch.calls(BUILDS).length, 1);
 
     const plist = (path) => {
       const toJson = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
@@ -113,7 +124,7 @@ await t.test('Dory.app', async (t) => {
       CFBundleURLTypes: [{ CFBundleURLSchemes: ['dory'] }],
     });
     const agent = plist('Library/LaunchAgents/dev.dory.doryd.plist');
-    t.equal(agent.Label, 'dev.dory.doryd');
+    t.hasStrict(agent, { Label: 'dev.dory.doryd', MaterializeDatalessFiles: true });
     t.ok(existsSync(join(app, agent.BundleProgram)) && existsSync(join(paths.home, 'bin/doryd')));
 
     t.equal(await removeApp(scratch.host), app);
@@ -133,7 +144,7 @@ await t.test('Dory.app', async (t) => {
     cpSync(own, scratch.path('Shared/Dory.app'), { recursive: true });
     scratch.write('Shared/Dory.app/signed', '');
     t.match(await installApp(paths, scratch.host), { state: 'signed', path: scratch.path('Shared/Dory.app') });
-    t.equal(scratch.calls(/^swift/).length, 2);
+    t.equal(scratch.calls(BUILDS).length, 2);
   });
 
   await t.test("leaves another maker's app alone, and every other system", async (t) => {
