@@ -118,7 +118,13 @@ async function exchange(
 export async function complete(lane: Lane, prompt: Prompt, cancel: AbortSignal): Promise<Completion> {
   const { path, request, completion } = dialectOf(lane);
   const body = request(lane, lane.model, prompt, lane.replyTokens);
-  return completion(await exchange(lane, path, body, lane.timeoutMs, cancel));
+  const send = async (sent: object): Promise<Completion> =>
+    completion(await exchange(lane, path, sent, lane.timeoutMs, cancel));
+  if (lane.kind !== 'ollama') return send(body);
+  // Ollama has a model think unless told not to, which spends the reply's tokens. Older versions refuse the value.
+  return send({ ...body, reasoning_effort: 'none' }).catch((failure: LaneFailure) =>
+    failure.body.details.status === 400 ? send(body) : Promise.reject(failure),
+  );
 }
 
 /** The names of the server's models. It costs no tokens and sends no memory. */

@@ -401,3 +401,16 @@ t.test('ask answers with citations that are in what was sent', async (t) => {
   t.match(await refusal(person('ask', { question: 'Did Zed Quill move the osprey API?' })), { message: /never-say/ });
   t.same(mock.calls, []);
 });
+
+t.test('only Ollama is told not to think, and one that refuses that is asked without it', async (t) => {
+  const efforts = async (kind, reply) => {
+    await scene(['The ferry leaves at noon.'], reply, { kind });
+    await idle();
+    t.hasStrict(await person('improve'), { read: 1, stopped: 'done' });
+    return mock.calls.map(({ body }) => body.reasoning_effort);
+  };
+  t.strictSame(await efforts('openai', faithful), [undefined]);
+  t.strictSame(await efforts('ollama', faithful), ['none']);
+  const older = (call) => (call.body.reasoning_effort ? { status: 400 } : faithful(call));
+  t.strictSame(await efforts('ollama', older), ['none', undefined]);
+});

@@ -7,7 +7,7 @@ import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
-import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
+import { EMBEDDING_MODEL, RERANKING_MODEL } from '../../src/models/catalogue.ts';
 import { Embedder } from '../../src/models/embedder.ts';
 import { fetchModel, modelIsPresent, modelPath } from '../../src/models/model-files.ts';
 import { Reranker } from '../../src/models/reranker.ts';
@@ -30,6 +30,10 @@ const toy = (name) => ({
   revision: 'abc123',
   tokenizer: pin('tokenizer.json', TOKENIZER),
   weights: pin('onnx/w.onnx', WEIGHTS),
+});
+
+t.test('every model is pinned to a commit, which no later change on the hub can move', async (t) => {
+  for (const { name, revision } of [EMBEDDING_MODEL, RERANKING_MODEL]) t.match(revision, /^[0-9a-f]{40}$/, name);
 });
 
 /** How the mock hub sends each toy model's weights. */
