@@ -341,3 +341,21 @@ t.test('repair keeps what the person tightened, and uninstall what they wrote', 
   s.write('.codex/hooks.json', JSON.stringify(hooks));
   t.match((await s.ask('setup codex --uninstall')).notes.join(), /trust again/);
 });
+
+t.test("opencode's rules go into AGENTS.md, unless a new one would hide CLAUDE.md", async (t) => {
+  const s = scratch(t);
+  const machine = { paths: doryPaths(s.env), env: { HOME: s.home } };
+  const at = (name) => `.config/opencode/${name}`;
+  const setUpAs = () => {
+    setUp('opencode', machine);
+    const files = ['AGENTS.md', 'dory.md'].filter((name) => fs.existsSync(s.path(at(name))));
+    t.match(read(s, at(files[0])), 'dory_recall');
+    return [files, parse(read(s, at('opencode.json'))).instructions];
+  };
+  s.write('.claude/CLAUDE.md', 'Be brief.\n');
+  t.same(setUpAs(), [['dory.md'], [s.path(at('dory.md'))]]);
+  fs.rmSync(s.path('.claude'), { recursive: true });
+  t.same(setUpAs(), [['AGENTS.md'], undefined], 'the earlier file and its listing go');
+  s.write('.claude/CLAUDE.md', 'Be brief.\n');
+  t.same(setUpAs(), [['AGENTS.md'], undefined]);
+});

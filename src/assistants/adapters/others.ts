@@ -57,21 +57,25 @@ export const OPENCODE: Adapter = {
   configs(site) {
     const { command, args, env } = serverOf(site);
     const commented = join(site.folder, 'opencode.jsonc');
-    // A new AGENTS.md would hide the CLAUDE.md that opencode otherwise falls back on.
-    const rules = join(site.folder, 'dory.md');
+    const agents = join(site.folder, 'AGENTS.md');
+    // opencode 2 may load no other file, but a new AGENTS.md would hide the CLAUDE.md that opencode 1 falls back on.
+    const wouldHide = !existsSync(agents) && existsSync(join(site.places.HOME, '.claude', 'CLAUDE.md'));
+    const rules = wouldHide ? join(site.folder, 'dory.md') : agents;
+    const listing: JsonEdit[] = wouldHide ? [{ kind: 'item', part: 'rules', at: ['instructions'], value: rules }] : [];
     const value = { type: 'local', command: [command, ...args], environment: env };
     return [
       json(
         existsSync(commented) ? commented : join(site.folder, 'opencode.json'),
         'loose',
         { kind: 'entry', part: 'server', at: ['mcp', 'dory'], value },
-        { kind: 'item', part: 'rules', at: ['instructions'], value: rules },
+        ...listing,
       ),
       rulesIn(rules),
       skillIn(site.folder, site),
     ];
   },
   restart: 'Start opencode again.',
+  note: "If Dory's rules are in dory.md, opencode 2 may not load them: create AGENTS.md beside it, and run this again.",
 };
 
 const WORKSPACE_SECTION = `## The workspace
