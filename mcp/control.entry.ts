@@ -9,6 +9,7 @@ import type { Envelope } from '../src/contract/wire.ts';
 import { VERSION } from '../src/platform/package-files.ts';
 import { argumentName, withoutEmpty } from './arguments.ts';
 import { serveWhileWanted } from './stdio.ts';
+import { unknownTool } from './unknown-tool.ts';
 
 interface ToolResult {
   answer?: Envelope;
@@ -19,6 +20,8 @@ type Runner = (verb: VerbName, input: Record<string, unknown>, cancel: AbortSign
 const INSTRUCTIONS =
   "These tools inspect Dory, the daemon that keeps the person's memory. Only those that run a command in a sandbox change anything. " +
   'Start with dory.agent_guide. A remedy is a command for a shell; pass on those marked requires_human.';
+
+const TOOLS_TEXT = `This server's tools are ${Object.keys(CONTROL_TOOLS).join(', ')}.`;
 
 function propertyOf({
   summary,
@@ -54,16 +57,11 @@ function listed([name, tool]: [string, ControlTool]): Tool {
 async function call(
   run: Runner,
   readOnly: boolean,
-  name: string,
+  [name, tool]: [string, ControlTool],
   given: Record<string, unknown>,
   cancel: AbortSignal,
 ): Promise<ToolResult> {
-  const tool = Object.hasOwn(CONTROL_TOOLS, name) ? CONTROL_TOOLS[name] : undefined;
-  const aboutContainers = /container/.test(`${name} ${given.target}`);
-  if (!tool || aboutContainers) {
-    const tools = `This server's tools are ${Object.keys(CONTROL_TOOLS).join(', ')}.`;
-    throw new DoryError('OPERATION_REFUSED', aboutContainers ? `${NO_CONTAINERS} ${tools}` : tools);
-  }
+  if (/container/.test(`${given.target}`)) throw new DoryError('OPERATION_REFUSED', `${NO_CONTAINERS} ${TOOLS_TEXT}`);
   if (readOnly && !isReadOnly(tool))
     throw new DoryError('OPERATION_REFUSED', `${name} is blocked: this server was started with --read-only.`);
   const { target, ...input } = readValues(tool.parameters, withoutEmpty(given), argumentName);
@@ -87,11 +85,13 @@ export function control(run: Runner, readOnly: boolean): Promise<void> {
     const { server } = mcp;
     server.registerCapabilities({ tools: {} });
     server.setRequestHandler('tools/list', () => ({ tools: offered.map(listed) }));
-    server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
-      call(run, readOnly, params.name, params.arguments ?? {}, mcpReq.signal)
+    server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
+      const called = Object.entries(CONTROL_TOOLS).find(([name]) => name === params.name);
+      if (!called) throw unknownTool(/container/.test(params.name) ? `${NO_CONTAINERS} ${TOOLS_TEXT}` : TOOLS_TEXT);
+      return call(run, readOnly, called, params.arguments ?? {}, mcpReq.signal)
         .catch((error: unknown) => ({ error: asDoryError(error) }))
-        .then(resultOf),
-    );
+        .then(resultOf);
+    });
     return mcp;
   });
 }

@@ -10,7 +10,8 @@ import { capsuleText } from '../src/contract/capsule-text.ts';
 import { asDoryError } from '../src/contract/errors.ts';
 import { plainJson } from '../src/contract/plain-text.ts';
 import { VERSION } from '../src/platform/package-files.ts';
-import { callTool, listTools, openedText } from './tools.ts';
+import { callTool, isTool, listTools, openedText, toolsText } from './tools.ts';
+import { unknownTool } from './unknown-tool.ts';
 
 const TEXT = 'text/plain';
 
@@ -65,15 +66,16 @@ export function createServer(clientNamed: (clientName: string | undefined) => Cl
 
   server.setRequestHandler('tools/list', () => ({ tools: listTools(readOnly) }));
   // Results are text alone, because Claude Code and Codex show the model only the structured content if there is any.
-  server.setRequestHandler('tools/call', ({ params }, context) =>
-    callTool(clientFor(context), readOnly, params.name, params.arguments ?? {}).then(
+  server.setRequestHandler('tools/call', ({ params }, context) => {
+    if (!isTool(params.name)) throw unknownTool(toolsText(readOnly));
+    return callTool(clientFor(context), readOnly, params.name, params.arguments ?? {}).then(
       (text) => ({ content: [{ type: 'text' as const, text }] }),
       (error) => ({
         isError: true,
         content: [{ type: 'text' as const, text: plainJson({ error: asDoryError(error).body }) }],
       }),
-    ),
-  );
+    );
+  });
   server.setRequestHandler('resources/list', () => ({ resources: RESOURCES }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: RESOURCE_TEMPLATES }));
   server.setRequestHandler('resources/read', async ({ params }, context) => {

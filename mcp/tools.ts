@@ -142,6 +142,15 @@ export function listTools(readOnly: boolean): Tool[] {
   });
 }
 
+export function isTool(name: string): boolean {
+  return Object.hasOwn(TOOLS, name);
+}
+
+export function toolsText(readOnly: boolean): string {
+  const names = offered(readOnly).map(([name]) => name);
+  return `This server's tools are ${names.join(', ')}.`;
+}
+
 /** Arguments are checked here and not by the SDK, so that a wrong one is a `dory-error/2` like any other. */
 export async function callTool(
   client: Client,
@@ -149,9 +158,8 @@ export async function callTool(
   name: string,
   given: Record<string, unknown>,
 ): Promise<string> {
-  const tools = new Map(offered(readOnly));
-  const called = tools.get(name);
-  if (!called) throw new DoryError('OPERATION_REFUSED', `This server's tools are ${[...tools.keys()].join(', ')}.`);
+  const called = new Map(offered(readOnly)).get(name);
+  if (!called) throw new DoryError('OPERATION_REFUSED', toolsText(readOnly));
   if (Object.keys(given).some((key) => !called.offers.includes(key))) {
     throw new DoryError('CLI_USAGE', `${name} takes only: ${called.offers.join(', ')}.`);
   }

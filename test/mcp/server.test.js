@@ -57,6 +57,11 @@ t.test('there are four tools and four resources; --read-only leaves the two tool
   t.equal((await reader.call('remember_this', { text: 'planted' })).error.code, 'OPERATION_REFUSED');
 });
 
+t.test('a tool that does not exist is an error of the protocol', async (t) => {
+  for (const name of ['dory_forget', 'constructor'])
+    await t.rejects(claude.callTool({ name, arguments: {} }), { code: -32602, message: /tools are dory_recall/ });
+});
+
 t.test('a recall is a dated, attributed capsule, on record, whose lines can be opened', async (t) => {
   const { text, handles } = await claude.call('dory_recall', { question: 'Fastify' });
   const [, ref] =

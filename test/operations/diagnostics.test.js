@@ -286,6 +286,8 @@ t.test('the control server offers the tools that read to a real client', async (
   t.match(await call('wait', { target: 'memory', until: 'stopped' }), { error: { code: 'CLI_USAGE' } });
   t.match(await call('events', { follow: true }), { error: { code: 'CLI_USAGE' } });
   t.match(await call('machine_exec'), { error: { code: 'OPERATION_REFUSED', message: /--read-only/ } });
+  await t.rejects(call('nothing'), { code: -32602, message: /tools are dory.agent_guide/ });
+  await t.rejects(call('container_list'), { code: -32602, message: /containers/ });
 
   const abort = new AbortController();
   const waiting = call(
