@@ -8,7 +8,14 @@ import { Store } from '../store/store.ts';
 import { backupKey } from './backups/backup-file.ts';
 import { Shelf } from './backups/shelf.ts';
 import { CARDS, pinOf } from './cards/pinned-cards.ts';
-import { answersPromptly, fetchKey, isKeychainWait, type KeptKey, keychainUnavailable } from './keeper.ts';
+import {
+  answersPromptly,
+  fetchKey,
+  isKeychainWait,
+  type KeptKey,
+  keychainUnavailable,
+  keyForNewStore,
+} from './keeper.ts';
 import { finishChanges, openStore } from './opening.ts';
 import { Unlocker } from './presence.ts';
 import { carrySettings } from './restore/settings.ts';
@@ -93,7 +100,9 @@ export class Custody {
   async open(given: Keys | null): Promise<OpenedStore> {
     const paths = this.#paths;
     const kept = given ?? withPrevious(paths, await this.#fetch());
-    const { keys, setback } = await finishChanges(paths, kept, this.shelf);
+    const { keys: found, setback } = await finishChanges(paths, kept, this.shelf);
+    const inUse = statSync(paths.store, { throwIfNoEntry: false })?.size || this.shelf.own(everyKey(found)).length;
+    const keys = given || inUse ? found : { ...(await keyForNewStore(paths, found)), previous: null };
     this.keys = keys;
     await deleteRetired(paths);
     return { ...(await openStore(paths, keys, this.shelf)), setback };

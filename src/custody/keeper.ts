@@ -15,6 +15,8 @@ export type Keeper = { protection: 'file' } | { protection: 'keychain'; account:
 export interface KeptKey {
   key: Buffer;
   keeper: Keeper;
+  /** Set on a key that this process made, under which nothing can have been stored before. */
+  isNew?: true;
 }
 
 const KEYCHAIN_CAUSES = {
@@ -87,9 +89,19 @@ export async function keep(paths: Paths, { key, keeper }: KeptKey): Promise<void
 }
 
 export async function firstKey(paths: Paths, keeper: Keeper): Promise<KeptKey> {
-  const kept = { key: randomBytes(KEY_BYTES), keeper };
+  const kept: KeptKey = { key: randomBytes(KEY_BYTES), keeper, isNew: true };
   await keep(paths, kept);
   return kept;
+}
+
+/**
+ * The key to begin a store with. Any program can write a store.key that names the person's Keychain item, and would
+ * be handed that key by a store that it enrolled in. So the item is left alone, and its record is kept in store.key.old.
+ */
+export async function keyForNewStore(paths: Paths, kept: KeptKey): Promise<KeptKey> {
+  if (kept.isNew || kept.keeper.protection !== 'keychain') return kept;
+  writeDurably(`${paths.key}.old`, readFileSync(paths.key, 'utf8'));
+  return firstKey(paths, newKeychainItem());
 }
 
 /** The store key, where it can be had without the person. Only a missing key with no store makes a new one. */

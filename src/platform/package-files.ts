@@ -55,5 +55,3 @@ export function installedBuild(): string | undefined {
  */
 export const SQLITE_DRIVER: string =
   Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3-prebuilt' : 'better-sqlite3';
-
-export const isRelease: boolean = false;

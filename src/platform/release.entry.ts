@@ -65,6 +65,9 @@ function shedVariables(): void {
   );
 }
 
+// A dependency that asks for an optional package would otherwise have Node look for it on disk.
+Object.assign(process.getBuiltinModule('node:module') as object, { createRequire: () => load });
+
 const program = isMainThread ? programOfArguments() : (process.argv[2] as string);
 if (program === 'doryd') shedVariables();
 load(program);

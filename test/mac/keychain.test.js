@@ -1,6 +1,6 @@
 // A Keychain that shows a dialog or keeps an item, as it does once another binary has taken doryd's place.
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import t from 'tap';
 import { keyFindings } from '../../src/client/findings/custody.ts';
 import { DIALOG_MS, keeperOnFile } from '../../src/custody/keeper.ts';
@@ -110,4 +110,19 @@ await t.test('the item in use is never deleted as a retired one', async (t) => {
   writeFileSync(paths.retiredKeys, `${keeperOnFile(paths).account}\n`);
   await dory.restart();
   t.same([mac.keychain.size, undeleted(await ask(dory, 'keys status'))], [1, []]);
+});
+
+await t.test('a new store is never begun under the key of an item that was there', async (t) => {
+  for (const emptied of [() => rmSync(paths.store), () => writeFileSync(paths.store, '')]) {
+    const { account } = keeperOnFile(paths);
+    const secret = Buffer.from(mac.keychain.get(account));
+    await dory.stop();
+    emptied();
+    rmSync(paths.backups, { recursive: true, force: true });
+    await dory.start();
+    t.match(await ask(dory, 'keys status'), { state: 'open', protection: 'keychain' });
+    t.notSame(mac.keychain.get(keeperOnFile(paths).account), secret);
+    t.same(mac.keychain.get(account), secret);
+    t.match(readFileSync(`${paths.key}.old`, 'utf8'), account);
+  }
 });

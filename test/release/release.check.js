@@ -91,6 +91,18 @@ t.test('it runs only Dory', async (t) => {
     [],
     'no script lies outside the executable',
   );
+  // The mail reader has a dependency that asks for this package if it can have it.
+  machine.write(
+    '.node_modules/re2',
+    `require('fs').writeFileSync(${JSON.stringify(join(machine.home, 'planted'))}, '')`,
+  );
+  machine.write(
+    'in.mbox',
+    'From a@example.test Mon Jan  5 10:00:00 2026\nFrom: a@example.test\nSubject: Hi\n\nThe lease ends in May.\n',
+  );
+  t.match(await machine.person('import in.mbox'), { code: 0 });
+  await machine.dory('wait memory --until idle --timeout 120');
+  t.notOk(existsSync(join(machine.home, 'planted')), 'no package is loaded from disk');
   if (ON_MAC) return;
   const { pid } = JSON.parse(stdout);
   t.notMatch(readFileSync(`/proc/${pid}/environ`, 'utf8'), 'NODE_');
