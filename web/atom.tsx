@@ -143,10 +143,11 @@ function Details({ atom, onGone }: { atom: Why; onGone(): void }): JSX.Element {
   const { atom_id: atomId, origin, undoable, later_version } = atom;
   const source = useAnswer('source status', {}).answer?.sources.find(({ source_id }) => source_id === origin.source);
   if (correcting) return <Correction atom={atom} onEnd={() => setCorrecting(false)} />;
-  const erased = ({ backups_holding }: Answer<'forget'>): string =>
-    backups_holding.length > 0
+  const erased = ({ backups_holding, bundles_holding }: Answer<'forget'>): string =>
+    (backups_holding.length > 0
       ? `Erased. It is still in ${counted(backups_holding.length, 'backup')}.`
-      : 'Erased, also from the backups.';
+      : 'Erased, also from the backups.') +
+    (bundles_holding.length > 0 ? ` It may be in ${counted(bundles_holding.length, 'bundle')} of a sandbox.` : '');
   const forget = async (): Promise<void> => {
     if (!(await change('forget', { atomId, purgeBackups }, erased))) return;
     dispatchEvent(new CustomEvent(ERASED, { detail: atomId }));

@@ -4,7 +4,7 @@ import { dayAndTime, paragraphs, type Renderers, table } from './layout.ts';
 
 const CHECKS = { sound: 'sound', damaged: 'damaged', needs_card: 'under another key' };
 
-function size(bytes: number): string {
+export function size(bytes: number): string {
   return `${(bytes / 1e6).toFixed(1)} MB`;
 }
 

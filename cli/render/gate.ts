@@ -94,13 +94,17 @@ export const GATE_RENDERERS: Renderers<keyof typeof GATE_ANSWERS> = {
       ...withheld.map((each) => `${each.atoms} withheld ${withholdingText(each)}.`),
     ),
   'dory-cli-relabel/1': ({ loosened }) => `Loosened the labels of ${counted(loosened, 'atom')}.`,
-  'dory-cli-forget/1': ({ erased, questions_erased, backups_holding, backups_purged }) =>
+  'dory-cli-forget/1': ({ erased, questions_erased, backups_holding, backups_purged, ...sandboxes }) =>
     paragraphs(
       `Erased ${counted(erased, 'atom')} and ${counted(questions_erased, 'question')}.`,
       backups_purged.length > 0 &&
         `Deleted ${counted(backups_purged.length, 'backup')} that held it. Copies that you made elsewhere still do.`,
       backups_holding.length > 0 &&
         `It is still in ${counted(backups_holding.length, 'backup')} that Dory could not rewrite. To delete it there too:\n  dory backup create\n  dory backup remove ${backups_holding.join(' ')}`,
+      sandboxes.bundles_purged.length > 0 &&
+        `Deleted ${counted(sandboxes.bundles_purged.length, 'bundle')} of sandboxes that had been told it. Their own homes may still hold it.`,
+      sandboxes.bundles_holding.length > 0 &&
+        `A sandbox had been told it, so its home and its bundles may hold it. To delete those bundles:${sandboxes.bundles_holding.map((id) => `\n  dory machine backup remove ${id}`).join('')}`,
     ),
   'dory-mcp-note/1': () => 'Noted.',
 };

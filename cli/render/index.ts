@@ -15,6 +15,7 @@ import { INSTALLATION_RENDERERS } from './installation.ts';
 import { KEY_RENDERERS } from './keys.ts';
 import { LANE_RENDERERS } from './lanes.ts';
 import { paragraphs, type Renderers } from './layout.ts';
+import { MACHINE_BACKUP_RENDERERS } from './machine-backups.ts';
 import { ONBOARDING_RENDERERS } from './onboarding.ts';
 import { OPERATION_RENDERERS } from './operations.ts';
 import { PROJECTION_RENDERERS } from './projections.ts';
@@ -36,6 +37,7 @@ const RENDERERS: Renderers<Contract> = {
   ...ONBOARDING_RENDERERS,
   ...PROJECTION_RENDERERS,
   ...SANDBOX_RENDERERS,
+  ...MACHINE_BACKUP_RENDERERS,
   ...REMOTE_RENDERERS,
   ...APP_RENDERERS,
   ...SHELL_RENDERERS,

@@ -25,6 +25,7 @@ const OWN_FILES: Record<string, RegExp> = {
   setup: /^backups$|\.[0-9a-f]{8}\.json$/,
   support: /^dory-support-/,
   sandboxes: /^sbx_/,
+  'machine-backups': /^mbk_/,
   '.': /^(store\.(db|key|restored|set-aside)|doryd\.(sock|lock|pid|log)|ledger\.head|recovery\.json|update\.(json|tgz))\b/,
 };
 

@@ -6,7 +6,7 @@ import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import type { Sandbox } from './records.ts';
 
-const NOTHING: Grants = { mounts: [], network: { mode: 'none', allow: [] }, assistant: null, project: null };
+export const NO_GRANTS: Grants = { mounts: [], network: { mode: 'none', allow: [] }, assistant: null, project: null };
 
 function covers(allowed: Grants, asked: Grants): boolean {
   const { mounts, network, assistant, project } = asked;
@@ -49,7 +49,7 @@ export class ControlAllowances {
    */
   covering(asked: Grants, machine: Sandbox | null): Allowance | undefined {
     const byGrants = machine?.terms.forControl ?? true;
-    return [{ allowance_id: null, machine: null, ...NOTHING }, ...this.all()].find((allowance) =>
+    return [{ allowance_id: null, machine: null, ...NO_GRANTS }, ...this.all()].find((allowance) =>
       allowance.machine === null ? byGrants && covers(allowance, asked) : allowance.machine === machine?.name,
     );
   }

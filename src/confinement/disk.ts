@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, renameSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { DoryError } from '../contract/errors.ts';
 import { failureOf } from '../platform/processes.ts';
 import { type Disk, GLOB_MARKS, pathsInside } from '../sandbox/places.ts';
 
 const SYSTEM = { PATH: '/usr/bin:/bin' };
 
-/** The only time that anything outside writes into a sandbox's home. */
+/** The only time that anything outside writes into a sandbox's home. A restore writes a new one beside it. */
 export function makeDisk(disk: Disk): void {
   if (disk.folder.search(GLOB_MARKS) >= 0)
     throw new DoryError('SANDBOX_CANNOT_HONOUR', 'The engine would read * ? [ and ] in DORY_HOME as a pattern.');
@@ -23,6 +24,11 @@ export async function removeTree(folder: string): Promise<void> {
   await failureOf('chmod', ['-R', 'u+rwX', folder], SYSTEM);
   if (await failureOf('rm', ['-rf', folder], SYSTEM))
     throw new DoryError('OPERATION_REFUSED', "A sandbox's files could not be deleted.");
+}
+
+/** Where a home is put together before it takes the place of the sandbox's own. No command can see it. */
+export function incomingHome({ folder }: Disk): string {
+  return join(folder, 'incoming');
 }
 
 export async function takeSnapshot({ home, snapshot }: Disk): Promise<void> {

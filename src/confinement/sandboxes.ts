@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import type { LastRun } from '../contract/answers/sandboxes.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import type { Ending } from '../contract/sandbox-words.ts';
@@ -9,7 +9,7 @@ import type { Paths } from '../platform/paths.ts';
 import { type Disk, diskOf, disksFolder } from '../sandbox/places.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { makeDisk, removeTree, restoreSnapshot, takeSnapshot } from './disk.ts';
+import { incomingHome, makeDisk, removeTree, restoreSnapshot, takeSnapshot } from './disk.ts';
 import { type Sandbox, SandboxRecords } from './records.ts';
 import type { SandboxTerms } from './terms.ts';
 
@@ -30,6 +30,10 @@ const SWEEP_MS = 5000;
 /** A sandbox's id is short because it is part of a socket's path, whose length the system limits. */
 const ID_LENGTH = 12;
 
+function stopping(): DoryError {
+  return new DoryError('DAEMON_NOT_READY', 'doryd is stopping.');
+}
+
 /** The life of each sandbox. The daemon starts no command and signals no pid: callers ask it whether to go on. */
 export class Sandboxes {
   readonly records: SandboxRecords;
@@ -43,6 +47,8 @@ export class Sandboxes {
   /** By run: when its caller was last there, or Infinity while it is. */
   readonly #seen = new Map<string, number>();
   readonly #ending = new Map<string, Ending>();
+  /** The sandboxes whose files are being backed up or restored, each with the way to cut that short. */
+  readonly #held = new Map<string, AbortController>();
   #work: Promise<unknown> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
   #stopped = false;
@@ -66,6 +72,7 @@ export class Sandboxes {
   async stop(): Promise<void> {
     this.#stopped = true;
     clearTimeout(this.#timer);
+    for (const hold of this.#held.values()) hold.abort(stopping());
     this.changes.notify();
     await this.#work;
     await Promise.all([...this.#endpoints.values()].map((close) => close()));
@@ -77,10 +84,13 @@ export class Sandboxes {
     return { id: newId('sbx').slice(0, ID_LENGTH), name, terms, createdAt, expiresAt, lastRun: null };
   }
 
-  /** Gives the id of the new run. */
-  begin(sandbox: Sandbox, isNew: boolean, rollback: boolean): Promise<string> {
-    return this.#inTurn(async () => {
-      const { id, name } = sandbox;
+  /** Gives the id of the new run, once no backup or restore holds the sandbox. */
+  async begin(sandbox: Sandbox, isNew: boolean, rollback: boolean): Promise<string> {
+    const { id, name } = sandbox;
+    await this.#released(id);
+    const begun = await this.#inTurn(async () => {
+      if (this.#held.has(id)) return null;
+      if (this.#ending.has(id)) throw new DoryError('NOT_FOUND', 'That sandbox is being deleted.');
       const disk = this.#disk(id);
       if (isNew) this.#add(sandbox);
       const shared = this.records.runsOf(this.records.get(id).id).length > 0;
@@ -95,6 +105,53 @@ export class Sandboxes {
       this.#parts.log.note('sandbox run began', { sandbox: id, network: sandbox.terms.grants.network.mode });
       return run;
     });
+    return begun ?? this.begin(sandbox, isNew, rollback);
+  }
+
+  requireIdle(id: string): void {
+    if (this.records.runsOf(id).length === 0 && !this.#ending.has(id)) return;
+    throw new DoryError('SANDBOX_BUSY', 'A command is running in that sandbox.', {
+      remediation: [anyoneRuns('read', 'wait', 'machine', id, '--until', 'idle')],
+    });
+  }
+
+  /**
+   * Keeps commands out of one idle sandbox during `work`, while the others carry on. A kill, an expiry or a stop
+   * cancels the work, and waits for it to end. The caller takes one hold at a time.
+   */
+  async hold<Result>(id: string, work: (cancel: AbortSignal) => Promise<Result>): Promise<Result> {
+    const hold = new AbortController();
+    try {
+      await this.#inTurn(async () => {
+        await this.#settle(id);
+        this.requireIdle(id);
+        if (this.#stopped) throw stopping();
+        this.#held.set(id, hold);
+      });
+      return await work(hold.signal);
+    } finally {
+      this.#held.delete(id);
+      this.changes.notify();
+    }
+  }
+
+  /**
+   * Swaps the home of a held sandbox for the folder that `make` creates, and records `revived` if it had been deleted.
+   * The folder becomes the sandbox's snapshot in one step, so after a crash there is the old home or the whole new one.
+   */
+  async replaceHome(id: string, revived: Sandbox | null, make: (folder: string) => Promise<void>): Promise<void> {
+    const disk = this.#disk(id);
+    try {
+      mkdirSync(disk.folder, { recursive: true, mode: 0o700 });
+      await make(incomingHome(disk));
+      await this.#inTurn(async () => {
+        this.#held.get(id)?.signal.throwIfAborted();
+        renameSync(incomingHome(disk), disk.snapshot);
+        if (revived) this.#add(revived);
+      });
+    } finally {
+      if (!this.#stopped) await this.#inTurn(() => this.#settle(id));
+    }
   }
 
   /** Resolves once the run has to end, or with null if the caller or the daemon goes first. */
@@ -128,7 +185,9 @@ export class Sandboxes {
   async remove(id: string, why: 'killed' | 'expired'): Promise<void> {
     if (!this.#ending.has(id)) this.#parts.log.note(`sandbox ${why}`, { sandbox: id });
     this.#ending.set(id, why);
+    this.#held.get(id)?.abort(new DoryError('OPERATION_REFUSED', `The sandbox was deleted meanwhile (${why}).`));
     this.changes.notify();
+    await this.#released(id);
     await this.changes.until(() => this.#stopped || this.records.runsOf(id).length === 0, { ms: ENDING_MS });
     await this.#inTurn(async () => {
       for (const run of this.records.runsOf(id)) this.#seen.delete(run);
@@ -148,6 +207,10 @@ export class Sandboxes {
     const expired = this.#stopped ? [] : this.records.all().filter(({ expiresAt }) => (expiresAt ?? Infinity) <= now);
     await Promise.all(expired.map(({ id }) => this.remove(id, 'expired')));
     this.#schedule();
+  }
+
+  async #released(id: string): Promise<void> {
+    await this.changes.until(() => !this.#held.has(id));
   }
 
   #add(sandbox: Sandbox): void {
@@ -174,14 +237,16 @@ export class Sandboxes {
       this.records.drop(id);
       this.withSshAgent.delete(id);
       await removeTree(disk.folder);
-    } else if (runs.length === 0) await restoreSnapshot(disk);
-    else if (sandbox.terms.grants.assistant && !this.#endpoints.has(id))
+    } else if (runs.length === 0) {
+      await removeTree(incomingHome(disk));
+      await restoreSnapshot(disk);
+    } else if (sandbox.terms.grants.assistant && !this.#endpoints.has(id))
       this.#endpoints.set(id, await this.#parts.openEndpoint(disk.socket, id, sandbox.terms));
   }
 
   /** One change at a time, so that no run starts on files that are being copied or deleted. */
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.#stopped) return Promise.reject(new DoryError('DAEMON_NOT_READY', 'doryd is stopping.'));
+    if (this.#stopped) return Promise.reject(stopping());
     const done = this.#work.then(work).finally(() => {
       this.#schedule();
       this.changes.notify();

@@ -49,11 +49,16 @@ export function readGrants(
   };
 }
 
+/** A name must not pass for the id of a sandbox or of a bundle. */
+export function checkName(name: string, flag: string): void {
+  if (!ASSISTANT_NAME.test(name) || /^(sbx|mbk)_/.test(name))
+    throw new DoryError('CLI_USAGE', `${flag} takes small letters, digits, dots and dashes, like dev or api-2.`);
+}
+
 export function readTerms(paths: Paths, input: Input<'sandbox begin'>, audience: Audience): SandboxTerms {
   const { keep = false, name, elevated = false, forControl = false } = input;
   if (keep !== (name !== undefined)) throw new DoryError('CLI_USAGE', '--keep and --name go together.');
-  if (name !== undefined && (!ASSISTANT_NAME.test(name) || name.startsWith('sbx_')))
-    throw new DoryError('CLI_USAGE', '--name takes small letters, digits, dots and dashes, like dev or api-2.');
+  if (name !== undefined) checkName(name, '--name');
   if (elevated && input.network !== 'full') throw new DoryError('CLI_USAGE', '--elevated needs --network full.');
   if (elevated && !ON_LINUX)
     throw new DoryError('SANDBOX_CANNOT_HONOUR', '--elevated cannot be honoured: Seatbelt has no users of its own.');

@@ -208,7 +208,7 @@ const SANDBOX_ERRORS = {
     'refused',
     "The mount or destination would lead to the person's memory, or out of the sandbox.",
   ],
-  SANDBOX_BUSY: ['transient', 'A run with --rollback needs its sandbox to itself.'],
+  SANDBOX_BUSY: ['transient', 'A run with --rollback, a backup and a restore each need the sandbox to themselves.'],
   SANDBOX_VERB_REFUSED: ['refused', "A sandbox's endpoint only recalls, notes and keeps tasks, as its own assistant."],
 } as const satisfies ErrorCodes;
 

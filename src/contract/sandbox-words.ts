@@ -32,3 +32,26 @@ export function mountText({ source, target, mode }: { source: string; target: st
 export function networkText({ mode, allow }: { mode: (typeof NETWORK_MODES)[number]; allow: string[] }): string {
   return [...(mode === 'full' ? ['every public address'] : []), ...allow].join(', ') || 'none';
 }
+
+export const FREQUENCIES = ['hourly', 'daily', 'weekly'] as const;
+export type Frequency = (typeof FREQUENCIES)[number];
+
+/** Why a kept sandbox was backed up. */
+export const BUNDLE_REASONS = ['scheduled', 'requested', 'restore'] as const;
+export type BundleReason = (typeof BUNDLE_REASONS)[number];
+
+/** Why something in a sandbox's home is not in its bundle. */
+export const LEFT_OUT = ['special', 'linked_outside', 'unreadable', 'too_deep', 'too_sparse'] as const;
+export type LeftOut = (typeof LEFT_OUT)[number];
+
+const LEFT_OUT_TEXTS: Record<LeftOut, string> = {
+  special: 'sockets, pipes or devices',
+  linked_outside: 'files with a hard link outside the home',
+  unreadable: 'files or folders that their owner may not read',
+  too_deep: 'paths that are too long or too deep',
+  too_sparse: 'huge sparse files',
+};
+
+export function leftOutText(leftOut: readonly { reason: LeftOut; entries: number }[]): string {
+  return leftOut.map(({ reason, entries }) => `${LEFT_OUT_TEXTS[reason]} (${entries})`).join('; ');
+}

@@ -16,6 +16,7 @@ import { IMPORT_VERBS } from './verbs/imports.ts';
 import { INSTALLATION_VERBS } from './verbs/installation.ts';
 import { KEY_VERBS } from './verbs/keys.ts';
 import { LANE_VERBS } from './verbs/lanes.ts';
+import { MACHINE_BACKUP_VERBS } from './verbs/machine-backups.ts';
 import { MCP_VERBS } from './verbs/mcp.ts';
 import { ONBOARDING_VERBS } from './verbs/onboarding.ts';
 import { OPERATION_VERBS } from './verbs/operations.ts';
@@ -38,7 +39,7 @@ export const VERB_GROUPS = {
   'Use a language model': LANE_VERBS,
   'Decide what is said': GATE_VERBS,
   'Reach memory from elsewhere': REMOTE_VERBS,
-  'Confine an agent': SANDBOX_VERBS,
+  'Confine an agent': { ...SANDBOX_VERBS, ...MACHINE_BACKUP_VERBS },
   Approve: CONSENT_VERBS,
   'Keys and backups': { ...KEY_VERBS, ...BACKUP_VERBS },
   Operate: { ...OPERATION_VERBS, ...DIAGNOSTIC_VERBS, ...INSTALLATION_VERBS },

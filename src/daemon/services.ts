@@ -1,3 +1,4 @@
+import { MachineBackups } from '../confinement/backups/machine-backups.ts';
 import { ControlAllowances } from '../confinement/control-allowances.ts';
 import { Sandboxes } from '../confinement/sandboxes.ts';
 import { Approver } from '../consent/approver.ts';
@@ -88,6 +89,7 @@ export interface Services extends ShutServices {
   budget: Budget;
   laneWork: LaneWork;
   sandboxes: Sandboxes;
+  machineBackups: MachineBackups;
   controlAllowances: ControlAllowances;
   page: PageServer;
   remote: RemoteServer;
@@ -136,6 +138,7 @@ function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Par
 
   const reading = new Reading(core);
   const standing = new Standing(core);
+  const sandboxes = new Sandboxes({ ...core, openEndpoint: (...given) => openEndpoint(...given, vouch) });
   memory.transitions.follow(index, gate.rules, labelling, standing.tasks, core.intake.succession);
   return {
     ...{ ...core, labelling, reading, standing },
@@ -149,7 +152,8 @@ function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Par
     connections: new Connections(store, clock),
     budget: new Budget(store, clock),
     laneWork: new LaneWork(),
-    sandboxes: new Sandboxes({ ...core, openEndpoint: (socket, id, terms) => openEndpoint(socket, id, terms, vouch) }),
+    sandboxes,
+    machineBackups: new MachineBackups({ ...core, sandboxes }),
     controlAllowances: new ControlAllowances(store, clock),
     page: new PageServer(core, vouch),
     remote: new RemoteServer(core, vouch),
@@ -166,6 +170,7 @@ function startJobs(parts: Parts, closing: AbortSignal): void {
   void standing.tasks.follow(progress, closing, (error) => log.failure('reading tasks failed', error));
   void parts.projections.start(progress);
   parts.sandboxes.start();
+  parts.machineBackups.start().catch((error: unknown) => log.failure('machine backups stopped', error));
   parts.clockWatch.look();
   noteIdleness(parts, closing).catch((error: unknown) => log.failure('watching memory failed', error));
   void parts.remote.resume();
@@ -179,7 +184,7 @@ async function stopJobs(parts: Parts, closing: AbortController): Promise<void> {
   closing.abort();
   await parts.upgrading.stop();
   parts.connections.stop();
-  const jobs = [backups, watching, reading, sandboxes, labelling, erasing, models];
+  const jobs = [backups, watching, reading, parts.machineBackups, sandboxes, labelling, erasing, models];
   await Promise.all([...jobs.map((job) => job.stop()), parts.laneWork.settled()]);
   parts.projections.stop();
   parts.gate.ledger.saveHead();

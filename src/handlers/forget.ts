@@ -1,3 +1,4 @@
+import type { MachineBackups } from '../confinement/backups/machine-backups.ts';
 import { DoryError } from '../contract/errors.ts';
 import { counted, localDay, plainJson } from '../contract/plain-text.ts';
 import type { Answer } from '../contract/verb-table.ts';
@@ -34,6 +35,7 @@ interface Needs {
   reading: Reading;
   watching: Watching;
   backups: Backups;
+  machineBackups: MachineBackups;
 }
 
 const FOR_GOOD =
@@ -134,6 +136,8 @@ export const FORGET_HANDLERS: Handlers<'forget', Needs> = {
     propose(needs, call) {
       const proposal = describe(needs, call);
       const purge = call.input.purgeBackups ? ['Delete every backup that holds it, after taking a new one.'] : [];
+      if (call.input.purgeBackups && needs.machineBackups.bundles.all().length > 0)
+        purge.push('Delete every bundle of a kept sandbox that had been told it.');
       return { ...proposal, summary: [...proposal.summary, ...purge] };
     },
 
@@ -149,10 +153,14 @@ export const FORGET_HANDLERS: Handlers<'forget', Needs> = {
       const left = idsOf(await backups.holding({ atomIds: traces.atomIds }));
       // In turn, since the log cannot be emptied while a backup is reading it.
       await backups.inTurn(async () => store.flushLog());
+      const bundles = await needs.machineBackups.holding(traces.atomIds);
+      if (call.input.purgeBackups && bundles.length > 0) await needs.machineBackups.remove(bundles);
       return {
         ...{ erased: traces.atomIds.length, questions_erased },
         backups_holding: [...new Set([...left, ...idsOf(held).filter((id) => backups.behind.includes(id))])],
         backups_purged: idsOf(purged),
+        bundles_holding: call.input.purgeBackups ? [] : bundles,
+        bundles_purged: call.input.purgeBackups ? bundles : [],
       };
     },
   },

@@ -16,6 +16,7 @@ import { KEY_HANDLERS, ROTATION_HANDLERS } from './keys.ts';
 import { LANE_WORK_HANDLERS } from './lane-work.ts';
 import { LANE_HANDLERS } from './lanes.ts';
 import { LEDGER_HANDLERS } from './ledger.ts';
+import { MACHINE_BACKUP_HANDLERS } from './machine-backups.ts';
 import { MODEL_HANDLERS } from './models.ts';
 import { NETWORK_HANDLERS } from './network.ts';
 import { NOTE_HANDLERS } from './notes.ts';
@@ -70,6 +71,7 @@ export const HANDLERS = {
   ...LANE_HANDLERS,
   ...LANE_WORK_HANDLERS,
   ...LEDGER_HANDLERS,
+  ...MACHINE_BACKUP_HANDLERS,
   ...MODEL_HANDLERS,
   ...NETWORK_HANDLERS,
   ...NOTE_HANDLERS,

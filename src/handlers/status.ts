@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { MachineBackups } from '../confinement/backups/machine-backups.ts';
 import type { Intents } from '../consent/intents.ts';
 import { enrolmentIn } from '../consent/signature.ts';
 import { waitingText } from '../contract/gate-words.ts';
@@ -31,6 +32,7 @@ export interface StatusNeeds {
   labelling: Labelling;
   intents: Intents;
   clockWatch: ClockWatch;
+  machineBackups: MachineBackups;
   startedAt: number;
   build: string | undefined;
 }
@@ -69,6 +71,8 @@ export function statusOf(needs: StatusNeeds): Status {
     troubled > 0 && `${counted(troubled, 'source')} cannot be read whole. See \`dory source status\`.`,
     unknown > 0 &&
       `Dory does not know the format of ${counted(unknown, 'transcript')}. See \`dory source status --reveal\`.`,
+    needs.machineBackups.troubled > 0 &&
+      'The backup of a kept sandbox failed or is overdue. See `dory machine backup status`.',
     looser > 0 &&
       `A newer classifier would label ${counted(looser, 'atom')} more loosely. \`dory relabel\` accepts that.`,
   ];

@@ -14,6 +14,7 @@ export interface Paths {
   previousKey: string;
   cards: string;
   backups: string;
+  machineBackups: string;
   /** A backup that is about to take the store's place. */
   restored: string;
   setAside: string;
@@ -48,6 +49,7 @@ export function doryPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     previousKey: join(home, 'store.key.previous'),
     cards: join(home, 'recovery.json'),
     backups: join(home, 'backups'),
+    machineBackups: join(home, 'machine-backups'),
     restored: join(home, 'store.restored'),
     setAside: join(home, 'store.set-aside'),
     ledgerHead: join(home, 'ledger.head'),

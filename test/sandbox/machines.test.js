@@ -147,8 +147,10 @@ t.test('the control server gets only what the person has allowed', ENGINE, async
 
 t.test('erasing Dory ends its sandboxes and leaves none of their files', ENGINE, async (t) => {
   const scratch = await Scratch.onboarded(t);
-  const { done } = await underWay(scratch, '--keep --name dev', 'true');
+  await scratch.ask('sandbox run --json --keep --name dev -- true');
+  await scratch.person('machine backup run dev');
+  const { done } = await underWay(scratch, '--reuse dev', 'true');
   await scratch.person('uninstall --erase');
   t.match(await done, { code: 137 });
-  t.notOk(existsSync(`${scratch.doryHome}/sandboxes`));
+  for (const folder of ['sandboxes', 'machine-backups']) t.notOk(existsSync(`${scratch.doryHome}/${folder}`));
 });

@@ -67,3 +67,18 @@ export function keyFindings(keys: Keys): Finding[] {
   const unfinished = warnedOf(keys, 'keys rotate').map((detail) => finding('protection', 'warning', detail, rotate));
   return [...unfinished, cardFinding(keys), backupFinding(keys)];
 }
+
+/** A sandbox goes by its id here, since findings end up in support bundles. */
+export function machineBackupFindings({ machines, unreadable }: Answer<'machine backup status'>): Finding[] {
+  const late = machines.flatMap(({ sandbox_id: id, state, last_failure }) => {
+    if (state !== 'failed' && state !== 'overdue') return [];
+    const what = last_failure ? `failed (${last_failure.code})` : 'is overdue';
+    const remedy = personRuns('grant', 'machine', 'backup', 'run', id);
+    return [finding('backup', 'warning', `The backup of the kept sandbox ${id} ${what}.`, remedy)];
+  });
+  const broken = unreadable.map((id) => {
+    const remedy = personRuns('erase', 'machine', 'backup', 'remove', id);
+    return finding('backup', 'warning', `The sandbox bundle ${id} is damaged, or of another store.`, remedy);
+  });
+  return [...late, ...broken];
+}

@@ -12,7 +12,7 @@ import { livePid } from '../../platform/daemon-pid.ts';
 import { packageRoot, VERSION } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { ANSWER_MS, type Client, socketFault } from '../client.ts';
-import { keyFindings } from './custody.ts';
+import { keyFindings, machineBackupFindings } from './custody.ts';
 import { fault, finding, RESTART } from './finding.ts';
 
 type Status = Answer<'status'>;
@@ -132,6 +132,7 @@ export async function daemonFindings(client: Client): Promise<Finding[]> {
       approverFinding(status),
       finding('store', 'ok', `The store is open, in format ${status.store_format}.`),
       ...keyFindings(await client.ask('keys status', {}, ANSWER_MS)),
+      ...machineBackupFindings(await client.ask('machine backup status', {}, ANSWER_MS)),
       await clockFinding(client),
       indexFinding(status),
       modelFinding(status),

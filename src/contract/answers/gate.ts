@@ -66,6 +66,10 @@ export const GATE_ANSWERS = {
       .array(z.string())
       .describe('The ids of the backups in the Dory home that could not be rewritten, and still hold it'),
     backups_purged: z.array(z.string()),
+    bundles_holding: z
+      .array(z.string())
+      .describe('The ids of the bundles of kept sandboxes that had been told it, and whose files may hold it'),
+    bundles_purged: z.array(z.string()),
   }),
   'dory-mcp-note/1': z.object({ noted: z.literal(true) }),
 };

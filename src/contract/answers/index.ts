@@ -13,6 +13,7 @@ import { IMPORT_ANSWERS } from './imports.ts';
 import { INSTALLATION_ANSWERS } from './installation.ts';
 import { KEY_ANSWERS } from './keys.ts';
 import { LANE_ANSWERS } from './lanes.ts';
+import { MACHINE_BACKUP_ANSWERS } from './machine-backups.ts';
 import { ONBOARDING_ANSWERS } from './onboarding.ts';
 import { OPERATION_ANSWERS } from './operations.ts';
 import { PROJECTION_ANSWERS } from './projections.ts';
@@ -51,6 +52,7 @@ export const ANSWER_SCHEMAS = {
   ...SHELL_ANSWERS,
   ...REMOTE_ANSWERS,
   ...SANDBOX_ANSWERS,
+  ...MACHINE_BACKUP_ANSWERS,
 };
 
 export type Contract = keyof typeof ANSWER_SCHEMAS;

@@ -16,7 +16,7 @@ export type Grants = z.infer<typeof grants>;
 const lastRun = z.object({ ended_at: time, ended_by: words(ENDINGS), exit_code: count.nullable() });
 export type LastRun = z.infer<typeof lastRun>;
 
-const manifest = z.object({
+export const manifest = z.object({
   ...versioned('dev.dory.sandbox.manifest'),
   sandbox_id: z.string(),
   name: z.string().nullable(),

@@ -7,10 +7,13 @@ export const PROTECTION = 'key protection';
 
 export const REMOTE_REACH = 'remote reach';
 
+export const MACHINE_BACKUPS = 'machine backups';
+
 /** The settings that say who the person is and what they chose. The others describe a store's contents, and stay with them. */
 function isThePersons(name: string): boolean {
   return (
-    name.startsWith('approver') || ['wrong tries', PROTECTION, 'network', REMOTE_REACH, WITHOUT_MODEL].includes(name)
+    name.startsWith('approver') ||
+    ['wrong tries', PROTECTION, 'network', REMOTE_REACH, WITHOUT_MODEL, MACHINE_BACKUPS].includes(name)
   );
 }
 
