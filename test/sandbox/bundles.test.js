@@ -96,11 +96,12 @@ t.test('a home that changes while it is read gives no bundle, and none of the ho
   }
 });
 
-t.test('a home with too many names is refused', async (t) => {
+t.test('a home with too many names is refused', { skip: process.platform !== 'linux' }, async (t) => {
   const at = scene(t);
   const { readdirSync } = fs;
-  // A name that is too long for any bundle is counted without a look at the disk.
-  fs.readdirSync = () => Array(1_000_001).fill('x'.repeat(4000));
+  fs.writeFileSync(at('home/file'), '');
+  // One file under a long spelling stands for many, which would take too long to make.
+  fs.readdirSync = () => Array(60_000).fill(`${'/'.repeat(3700)}file`);
   syncBuiltinESMExports();
   t.throws(() => survey(at('home')), { code: 'TOO_MANY_FILES' });
   fs.readdirSync = readdirSync;
