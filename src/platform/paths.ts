@@ -16,6 +16,7 @@ export interface Paths {
   retiredKeys: string;
   cards: string;
   backups: string;
+  machineBackups: string;
   /** A backup that is about to take the store's place. */
   restored: string;
   setAside: string;
@@ -51,6 +52,7 @@ export function doryPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     retiredKeys: join(home, 'store.key.retired'),
     cards: join(home, 'recovery.json'),
     backups: join(home, 'backups'),
+    machineBackups: join(home, 'machine-backups'),
     restored: join(home, 'store.restored'),
     setAside: join(home, 'store.set-aside'),
     ledgerHead: join(home, 'ledger.head'),
