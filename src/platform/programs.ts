@@ -1,7 +1,7 @@
 // Starts Dory's own bundles as processes and threads.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { Worker } from 'node:worker_threads';
+import { type ResourceLimits, Worker } from 'node:worker_threads';
 import { FIND_NODE } from './launcher.ts';
 import { builtFile, bundlePath, isRelease } from './package-files.ts';
 import { PROGRAM_FLAG, type Program, type Thread } from './program-names.ts';
@@ -18,7 +18,8 @@ export function commandOf(program: Program, nodeFlags: readonly string[] = []): 
   return isRelease ? [process.execPath, [PROGRAM_FLAG + program]] : [nodePath(), [...nodeFlags, bundlePath(program)]];
 }
 
-export function startThread(thread: Thread, workerData?: unknown): Worker {
-  if (!isRelease) return new Worker(bundlePath(thread), { execArgv: [], workerData });
-  return new Worker(builtFile('bundles/release.cjs').toString(), { eval: true, argv: [thread], workerData });
+export function startThread(thread: Thread, workerData?: unknown, resourceLimits?: ResourceLimits): Worker {
+  const options = { workerData, resourceLimits };
+  if (!isRelease) return new Worker(bundlePath(thread), { execArgv: [], ...options });
+  return new Worker(builtFile('bundles/release.cjs').toString(), { eval: true, argv: [thread], ...options });
 }

@@ -189,5 +189,12 @@ t.test('its store moves to an npm install and back, and its sandbox recalls thro
     `dory recall Fastify; cat ${machine.env.DORY_HOME}/store.key`,
   ]);
   t.match(inside.json, { stdout: /moved the API/, stderr: /^cat: .*store.key[^\n]*\n$/ });
+  const kept = (script) => machine.dory(['machine', 'exec', 'kept', '--json', '--', 'sh', '-c', script]);
+  await machine.dory('sandbox run --keep --name kept -- true');
+  await kept('echo first > ~/note');
+  t.match(await machine.person('machine backup run kept'), { code: 0 });
+  await kept('echo second > ~/note');
+  t.match(await machine.person('machine backup restore kept'), { code: 0 });
+  t.match((await kept('cat ~/note')).json, { stdout: 'first\n' });
   t.ok(existsSync(machine.executable), 'uninstalling leaves the program to its owner');
 });

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import { DoryError, diskFull, systemCode } from '../../contract/errors.ts';
-import { bundlePath } from '../../platform/package-files.ts';
+import { startThread } from '../../platform/programs.ts';
 import type { Contents, Frames, Label } from './bundle-file.ts';
 
 export interface ArchiverTasks {
@@ -40,11 +39,7 @@ export async function archive<Name extends keyof ArchiverTasks>(
   ...given: Parameters<ArchiverTasks[Name]>
 ): Promise<void> {
   cancel.throwIfAborted();
-  const worker = new Worker(bundlePath('archiver'), {
-    execArgv: [],
-    resourceLimits: LIMITS,
-    workerData: { task, given },
-  });
+  const worker = startThread('archiver', { task, given }, LIMITS);
   try {
     const [cause] = (await once(worker, 'message', { signal: cancel }).catch((error) => [systemCode(error)])) as [
       ArchiverReply,
