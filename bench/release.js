@@ -1,4 +1,5 @@
-// From unpacking a release to an assistant's first answer, with the model at hand. It needs Node 24 and `npm run bundle`.
+// From unpacking a release to an assistant's first answer, with the model at hand. It exits 1 at 30 s or more.
+// It needs Node 24 and `npm run bundle`.
 //   node --import tsx bench/release.js
 import { statSync } from 'node:fs';
 import { Machine, ON_MAC } from '../test/release/machine.js';
@@ -24,6 +25,7 @@ try {
   if (!told.includes('Fastify')) throw new Error(`It answered: ${told}`);
   console.log(`Seconds since the start, from an archive of ${Math.round(statSync(archive).size / 1e6)} MB:`);
   console.table(seconds);
+  if (seconds.answered >= 30) process.exitCode = 1;
 } finally {
   await machine.remove();
 }

@@ -68,5 +68,9 @@ if (isMac) {
   // Without a team the hardened runtime would load no addon, so only sign-mac.sh switches it on.
   const inner = [...readdirSync(libraries).map((name) => join(libraries, name)), executable];
   for (const path of [...inner, top]) run('codesign', '--force', '--sign', '-', path);
-} else symlinkSync('dory', join(top, 'bin/doryd'));
+} else {
+  symlinkSync('dory', join(top, 'bin/doryd'));
+  // An update replaces the whole folder, so it must be able to tell that nothing else lies there.
+  writeFileSync(join(data, 'FILES'), [...readdirSync(top, { recursive: true }), 'share/FILES', ''].join('\n'));
+}
 console.log(top);

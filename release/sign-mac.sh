@@ -12,7 +12,8 @@ app=$folder agent=$folder/Contents/MacOS/dory-agent
 # From the inside out. The hardened runtime then loads no library of another team. The Keychain and the privacy settings
 # know the executable by its identifier and team, so both outlast an update.
 for library in "$app"/Contents/Frameworks/*; do sign "$library"; done
-sign --identifier dev.dory.doryd --entitlements "$root/release/entitlements.plist" "$agent"
+# On Intel, V8 makes its code writable in a way that allow-jit does not cover.
+sign --identifier dev.dory.doryd --entitlements "$root/release/entitlements-$(uname -m).plist" "$agent"
 sign --entitlements "$root/launchd/app/entitlements.plist" "$app"
 run codesign --verify --deep --strict "$app"
 notarize "$app" "$app"

@@ -1,8 +1,9 @@
 // Runs Dory's main job on examples/ in a scratch home, and removes it again. It exits 1 if a step goes otherwise
 // than it says. Given the path of an installed `dory`, it runs that one.
 import { spawn, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 
@@ -58,6 +59,9 @@ function heading(text) {
 }
 
 try {
+  // With a key file there already, the demo leaves a Mac's Keychain alone.
+  mkdirSync(env.DORY_HOME, { mode: 0o700 });
+  writeFileSync(join(env.DORY_HOME, 'store.key'), randomBytes(32).toString('hex'), { mode: 0o600 });
   cpSync(join(root, 'examples/claude'), join(home, '.claude'), { recursive: true });
   cpSync(join(root, 'examples/shop'), join(home, 'shop'), { recursive: true });
 

@@ -11,6 +11,7 @@ permissions:
 jobs:
   platform:
     strategy:
+      fail-fast: false
       matrix:
         include:
           - { os: macos-15, platform: darwin-arm64 }

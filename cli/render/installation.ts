@@ -1,7 +1,14 @@
 import type { INSTALLATION_ANSWERS } from '../../src/contract/answers/installation.ts';
 import { counted, plainText } from '../../src/contract/plain-text.ts';
 import { installRoot, isRelease } from '../../src/platform/package-files.ts';
+import { strangerInRelease } from '../../src/platform/self-update.ts';
 import { day, facts, paragraphs, type Renderers, table } from './layout.ts';
+
+function howToRemove(): string {
+  if (!isRelease) return 'npm uninstall --global dory';
+  const root = plainText(installRoot);
+  return strangerInRelease() ? `delete the files that ${root}/share/FILES lists` : `delete ${root}`;
+}
 
 export const INSTALLATION_RENDERERS: Renderers<keyof typeof INSTALLATION_ANSWERS> = {
   'dory-cli-service/1'({ manager, file, state, reason, changed }) {
@@ -58,6 +65,6 @@ export const INSTALLATION_RENDERERS: Renderers<keyof typeof INSTALLATION_ANSWERS
         ...left.map((each): [string, string] => ['Left', each]),
       ]),
       ...notes,
-      `To remove the program itself: ${isRelease ? `delete ${plainText(installRoot)}` : 'npm uninstall --global dory'}`,
+      `To remove the program itself: ${howToRemove()}`,
     ),
 };

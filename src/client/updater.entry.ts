@@ -6,7 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { CLI } from '../contract/assistants.ts';
 import { asDoryError, systemCode } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
-import { installRoot, packageRoot } from '../platform/package-files.ts';
+import { installRoot, isRelease, packageRoot } from '../platform/package-files.ts';
 import { doryPaths } from '../platform/paths.ts';
 import { approvedTarball, readUpdate, type UpdateRecord, writeUpdate } from '../platform/update-record.ts';
 import { thisCaller } from './caller.ts';
@@ -23,10 +23,15 @@ function note(news: Partial<UpdateRecord>): void {
   writeUpdate(paths, { ...readUpdate(paths), ...news });
 }
 
-/** How the running build keeps the key and takes approvals. The new one must be able to do both. */
-interface Custody {
+/** What the running build can do. The new one must be able to do as much. */
+interface Abilities {
   keys: Answer<'keys status'>;
   approver: Answer<'approver status'>;
+  hasAddon: boolean;
+}
+
+async function hasAddon(): Promise<boolean> {
+  return (await client.ask('status', {})).peer_check === 'addon';
 }
 
 function isStillOpening(error: ReturnType<typeof dory>): boolean {
@@ -36,10 +41,10 @@ function isStillOpening(error: ReturnType<typeof dory>): boolean {
 }
 
 /**
- * Why the new build cannot stand in for the old one, or undefined if it can. Migrating a large store takes long, and so
+ * Starts the build that is in place, and says why it does not open the store. Migrating a large store takes long, and so
  * may a Keychain prompt, so both are waited for.
  */
-async function faultOfNewBuild({ keys, approver }: Custody): Promise<string | undefined> {
+async function faultOfOpening({ keys }: Abilities): Promise<string | undefined> {
   const until = performance.now() + INSTALL_MS;
   const attempt = (): ReturnType<typeof dory> =>
     dory(installRoot, 'daemon', 'start') ?? dory(installRoot, 'ledger', 'verify');
@@ -48,10 +53,20 @@ async function faultOfNewBuild({ keys, approver }: Custody): Promise<string | un
   // The store waits for `dory unlock` after every start, or the ledger was broken before.
   const isAsBefore =
     error?.code === 'LEDGER_BROKEN' || (error?.code === 'STORE_LOCKED' && keys.protection === 'presence');
-  if (error && !isAsBefore) return error.message;
-  if (approver.approver !== 'enclave' || approver.enclave_obstacle) return undefined;
-  const { enclave_obstacle } = await client.ask('approver status', {}).catch(() => approver);
-  return enclave_obstacle ? `It cannot use Touch ID. ${enclave_obstacle}` : undefined;
+  return isAsBefore ? undefined : error?.message;
+}
+
+/** What the new build cannot do that the old one could. A locked daemon answers only `keys status`. */
+async function lostAbility(before: Abilities): Promise<string | undefined> {
+  const keys = await client.ask('keys status', {});
+  const isOpen = keys.state === 'open';
+  const { enclave_obstacle } = isOpen ? await client.ask('approver status', {}) : keys;
+  const usedEnclave = before.approver.approver === 'enclave' || before.keys.unlocked_by === 'enclave';
+  if (usedEnclave && !before.approver.enclave_obstacle && enclave_obstacle)
+    return `It cannot use Touch ID. ${enclave_obstacle}`;
+  // npm may rightly install without the addon, but a release always has one.
+  if (isRelease && isOpen && before.hasAddon && !(await hasAddon())) return 'It cannot load its addon.';
+  return undefined;
 }
 
 type UpdateResult = Pick<UpdateRecord, 'state' | 'detail'>;
@@ -60,7 +75,11 @@ async function replace(staged: string, work: string): Promise<UpdateResult> {
   const previous = join(work, 'previous');
   const manifest = join(staged, relative(installRoot, packageRoot), 'package.json');
   const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version: string };
-  const custody = { keys: await client.ask('keys status', {}), approver: await client.ask('approver status', {}) };
+  const before = {
+    keys: await client.ask('keys status', {}),
+    approver: await client.ask('approver status', {}),
+    hasAddon: await hasAddon(),
+  };
   note({ stage: 'restart', to_version: version });
   await stopDaemon(paths, client);
   // The store is copied as it is now, since the backup misses what came in during the install. The copy needs no key to
@@ -77,13 +96,15 @@ async function replace(staged: string, work: string): Promise<UpdateResult> {
   try {
     renameSync(installRoot, previous);
     renameSync(staged, installRoot);
-    const complaint = await faultOfNewBuild(custody);
+    const complaint =
+      (await faultOfOpening(before)) ??
+      (await lostAbility(before).catch((error: unknown) => asDoryError(error).message));
     if (!complaint) return settled({ state: 'done', detail: null });
 
     await stopDaemon(paths, client);
     renameSync(installRoot, staged);
     renameSync(previous, installRoot);
-    await startDaemon(paths, client).catch(async () => {
+    if (await faultOfOpening(before)) {
       // The new build migrated the store, or damaged it.
       await stopDaemon(paths, client);
       for (const file of [...files, `${paths.store}-shm`]) {
@@ -91,7 +112,7 @@ async function replace(staged: string, work: string): Promise<UpdateResult> {
         else rmSync(file, { force: true });
       }
       await startDaemon(paths, client);
-    });
+    }
     return settled({ state: 'rolled_back', detail: complaint });
   } finally {
     if (!existsSync(installRoot)) renameSync(previous, installRoot);

@@ -1,3 +1,4 @@
+import { enclaveObstacle } from '../consent/enclave-approver.ts';
 import { passphraseCost } from '../consent/passphrase-approver.ts';
 import type { Protection } from '../contract/choices.ts';
 import { DoryError, personRuns } from '../contract/errors.ts';
@@ -82,8 +83,9 @@ async function rotate(
 
 export const KEY_HANDLERS: Handlers<'keys status' | 'keys unlock', Needs> = {
   'keys status': {
-    run(needs) {
+    async run(needs) {
       const status = keysStatus(needs);
+      if (status.state === 'locked') status.enclave_obstacle = await enclaveObstacle();
       if (needs.custody.keys?.previous)
         status.warnings.push('A key rotation could not be finished. Run `dory keys rotate` to see why.');
       return status;

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { accessSync, constants, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { accessSync, constants, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { DoryError } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
-import { installRoot, isRelease, VERSION } from './package-files.ts';
+import { installRoot, isRelease, packageRoot, VERSION } from './package-files.ts';
 import type { Paths } from './paths.ts';
 import { commandOf } from './programs.ts';
 import { readSmallFile } from './small-file.ts';
@@ -18,11 +18,31 @@ export function detachedFrom({ home, models }: Paths): { cwd: string; detached: 
   return { cwd: '/', detached: true, env: { ...process.env, DORY_HOME: home, DORY_MODELS: models } };
 }
 
+/** Something in a Linux release's folder that did not come with it, as after unpacking it straight into ~/.local. */
+export function strangerInRelease(): string | undefined {
+  if (!isRelease || process.platform === 'darwin') return undefined;
+  const own = new Set(readFileSync(join(packageRoot, 'FILES'), 'utf8').split('\n'));
+  const folders = [''];
+  for (const folder of folders) {
+    for (const entry of readdirSync(join(installRoot, folder), { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (!own.has(path)) return join(installRoot, path);
+      if (entry.isDirectory()) folders.push(path);
+    }
+  }
+  return undefined;
+}
+
 export function requireReplaceable(paths: Paths): void {
   const refuse = (why: string): DoryError => new DoryError('OPERATION_REFUSED', why);
   if (readUpdate(paths).state === 'running') throw refuse('An update is under way. `dory update status` follows it.');
   if (!isRelease && basename(dirname(installRoot)) !== 'node_modules')
     throw refuse(`npm did not install this Dory: it runs from ${installRoot}. Update it as you built it.`);
+  const stranger = strangerInRelease();
+  if (stranger)
+    throw refuse(
+      `An update replaces all of ${installRoot}, and ${stranger} is not Dory's. Give Dory a folder of its own.`,
+    );
   try {
     accessSync(dirname(installRoot), constants.W_OK);
   } catch {

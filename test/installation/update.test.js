@@ -98,3 +98,15 @@ t.test('a sound build takes over, after a backup', async (t) => {
   t.match(JSON.stringify(await s.ask('backup list', { program })), json.backup_id);
   await isWhole(t);
 });
+
+t.test('a build that starts locked and cannot use Touch ID, as the old one did, is rolled back', async (t) => {
+  const withTouchId = (source) =>
+    source
+      .replace(/^async function enclaveObstacle\(.*$/m, '$& return null;')
+      .replace(/approver: approver\d*\.kind, enclave_obstacle/, 'approver: "enclave", enclave_obstacle');
+  t.equal((await update(`--from ${tarball('5.0.0', withTouchId)}`)).code, 0);
+  await s.person('recovery reissue', { program });
+  await s.person('keys protect presence', { program });
+  t.match(await update(`--from ${good}`), { code: 1, json: { state: 'rolled_back', detail: /cannot use Touch ID/ } });
+  t.equal(version(), '5.0.0');
+});

@@ -199,6 +199,7 @@ await t.test('the release', async (t) => {
 
   await t.test('of the single executable allows it only JIT, and signs what it loads first', async (t) => {
     const scratch = machine(t);
+    standIn(scratch, { uname: 'echo arm64' });
     const sign = () => scratch.run(join(ROOT, 'release/sign-mac.sh'), ...identity, 'Dory.app');
     scratch.write('Dory.app/Contents/MacOS/dory-agent', '');
     t.match(sign(), { status: 1, stderr: /not an assembled release/ });
@@ -207,13 +208,13 @@ await t.test('the release', async (t) => {
     t.match(scratch.calls(/^(codesign|xcrun)/), [
       /--options runtime .*dory.node$/,
       /--options runtime .*libDoryMac.dylib$/,
-      /--options runtime .*--identifier dev.dory.doryd --entitlements \S+release.entitlements.plist \S+dory-agent$/,
+      /--options runtime .*--identifier dev.dory.doryd --entitlements \S+release.entitlements-arm64.plist \S+dory-agent$/,
       /--options runtime .*app.entitlements.plist Dory.app$/,
       /--verify --deep --strict/,
       /notarytool submit/,
       /stapler staple Dory.app$/,
     ]);
-    const entitlements = readFileSync(join(ROOT, 'release/entitlements.plist'), 'utf8');
+    const entitlements = readFileSync(join(ROOT, 'release/entitlements-arm64.plist'), 'utf8');
     t.same(entitlements.match(/(?<=<key>)[^<]+/g), ['com.apple.security.cs.allow-jit']);
   });
 

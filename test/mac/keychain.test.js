@@ -118,7 +118,7 @@ await t.test('a new store is never begun under the key of an item that was there
     const secret = Buffer.from(mac.keychain.get(account));
     await dory.stop();
     emptied();
-    rmSync(paths.backups, { recursive: true, force: true });
+    for (const path of [paths.backups, paths.retiredKeys]) rmSync(path, { recursive: true, force: true });
     await dory.start();
     t.match(await ask(dory, 'keys status'), { state: 'open', protection: 'keychain' });
     t.notSame(mac.keychain.get(keeperOnFile(paths).account), secret);

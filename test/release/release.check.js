@@ -1,7 +1,7 @@
 // A release from unpacking to updating. It needs Node 24 to build, and on a Mac it uses launchd, the Keychain and Seatbelt.
 import { execFileSync, spawn } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { unzipSync } from 'fflate';
 import t from 'tap';
@@ -53,6 +53,8 @@ t.test('it unpacks where there is no Node, Python or compiler, onboards, and ans
 
   machine.write('notes/later.md', 'The queue drains at midnight.\n');
   await machine.dory('wait memory --until idle --timeout 120');
+  // A hook that is late says nothing, and two more releases are being built meanwhile.
+  await later;
   const event = {
     hook_event_name: 'UserPromptSubmit',
     session_id: 'one',
@@ -150,6 +152,13 @@ t.test('it serves its page, and the bundle for Claude Desktop finds it', async (
 
 t.test('it updates to a second build, and rolls a broken one back', async (t) => {
   const [second, broken] = await later;
+  // The Keychain would ask a person whether each build that is signed ad hoc may have the key.
+  if (ON_MAC) t.equal((await machine.person('keys protect file')).code, 0);
+  else {
+    const mine = machine.write('dory/share/other/notes.txt', 'mine');
+    t.match((await machine.person(['update', '--from', second])).stderr, /share.other is not Dory's/);
+    rmSync(dirname(mine), { recursive: true });
+  }
   t.equal((await machine.dory('update --from git+https://example.test/dory.git')).code, 2);
   machine.write('package/package.json', '{}');
   await machine.run(['tar', '-czf', 'other.tgz', 'package']);
@@ -164,6 +173,10 @@ t.test('it updates to a second build, and rolls a broken one back', async (t) =>
     t.match(await machine.person(['update', '--from', archive]), { code, json: { state } });
     t.equal(machine.version, '2.0.0');
     t.match(await machine.recall(server(), QUESTION), FACT);
+  }
+  if (!ON_MAC) {
+    await machine.run(['/bin/sh', '-c', 'gzip -dc "$0" | tar --delete dory/lib/dory.node | gzip -1 >lame.tgz', second]);
+    t.match((await machine.person('update --from lame.tgz')).json, { state: 'rolled_back', detail: /addon/ });
   }
   t.notMatch(readdirSync(machine.home).join(), '.dory-update');
 });

@@ -9,7 +9,7 @@ import { counted, shellWord } from '../../contract/plain-text.ts';
 import { UNKNOWN_FORMAT } from '../../contract/source-kinds.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import { livePid } from '../../platform/daemon-pid.ts';
-import { packageRoot, VERSION } from '../../platform/package-files.ts';
+import { isRelease, packageRoot, VERSION } from '../../platform/package-files.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { ANSWER_MS, type Client, socketFault } from '../client.ts';
 import { keyFindings, machineBackupFindings } from './custody.ts';
@@ -19,12 +19,14 @@ type Status = Answer<'status'>;
 type Parts = Answer<'health report'>['parts'];
 
 const FETCH = anyoneRuns('install', 'model', 'fetch');
-/** The remedy that builds the addon. `npm rebuild` would not, since npm 12 skips install scripts. */
-export const BUILD_ADDON: Remedy = {
-  argv: ['npm', 'exec', '--call', `node-gyp rebuild --directory ${shellWord(packageRoot)}`],
-  effect: 'install',
-  requires_human: true,
-};
+/** The remedy that builds the addon. `npm rebuild` would not, since npm 12 skips install scripts. A release is replaced. */
+export const BUILD_ADDON: Remedy = isRelease
+  ? personRuns('install', 'update')
+  : {
+      argv: ['npm', 'exec', '--call', `node-gyp rebuild --directory ${shellWord(packageRoot)}`],
+      effect: 'install',
+      requires_human: true,
+    };
 /** Why a daemon that runs cannot open its store, where the cause lies with the key. */
 const KEY_FAULT = /^(STORE_LOCKED|STORE_KEY_|KEYCHAIN_)/;
 

@@ -9,6 +9,7 @@ export const KEY_ANSWERS = {
     state: words(['open', 'locked', 'key_missing', 'damaged', 'too_new', 'failed']).describe('Of the store'),
     protection: words(PROTECTIONS),
     unlocked_by: words(['passphrase', 'enclave']).nullable().describe('Under presence'),
+    enclave_obstacle: z.string().nullable().optional().describe('While locked: why Touch ID cannot be used here'),
     card,
     backups: count,
     last_backup_at: time.nullable(),
