@@ -4,6 +4,8 @@ import type { Answers, Contract } from '../../src/contract/answers/index.ts';
 import { sharingText } from '../../src/contract/gate-words.ts';
 import { localDay } from '../../src/contract/plain-text.ts';
 
+export { dayAndTime } from '../../src/contract/plain-text.ts';
+
 export type Renderers<Names extends Contract> = { [Name in Names]: (answer: Answers[Name]) => string };
 
 type Cell = string | number | null | undefined;
@@ -46,10 +48,6 @@ export function paragraphs(...parts: (string | false | null | undefined)[]): str
 
 export function day(moment: string | null | undefined): string {
   return moment ? localDay(moment) : 'undated';
-}
-
-export function dayAndTime(moment: string): string {
-  return `${localDay(moment)} ${new Date(moment).toTimeString().slice(0, 5)}`;
 }
 
 /** The last line of every gated read. It does not depend on what was withheld. */

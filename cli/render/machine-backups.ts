@@ -4,7 +4,7 @@ import type {
   MachineBackupRow,
 } from '../../src/contract/answers/machine-backups.ts';
 import { counted } from '../../src/contract/plain-text.ts';
-import { leftOutText } from '../../src/contract/sandbox-words.ts';
+import { leftOutText, passedOverText } from '../../src/contract/sandbox-words.ts';
 import { size } from './backups.ts';
 import { dayAndTime, facts, paragraphs, type Renderers, table } from './layout.ts';
 
@@ -54,10 +54,11 @@ export const MACHINE_BACKUP_RENDERERS: Renderers<keyof typeof MACHINE_BACKUP_ANS
       `Backed up ${bundle.name} and verified the bundle (${size(bundle.bytes)}):\n  ${bundle.path}`,
       lacking(bundle),
     ),
-  'dev.dory.machine.backup.restore/1': ({ bundle, replaced, manifest }) =>
+  'dev.dory.machine.backup.restore/1': ({ bundle, replaced, unreadable, manifest }) =>
     paragraphs(
       `Restored ${manifest.name} from ${bundle.bundle_id} of ${dayAndTime(bundle.created_at)}.`,
       lacking(bundle),
+      unreadable.length > 0 && passedOverText(unreadable),
       replaced && `To go back: dory machine backup restore ${replaced.bundle_id}`,
       replaced && lacking(replaced),
     ),

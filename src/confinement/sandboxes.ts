@@ -46,6 +46,8 @@ export class Sandboxes {
   readonly #endpoints = new Map<string, () => Promise<void>>();
   /** By run: when its caller was last there, or Infinity while it is. */
   readonly #seen = new Map<string, number>();
+  /** The runs that made their sandbox. Any other run found files there, which a failed start must not delete. */
+  readonly #creating = new Set<string>();
   readonly #ending = new Map<string, Ending>();
   /** The sandboxes whose files are being backed up or restored, each with the way to cut that short. */
   readonly #held = new Map<string, AbortController>();
@@ -101,6 +103,7 @@ export class Sandboxes {
       if (rollback && name !== null) await takeSnapshot(disk);
       const run = newId('cmd');
       this.records.addRun(id, run);
+      if (isNew) this.#creating.add(run);
       await this.#settle(id);
       this.#parts.log.note('sandbox run began', { sandbox: id, network: sandbox.terms.grants.network.mode });
       return run;
@@ -172,8 +175,9 @@ export class Sandboxes {
       this.records.endRun(sandbox.id, run, lastRun);
       this.#seen.delete(run);
       this.#parts.log.note('sandbox run ended', { sandbox: sandbox.id, ended_by });
+      const created = this.#creating.delete(run);
       // A sandbox in which nothing ever ran should not hold on to its name.
-      const unused = ended_by === 'not_started' && !sandbox.lastRun;
+      const unused = created && ended_by === 'not_started' && !sandbox.lastRun;
       if ((unused || this.#ending.has(sandbox.id)) && this.records.runsOf(sandbox.id).length === 0)
         this.records.drop(sandbox.id);
       await this.#settle(sandbox.id);
@@ -190,7 +194,10 @@ export class Sandboxes {
     await this.#released(id);
     await this.changes.until(() => this.#stopped || this.records.runsOf(id).length === 0, { ms: ENDING_MS });
     await this.#inTurn(async () => {
-      for (const run of this.records.runsOf(id)) this.#seen.delete(run);
+      for (const run of this.records.runsOf(id)) {
+        this.#seen.delete(run);
+        this.#creating.delete(run);
+      }
       this.records.drop(id);
       await this.#settle(id);
     }).finally(() => this.#ending.delete(id));

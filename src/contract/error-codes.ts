@@ -96,7 +96,10 @@ const KEY_ERRORS = {
     'The words make a card, but not one of this store or backup. Confirming a newer card retires the earlier ones.',
   ],
   RECOVERY_CARD_NEEDED: ['refused', "This home's key does not open the backup. Its recovery card does."],
-  BACKUP_DAMAGED: ['refused', 'The file is not a whole Dory backup. `dory backup verify` shows which ones are sound.'],
+  BACKUP_DAMAGED: [
+    'refused',
+    'The file is not a whole Dory backup. For the store, `dory backup verify` shows which ones are sound. For a sandbox, restore an earlier bundle from `dory machine backup status`.',
+  ],
   LEDGER_BROKEN: [
     'refused',
     'The disclosure ledger was altered. `details.problems` names each edit, gap, cut tail or lost head by entry.',

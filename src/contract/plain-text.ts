@@ -22,6 +22,10 @@ export function localDay(moment: string | number): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
+export function dayAndTime(moment: string | number): string {
+  return `${localDay(moment)} ${new Date(moment).toTimeString().slice(0, 5)}`;
+}
+
 /** A count with its noun, as in `3 atoms` and `1 atom`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;

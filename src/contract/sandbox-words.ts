@@ -52,6 +52,10 @@ const LEFT_OUT_TEXTS: Record<LeftOut, string> = {
   too_sparse: 'huge sparse files',
 };
 
+export function passedOverText(bundleIds: readonly string[]): string {
+  return `A newer bundle may be among those that cannot be read: ${bundleIds.join(', ')}.`;
+}
+
 export function leftOutText(leftOut: readonly { reason: LeftOut; entries: number }[]): string {
   return leftOut.map(({ reason, entries }) => `${LEFT_OUT_TEXTS[reason]} (${entries})`).join('; ');
 }

@@ -1,13 +1,20 @@
-import type { Bundle } from '../confinement/backups/bundles.ts';
-import { KEPT_UNSCHEDULED, type MachineBackups } from '../confinement/backups/machine-backups.ts';
-import { noBackups, planRestore, type RestorePlan, sandboxesCalled } from '../confinement/backups/restore-plan.ts';
+import { type Bundle, leftOutOf } from '../confinement/backups/bundles.ts';
+import { KEPT_REQUESTED, type MachineBackups } from '../confinement/backups/machine-backups.ts';
+import {
+  bundleText,
+  noBackups,
+  passedOver,
+  planRestore,
+  type RestorePlan,
+  sandboxesCalled,
+} from '../confinement/backups/restore-plan.ts';
 import { dueAt } from '../confinement/backups/schedules.ts';
 import type { Sandbox } from '../confinement/records.ts';
 import type { Sandboxes } from '../confinement/sandboxes.ts';
 import type { BundleRow, MachineBackupRow } from '../contract/answers/machine-backups.ts';
 import { DoryError } from '../contract/errors.ts';
-import { counted, localDay } from '../contract/plain-text.ts';
-import { type Frequency, LEFT_OUT, leftOutText, mountText, networkText } from '../contract/sandbox-words.ts';
+import { counted } from '../contract/plain-text.ts';
+import { type Frequency, leftOutText, mountText, networkText, passedOverText } from '../contract/sandbox-words.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import type { MACHINE_BACKUP_VERBS } from '../contract/verbs/machine-backups.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -21,11 +28,12 @@ interface Needs {
   machineBackups: MachineBackups;
 }
 
-function bundleRow({ id, sandbox, createdAt, reason, path, bytes, entries, leftOut }: Bundle): BundleRow {
+function bundleRow(bundle: Bundle): BundleRow {
+  const { id, sandbox, createdAt, reason, path, bytes, entries } = bundle;
   return {
     ...{ bundle_id: id, sandbox_id: sandbox.id, name: sandbox.name as string },
     ...{ created_at: iso(createdAt), reason, path, bytes, entries },
-    left_out: LEFT_OUT.flatMap((why) => (leftOut[why] ? [{ reason: why, entries: leftOut[why] }] : [])),
+    left_out: leftOutOf(bundle),
   };
 }
 
@@ -77,10 +85,15 @@ function restoreAsked(
   return plan;
 }
 
-function restoreSummary({ machineBackups, sandboxes }: Needs, { bundle, sandbox, revives }: RestorePlan): string[] {
+function restoreSummary(
+  { machineBackups, sandboxes }: Needs,
+  { bundle, sandbox, revives }: RestorePlan,
+  given: string,
+): string[] {
   const { grants, elevated } = sandbox.terms;
   const { mounts, network, assistant, project } = grants;
-  const from = `bundle ${bundle.id} of ${localDay(bundle.createdAt)}`;
+  const from = bundleText(bundle);
+  const unreadable = passedOver(machineBackups.bundles, bundle, given);
   const { schedule } = machineBackups.schedules.of(sandbox.id);
   const life = sandbox.expiresAt === null ? null : (sandbox.expiresAt - sandbox.createdAt) / 1000;
   const { left_out } = bundleRow(bundle);
@@ -88,6 +101,7 @@ function restoreSummary({ machineBackups, sandboxes }: Needs, { bundle, sandbox,
     revives
       ? `Bring back ${called(sandbox)} from ${from}.`
       : `Replace the home of ${called(sandbox)} with ${from}. The home as it is now is backed up first.`,
+    unreadable.length > 0 && passedOverText(unreadable),
     ...mounts.map((mount) => `It sees ${mountText(mount)}.`),
     `Its network: ${networkText(network)}.`,
     assistant ? `It recalls as ${assistant}${project ? `, in ${project}` : ''}.` : 'It cannot recall.',
@@ -126,6 +140,22 @@ function removalAsked({ sandboxes, machineBackups }: Needs, input: Input<'machin
   throw noBackups(`That sandbox has no backup schedule${own.length > 0 ? '. --bundles deletes its bundles' : ''}.`);
 }
 
+function deletionSummary({ sandboxes, machineBackups }: Needs, { bundleIds, left }: Removal): string[] {
+  const bundles = machineBackups.bundles.all().filter(({ id }) => bundleIds.includes(id));
+  const [newest] = bundles;
+  if (!newest)
+    return bundleIds.map((id) => `Delete for good bundle ${id}. It cannot be read, so its sandbox is unknown.`);
+  const live = sandboxes.records.find(newest.sandbox.id);
+  return [
+    `Delete for good ${counted(bundles.length, 'bundle')} of ${called(live ?? newest.sandbox)}.`,
+    ...(live ? [] : [`That sandbox is deleted${left === 0 ? ', so this is the last copy of its files' : ''}.`]),
+    ...bundles.map(
+      (bundle) =>
+        `It deletes ${bundleText(bundle)}${bundle.reason === 'restore' ? ', the home that a restore replaced' : ''}.`,
+    ),
+  ];
+}
+
 export const MACHINE_BACKUP_HANDLERS: Handlers<keyof typeof MACHINE_BACKUP_VERBS, Needs> = {
   'machine backup status': { run: (needs, { input }) => statusOf(needs, input.name) },
 
@@ -154,7 +184,7 @@ export const MACHINE_BACKUP_HANDLERS: Handlers<keyof typeof MACHINE_BACKUP_VERBS
       return {
         summary: [
           `Back up the home of ${called(sandbox)} now.`,
-          `Keep the last ${KEPT_UNSCHEDULED} bundles taken this way, and delete older ones. Bundles outlast the sandbox.`,
+          `Keep the last ${KEPT_REQUESTED} bundles taken this way, and delete older ones. Bundles outlast the sandbox.`,
         ],
         pin: sandbox.id,
       };
@@ -170,7 +200,7 @@ export const MACHINE_BACKUP_HANDLERS: Handlers<keyof typeof MACHINE_BACKUP_VERBS
       await needs.sandboxes.sweep();
       const plan = restoreAsked(needs, input);
       return {
-        summary: restoreSummary(needs, plan),
+        summary: restoreSummary(needs, plan, input.backup),
         pin: plan.bundle.id,
         details() {
           const told = [...needs.machineBackups.toldBefore(plan.bundle)];
@@ -186,6 +216,7 @@ export const MACHINE_BACKUP_HANDLERS: Handlers<keyof typeof MACHINE_BACKUP_VERBS
         ...{ schema: 'dev.dory.machine.backup.restore', version: 1 },
         bundle: bundleRow(bundle),
         replaced: replaced && bundleRow(replaced),
+        unreadable: passedOver(needs.machineBackups.bundles, bundle, input.backup),
         manifest: needs.sandboxes.records.manifestOf(sandbox),
       };
     },
@@ -193,12 +224,10 @@ export const MACHINE_BACKUP_HANDLERS: Handlers<keyof typeof MACHINE_BACKUP_VERBS
 
   'machine backup remove': {
     propose(needs, { input }) {
-      const { scheduled, bundleIds, left } = removalAsked(needs, input);
+      const removal = removalAsked(needs, input);
+      const { scheduled, left } = removal;
       return {
-        summary: [
-          ...(scheduled ? [`Stop backing up ${called(scheduled)}.`] : []),
-          ...(bundleIds.length > 0 ? [`Delete for good: ${bundleIds.join(', ')}.`] : []),
-        ],
+        summary: [...(scheduled ? [`Stop backing up ${called(scheduled)}.`] : []), ...deletionSummary(needs, removal)],
         preview: [`That leaves ${counted(left, 'bundle')} of the sandbox.`],
       };
     },

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
@@ -5,6 +6,7 @@ import t from 'tap';
 import { renderAnswer } from '../../cli/render/index.ts';
 import { Client } from '../../src/client/client.ts';
 import { ANSWER_SCHEMAS } from '../../src/contract/answers/index.ts';
+import { dayAndTime } from '../../src/contract/plain-text.ts';
 import { DAY, HOUR } from '../../src/platform/clock.ts';
 import { PASSPHRASE } from '../support/enrolment.js';
 import { Hosted, refusal } from '../support/in-process.js';
@@ -35,6 +37,8 @@ const backUp = (name) => approved('machine backup run', { name });
 const restore = (backup, more) => approved('machine backup restore', { backup, ...more });
 const status = async (name) => (await ask('machine backup status', { name })).machines[0];
 const finish = (run) => ask('sandbox finish', { run, endedBy: 'exited', exitCode: 0 });
+const summaryOf = async (intent) =>
+  (await ask('approve list')).intents.find((each) => Object.values(each).includes(intent)).summary.join('\n');
 const warnings = async () => String((await ask('status')).warnings);
 
 async function kept(name, terms = {}) {
@@ -43,6 +47,12 @@ async function kept(name, terms = {}) {
   const write = (text) => fs.writeFileSync(file, text);
   write('one');
   return { id: sandbox_id, home, write, read: () => fs.readFileSync(file, 'utf8') };
+}
+
+function damage(path, at) {
+  const bytes = fs.readFileSync(path);
+  bytes[at] ^= 1;
+  fs.writeFileSync(path, bytes);
 }
 
 async function after(ms) {
@@ -67,6 +77,7 @@ t.test('a killed sandbox comes back from its bundle, and takes commands', ENGINE
   t.match((await dory.dory('machine backup status real --human')).stdout, /Deleted\. To bring it back.*requested/s);
   await dory.person('machine backup restore real');
   t.match(await dory.ask('machine exec real --json -- sh -c "cat ~/note"'), { stdout: 'kept\n' });
+  t.ok((await restore('real')).manifest, 'a command leaves nothing that stands in the way of a restore');
 });
 
 t.test("only status is an agent's, and a bundle shows nothing", async (t) => {
@@ -98,9 +109,7 @@ t.test('a restore can be undone, and one that fails changes nothing', async (t) 
   t.equal(box.read(), 'two');
 
   t.match(await onFullDisk(() => refusal(restore('undo'))), { code: 'DISK_FULL' });
-  const bytes = fs.readFileSync(bundle.path);
-  bytes[40] ^= 1;
-  fs.writeFileSync(bundle.path, bytes);
+  damage(bundle.path, 40);
   t.match(await refusal(restore('undo')), { code: 'BACKUP_DAMAGED' });
   fs.copyFileSync(restored.replaced.path, bundle.path);
   t.match(await refusal(restore(bundle.bundle_id)), { code: 'BACKUP_DAMAGED' }, 'one bundle cannot pass for another');
@@ -113,6 +122,89 @@ t.test('a restore can be undone, and one that fails changes nothing', async (t) 
   fs.chmodSync(box.home, 0o700);
   t.same([box.read(), fs.readdirSync(join(box.home, '..')).sort()], ['two', ['gate', 'home']]);
   await ask('sandbox kill', { name: 'undo' });
+});
+
+t.test('a command that does not start deletes only a sandbox that it made', async (t) => {
+  const fail = async (input) =>
+    ask('sandbox finish', { run: (await ask('sandbox begin', input)).run, endedBy: 'not_started' });
+  const box = await kept('back');
+  await backUp('back');
+  await ask('sandbox kill', { name: 'back' });
+  await restore('back');
+  await fail({ reuse: 'back' });
+  t.equal(box.read(), 'one');
+  await fail({ keep: true, name: 'never' });
+  t.match(await refusal(ask('sandbox inspect', { name: 'never' })), { code: 'NOT_FOUND' });
+});
+
+t.test('a restore destroys nothing that a backup leaves out', async (t) => {
+  const box = await kept('shut');
+  await backUp('shut');
+  box.write('two');
+  fs.chmodSync(join(box.home, 'file'), 0o200);
+  t.match(await refusal(restore('shut')), { code: 'OPERATION_REFUSED', message: /may not read \(1\)/, hint: /chmod/ });
+  fs.chmodSync(join(box.home, 'file'), 0o600);
+  t.same([box.read(), (await status('shut')).bundles.length], ['two', 1]);
+  execFileSync('mkfifo', [join(box.home, 'pipe')]);
+  t.match((await restore('shut')).replaced.left_out, [{ reason: 'special' }]);
+});
+
+t.test('repeated restores keep every home that they replaced, once', async (t) => {
+  const box = await kept('again');
+  await backUp('again');
+  const replacing = async (text) => {
+    box.write(text);
+    return (await restore('again')).replaced;
+  };
+  const first = await replacing('work');
+  t.equal((await restore('again')).replaced, null, 'the home was unchanged');
+  t.same(await replacing('work'), first);
+  for (let n = 0; n < 3; n++) await replacing(`draft ${n}`);
+  damage((await replacing('last')).path, 40);
+  await replacing('last');
+  t.equal((await status('again')).bundles.length, 7, 'a damaged bundle stands in for nothing');
+  await restore(first.bundle_id);
+  t.equal(box.read(), 'work');
+});
+
+t.test('damaged bundles are named, and so is what a removal deletes', async (t) => {
+  const box = await kept('hurt');
+  const [older, newer] = [await backUp('hurt'), await backUp('hurt')];
+  const dated = ({ bundle_id, created_at }) => `bundle ${bundle_id} of ${dayAndTime(created_at)}`;
+  damage(newer.path, 40);
+  t.match(await refusal(restore('hurt')), {
+    code: 'BACKUP_DAMAGED',
+    message: dated(newer),
+    remediation: [{ argv: ['dory', 'machine', 'backup', 'restore', older.bundle_id] }],
+  });
+
+  damage(newer.path, newer.bytes - 10);
+  const intent = await filed('machine backup restore', { backup: 'hurt' });
+  t.match(await summaryOf(intent), new RegExp(`${dated(older)}.*cannot be read: ${newer.bundle_id}`, 's'));
+  t.match(renderAnswer(await sign(intent)), `cannot be read: ${newer.bundle_id}`);
+  t.same((await restore(older.bundle_id)).unreadable, []);
+
+  const removal = async (input) => {
+    const asked = await filed('machine backup remove', input);
+    return summaryOf(asked).finally(() => ask('approve decline', { intent: asked }));
+  };
+  t.match(await removal({ backup: newer.bundle_id }), /its sandbox is unknown/);
+  t.notMatch(await removal({ backup: older.bundle_id }), /last copy/);
+  await ask('sandbox kill', { name: 'hurt' });
+  for (const input of [{ backup: older.bundle_id }, { backup: 'hurt', bundles: true }])
+    t.match(await removal(input), new RegExp(`hurt \\(${box.id}.*last copy.*${dated(older)}`, 's'));
+  fs.rmSync(newer.path);
+});
+
+t.test('a schedule that is approved again begins with a backup', async (t) => {
+  await kept('anew');
+  for (const length of [1, 2]) {
+    await approved('machine backup schedule', { name: 'anew' });
+    await after(0);
+    await after(1000);
+    t.equal((await status('anew')).bundles.length, length);
+    await approved('machine backup remove', { backup: 'anew' });
+  }
 });
 
 t.test('commands and backups take turns, and a kill cuts a backup short', async (t) => {

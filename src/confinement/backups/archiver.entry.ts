@@ -27,6 +27,7 @@ const TASKS: ArchiverTasks = {
     appendLabel(path, id, Buffer.from(key), { ...facts, ...packing.contents, frames });
     verify(path, id, Buffer.from(key));
   },
+  verify: (path, id, key) => verify(path, id, Buffer.from(key)),
   unpack: (path, frames, home) => unpack(readEntries(path, frames), home),
 };
 

@@ -10,6 +10,7 @@ export interface ArchiverTasks {
     to: { path: string; id: string; key: Uint8Array; room: number },
     facts: Omit<Label, keyof Contents | 'frames'>,
   ): void;
+  verify(path: string, id: string, key: Uint8Array): void;
   unpack(path: string, frames: Frames, home: string): void;
 }
 

@@ -30,6 +30,8 @@ export interface Contents {
   /** The bytes of the files, without their runs of zeros. */
   dataBytes: number;
   leftOut: Partial<Record<LeftOut, number>>;
+  /** Two homes with the same names, modes and bytes have the same digest. Times are left out, since a restore rounds them. */
+  digest?: string;
 }
 
 /** What it takes to read a bundle's entries. */

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { diskFull } from '../../contract/errors.ts';
+import { asDoryError, diskFull } from '../../contract/errors.ts';
+import { LEFT_OUT, type LeftOut } from '../../contract/sandbox-words.ts';
 import { diskSpace } from '../../platform/disk.ts';
 import { renameDurably } from '../../platform/durable-files.ts';
 import { sizeOf } from '../../platform/log.ts';
@@ -20,6 +21,10 @@ export interface Bundle extends Label {
   id: string;
   path: string;
   bytes: number;
+}
+
+export function leftOutOf({ leftOut }: Bundle): { reason: LeftOut; entries: number }[] {
+  return LEFT_OUT.flatMap((reason) => (leftOut[reason] ? [{ reason, entries: leftOut[reason] }] : []));
 }
 
 /** The folder of bundles. Their labels are the only record of them, so a restore of the store loses none. */
@@ -71,6 +76,16 @@ export class Bundles {
   async unpack({ path, frames, dataBytes, entries }: Bundle, to: string, cancel: AbortSignal): Promise<void> {
     if (dataBytes + entries * BLOCK_BYTES > this.#room()) throw diskFull('restore');
     await archive(cancel, 'unpack', path, frames, to);
+  }
+
+  async isSound({ path, id }: Bundle, cancel: AbortSignal): Promise<boolean> {
+    try {
+      await archive(cancel, 'verify', path, id, this.#key);
+      return true;
+    } catch (error) {
+      if (asDoryError(error).code === 'BACKUP_DAMAGED') return false;
+      throw error;
+    }
   }
 
   async remove(ids: readonly string[]): Promise<void> {

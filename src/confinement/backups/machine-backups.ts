@@ -11,6 +11,7 @@ import type { Settings } from '../../store/store.ts';
 import type { Sandbox } from '../records.ts';
 import type { Sandboxes } from '../sandboxes.ts';
 import { type Bundle, Bundles } from './bundles.ts';
+import { damagedBundle, requireNothingLost } from './restore-plan.ts';
 import { dueAt, isOverdue, type Schedule, Schedules } from './schedules.ts';
 
 interface Parts {
@@ -22,8 +23,8 @@ interface Parts {
   sandboxes: Sandboxes;
 }
 
-/** How many requested bundles a sandbox keeps, and how many from before a restore. */
-export const KEPT_UNSCHEDULED = 5;
+/** How many requested bundles a sandbox keeps. */
+export const KEPT_REQUESTED = 5;
 
 /** Takes, keeps and restores the backups of kept sandboxes, one at a time. */
 export class MachineBackups {
@@ -89,7 +90,8 @@ export class MachineBackups {
 
   /**
    * Gives the bundle's files to its sandbox, which `revived` describes if it has been deleted. The home is not touched
-   * until the whole bundle is unpacked beside it and it has been backed up itself. That backup is returned.
+   * until the whole bundle is unpacked beside it and it has been backed up itself. That backup is returned,
+   * unless the home had the bundle's files already.
    */
   restore(bundle: Bundle, revived: Sandbox | null): Promise<Bundle | null> {
     const { sandboxes, log } = this.#parts;
@@ -100,8 +102,10 @@ export class MachineBackups {
           throw new DoryError('INTENT_CHANGED', 'The sandbox was deleted or restored meanwhile. Ask again.');
         let before: Bundle | null = null;
         await sandboxes.replaceHome(id, revived, async (folder) => {
-          await this.bundles.unpack(bundle, folder, cancel);
-          if (!revived) before = await this.#take(id, 'restore', cancel);
+          await this.bundles.unpack(bundle, folder, cancel).catch((error: unknown) => {
+            throw asDoryError(error).code === 'BACKUP_DAMAGED' ? damagedBundle(bundle, this.bundles.of(id)) : error;
+          });
+          if (!revived) before = await this.#saveHome(bundle, cancel);
         });
         log.note('machine restored', { sandbox: id, bundle: bundle.id });
         return before;
@@ -147,17 +151,44 @@ export class MachineBackups {
     return this.schedules.ids.filter((id) => this.trouble(id)).length;
   }
 
-  /** Each reason is counted apart, and nothing is dropped until the bundle that replaces it has been verified. */
-  async #take(id: string, reason: BundleReason, cancel: AbortSignal): Promise<Bundle> {
-    const { sandboxes, gate, clock, log } = this.#parts;
+  /**
+   * Backs up the home that `incoming` is about to replace. Such a bundle may be the only copy of someone's work, so
+   * only the person deletes it. For the same reason, a bundle that a later backup would push out cannot stand in for it.
+   */
+  async #saveHome(incoming: Bundle, cancel: AbortSignal): Promise<Bundle | null> {
+    const { id } = incoming.sandbox;
+    const earlier = this.bundles.of(id).filter(({ reason }) => reason === 'restore');
+    const saved = await this.#add(id, 'restore', cancel);
+    let isNeeded = false;
     try {
-      const facts = { sandbox: sandboxes.records.kept(id), reason, createdAt: clock() };
-      const bundle = await this.bundles.add({ ...facts, disclosures: gate.ledger.length }, cancel);
-      const keep = reason === 'scheduled' ? (this.schedules.of(id).schedule?.keep ?? Infinity) : KEPT_UNSCHEDULED;
+      requireNothingLost(saved);
+      if (saved.digest === incoming.digest) return null;
+      const twin = earlier.find(({ digest }) => digest === saved.digest);
+      if (twin && (await this.bundles.isSound(twin, cancel))) return twin;
+      isNeeded = true;
+      return saved;
+    } finally {
+      if (!isNeeded) await this.bundles.remove([saved.id]);
+    }
+  }
+
+  async #add(id: string, reason: BundleReason, cancel: AbortSignal): Promise<Bundle> {
+    const { sandboxes, gate, clock, log } = this.#parts;
+    const facts = { sandbox: sandboxes.records.kept(id), reason, createdAt: clock() };
+    const bundle = await this.bundles.add({ ...facts, disclosures: gate.ledger.length }, cancel);
+    log.note('machine backup taken', { sandbox: id, bundle: bundle.id, reason, bytes: bundle.bytes });
+    return bundle;
+  }
+
+  /** Each reason is counted apart, and nothing is dropped until the bundle that replaces it has been verified. */
+  async #take(id: string, reason: 'scheduled' | 'requested', cancel: AbortSignal): Promise<Bundle> {
+    const { clock, log } = this.#parts;
+    try {
+      const bundle = await this.#add(id, reason, cancel);
+      const keep = reason === 'scheduled' ? (this.schedules.of(id).schedule?.keep ?? Infinity) : KEPT_REQUESTED;
       const alike = this.bundles.of(id).filter((each) => each.reason === reason);
       await this.bundles.remove(alike.slice(keep).map((each) => each.id));
       this.schedules.setFailure(id, undefined);
-      log.note('machine backup taken', { sandbox: id, bundle: bundle.id, reason, bytes: bundle.bytes });
       return bundle;
     } catch (error) {
       if (cancel.aborted) throw error;

@@ -128,16 +128,20 @@ export class Packing {
   /** Fails at the end if anything has changed since the survey, so a bundle is always the home of one moment. */
   *entries(): Generator<Entry> {
     const { contents } = this;
+    const hash = createHash('sha256');
     for (const step of stepsThrough(this.#home)) {
       for (const entry of typeof step === 'string' ? [step] : this.#entriesOf(step)) {
         if (typeof entry === 'string') contents.leftOut[entry] = (contents.leftOut[entry] ?? 0) + 1;
         else {
           if (entry.type === 'data') contents.dataBytes += entry.data.length;
           else contents.entries++;
+          const data = entry.type === 'data' ? entry.data : '';
+          hash.update(JSON.stringify({ ...entry, modified: undefined, data: data.length })).update(data);
           yield entry;
         }
       }
     }
+    contents.digest = hash.digest('hex');
     if (survey(this.#home).digest !== this.#before.digest) throw failure('HOME_CHANGED');
   }
 

@@ -28,7 +28,13 @@ export function dueAt({ schedule, failure }: BackupState, bundles: readonly Bund
   const after = (moment: number | undefined, wait: number): number =>
     moment === undefined || moment > now + TOLERANCE ? now : moment + wait;
   const last = bundles.find(({ reason }) => reason === 'scheduled');
-  return Math.max(now, after(last?.createdAt, PERIODS[schedule.frequency]), after(failure?.at, RETRY_AFTER));
+  // An approval that lies ahead would find every new bundle older than itself, and ask for backups without end.
+  const isFirst = last !== undefined && last.createdAt < schedule.approvedAt && schedule.approvedAt <= now;
+  return Math.max(
+    now,
+    isFirst ? now : after(last?.createdAt, PERIODS[schedule.frequency]),
+    after(failure?.at, RETRY_AFTER),
+  );
 }
 
 /** Whether a whole period has passed since a backup fell due. */

@@ -39,7 +39,12 @@ export const MACHINE_BACKUP_ANSWERS = {
   'dev.dory.machine.backup.restore/1': z.object({
     ...versioned('dev.dory.machine.backup.restore'),
     bundle,
-    replaced: bundle.nullable().describe('The backup of the home that it replaced. Null if the sandbox was deleted'),
+    replaced: bundle
+      .nullable()
+      .describe('The backup of the home that it replaced. Null if the sandbox was deleted, or had the same files'),
+    unreadable: z
+      .array(z.string())
+      .describe('If a name chose the bundle: the ids of bundles that cannot be read, and may be newer'),
     manifest,
   }),
   'dev.dory.machine.backup.remove/1': z.object({
