@@ -10,7 +10,7 @@ import { LabelTags, speakerOf } from './lines.tsx';
 import { ask } from './login.ts';
 import { Choice, Dialog, QuotedText, Shown, Tag } from './parts.tsx';
 import { ERASED } from './selection.tsx';
-import { assistantTitle, capitalised, dayOf, sourceTitle, timeOf, withholdingText } from './words.ts';
+import { assistantTitle, capitalised, dayOf, sourceTitle, timeOf, titled, withholdingText } from './words.ts';
 
 type Why = Answer<'why'> & AtomRow;
 
@@ -52,13 +52,7 @@ function Correction({ atom: current, onEnd }: { atom: Why; onEnd(): void }): JSX
         <span>What it should say</span>
         <textarea name="text" rows={4} defaultValue={atom.text} required />
       </label>
-      <Choice
-        label="Kind"
-        name="kind"
-        value={kind}
-        options={KINDS.map((each) => [each, capitalised(each)])}
-        onChange={setKind}
-      />
+      <Choice label="Kind" name="kind" value={kind} options={KINDS.map(titled)} onChange={setKind} />
       <fieldset>
         <legend>Domain</legend>
         {DOMAINS.map((domain) => (

@@ -7,7 +7,7 @@ import type { Answer, Input } from '../src/contract/verb-table.ts';
 import { useDesk } from './desk.ts';
 import { ask } from './login.ts';
 import { Choice } from './parts.tsx';
-import { assistantTitle, capitalised, withholdingText } from './words.ts';
+import { assistantTitle, titled, withholdingText } from './words.ts';
 
 /** As many as one approval may cover. */
 const MOST_SELECTED = 5000;
@@ -116,7 +116,7 @@ export function Relabel({ selection, releaseTo }: { selection: Selection; releas
         label="Tighten as"
         name="label"
         value={label}
-        options={STRICTER.map((each) => [each, capitalised(each)])}
+        options={STRICTER.map(titled)}
         onChange={(value) => setLabel(value as typeof label)}
       />
       <button type="button" onClick={tighten}>

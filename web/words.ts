@@ -50,6 +50,10 @@ export function capitalised(words: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1).replaceAll('_', ' ');
 }
 
+export function titled(word: string): Option {
+  return [word, capitalised(word)];
+}
+
 export function dayOf(moment: string): string {
   return new Date(moment).toLocaleDateString(undefined, { dateStyle: 'medium' });
 }

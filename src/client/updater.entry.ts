@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { CLI } from '../contract/assistants.ts';
-import { asDoryError, systemCode } from '../contract/errors.ts';
+import { asDoryError, isKeychainWait, systemCode } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import { installRoot, isRelease, packageRoot } from '../platform/package-files.ts';
 import { doryPaths } from '../platform/paths.ts';
@@ -35,9 +35,7 @@ async function hasAddon(): Promise<boolean> {
 }
 
 function isStillOpening(error: ReturnType<typeof dory>): boolean {
-  return (
-    error?.code === 'DAEMON_NOT_READY' || (error?.code === 'KEYCHAIN_UNAVAILABLE' && error.details?.cause === 'waiting')
-  );
+  return error?.code === 'DAEMON_NOT_READY' || isKeychainWait(error ?? {});
 }
 
 /**

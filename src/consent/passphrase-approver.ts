@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, generateKeyPairSync, randomBytes, sign } from 'node:crypto';
 import { DoryError } from '../contract/errors.ts';
 import type { Clock } from '../platform/clock.ts';
+import { Turns } from '../platform/turns.ts';
 import type { Settings, Store } from '../store/store.ts';
 import { countTry, NO_WRONG_TRIES, refuseShort, SCRYPT_COST, stretch, type WrongTries } from './passphrase.ts';
 import { type Enrolment, enrolmentIn, requireEnrolment } from './signature.ts';
@@ -26,7 +27,8 @@ export class PassphraseApprover {
   readonly #store: Store;
   readonly #clock: Clock;
   readonly #cost: number;
-  #turn: Promise<unknown> = Promise.resolve();
+  /** One try at a time, or guesses sent together would all be made before the first was counted. */
+  readonly #turns = new Turns();
 
   /** `cost` applies to a new passphrase, and is stored with it. */
   constructor(store: Store, clock: Clock, cost: number = SCRYPT_COST) {
@@ -40,30 +42,23 @@ export class PassphraseApprover {
    * approver, so whoever enrols first gains an empty one.
    */
   enrol(passphrase: string, from: Enrolment['from']): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       if (enrolmentIn(this.#store)) return void (await this.#unwrap(passphrase)).fill(0);
       await this.#create(passphrase, from);
     });
   }
 
   replace(passphrase: string, from: Enrolment['from']): Promise<void> {
-    return this.#inTurn(() => this.#create(passphrase, from));
+    return this.#turns.take(() => this.#create(passphrase, from));
   }
 
   sign(message: Buffer, passphrase: string): Promise<Buffer> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const key = await this.#unwrap(passphrase);
       const signature = sign('sha256', message, { key, format: 'der', type: 'pkcs8' });
       key.fill(0);
       return signature;
     });
-  }
-
-  /** One try at a time, or guesses sent together would all be made before the first was counted. */
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
   }
 
   async #create(passphrase: string, from: Enrolment['from']): Promise<void> {

@@ -100,3 +100,8 @@ export function asDoryError(error: unknown): DoryError {
     ? new DoryError('STORE_FAILED', `The store could not be read or written (${cause}).`, { details })
     : new DoryError('INTERNAL', 'Dory failed unexpectedly.', { details });
 }
+
+/** Whether the store is shut only until the person answers a Keychain dialog. */
+export function isKeychainWait({ code, details }: Partial<ErrorBody>): boolean {
+  return code === 'KEYCHAIN_UNAVAILABLE' && details?.cause === 'waiting';
+}

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import type { DoryError } from '../contract/errors.ts';
+import { type DoryError, isKeychainWait } from '../contract/errors.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
@@ -8,14 +8,7 @@ import { Store } from '../store/store.ts';
 import { backupKey } from './backups/backup-file.ts';
 import { Shelf } from './backups/shelf.ts';
 import { CARDS, pinOf } from './cards/pinned-cards.ts';
-import {
-  answersPromptly,
-  fetchKey,
-  isKeychainWait,
-  type KeptKey,
-  keychainUnavailable,
-  keyForNewStore,
-} from './keeper.ts';
+import { answersPromptly, fetchKey, type KeptKey, keychainUnavailable, keyForNewStore } from './keeper.ts';
 import { finishChanges, openStore } from './opening.ts';
 import { Unlocker } from './presence.ts';
 import { carrySettings } from './restore/settings.ts';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { DoryError, type ErrorBody, personRuns } from '../contract/errors.ts';
+import { DoryError, personRuns } from '../contract/errors.ts';
 import { writeDurably } from '../platform/durable-files.ts';
 import { loadMac, type Mac } from '../platform/mac.ts';
 import type { Paths } from '../platform/paths.ts';
@@ -32,10 +32,6 @@ export function keychainUnavailable(cause: keyof typeof KEYCHAIN_CAUSES): DoryEr
     remediation: [personRuns('install', ...(cause === 'no_library' ? ['recovery', 'restore'] : ['unlock']))],
     details: { cause },
   });
-}
-
-export function isKeychainWait({ code, details }: ErrorBody): boolean {
-  return code === 'KEYCHAIN_UNAVAILABLE' && details.cause === 'waiting';
 }
 
 /** macOS does not say that it shows a dialog, so a Keychain call that takes this long is taken to wait for one. */

@@ -1,8 +1,7 @@
-import { asDoryError, DoryError } from '../contract/errors.ts';
+import { asDoryError, DoryError, isKeychainWait } from '../contract/errors.ts';
 import { type DaemonVerb, VERBS } from '../contract/verb-table.ts';
 import type { Reply } from '../contract/wire.ts';
 import { Custody, type OpenedStore, type StoreState } from '../custody/custody.ts';
-import { isKeychainWait } from '../custody/keeper.ts';
 import type { Reopening } from '../custody/reopening.ts';
 import { settleRestore } from '../custody/restore/settling.ts';
 import { announceEpoch } from '../gate/ledger.ts';

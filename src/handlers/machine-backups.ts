@@ -44,7 +44,7 @@ function machineRow({ sandboxes, machineBackups, clock }: Needs, id: string, bun
   return {
     sandbox_id: id,
     name: (live ?? bundles[0]?.sandbox)?.name as string,
-    state: live ? (machineBackups.trouble(id) ?? (schedule ? 'ok' : 'unscheduled')) : 'deleted',
+    state: live ? (machineBackups.trouble(id, bundles) ?? (schedule ? 'ok' : 'unscheduled')) : 'deleted',
     schedule: schedule ? { frequency: schedule.frequency, keep: schedule.keep } : null,
     next_backup_at: next === null ? null : iso(next),
     last_failure: failure ? { at: iso(failure.at), code: failure.code } : null,

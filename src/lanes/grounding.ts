@@ -1,3 +1,4 @@
+import { literal } from '../text/literal.ts';
 import { withoutOwnOutput } from '../text/own-output.ts';
 import { scrubSecrets } from '../text/secrets/scrub.ts';
 import { sentencesOf } from '../text/sentences.ts';
@@ -21,8 +22,7 @@ export function locate(quote: string, text: string): { start: number; end: numbe
   const words = quote.replace(/^["“”'‘’…\s.]{1,8}|["“”'‘’…\s.]{1,8}$/g, '');
   if (words === '' || words.length > text.length) return undefined;
   if (Buffer.byteLength(words) < SHORTEST_QUOTE && statementOf(words) !== statementOf(text)) return undefined;
-  const pattern = words
-    .replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
+  const pattern = literal(words)
     .replace(/["“”'‘’]/g, `["“”'‘’]`)
     .replace(/\s+/g, '\\s+');
   const found = new RegExp(pattern, 'iu').exec(text);

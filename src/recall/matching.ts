@@ -1,12 +1,13 @@
 // Finds the atoms that have every word of a search, where recall would rank those that have some.
+
 import type { AtomSet } from '../memory/atom-set.ts';
+import { literal } from '../text/literal.ts';
 import { apart, indexTerms } from '../text/terms.ts';
 import type { RecallIndex } from './recall-index.ts';
 
 function standingAlone(word: string): RegExp {
-  const escaped = word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
   const edge = (at: number, pattern: string): string => (/[\p{L}\p{N}]/u.test(word.at(at) ?? '') ? pattern : '');
-  const pattern = `${edge(0, '(?<![\\p{L}\\p{N}])')}${escaped}${edge(-1, '(?![\\p{L}\\p{N}])')}`;
+  const pattern = `${edge(0, '(?<![\\p{L}\\p{N}])')}${literal(word)}${edge(-1, '(?![\\p{L}\\p{N}])')}`;
   return new RegExp(pattern, /^\p{Lu}{2,}$/u.test(word) ? 'u' : 'iu');
 }
 

@@ -6,13 +6,11 @@ import { submitted, useAnswer, useKept } from '../desk.ts';
 import { Lines } from '../lines.tsx';
 import { Card, Choice, Empty, Shown, usePages } from '../parts.tsx';
 import { Relabel, useSelection } from '../selection.tsx';
-import { capitalised, sourceOptions } from '../words.ts';
+import { sourceOptions, titled } from '../words.ts';
 
 type Filter = Pick<Input<'brain list'>, 'text' | 'domain' | 'kind' | 'source'>;
 
 const PAGE = 40;
-
-const titled = (word: string): [string, string] => [word, capitalised(word)];
 
 function ByMeaning({ text, domain }: Filter): JSX.Element {
   return (

@@ -7,6 +7,7 @@ import type { LedgerEntry } from '../../gate/ledger-chain.ts';
 import { type Clock, MINUTE } from '../../platform/clock.ts';
 import type { Log } from '../../platform/log.ts';
 import type { Paths } from '../../platform/paths.ts';
+import { Turns } from '../../platform/turns.ts';
 import type { Settings } from '../../store/store.ts';
 import type { Sandbox } from '../records.ts';
 import type { Sandboxes } from '../sandboxes.ts';
@@ -34,7 +35,7 @@ export class MachineBackups {
   readonly #stopping = new AbortController();
   /** The sandboxes whose backup is due, and waits for their commands to end. */
   #waiting: string[] = [];
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -47,7 +48,9 @@ export class MachineBackups {
     const { sandboxes, log } = this.#parts;
     const cancel = this.#stopping.signal;
     const isFree = (): boolean => this.#waiting.some((id) => sandboxes.records.runsOf(id).length === 0);
-    await this.#inTurn(() => this.bundles.removePartial()).catch((error) => log.failure('bundles not tidied', error));
+    await this.#turns
+      .take(() => this.bundles.removePartial())
+      .catch((error) => log.failure('bundles not tidied', error));
     while (!cancel.aborted) {
       await this.takeDue();
       if (!cancel.aborted) await sandboxes.changes.until(isFree, { ms: MINUTE, cancel });
@@ -57,7 +60,7 @@ export class MachineBackups {
   /** Work that is under way ends when the sandboxes stop. */
   async stop(): Promise<void> {
     this.#stopping.abort();
-    await this.#turn;
+    await this.#turns.ended();
   }
 
   schedule(id: string, terms: Omit<Schedule, 'approvedAt'>): void {
@@ -68,24 +71,26 @@ export class MachineBackups {
   /** It never rejects: each failure is logged, and kept for `status`. */
   takeDue(): Promise<void> {
     const { sandboxes, clock, log } = this.#parts;
-    return this.#inTurn(async () => {
-      this.#waiting = [];
-      for (const id of this.schedules.ids) {
-        const [now, bundles] = [clock(), this.bundles.of(id)];
-        if (this.#stopping.signal.aborted) return;
-        // A deleted sandbox's schedule rests for as long as a bundle could bring the sandbox back.
-        if (!sandboxes.records.find(id)) {
-          if (bundles.length === 0) this.schedules.set(id, {});
-        } else if (dueAt(this.schedules.of(id), bundles, now) === now) {
-          if (sandboxes.records.runsOf(id).length > 0) this.#waiting.push(id);
-          else await sandboxes.hold(id, (cancel) => this.#take(id, 'scheduled', cancel)).catch(() => {});
+    return this.#turns
+      .take(async () => {
+        this.#waiting = [];
+        for (const id of this.schedules.ids) {
+          const [now, bundles] = [clock(), this.bundles.of(id)];
+          if (this.#stopping.signal.aborted) return;
+          // A deleted sandbox's schedule rests for as long as a bundle could bring the sandbox back.
+          if (!sandboxes.records.find(id)) {
+            if (bundles.length === 0) this.schedules.set(id, {});
+          } else if (dueAt(this.schedules.of(id), bundles, now) === now) {
+            if (sandboxes.records.runsOf(id).length > 0) this.#waiting.push(id);
+            else await sandboxes.hold(id, (cancel) => this.#take(id, 'scheduled', cancel)).catch(() => {});
+          }
         }
-      }
-    }).catch((error: unknown) => log.failure('machine backups not checked', error));
+      })
+      .catch((error: unknown) => log.failure('machine backups not checked', error));
   }
 
   take(id: string): Promise<Bundle> {
-    return this.#inTurn(() => this.#parts.sandboxes.hold(id, (cancel) => this.#take(id, 'requested', cancel)));
+    return this.#turns.take(() => this.#parts.sandboxes.hold(id, (cancel) => this.#take(id, 'requested', cancel)));
   }
 
   /**
@@ -96,7 +101,7 @@ export class MachineBackups {
   restore(bundle: Bundle, revived: Sandbox | null): Promise<Bundle | null> {
     const { sandboxes, log } = this.#parts;
     const { id } = bundle.sandbox;
-    return this.#inTurn(() =>
+    return this.#turns.take(() =>
       sandboxes.hold(id, async (cancel) => {
         if (Boolean(sandboxes.records.find(id)) === Boolean(revived))
           throw new DoryError('INTENT_CHANGED', 'The sandbox was deleted or restored meanwhile. Ask again.');
@@ -114,7 +119,7 @@ export class MachineBackups {
   }
 
   remove(bundleIds: readonly string[]): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       await this.bundles.remove(bundleIds);
       this.#parts.log.note('machine backups removed', { count: bundleIds.length });
     });
@@ -128,7 +133,7 @@ export class MachineBackups {
 
   /** The ids of the bundles that may hold any of these atoms, among them one that was under way. */
   holding(atomIds: readonly string[]): Promise<string[]> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const [erased, bundles] = [new Set(atomIds), this.bundles.all()];
       return [...new Set(bundles.map(({ sandbox }) => sandbox.id))].flatMap((id) => {
         const telling = this.#toldTo(id).filter((entry) => atomIdsOf(entry).some((atom) => erased.has(atom)));
@@ -139,12 +144,12 @@ export class MachineBackups {
   }
 
   /** Whether the last backup of a sandbox failed, or its next is overdue. Nothing is owed to one that is deleted. */
-  trouble(id: string): 'failed' | 'overdue' | null {
+  trouble(id: string, bundles?: readonly Bundle[]): 'failed' | 'overdue' | null {
     const { sandboxes, clock } = this.#parts;
     const state = this.schedules.of(id);
     if (!sandboxes.records.find(id)) return null;
     if (state.failure) return 'failed';
-    return state.schedule && isOverdue(state, this.bundles.of(id), clock()) ? 'overdue' : null;
+    return state.schedule && isOverdue(state, bundles ?? this.bundles.of(id), clock()) ? 'overdue' : null;
   }
 
   get troubled(): number {
@@ -200,11 +205,5 @@ export class MachineBackups {
 
   #toldTo(id: string): LedgerEntry[] {
     return this.#parts.gate.ledger.inConversation(UNNAMED_CONVERSATION + id);
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
   }
 }

@@ -7,6 +7,7 @@ import { type Clock, DAY, MINUTE } from '../../platform/clock.ts';
 import { diskSpace } from '../../platform/disk.ts';
 import type { Log } from '../../platform/log.ts';
 import type { Paths } from '../../platform/paths.ts';
+import { Turns } from '../../platform/turns.ts';
 import { MIGRATIONS } from '../../store/schema.ts';
 import type { Settings } from '../../store/store.ts';
 import { cardsOf, writeCardFile } from '../cards/pinned-cards.ts';
@@ -48,7 +49,7 @@ export class KeptBackups {
   /** The ids of those that could not take on the live store's narrowings when that was last tried. */
   behind: string[] = [];
   readonly #parts: Parts;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -56,7 +57,7 @@ export class KeptBackups {
   }
 
   async stop(): Promise<void> {
-    await this.#turn;
+    await this.#turns.ended();
   }
 
   /** Makes the backups open to the cards that are in force now, and to no others. */
@@ -112,9 +113,7 @@ export class KeptBackups {
 
   /** For any work on the shelf that takes more than a moment. */
   inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
+    return this.#turns.take(work);
   }
 }
 
