@@ -102,14 +102,16 @@ t.test('it says where the last conversations stopped, that of the checked-out br
   t.match((await as().ask('line open', { ref: lines[1].handle, after: 3 })).lines.at(-1), { text: /one row early/ });
 });
 
+/** The lines on where a conversation stopped that opened with a chore and went on with these steps. */
+async function pointAfter(...steps) {
+  const { work, as } = project();
+  await work([{ prompt: 'commit this, push and open a draft PR' }, ...steps]);
+  const { lines, state } = await as().ask('hook context', { moment: 'start' });
+  const { atom_ids = [], detail_ids = [] } = state?.entries.find(({ part }) => part === 'stopped') ?? {};
+  return [...atom_ids, ...detail_ids].map((id) => lines.find(({ atom_id }) => atom_id === id).text);
+}
+
 t.test('a stopping point has no bare request, no narration, and no reply to another request', async (t) => {
-  const pointAfter = async (...steps) => {
-    const { work, as } = project();
-    await work([{ prompt: 'commit this, push and open a draft PR' }, ...steps]);
-    const { lines, state } = await as().ask('hook context', { moment: 'start' });
-    const { atom_ids = [], detail_ids = [] } = state?.entries.find(({ part }) => part === 'stopped') ?? {};
-    return [...atom_ids, ...detail_ids].map((id) => lines.find(({ atom_id }) => atom_id === id).text);
-  };
   const question = 'Why does the invoice export skip the last row of every page?';
   t.same(await pointAfter({ reply: 'Pushed.' }), []);
   const short = ['fix the login bug', 'Now all 42 login tests pass and the build is green.'];
@@ -130,6 +132,33 @@ t.test('a stopping point has no bare request, no narration, and no reply to anot
     length: 3,
     ...[SEARCH, DONE, /^Committed .*Tolerate typos/],
   });
+});
+
+t.test('a stopping point is the last piece of work, told so that a stranger can follow it', async (t) => {
+  const worked = [{ prompt: SEARCH }, { edit: 'search.ts' }, { reply: DONE }];
+  const aside = [
+    { prompt: 'Which port does the staging database listen on?' },
+    { reply: 'The staging database listens on port 6543, behind the connection pooler.' },
+  ];
+  t.same(await pointAfter(...worked, ...aside), [SEARCH, DONE], 'a side question is passed over');
+  t.same(await pointAfter(...aside), [aside[0].prompt, aside[1].reply], 'unless there was nothing else');
+
+  const tidied = 'The tokenizer now lives in its own module, and the ranking code imports it from there.';
+  for (const prompt of ['go with 2 and 4', 'hmm the bot is grumbling once more, have a peek'])
+    t.same(await pointAfter(...worked, { prompt }, { edit: 'tokens.ts' }, { reply: tidied }), [tidied], prompt);
+  t.same(
+    await pointAfter(...worked, { prompt: 'sure?' }, { reply: `Yes, quite sure. ${tidied}` }),
+    [SEARCH, DONE],
+    'an answer is not told without its question',
+  );
+
+  const undone = [{ prompt: 'scrap that' }, { run: 'git restore search.ts' }, { reply: 'Gone.' }];
+  t.same(await pointAfter(...worked, ...undone), [], 'work that was taken back is not how it ended');
+
+  const commit = (message) => pointAfter(...worked, { prompt: 'commit' }, { commit: message });
+  t.same(await commit("Merge branch 'main' into search"), [SEARCH, DONE], 'a merge is not the work');
+  const described = await commit('Tolerate typos in search\n\nBrand names are often misspelt.');
+  t.match(described, { length: 2, ...[SEARCH, /^Committed .*misspelt/s] }, 'a full message stands in for the reply');
 });
 
 t.test('an inferred task ends with a commit, a closing reply, moving on or age', async (t) => {
