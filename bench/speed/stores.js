@@ -1,12 +1,12 @@
-// Large stores, written directly: embedding a million passages would take hours. Text and postings are real,
-// every atom has a vector, nearly always a random one, and all of them are in the caller's reach.
+// Large stores of distinct sentences, made by the daemon's own intake and labelling from vectors that are kept on
+// disk. Past 100,000 atoms the sentences come again, in new conversations.
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ROLES } from '../../src/contract/labels.ts';
 import { Custody } from '../../src/custody/custody.ts';
 import { openServices } from '../../src/daemon/services.ts';
 import { draftOf } from '../../src/ingest/drafts.ts';
+import { Judge } from '../../src/ingest/judging.ts';
 import { EMBEDDING_MODEL } from '../../src/models/catalogue.ts';
 import { Log } from '../../src/platform/log.ts';
 import { doryPaths } from '../../src/platform/paths.ts';
@@ -14,13 +14,15 @@ import { MIGRATIONS } from '../../src/store/schema.ts';
 import { Store } from '../../src/store/store.ts';
 import { storeKey } from '../../src/store/store-key.ts';
 import { labellerVersion } from '../../src/text/labels/labeller.ts';
-import { OUTPUTS } from '../../src/text/labels/odds.ts';
 import { withStore } from '../../test/support/in-process.js';
 import { ROOT, Scratch } from '../../test/support/scratch.js';
+import { embeddingsOf } from './embeddings.js';
+import { sentencesIn } from './texts.js';
 
 export const ASSISTANT = 'claude-code';
 const CACHE = join(ROOT, '.cache/speed');
-const TRANSACTION = 2000;
+const TRANSACTION = 5000;
+const SENTENCES = 100_000;
 
 export async function openHome() {
   const scratch = await Scratch.onboarded(null, { model: true });
@@ -34,31 +36,18 @@ function draftFrom({ id, conversation, at, role, text }) {
   return draftOf({ ref: id, conversation, at: Date.parse(at), role, text, speaker: null, title: null, place: null });
 }
 
-/** Drafts with `atoms` passages in all. When the messages run out they come again, in new conversations. */
-function* draftsOf(messages, atoms) {
-  const drafts = [];
-  for (let at = 0, left = atoms; left > 0; at++) {
-    const index = at % messages.length;
-    const copy = Math.floor(at / messages.length);
-    drafts[index] ??= draftFrom(messages[index]);
-    const passages = drafts[index].passages.slice(0, left).map((each) => ({ ...each, origin: each.origin + copy }));
-    left -= passages.length;
-    yield { ...drafts[index], conversation: `${drafts[index].conversation}.${copy}`, passages };
+/** `atoms` drafts of one passage each. */
+function* draftsOf(drafts, atoms) {
+  for (let at = 0; at < atoms; at++) {
+    const [draft, copy] = [drafts[at % drafts.length], Math.floor(at / drafts.length)];
+    const passages = draft.passages.map((each) => ({ ...each, origin: each.origin + copy }));
+    yield { ...draft, conversation: `${draft.conversation}.${copy}`, passages };
   }
 }
 
-/** Real vectors for what the person said where the answers are. Without them capsules come back empty, and cheap. */
-async function embedAnswers({ store, index, models }, conversations) {
-  const said = store.sql(`SELECT a.n, text FROM conversations c JOIN atoms a ON a.conversation = c.n
-    JOIN passages ON atom = a.n WHERE c.name IN (SELECT value || '.0' FROM json_each(?)) AND role = ?`);
-  const passages = said.all(JSON.stringify(conversations), ROLES.indexOf('person'));
-  const embedded = await Promise.all(passages.map(({ text }) => models.embedPassage(text, false)));
-  store.write((tx) => {
-    for (const [at, { n }] of passages.entries()) index.vectors.add(tx, n, embedded[at].vector, embedded[at].odds);
-  });
-}
-
-async function build(folder, { messages, answering }, atoms) {
+async function build(folder, { messages }, atoms) {
+  const drafts = sentencesIn(messages, SENTENCES).slice(0, atoms).map(draftFrom);
+  const embeddingOf = await embeddingsOf(drafts.flatMap(({ passages }) => passages.map(({ text }) => text)));
   const scratch = await openHome();
   try {
     await scratch.import([messages[0]]);
@@ -68,23 +57,20 @@ async function build(folder, { messages, answering }, atoms) {
     // Its jobs are never started, so it needs nothing of a running daemon.
     const basics = { paths, clock: Date.now, log: new Log(paths.log, Date.now), custody: new Custody(paths, Date.now) };
     const services = openServices(basics, new Store(paths.store, key), key);
-    const { store, memory, intake, index, labelling } = services;
+    const { store, memory, intake, labelling, standing } = services;
     await labelling.stop();
     store.sql('PRAGMA cache_size = -1000000').run();
     const source = memory.sources.all().find(({ kind }) => kind === 'import');
-    const vector = new Float32Array(EMBEDDING_MODEL.dimensions);
-    const keep = (drafts) =>
-      store.writeUnsynced((tx) => {
-        for (const n of intake.keep(tx, drafts, { source }).added) {
-          for (let i = 0; i < vector.length; i++) vector[i] = Math.random() - 0.5;
-          index.vectors.add(tx, n, vector, new Uint8Array(OUTPUTS.length));
-        }
-        store.sql('UPDATE atoms SET due = 0, labeller = ? WHERE due > 0').run(labellerVersion(EMBEDDING_MODEL.version));
-      });
+    const keep = (some) => {
+      const { added } = store.writeUnsynced((tx) => intake.keep(tx, some, { source }));
+      const [judge, due] = [new Judge(memory, memory.vectors, 'classifier'), memory.labelQueue.only(added)];
+      for (const { n, text } of due) judge.fresh.set(n, embeddingOf(text));
+      store.writeUnsynced((tx) => judge.judge(tx, due, labellerVersion(EMBEDDING_MODEL.version)));
+    };
     const batch = [];
-    for (const draft of draftsOf(messages, atoms)) if (batch.push(draft) === TRANSACTION) keep(batch.splice(0));
+    for (const draft of draftsOf(drafts, atoms)) if (batch.push(draft) === TRANSACTION) keep(batch.splice(0));
     keep(batch);
-    await embedAnswers(services, answering);
+    standing.tasks.catchUp();
     await services.models.stop();
     store.close();
     rmSync(dirname(folder), { recursive: true, force: true });
@@ -96,7 +82,7 @@ async function build(folder, { messages, answering }, atoms) {
 }
 
 /** A scratch home with a copy of a store of this size. Its daemon is not started. */
-export async function homeWith(texts, atoms) {
+export async function homeWith(texts, atoms, Home = Scratch) {
   const sample = texts.messages.slice(0, 200).map((message) => draftFrom(message).passages.map(({ terms }) => terms));
   const format = createHash('sha256')
     .update(JSON.stringify([MIGRATIONS, sample]))
@@ -107,7 +93,7 @@ export async function homeWith(texts, atoms) {
     console.error(`Building a store of ${atoms} atoms, once.`);
     await build(folder, texts, atoms);
   }
-  const scratch = new Scratch({ model: true });
+  const scratch = new Home({ model: true });
   mkdirSync(scratch.doryHome, { mode: 0o700 });
   for (const name of readdirSync(folder)) cpSync(join(folder, name), join(scratch.doryHome, name), { recursive: true });
   // A newer labeller would otherwise go over the cached atoms while they are being measured.

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { sentencesOf } from '../../src/text/sentences.ts';
 
 function rowsOf(dataDir, name) {
   const lines = gunzipSync(readFileSync(join(dataDir, `${name}.jsonl.gz`))).toString();
@@ -11,7 +12,7 @@ function rowsOf(dataDir, name) {
 }
 
 /**
- * LongMemEval's histories as one person's messages, its questions, and the conversations that answer them.
+ * LongMemEval's histories as one person's messages, and its questions.
  * Some of LoCoMo's questions serve to warm up on.
  */
 export function readTexts(dataDir) {
@@ -22,9 +23,23 @@ export function readTexts(dataDir) {
       messages.map((message) => ({ ...message, conversation: `h${history}${message.conversation}` })),
     ),
     questions: questionsOf(histories),
-    answering: histories.flatMap(({ questions }, history) =>
-      questions.flatMap(({ conversations }) => conversations.map((name) => `h${history}${name}`)),
-    ),
     warmUp: questionsOf(rowsOf(dataDir, 'locomo')).filter((_, at) => at % 15 === 0),
   };
+}
+
+/** So many distinct sentences of 60 to 200 characters, each a message of its own: all the person's, and then replies' evenly. */
+export function sentencesIn(messages, count) {
+  const distinct = new Map();
+  for (const message of messages)
+    for (const [at, text] of sentencesOf(message.text)
+      .map((each) => each.trim())
+      .entries())
+      if (text.length >= 60 && text.length <= 200) distinct.set(text, { ...message, id: `${message.id}.${at}`, text });
+  const all = [...distinct.values()];
+  const own = all.filter(({ role }) => role === 'person').length;
+  const share = (count - own) / (all.length - own);
+  let replies = 0;
+  return all.filter(
+    ({ role }) => role === 'person' || Math.floor(++replies * share) > Math.floor((replies - 1) * share),
+  );
 }

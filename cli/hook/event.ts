@@ -1,3 +1,4 @@
+import { readFileSync, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import {
   ASSISTANT_TRAITS,
@@ -17,6 +18,8 @@ export interface HookEvent {
   name: string;
   /** Null when Dory has nothing to add. */
   moment: Moment | null;
+  /** The conversation is to get its standing capsule. */
+  opens: boolean;
   prompt: string | undefined;
   failure: { command: string; output: string } | undefined;
   /** The client that this event looks like, whatever name the command line gave. */
@@ -26,6 +29,7 @@ export interface HookEvent {
 }
 
 const LARGEST_PAYLOAD = 8 << 20;
+const LONGEST_OPENING = 1 << 18;
 
 /** Matches prompts that get no context: an assistant's own notifications, and Dory's slash commands. */
 const NOT_A_REQUEST = /^(?:<task-notification>|[/$]dory\b)/;
@@ -94,6 +98,18 @@ function failureIn({ tool_input, tool_response, error, is_interrupt }: Payload):
   return { command: command.slice(0, LONGEST_PROMPT), output: ends };
 }
 
+/** Gemini CLI has no start event, but names a transcript, which is short and holds no reply before the first one. */
+function isFirstTurn({ transcript_path }: Payload): boolean {
+  const path = words(transcript_path);
+  if (!path) return false;
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size < LONGEST_OPENING && !/"type": ?"gemini"/.test(readFileSync(path, 'utf8'));
+  } catch {
+    return true;
+  }
+}
+
 export function eventOf(payload: Payload, named: string | undefined): HookEvent {
   const name = words(payload.hook_event_name) ?? named ?? '';
   const prompt = words(payload.prompt)?.trim().replace(EARLIER_CONTEXT, '').slice(0, LONGEST_PROMPT) || undefined;
@@ -105,6 +121,7 @@ export function eventOf(payload: Payload, named: string | undefined): HookEvent 
   return {
     name,
     moment: silent ? null : moment === 'start' && payload.source === 'resume' ? 'resume' : moment,
+    opens: !silent && (moment === 'start' || (moment === 'turn' && isFirstTurn(payload))),
     prompt,
     failure,
     sender: senderOf(name, payload),

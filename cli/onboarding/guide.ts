@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { withAssistants } from '../../src/assistants/index.ts';
 import type { AtomRow } from '../../src/contract/answers/fields.ts';
 import { DoryError } from '../../src/contract/errors.ts';
+import { backfillText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import { LONGEST_QUESTION } from '../../src/contract/verbs/reading.ts';
 import { approvalPage } from './approval-page.ts';
@@ -111,12 +112,15 @@ const readingPage: GuidePage = async ({ screen, session: { client } }) => {
     status = await client.ask('status', {});
     const ready = status.atoms - status.atoms_waiting;
     if (!busy() || (ready > 0 && Date.now() - began > READING_MS)) return null;
-    // While files are still being read, the total is not known.
-    const share = status.memory === 'reading' ? 0 : ready / (status.atoms || 1);
-    return { share, label: `Reading: ${ready} of ${counted(status.atoms, 'passage')}` };
+    const { backfill } = status;
+    return {
+      share: (backfill?.percent ?? 0) / 100,
+      label: backfill ? `Reading: ${backfillText(backfill)}` : 'Reading',
+    };
   });
   if (status.sources === 0) return;
-  const rest = busy() ? ' so far, the newest first. It reads the rest in the background' : '';
+  const progress = status.backfill ? `: ${backfillText(status.backfill)}` : '';
+  const rest = busy() ? ` so far, the newest first. It reads the rest in the background${progress}` : '';
   screen.tell('success', `Dory remembers ${counted(status.atoms - status.atoms_waiting, 'passage')}${rest}.`);
 };
 

@@ -1,5 +1,6 @@
 import type { OPERATION_ANSWERS, ParameterHelp } from '../../src/contract/answers/operations.ts';
 import { needsApproval } from '../../src/contract/effects.ts';
+import { backfillText } from '../../src/contract/gate-words.ts';
 import { counted } from '../../src/contract/plain-text.ts';
 import { flagUsage, usageOf, type VerbHelp } from '../../src/contract/verb-help.ts';
 import { type Answer, COMMANDS, VERB_GROUPS } from '../../src/contract/verb-table.ts';
@@ -51,6 +52,7 @@ export const OPERATION_RENDERERS: Renderers<keyof typeof OPERATION_ANSWERS> = {
           'Memory',
           `${counted(status.atoms, 'atom')} from ${counted(status.sources, 'source')}; ${status.memory.replaceAll('_', ' ')}`,
         ],
+        ['History', status.backfill !== null && backfillText(status.backfill)],
         ['Unlabelled', status.atoms_waiting > 0 && counted(status.atoms_waiting, 'atom')],
         ['Gate', `${counted(status.rules, 'never-say rule')}, ${counted(status.disclosures, 'disclosure')} on record`],
         ['Waiting', status.intents_pending > 0 && `${counted(status.intents_pending, 'change')} for \`dory approve\``],

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { DoryError } from '../contract/errors.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import type { Audience } from '../gate/audience.ts';
 import { DEFAULT_TOKENS, withCorrections, withinBudget } from '../gate/capsule.ts';
@@ -138,12 +139,15 @@ export async function hookContext(
     standing,
     fewLines(gate, audience, found, (n) => !standing.includes(n) && isNews(n)),
   );
-  const silent = abandoned() || standing.length + atoms.length === 0;
+  const isLate = abandoned();
+  const silent = isLate || standing.length + atoms.length === 0;
 
   // A compaction goes on record even without lines, or what it dropped would count as heard for ever.
-  if (silent && moment === 'start' && heard.atoms.length > 0)
-    return { disclosure_ref: say(gate, audience, { verb: START, atoms: [] }).ref, lines: [] };
-  if (silent) return nothing;
+  const isEmptied = silent && moment === 'start' && heard.atoms.length > 0;
+  const emptied = isEmptied ? say(gate, audience, { verb: START, atoms: [] }).ref : null;
+  // An empty answer would tell the hook that there are no holds.
+  if (isLate && opens) throw new DoryError('DAEMON_NOT_READY', 'The standing capsule was not ready in time.');
+  if (silent) return { disclosure_ref: emptied, lines: [] };
   const verb = moment === 'start' ? START : standing.length > 0 ? STANDING : PROMPT;
   const keepsPrompt =
     atoms.length > 0 && !memory.sources.all().some((source) => memory.places.isSkipped(source, audience.path));

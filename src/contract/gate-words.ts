@@ -1,6 +1,7 @@
 import type { Reason, Sharing, Verdict, Withholding } from './answers/fields.ts';
 import type { RuleRow } from './answers/gate.ts';
-import type { ModelState } from './answers/operations.ts';
+import type { BackfillProgress, ModelState } from './answers/operations.ts';
+import { counted } from './plain-text.ts';
 
 export function sharingText({ sharing, topics }: Sharing): string {
   if (sharing.length === 0) return 'nothing';
@@ -38,4 +39,16 @@ export function waitingText(model: ModelState): string {
   if (model === 'downloading') return 'The embedding model is still downloading, so new atoms wait unsaid.';
   const lack = model === 'missing' ? 'is gone or damaged' : 'has not been downloaded';
   return `The embedding model ${lack}, so new atoms wait unsaid. Run \`dory model fetch\`.`;
+}
+
+function roughly(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 60) return 'under a minute';
+  return minutes < 90 ? `about ${counted(minutes, 'minute')}` : `about ${Math.round(minutes / 60)} hours`;
+}
+
+/** As in `40% done, about 12 minutes left`. */
+export function backfillText({ percent, seconds_left, on_battery }: BackfillProgress): string {
+  const left = seconds_left === null ? '' : `, ${roughly(seconds_left)} left`;
+  return `${percent}% done${left}${on_battery ? ', slowed while on battery' : ''}`;
 }

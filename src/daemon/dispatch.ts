@@ -3,12 +3,13 @@ import { CLI, PERSON } from '../contract/assistants.ts';
 import { needsApproval } from '../contract/effects.ts';
 import { asDoryError, DoryError, diskFull, homeReadOnly, personRuns } from '../contract/errors.ts';
 import { keepsOwnWords, refuseInShell } from '../contract/shell-powers.ts';
-import { effectOf, type Input, VERBS } from '../contract/verb-table.ts';
+import { type DaemonVerb, effectOf, type Input, VERBS } from '../contract/verb-table.ts';
 import type { Caller, Envelope, Reply } from '../contract/wire.ts';
 import { audienceOf, thePerson } from '../gate/audience.ts';
 import { MINUTE } from '../platform/clock.ts';
 import type { ClockWatch } from '../platform/clock-watch.ts';
 import { diskSpace } from '../platform/disk.ts';
+import { ahead } from '../platform/pace.ts';
 import type { Paths } from '../platform/paths.ts';
 import { type Approving, approve, keepOwnWords, review, ring } from './approval.ts';
 import type { RateLimits } from './rate-limits.ts';
@@ -68,12 +69,16 @@ async function dispatch(parts: Dispatching, request: CheckedRequest, cancel: Abo
 /** A full or read-only disk often shows as one of these. */
 const FAULTS: readonly string[] = ['STORE_FAILED', 'INTERNAL', 'SOURCE_UNREADABLE'];
 
+/** An assistant is in the middle of a turn when it asks these. */
+const URGENT: readonly DaemonVerb[] = ['hook context', 'recall'];
+
 async function admitted(parts: Dispatching, request: CheckedRequest, cancel: AbortSignal): Promise<Envelope> {
   const began = performance.now();
   const name = isLoggedIn(request.caller) ? PERSON : request.caller.assistant;
   const release = VERBS[request.verb].unlimited ? null : parts.rateLimits.admit(name);
   try {
-    const answer = await dispatch(parts, request, cancel);
+    const answering = (): Promise<Envelope> => dispatch(parts, request, cancel);
+    const answer = await (URGENT.includes(request.verb) ? ahead(answering) : answering());
     // How long a wait took says nothing about the daemon.
     if (!VERBS[request.verb].waits) parts.traffic.answered(request.verb, performance.now() - began);
     return answer;

@@ -14,6 +14,7 @@ import type { Custody } from '../custody/custody.ts';
 import type { Reopen } from '../custody/reopening.ts';
 import { Gate } from '../gate/gate.ts';
 import { HANDLERS, SHUT_HANDLERS } from '../handlers/index.ts';
+import { Backfill } from '../ingest/backfill.ts';
 import { Erasing } from '../ingest/erasing.ts';
 import { noteIdleness } from '../ingest/idleness.ts';
 import { Intake } from '../ingest/intake.ts';
@@ -78,6 +79,7 @@ export interface Services extends ShutServices {
   standing: Standing;
   projections: Projections;
   intake: Intake;
+  backfill: Backfill;
   labelling: Labelling;
   erasing: Erasing;
   upgrading: Upgrading;
@@ -133,10 +135,11 @@ function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Par
   const gate = new Gate(store, memory, paths.ledgerHead, clock);
   const models = new Models(base, () => labelling.review());
   const index = new RecallIndex(store, memory, models);
-  const core = { ...base, gate, models, index, intake: new Intake(memory, gate.projects) };
+  const backfill = new Backfill(memory, clock);
+  const core = { ...base, gate, models, index, backfill, intake: new Intake(memory, gate.projects) };
   const labelling: Labelling = new Labelling(core);
 
-  const reading = new Reading(core);
+  const reading = new Reading({ ...core, labelling });
   const standing = new Standing(core);
   const sandboxes = new Sandboxes({ ...core, openEndpoint: (...given) => openEndpoint(...given, vouch) });
   memory.transitions.follow(index, gate.rules, labelling, standing.tasks, core.intake.succession);
@@ -219,9 +222,10 @@ export function openServices(basics: Basics, store: Store, key: Buffer): Service
   );
   const services: Services = {
     ...parts,
-    runner: heldBack(runner, (verb) =>
-      upgrading.isDue && !saysNoMemory(verb) ? upgrading.finishInTime(upgraded()) : undefined,
-    ),
+    runner: heldBack(runner, (verb, { audience }) => {
+      parts.backfill.noteCaller(audience);
+      return upgrading.isDue && !saysNoMemory(verb) ? upgrading.finishInTime(upgraded()) : undefined;
+    }),
     start() {
       isWaiting = upgrading.isDue;
       if (isWaiting) upgraded().catch((error: unknown) => log.failure('upgrading failed', error));

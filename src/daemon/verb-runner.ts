@@ -42,10 +42,13 @@ export function verbRunner<Names extends DaemonVerb, Needs extends { log: Log }>
 }
 
 /** A verb for which `until` gives a promise waits for it, and fails with it. */
-export function heldBack(runner: VerbRunner, until: (verb: DaemonVerb) => Promise<void> | undefined): VerbRunner {
+export function heldBack(
+  runner: VerbRunner,
+  until: (verb: DaemonVerb, call: Call<DaemonVerb>) => Promise<void> | undefined,
+): VerbRunner {
   return {
     narrows: runner.narrows,
-    propose: (verb, call) => until(verb)?.then(() => runner.propose(verb, call)) ?? runner.propose(verb, call),
-    run: (verb, call) => until(verb)?.then(() => runner.run(verb, call)) ?? runner.run(verb, call),
+    propose: (verb, call) => until(verb, call)?.then(() => runner.propose(verb, call)) ?? runner.propose(verb, call),
+    run: (verb, call) => until(verb, call)?.then(() => runner.run(verb, call)) ?? runner.run(verb, call),
   };
 }

@@ -1,5 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Clock } from '../platform/clock.ts';
+import { giveWay } from '../platform/pace.ts';
 import { newId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { CHAIN_START, type ChainLink, entryMac, type LedgerEntry, readHead, writeHead } from './ledger-chain.ts';
@@ -196,7 +196,7 @@ export class Ledger {
         last = entry;
         entries++;
       }
-      await setImmediate();
+      await giveWay();
     }
     if (end > last.seq) problems.push({ problem: 'cut_tail', from: last.seq + 1, to: end });
     return { entries, epochs, lost, problems };

@@ -33,6 +33,8 @@ export interface Delivery {
   handles?: boolean;
   /** If the audience is the person, each line says from whom it is withheld. */
   verdicts?: boolean;
+  /** The reader has no use for which lines are superseded, which costs a search for each. */
+  skipsSupersession?: boolean;
 }
 
 export interface Saying<Row> {
@@ -49,11 +51,11 @@ function projectName(root: string, { hearsAll }: Audience): string | null {
   return namesATopic(basename(root)) && !hearsAll ? null : basename(root);
 }
 
-function statusOf({ memory }: Gate, n: number, hears: (n: number) => boolean): AtomRow['status'] {
+function statusOf({ memory }: Gate, n: number, hears: ((n: number) => boolean) | null): AtomRow['status'] {
   const state = memory.atoms.columns.state[n];
   if (state === RETIRED) return 'retired';
   if (state === UNLABELLED) return 'unlabelled';
-  return memory.supersession.successor(n, { has: hears }) === undefined ? 'current' : 'superseded';
+  return hears && memory.supersession.successor(n, { has: hears }) !== undefined ? 'superseded' : 'current';
 }
 
 function rowOf({ memory }: Gate, audience: Audience, n: number, status: AtomRow['status']): AtomRow {
@@ -120,7 +122,7 @@ export function say(gate: Gate, audience: Audience, delivery: Delivery): Saying<
   return gate.store.write(() => {
     const rows = new Map<number, AtomRow>();
     for (const n of atoms) {
-      const row = rowOf(gate, audience, n, statusOf(gate, n, hears));
+      const row = rowOf(gate, audience, n, statusOf(gate, n, delivery.skipsSupersession ? null : hears));
       if (withheld) row.withheld = withheld(n);
       rows.set(n, handles ? Object.assign({ handle: gate.handles.issue(assistant, row.atom_id) }, row) : row);
     }

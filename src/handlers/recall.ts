@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { Conversations } from '../continuity/conversations.ts';
 import { waitingText } from '../contract/gate-words.ts';
 import { KINDS } from '../contract/labels.ts';
@@ -11,6 +10,7 @@ import { reachWithLabel, recalled } from '../gate/searching.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Models } from '../models/models.ts';
 import type { Clock } from '../platform/clock.ts';
+import { giveWay } from '../platform/pace.ts';
 import { matching } from '../recall/matching.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store } from '../store/store.ts';
@@ -26,7 +26,7 @@ interface Needs {
 }
 
 /** A search may have to read every text, and lets other requests in after so many. */
-const AT_A_TIME = 5000;
+const AT_A_TIME = 1000;
 
 function* inOrder(
   needs: Needs,
@@ -86,7 +86,7 @@ export const RECALL_HANDLERS: Handlers<'recall' | 'brain list', Needs> = {
       let looked = 0;
       for (const n of inOrder(needs, audience, input)) {
         if (isWanted(n) && page.push(n) > limit) break;
-        if (++looked % AT_A_TIME === 0) await setImmediate();
+        if (++looked % AT_A_TIME === 0) await giveWay();
       }
       const next = page[limit];
 

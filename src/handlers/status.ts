@@ -7,6 +7,7 @@ import { counted } from '../contract/plain-text.ts';
 import { isConnectable, UNKNOWN_FORMAT } from '../contract/source-kinds.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Gate } from '../gate/gate.ts';
+import type { Backfill } from '../ingest/backfill.ts';
 import { memoryState } from '../ingest/idleness.ts';
 import type { Labelling } from '../ingest/labelling.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
@@ -30,6 +31,7 @@ export interface StatusNeeds {
   models: Models;
   reading: Reading;
   labelling: Labelling;
+  backfill: Backfill;
   intents: Intents;
   clockWatch: ClockWatch;
   machineBackups: MachineBackups;
@@ -57,6 +59,7 @@ export function statusOf(needs: StatusNeeds): Status {
   const disk = diskSpace(needs.paths.home).state;
   const clock = needs.clockWatch.look();
   const looser = memory.labelQueue.looser;
+  const waiting = memory.labelQueue.waiting('label');
   const warnings = [
     !enrolment && 'No approver is enrolled, so nothing can be connected. Run `dory onboard`.',
     enrolment?.from === 'pipe' &&
@@ -93,7 +96,8 @@ export function statusOf(needs: StatusNeeds): Status {
       .filter(({ kind, options }) => isConnectable(kind) && !options?.actions)
       .map(({ id }) => id),
     atoms: memory.atoms.count,
-    atoms_waiting: memory.labelQueue.waiting('label'),
+    atoms_waiting: waiting,
+    backfill: needs.labelling.blocked ? null : needs.backfill.progress(reading.unread, waiting),
     rules: gate.rules.all().length,
     disclosures: gate.ledger.length,
     intents_pending: intents.listed().length,

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Intents } from '../consent/intents.ts';
 import type { Harvest } from '../contract/answers/runs.ts';
 import { PERSON } from '../contract/assistants.ts';
@@ -9,6 +8,7 @@ import type { Connections } from '../lanes/connections.ts';
 import { READY, UNLABELLED } from '../memory/atom-columns.ts';
 import type { Memory } from '../memory/memory.ts';
 import { type Clock, DAY, iso } from '../platform/clock.ts';
+import { giveWay } from '../platform/pace.ts';
 import type { Handlers } from './handler.ts';
 
 interface Needs {
@@ -38,7 +38,7 @@ async function answersSince(
     }
     if (page.length < PAGE) return { atomIds, answers };
     before = page.at(-1)?.seq;
-    await setImmediate();
+    await giveWay();
   }
 }
 

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
 import { FORMS, type Form, KINDS, type Kind, type Labels, ROLES, type Role } from '../contract/labels.ts';
@@ -9,6 +8,7 @@ import type { Correction } from '../memory/corrections.ts';
 import type { Memory } from '../memory/memory.ts';
 import { versionsAfter, versionsBefore } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
+import { Pace } from '../platform/pace.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { SURE } from '../text/kinds/bearing.ts';
 import { bitsOf } from '../text/labels/bits.ts';
@@ -110,9 +110,6 @@ export interface Relabelled {
   marks: string[];
 }
 
-/** So many atoms are relabelled in one transaction, after which other requests get their turn. */
-const AT_A_TIME = 100;
-
 /** The other atoms that would take labels from these changes, each with those bits. */
 export async function copiesOf({ atoms }: Memory, changes: readonly Relabelled[]): Promise<Map<number, number>> {
   const copies = new Map<number, number>();
@@ -145,12 +142,11 @@ export async function correctLabels(
       },
     })),
   ];
-  for (let at = 0; at < writes.length; at += AT_A_TIME) {
-    if (at > 0) await setImmediate();
+  await new Pace(25, 300).each(writes, (some) =>
     store.write((tx) => {
-      for (const { n, write } of writes.slice(at, at + AT_A_TIME)) if (atoms.present([n]).length > 0) write(tx);
-    });
-  }
+      for (const { n, write } of some) if (atoms.present([n]).length > 0) write(tx);
+    }),
+  );
   return copies.size;
 }
 

@@ -1,10 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Standing } from '../continuity/standing.ts';
 import type { Gate } from '../gate/gate.ts';
-import { ABSENT } from '../memory/atom-columns.ts';
-import { ERASING } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
+import { Pace } from '../platform/pace.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { statementsIn } from '../text/marks.ts';
 import { identifies } from '../text/word-sequences.ts';
@@ -18,8 +16,6 @@ interface Parts {
   standing: Standing;
   log: Log;
 }
-
-const SLICE = 50;
 
 /** Erases in slices, so that requests are answered meanwhile, and carries on after a restart. */
 export class Erasing {
@@ -37,12 +33,10 @@ export class Erasing {
    */
   condemn(tx: Transaction, atoms: Iterable<number>): { atomIds: string[]; answered: number } {
     const { memory, gate, intake } = this.#parts;
-    const ids = new Set<string>();
-    for (const n of atoms) {
-      if (memory.atoms.columns.state[n] !== ABSENT) ids.add(memory.atoms.idOf(n));
-      memory.transitions.retire(tx, n, ERASING);
-      intake.succession.forget(n);
-    }
+    const numbers = [...atoms];
+    const ids = new Set(memory.atoms.idsOf(memory.atoms.present(numbers)));
+    memory.transitions.condemn(tx, numbers);
+    for (const n of numbers) intake.succession.forget(n);
     const answered = gate.ledger.eraseQuestions((_text, answers) => answers.some((id) => ids.has(id)));
     return { atomIds: [...ids], answered };
   }
@@ -70,24 +64,28 @@ export class Erasing {
     return pins.length + store.write(() => gate.ledger.eraseQuestions(quotes));
   }
 
+  /** Adds what they said to `statements`. */
+  #eraseAtoms(tx: Transaction, atoms: readonly number[], statements: Set<string>): void {
+    const { memory } = this.#parts;
+    for (const atom of atoms.map((n) => memory.atoms.read(n))) {
+      // A passage that goes for words that are kept out everywhere needs nothing more.
+      if (memory.forgotten.leftOf(atom.text) !== atom.text) statements.add(atom.statement);
+      else {
+        memory.forgotten.within(tx, atom);
+        for (const { statement } of statementsIn(atom.text)) statements.add(statement);
+      }
+    }
+    memory.transitions.erase(tx, atoms);
+  }
+
   async #erase(): Promise<number> {
     const { store, memory, gate } = this.#parts;
     const statements = new Set<string>();
+    const pace = new Pace(4, 200);
     while (!this.#stopped) {
-      const slice = memory.atoms.condemned(SLICE);
+      const slice = memory.atoms.condemned(pace.size);
       if (slice.length === 0) break;
-      store.writeUnsynced((tx) => {
-        for (const atom of slice.map((n) => memory.atoms.read(n))) {
-          // A passage that goes for words that are kept out everywhere needs nothing more.
-          if (memory.forgotten.leftOf(atom.text) !== atom.text) statements.add(atom.statement);
-          else {
-            memory.forgotten.within(tx, atom);
-            for (const { statement } of statementsIn(atom.text)) statements.add(statement);
-          }
-        }
-        memory.transitions.erase(tx, slice);
-      });
-      await setImmediate();
+      await pace.run(slice.length, () => store.writeUnsynced((tx) => this.#eraseAtoms(tx, slice, statements)));
     }
     if (statements.size === 0) return 0;
     store.write((tx) =>

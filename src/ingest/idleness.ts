@@ -2,6 +2,7 @@ import type { Answer } from '../contract/verb-table.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Changes } from '../platform/changes.ts';
 import type { Log } from '../platform/log.ts';
+import type { Backfill } from './backfill.ts';
 import type { Labelling } from './labelling.ts';
 import type { Reading } from './reading/reading.ts';
 
@@ -31,12 +32,16 @@ export function workLeftIn({ memory, reading, labelling }: Jobs, source: string)
 }
 
 /** Logs each time that memory comes to rest with something changed. */
-export async function noteIdleness(jobs: Jobs & { progress: Changes; log: Log }, cancel: AbortSignal): Promise<void> {
+export async function noteIdleness(
+  jobs: Jobs & { backfill: Backfill; progress: Changes; log: Log },
+  cancel: AbortSignal,
+): Promise<void> {
   const { columns } = jobs.memory.atoms;
   let seen = columns.version;
   const settled = (): boolean => columns.version !== seen && memoryState(jobs) === 'idle';
   while ((await jobs.progress.until(settled, { cancel })) && !cancel.aborted) {
     seen = columns.version;
+    jobs.backfill.noteFinished();
     jobs.log.note('memory idle');
   }
 }

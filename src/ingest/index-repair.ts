@@ -1,9 +1,9 @@
-import { setImmediate } from 'node:timers/promises';
 import { systemCode } from '../contract/errors.ts';
 import { DUE } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Models } from '../models/models.ts';
+import { giveWay } from '../platform/pace.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store } from '../store/store.ts';
 import { termsOfPassage } from '../text/passages.ts';
@@ -62,7 +62,7 @@ async function wrongPostings({ store, memory }: Parts): Promise<number> {
         else strays.add(n);
       }
     }
-    await setImmediate();
+    await giveWay();
   }
   let wrong = strays.size;
   for (const page of pagesOfText(store)) {
@@ -70,7 +70,7 @@ async function wrongPostings({ store, memory }: Parts): Promise<number> {
       const sum = termsOfPassage({ title, text }).reduce((total, term) => (total + hashOf(term)) >>> 0, 0);
       if (atom < sums.length && sum !== sums[atom]) wrong++;
     }
-    await setImmediate();
+    await giveWay();
   }
   return wrong;
 }

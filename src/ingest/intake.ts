@@ -42,14 +42,16 @@ export class Intake {
 
   keep(tx: Transaction, drafts: readonly Draft[], provenance: Provenance): Kept {
     const kept: Kept = { added: [], known: 0, forgotten: 0 };
-    let messages = 0;
+    let [messages, isNews] = [0, false];
     for (const draft of drafts) {
-      const known = kept.known;
+      const [known, continues] = [kept.known, Boolean(draft.whole?.message)];
       if (this.#memory.places.isSkipped(provenance.source, draft.place)) continue;
       this.#keepMessage(tx, draft, provenance, kept);
-      if (kept.known - known < draft.passages.length) messages++;
+      if (kept.known - known === draft.passages.length) continue;
+      isNews = true;
+      if (!continues) messages++;
     }
-    if (messages > 0) this.#enterInRun(tx, provenance.source, messages, kept);
+    if (isNews) this.#enterInRun(tx, provenance.source, messages, kept);
     return kept;
   }
 
@@ -87,9 +89,10 @@ export class Intake {
     const { ref, place: path } = draft;
     const around = draft.inherited | (draft.title ? corrections.labelsFor(draft.title) : 0);
     const title = forgotten.leftOfName(draft.title);
-    let message: number | null = null;
+    const whole = draft.whole ?? { message: null, parts: 0 };
     let conversation: number | undefined;
-    for (const [part, drafted] of draft.passages.entries()) {
+    for (const drafted of draft.passages) {
+      const part = whole.parts++;
       const { origin, role } = drafted;
       const seen = role === 'person' ? undefined : shown;
       const inherited = around | (seen?.labels ?? 0);
@@ -126,12 +129,12 @@ export class Intake {
       } else {
         conversation ??= transitions.conversation(tx, source.id, draft.conversation);
         n = transitions.add(tx, {
-          ...{ ...passage, part, message, conversation, file, domain, place },
+          ...{ ...passage, part, message: whole.message, conversation, file, domain, place },
           saidAt: ancestry?.saidAt ?? draft.at,
           inherited: inherited | corrections.labelsFor(drafted.text),
           uncut: isWhole ? undefined : `${draft.title ?? ''}\n${drafted.text}`,
         });
-        message ??= n;
+        whole.message ??= n;
         kept.added.push(n);
       }
       if (n && ancestry) this.succession.inherit(tx, n, ancestry.predecessors);

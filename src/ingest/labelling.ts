@@ -1,15 +1,18 @@
-import { setImmediate } from 'node:timers/promises';
+import { setTimeout as rest, setImmediate } from 'node:timers/promises';
 import type { Gate } from '../gate/gate.ts';
 import type { Follower } from '../memory/changes.ts';
 import type { DueAtom } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
+import type { Embedding } from '../models/embedder.ts';
 import type { Models } from '../models/models.ts';
 import type { Changes } from '../platform/changes.ts';
 import type { Log } from '../platform/log.ts';
+import { Pace } from '../platform/pace.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { labellerVersion } from '../text/labels/labeller.ts';
+import type { Backfill } from './backfill.ts';
 import { Judge, passagesAfter } from './judging.ts';
 
 interface Parts {
@@ -20,13 +23,15 @@ interface Parts {
   models: Models;
   log: Log;
   progress: Changes;
+  backfill: Backfill;
 }
 
-/** Atoms a round; a live prompt waits for at most one. Each slice of a round is one transaction. */
+/** Atoms a round; a live prompt waits for at most one. */
 const ROUND = 96;
-const SLICE = 8;
-/** Without a model the commit is much of a slice's cost. */
-const SLICE_BY_WORDS = 24;
+/** A live turn is a few atoms, which are done before the backfill's process could have started. */
+const LIVE = 8;
+/** On battery a round is short, and is followed by a rest of twice its length. */
+const ON_BATTERY = { round: 24, rest: 2 };
 const RETRY_MS = 5000;
 
 /** Embeds and labels atoms, which are not said until it has. */
@@ -35,6 +40,8 @@ export class Labelling implements Follower {
   readonly #versions = { classifier: labellerVersion(EMBEDDING_MODEL.version), words: labellerVersion(null) };
   #running: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
+  readonly #pace = new Pace(LIVE, ROUND);
+  #pauses = 0;
   #stopped = false;
 
   constructor(parts: Parts) {
@@ -79,9 +86,8 @@ export class Labelling implements Follower {
     if (this.#stopped) return;
     this.#running ??= setImmediate().then(async () => {
       try {
-        // A live turn is a few atoms, which are done before the backfill's process could have started.
-        await this.#label(this.#round().slice(0, SLICE), true);
-        for (let round = this.#round(); round.length > 0; round = this.#round()) await this.#label(round, false);
+        await this.#label(this.#round(LIVE), true);
+        await this.#backfill();
       } catch (error) {
         if (!this.#stopped) this.#parts.log.failure('labelling failed', error);
         this.#retry = setTimeout(() => this.wake(), RETRY_MS).unref();
@@ -96,6 +102,17 @@ export class Labelling implements Follower {
     if (this.#canWork) await this.#label(this.#parts.memory.labelQueue.only(atoms), true).catch(() => {});
   }
 
+  /** Begins no round until the work is over. */
+  async after(work: () => Promise<void>): Promise<void> {
+    this.#pauses++;
+    try {
+      await work();
+    } finally {
+      this.#pauses--;
+      this.wake();
+    }
+  }
+
   async stop(): Promise<void> {
     this.#stopped = true;
     await this.#running;
@@ -106,39 +123,53 @@ export class Labelling implements Follower {
     return !this.#stopped && !this.blocked;
   }
 
-  #round(): DueAtom[] {
-    return this.#canWork ? this.#parts.memory.labelQueue.next(ROUND) : [];
+  get #hasRound(): boolean {
+    return this.#canWork && this.#pauses === 0 && !this.idle;
   }
 
-  async #label(round: DueAtom[], urgent: boolean): Promise<void> {
-    const { store, memory, models, index, gate, progress } = this.#parts;
+  #round(most: number): DueAtom[] {
+    const { memory, backfill } = this.#parts;
+    if (!this.#hasRound) return [];
+    return memory.labelQueue.next(most, backfill.nextConversations(most));
+  }
+
+  async #backfill(): Promise<void> {
+    const { backfill } = this.#parts;
+    while (this.#hasRound) {
+      const easesOff = await backfill.easesOff();
+      const [round, began] = [this.#round(easesOff ? ON_BATTERY.round : ROUND), performance.now()];
+      if (round.length === 0) return;
+      await this.#label(round, easesOff);
+      if (easesOff && !this.idle) await rest(ON_BATTERY.rest * (performance.now() - began));
+    }
+  }
+
+  async #label(round: DueAtom[], aside: boolean): Promise<void> {
+    const { store, memory, models, index, gate, progress, backfill } = this.#parts;
     await gate.rules.learnAliases();
     const { floor } = models;
     if (floor === 'none') return;
     const judge = new Judge(memory, index.vectors, floor);
-    const size = floor === 'classifier' ? SLICE : SLICE_BY_WORDS;
-    const slices = Array.from({ length: Math.ceil(round.length / size) }, (_, at) =>
-      round.slice(at * size, (at + 1) * size),
-    );
-    const embedding = new Map<number, Promise<unknown>>();
-    const embed = ({ n, text }: DueAtom): Promise<unknown> | undefined => {
-      if (!embedding.has(n) && !index.vectors.oddsOf(n))
-        embedding.set(
-          n,
-          models.embedPassage(text, urgent).then((found) => judge.fresh.set(n, found)),
-        );
+    const embedding = new Map<number, Promise<unknown> | null>();
+    const embed = ({ n, text }: DueAtom): Promise<unknown> | null | undefined => {
+      const keep = (found: Embedding): unknown => judge.fresh.set(n, found);
+      if (!embedding.has(n))
+        embedding.set(n, index.vectors.oddsOf(n) ? null : models.embedPassage(text, aside).then(keep));
       return embedding.get(n);
     };
-    const embedded = slices.map((slice) =>
-      Promise.all(floor === 'classifier' ? this.#withNextPassages(slice).map(embed) : []),
-    );
-    void Promise.allSettled(embedded);
+    const embedAll = (atoms: readonly DueAtom[]): Promise<unknown> =>
+      Promise.all(floor === 'classifier' ? this.#withNextPassages(atoms).map(embed) : []);
+    embedAll(round).catch(() => {});
 
-    for (const [at, slice] of slices.entries()) {
-      await embedded[at];
-      if (!urgent) await models.giveWay();
+    for (let at = 0; at < round.length; ) {
+      const slice = round.slice(at, at + this.#pace.size);
+      at += slice.length;
+      await embedAll(slice);
       if (this.#stopped) return;
-      store.writeUnsynced((tx) => judge.judge(tx, slice, this.#versions[floor]));
+      await this.#pace.run(slice.length, () =>
+        store.writeUnsynced((tx) => judge.judge(tx, slice, this.#versions[floor])),
+      );
+      backfill.noteLabelled(slice.length);
       progress.notify();
     }
   }

@@ -1,5 +1,5 @@
 // Which labels change when the person releases or tightens many atoms at once.
-import { setImmediate } from 'node:timers/promises';
+
 import { DoryError } from '../contract/errors.ts';
 import { type Labels, ROLES, TOPICS } from '../contract/labels.ts';
 import type { Input } from '../contract/verb-table.ts';
@@ -10,22 +10,21 @@ import { Reach } from '../gate/reach.ts';
 import { inNoProject } from '../gate/withholdings.ts';
 import type { Atom } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
+import { eachPaced } from '../platform/pace.ts';
 import { bitsOf, fromBits } from '../text/labels/bits.ts';
 import { saysSomething } from '../text/substance.ts';
 import { currentVersion, type Relabelled } from './correcting.ts';
 
 const MOST_AT_ONCE = 5000;
-const READ_AT_A_TIME = 500;
 
 /** The current version of each. One id that is wrong refuses them all. */
 export async function atomsNamed(memory: Memory, ids: readonly string[]): Promise<Atom[]> {
   if (ids.length > MOST_AT_ONCE) throw new DoryError('CLI_USAGE', `Give at most ${MOST_AT_ONCE} atoms at once.`);
   const atoms = new Map<number, Atom>();
-  for (const [at, id] of ids.entries()) {
-    if ((at + 1) % READ_AT_A_TIME === 0) await setImmediate();
+  await eachPaced(ids, (id) => {
     const atom = currentVersion(memory, memory.atoms.withId(id));
     atoms.set(atom.n, atom);
-  }
+  });
   return [...atoms.values()];
 }
 

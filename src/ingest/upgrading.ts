@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { DoryError } from '../contract/errors.ts';
 import { ROLES } from '../contract/labels.ts';
 import { isRecord } from '../contract/records.ts';
@@ -7,6 +7,7 @@ import type { Gate } from '../gate/gate.ts';
 import { ERASING } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
+import { eachPaced } from '../platform/pace.ts';
 import { stampOf } from '../sources/listing.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { NAME_COVER_VERSION } from '../text/name-forms.ts';
@@ -34,7 +35,6 @@ export const COVERED_BY = 'name cover';
 
 const IMPORTS_DUE = 'imports to read again';
 
-const SLICE_MS = 10;
 const PATIENCE_MS = 20_000;
 
 /**
@@ -127,14 +127,10 @@ export class Upgrading {
 
   /** Each step of `work` yields what it has to write, if anything. */
   async #inSlices(work: Iterable<((tx: Transaction) => void) | undefined>): Promise<void> {
-    let since = performance.now();
-    for (const write of work) {
-      if (write) this.#parts.store.writeUnsynced(write);
-      if (performance.now() - since < SLICE_MS) continue;
-      await setImmediate();
+    await eachPaced(work, (write) => {
       if (this.#stopped) throw new DoryError('DAEMON_NOT_READY', 'doryd is stopping.');
-      since = performance.now();
-    }
+      if (write) this.#parts.store.writeUnsynced(write);
+    });
   }
 
   *#scrubAtoms(changed: Map<string, string>): Generator<((tx: Transaction) => void) | undefined> {

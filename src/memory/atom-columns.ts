@@ -118,6 +118,11 @@ export class AtomColumns {
     this.version++;
   }
 
+  retire(atoms: readonly number[]): void {
+    for (const n of atoms) if (this.state[n] !== ABSENT) this.state[n] = RETIRED;
+    this.version++;
+  }
+
   remove(n: number): void {
     this.state[n] = ABSENT;
     this.version++;

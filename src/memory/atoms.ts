@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
 import { type Domain, KINDS, type Kind, ROLES, type Role } from '../contract/labels.ts';
 import type { SourceKind } from '../contract/source-kinds.ts';
 import type { Clock } from '../platform/clock.ts';
+import { giveWay } from '../platform/pace.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { GIVEN } from '../text/kinds/bearing.ts';
 import { ALL_TOPICS, CONFIDENTIAL, CONTAINED, PERSONAL } from '../text/labels/bits.ts';
@@ -134,7 +134,7 @@ export class Atoms {
     for (let atoms = page.all(0); ; atoms = page.all(atoms.at(-1)?.n)) {
       for (const atom of atoms) if (atom.text !== '' && test(atom)) found.push(atom.n);
       if (atoms.length < PAGE) return found.filter((n) => this.columns.state[n] !== ABSENT);
-      await setImmediate();
+      await giveWay();
     }
   }
 
@@ -193,6 +193,11 @@ export class Atoms {
 
   idOf(n: number): string {
     return this.#store.sql<string>('SELECT id FROM passages WHERE atom = ?').pluck().get(n) as string;
+  }
+
+  idsOf(atoms: readonly number[]): string[] {
+    const ids = this.#store.sql<string>('SELECT t.id FROM json_each(?) j CROSS JOIN passages t ON t.atom = j.value');
+    return ids.pluck().all(JSON.stringify(atoms));
   }
 
   withId(id: string): Atom {

@@ -1,5 +1,6 @@
 import type { Problem } from '../contract/answers/sources.ts';
 import { EVICTED_CODE } from '../platform/refusals.ts';
+import type { Statement } from '../store/sqlite.ts';
 import type { Store } from '../store/store.ts';
 
 export const MOST_PROBLEMS = 100;
@@ -32,9 +33,14 @@ export class Files {
     return this.#store.sql<FileRow>('SELECT * FROM files WHERE source = ?').all(source).map(fromRow);
   }
 
-  stamps(source: string): Map<string, string | null> {
-    const rows = this.#store.sql<[string, string | null]>('SELECT path, stamp FROM files WHERE source = ?').raw();
-    return new Map(rows.all(source));
+  /** Of all a source's files, or of those that lie `within` some paths. */
+  stamps(source: string, within?: readonly string[]): Map<string, string | null> {
+    const rows = (condition: string): Statement<[string, string | null]> =>
+      this.#store.sql<[string, string | null]>(`SELECT path, stamp FROM files WHERE source = ? ${condition}`).raw();
+    if (!within) return new Map(rows('').all(source));
+    // In the index, 0 is the character after the slash.
+    const [at, below] = [rows('AND path = ?'), rows('AND path > ? AND path < ?')];
+    return new Map(within.flatMap((path) => [...at.all(source, path), ...below.all(source, `${path}/`, `${path}0`)]));
   }
 
   find(source: string, path: string): FileState | undefined {

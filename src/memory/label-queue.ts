@@ -43,23 +43,25 @@ export class LabelQueue {
   }
 
   /**
-   * New atoms go before relabelling, people before assistants, and the newest conversation first. Within a
-   * conversation they come in order, since an atom's labels depend on those before it. So its prompts are relabelled
-   * before anything new in it is labelled.
+   * The atoms of the `first` conversations, and then any others: new ones before relabelling, and the newest first.
+   * Within a conversation the prompts come before the replies, and each in order, since an atom's labels depend on the
+   * prompts before it. So those are also relabelled before anything new in it is labelled.
    */
-  next(most: number): DueAtom[] {
-    const newest = this.#store.sql<[number, number, number]>(`SELECT conversation, due, role = ${ASSISTANT} FROM atoms
+  next(most: number, first: readonly number[]): DueAtom[] {
+    const newest = this.#store.sql<[number, number]>(`SELECT conversation, due FROM atoms
       WHERE ${WAITING} ORDER BY due, role = ${ASSISTANT}, said_at DESC LIMIT ${most}`);
     const inOrder = this.#store.sql<DueAtom>(`${DUE_ATOMS}
       WHERE ${WAITING} AND conversation = ? AND due = ? AND (role = ${ASSISTANT}) = ? ORDER BY n LIMIT ?`);
-    const groups = newest
-      .raw()
-      .all()
-      .flatMap((group) => [[group[0], DUE.relabel, 0], group]);
+    const chosen = first.length > 0 ? first.map((each) => [each, DUE.label]) : newest.raw().all();
+    const groups = chosen.flatMap(([conversation, due]) => [
+      [conversation, DUE.relabel, 0],
+      [conversation, DUE.label, 0],
+      [conversation, due, 1],
+    ]);
     const atoms: DueAtom[] = [];
     for (const group of new Map(groups.map((each) => [each.join(), each])).values())
       if (atoms.length < most) atoms.push(...inOrder.all(...group, most - atoms.length));
-    return atoms;
+    return atoms.length > 0 || first.length === 0 ? atoms : this.next(most, []);
   }
 
   /** These atoms, but for any that are gone. */

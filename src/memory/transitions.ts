@@ -5,7 +5,7 @@ import { ALL_TOPICS, CONFIDENTIAL, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { READY, UNLABELLED } from './atom-columns.ts';
-import { type Atoms, DEPARTED, EMPTIED, type Overrides, REVERTED, type Retirement, SEVERED } from './atoms.ts';
+import { type Atoms, DEPARTED, EMPTIED, ERASING, type Overrides, REVERTED, type Retirement, SEVERED } from './atoms.ts';
 import type { Follower, Legacy, NewAtom, Relabelling, Restatement, Voice, Whereabouts } from './changes.ts';
 import type { Derivations } from './derivations.ts';
 import { DUE, LOOSER } from './label-queue.ts';
@@ -285,6 +285,15 @@ export class Transitions {
       `UPDATE atoms SET retired = retired | :cause, file = iif(:cause = ${DEPARTED}, NULL, file) WHERE n = :n`,
     ).run({ n, cause });
     this.#parts.atoms.refresh(tx, n);
+  }
+
+  /** Retires these atoms until they are erased. They may be all that there are, so it is one statement. */
+  condemn(tx: Transaction, chosen: readonly number[]): void {
+    const { columns } = this.#parts.atoms;
+    tx.sql(`UPDATE atoms SET retired = retired | ${ERASING} WHERE n IN (SELECT value FROM json_each(?))`).run(
+      JSON.stringify(chosen),
+    );
+    tx.afterCommit(() => columns.retire(chosen));
   }
 
   /** Takes one cause away. Nothing stops an erasure, and only `move` brings an atom back to a document. */

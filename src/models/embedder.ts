@@ -1,9 +1,14 @@
+import { availableParallelism } from 'node:os';
+import { isQuiet } from '../platform/pace.ts';
+import { freeCores } from '../platform/power.ts';
 import { EMBEDDING_MODEL } from './catalogue.ts';
-import { ModelProcess, SPARE_CORES } from './model-process.ts';
+import { ModelProcess } from './model-process.ts';
 
 /** Questions are answered one after another, so a pasted file must not hold up the next caller. */
 const QUESTION_CHARACTERS = 2000;
 const PASSAGES_IDLE_MS = 5000;
+/** With so many passages on their way to a process, it never waits for the daemon. */
+const IN_FLIGHT = 2;
 
 /** What one pass of the encoder makes of a text. */
 export interface Embedding {
@@ -22,11 +27,14 @@ function copied({ vector, odds }: Embedding): Embedding {
 export class Embedder {
   readonly #questions: ModelProcess<string, Embedding>;
   readonly #passages: ModelProcess<string, Embedding>;
+  readonly #backlog: { text: string; resolve(embedding: Promise<Embedding>): void }[] = [];
+  readonly #inFlight = new Map<ModelProcess<string, Embedding>, number>();
+  #lastUrgent: Promise<unknown> = Promise.resolve();
 
   constructor(modelsDir: string) {
     const shared = { entry: 'embedder' as const, model: EMBEDDING_MODEL, modelsDir };
-    this.#questions = new ModelProcess({ ...shared, threads: 1 });
-    this.#passages = new ModelProcess({ ...shared, threads: SPARE_CORES, background: true, idleMs: PASSAGES_IDLE_MS });
+    this.#questions = new ModelProcess({ ...shared, threads: () => 1 });
+    this.#passages = new ModelProcess({ ...shared, threads: freeCores, background: true, idleMs: PASSAGES_IDLE_MS });
   }
 
   /** Loads the model ahead of the first question. */
@@ -36,20 +44,43 @@ export class Embedder {
 
   /** Reads the first 2,000 characters. */
   async embedQuestion(text: string): Promise<Float32Array> {
-    return (await this.embedUrgently(text.slice(0, QUESTION_CHARACTERS))).vector;
+    return copied(await this.#questions.ask(text.slice(0, QUESTION_CHARACTERS))).vector;
   }
 
-  /** Reads a passage in the process of questions. */
-  async embedUrgently(text: string): Promise<Embedding> {
-    return copied(await this.#questions.ask(text));
+  /** Reads a passage in the process of questions. They go one at a time, so that a question waits for one at most. */
+  embedUrgently(text: string): Promise<Embedding> {
+    const embedding = this.#lastUrgent.then(() => this.#questions.ask(text)).then(copied);
+    this.#lastUrgent = embedding.catch(() => {});
+    return embedding;
   }
 
-  /** Calls are answered in order; keep two in flight and the process never waits. */
-  async embedPassage(text: string): Promise<Embedding> {
-    return copied(await this.#passages.ask(text));
+  embedPassage(text: string): Promise<Embedding> {
+    return new Promise((resolve) => {
+      this.#backlog.push({ text, resolve });
+      this.#handOut();
+    });
   }
 
   async close(): Promise<void> {
     await Promise.all([this.#questions.close(), this.#passages.close()]);
+  }
+
+  /**
+   * On two cores the idle question process takes passages too. A second thread would gain as much on a quiet machine,
+   * and lose more than half on a busy one, where the two wait for each other.
+   */
+  #handOut(): void {
+    const shares = availableParallelism() === 2 && isQuiet();
+    for (const process of shares ? [this.#passages, this.#questions] : [this.#passages]) {
+      const count = (more: number): unknown => this.#inFlight.set(process, (this.#inFlight.get(process) ?? 0) + more);
+      for (const { text, resolve } of this.#backlog.splice(0, IN_FLIGHT - (this.#inFlight.get(process) ?? 0))) {
+        count(1);
+        const done = (): void => {
+          count(-1);
+          this.#handOut();
+        };
+        resolve(process.ask(text).then(copied).finally(done));
+      }
+    }
   }
 }

@@ -1,21 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { availableParallelism } from 'node:os';
 import { systemCode } from '../contract/errors.ts';
 import { commandOf } from '../platform/programs.ts';
 import type { Model } from './catalogue.ts';
 import { type ModelFailure, modelStamp, modelUnavailable } from './model-files.ts';
-
-/**
- * The number of threads for long work. One core is left for requests, and a model this small gains little past four.
- */
-export const SPARE_CORES: number = Math.min(4, Math.max(1, availableParallelism() - 1));
 
 export interface ModelProcessOptions {
   /** The name of the `*.entry.ts` that calls `serveModel`. */
   entry: 'embedder' | 'reranker';
   model: Model;
   modelsDir: string;
-  threads: number;
+  /** Asked whenever the process starts. */
+  threads(): number;
   /** Runs at a low priority. */
   background?: boolean;
   /** The process ends after this long without a request. It stays if this is not given. */
@@ -77,7 +72,7 @@ export class ModelProcess<Request extends object | string, Answer> {
     if (stamp === this.#failed?.stamp) throw modelUnavailable(model, this.#failed.cause);
 
     const [command, args] = commandOf(entry, ['--max-semi-space-size=1', '--v8-pool-size=1']);
-    const child = spawn(command, [...args, modelsDir, String(threads), background ? 'background' : 'foreground'], {
+    const child = spawn(command, [...args, modelsDir, String(threads()), background ? 'background' : 'foreground'], {
       env: {},
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

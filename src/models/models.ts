@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { ModelState } from '../contract/answers/operations.ts';
 import type { DoryError } from '../contract/errors.ts';
 import type { Changes } from '../platform/changes.ts';
@@ -9,7 +8,6 @@ import type { Settings } from '../store/store.ts';
 import { EMBEDDING_MODEL, type Model, RERANKING_MODEL } from './catalogue.ts';
 import { Embedder, type Embedding } from './embedder.ts';
 import { fetchModel, modelIsPresent, modelStamp } from './model-files.ts';
-import { SPARE_CORES } from './model-process.ts';
 import { Reranker } from './reranker.ts';
 
 interface Parts {
@@ -29,8 +27,6 @@ export interface Download {
 /** The setting by which the person accepts the weaker floor of words alone. */
 export const WITHOUT_MODEL = 'without model';
 
-/** How long after a question its process is kept free for the next. */
-const QUIET_MS = 2000;
 const LOOK_MS = 2000;
 const DOWNLOAD_AGAIN_MS = 10 * MINUTE;
 /** How long the first high-effort question waits for the reranker to download. */
@@ -47,11 +43,7 @@ export class Models {
   /** The stamp of the files with which a model failed to load. It is tried again when they change. */
   readonly #broken = new Map<Model, string | null>();
   readonly #triedAt = new Map<Model, number>();
-  #lastQuestion: Promise<Float32Array | null> | undefined;
   #hasEmbedded: boolean;
-  #askedAt = -Infinity;
-  #passages = 0;
-  #lastPassage: Promise<unknown> = Promise.resolve();
   #lastSeen: ModelState | undefined;
   #looking: NodeJS.Timeout | undefined;
 
@@ -140,32 +132,12 @@ export class Models {
 
   embedQuestion(text: string): Promise<Float32Array | null> {
     if (this.embedding !== 'ready') return Promise.resolve(null);
-    this.#askedAt = performance.now();
-    this.#lastQuestion = this.#run(EMBEDDING_MODEL, this.#embedder.embedQuestion(text)).catch(() => null);
-    return this.#lastQuestion;
+    return this.#run(EMBEDDING_MODEL, this.#embedder.embedQuestion(text)).catch(() => null);
   }
 
-  /**
-   * Background work awaits this between two slices. A recall takes three turns of the event loop (its connection,
-   * its request and its vector), and would otherwise wait for a slice at each.
-   */
-  async giveWay(): Promise<void> {
-    await setImmediate();
-    await setImmediate();
-    await this.#lastQuestion;
-    await setImmediate();
-  }
-
-  /** Urgent passages go the way of questions, past the backfill. */
-  embedPassage(text: string, urgent: boolean): Promise<Embedding> {
-    // With one thread for passages, the idle question process takes every other one. A second thread would gain
-    // as much on a quiet machine, and lose more than half on a busy one, where the two wait for each other.
-    const shares = SPARE_CORES === 1 && performance.now() - this.#askedAt > QUIET_MS;
-    const isBetweenQuestions = urgent || (shares && this.#passages++ % 2 === 1);
-    return this.#run(
-      EMBEDDING_MODEL,
-      isBetweenQuestions ? this.#embedBetweenQuestions(text) : this.#embedder.embedPassage(text),
-    );
+  /** `aside` passages go the way of questions: past the backfill, and on one thread. */
+  embedPassage(text: string, aside: boolean): Promise<Embedding> {
+    return this.#run(EMBEDDING_MODEL, aside ? this.#embedder.embedUrgently(text) : this.#embedder.embedPassage(text));
   }
 
   /** The reranker serves high effort alone, so it is downloaded only when it is first needed. */
@@ -182,13 +154,6 @@ export class Models {
     clearInterval(this.#looking);
     this.#stopping.abort();
     await Promise.all([this.#embedder.close(), this.#reranker.close()]);
-  }
-
-  /** One at a time, so that a question waits for one passage at most. */
-  #embedBetweenQuestions(text: string): Promise<Embedding> {
-    const embedding = this.#lastPassage.then(() => this.#embedder.embedUrgently(text));
-    this.#lastPassage = embedding.catch(() => {});
-    return embedding;
   }
 
   #fetchUnlessJustTried(model: Model): void {

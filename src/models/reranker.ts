@@ -1,5 +1,6 @@
+import { freeCores } from '../platform/power.ts';
 import { RERANKING_MODEL } from './catalogue.ts';
-import { ModelProcess, SPARE_CORES } from './model-process.ts';
+import { ModelProcess } from './model-process.ts';
 
 /** More than the model can read of either text, so cutting here only spares the tokenizer. */
 const CHARACTERS = 4000;
@@ -19,7 +20,7 @@ export class Reranker {
       entry: 'reranker',
       model: RERANKING_MODEL,
       modelsDir,
-      threads: SPARE_CORES,
+      threads: freeCores,
       idleMs: IDLE_MS,
     });
   }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { systemCode } from '../contract/errors.ts';
 import { type Connectable, clientOf } from '../contract/source-kinds.ts';
+import type { Scope } from './scope.ts';
 
 export function homeOf(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
@@ -26,13 +27,14 @@ export function editorStoreOf(kind: Connectable, env: NodeJS.ProcessEnv = proces
 }
 
 /** The transcripts in an assistant's folder, and the folders that cannot be opened. Throws if a whole tree cannot. */
-export function transcriptsIn(kind: Connectable, root: string): { paths: string[]; closed: string[] } {
+export function transcriptsIn(kind: Connectable, root: string, scope?: Scope): { paths: string[]; closed: string[] } {
   const { trees, subfolder, transcript } = clientOf(kind);
   const found = { paths: [] as string[], closed: [] as string[] };
   const walk = (path: string, above: string): void => {
     try {
       for (const entry of readdirSync(path, { withFileTypes: true })) {
         const below = above + entry.name;
+        if (scope && !scope.concerns(join(path, entry.name))) continue;
         if (entry.isFile() && transcript.test(below)) found.paths.push(join(path, entry.name));
         else if (entry.isDirectory() && subfolder.test(below)) walk(join(path, entry.name), `${below}/`);
       }

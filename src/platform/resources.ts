@@ -20,7 +20,8 @@ function told(read: () => number): number | null {
   }
 }
 
-async function printed(program: string, ...args: string[]): Promise<string> {
+/** Empty if the program fails. */
+export async function printed(program: string, ...args: string[]): Promise<string> {
   return (await promisify(execFile)(program, args, { timeout: 5000 }).catch(() => ({ stdout: '' }))).stdout;
 }
 

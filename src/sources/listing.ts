@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../contract/answers/sources.ts';
+import type { Scope } from '../platform/scope.ts';
 import { authorStamps, type Checkout, checkoutAt, checkoutOf } from './documents/checkout.ts';
 import { type IgnoreFile, isIgnored, rulesAbove, withRulesOf } from './documents/ignore-rules.ts';
 import { Unreadable } from './message.ts';
@@ -13,6 +14,7 @@ export interface ListedFile {
   /** Changes whenever the file, its permissions or what git says of its authors do. */
   stamp: string;
   modified: number;
+  bytes?: number;
 }
 
 export interface Listing {
@@ -20,8 +22,16 @@ export interface Listing {
   /** Folders that could not be opened. What was read from them earlier stays. */
   closed: string[];
   vaults?: string[];
+  /** Folders that an ignore file leaves out. */
+  ignored?: string[];
   /** Why it is incomplete, where that is not the system's refusal to open a folder. */
   trouble?: Problem;
+}
+
+export interface ListingTerms {
+  excluded: readonly string[];
+  /** Only these paths need be listed. */
+  scope?: Scope;
 }
 
 /** Never a person's words, and too large to watch. */
@@ -58,10 +68,16 @@ export function isVault(folder: string): boolean {
   return VAULT_MARKERS.some((marker) => existsSync(join(folder, marker)));
 }
 
+/** The folder that this path would make a vault. */
+export function vaultMarkedBy(path: string): string | undefined {
+  const marker = VAULT_MARKERS.find((each) => path.endsWith(`/${each}`));
+  return marker && path.slice(0, -marker.length - 1);
+}
+
 export function listedFile(path: string): ListedFile | null {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return null;
-  return { path, stamp: stampOf(stats), modified: stats.mtimeMs };
+  return { path, stamp: stampOf(stats), modified: stats.mtimeMs, bytes: stats.size };
 }
 
 /** Visits a folder below the root, and notes it as closed if it cannot be read. */
@@ -94,8 +110,9 @@ function addCommits(gitDir: string, listing: Listing): void {
 }
 
 /** The documents below `root`. Links, hidden entries, dependencies, ignored paths and `excluded` are left out. */
-export function listDocuments(root: string, excluded: readonly string[]): Listing {
-  const listing: Listing = { files: [], closed: [] };
+export function listDocuments(root: string, { excluded, scope }: ListingTerms): Listing {
+  const ignored: string[] = [];
+  const listing: Listing = { files: [], closed: [], ignored };
   const walk = (folder: string, entries: Dirent[], above: IgnoreFile[], outer: Stamps): void => {
     const stamps = (entries.some(({ name }) => name === '.git') && stampsIn(checkoutAt(folder))) || outer;
     const rules = withRulesOf(folder, above);
@@ -103,6 +120,7 @@ export function listDocuments(root: string, excluded: readonly string[]): Listin
     for (const entry of entries) {
       const { name } = entry;
       const path = join(folder, name);
+      if (scope && !scope.concerns(path)) continue;
       if (
         name === '.git' &&
         entry.isDirectory() &&
@@ -116,8 +134,9 @@ export function listDocuments(root: string, excluded: readonly string[]): Listin
       if (name.startsWith('.') || excluded.includes(path)) continue;
       const descends = entry.isDirectory() && !DEPENDENCY_FOLDERS.includes(name);
       if (!descends && !(entry.isFile() && isDocument(name) && !NOT_PROSE.test(name))) continue;
-      if (isIgnored(path, descends, rules)) continue;
-      if (descends) enter(path, listing, (inside) => walk(path, inside, rules, stamps));
+      if (isIgnored(path, descends, rules)) {
+        if (descends) ignored.push(path);
+      } else if (descends) enter(path, listing, (inside) => walk(path, inside, rules, stamps));
       else add(path, listing, stamps);
     }
   };

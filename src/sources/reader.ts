@@ -1,5 +1,5 @@
 import type { Problem } from '../contract/answers/sources.ts';
-import type { Listing } from './listing.ts';
+import type { Listing, ListingTerms } from './listing.ts';
 import type { Shown, Step } from './message.ts';
 
 /** Where a source lies, beyond its path. */
@@ -26,7 +26,7 @@ export interface FileToRead {
 /** One kind of source. It yields messages and knows nothing else. */
 export interface Reader {
   /** Throws when the root itself is missing or closed, which is never the same as empty. */
-  list(root: string, excluded: readonly string[], options?: SourceOptions): Listing | Promise<Listing>;
+  list(root: string, terms: ListingTerms & { options?: SourceOptions }): Listing | Promise<Listing>;
   /**
    * One reading of a file. It is held open between steps, and ended early when its source is paused.
    * Throwing `Unreadable` ends it and keeps the earlier steps; the file then waits until it changes.

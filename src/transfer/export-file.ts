@@ -55,7 +55,7 @@ async function write(
   const file = await open(path, 'wx', 0o600);
   let [records, atoms] = [0, 0];
   try {
-    for (const page of exportPages(parts, audience)) {
+    for await (const page of exportPages(parts, audience)) {
       await file.appendFile(page.lines.map((line) => `${line}\n`).join(''));
       [records, atoms] = [records + page.lines.length, atoms + page.atoms];
       if (cancel.aborted) throw new DoryError('OPERATION_REFUSED', 'The export was stopped, and its file removed.');

@@ -9,6 +9,7 @@ import { say } from '../gate/say.ts';
 import { DEPARTED, EMPTIED, ERASING, type Overrides, SEVERED } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import { type Clock, iso } from '../platform/clock.ts';
+import { Pace } from '../platform/pace.ts';
 import { VERSION } from '../platform/package-files.ts';
 import { realPath } from '../platform/repository.ts';
 import { EXPORT_VERSION } from '../sources/imports/dory-export.ts';
@@ -164,7 +165,12 @@ function* said({ gate }: ExportingParts, audience: Audience, records: ExportReco
 
 function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, stored: AtomRow[]): ExportPage {
   const words = stored.map(({ file }) => (file === null ? undefined : { text: withoutErased(memory, file) }));
-  const saying = say(gate, audience, { verb: 'export', atoms: stored.map(({ n }) => n), words });
+  const saying = say(gate, audience, {
+    verb: 'export',
+    atoms: stored.map(({ n }) => n),
+    words,
+    skipsSupersession: true,
+  });
   const runId = store.sql<string>('SELECT id FROM runs WHERE n = ?').pluck();
   const distilled = store
     .sql<string>('SELECT id FROM distilled JOIN runs ON n = run WHERE atom = ? AND answered')
@@ -218,7 +224,7 @@ function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, s
 }
 
 /** All of an export but its last line, each page on record before it is given. Atoms that come meanwhile are left out. */
-export function* exportPages(parts: ExportingParts, audience: Audience): Generator<ExportPage> {
+export async function* exportPages(parts: ExportingParts, audience: Audience): AsyncGenerator<ExportPage> {
   const { store, memory } = parts;
   const [before, after, end] = [settings(parts), afterwards(parts), memory.atoms.columns.end];
   const places = new Set(before.flatMap(([type, fields]) => (type === 'place' ? [fields.number] : [])));
@@ -227,15 +233,16 @@ export function* exportPages(parts: ExportingParts, audience: Audience): Generat
     part, origin, lineage, labels, inherited, domain, topics, confidential, given_kind AS kind, review, retired,
       iif(message = a.n, NULL, ${ID_OF('message')}) AS message
     FROM atoms a CROSS JOIN passages t ON t.atom = a.n LEFT JOIN files f ON f.n = a.file
-    WHERE a.n > ? AND a.n < ? AND NOT retired & ${ERASING | EMPTIED} ORDER BY a.n LIMIT ${PAGE}`);
+    WHERE a.n > ? AND a.n < ? AND NOT retired & ${ERASING | EMPTIED} ORDER BY a.n LIMIT ?`);
+  const pace = new Pace(40, PAGE);
   yield* said(parts, audience, before);
-  for (let rows = page.all(0, end); rows.length > 0; rows = page.all(rows.at(-1)?.n, end)) {
+  for (let rows = page.all(0, end, pace.size); rows.length > 0; rows = page.all(rows.at(-1)?.n, end, pace.size)) {
     if (rows.some(({ place }) => !places.has(place)))
       throw new DoryError(
         'OPERATION_REFUSED',
         'Atoms were moved while they were being exported. Try again once Dory is idle.',
       );
-    yield atomPage(parts, audience, rows);
+    yield pace.run(rows.length, () => atomPage(parts, audience, rows));
   }
   yield* said(parts, audience, after);
 }

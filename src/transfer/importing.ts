@@ -3,8 +3,8 @@ import { plainJson } from '../contract/plain-text.ts';
 import type { Input } from '../contract/verb-table.ts';
 import type { Gate } from '../gate/gate.ts';
 import { judgeStoredPrompt } from '../ingest/mending/mending.ts';
-import type { Models } from '../models/models.ts';
 import type { Changes } from '../platform/changes.ts';
+import { giveWay, Pace } from '../platform/pace.ts';
 import { exportRecords } from '../sources/imports/dory-export.ts';
 import type { ExportRecord, Records } from '../sources/libraries/export-format.entry.ts';
 import { problemOf } from '../sources/message.ts';
@@ -12,8 +12,6 @@ import type { Transaction } from '../store/store.ts';
 import { sharingChanges } from './merging.ts';
 import { RecordWriter, type WriterParts } from './record-writer.ts';
 
-/** Records a transaction. Requests are answered between two of them. */
-const SLICE = 24;
 const USUAL_HOME = /^\/(?:Users|home)\/[^/]+/;
 
 interface GateRecords {
@@ -80,29 +78,32 @@ async function mergeIntoGate(gate: Gate, { sharing, folders, seals, rules, home 
 
 /** Checks all of the file, and only then restores it. */
 export async function importExport(
-  parts: WriterParts & { gate: Gate; models: Models; progress: Changes },
+  parts: WriterParts & { gate: Gate; progress: Changes },
   path: string,
 ): Promise<RecordWriter> {
-  const { store, memory, gate, standing, models, progress, reading } = parts;
+  const { store, memory, gate, standing, progress, reading } = parts;
   const records = await gateRecordsIn(path, true);
   // Version 1 names no home, but a sealed project's path mostly shows it.
   records.home ??= records.seals.flatMap(({ project }) => USUAL_HOME.exec(project) ?? [])[0];
   await mergeIntoGate(gate, records);
   const writer = new RecordWriter(parts);
+  const pace = new Pace(8, 300);
   let slice: ((tx: Transaction) => void)[] = [];
   const commit = async (): Promise<void> => {
-    store.writeUnsynced((tx) => {
-      for (const write of slice) write(tx);
-    });
+    const writes = slice;
     slice = [];
-    await models.giveWay();
+    await pace.run(writes.length, () =>
+      store.writeUnsynced((tx) => {
+        for (const write of writes) write(tx);
+      }),
+    );
   };
 
   /** When it was written, if that was by a Dory that kept prompts whole. */
   let writtenAt: number | undefined;
   let last: ExportRecord[0] = 'dory_export';
   for await (const [type, fields] of exportRecords(path)) {
-    if (type !== last || slice.length === SLICE) await commit();
+    if (type !== last || slice.length >= pace.size) await commit();
     if (type !== last && (last === 'source' || last === 'place'))
       store.write((tx) => memory.places.settle(tx, records.home));
     // The moves that follow from corrected atoms are found first, since they would otherwise be made twice.
@@ -125,7 +126,7 @@ export async function importExport(
     memory.sightings.tieEarlierReplies(tx);
     if (writtenAt !== undefined) memory.mends.noteReadUntil(tx, writtenAt);
   });
-  while (store.writeUnsynced((tx) => judgeStoredPrompt(tx, memory))) await models.giveWay();
+  while (store.writeUnsynced((tx) => judgeStoredPrompt(tx, memory))) await giveWay();
   // The file may be deleted as soon as this is acknowledged.
   store.flushLog();
   for (const { id, watched } of writer.sources.values()) if (watched) reading.scan(id);

@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import t from 'tap';
 import { holdWork } from '../continuity/work.js';
-import { DORY, eventually, ROOT, Scratch } from '../support/scratch.js';
+import { DORY, DORYD, eventually, ROOT, Scratch } from '../support/scratch.js';
 
 const PREFERENCE = 'I prefer tabs to spaces in every repository.';
 const STAGING = 'The staging cluster runs in Frankfurt on four nodes.';
@@ -169,9 +170,9 @@ t.test('no input, flag or home makes it fail', async (t) => {
   for (const input of ['', 'not json', 'null', '[{}]', '{"prompt":7,"hook_event_name":{}}', '{'.repeat(20 << 20)])
     t.equal(await hook(input), '');
   for (const flags of ['--assistant person', '--assistant "no such"', '--assistant stranger --bogus --json'])
-    t.equal(await hook(start(fresh()), flags), '');
+    t.notMatch(await hook(start(fresh()), flags), PREFERENCE);
   for (const DORY_HOME of [s.path('absent'), s.path('x'.repeat(200)), '/dev/null'])
-    t.equal(await hook(start(fresh()), '', { env: { DORY_HOME } }), '');
+    t.match(await hook(start(fresh()), '', { env: { DORY_HOME } }), /^$|did not load/);
   t.match(await context('', 'SessionStart'), PREFERENCE, 'the event may be a word');
   t.match(await context(prompt(fresh(), `${ASKED}${' '.repeat(1 << 20)}.`)), STAGING);
 });
@@ -207,17 +208,44 @@ t.test('the slash commands answer in text, as the assistant', async (t) => {
   t.equal((await slash('never')).error.code, 'CLI_USAGE');
 });
 
-t.test('a hung or dead daemon lets the prompt through, and nothing counts as said', async (t) => {
+t.test('an opening capsule waits for a daemon that is held up, or that is starting', async (t) => {
+  const opening = () => context(start(fresh()));
+  const { pid } = await s.ask('status');
+  process.kill(pid, 'SIGSTOP');
+  const [held] = await Promise.all([opening(), setTimeout(600).then(() => process.kill(pid, 'SIGCONT'))]);
+  t.match(held, PREFERENCE);
+
+  await s.stop();
+  s.write('.dory/doryd.pid', `${process.pid}\n`);
+  const [started] = await Promise.all([
+    opening(),
+    setTimeout(400).then(() => spawn(process.execPath, [DORYD], { env: s.env, stdio: 'ignore' }).unref()),
+  ]);
+  t.match(started, PREFERENCE);
+});
+
+t.test('a hung or dead daemon lets the prompt through, an opening says so, and nothing counts as said', async (t) => {
   const { pid, disclosures: before } = await s.ask('status');
   const id = fresh();
   process.kill(pid, 'SIGSTOP');
   const replies = await Promise.all([hook(start(id)), hook(prompt(id, ASKED))]).finally(() =>
     process.kill(pid, 'SIGCONT'),
   );
-  t.same(replies, ['', '']);
+  const told = (reply) => JSON.parse(reply).hookSpecificOutput.additionalContext;
+  const NOT_LOADED = /^Dory's memory did not load.*$/;
+  t.match(told(replies[0]), NOT_LOADED);
+  t.equal(replies[1], '');
   t.equal(await disclosures(), before);
   t.match(await context(prompt(id, ASKED)), STAGING);
 
   process.kill(pid, 'SIGKILL');
-  t.equal(await hook(start(fresh())), '');
+  t.match(told(await hook(start(fresh()))), NOT_LOADED);
+  const turn = (chat) => {
+    const event = { hook_event_name: 'BeforeAgent', session_id: fresh(), prompt: ASKED };
+    return hook({ ...event, transcript_path: s.write('chat.jsonl', chat) }, '--assistant gemini-cli');
+  };
+  t.match(told(await turn('{"sessionId":"1"}\n')), NOT_LOADED, 'Gemini CLI opens with its first prompt');
+  t.equal(await turn('{"sessionId":"1"}\n{"type":"user"}\n{"type":"gemini"}\n'), '');
+  const env = { DORY_HOME: s.path('never-made') };
+  t.equal(await hook(start(fresh()), '', { env }), '', 'where Dory is not set up, nothing is missed');
 });

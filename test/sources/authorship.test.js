@@ -115,7 +115,8 @@ t.test("without an identity only a repository with one author and no remote is t
 t.test('a document is listed as changed once it is committed', async (t) => {
   commit('later', ANA, { 'a.md': HERS });
   dory.write('later/b.md', HIS);
-  const stamps = () => listDocuments(dory.path('later'), []).files.filter(({ path }) => path.endsWith('.md'));
+  const stamps = () =>
+    listDocuments(dory.path('later'), { excluded: [] }).files.filter(({ path }) => path.endsWith('.md'));
   const before = stamps();
   commit('later', BEN);
   t.same(

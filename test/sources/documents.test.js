@@ -20,7 +20,7 @@ const read = async (name, content) => (await readDocument(dory.home, dory.write(
 const blocks = async (name, content) =>
   (await read(name, content)).map(({ title, text }) => [title, text.trim()]).filter(([, text]) => text);
 const listed = (folder) =>
-  listDocuments(dory.path(folder), [])
+  listDocuments(dory.path(folder), { excluded: [] })
     .files.map(({ path }) => relative(dory.path(folder), path))
     .sort();
 const docx = (parts) => zip({ ...unzipSync(fixture('plan.docx')), ...parts });
@@ -127,7 +127,7 @@ t.test('ignore files act as in git, from the repository around the folder too', 
     dory.write(`rules/docs/${name}`, 'Words.');
   t.same(listed('rules/docs'), ['a.md', 'kept.gen.md']);
   t.same(
-    listDocuments(dory.path('rules'), []).closed,
+    listDocuments(dory.path('rules'), { excluded: [] }).closed,
     [dory.path('rules/docs/wide')],
     'unreadable rules close a folder',
   );

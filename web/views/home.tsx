@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { backfillText } from '../../src/contract/gate-words.ts';
 import { UNKNOWN_FORMAT } from '../../src/contract/source-kinds.ts';
 import { useAnswer, useDesk } from '../desk.ts';
 import { Card, Empty, Message, QuotedText, Shown } from '../parts.tsx';
@@ -31,6 +32,17 @@ function Tile({
       </strong>{' '}
       {count === 1 ? one : many}
     </a>
+  );
+}
+
+function Backfill(): JSX.Element | null {
+  const backfill = useAnswer('status', {}).answer?.backfill;
+  if (!backfill) return null;
+  return (
+    <Card title="Reading your history">
+      <progress max={100} value={backfill.percent} aria-label="History read" />
+      <p>{backfillText(backfill)}. The current project and the newest conversations come first.</p>
+    </Card>
   );
 }
 
@@ -150,6 +162,7 @@ export function Home(): JSX.Element {
           <>
             {news.intents.length > 0 && <Waiting />}
             <NextSteps sources={sources} />
+            <Backfill />
             <Holdings />
             <Said />
             <Sources sources={sources} />

@@ -31,6 +31,14 @@ export const verbHelp = z.object({
   examples: z.array(z.string()),
 });
 
+const backfillProgress = z.object({
+  percent: count.describe('Of the work since memory was last idle, or since the daemon started'),
+  files_waiting: count,
+  seconds_left: count.nullable().describe('Null until the speed is known'),
+  on_battery: z.boolean().describe('Then it works a third of the time, on one thread'),
+});
+export type BackfillProgress = z.infer<typeof backfillProgress>;
+
 export const OPERATION_ANSWERS = {
   'dory-cli-status/1': z.object({
     version: z.string(),
@@ -48,6 +56,7 @@ export const OPERATION_ANSWERS = {
     actions_offered: z.array(z.string()).describe('The sources whose actions wait for `source set --actions`'),
     atoms: count,
     atoms_waiting: count,
+    backfill: backfillProgress.nullable().describe('Null unless a history is being read and labelled'),
     rules: count,
     disclosures: count,
     intents_pending: count,

@@ -1,7 +1,7 @@
-export interface Due {
+import type { ListedFile } from '../../sources/listing.ts';
+
+export interface Due extends ListedFile {
   source: string;
-  path: string;
-  stamp: string;
 }
 
 /** The steps for which a file that just changed goes before the backlog. A few lines more take two. */
@@ -18,6 +18,15 @@ export class DueFiles {
 
   of(source: string): ReadonlyMap<string, Due> {
     return this.#bySource.get(source) ?? new Map();
+  }
+
+  all(): Due[] {
+    return [...this.#bySource.values()].flatMap((files) => [...files.values()]);
+  }
+
+  reorder(source: string, order: (backlog: Due[]) => Due[]): void {
+    const files = this.#bySource.get(source);
+    if (files) this.#bySource.set(source, new Map(order([...files.values()]).map((due) => [due.path, due])));
   }
 
   /** A file that waits already keeps its place, and takes the new stamp. */

@@ -5,12 +5,14 @@ import type { HeldAtom } from '../../memory/atoms.ts';
 import { MOST_PROBLEMS } from '../../memory/files.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
-import type { Models } from '../../models/models.ts';
 import type { Clock } from '../../platform/clock.ts';
+import type { Pace } from '../../platform/pace.ts';
 import { type Step, Unreadable } from '../../sources/message.ts';
 import type { Store } from '../../store/store.ts';
+import type { Backfill } from '../backfill.ts';
 import type { Draft } from '../drafts.ts';
 import type { Intake } from '../intake.ts';
+import type { Labelling } from '../labelling.ts';
 import { Mender } from '../mending/mending.ts';
 import { asFirstRead } from '../rereading.ts';
 import { Turns } from '../turns.ts';
@@ -30,21 +32,25 @@ export interface FileParts {
   memory: Memory;
   gate: Gate;
   clock: Clock;
-  models: Models;
   intake: Intake;
+  labelling: Labelling;
+  backfill: Backfill;
+  /** Sizes the transactions, in passages. */
+  pace: Pace;
 }
 
 export interface FileJob {
   path: string;
   stamp: string;
+  bytes?: number;
   /** The source as it is now, or null once it is no longer to be read. */
   source(): Source | null;
   steps(bookmark: unknown): AsyncGenerator<Step<Draft>>;
   tally(): Tally | undefined;
 }
 
-/** Passages a transaction. Requests are answered between two of them. */
-const SLICE = 24;
+/** A message of more passages than this is stored in pieces. */
+const PIECE = 32;
 
 const ALL_ERASED: Problem = {
   line: null,
@@ -52,13 +58,32 @@ const ALL_ERASED: Problem = {
   message: 'All that it says was erased with `dory forget`, and stays out.',
 };
 
-function* slices(drafts: readonly Draft[]): Generator<Draft[]> {
+/**
+ * A transcript's reply stays whole, since a reading that was cut short would take its first piece for all of it. So
+ * does a revision, which replaces what it lacks.
+ */
+function piecesOf(draft: Draft, source: Source): Draft[] {
+  const { passages, revises, role } = draft;
+  if (passages.length <= PIECE || revises || (role === 'assistant' && isConnectable(source.kind))) return [draft];
+  const whole = { message: null, parts: 0 };
+  return Array.from({ length: Math.ceil(passages.length / PIECE) }, (_, at) => ({
+    ...draft,
+    passages: passages.slice(at * PIECE, (at + 1) * PIECE),
+    whole,
+  }));
+}
+
+function passagesIn(drafts: readonly Draft[]): number {
+  return drafts.reduce((sum, { passages }) => sum + passages.length, 0);
+}
+
+function* slices(drafts: readonly Draft[], pace: Pace): Generator<Draft[]> {
   let slice: Draft[] = [];
   let passages = 0;
   for (const draft of drafts) {
     slice.push(draft);
     passages += draft.passages.length;
-    if (passages < SLICE) continue;
+    if (passages < pace.size) continue;
     yield slice;
     [slice, passages] = [[], 0];
   }
@@ -92,7 +117,7 @@ function unclaimedIn(memory: Memory, file: number, given: () => ReadonlySet<stri
  * so that other files get their turn. A file that fails is stamped too, so it waits until it changes.
  */
 export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<void> {
-  const { memory, store, models, intake } = parts;
+  const { memory, store, intake, labelling, backfill, pace } = parts;
   const { path, stamp } = job;
   const begun = job.source();
   if (!begun) return;
@@ -108,7 +133,29 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
   const unclaimed = mirrorsDeletions(begun.kind) ? unclaimedIn(memory, file, () => origins) : undefined;
   const steps = job.steps(bookmark);
   let forgotten = 0;
+  let added = 0;
   let isWhole = true;
+  const keep = async (drafts: readonly Draft[]): Promise<void> => {
+    for (const slice of slices(drafts, pace)) {
+      const source = job.source();
+      if (!source) return;
+      const kept = await pace.run(passagesIn(slice), () =>
+        store.writeUnsynced((tx) => keeper.keep(tx, slice, { source, file, unclaimed })),
+      );
+      count(job.tally(), { ...kept, added: kept.added.length });
+      forgotten += kept.forgotten;
+      added += kept.added.length;
+    }
+  };
+  const keepAll = async (items: readonly Draft[]): Promise<void> => {
+    for (const some of mender ? slices(items, pace) : [items]) {
+      if (!job.source()) return;
+      const drafts = mender ? store.writeUnsynced((tx) => some.map((each) => mender.mend(tx, each))) : some;
+      const pieces = drafts.flatMap((draft) => piecesOf(draft, begun));
+      // A passage's labels depend on the next ones of its message.
+      await (pieces.length > drafts.length ? labelling.after(() => keep(pieces)) : keep(pieces));
+    }
+  };
   try {
     const first = steps.next();
     first.catch(() => {});
@@ -118,15 +165,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
       step.items = step.items.map((draft) => asFirstRead(parts, begun, draft));
       if (step.replaces) origins ??= new Set();
       for (const { passages } of step.items) for (const { origin } of passages) origins?.add(origin);
-      for (const slice of slices(step.items)) {
-        const source = job.source();
-        if (!source) return;
-        const drafts = mender ? store.writeUnsynced((tx) => slice.map((each) => mender.mend(tx, each))) : slice;
-        const kept = store.writeUnsynced((tx) => keeper.keep(tx, drafts, { source, file, unclaimed }));
-        count(job.tally(), { ...kept, added: kept.added.length });
-        forgotten += kept.forgotten;
-        await models.giveWay();
-      }
+      await keepAll(step.items);
       if (!job.source()) return;
       count(job.tally(), { messages: step.items.length, problems: step.problems });
       problems = [...(problems ?? ((step.resumed && before?.problems) || [])), ...step.problems];
@@ -145,6 +184,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
     await steps.return(undefined);
   }
   if (!job.source()) return;
+  backfill.noteRead(job.bytes ?? 0, added);
   const edited = origins ? memory.atoms.inFile(file).filter(({ origin }) => !origins.has(origin)) : [];
   if (unclaimed && forgotten > 0 && forgotten >= (origins?.size ?? 0)) problems = [ALL_ERASED, ...(problems ?? [])];
   // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.

@@ -14,6 +14,7 @@ export interface FolderToList {
   root: string;
   excluded: string[];
   options?: SourceOptions;
+  within?: string[];
 }
 
 interface ConversationToSearch {

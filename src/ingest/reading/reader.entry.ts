@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import { isRecord } from '../../contract/records.ts';
 import { isConnectable } from '../../contract/source-kinds.ts';
+import { Scope } from '../../platform/scope.ts';
 import type { Listing } from '../../sources/listing.ts';
 import { problemOf, type Step } from '../../sources/message.ts';
 import { READERS } from '../../sources/readers.ts';
@@ -22,8 +23,8 @@ async function* drafted(file: SourceFile): AsyncGenerator<Step<Draft>> {
   }
 }
 
-async function listed({ kind, root, excluded, options }: FolderToList): Promise<Listing> {
-  const listing = await READERS[kind].list(root, excluded, options);
+async function listed({ kind, root, within, ...terms }: FolderToList): Promise<Listing> {
+  const listing = await READERS[kind].list(root, { ...terms, scope: within && new Scope(within) });
   const [closed] = listing.closed;
   if (closed === undefined || listing.trouble) return listing;
   let why = { cause: 'forbidden', message: 'Dory has no permission to read all of it.' };

@@ -1,9 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Problem } from '../../contract/answers/sources.ts';
+import { isConnectable } from '../../contract/source-kinds.ts';
 import type { Source } from '../../memory/sources.ts';
 import type { Changes } from '../../platform/changes.ts';
 import type { Log } from '../../platform/log.ts';
-import type { ListedFile, Listing } from '../../sources/listing.ts';
+import { Scope } from '../../platform/scope.ts';
+import type { Listing } from '../../sources/listing.ts';
 import type { Step } from '../../sources/message.ts';
 import type { Draft } from '../drafts.ts';
 import { type Due, DueFiles } from './due-files.ts';
@@ -13,7 +15,7 @@ import { Interrupted, type ReaderReply } from './reader-thread.ts';
 
 /** How a queue gets at its sources. */
 export interface Access {
-  list(source: Source): Promise<ReaderReply<Listing>>;
+  list(source: Source, within?: string[]): Promise<ReaderReply<Listing>>;
   read(source: Source, path: string, bookmark: unknown): AsyncGenerator<Step<Draft>>;
   /** The next file may be begun while this one is stored. */
   readonly readsAhead?: boolean;
@@ -30,7 +32,7 @@ export interface QueueParts extends FileParts {
 export interface Reports {
   troubles: Map<string, Problem>;
   tallies: Map<string, Tally>;
-  listed(source: Source, files: ListedFile[]): void;
+  listed(source: Source, listing: Listing, scope: Scope | undefined): void;
 }
 
 /** Thrown while reading for what is not the file's fault. The file, or the `whole` source, waits for the next scan. */
@@ -60,7 +62,9 @@ export class ReadingQueue {
 
   readonly #access: Access;
   readonly #reports: Reports;
-  readonly #scans = new Set<string>();
+  /** The sources to scan, each with the paths that have changed, or null for all of it. */
+  readonly #scans = new Map<string, string[] | null>();
+  #listing: string | null = null;
   /** The files that are being read, by source and path. */
   readonly #open = new Map<string, Open>();
   #current: string | null = null;
@@ -81,9 +85,21 @@ export class ReadingQueue {
     return this.#current === source || this.#scans.has(source) || this.due.of(source).size > 0;
   }
 
-  scan(source: string): void {
-    this.#scans.add(source);
+  isListing(source: string): boolean {
+    return this.#listing === source || this.#scans.has(source);
+  }
+
+  scan(source: string, within?: readonly string[]): void {
+    const earlier = this.#scans.get(source);
+    this.#scans.set(source, within && earlier !== null ? [...(earlier ?? []), ...within] : null);
     this.#wake();
+  }
+
+  /** Puts the transcripts that wait in the order of the backfill. */
+  reorder(): void {
+    const { memory, backfill } = this.#parts;
+    for (const id of new Set(this.due.all().map(({ source }) => source)))
+      if (isConnectable(memory.sources.get(id).kind)) this.due.reorder(id, (files) => backfill.inReadingOrder(files));
   }
 
   readSoon(due: Due): void {
@@ -104,7 +120,7 @@ export class ReadingQueue {
     if (this.#stopped) return;
     this.#running ??= setImmediate().then(async () => {
       while (!this.#stopped) {
-        const [scan] = this.#scans;
+        const [scan] = this.#scans.keys();
         const due = scan ? undefined : this.due.next();
         if (!scan && !due) break;
         await this.#work(scan ?? (due as Due).source, due);
@@ -117,6 +133,7 @@ export class ReadingQueue {
 
   async #work(id: string, due: Due | undefined): Promise<void> {
     this.#current = id;
+    this.#listing = due ? null : id;
     try {
       await (due ? this.#step(due) : this.#scan(id));
       if (!this.#stopped && !this.#scans.has(id) && this.due.of(id).size === 0) await eraseDeparted(this.#parts, id);
@@ -127,9 +144,9 @@ export class ReadingQueue {
       const whole = error instanceof Postponed && error.whole;
       for (const each of whole ? [...this.due.of(id).values()] : due ? [due] : []) await this.#drop(each);
     }
-    this.#current = null;
+    this.#current = this.#listing = null;
     if (this.isReading(id) || this.#stopped) return;
-    if (this.#access.foundMore?.(id)) this.#scans.add(id);
+    if (this.#access.foundMore?.(id)) this.#scans.set(id, null);
     else this.#parts.memory.runs.endPass(id);
   }
 
@@ -148,19 +165,25 @@ export class ReadingQueue {
   }
 
   async #scan(id: string): Promise<void> {
+    const paths = this.#scans.get(id);
     this.#scans.delete(id);
     const source = this.#active(id);
-    const reply = source && (await this.#access.list(source));
+    // Only a whole listing can show that a trouble is over.
+    const isPartial = source && paths && !paths.includes(source.path) && !this.#reports.troubles.has(id);
+    const scope = isPartial ? new Scope(paths) : undefined;
+    const reply = source && (await this.#access.list(source, scope?.tops));
     if (!source || !reply || !this.#active(id)) return;
     this.#trouble(id, 'problem' in reply ? reply.problem : reply.result.trouble);
     if ('problem' in reply) return;
-    const changed = await compareListing(this.#parts, source, reply.result);
+    const changed = await compareListing(this.#parts, source, reply.result, scope);
     // What an earlier scan queued may have been ignored since, or taken over by a folder inside this one.
     const listed = new Set(reply.result.files.map(({ path }) => path));
-    for (const due of [...this.due.of(id).values()]) if (!listed.has(due.path)) await this.#drop(due);
+    for (const due of [...this.due.of(id).values()])
+      if (!listed.has(due.path) && (scope?.holds(due.path) ?? true)) await this.#drop(due);
     const news = changed.filter(({ path, stamp }) => this.due.of(id).get(path)?.stamp !== stamp);
-    for (const [at, { path, stamp }] of news.entries()) this.due.add({ source: id, path, stamp }, at < LIVE);
-    this.#reports.listed(source, reply.result.files);
+    for (const [at, file] of news.entries()) this.due.add({ source: id, ...file }, at < LIVE);
+    if (news.length > LIVE) this.reorder();
+    this.#reports.listed(source, reply.result, scope);
   }
 
   async #step(due: Due): Promise<void> {
@@ -179,7 +202,7 @@ export class ReadingQueue {
     if (!open.interrupted && !changedSince) this.due.remove(due);
   }
 
-  async #opened({ source: id, path, stamp }: Due): Promise<Open> {
+  async #opened({ source: id, path, stamp, bytes }: Due): Promise<Open> {
     const begun = this.#open.get(`${id} ${path}`);
     if (begun) return begun;
     const source = this.#parts.memory.sources.get(id);
@@ -187,7 +210,7 @@ export class ReadingQueue {
       stamp,
       interrupted: false,
       steps: readFile(this.#parts, {
-        ...{ path, stamp },
+        ...{ path, stamp, bytes },
         source: () => (open.interrupted ? null : this.#active(id)),
         steps: (bookmark) => this.#access.read(source, path, bookmark),
         tally: () => this.#reports.tallies.get(id),

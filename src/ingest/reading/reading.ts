@@ -3,9 +3,11 @@ import { isService } from '../../contract/source-kinds.ts';
 import type { Answer } from '../../contract/verb-table.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
+import { Pace } from '../../platform/pace.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
-import type { ListedFile } from '../../sources/listing.ts';
+import type { Scope } from '../../platform/scope.ts';
+import type { Listing } from '../../sources/listing.ts';
 import type { ReadKind } from '../../sources/readers.ts';
 import type { Due } from './due-files.ts';
 import type { Tally } from './read-file.ts';
@@ -20,10 +22,10 @@ const NAMED_TROUBLES: readonly ReadingState[] = ['missing', 'forbidden', 'blocke
 function diskAccess(memory: Memory, paths: Paths, thread: ReaderThread): Access {
   return {
     readsAhead: true,
-    list({ id, kind, path, options }) {
+    list({ id, kind, path, options }, within) {
       const nested = memory.sources.all().filter((other) => other.kind === 'folder' && other.id !== id);
       const excluded = [realPath(paths.home), ...nested.map((other) => other.path)];
-      return thread.list({ kind: kind as ReadKind, root: path, excluded, options });
+      return thread.list({ kind: kind as ReadKind, root: path, excluded, options, within });
     },
     read: ({ kind, path: root, watched, options }, path, bookmark) =>
       thread.read({ kind: kind as ReadKind, root, path, bookmark, watched, options }),
@@ -36,19 +38,21 @@ export class Reading {
   readonly troubles = new Map<string, Problem>();
   /** Set one for a source to have its reading counted. */
   readonly tallies = new Map<string, Tally>();
-  /** Told of the files that each scan finds. */
-  listed: (source: Source, files: ListedFile[]) => void = () => {};
+  /** Told what each scan finds. */
+  listed: (source: Source, listing: Listing, scope: Scope | undefined) => void = () => {};
   readonly #memory: Memory;
   readonly #thread = new ReaderThread();
   readonly #services: ServiceAccess;
   readonly #disk: ReadingQueue;
   readonly #network: ReadingQueue;
 
-  constructor(parts: QueueParts & { paths: Paths }) {
+  constructor(given: Omit<QueueParts, 'pace'> & { paths: Paths }) {
+    const parts = { ...given, pace: new Pace(8, 400) };
     this.#memory = parts.memory;
     this.#services = new ServiceAccess(parts.memory, parts.clock, this.#thread);
     this.#disk = new ReadingQueue(parts, diskAccess(parts.memory, parts.paths, this.#thread), this);
     this.#network = new ReadingQueue(parts, this.#services, this);
+    parts.backfill.onMoved = () => this.#disk.reorder();
   }
 
   get idle(): boolean {
@@ -57,6 +61,16 @@ export class Reading {
 
   isReading(source: string): boolean {
     return this.#disk.isReading(source) || this.#network.isReading(source);
+  }
+
+  isListing(source: string): boolean {
+    return this.#disk.isListing(source);
+  }
+
+  /** All that waits to be read. */
+  get unread(): { files: number; bytes: number } {
+    const all = [...this.#disk.due.all(), ...this.#network.due.all()];
+    return { files: all.length, bytes: all.reduce((sum, { bytes = 0 }) => sum + bytes, 0) };
   }
 
   /** `progress` is notified whenever this may have changed. */
@@ -78,9 +92,9 @@ export class Reading {
     return [...this.#disk.due.of(source).keys(), ...this.#network.due.of(source).keys()];
   }
 
-  /** Looks through a source for files that are new, changed or gone. */
-  scan(source: string): void {
-    (isService(this.#memory.sources.get(source).kind) ? this.#network : this.#disk).scan(source);
+  /** Looks through a source for files that are new, changed or gone: all of it, or only `within` some paths. */
+  scan(source: string, within?: readonly string[]): void {
+    (isService(this.#memory.sources.get(source).kind) ? this.#network : this.#disk).scan(source, within);
   }
 
   readSoon(due: Due): void {

@@ -9,13 +9,18 @@ export type Release = () => unknown;
 const UNWATCHED = ['.git', ...DEPENDENCY_FOLDERS].flatMap((name) => [`**/${name}`, `**/${name}/**`]);
 const POLL_MS = 500;
 
-/** Everything below a folder. `null` says that the watch has broken. */
-export async function watchTree(folder: string, noticed: (events: Event[] | null) => void): Promise<Release> {
+/** Everything below a folder, but for the `ignored` folders. `null` says that the watch has broken. */
+export async function watchTree(
+  folder: string,
+  ignored: readonly string[],
+  noticed: (events: Event[] | null) => void,
+): Promise<Release> {
   // Naming the backend keeps the library from starting a shell to look for Watchman.
   const backend = process.platform === 'darwin' ? 'fs-events' : 'inotify';
   const subscription = await subscribe(folder, (error, events) => noticed(error ? null : events), {
     backend,
-    ignore: UNWATCHED,
+    // The library takes a name with such a character for a pattern.
+    ignore: [...UNWATCHED, ...ignored.filter((path) => !/[*?!()[\]{}\\]/.test(path))],
   });
   return () => subscription.unsubscribe().catch(() => {});
 }

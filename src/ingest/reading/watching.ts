@@ -1,13 +1,22 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { basename, extname, join, relative } from 'node:path';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Event } from '@parcel/watcher';
 import { clientOf, isConnectable, isService } from '../../contract/source-kinds.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
+import type { Changes } from '../../platform/changes.ts';
 import type { Log } from '../../platform/log.ts';
 import { isWithin, type Paths } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
-import { IGNORE_FILES, isDocument, type ListedFile, listedFile } from '../../sources/listing.ts';
+import { Scope } from '../../platform/scope.ts';
+import {
+  IGNORE_FILES,
+  isDocument,
+  type ListedFile,
+  type Listing,
+  listedFile,
+  vaultMarkedBy,
+} from '../../sources/listing.ts';
 import { SERVICE_READERS } from '../../sources/service-readers.ts';
 import type { Reading } from './reading.ts';
 import { type Release, watchDatabase, watchName, watchOpenFile, watchTree } from './watches.ts';
@@ -16,6 +25,22 @@ interface Parts {
   paths: Paths;
   log: Log;
   memory: Memory;
+  progress: Changes;
+}
+
+/** All that is kept for one source while it is watched. */
+interface Watch {
+  source: Source;
+  ended: AbortController;
+  /** Settles once every watch that was asked for is in place. */
+  ready: Promise<void>;
+  releases: Map<string, Release>;
+  /** The folders that the source ignores, and those of them that the system was told not to watch. */
+  ignored: string[];
+  unwatched: string[];
+  newest: { file: ListedFile; release: Release }[];
+  /** The paths that have changed and wait to settle. */
+  changed: Set<string>;
 }
 
 /** Editors save in several steps, and an assistant writes many lines a turn. */
@@ -26,10 +51,16 @@ const RETRY_MS = 5000;
 
 /** How many of a source's newest transcripts or repositories get a watch of their own. */
 const NEWEST = 8;
+/** With more watches than this on new folders, the source is watched afresh as one tree. */
+const MOST_TREES = 32;
 
 /** The folder in which a source's files come and go, or its one file. */
 function watchedPath({ kind, path }: Source): string {
   return isConnectable(kind) ? join(path, clientOf(kind).trees[0]) : path;
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }
 
 function holdsFolders(path: string): boolean {
@@ -40,19 +71,18 @@ function holdsFolders(path: string): boolean {
   }
 }
 
-/** Tells the reading job when a source changes. */
+/** Tells the reading job which paths of a source have changed. */
 export class Watching {
   readonly #parts: Parts;
   readonly #reading: Reading;
-  readonly #watches = new Map<string, Promise<Release[]>>();
-  readonly #newest = new Map<string, Release[]>();
+  readonly #watches = new Map<string, Watch>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #stopped = false;
 
   constructor(parts: Parts, reading: Reading) {
     this.#parts = parts;
     this.#reading = reading;
-    reading.listed = (source, files) => this.#watchNewest(source, files);
+    reading.listed = (source, listing, scope) => this.#listed(source, listing, scope);
   }
 
   /** Catches up with what changed while the daemon was not running, and finishes imports that were cut short. */
@@ -67,11 +97,13 @@ export class Watching {
     if (this.#stopped || source.state !== 'active') return;
     const cutShort = (): boolean => [...this.#parts.memory.files.stamps(source.id).values()].includes(null);
     if (source.watched || cutShort()) this.#reading.scan(source.id);
-    if (source.watched)
-      this.#watches.set(
-        source.id,
-        earlier.then(() => this.#watch(source)),
-      );
+    if (!source.watched) return;
+    const watch: Watch = {
+      ...{ source, ended: new AbortController(), releases: new Map(), changed: new Set<string>() },
+      ...{ ignored: [], unwatched: [], newest: [] },
+      ready: earlier.then(() => this.#watch(watch)),
+    };
+    this.#watches.set(source.id, watch);
   }
 
   /** Scans every watched source now, without waiting for events. */
@@ -85,59 +117,105 @@ export class Watching {
     await Promise.all([...this.#watches.keys()].map((id) => this.#release(id)));
   }
 
-  async #watch(source: Source): Promise<Release[]> {
+  async #watch(watch: Watch): Promise<void> {
+    const { source, releases } = watch;
     const { id, kind, path, options } = source;
     if (isService(kind)) {
       const poll = setInterval(() => this.#reading.scan(id), SERVICE_READERS[kind].pollMs).unref();
-      return [() => clearInterval(poll)];
+      releases.set(path, () => clearInterval(poll));
+      return;
     }
-    const changed = (): void => this.#scanSoon(source);
-    const releases = options?.editorStore ? [watchDatabase(options.editorStore, changed)] : [];
+    const changed = (): void => this.#after(SETTLE_MS, id, () => this.#reading.scan(id));
+    if (options?.editorStore) releases.set(options.editorStore, watchDatabase(options.editorStore, changed));
     try {
-      const tree = realPath(watchedPath(source));
-      if (kind === 'import') releases.push(watchName(path, changed, () => this.#retry(source)));
-      else releases.push(await watchTree(tree, (events) => this.#noticed(source, tree, events)));
+      if (kind !== 'import') await this.#watchTree(watch, watchedPath(source));
+      else
+        releases.set(
+          path,
+          watchName(path, changed, () => this.#retry(source)),
+        );
     } catch {
       this.#retry(source);
     }
     // This scan covers what changed before the watch was in place.
     this.#reading.scan(id);
-    return releases;
   }
 
-  #watchNewest(source: Source, files: ListedFile[]): void {
-    if (!this.#watches.has(source.id)) return;
-    for (const release of this.#newest.get(source.id) ?? []) release();
+  /** It waits for the scan that is due, which tells what the source ignores. */
+  async #watchTree(watch: Watch, folder: string): Promise<void> {
+    const { source, ended, releases } = watch;
+    const isListed = (): boolean => source.kind !== 'folder' || !this.#reading.isListing(source.id);
+    await this.#parts.progress.until(isListed, { cancel: ended.signal });
+    if (ended.signal.aborted || new Scope(watch.ignored).holds(folder)) return;
+    await releases.get(folder)?.();
+    const [tree, ignored] = [realPath(folder), watch.ignored.filter((each) => isWithin(each, folder))];
+    const noticed = (events: Event[] | null): void => {
+      if (ended.signal.aborted) return;
+      if (!events || !existsSync(watchedPath(source))) this.#retry(source);
+      const named = (events ?? []).map(({ type, path }) => ({ type, path: join(folder, relative(tree, path)) }));
+      this.#noticed(watch, named);
+    };
+    watch.unwatched.push(...ignored);
+    releases.set(folder, await watchTree(tree, ignored, noticed));
+  }
+
+  /** inotify misses the folders that were made inside a new one before it was watched, as by `mkdir -p`. */
+  #watchNewTree(watch: Watch, folder: string): void {
+    const { source } = watch;
+    if (watch.ended.signal.aborted) return;
+    if (watch.releases.size > MOST_TREES) {
+      this.#renew(source);
+      return;
+    }
+    watch.ready = watch.ready
+      .then(() => this.#watchTree(watch, folder))
+      .then(
+        () => this.#reading.scan(source.id, [folder]),
+        () => isFolder(folder) && this.#retry(source),
+      )
+      .then(() => {});
+  }
+
+  #listed(source: Source, { files, ignored = [] }: Listing, scope: Scope | undefined): void {
+    const watch = this.#watches.get(source.id);
+    if (!watch) return;
+    const isKept = (path: string): boolean => scope !== undefined && !scope.holds(path);
+    watch.ignored = [...new Set([...watch.ignored.filter(isKept), ...ignored])];
+    const still = new Scope(watch.ignored);
+    if (watch.unwatched.some((folder) => !still.holds(folder) && isFolder(folder))) this.#renew(source);
+
     // A folder's watch leaves out .git, where each commit adds a line to the reflog.
     const own = isConnectable(source.kind) ? files : files.filter(({ path }) => basename(path) === '.git');
-    const watch = (path: string): Release =>
+    const kept = watch.newest.map(({ file }) => file).filter(({ path }) => isKept(path));
+    const watchFile = (path: string): Release =>
       source.kind === 'folder'
-        ? watchOpenFile(join(path, 'logs/HEAD'), () => this.#scanSoon(source))
+        ? watchOpenFile(join(path, 'logs/HEAD'), () => this.#scanSoon(watch, dirname(path)))
         : watchOpenFile(path, () => this.#readSoon(source, path));
-    const newest = own.toSorted((first, second) => second.modified - first.modified).slice(0, NEWEST);
-    this.#newest.set(
-      source.id,
-      newest.map(({ path }) => watch(path)),
-    );
+    for (const { release } of watch.newest) release();
+    watch.newest = [...new Map([...kept, ...own].map((file) => [file.path, file])).values()]
+      .sort((first, second) => second.modified - first.modified)
+      .slice(0, NEWEST)
+      .map((file) => ({ file, release: watchFile(file.path) }));
   }
 
-  #noticed(source: Source, tree: string, events: Event[] | null): void {
-    if (this.#stopped) return;
-    if (!events || !existsSync(tree)) this.#retry(source);
-    const home = realPath(this.#parts.paths.home);
-    for (const { type, path } of events?.filter(({ path }) => !isWithin(path, home)) ?? []) {
-      if (type === 'update' && this.#parts.memory.files.find(source.id, path)) {
-        this.#readSoon(source, path);
-        continue;
-      }
+  #noticed(watch: Watch, events: readonly Event[]): void {
+    const { source } = watch;
+    const { memory, paths } = this.#parts;
+    const left = new Scope([realPath(paths.home), ...watch.ignored]);
+    for (const { type, path } of events.filter(({ path }) => !left.holds(dirname(path)))) {
       const name = basename(path);
-      if (/(^|\/)\./.test(relative(tree, path)) && ![...IGNORE_FILES, '.obsidian'].includes(name)) continue;
-      const readable = source.kind === 'folder' ? isDocument(name) : /\.jsonl?$/.test(name);
-      // What is created or deleted may be a folder, whatever its name.
-      if (readable || type !== 'update' || extname(name) === '') this.#scanSoon(source);
-      // inotify misses the folders that were made inside a new one before it was watched, as by `mkdir -p`.
-      if (type === 'create' && process.platform === 'linux' && holdsFolders(path))
-        this.#after(SETTLE_MS, `renew ${source.id}`, () => this.follow(this.#parts.memory.sources.get(source.id)));
+      const ruled = IGNORE_FILES.includes(name) ? dirname(path) : vaultMarkedBy(path);
+      if (ruled) this.#scanSoon(watch, ruled);
+      else if (/(^|\/)\./.test(relative(watchedPath(source), path))) continue;
+      else if (type === 'update' && memory.files.find(source.id, path)) this.#readSoon(source, path);
+      // A transcript that goes may have been archived, in a folder that is not watched.
+      else if (type === 'delete' && source.kind !== 'folder') this.#scanSoon(watch, source.path);
+      // What is deleted may have been a folder, whatever its name.
+      else if (type === 'delete' || (source.kind === 'folder' ? isDocument(name) : /\.jsonl?$/.test(name)))
+        this.#scanSoon(watch, path);
+      else if (isFolder(path)) this.#scanSoon(watch, path);
+      if (type === 'create' && process.platform === 'linux' && !left.holds(path) && holdsFolders(path))
+        this.#after(SETTLE_MS, `tree ${source.id} ${path}`, () => this.#watchNewTree(watch, path));
     }
   }
 
@@ -148,8 +226,16 @@ export class Watching {
     });
   }
 
-  #scanSoon({ id }: Source): void {
-    this.#after(SETTLE_MS, id, () => this.#reading.scan(id));
+  #scanSoon({ source: { id }, changed }: Watch, path: string): void {
+    changed.add(path);
+    this.#after(SETTLE_MS, `changed ${id}`, () => {
+      this.#reading.scan(id, [...changed]);
+      changed.clear();
+    });
+  }
+
+  #renew({ id }: Source): void {
+    this.#after(SETTLE_MS, `renew ${id}`, () => this.follow(this.#parts.memory.sources.get(id)));
   }
 
   #retry(watched: Source): void {
@@ -175,9 +261,14 @@ export class Watching {
   }
 
   async #release(id: string): Promise<void> {
-    const [watching, newest = []] = [this.#watches.get(id), this.#newest.get(id)];
+    const watch = this.#watches.get(id);
+    if (!watch) return;
     this.#watches.delete(id);
-    this.#newest.delete(id);
-    for (const release of [...newest, ...((await watching) ?? [])]) await release();
+    clearTimeout(this.#timers.get(`changed ${id}`));
+    this.#timers.delete(`changed ${id}`);
+    watch.ended.abort();
+    for (const { release } of watch.newest) release();
+    await watch.ready;
+    for (const release of watch.releases.values()) await release();
   }
 }

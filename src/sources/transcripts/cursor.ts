@@ -112,8 +112,8 @@ export function cursorFormat(path: string): TranscriptFormat<Chat> {
 
 /** Either of Cursor's two places is enough, and one that cannot be read does not stop the other. */
 export const CURSOR_READER: Reader = {
-  list(root, _excluded, { editorStore } = {}) {
-    if (!editorStore || !existsSync(editorStore)) return listTranscripts('cursor', root, []);
+  list(root, { options: { editorStore } = {}, scope }) {
+    if (scope || !editorStore || !existsSync(editorStore)) return listTranscripts('cursor', root, [], scope);
     const { files, closed } = existsSync(root) ? listTranscripts('cursor', root, []) : { files: [], closed: [] };
     try {
       return { files: [...files, ...listCursorStore(editorStore)], closed };

@@ -268,10 +268,10 @@ function readGeminiLog(file: FileToRead, transcriptOf: TranscriptOf): Step[] {
 const GEMINI_LOG = 'logs.json';
 
 export const GEMINI_CLI_READER: Reader = {
-  list(root) {
+  list(root, { scope }) {
     const projects = existsSync(join(root, 'tmp')) ? readdirSync(join(root, 'tmp'), { withFileTypes: true }) : [];
     const logs = projects.filter((entry) => entry.isDirectory()).map(({ name }) => join(root, 'tmp', name, GEMINI_LOG));
-    return listTranscripts('gemini-cli', root, logs);
+    return listTranscripts('gemini-cli', root, logs, scope);
   },
   read(file) {
     if (file.path.endsWith('.jsonl')) return readTranscript(GEMINI_CLI, file);

@@ -67,7 +67,7 @@ export function readerWithHistory(
 ): Reader {
   const { kind } = format;
   return {
-    list: (root) => listTranscripts(kind, root, [join(root, HISTORY)]),
+    list: (root, { scope }) => listTranscripts(kind, root, [join(root, HISTORY)], scope),
     read(file) {
       const { root } = file;
       if (file.path !== join(root, HISTORY)) return readTranscript(format, file);

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Connectable } from '../../contract/source-kinds.ts';
 import { transcriptsIn } from '../../platform/assistant-folders.ts';
+import type { Scope } from '../../platform/scope.ts';
 import { actIn } from '../../text/actions.ts';
 import { samplePhrases } from '../../text/phrases.ts';
 import { type Extent, type LineFormat, readJsonLines } from '../json-lines.ts';
@@ -184,8 +185,8 @@ export function shownIn(format: TranscriptFormat, file: File): Shown {
 }
 
 /** An assistant's transcripts, and after them its `logs` of older prompts. */
-export function listTranscripts(kind: Connectable, root: string, logs: string[]): Listing {
-  const { paths, closed } = transcriptsIn(kind, root);
+export function listTranscripts(kind: Connectable, root: string, logs: string[], scope?: Scope): Listing {
+  const { paths, closed } = transcriptsIn(kind, root, scope);
   const listed = (path: string): Listing['files'] => [listedFile(path) ?? []].flat();
   // Last, so that a transcript is read before the log that repeats it.
   const last = logs.flatMap(listed).map((file) => ({ ...file, modified: 0 }));

@@ -1,0 +1,115 @@
+import t from 'tap';
+import { backfillText } from '../../src/contract/gate-words.ts';
+import { READY } from '../../src/memory/atom-columns.ts';
+import { ahead, Pace } from '../../src/platform/pace.ts';
+import { freeCores, isDraining } from '../../src/platform/power.ts';
+import { holdWork } from '../continuity/work.js';
+import { Hosted } from '../support/in-process.js';
+import { eventually } from '../support/scratch.js';
+
+const steps = (name, count) =>
+  Array.from({ length: count }, (_, at) => [
+    { prompt: `Rename the ${name} handler number ${at} in the router.` },
+    { reply: `The ${name} handler number ${at} has its new name.` },
+  ]).flat();
+
+/** A daemon that has read these conversations, and labels them once `release` is called. */
+async function withBacklog(t, conversations) {
+  const s = await Hosted.onboarded(t);
+  for (const [project, day, count] of conversations) {
+    s.write(`${project}/.git/HEAD`, 'ref: refs/heads/main\n');
+    holdWork(s, { id: `${project}-${day}`, cwd: s.path(project), day }, steps(`${project} ${day}`, count));
+  }
+  let release;
+  const paused = s.services.labelling.after(() => new Promise((resolve) => (release = resolve)));
+  await s.person('source connect --kind claude-code --domain work');
+  await s.ask('wait source --until read');
+  return { s, release: () => Promise.all([release(), paused]) };
+}
+
+t.test('the current project and the newest conversations come first, with their replies', async (t) => {
+  const days = ['2025-08-01', '2026-01-10', '2026-05-20'];
+  const { s, release } = await withBacklog(t, [
+    ...days.map((day) => ['shop', day, 60]),
+    ['blog', '2026-03-01', 60],
+    ['blog', '2026-05-22', 60],
+  ]);
+  t.match((await s.ask('status', { cwd: s.path('shop') })).backfill, { percent: 0, seconds_left: null });
+  const { atoms, transitions } = s.services.memory;
+  const { relabel } = transitions;
+  const order = [];
+  transitions.relabel = (tx, n, change) => {
+    const { conversation } = atoms.read(n);
+    if (order.at(-1) !== conversation) order.push(conversation);
+    return relabel.call(transitions, tx, n, change);
+  };
+  await release();
+  await s.idle();
+  t.same(order, ['shop-2026-05-20', 'blog-2026-05-22', 'shop-2026-01-10', 'shop-2025-08-01', 'blog-2026-03-01']);
+  t.equal((await s.ask('status')).backfill, null);
+
+  const files = [`${s.path('blog')}`, s.path('shop')].map((root) => ({
+    path: `/transcripts/${root.replace(/\W/g, '-')}/1.jsonl`,
+    modified: 1,
+  }));
+  t.same(s.services.backfill.inReadingOrder(files), files.toReversed(), 'and its transcripts are read first');
+});
+
+t.test('on battery it eases off, and says how far it has come', async (t) => {
+  const { s, release } = await withBacklog(t, [['shop', '2026-05-20', 150]]);
+  const { backfill, progress } = s.services;
+  backfill.isOnBattery = async () => true;
+  const waiting = () => s.services.memory.labelQueue.waiting('label');
+  const halfway = progress
+    .until(() => waiting() < 150)
+    .then(() => backfill.progress({ files: 0, bytes: 0 }, waiting()));
+  await release();
+  t.match(await halfway, { on_battery: true, percent: /^5\d$/ });
+  await s.idle();
+  t.equal(
+    backfillText({ percent: 40, seconds_left: 700, on_battery: true }),
+    '40% done, about 12 minutes left, slowed while on battery',
+  );
+});
+
+t.test("only the machine's own battery counts, and only cores that are free", async (t) => {
+  const supplies = (facts) => t.testdir({ BAT0: { uevent: facts }, AC: { uevent: 'POWER_SUPPLY_ONLINE=0\n' } });
+  t.equal(isDraining(supplies('POWER_SUPPLY_STATUS=Discharging\n')), true);
+  t.equal(isDraining(supplies('POWER_SUPPLY_STATUS=Charging\n')), false);
+  t.equal(isDraining(supplies('POWER_SUPPLY_STATUS=Discharging\nPOWER_SUPPLY_SCOPE=Device\n')), false);
+  t.same([freeCores(10, 0.4), freeCores(4, 0), freeCores(8, 6.2), freeCores(2, 5)], [4, 3, 2, 1]);
+});
+
+t.test('a very long message is stored in pieces, as one message, and none is said before all are there', async (t) => {
+  const s = await Hosted.onboarded(t);
+  const text = Array.from({ length: 4000 }, (_, at) => `Step ${at} of the rollout moves shard ${at} to its new host.`);
+  const { store, memory } = s.services;
+  const { columns } = memory.atoms;
+  const seen = [];
+  const { writeUnsynced } = store;
+  store.writeUnsynced = (work) => {
+    seen.push({ atoms: columns.end - 1, said: columns.state.includes(READY) });
+    return writeUnsynced.call(store, work);
+  };
+  await s.import([{ text: text.join(' '), role: 'assistant' }], '--domain work');
+  await eventually(() => columns.state[columns.end - 1] === READY);
+  const partly = seen.filter(({ atoms }) => atoms > 0 && atoms < columns.end - 1);
+  t.ok(partly.length > 1);
+  t.notOk(partly.some(({ said }) => said));
+  t.same(new Set(columns.message.subarray(1, columns.end)), new Set([1]));
+  t.same(store.sql('SELECT max(part) + 1, count(DISTINCT part) FROM atoms').raw().get(), [
+    columns.end - 1,
+    columns.end - 1,
+  ]);
+});
+
+t.test('paced work does every item once, and goes on under a request that never ends', async (t) => {
+  let answer;
+  const request = ahead(() => new Promise((resolve) => (answer = resolve)));
+  const [items, batches] = [Array.from({ length: 30 }, (_, at) => at), []];
+  await new Pace(4, 8).each(items, (some) => batches.push(some));
+  answer();
+  await request;
+  t.same(batches.flat(), items);
+  t.ok(batches.every(({ length }) => length <= 8));
+});

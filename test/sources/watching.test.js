@@ -1,0 +1,81 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import t from 'tap';
+import { watches } from '../../src/platform/resources.ts';
+import { holdWork } from '../continuity/work.js';
+import { Hosted } from '../support/in-process.js';
+import { eventually } from '../support/scratch.js';
+
+const s = await Hosted.onboarded(t);
+const note = (name, subject) => s.write(`notes/${name}`, `The ${subject} service listens on its own port.\n`);
+note('api/gateway.md', 'gateway');
+note('ops/backup.md', 'backup');
+s.write('notes/.gitignore', 'out/\n');
+for (let at = 0; at < 40; at++) note(`out/${at}/report.md`, 'generated');
+const before = watches().used;
+await s.person('source add-root notes --domain work');
+await s.idle();
+
+/** The files that each scan from now on has listed. */
+const scans = [];
+const { reading } = s.services;
+const { listed } = reading;
+reading.listed = (source, listing, scope) => {
+  scans.push(listing.files.map(({ path }) => path.slice(s.home.length + 1)));
+  listed(source, listing, scope);
+};
+
+const holds = async (subject) => (await s.listed()).some((text) => text.includes(subject));
+const comes = (subject) => eventually(() => holds(subject));
+const goes = (subject) => eventually(async () => !(await holds(subject)));
+
+t.test('only the paths that changed are looked at', async (t) => {
+  for (let at = 0; at < 10; at++) s.write(`notes/api/${at}.o`, 'object code');
+  note('out/3/more.md', 'generated');
+  note('api/search.md', 'search');
+  await comes('search');
+  t.same(scans.splice(0), [['notes/api/search.md']]);
+
+  renameSync(s.path('notes/api'), s.path('notes/services'));
+  await eventually(async () => (await s.revealed()).some(({ origin }) => origin.conversation === 'services/search.md'));
+  rmSync(s.path('notes/services/gateway.md'));
+  await goes('gateway');
+  t.notOk(scans.flat().includes('notes/ops/backup.md'));
+  t.same([await holds('search'), await holds('backup'), await holds('generated')], [true, true, false]);
+});
+
+t.test('a tree that is made in one go is watched to its depth', async (t) => {
+  execFileSync('mkdir', ['-p', s.path('notes/a/b/c/d')]);
+  note('a/b/c/first.md', 'billing');
+  await comes('billing');
+  note('a/b/c/d/second.md', 'metrics');
+  await comes('metrics');
+  rmSync(s.path('notes/a'), { recursive: true });
+  await goes('billing');
+  t.notOk(scans.flat().includes('notes/ops/backup.md'));
+});
+
+t.test('what the source ignores is not watched, until it is no longer ignored', async (t) => {
+  if (process.platform === 'linux') t.ok(watches().used - before < 20);
+  s.write('notes/.gitignore', 'ops/\n');
+  await Promise.all([comes('generated'), goes('backup')]);
+  note('out/7/later.md', 'mailer');
+  t.ok(await comes('mailer'));
+});
+
+t.test('a folder that becomes a vault is contained', async (t) => {
+  mkdirSync(s.path('notes/services/.obsidian'));
+  t.ok(await goes('search'));
+});
+
+t.test('a new transcript is read without listing the others', async (t) => {
+  const held = (id) =>
+    holdWork(s, { id, cwd: s.path('shop') }, [{ prompt: `Add a health check to the ${id} service.` }]);
+  held('basket');
+  await s.person('source connect --kind claude-code --domain work');
+  await s.idle();
+  scans.length = 0;
+  held('checkout');
+  await comes('checkout');
+  t.same(scans, [['.claude/projects/work/checkout.jsonl']]);
+});
