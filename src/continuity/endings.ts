@@ -1,8 +1,11 @@
 // When a task that was only inferred from a prompt is over, though nobody has said so.
+
 import { FORMS, ROLES } from '../contract/labels.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Atoms } from '../memory/atoms.ts';
 import { DAY } from '../platform/clock.ts';
+import { isTrunk } from '../platform/repository.ts';
+import { actIn } from '../text/actions.ts';
 import { FINISHED, UNFINISHED } from '../text/kinds/bearing.ts';
 import { FEWEST_TERMS } from '../text/substance.ts';
 import { taskTerms } from '../text/task-wording.ts';
@@ -16,6 +19,10 @@ const OLD = 7 * DAY;
 const OTHER_PROMPTS = 4;
 /** A conversation that opens with another thing counts as so many of them. */
 const OTHER_OPENING = 2;
+/** A prompt of so many terms sets out a matter of its own, and has a tenth of them in common with any task by chance. */
+const LONG = { terms: 20, chance: 0.1 };
+/** No action that names a branch has more terms, so longer ones need not be read. */
+const BRANCH_TERMS = 24;
 
 export interface Project {
   atoms: Atoms;
@@ -78,16 +85,21 @@ class Course {
   #hear(prompt: number, isElsewhere: boolean): void {
     const { length, conversation } = this.#atoms.columns;
     if ((length[prompt] as number) < FEWEST_TERMS) return;
-    const shared = new Set(taskTerms(this.#atoms.read(prompt).text).filter((term) => this.#terms.has(term)));
-    const isAboutIt = shared.size >= (isElsewhere && this.#terms.size > 2 ? 2 : 1);
+    const terms = taskTerms(this.#atoms.read(prompt).text);
+    const isLong = terms.length >= LONG.terms;
+    const needed = Math.max(
+      isElsewhere && this.#terms.size > 2 ? 2 : 1,
+      Math.min(this.#terms.size / 2, LONG.chance * terms.length),
+    );
+    const isAboutIt = terms.filter((term) => this.#terms.has(term)).length >= needed;
     const opens = isElsewhere && !this.#conversations.has(conversation[prompt]);
     this.#conversations.add(conversation[prompt]);
-    this.#otherPrompts = isAboutIt ? 0 : this.#otherPrompts + (opens ? OTHER_OPENING : 1);
+    this.#otherPrompts = isAboutIt ? 0 : this.#otherPrompts + (isLong ? OTHER_PROMPTS : opens ? OTHER_OPENING : 1);
   }
 }
 
 /** The turns of the task's own conversation after its last move, up to a time. */
-function turnsAfter({ atoms: { columns }, reach }: Project, { last }: Task, until: number): number[] {
+function turnsAfter({ atoms: { columns }, reach }: Project, { last }: Pick<Task, 'last'>, until: number): number[] {
   const turns: number[] = [];
   for (
     let n = columns.next[last.atom] ?? 0;
@@ -113,6 +125,26 @@ function turnsElsewhere({ atoms: { columns }, reach, places }: Project, { last }
   return turns.sort((a, b) => (saidAt[a] as number) - (saidAt[b] as number) || a - b);
 }
 
+/** The branch that the latest of these turns were on, unless it is one that all work shares. */
+function branchOf({ atoms }: Project, turns: readonly number[]): string | undefined {
+  const { form, length } = atoms.columns;
+  const actionOf = (n: number): ReturnType<typeof actIn> => actIn(atoms.read(n).text);
+  const named = turns.findLast(
+    (n) => form[n] === ACTION && (length[n] as number) <= BRANCH_TERMS && actionOf(n)?.act === 'branch',
+  );
+  const branch = named && actionOf(named)?.rest;
+  return branch && !isTrunk(branch) ? branch : undefined;
+}
+
+/** Whether the work has gone on in later conversations, on another branch than the task's. */
+function hasLeftBranch(project: Project, { last }: Task, later: readonly number[]): boolean {
+  const { previous } = project.atoms.columns;
+  const before: number[] = [];
+  for (let n = last.atom; n !== 0; n = previous[n] ?? 0) if (project.reach.has(n)) before.push(n);
+  const own = later.length > 0 && branchOf(project, [...before.reverse(), ...turnsAfter(project, { last }, Infinity)]);
+  return Boolean(own) && (branchOf(project, later) ?? own) !== own;
+}
+
 /** How an inferred task has ended, if it has. For one that another took the place of, `until` is when. */
 export function endingOf(project: Project, task: Task, until: number = Number.POSITIVE_INFINITY): Ending | undefined {
   const { atoms, now } = project;
@@ -121,7 +153,8 @@ export function endingOf(project: Project, task: Task, until: number = Number.PO
   const isOld = (): boolean => course.lastWorkedAt > 0 && now - course.lastWorkedAt > OLD;
   const isOpen = !course.finish && !course.hasMovedOn && until === Number.POSITIVE_INFINITY;
   // The work may have been carried on with another assistant.
-  if (isOpen && !isOld()) course.follow(turnsElsewhere(project, task, course.lastWorkedAt), true);
+  const later = isOpen && !isOld() ? turnsElsewhere(project, task, course.lastWorkedAt) : [];
+  course.follow(later, true);
   const { finish: atom, lastWorkedAt } = course;
   if (atom) {
     const { speakers, speaker, message } = atoms.columns;
@@ -131,6 +164,7 @@ export function endingOf(project: Project, task: Task, until: number = Number.PO
       by: { atom, message: message[atom] ?? 0, assistant, at: atoms.columns.recency(atom) || 0 },
     };
   }
-  if (until < Number.POSITIVE_INFINITY || !(course.hasMovedOn || isOld())) return undefined;
+  if (until < Number.POSITIVE_INFINITY || !(course.hasMovedOn || isOld() || hasLeftBranch(project, task, later)))
+    return undefined;
   return { outcome: 'set_aside', by: { ...task.last, at: lastWorkedAt } };
 }

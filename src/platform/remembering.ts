@@ -1,14 +1,16 @@
-import { LRUCache } from 'lru-cache';
-
-/** Returns `work` with a cache of its results, which keeps those of the `most` texts that were asked for last. */
+/**
+ * Returns `work` with a cache of up to `most` results. A full cache is emptied, since keeping track of which were used
+ * last would cost as much as the work that is saved.
+ */
 export function remembering<Result extends NonNullable<unknown>>(
   most: number,
   work: (text: string) => Result,
 ): (text: string) => Result {
-  const results = new LRUCache<string, Result>({ max: most });
+  const results = new Map<string, Result>();
   return (text) => {
     let result = results.get(text);
     if (result === undefined) {
+      if (results.size === most) results.clear();
       result = work(text);
       results.set(text, result);
     }

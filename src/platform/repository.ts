@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { remembering } from './remembering.ts';
 
 /**
  * Resolves the links in a path. A path that no longer exists is only made absolute, since transcripts name folders that
@@ -8,7 +9,8 @@ import { basename, dirname, join, resolve } from 'node:path';
  */
 export function realPath(path: string): string {
   try {
-    return realpathSync.native(path);
+    // Asking is cheaper than an exception, and most paths in an old transcript are gone.
+    return existsSync(path) ? realpathSync.native(path) : resolve(path);
   } catch {
     return resolve(path);
   }
@@ -26,9 +28,11 @@ function mainWorktree(folder: string): string {
   }
 }
 
+const realHome = remembering(1, realPath);
+
 /** The home folder is no project, even when it is a repository of dotfiles. */
 export function canBeProject(folder: string): boolean {
-  return folder !== '/' && folder !== realPath(homedir());
+  return folder !== '/' && folder !== realHome(homedir());
 }
 
 /** The root of the repository that holds this path, the same from each of its worktrees. */

@@ -48,10 +48,11 @@ export function termsOfWork(text: string): string[] {
 
 /**
  * False for "commit this, push and open a draft PR", which could be said of any work. A prompt that points back at
- * something needs more words of its own.
+ * something needs more words of its own, and so does one that lists many chores.
  */
 export function namesWork(prompt: string): boolean {
-  return termsOfWork(prompt).length >= FEWEST_TERMS * (POINTS_BACK.test(prompt) ? 2 : 1);
+  const chores = prompt.replace(OPAQUE, ' ').match(HOUSEKEEPING)?.length ?? 0;
+  return termsOfWork(prompt).length >= Math.max(FEWEST_TERMS * (POINTS_BACK.test(prompt) ? 2 : 1), 3 * chores - 2);
 }
 
 /** Whether a reply opens as an answer does, and so means little without its question. */

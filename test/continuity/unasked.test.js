@@ -144,7 +144,11 @@ t.test('a stopping point is the last piece of work, told so that a stranger can 
   t.same(await pointAfter(...aside), [aside[0].prompt, aside[1].reply], 'unless there was nothing else');
 
   const tidied = 'The tokenizer now lives in its own module, and the ranking code imports it from there.';
-  for (const prompt of ['go with 2 and 4', 'hmm the bot is grumbling once more, have a peek'])
+  for (const prompt of [
+    'go with 2 and 4',
+    'Create a branch, commit this, review it once more, and if all is fine open a PR',
+    'hmm the bot is grumbling once more, have a peek',
+  ])
     t.same(await pointAfter(...worked, { prompt }, { edit: 'tokens.ts' }, { reply: tidied }), [tidied], prompt);
   t.same(
     await pointAfter(...worked, { prompt: 'sure?' }, { reply: `Yes, quite sure. ${tidied}` }),
@@ -186,6 +190,18 @@ t.test('an inferred task ends with a commit, a closing reply, moving on or age',
   );
   t.equal(await after(others.map((prompt) => ({ prompt }))), 'set_aside');
   t.equal(await after([{ reply: 'Working on it.' }], '2026-05-01'), 'set_aside');
+  const report = `The nightly invoice job holds a database lock while it renders each statement, so refunds that arrive after
+    midnight time out, the queue retries them three times, and customers of the annual product in Canada get duplicate receipts by mail.`;
+  t.equal(await after([{ prompt: report }]), 'set_aside', 'one long prompt on another matter is enough');
+  for (const [branch, isActive] of [
+    ['search', true],
+    ['refunds', false],
+  ]) {
+    const { work, tasks } = project();
+    await work([{ prompt: SEARCH }, { edit: 'search.ts', branch: 'search' }], '2026-05-30');
+    await work([{ prompt: 'go on' }, { run: 'npm test', branch }]);
+    t.equal((await tasks()).active !== null, isActive, `after a conversation on ${branch}`);
+  }
 
   const { work, tasks, as } = project();
   await work([{ prompt: SEARCH }], '2026-05-30');

@@ -35,8 +35,11 @@ export function featureValue(features: readonly string[]): number {
 
 export function scoresOf(features: readonly string[], fitted: KindWeights): number[] {
   const [scores, value] = [KIND_OUTPUTS.map(() => 0), UNIT * featureValue(features)];
-  for (const name of features)
-    for (const [at, weight] of fitted.get(name)?.entries() ?? []) scores[at] = (scores[at] as number) + weight * value;
+  for (const name of features) {
+    const weights = fitted.get(name);
+    for (let at = 0; weights && at < weights.length; at++)
+      scores[at] = (scores[at] as number) + (weights[at] as number) * value;
+  }
   return scores;
 }
 
