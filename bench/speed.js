@@ -19,10 +19,9 @@ const rounded = (figure) => (figure >= 100 ? figure.toFixed(0) : figure.toFixed(
 console.log(
   `${cpus()[0].model}, ${availableParallelism()} cores, load ${loadavg()[0].toFixed(1)}, ${process.platform}, Node ${process.versions.node}.`,
 );
-console.log('The stores of 100,000 and 1,000,000 atoms have mostly random vectors, and the larger repeats its text.\n');
 console.log('| Measure | Figure | Target |\n|---|---|---|');
 for (const name of chosen) {
-  for (const [what, figure, unit, target] of await ROWS[name](texts)) {
+  for (const [what, figure, unit, target] of await ROWS[name](texts, positionals[0])) {
     const verdict = target ? `${target.words}: ${target.met(figure) ? 'met' : 'missed'}` : '';
     console.log(`| ${what} | ${rounded(figure)} ${unit} | ${verdict} |`);
   }

@@ -6,52 +6,20 @@ import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
+import { history, year } from './histories.js';
+import { jobs } from './jobs.js';
 import { cpuSeconds, median, percentile, residentMegabytes, timed, timeEach } from './measures.js';
 import { pageTimes } from './page.js';
+import { ATOMS, atLeast, restart, under, using } from './running.js';
 import { searchTime } from './server-memory.js';
-import { ASSISTANT, homeWith, openHome } from './stores.js';
+import { homeWith, openHome } from './stores.js';
 
-const ATOMS = 100_000;
 const THREADS = availableParallelism();
 const STARTS = 3;
 const IDLE_SECONDS = 20;
 const GIVE_UP_MS = 60_000;
 
 const run = promisify(execFile);
-const under = (limit) => ({ words: `under ${limit}`, met: (figure) => figure < limit });
-const atLeast = (limit) => ({ words: `at least ${limit}`, met: (figure) => figure >= limit });
-
-async function using(opening, work) {
-  const scratch = await opening;
-  // The daemon is detached, and would outlive an interrupted run.
-  const leave = () => scratch.remove().then(() => process.exit(1));
-  process.once('SIGINT', leave).once('SIGTERM', leave);
-  try {
-    return await work(scratch);
-  } finally {
-    process.off('SIGINT', leave).off('SIGTERM', leave);
-    await scratch.remove();
-  }
-}
-
-/** Starts the daemon afresh, so that no measured question finds its postings cached by an earlier asking. */
-async function restart(scratch, { warmUp }) {
-  await scratch.ask('daemon stop');
-  let pid;
-  const startMs = await timed(async () => {
-    ({ pid } = await scratch.ask('daemon start'));
-    const { effort } = await scratch.ask(['recall', warmUp[0]]);
-    if (effort !== 'medium') throw new Error('The question was not embedded. Are the models there?');
-  });
-  const client = await scratch.mcp(ASSISTANT);
-  const ask = async (question) => {
-    const { error, handles } = await client.call('dory_recall', { question });
-    if (error) throw new Error(error.message);
-    return handles.length;
-  };
-  for (const question of warmUp) await ask(question);
-  return { pid, startMs, ask };
-}
 
 function latencies(what, times) {
   return [
@@ -81,7 +49,7 @@ async function recall(texts) {
       ...latencies('dory_recall at 100,000', times),
       ['Lines in a capsule, median', median(lines), 'lines'],
       ['Faster than server-memory', peer / median(times), 'times', atLeast(8)],
-      ['From `dory daemon start` to the first hybrid answer', median(starts), 's', under(2)],
+      ['From `dory daemon start` to the first hybrid answer', median(starts), 's', under(1.5)],
     ];
   });
 }
@@ -97,31 +65,6 @@ async function million(texts) {
       ['Start to first answer at 1,000,000', startMs / 1000, 's'],
       ['Resident at 1,000,000', residentMegabytes(pid), 'MB'],
     ];
-  });
-}
-
-/** A backfill has two phases: reading, which writes a lot, and then embedding what is left. */
-function busy(texts) {
-  return using(homeWith(texts, ATOMS), async (scratch) => {
-    const rows = [];
-    const resident = [];
-    for (const [phase, messages] of [
-      ['labelling', texts.messages.slice(0, 3000)],
-      ['reading', texts.messages.slice(3000)],
-    ]) {
-      const { pid, ask } = await restart(scratch, texts);
-      const state = async () => (await scratch.ask('status')).memory;
-      await scratch.import(messages, '--no-wait');
-      while ((await state()) !== phase) await setTimeout(200);
-      const times = [];
-      for (let at = 0; at < texts.questions.length; at += 10) {
-        times.push(...(await timeEach(texts.questions.slice(at, at + 10), ask)));
-        resident.push(residentMegabytes(pid));
-      }
-      if ((await state()) !== phase) throw new Error(`The backfill finished ${phase} before the questions ended.`);
-      rows.push(...latencies(`dory_recall at 100,000 while ${phase}`, times));
-    }
-    return [...rows, ['Resident during a backfill, highest, with children', Math.max(...resident), 'MB', under(400)]];
   });
 }
 
@@ -173,7 +116,7 @@ function backfill({ messages }) {
     return [
       ['First backfill', rate, 'passages/s'],
       [`Bare runtime on every core (${THREADS})`, bare, 'passages/s'],
-      ['Backfill over the bare runtime', (rate / bare) * 100, '%', atLeast(80)],
+      ['Backfill over the bare runtime', (rate / bare) * 100, '%', atLeast(85)],
     ];
   });
 }
@@ -201,4 +144,4 @@ function page(texts) {
   });
 }
 
-export const ROWS = { page, recall, busy, million, backfill, first, cli, idle };
+export const ROWS = { page, recall, jobs, million, history, backfill, year, first, cli, idle };

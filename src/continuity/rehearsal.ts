@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { audienceOf } from '../gate/audience.ts';
 import type { Searching } from '../gate/searching.ts';
+import { eachPaced } from '../platform/pace.ts';
 import { preparingFor } from '../recall/periods.ts';
 import type { Standing } from './standing.ts';
 
@@ -11,11 +12,16 @@ const PAUSE_MS = 5;
 /** With fewer, the first capsule is quick enough. */
 const MANY_ATOMS = 10_000;
 
-async function* steps({ gate, index, clock }: Searching, standing: Standing): AsyncGenerator<unknown> {
+async function* steps(
+  { gate, index, clock }: Searching,
+  standing: Standing,
+  stopping: AbortSignal,
+): AsyncGenerator<unknown> {
   const questions = standing.pins.all().map(({ question }) => question);
   yield* preparingFor(questions);
   const { end, place } = gate.memory.atoms.columns;
   if (end < MANY_ATOMS) return;
+  yield eachPaced(gate.memory.supersession.preparing(), () => stopping.throwIfAborted());
   // The next hook most likely comes from where the last words were said.
   const latest = gate.memory.places.get(place[end - 1] ?? 0);
   const where = { folder: latest?.project ?? null };
@@ -29,7 +35,7 @@ async function* steps({ gate, index, clock }: Searching, standing: Standing): As
 
 /** Works out a capsule for no one, since the first one pays for compiling, which a hook has no time for. Nothing is said. */
 export async function rehearse(searching: Searching, standing: Standing, stopping: AbortSignal): Promise<void> {
-  const rehearsal = steps(searching, standing);
+  const rehearsal = steps(searching, standing, stopping);
   await setTimeout(AFTER_START_MS, null, { ref: false });
   while (!stopping.aborted && !(await rehearsal.next()).done) await setTimeout(PAUSE_MS, null, { ref: false });
 }

@@ -14,7 +14,8 @@ interface Wording {
 
 /** How many terms two texts have in common, and what share that is of all their terms. */
 export function overlapOf(first: ReadonlySet<string>, second: ReadonlySet<string>): { shared: number; share: number } {
-  const shared = [...first].filter((term) => second.has(term)).length;
+  let shared = 0;
+  for (const term of first) if (second.has(term)) shared++;
   return { shared, share: shared / (first.size + second.size - shared || 1) };
 }
 

@@ -200,13 +200,14 @@ export class Lifecycle {
   /** Returns what went wrong, even where the store is open all the same. */
   async #open({ keys, epoch, first }: Reopening): Promise<DoryError | null> {
     let opened: OpenedStore | undefined;
-    let services: Services;
+    let services: Services | undefined;
     try {
       opened = await this.#custody.open(keys);
       if (epoch) announceEpoch(opened.store, false);
       services = openServices(this.#basics, opened.store, opened.key);
       settleRestore(services);
     } catch (error) {
+      await services?.models.stop();
       opened?.store.close();
       return this.#shut(named(error));
     }

@@ -122,18 +122,22 @@ export function shutServices(basics: Basics, store: Store): ShutServices {
   };
 }
 
-function partsOver(basics: Basics, store: Store, key: Buffer, vouch: Vouch): Parts {
-  const { paths, clock, log } = basics;
+function partsOver(
+  basics: Basics & Pick<Parts, 'progress' | 'models'>,
+  store: Store,
+  key: Buffer,
+  vouch: Vouch,
+): Parts {
+  const { paths, clock, log, models } = basics;
   const base = {
     ...basics,
     ...consentIn(store, clock),
     store,
-    progress: new Changes(),
     memory: openMemory(store, clock),
   };
   const { memory } = base;
   const gate = new Gate(store, memory, paths.ledgerHead, clock);
-  const models = new Models(base, () => labelling.review());
+  models.onChange = () => labelling.review();
   const index = new RecallIndex(store, memory, models);
   const backfill = new Backfill(memory, clock);
   const core = { ...base, gate, models, index, backfill, intake: new Intake(memory, gate.projects) };
@@ -169,7 +173,9 @@ function startJobs(parts: Parts, closing: AbortSignal): void {
   parts.labelling.review();
   parts.backups.start();
   parts.watching.start();
-  rehearse(parts, standing, closing).catch((error: unknown) => log.failure('rehearsing a capsule failed', error));
+  rehearse(parts, standing, closing).catch(
+    (error: unknown) => closing.aborted || log.failure('rehearsing a capsule failed', error),
+  );
   void standing.tasks.follow(progress, closing, (error) => log.failure('reading tasks failed', error));
   void parts.projections.start(progress);
   parts.sandboxes.start();
@@ -207,7 +213,18 @@ function saysNoMemory(verb: DaemonVerb): boolean {
 }
 
 export function openServices(basics: Basics, store: Store, key: Buffer): Services {
-  const parts = partsOver(basics, store, key, (frame, cancel, caller) => answerFrame(services, frame, cancel, caller));
+  const progress = new Changes();
+  const models = new Models({ ...basics, progress, settings: store });
+  // The encoder takes longer to load than memory does, and does so in a process of its own.
+  models.preload();
+  const vouch: Vouch = (frame, cancel, caller) => answerFrame(services, frame, cancel, caller);
+  let parts: Parts;
+  try {
+    parts = partsOver({ ...basics, progress, models }, store, key, vouch);
+  } catch (error) {
+    void models.stop();
+    throw error;
+  }
   const closing = new AbortController();
   const { upgrading, log } = parts;
   let isWaiting = false;

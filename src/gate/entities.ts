@@ -36,7 +36,6 @@ function decoded(name: string): string {
 
 /** The entities as one audience knows them, at this moment. */
 export class Entities {
-  readonly graph: Graph;
   readonly #gate: Gate;
   readonly #index: RecallIndex;
   readonly #audience: Audience;
@@ -49,8 +48,19 @@ export class Entities {
     this.#audience = audience;
     this.#reach = gate.atomsFor(audience);
     this.#idKey = gate.store.subkey('entities');
-    this.graph = graphs.get(this.#reach) ?? new Graph(gate.memory.mentions, this.#reach);
-    graphs.set(this.#reach, this.graph);
+  }
+
+  get graph(): Graph {
+    const graph = graphs.get(this.#reach) ?? new Graph(this.#gate.memory.mentions, this.#reach);
+    graphs.set(this.#reach, graph);
+    return graph;
+  }
+
+  /** Those that an atom names. It spares the whole graph, which takes half a second in a large memory. */
+  namedIn(n: number): Entity[] {
+    return new Graph(this.#gate.memory.mentions.around(n), this.#reach).entities.filter(({ atoms }) =>
+      atoms.includes(n),
+    );
   }
 
   /** By id, link, name or alias. An id goes on working when its name turns out to be an alias. */
@@ -58,7 +68,7 @@ export class Entities {
     const id = ENTITY_ID.exec(reference)?.[1];
     if (id) return this.graph.entities.find((entity) => spellingsOf(entity).some((each) => this.#idOf(each) === id));
     if (reference.startsWith(ENTITY_LINK)) return this.graph.named(decoded(reference.slice(ENTITY_LINK.length)));
-    return /^(?:#|dory:)/.test(reference) ? undefined : this.graph.named(reference);
+    return /^(?:#|dory:|atm_)/.test(reference) ? undefined : this.graph.named(reference);
   }
 
   named(entity: Entity, { names }: Saying<unknown>): EntityName {

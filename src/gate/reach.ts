@@ -23,6 +23,8 @@ export class Reach {
   readonly topics: Topic[];
   readonly #memory: Memory;
   #derived: Set<number> | undefined;
+  readonly #byLabels = new Map<number, Reason | null>();
+  readonly #byPlace = new Map<Place, boolean>();
 
   constructor(
     memory: Memory,
@@ -74,6 +76,11 @@ export class Reach {
   }
 
   labelReason(labels: number): Reason | null {
+    if (!this.#byLabels.has(labels)) this.#byLabels.set(labels, this.#judgeLabels(labels));
+    return this.#byLabels.get(labels) ?? null;
+  }
+
+  #judgeLabels(labels: number): Reason | null {
     if (labels & CONTAINED) return 'contained';
     if (!this.domains.includes(domainOf(labels))) return 'sharing';
     if (labels & ALL_TOPICS & ~topicBits(this.topics)) return 'sensitive';
@@ -123,6 +130,7 @@ export class Reach {
   #placeReason(place: Place | undefined): Reason | null {
     if (!place || place.contained) return 'contained';
     if (place.removed) return 'source_removed';
-    return this.terms.seclusion.keepsFrom(place) ? 'sealed' : null;
+    if (!this.#byPlace.has(place)) this.#byPlace.set(place, this.terms.seclusion.keepsFrom(place));
+    return this.#byPlace.get(place) ? 'sealed' : null;
   }
 }

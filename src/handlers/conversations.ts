@@ -43,7 +43,7 @@ export const CONVERSATION_HANDLERS: Handlers<
       const excerpt = readAround(timeline, n, input);
       const successor = gate.memory.supersession.successor(n, reach) ?? n;
       const atoms = withCorrections(gate.memory, [...new Set([...excerpt.atoms, successor])], reach);
-      const named = entities.graph.entities.filter((each) => each.atoms.includes(n));
+      const named = entities.namedIn(n);
       const names = named.map(({ name }) => name);
       const saying = say(gate, audience, { verb: 'line open', atoms, names, handles: true });
       const handle = saying.rows.get(n)?.handle as string;

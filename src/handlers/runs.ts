@@ -49,7 +49,7 @@ export const RUN_HANDLERS: Handlers<'revert', Needs> = {
         },
       };
     },
-    run(needs, { input, audience }) {
+    async run(needs, { input, audience }) {
       const { memory, gate, log } = needs;
       const run = memory.runs.withId(input.runId);
       const reverted = !input.undo;
@@ -59,7 +59,7 @@ export const RUN_HANDLERS: Handlers<'revert', Needs> = {
         return memory.runs.atoms(run, (n) => reach.has(n)).length;
       };
       const before = heard();
-      memory.reverts.set(run, reverted);
+      await memory.reverts.set(run, reverted);
       log.note(reverted ? 'run reverted' : 'run restored', { run: run.id });
       return {
         run_id: run.id,

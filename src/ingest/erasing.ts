@@ -1,5 +1,6 @@
 import type { Standing } from '../continuity/standing.ts';
 import type { Gate } from '../gate/gate.ts';
+import { ERASING } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
 import { Pace } from '../platform/pace.ts';
@@ -35,7 +36,7 @@ export class Erasing {
     const { memory, gate, intake } = this.#parts;
     const numbers = [...atoms];
     const ids = new Set(memory.atoms.idsOf(memory.atoms.present(numbers)));
-    memory.transitions.condemn(tx, numbers);
+    memory.transitions.retireAll(tx, numbers, ERASING);
     for (const n of numbers) intake.succession.forget(n);
     const answered = gate.ledger.eraseQuestions((_text, answers) => answers.some((id) => ids.has(id)));
     return { atomIds: [...ids], answered };

@@ -32,6 +32,7 @@ interface Text {
 }
 
 const PAGE = 200;
+const RANGE = 2000;
 const STRAY_VECTORS = 'FROM vectors WHERE atom NOT IN (SELECT n FROM atoms)';
 
 /** FNV-1a. Summed over an atom's terms, it compares two lists without holding either. */
@@ -75,13 +76,27 @@ async function wrongPostings({ store, memory }: Parts): Promise<number> {
   return wrong;
 }
 
-function withoutVectors({ store, models }: Parts): number[] {
-  if (models.embedding !== 'ready') return [];
-  return store
-    .sql<number>(`SELECT n FROM atoms WHERE due = ${DUE.nothing} AND emptied_at IS NULL
-      AND NOT EXISTS (SELECT 1 FROM vectors WHERE atom = n AND model = ?)`)
-    .pluck()
-    .all(EMBEDDING_MODEL.version);
+/** The atoms that a query finds in each range of numbers, from `:from` up to `:to`. */
+async function inRanges({ store, memory }: Parts, query: string, values: object = {}): Promise<number[]> {
+  const found: number[] = [];
+  for (let from = 0; from < memory.atoms.columns.end; from += RANGE) {
+    const to = from + RANGE < memory.atoms.columns.end ? from + RANGE : Number.MAX_SAFE_INTEGER;
+    found.push(
+      ...store
+        .sql<number>(query)
+        .pluck()
+        .all({ ...values, from, to }),
+    );
+    await giveWay();
+  }
+  return found;
+}
+
+async function withoutVectors(parts: Parts): Promise<number[]> {
+  if (parts.models.embedding !== 'ready') return [];
+  const query = `SELECT n FROM atoms WHERE n >= :from AND n < :to AND due = ${DUE.nothing} AND emptied_at IS NULL
+    AND NOT EXISTS (SELECT 1 FROM vectors WHERE atom = n AND model = :model)`;
+  return inRanges(parts, query, { model: EMBEDDING_MODEL.version });
 }
 
 /** Compares the indexes with the text that they were made from. */
@@ -90,8 +105,8 @@ export async function indexFaults(parts: Parts): Promise<IndexFaults> {
     if (systemCode(error) === 'SQLITE_CORRUPT_VTAB') return null;
     throw error;
   });
-  const strayVectors = parts.store.sql<number>(`SELECT count(*) ${STRAY_VECTORS}`).pluck().get() ?? 0;
-  return { postings, vectors: withoutVectors(parts), strayVectors };
+  const strays = await inRanges(parts, `SELECT atom ${STRAY_VECTORS} AND atom >= :from AND atom < :to`);
+  return { postings, vectors: await withoutVectors(parts), strayVectors: strays.length };
 }
 
 /** One transaction, so that a crash leaves the old index. Nothing else is answered while the postings are made. */

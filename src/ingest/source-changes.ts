@@ -113,10 +113,11 @@ export function changeSource(
   approved: boolean,
 ): Source {
   return store.write((tx) => {
+    const before = planned.id ? memory.sources.get(planned.id) : undefined;
     const source = memory.sources.save(planned);
     memory.places.review(tx, source, approved);
     if (source.kind === 'folder') memory.sightings.containRepliesAfter(tx, source.path);
-    if (planned.id) memory.atoms.refreshAll(tx);
+    if (before && before.domain !== source.domain) memory.atoms.refreshLabels(tx, source.id);
     tx.afterCommit(() => {
       log.note('source changed', { source: source.id, kind: source.kind, state: source.state });
       if (source.state !== 'active') reading.interrupt(source.id);

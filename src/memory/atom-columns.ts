@@ -118,8 +118,13 @@ export class AtomColumns {
     this.version++;
   }
 
-  retire(atoms: readonly number[]): void {
-    for (const n of atoms) if (this.state[n] !== ABSENT) this.state[n] = RETIRED;
+  relabel(atoms: readonly number[], labels: readonly number[]): void {
+    for (const [at, n] of atoms.entries()) this.labels[n] = labels[at] as number;
+    this.version++;
+  }
+
+  setStates(atoms: readonly number[], states: readonly number[]): void {
+    for (const [at, n] of atoms.entries()) this.state[n] = states[at] as number;
     this.version++;
   }
 

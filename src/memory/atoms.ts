@@ -72,8 +72,14 @@ const LABELS = `coalesce(a.topics, (a.labels | a.inherited) & ${ALL_TOPICS}) | (
 const STATE = `CASE WHEN a.retired & ${EMPTIED} THEN ${ABSENT} WHEN a.retired THEN ${RETIRED} WHEN a.labeller IS NULL THEN ${UNLABELLED} ELSE ${READY} END`;
 
 const JOINED = 'atoms a CROSS JOIN places p ON p.n = a.place CROSS JOIN sources s ON s.id = p.source';
-const FACTS = `SELECT a.n, a.place, a.conversation, a.message, a.role, a.kind, a.speaker, a.said_at, a.length,
-  ${LABELS}, ${STATE}, a.bearing, a.form, a.given_kind, a.review FROM ${JOINED}`;
+const FACT_COLUMNS = [
+  ...['a.n', 'a.place', 'a.conversation', 'a.message', 'a.role', 'a.kind', 'a.speaker', 'a.said_at', 'a.length'],
+  ...[LABELS, STATE, 'a.bearing', 'a.form', 'a.given_kind', 'a.review'],
+];
+const FACTS = `SELECT ${FACT_COLUMNS.join()} FROM ${JOINED}`;
+/** A column as JSON crosses into JavaScript several times faster than its values do one by one. */
+const FACTS_BY_COLUMN = `SELECT ${FACT_COLUMNS.map((column) => `json_group_array(${column})`).join()} FROM ${JOINED}`;
+const LOADED_AT_ONCE = 2000;
 const TEXTS = `SELECT a.n, t.id, ifnull(t.lineage, t.id) AS lineage, t.origin, t.text, t.statement, a.speaker, t.title, t.ref, c.name AS conversation, p.project,
   p.source, s.kind AS sourceKind, a.labeller
   FROM ${JOINED} CROSS JOIN passages t ON t.atom = a.n CROSS JOIN conversations c ON c.n = a.conversation`;
@@ -99,6 +105,10 @@ type FactsRow = [
   givenKind: Kind | null,
   review: number,
 ];
+
+function listsIn<Value = number>(row: string[] = []): Value[][] {
+  return row.map((list) => JSON.parse(list) as Value[]);
+}
 
 export function noSuchAtom(): DoryError {
   return new DoryError('NOT_FOUND', 'No atom has that id. An id begins with atm_; a handle is for `dory_open`.', {
@@ -213,10 +223,11 @@ export class Atoms {
   }
 
   countIn(source: string): number {
-    const count = this.#store.sql<number>(
-      'SELECT count(*) FROM places JOIN atoms ON place = places.n WHERE source = ? AND emptied_at IS NULL',
-    );
-    return count.pluck().get(source) ?? 0;
+    const { state, place, end } = this.columns;
+    const own = new Set(this.#store.sql<number>('SELECT n FROM places WHERE source = ?').pluck().all(source));
+    let atoms = 0;
+    for (let n = 1; n < end; n++) if (state[n] !== ABSENT && own.has(place[n] as number)) atoms++;
+    return atoms;
   }
 
   /** Emptied ones too. */
@@ -323,12 +334,30 @@ export class Atoms {
     return row[9];
   }
 
-  refreshAll(tx: Transaction): void {
-    tx.afterCommit(() => this.#load());
+  /** The same for the states of many atoms. */
+  refreshStates(tx: Transaction, chosen: readonly number[]): void {
+    const changed = tx.sql<string[]>(`SELECT json_group_array(a.n), json_group_array(${STATE})
+      FROM json_each(?) j CROSS JOIN atoms a ON a.n = j.value`);
+    const [atoms = [], states = []] = listsIn(changed.raw().get(JSON.stringify(chosen)));
+    tx.afterCommit(() => this.columns.setStates(atoms, states));
+  }
+
+  /** The same for the labels of a source's atoms, once its domain has changed. */
+  refreshLabels(tx: Transaction, source: string): void {
+    const changed = tx.sql<string[]>(
+      `SELECT json_group_array(a.n), json_group_array(${LABELS}) FROM ${JOINED} WHERE s.id = ?`,
+    );
+    const [atoms = [], labels = []] = listsIn(changed.raw().get(source));
+    tx.afterCommit(() => this.columns.relabel(atoms, labels));
   }
 
   #load(): void {
-    for (const row of this.#store.sql<FactsRow>(`${FACTS} ORDER BY a.n`).raw().iterate()) this.#set(row);
+    const last = this.#store.sql<number>('SELECT max(n) FROM atoms').pluck().get() ?? 0;
+    const page = this.#store.sql<string[]>(`${FACTS_BY_COLUMN} WHERE a.n > ? AND a.n <= ?`).raw();
+    for (let after = 0; after < last; after += LOADED_AT_ONCE) {
+      const lists = listsIn<unknown>(page.get(after, after + LOADED_AT_ONCE));
+      for (let at = 0; at < (lists[0]?.length ?? 0); at++) this.#set(lists.map((list) => list[at]) as FactsRow);
+    }
   }
 
   #set([

@@ -75,7 +75,7 @@ export class Graph {
   readonly #byKey = new Map<string, Entity>();
   readonly #mainOf: (key: string) => string;
 
-  constructor(stored: Mentions, reach: Pick<AtomSet, 'has'>) {
+  constructor(stored: Pick<Mentions, 'all' | 'links'>, reach: Pick<AtomSet, 'has'>) {
     const inReach = <Row extends { atoms: number[] }>(rows: Row[]): Row[] =>
       rows
         .map((row) => ({ ...row, atoms: row.atoms.filter((n) => reach.has(n)) }))

@@ -3,7 +3,7 @@ import { FORMS, ROLES } from '../contract/labels.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { namesATopic } from '../text/labels/titles.ts';
 import { type Link, namesAndLinks } from '../text/links.ts';
-import { type Named, nameKey } from '../text/names.ts';
+import { type Named, nameKey, shortName } from '../text/names.ts';
 import { proseOf } from '../text/sentences.ts';
 
 /** The atoms that spell a name one way and give it one type. */
@@ -28,6 +28,9 @@ interface Saying {
   /** The root of the repository in which it was said. */
   repository: string | null;
 }
+
+const MENTIONS = "SELECT key, name, nullif(type, '') AS type, json_group_array(atom) AS atoms FROM mentions";
+const BY_SPELLING = 'GROUP BY key, name, mentions.type ORDER BY key, name, mentions.type';
 
 /** An assistant's note is about the person. Its longer replies are about everything, and are most of all text. */
 const LONGEST_NOTE = 300;
@@ -90,13 +93,37 @@ export class Mentions {
 
   /** From every atom, withheld or not. */
   all(): Mention[] {
-    return this.#withAtoms(`SELECT key, name, nullif(type, '') AS type, json_group_array(atom) AS atoms
-      FROM mentions GROUP BY key, name, mentions.type ORDER BY key, name, mentions.type`);
+    return this.#withAtoms(`${MENTIONS} ${BY_SPELLING}`);
   }
 
   links(): StoredLink[] {
     return this.#withAtoms(`SELECT first, type, second, json_group_array(atom) AS atoms
       FROM links GROUP BY type, first, second ORDER BY type, first, second`);
+  }
+
+  /**
+   * All that decides which entities one atom names: the mentions of its names, and of every name that may be short for
+   * one of them or that one may be short for or an alias of.
+   */
+  around(n: number): Pick<Mentions, 'all' | 'links'> {
+    const links = this.#withAtoms<StoredLink>(`SELECT first, type, second, json_group_array(atom) AS atoms
+      FROM links WHERE type = 'alias' GROUP BY first, second ORDER BY first, second`);
+    const keys = new Set(this.#store.sql<string>('SELECT key FROM mentions WHERE atom = ?').pluck().all(n));
+    const beginning = this.#store.sql<Named & { key: string }>(
+      "SELECT DISTINCT key, name, type FROM mentions WHERE key >= :key AND key < :key || char(1114111) AND type = 'person'",
+    );
+    for (const key of keys) {
+      for (const { first, second } of links) if (first === key || second === key) keys.add(first).add(second);
+      for (const mention of beginning.all({ key })) {
+        const short = nameKey(shortName(mention) ?? '');
+        if (short && (short === key || mention.key === key)) keys.add(short).add(mention.key);
+      }
+    }
+    const mentions = this.#withAtoms<Mention>(
+      `${MENTIONS} WHERE key IN (SELECT value FROM json_each(?)) ${BY_SPELLING}`,
+      JSON.stringify([...keys]),
+    );
+    return { all: () => mentions, links: () => links.filter(({ first }) => keys.has(first)) };
   }
 
   /** The pairs of names that some atom gives to one thing. */
@@ -133,8 +160,8 @@ export class Mentions {
     return this.#store.sql<number>("SELECT DISTINCT atom FROM mentions WHERE type = 'organisation'").pluck().all();
   }
 
-  #withAtoms<Row>(query: string): Row[] {
-    const rows = this.#store.sql<{ atoms: string }>(query).all();
+  #withAtoms<Row>(query: string, ...values: unknown[]): Row[] {
+    const rows = this.#store.sql<{ atoms: string }>(query).all(...values);
     return rows.map((row) => ({ ...row, atoms: JSON.parse(row.atoms) }) as Row);
   }
 }

@@ -1,3 +1,4 @@
+import { Pace } from '../platform/pace.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { REVERTED } from './atoms.ts';
 import type { Run, Runs } from './runs.ts';
@@ -25,20 +26,29 @@ export class Reverts {
     return Boolean(this.#store.sql('SELECT 1 FROM reverted_passages LIMIT 1').get());
   }
 
-  set({ n: run }: Run, reverted: boolean): void {
+  /** The atoms are retired or restored all at once. A run's passages count only while it is reverted, so those are noted in slices. */
+  async set(run: Run, reverted: boolean): Promise<void> {
+    const atomsOfRun = (): number[] => this.#store.sql<number>(IN_RUN).pluck().all({ run: run.n });
+    const noted = reverted ? atomsOfRun() : [];
+    await new Pace(100, 5000).each(noted, (some) => this.#store.writeUnsynced((tx) => this.#note(tx, run.n, some)));
     this.#store.write((tx) => {
-      tx.sql('UPDATE runs SET reverted = ?, open = 0 WHERE n = ?').run(Number(reverted), run);
-      tx.sql(
-        reverted
-          ? `INSERT OR IGNORE INTO reverted_passages SELECT origin, :run FROM passages WHERE atom IN (${IN_RUN})
-            UNION SELECT statement, :run FROM passages WHERE atom IN (${IN_RUN}) AND ${READ_A_FOLDER}`
-          : 'DELETE FROM reverted_passages WHERE run = :run',
-      ).run({ run });
-      for (const n of tx.sql<number>(IN_RUN).pluck().all({ run })) {
-        if (reverted) this.#transitions.retire(tx, n, REVERTED);
-        else this.#transitions.reinstate(tx, n, REVERTED);
-      }
+      const [atoms, last] = [atomsOfRun(), noted.reduce((highest, n) => Math.max(highest, n), 0)];
+      tx.sql('UPDATE runs SET reverted = ?, open = 0 WHERE n = ?').run(Number(reverted), run.n);
+      if (reverted)
+        this.#note(
+          tx,
+          run.n,
+          atoms.filter((n) => n > last),
+        );
+      else tx.sql('DELETE FROM reverted_passages WHERE run = ?').run(run.n);
+      this.#transitions.retireAll(tx, atoms, REVERTED, reverted);
     });
+  }
+
+  #note(tx: Transaction, run: number, atoms: readonly number[]): void {
+    const chosen = 'FROM passages WHERE atom IN (SELECT value FROM json_each(:atoms))';
+    tx.sql(`INSERT OR IGNORE INTO reverted_passages SELECT origin, :run ${chosen}
+      UNION SELECT statement, :run ${chosen} AND ${READ_A_FOLDER}`).run({ run, atoms: JSON.stringify(atoms) });
   }
 
   /** An edited passage of a reverted run is that run's too. */
@@ -58,7 +68,7 @@ export class Reverts {
   reclaim(tx: Transaction, n: number, { kind, path }: Source): boolean {
     const run = tx
       .sql<number>(`SELECT run FROM passages t CROSS JOIN reverted_passages p ON p.origin IN (t.origin, t.statement)
-        CROSS JOIN runs r ON r.n = run CROSS JOIN sources s ON s.id = r.origin WHERE t.atom = ? AND r.kind <> 'correction' AND s.kind = ? AND s.path = ?`)
+        CROSS JOIN runs r ON r.n = run CROSS JOIN sources s ON s.id = r.origin WHERE t.atom = ? AND r.reverted AND r.kind <> 'correction' AND s.kind = ? AND s.path = ?`)
       .pluck()
       .get(n, kind, path);
     if (run === undefined) return false;

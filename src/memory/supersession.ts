@@ -3,7 +3,7 @@ import { FORMS, ROLES } from '../contract/labels.ts';
 import { isStatement, replaces, type Subject, subjectOf, tellsOfChange } from '../text/changes.ts';
 import { oddsOn, SAYS_WHO } from '../text/kinds/bearing.ts';
 import { type AtomColumns, READY } from './atom-columns.ts';
-import type { AtomSet } from './atom-set.ts';
+import { AtomSet } from './atom-set.ts';
 import type { AtomText } from './atoms.ts';
 import type { VectorIndex } from './vector-index.ts';
 
@@ -14,6 +14,13 @@ const DOCUMENT = FORMS.indexOf('document');
 const LEAST_COSINE = 0.15;
 
 type Reach = Pick<AtomSet, 'has'>;
+
+/** A later statement that is near enough in meaning to be about the same thing. */
+interface Rival {
+  later: number;
+  cosine: number | undefined;
+  replaces?: boolean;
+}
 
 export interface Statements {
   columns: AtomColumns;
@@ -32,8 +39,10 @@ export interface Statements {
  */
 export class Supersession {
   readonly #statements: Statements;
-  readonly #subjects = new LRUCache<string, Subject & { title: string | null }>({ max: 5000 });
-  #changes = { version: -1, atoms: [] as number[] };
+  readonly #subjects = new LRUCache<string, Subject & { title: string | null }>({ max: 20_000 });
+  #changes = { version: -1, atoms: [] as number[], set: new AtomSet(0) };
+  /** By the earlier atom, while no atom changes. An answer's lines are asked about twice. */
+  readonly #rivals = new LRUCache<number, Rival[]>({ max: 200 });
 
   constructor(statements: Statements) {
     this.#statements = statements;
@@ -41,20 +50,44 @@ export class Supersession {
 
   /** The latest atom of this reach that replaces atom `n`. A distilled fact stands and falls with its evidence. */
   successor(n: number, reach: Reach): number | undefined {
-    const { columns, evidenceOf, vectors } = this.#statements;
+    const { columns, evidenceOf } = this.#statements;
     const earlier = (columns.role[n] === ASSISTANT && evidenceOf(n)) || n;
     if (!this.#states(earlier)) return undefined;
-    const likeness = vectors.likeness();
-    return this.#latestChanges().find((later) => reach.has(later) && this.#replaces(later, earlier, likeness));
+    return this.#rivalsOf(earlier).find((rival) => reach.has(rival.later) && this.#replaces(rival, earlier))?.later;
+  }
+
+  /** Reads the changes' words ahead of the first question. */
+  *preparing(): Generator<unknown> {
+    for (const n of this.#latestChanges().slice(0, this.#subjects.max / 2))
+      if (this.#statements.columns.state[n] === READY) yield this.#subjectOf(n);
   }
 
   /** The atoms of this reach that atom `n` replaces, the last read first. */
   predecessors(n: number, reach: Reach): number[] {
+    if (!this.#latestChanges().includes(n)) return [];
     const { columns, vectors } = this.#statements;
-    const [found, likeness] = [[] as number[], vectors.likeness()];
-    for (let earlier = this.#latestChanges().includes(n) ? columns.end - 1 : 0; earlier > 0; earlier--)
-      if (this.#states(earlier) && reach.has(earlier) && this.#replaces(n, earlier, likeness)) found.push(earlier);
-    return found;
+    const statements = new AtomSet(columns.end);
+    for (let each = 1; each < columns.end; each++) if (this.#states(each) && reach.has(each)) statements.add(each);
+    const cosines = vectors.likenessesTo(n, statements);
+    return [...statements].reverse().filter((earlier) => {
+      const cosine = cosines?.[earlier] || undefined;
+      return (cosine ?? 1) >= LEAST_COSINE && this.#replaces({ later: n, cosine }, earlier);
+    });
+  }
+
+  /** The latest first. */
+  #rivalsOf(earlier: number): Rival[] {
+    const changes = this.#latestChanges();
+    let rivals = this.#rivals.get(earlier);
+    if (rivals) return rivals;
+    const cosines = this.#statements.vectors.likenessesTo(earlier, this.#changes.set);
+    rivals = [];
+    for (const later of changes) {
+      const cosine = cosines?.[later] || undefined;
+      if (cosine === undefined || cosine >= LEAST_COSINE) rivals.push({ later, cosine });
+    }
+    this.#rivals.set(earlier, rivals);
+    return rivals;
   }
 
   #states(n: number): boolean {
@@ -72,7 +105,10 @@ export class Supersession {
       if (tellsOfChange({ states: oddsOn(its, 'states'), change: oddsOn(its, 'change') }, length[n] as number))
         atoms.push(n);
     }
-    this.#changes = { version, atoms: atoms.sort((a, b) => (saidAt[b] || 0) - (saidAt[a] || 0) || b - a) };
+    const set = new AtomSet(end);
+    for (const n of atoms) set.add(n);
+    this.#rivals.clear();
+    this.#changes = { version, set, atoms: atoms.sort((a, b) => (saidAt[b] || 0) - (saidAt[a] || 0) || b - a) };
     return atoms;
   }
 
@@ -94,14 +130,19 @@ export class Supersession {
     return speaker[earlier] !== 0 && speaker[earlier] === speaker[later];
   }
 
-  #replaces(later: number, earlier: number, likeness: (n: number, other: number) => number): boolean {
+  #replaces(rival: Rival, earlier: number): boolean {
+    const { later } = rival;
     const { columns, areApart } = this.#statements;
-    const { bearing, place, form } = columns;
+    const { bearing, place } = columns;
     if (!this.#follows(later, earlier) || !this.#mayReplace(later, earlier)) return false;
     const isOfTheSpeaker = ((bearing[earlier] ?? 0) & SAYS_WHO) !== 0;
     if (!isOfTheSpeaker && areApart(place[earlier] ?? 0, place[later] ?? 0)) return false;
-    const cosine = likeness(earlier, later) || undefined;
-    if (cosine !== undefined && cosine < LEAST_COSINE) return false;
+    rival.replaces ??= this.#readsAsChange(rival, earlier);
+    return rival.replaces;
+  }
+
+  #readsAsChange({ later, cosine }: Rival, earlier: number): boolean {
+    const { bearing, form } = this.#statements.columns;
     const pair = { earlier: this.#subjectOf(earlier), later: this.#subjectOf(later), cosine };
     // A heading says what its words are about.
     if (form[earlier] === DOCUMENT && form[later] === DOCUMENT && pair.earlier.title !== pair.later.title) return false;

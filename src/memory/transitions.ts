@@ -5,7 +5,16 @@ import { ALL_TOPICS, CONFIDENTIAL, PERSONAL } from '../text/labels/bits.ts';
 import { type Passage, passageOf, termsOfPassage } from '../text/passages.ts';
 import { profileOf, sketchOf } from '../text/word-sequences.ts';
 import { READY, UNLABELLED } from './atom-columns.ts';
-import { type Atoms, DEPARTED, EMPTIED, ERASING, type Overrides, REVERTED, type Retirement, SEVERED } from './atoms.ts';
+import {
+  type Atoms,
+  DEPARTED,
+  EMPTIED,
+  type ERASING,
+  type Overrides,
+  REVERTED,
+  type Retirement,
+  SEVERED,
+} from './atoms.ts';
 import type { Follower, Legacy, NewAtom, Relabelling, Restatement, Voice, Whereabouts } from './changes.ts';
 import type { Derivations } from './derivations.ts';
 import { DUE, LOOSER } from './label-queue.ts';
@@ -287,17 +296,23 @@ export class Transitions {
     this.#parts.atoms.refresh(tx, n);
   }
 
-  /** Retires these atoms until they are erased. They may be all that there are, so it is one statement. */
-  condemn(tx: Transaction, chosen: readonly number[]): void {
-    const { columns } = this.#parts.atoms;
-    tx.sql(`UPDATE atoms SET retired = retired | ${ERASING} WHERE n IN (SELECT value FROM json_each(?))`).run(
-      JSON.stringify(chosen),
-    );
-    tx.afterCommit(() => columns.retire(chosen));
+  /** Sets or takes away one cause for many atoms, which may be all that there are. */
+  retireAll(
+    tx: Transaction,
+    chosen: readonly number[],
+    cause: typeof ERASING | typeof REVERTED,
+    isRetired = true,
+  ): void {
+    tx.sql(`UPDATE atoms SET retired = iif(:isRetired, retired | :cause, retired & ~:cause)
+      WHERE n IN (SELECT value FROM json_each(:chosen))`).run({
+      ...{ cause, isRetired: Number(isRetired) },
+      chosen: JSON.stringify(chosen),
+    });
+    this.#parts.atoms.refreshStates(tx, chosen);
   }
 
   /** Takes one cause away. Nothing stops an erasure, and only `move` brings an atom back to a document. */
-  reinstate(tx: Transaction, n: number, cause: typeof SEVERED | typeof REVERTED): void {
+  reinstate(tx: Transaction, n: number, cause: typeof SEVERED): void {
     tx.sql('UPDATE atoms SET retired = retired & ~? WHERE n = ?').run(cause, n);
     this.#parts.atoms.refresh(tx, n);
   }
@@ -354,8 +369,9 @@ export class Transitions {
 
   /** Gives every atom the current labeller's view, where that is looser. Returns how many that changed. */
   acceptLooserLabels(tx: Transaction): number {
-    this.#parts.atoms.refreshAll(tx);
-    return tx.sql(`UPDATE atoms SET labels = judged WHERE ${LOOSER}`).run().changes;
+    const changed = tx.sql<number>(`UPDATE atoms SET labels = judged WHERE ${LOOSER} RETURNING n`).pluck().all();
+    for (const n of changed) this.#parts.atoms.refresh(tx, n);
+    return changed.length;
   }
 
   #enter(tx: Transaction, n: number, terms: readonly string[], run: number | undefined, uncut?: string): void {

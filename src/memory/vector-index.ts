@@ -13,6 +13,7 @@ export class VectorIndex {
   readonly #rowBytes: number;
   readonly #blocks: (Int8Array | undefined)[] = [];
   #similarities = new Float32Array(0);
+  #likenesses = new Float32Array(0);
 
   constructor(store: Store, modelVersion: string, dimensions: number) {
     this.#store = store;
@@ -60,8 +61,18 @@ export class VectorIndex {
   /** Cosines by atom number, below `end`; 0 outside the reach or with no vector. The next search overwrites them. */
   similarities(question: Float32Array, reach: AtomSet, end: number): Float32Array {
     if (this.#similarities.length < end) this.#similarities = new Float32Array(end + BLOCK);
-    const all = this.#similarities.subarray(0, end);
-    const row = this.#toRow(question);
+    return this.#scan(this.#toRow(question), reach, this.#similarities.subarray(0, end));
+  }
+
+  /** The same for an atom's own vector, and null if it has none. The next call overwrites them. */
+  likenessesTo(n: number, others: AtomSet): Float32Array | null {
+    const [row, end] = [this.#rowOf(n), others.bits.length * 8];
+    if (this.#likenesses.length < end) this.#likenesses = new Float32Array(end + BLOCK);
+    return row && this.#scan(row, others, this.#likenesses.subarray(0, end));
+  }
+
+  #scan(row: Int8Array, reach: AtomSet, all: Float32Array): Float32Array {
+    const end = all.length;
     const reached = Math.min(end, reach.bits.length * 8);
     for (let first = 0; first < reached; first += BLOCK) {
       const block = this.#blocks[first / BLOCK];

@@ -23,7 +23,9 @@ export function scaleOf(row: Int8Array): number {
 
 export function toVector(row: Int8Array): Float32Array {
   const scale = scaleOf(row);
-  return new Float32Array(row.subarray(0, -SCALE_BYTES)).map((value) => value * scale);
+  const vector = new Float32Array(row.length - SCALE_BYTES);
+  for (let at = 0; at < vector.length; at++) vector[at] = (row[at] as number) * scale;
+  return vector;
 }
 
 export function dot(vector: Float32Array, other: Float32Array): number {

@@ -35,8 +35,9 @@ const RERANKER_WAIT_MS = 30_000;
 /** Whether the models are here, their downloads, and the processes that run them. */
 export class Models {
   readonly downloads = new Map<Model, Download>();
+  /** Called when the embedding model comes or goes. */
+  onChange: () => void = () => {};
   readonly #parts: Parts;
-  readonly #onChange: () => void;
   readonly #embedder: Embedder;
   readonly #reranker: Reranker;
   readonly #stopping = new AbortController();
@@ -47,10 +48,8 @@ export class Models {
   #lastSeen: ModelState | undefined;
   #looking: NodeJS.Timeout | undefined;
 
-  /** `onChange` is called when the embedding model comes or goes. */
-  constructor(parts: Parts, onChange: () => void) {
+  constructor(parts: Parts) {
     this.#parts = parts;
-    this.#onChange = onChange;
     this.#hasEmbedded = parts.settings.setting('has embedded') === EMBEDDING_MODEL.name;
     this.#embedder = new Embedder(parts.paths.models);
     this.#reranker = new Reranker(parts.paths.models);
@@ -88,6 +87,11 @@ export class Models {
     return model === EMBEDDING_MODEL && this.#hasEmbedded ? 'missing' : 'absent';
   }
 
+  /** Begins to load the encoder. A failure is reported by the first real question. */
+  preload(): void {
+    if (this.embedding === 'ready') this.#embedder.warm().catch(() => {});
+  }
+
   start(): void {
     this.#looking = setInterval(() => this.look(), LOOK_MS).unref();
     this.look();
@@ -102,7 +106,7 @@ export class Models {
     this.#lastSeen = state;
     this.#parts.log.note('model', { state });
     if (state === 'ready') void this.embedQuestion('');
-    this.#onChange();
+    this.onChange();
     this.#parts.progress.notify();
   }
 

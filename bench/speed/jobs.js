@@ -1,0 +1,89 @@
+// Real hooks and recalls, while the daemon is at one long job after another.
+import { setTimeout } from 'node:timers/promises';
+import { withStore } from '../../test/support/in-process.js';
+import { median, percentile, residentMegabytes, timed } from './measures.js';
+import { ATOMS, atLeast, restart, under, using } from './running.js';
+import { ASSISTANT, homeWith } from './stores.js';
+
+const HOLD = 'waiting for the sandbox keys';
+const FACT = 'The staging cluster runs in Frankfurt on four nodes.';
+/** A job that lasts longer is cut off, and one that ends sooner is sampled for no longer than it lasts. */
+const SAMPLED_MS = 20_000;
+const PAUSE_MS = 20;
+
+const sourceOf = async (s) => (await s.ask('source status')).sources.find(({ kind }) => kind === 'import').source_id;
+
+/** `before` changes the stopped daemon's store. */
+const JOBS = {
+  'no job': { run: () => setTimeout(SAMPLED_MS / 2) },
+  'a backfill': { run: (s, { messages }) => s.import(messages.slice(0, 20_000)) },
+  'long messages': {
+    run: (s, { messages }) => {
+      const all = messages.map(({ text }) => text).join('\n\n');
+      return s.import(Array.from({ length: 8 }, (_, at) => ({ text: all.slice(at * 900_000, (at + 1) * 900_000) })));
+    },
+  },
+  export: { run: (s) => s.person('export all.jsonl') },
+  'forget --source': { run: async (s) => s.person(`forget --source ${await sourceOf(s)}`) },
+  'a new rule': { run: (s) => s.ask(['rule', 'add', '--name', 'Project Heron']) },
+  relabelling: {
+    before: (store) => {
+      store.sql("UPDATE atoms SET labeller = 'earlier+' WHERE n <= ?").run(ATOMS);
+      store.setSetting('labeller', 'earlier+');
+    },
+    run: (s) => s.idle(3600),
+  },
+  'a backup': { run: (s) => s.ask('backup create') },
+};
+
+async function sample(s, { before, run }, texts) {
+  const cwd = s.path('shop');
+  s.write('shop/.git/HEAD', 'ref: refs/heads/main\n');
+  await s.ask('daemon start');
+  await s.person(['remember', FACT, '--domain', 'work'], { cwd });
+  await s.ask(['task', 'start', 'Move the checkout to the new payments API'], { cwd });
+  await s.ask(['task', 'hold', HOLD], { cwd });
+  await s.ask('daemon stop');
+  if (before) withStore(s, before);
+  const { pid, ask } = await restart(s, { warmUp: texts.warmUp.slice(0, 30) });
+
+  let conversations = 0;
+  const isTold = async (words, event) => {
+    const input = JSON.stringify({ ...event, cwd, session_id: `conversation-${++conversations}` });
+    return (await s.dory(`hook --assistant ${ASSISTANT}`, { input })).stdout.includes(words);
+  };
+  const seen = { openings: [], prompts: [], recalls: [], resident: [] };
+  let isOver = false;
+  const job = run(s, texts).finally(() => {
+    isOver = true;
+  });
+  job.catch(() => {});
+  for (const began = performance.now(); !isOver && performance.now() - began < SAMPLED_MS; ) {
+    seen.openings.push(await isTold(HOLD, { hook_event_name: 'SessionStart' }));
+    for (let turn = 0; turn < 4; turn++) {
+      const prompt = 'where does the staging cluster run?';
+      seen.prompts.push(await isTold(FACT, { hook_event_name: 'UserPromptSubmit', prompt }));
+      await setTimeout(PAUSE_MS);
+      seen.recalls.push(await timed(() => ask(texts.questions[seen.recalls.length % texts.questions.length])));
+    }
+    if (conversations % 25 === 5) seen.resident.push(residentMegabytes(pid));
+  }
+  if (isOver) await job;
+  return seen;
+}
+
+export async function jobs(texts) {
+  const rows = [];
+  for (const [name, job] of Object.entries(JOBS)) {
+    const { openings, prompts, recalls, resident } = await using(homeWith(texts, ATOMS), (s) => sample(s, job, texts));
+    const share = (told) => (100 * told.filter(Boolean).length) / told.length;
+    const [middle, high] = [median(recalls), percentile(recalls, 0.95)];
+    rows.push(
+      [`During ${name}: opening capsules, of ${openings.length}`, share(openings), '%', atLeast(100)],
+      [`During ${name}: prompts answered, of ${prompts.length}`, share(prompts), '%', atLeast(99)],
+      [`During ${name}: recall's p95 over its median of ${middle.toFixed(0)} ms`, high / middle, 'times', under(3)],
+      [`During ${name}: resident, highest`, Math.max(...resident), 'MB', under(600)],
+    );
+  }
+  return rows;
+}
