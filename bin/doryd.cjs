@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../dist/bundles/doryd.cjs');
+require('./dory.cjs');

@@ -56,10 +56,11 @@ const digest = createHash('sha256');
 for (const name of readdirSync(outdir).sort()) digest.update(readFileSync(join(outdir, name)));
 writeFileSync(join(outdir, 'build.id'), digest.digest('hex').slice(0, 12));
 
-// Compiling is a third of what these two add to Node's own start. bin/dory.cjs and a release wrap them in the same way.
-for (const name of ['dory', 'hook']) {
+// Compiling is a third of what these add to Node's own start. bin/dory.cjs and a release wrap them in the same way.
+for (const name of ['dory', 'hook', 'doryd']) {
   const source = readFileSync(join(outdir, `${name}.cjs`), 'utf8');
-  setFlagsFromString('--no-lazy');
+  // Most of the daemon's functions never run, and would only take up memory.
+  if (name !== 'doryd') setFlagsFromString('--no-lazy');
   const script = new Script(`(function (require, __dirname, __filename, module, exports) {${source}\n})`);
   // The cache records the flags, and is refused under any others.
   setFlagsFromString('--lazy');

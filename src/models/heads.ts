@@ -24,7 +24,9 @@ interface Layer {
 function linear(graph: OnnxGraph, { rows, scales, bias }: Layer, x: string): string {
   const whole = new Int8Array(Buffer.from(rows, 'base64'));
   const columns = whole.length / scales.length;
-  const values = Float32Array.from(whole, (value, at) => value * (scales[Math.floor(at / columns)] as number));
+  const values = new Float32Array(whole.length);
+  for (let at = 0; at < whole.length; at++)
+    values[at] = (whole[at] as number) * (scales[Math.floor(at / columns)] as number);
   const matrix = graph.node('Transpose', [graph.constant(values, [scales.length, columns])]);
   return graph.node('Add', [graph.node('MatMul', [x, matrix]), graph.constant(Float32Array.from(bias))]);
 }

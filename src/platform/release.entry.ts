@@ -13,7 +13,7 @@ const [LIBRARIES, DATA] = (process.platform === 'darwin' ? ['Frameworks', 'Resou
 /** Through these, whoever starts the daemon could have it trust a certificate or a proxy, or load a library. */
 const UNTRUSTED = /^(?:NODE_|OPENSSL_|SSL_CERT_|UV_)/;
 /** scripts/bundle.js compiles these ahead of time. */
-const COMPILED = ['dory', 'hook'];
+const COMPILED = ['dory', 'hook', 'doryd'];
 
 const modules = new Map<string, { exports: unknown }>();
 

@@ -134,10 +134,12 @@ export function subjectOf(text: string): Subject {
 
 /** Nothing here is counted over memory, so no third statement can make or hide a match. */
 export function featuresOf({ earlier, later, change, cosine }: Pair, common: ReadonlySet<string>): Weights {
-  const weight = (terms: Iterable<string>): number =>
-    [...terms].reduce((sum, term) => sum + (common.has(term) ? 0.3 : 1), 0);
-  const shared = weight([...earlier.terms].filter((term) => later.terms.has(term)));
-  const before = weight(earlier.terms);
+  let [before, shared] = [0, 0];
+  for (const term of earlier.terms) {
+    const weight = common.has(term) ? 0.3 : 1;
+    before += weight;
+    if (later.terms.has(term)) shared += weight;
+  }
   const sorts = [...earlier.values].map(([sort, old]) => {
     const given = later.values.get(sort) ?? [];
     const isTool = !['number', 'day', 'place', 'name'].includes(sort);
@@ -149,16 +151,6 @@ export function featuresOf({ earlier, later, change, cosine }: Pair, common: Rea
   });
   const rivals = sorts.filter(({ isNew }) => isNew);
   const strays = [...later.values.keys()].filter((sort) => !earlier.values.has(sort));
-  const signs = {
-    'another tool': rivals.some(({ isTool }) => isTool),
-    'another value': rivals.some(({ isTool }) => !isTool),
-    'old and new': rivals.some(({ isOld }) => isOld),
-    'old alone': sorts.some(({ isNew, isOld }) => isOld && !isNew),
-    'another sort': sorts.length > 0 && rivals.length === 0 && strays.length > 0,
-    'no value': sorts.length > 0 && later.values.size === 0,
-    'nothing shared': shared === 0,
-    'same alone': sorts.length > 0 && sorts.every(({ isOld }) => isOld) && rivals.length === 0,
-  };
   return {
     '+': 1,
     change: logit(change) / 3,
@@ -167,7 +159,14 @@ export function featuresOf({ earlier, later, change, cosine }: Pair, common: Rea
     shared: Math.log1p(shared),
     'share of the earlier': shared / (before + 0.5),
     'left of the earlier': Math.log1p(Math.max(0, before - shared)),
-    ...Object.fromEntries(Object.entries(signs).map(([name, holds]) => [name, Number(holds)])),
+    'another tool': Number(rivals.some(({ isTool }) => isTool)),
+    'another value': Number(rivals.some(({ isTool }) => !isTool)),
+    'old and new': Number(rivals.some(({ isOld }) => isOld)),
+    'old alone': Number(sorts.some(({ isNew, isOld }) => isOld && !isNew)),
+    'another sort': Number(sorts.length > 0 && rivals.length === 0 && strays.length > 0),
+    'no value': Number(sorts.length > 0 && later.values.size === 0),
+    'nothing shared': Number(shared === 0),
+    'same alone': Number(sorts.length > 0 && sorts.every(({ isOld }) => isOld) && rivals.length === 0),
   };
 }
 
