@@ -10,6 +10,7 @@ const BENCHMARKS = {
   memory: [data],
   changes: [],
   speed: [data],
+  verbs: [data],
   hook: [],
   standing: [],
   reading: [],

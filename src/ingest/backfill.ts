@@ -111,9 +111,10 @@ export class Backfill {
     if (unread.files + waiting === 0 || (atoms + left < FEWEST_ATOMS && unread.files < 10)) return null;
     const [first, last] = [this.#samples[0], this.#samples.at(-1)];
     const ms = first && last ? last.at - first.at : 0;
+    const isSized = unread.bytes === 0 || bytes > 0;
     const isKnown = first && last && ms > SPEED_MS.least && (unread.files === 0 || bytes > 0);
     return {
-      percent: Math.min(99, Math.floor((100 * atoms) / Math.max(1, atoms + left))),
+      percent: isSized ? Math.min(99, Math.floor((100 * atoms) / Math.max(1, atoms + left))) : 0,
       files_waiting: unread.files,
       seconds_left: isKnown ? Math.ceil((left * ms) / (last.atoms - first.atoms) / 1000) : null,
       on_battery: this.#power.onBattery,

@@ -97,7 +97,7 @@ export function undo(parts: CorrectingParts, { atom, correction }: Undoable): vo
       const { topics = null, confidential = null } = n === atoms.numberOf(atom.lineage) ? before : {};
       if (correction.ruleId === null)
         transitions.relabel(tx, n, { overrides: { domain: before.domain, kind: before.kind, topics, confidential } });
-      else if (!before.severed) transitions.reinstate(tx, n, SEVERED);
+      else if (!before.severed) transitions.reinstate(tx, n);
     }
   });
 }

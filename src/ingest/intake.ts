@@ -46,7 +46,9 @@ export class Intake {
     for (const draft of drafts) {
       const [known, continues] = [kept.known, Boolean(draft.whole?.message)];
       if (this.#memory.places.isSkipped(provenance.source, draft.place)) continue;
+      const before = kept.added.length;
       this.#keepMessage(tx, draft, provenance, kept);
+      if (draft.whole) this.#holdUntilWhole(tx, draft.whole, kept.added.slice(before), provenance.file ?? 0);
       if (kept.known - known === draft.passages.length) continue;
       isNews = true;
       if (!continues) messages++;
@@ -60,6 +62,13 @@ export class Intake {
     const numbers = atoms.map(({ n }) => n);
     if (source.kind === 'folder') this.succession.depart(tx, numbers);
     else this.#memory.transitions.erase(tx, numbers);
+  }
+
+  /** A passage's labels depend on the next ones of its message. */
+  #holdUntilWhole(tx: Transaction, whole: NonNullable<Draft['whole']>, added: readonly number[], file: number): void {
+    const { labelQueue } = this.#memory;
+    if (--whole.piecesLeft > 0) labelQueue.hold(tx, added);
+    else if (whole.message !== null) labelQueue.release(tx, file);
   }
 
   /** What a reverted run had read goes back to that run, and counts as known. */
@@ -84,7 +93,7 @@ export class Intake {
   }
 
   #keepMessage(tx: Transaction, draft: Draft, provenance: Provenance, kept: Kept): void {
-    const { atoms, transitions, places, imports, departures, forgotten, corrections } = this.#memory;
+    const { atoms, transitions, places, imports, departures, forgotten, corrections, labelQueue } = this.#memory;
     const { source, file = null, unclaimed, ties = [], shown, domain = null, deliberate } = provenance;
     const { ref, place: path } = draft;
     const around = draft.inherited | (draft.title ? corrections.labelsFor(draft.title) : 0);
@@ -92,7 +101,7 @@ export class Intake {
     const whole = draft.whole ?? { message: null, parts: 0 };
     let conversation: number | undefined;
     for (const drafted of draft.passages) {
-      const part = whole.parts++;
+      whole.parts++;
       const { origin, role } = drafted;
       const seen = role === 'person' ? undefined : shown;
       const inherited = around | (seen?.labels ?? 0);
@@ -128,8 +137,10 @@ export class Intake {
         kept.known++;
       } else {
         conversation ??= transitions.conversation(tx, source.id, draft.conversation);
+        const begun = draft.whole?.message === null && labelQueue.heldIn(file ?? 0, conversation);
+        if (begun) Object.assign(whole, { message: begun.message, parts: begun.part + 2 });
         n = transitions.add(tx, {
-          ...{ ...passage, part, message: whole.message, conversation, file, domain, place },
+          ...{ ...passage, part: whole.parts - 1, message: whole.message, conversation, file, domain, place },
           saidAt: ancestry?.saidAt ?? draft.at,
           inherited: inherited | corrections.labelsFor(drafted.text),
           uncut: isWhole ? undefined : `${draft.title ?? ''}\n${drafted.text}`,

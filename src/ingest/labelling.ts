@@ -30,8 +30,8 @@ interface Parts {
 const ROUND = 96;
 /** A live turn is a few atoms, which are done before the backfill's process could have started. */
 const LIVE = 8;
-/** On battery a round is short, and is followed by a rest of twice its length. */
-const ON_BATTERY = { round: 24, rest: 2 };
+/** On battery a round is short, and is followed by a rest of twice its length. A machine may sleep through a round, so the rest has a limit. */
+const ON_BATTERY = { round: 24, rest: 2, longestRestMs: 3000 };
 const RETRY_MS = 5000;
 
 /** Embeds and labels atoms, which are not said until it has. */
@@ -41,8 +41,7 @@ export class Labelling implements Follower {
   #running: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
   readonly #pace = new Pace(LIVE, ROUND);
-  #pauses = 0;
-  #stopped = false;
+  readonly #stopping = new AbortController();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -102,21 +101,14 @@ export class Labelling implements Follower {
     if (this.#canWork) await this.#label(this.#parts.memory.labelQueue.only(atoms), true).catch(() => {});
   }
 
-  /** Begins no round until the work is over. */
-  async after(work: () => Promise<void>): Promise<void> {
-    this.#pauses++;
-    try {
-      await work();
-    } finally {
-      this.#pauses--;
-      this.wake();
-    }
-  }
-
   async stop(): Promise<void> {
-    this.#stopped = true;
+    this.#stopping.abort();
     await this.#running;
     clearTimeout(this.#retry);
+  }
+
+  get #stopped(): boolean {
+    return this.#stopping.signal.aborted;
   }
 
   get #canWork(): boolean {
@@ -124,7 +116,7 @@ export class Labelling implements Follower {
   }
 
   get #hasRound(): boolean {
-    return this.#canWork && this.#pauses === 0 && !this.idle;
+    return this.#canWork && !this.idle;
   }
 
   #round(most: number): DueAtom[] {
@@ -140,7 +132,8 @@ export class Labelling implements Follower {
       const [round, began] = [this.#round(easesOff ? ON_BATTERY.round : ROUND), performance.now()];
       if (round.length === 0) return;
       await this.#label(round, easesOff);
-      if (easesOff && !this.idle) await rest(ON_BATTERY.rest * (performance.now() - began));
+      const ms = Math.min(ON_BATTERY.longestRestMs, ON_BATTERY.rest * (performance.now() - began));
+      if (easesOff && this.#hasRound) await rest(ms, null, { signal: this.#stopping.signal });
     }
   }
 

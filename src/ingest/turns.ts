@@ -39,7 +39,7 @@ interface Conversation {
 }
 
 /** A paste shows the assistant whatever document it was copied from, and is kept as closely as that. */
-function shownWith({ role, passages, shown }: Draft): Shown | undefined {
+export function shownWith({ role, passages, shown }: Draft): Shown | undefined {
   const pasted = role === 'person' ? passages.filter((passage) => passage.role !== role).map(({ text }) => text) : [];
   if (pasted.length === 0) return shown;
   const phrases = [...(shown?.phrases ?? []), ...samplePhrases(pasted.join('\n'))];

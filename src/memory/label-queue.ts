@@ -16,6 +16,7 @@ export interface DueAtom {
 const ASSISTANT = ROLES.indexOf('assistant');
 /** SQLite uses the indexes on `due` only for a query that has this very condition. */
 const WAITING = `due > ${DUE.nothing}`;
+const HELD = `file = ? AND labeller IS NULL AND due = ${DUE.nothing} AND emptied_at IS NULL`;
 const DUE_ATOMS = 'SELECT n, text, title FROM atoms JOIN passages ON atom = n';
 
 /** The atoms that wait for the labeller. */
@@ -89,6 +90,27 @@ export class LabelQueue {
   /** Queues every atom that another labeller judged. */
   addOutdated(tx: Transaction, labeller: string): void {
     tx.sql(`UPDATE atoms SET due = ${DUE.relabel} WHERE due = ${DUE.nothing} AND labeller <> ?`).run(labeller);
+  }
+
+  /** Keeps the first pieces of a long message out of the queue, and so unsaid, also across a restart. */
+  hold(tx: Transaction, atoms: readonly number[]): void {
+    tx.sql(`UPDATE atoms SET due = ${DUE.nothing} WHERE n IN (SELECT value FROM json_each(?))`).run(
+      JSON.stringify(atoms),
+    );
+  }
+
+  /** Where a message was cut short, whose reading is to go on. */
+  heldIn(file: number, conversation: number): { message: number; part: number } | undefined {
+    return this.#store
+      .sql<{ message: number; part: number }>(
+        `SELECT message, part FROM atoms INDEXED BY atoms_by_conversation WHERE ${HELD} AND conversation = ? ORDER BY n DESC`,
+      )
+      .get(file, conversation);
+  }
+
+  /** Returns whether the file had any that were held. */
+  release(tx: Transaction, file: number): boolean {
+    return tx.sql(`UPDATE atoms SET due = ${DUE.label} WHERE ${HELD}`).run(file).changes > 0;
   }
 
   addAgain(tx: Transaction, n: number): void {

@@ -1,4 +1,5 @@
 import { Pace } from '../platform/pace.ts';
+import { Turns } from '../platform/turns.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { REVERTED } from './atoms.ts';
 import type { Run, Runs } from './runs.ts';
@@ -15,6 +16,7 @@ export class Reverts {
   readonly #store: Store;
   readonly #transitions: Transitions;
   readonly #runs: Runs;
+  readonly #turns = new Turns();
 
   constructor(store: Store, transitions: Transitions, runs: Runs) {
     this.#store = store;
@@ -27,7 +29,11 @@ export class Reverts {
   }
 
   /** The atoms are retired or restored all at once. A run's passages count only while it is reverted, so those are noted in slices. */
-  async set(run: Run, reverted: boolean): Promise<void> {
+  set(run: Run, reverted: boolean): Promise<void> {
+    return this.#turns.take(() => this.#set(run, reverted));
+  }
+
+  async #set(run: Run, reverted: boolean): Promise<void> {
     const atomsOfRun = (): number[] => this.#store.sql<number>(IN_RUN).pluck().all({ run: run.n });
     const noted = reverted ? atomsOfRun() : [];
     await new Pace(100, 5000).each(noted, (some) => this.#store.writeUnsynced((tx) => this.#note(tx, run.n, some)));

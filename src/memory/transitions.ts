@@ -311,9 +311,9 @@ export class Transitions {
     this.#parts.atoms.refreshStates(tx, chosen);
   }
 
-  /** Takes one cause away. Nothing stops an erasure, and only `move` brings an atom back to a document. */
-  reinstate(tx: Transaction, n: number, cause: typeof SEVERED): void {
-    tx.sql('UPDATE atoms SET retired = retired & ~? WHERE n = ?').run(cause, n);
+  /** Takes a sever away. Nothing stops an erasure, and only `move` brings an atom back to a document. */
+  reinstate(tx: Transaction, n: number): void {
+    tx.sql('UPDATE atoms SET retired = retired & ~? WHERE n = ?').run(SEVERED, n);
     this.#parts.atoms.refresh(tx, n);
   }
 

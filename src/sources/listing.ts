@@ -7,7 +7,7 @@ import { authorStamps, type Checkout, checkoutAt, checkoutOf } from './documents
 import { type IgnoreFile, isIgnored, rulesAbove, withRulesOf } from './documents/ignore-rules.ts';
 import { Unreadable } from './message.ts';
 
-export { IGNORE_FILES } from './documents/ignore-rules.ts';
+export { foldersAbove, IGNORE_FILES } from './documents/ignore-rules.ts';
 
 export interface ListedFile {
   path: string;
@@ -120,7 +120,7 @@ export function listDocuments(root: string, { excluded, scope }: ListingTerms): 
     for (const entry of entries) {
       const { name } = entry;
       const path = join(folder, name);
-      if (scope && !scope.concerns(path)) continue;
+      if (scope && name !== '.git' && !scope.concerns(path)) continue;
       if (
         name === '.git' &&
         entry.isDirectory() &&

@@ -164,8 +164,7 @@ export class RecordWriter {
     if (arrived.length > 0) this.#waiting = this.#waiting.filter((each) => !arrived.includes(each));
     for (const { n, edge, severed } of arrived) {
       this.#derive(tx, n, evidence, edge);
-      if (!severed && !this.#waiting.some((each) => each.n === n))
-        this.#parts.memory.transitions.reinstate(tx, n, SEVERED);
+      if (!severed && !this.#waiting.some((each) => each.n === n)) this.#parts.memory.transitions.reinstate(tx, n);
     }
   }
 

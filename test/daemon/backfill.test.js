@@ -20,11 +20,11 @@ async function withBacklog(t, conversations) {
     s.write(`${project}/.git/HEAD`, 'ref: refs/heads/main\n');
     holdWork(s, { id: `${project}-${day}`, cwd: s.path(project), day }, steps(`${project} ${day}`, count));
   }
-  let release;
-  const paused = s.services.labelling.after(() => new Promise((resolve) => (release = resolve)));
+  const { labelling } = s.services;
+  labelling.wake = () => {};
   await s.person('source connect --kind claude-code --domain work');
   await s.ask('wait source --until read');
-  return { s, release: () => Promise.all([release(), paused]) };
+  return { s, release: () => Object.getPrototypeOf(labelling).wake.call(labelling) };
 }
 
 t.test('the current project and the newest conversations come first, with their replies', async (t) => {
@@ -102,6 +102,47 @@ t.test('a very long message is stored in pieces, as one message, and none is sai
     columns.end - 1,
   ]);
 });
+
+t.test(
+  'a long paste is as protected as its last line, and is one message even if its reading is cut short',
+  async (t) => {
+    const s = await Hosted.onboarded(t);
+    const secret = 'Marguerite finally admitted that the lighthouse purchase frightens her more than the debts.';
+    s.write('Journal/may.md', `${secret}\n`);
+    await s.person('source add-root Journal');
+    await s.idle();
+    const log = Array.from(
+      { length: 900 },
+      (_, at) => `2026-05-01T10:00:00Z worker ${at} moved shard ${at * 7} to host ${at * 3}`,
+    );
+    const prompt = `What is wrong here?\n\`\`\`\n${log.map((line, at) => `${line} ${at.toString(36).repeat(3)}`).join('\n')}\n${secret}\n\`\`\``;
+    holdWork(s, { id: 'pasted', cwd: s.path('shop') }, [{ prompt }]);
+
+    const { intake, memory } = s.services;
+    const { keep } = intake;
+    intake.keep = (tx, drafts, provenance) => {
+      const kept = keep.call(intake, tx, drafts, provenance);
+      if (drafts[0].whole) memory.sources.save({ ...provenance.source, state: 'paused' });
+      return kept;
+    };
+    const { source_id } = await s.person('source connect --kind claude-code --domain work');
+    await s.idle();
+    await s.restart();
+    await s.idle();
+    const pasted = async () => (await s.revealed()).filter(({ origin }) => origin.conversation === 'pasted');
+    const first = await pasted();
+    t.same(new Set(first.map(({ status }) => status)), new Set(['unlabelled']));
+
+    await s.person(`source resume ${source_id}`);
+    await s.idle();
+    const all = await pasted();
+    t.ok(all.length > first.length);
+    t.notOk(all.some(({ status }) => status === 'unlabelled'));
+    const parts = s.services.store.sql('SELECT count(DISTINCT message), count(DISTINCT part) FROM atoms WHERE n > 1');
+    t.same(parts.raw().get(), [1, all.length]);
+    t.same(await s.listed(), ['What is wrong here?']);
+  },
+);
 
 t.test('paced work does every item once, and goes on under a request that never ends', async (t) => {
   let answer;

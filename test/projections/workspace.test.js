@@ -102,7 +102,7 @@ t.test('a rule, a relabelling and a finished task are in the files at once', asy
   const { store, memory, labelling, progress } = s.services;
   await s.import(['I prefer to take my insulin for diabetes before the standup.'], '--domain work');
   store.sql("UPDATE atoms SET labels = 0, labeller = 'older' WHERE n = (SELECT max(n) FROM atoms)").run();
-  store.write((tx) => memory.atoms.refreshAll(tx));
+  store.write((tx) => memory.atoms.refresh(tx, memory.atoms.columns.end - 1));
   await status();
   t.match(read(shop, 'SOUL.md'), 'insulin', 'as an older labeller left it');
   store.setSetting('labeller', 'older');

@@ -63,11 +63,6 @@ t.test('what the source ignores is not watched, until it is no longer ignored', 
   t.ok(await comes('mailer'));
 });
 
-t.test('a folder that becomes a vault is contained', async (t) => {
-  mkdirSync(s.path('notes/services/.obsidian'));
-  t.ok(await goes('search'));
-});
-
 t.test('a new transcript is read without listing the others', async (t) => {
   const held = (id) =>
     holdWork(s, { id, cwd: s.path('shop') }, [{ prompt: `Add a health check to the ${id} service.` }]);
@@ -78,4 +73,40 @@ t.test('a new transcript is read without listing the others', async (t) => {
   held('checkout');
   await comes('checkout');
   t.same(scans, [['.claude/projects/work/checkout.jsonl']]);
+});
+
+t.test('a folder is watched that was gone when its rule went', async (t) => {
+  await s.restart();
+  await s.idle();
+  rmSync(s.path('notes/ops'), { recursive: true });
+  s.write('notes/.gitignore', '');
+  note('marker.md', 'marker');
+  await comes('marker');
+  note('ops/pager.md', 'pager');
+  t.ok(await comes('pager'));
+});
+
+t.test('a new repository, and an ignore file above a source, are noticed', async (t) => {
+  const git = (cwd, ...args) =>
+    execFileSync('git', ['-c', 'user.name=Sam', '-c', 'user.email=sam@example.com', ...args], {
+      cwd: s.path(cwd),
+      env: s.env,
+    });
+  git('notes/ops', 'init', '--quiet');
+  git('notes/ops', 'commit', '--allow-empty', '-m', 'Move the rota to a weekly handover on Tuesdays');
+  note('ops/alerts.md', 'alerts');
+  t.ok(await comes('weekly handover'));
+
+  s.write('repo/docs/plans.md', 'The ledger service moves to its own database.\n');
+  git('repo', 'init', '--quiet');
+  await s.person('source add-root repo/docs --domain work');
+  await s.idle();
+  t.ok(await holds('ledger service'));
+  s.write('repo/.doryignore', 'plans.md\n');
+  t.ok(await goes('ledger service'));
+});
+
+t.test('a folder that becomes a vault is contained', async (t) => {
+  mkdirSync(s.path('notes/services/.obsidian'));
+  t.ok(await goes('search'));
 });

@@ -15,7 +15,7 @@ import type { Intake } from '../intake.ts';
 import type { Labelling } from '../labelling.ts';
 import { Mender } from '../mending/mending.ts';
 import { asFirstRead } from '../rereading.ts';
-import { Turns } from '../turns.ts';
+import { shownWith, Turns } from '../turns.ts';
 
 /** What one import has come to so far. */
 export interface Tally {
@@ -65,9 +65,11 @@ const ALL_ERASED: Problem = {
 function piecesOf(draft: Draft, source: Source): Draft[] {
   const { passages, revises, role } = draft;
   if (passages.length <= PIECE || revises || (role === 'assistant' && isConnectable(source.kind))) return [draft];
-  const whole = { message: null, parts: 0 };
-  return Array.from({ length: Math.ceil(passages.length / PIECE) }, (_, at) => ({
+  const whole = { message: null, parts: 0, piecesLeft: Math.ceil(passages.length / PIECE) };
+  return Array.from({ length: whole.piecesLeft }, (_, at) => ({
     ...draft,
+    // What any part of a paste quotes protects all of it.
+    ...(at === 0 && isConnectable(source.kind) && { shown: shownWith(draft) }),
     passages: passages.slice(at * PIECE, (at + 1) * PIECE),
     whole,
   }));
@@ -151,9 +153,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
     for (const some of mender ? slices(items, pace) : [items]) {
       if (!job.source()) return;
       const drafts = mender ? store.writeUnsynced((tx) => some.map((each) => mender.mend(tx, each))) : some;
-      const pieces = drafts.flatMap((draft) => piecesOf(draft, begun));
-      // A passage's labels depend on the next ones of its message.
-      await (pieces.length > drafts.length ? labelling.after(() => keep(pieces)) : keep(pieces));
+      await keep(drafts.flatMap((draft) => piecesOf(draft, begun)));
     }
   };
   try {
@@ -184,13 +184,14 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
     await steps.return(undefined);
   }
   if (!job.source()) return;
-  backfill.noteRead(job.bytes ?? 0, added);
+  if (!before) backfill.noteRead(job.bytes ?? 0, added);
   const edited = origins ? memory.atoms.inFile(file).filter(({ origin }) => !origins.has(origin)) : [];
   if (unclaimed && forgotten > 0 && forgotten >= (origins?.size ?? 0)) problems = [ALL_ERASED, ...(problems ?? [])];
   // An imported file may be deleted as soon as it is acknowledged. The other sources can be read again.
   store[begun.kind === 'import' ? 'write' : 'writeUnsynced']((tx) => {
     intake.release(tx, begun, edited);
     intake.succession.finish(tx, file, stamp);
+    if (memory.labelQueue.release(tx, file)) tx.afterCommit(() => labelling.wake());
     if (isWhole) mender?.finish(tx);
     memory.files.save(begun.id, { path, stamp, bookmark, problems: problems ?? [] });
   });

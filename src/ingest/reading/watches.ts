@@ -1,5 +1,4 @@
 import { unwatchFile, watch, watchFile } from 'node:fs';
-import { basename, dirname } from 'node:path';
 import { type Event, subscribe } from '@parcel/watcher';
 import { DEPENDENCY_FOLDERS } from '../../sources/listing.ts';
 
@@ -25,9 +24,9 @@ export async function watchTree(
   return () => subscription.unsubscribe().catch(() => {});
 }
 
-/** A file by its name, since it may be replaced. */
-export function watchName(path: string, changed: () => void, broken: () => void): Release {
-  const watcher = watch(dirname(path), (_event, name) => name === basename(path) && changed()).on('error', broken);
+/** Files by their names, since they may be replaced. */
+export function watchNames(folder: string, names: readonly string[], changed: () => void, broken: () => void): Release {
+  const watcher = watch(folder, (_event, name) => names.includes(name ?? '') && changed()).on('error', broken);
   return () => watcher.close();
 }
 

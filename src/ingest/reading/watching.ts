@@ -5,11 +5,13 @@ import { clientOf, isConnectable, isService } from '../../contract/source-kinds.
 import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
 import type { Changes } from '../../platform/changes.ts';
+import { MINUTE } from '../../platform/clock.ts';
 import type { Log } from '../../platform/log.ts';
 import { isWithin, type Paths } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
 import { Scope } from '../../platform/scope.ts';
 import {
+  foldersAbove,
   IGNORE_FILES,
   isDocument,
   type ListedFile,
@@ -19,7 +21,7 @@ import {
 } from '../../sources/listing.ts';
 import { SERVICE_READERS } from '../../sources/service-readers.ts';
 import type { Reading } from './reading.ts';
-import { type Release, watchDatabase, watchName, watchOpenFile, watchTree } from './watches.ts';
+import { type Release, watchDatabase, watchNames, watchOpenFile, watchTree } from './watches.ts';
 
 interface Parts {
   paths: Paths;
@@ -39,6 +41,8 @@ interface Watch {
   ignored: string[];
   unwatched: string[];
   newest: { file: ListedFile; release: Release }[];
+  /** The stamps of its repositories' commits, as last listed. */
+  commits: Map<string, string>;
   /** The paths that have changed and wait to settle. */
   changed: Set<string>;
 }
@@ -48,6 +52,8 @@ const SETTLE_MS = 150;
 /** How often Dory looks for a folder that is not there yet, and how often it scans one that cannot be watched. */
 const ABSENT_MS = 1000;
 const RETRY_MS = 5000;
+/** A whole scan now and then finds what raises no event, such as a commit in a repository that had long been quiet. */
+const WHOLE_SCAN_MS = 10 * MINUTE;
 
 /** How many of a source's newest transcripts or repositories get a watch of their own. */
 const NEWEST = 8;
@@ -100,7 +106,7 @@ export class Watching {
     if (!source.watched) return;
     const watch: Watch = {
       ...{ source, ended: new AbortController(), releases: new Map(), changed: new Set<string>() },
-      ...{ ignored: [], unwatched: [], newest: [] },
+      ...{ ignored: [], unwatched: [], newest: [], commits: new Map() },
       ready: earlier.then(() => this.#watch(watch)),
     };
     this.#watches.set(source.id, watch);
@@ -127,12 +133,19 @@ export class Watching {
     }
     const changed = (): void => this.#after(SETTLE_MS, id, () => this.#reading.scan(id));
     if (options?.editorStore) releases.set(options.editorStore, watchDatabase(options.editorStore, changed));
+    const scans = setInterval(changed, WHOLE_SCAN_MS).unref();
+    releases.set('scans', () => clearInterval(scans));
     try {
+      for (const folder of kind === 'folder' ? foldersAbove(path) : [])
+        releases.set(
+          folder,
+          watchNames(folder, IGNORE_FILES, changed, () => this.#retry(source)),
+        );
       if (kind !== 'import') await this.#watchTree(watch, watchedPath(source));
       else
         releases.set(
           path,
-          watchName(path, changed, () => this.#retry(source)),
+          watchNames(dirname(path), [basename(path)], changed, () => this.#retry(source)),
         );
     } catch {
       this.#retry(source);
@@ -182,10 +195,15 @@ export class Watching {
     const isKept = (path: string): boolean => scope !== undefined && !scope.holds(path);
     watch.ignored = [...new Set([...watch.ignored.filter(isKept), ...ignored])];
     const still = new Scope(watch.ignored);
-    if (watch.unwatched.some((folder) => !still.holds(folder) && isFolder(folder))) this.#renew(source);
+    if (watch.unwatched.some((folder) => !still.holds(folder))) this.#renew(source);
 
     // A folder's watch leaves out .git, where each commit adds a line to the reflog.
     const own = isConnectable(source.kind) ? files : files.filter(({ path }) => basename(path) === '.git');
+    // A commit can change who wrote any document of its repository.
+    for (const { path, stamp } of source.kind === 'folder' ? own : []) {
+      if (isKept(path) && watch.commits.get(path) !== stamp) this.#scanSoon(watch, dirname(path));
+      watch.commits.set(path, stamp);
+    }
     const kept = watch.newest.map(({ file }) => file).filter(({ path }) => isKept(path));
     const watchFile = (path: string): Release =>
       source.kind === 'folder'

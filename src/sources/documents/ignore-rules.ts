@@ -50,13 +50,18 @@ export function isIgnored(path: string, isFolder: boolean, files: readonly Ignor
   }, false);
 }
 
-/** The rules of the repository around a connected folder, but for any that ignore the folder: the person chose it. */
-export function rulesAbove(root: string): IgnoreFile[] {
+/** The folders of the repository around a connected one, the outermost first. */
+export function foldersAbove(root: string): string[] {
   const repository = repositoryOf(root);
   const folders: string[] = [];
   for (let folder = dirname(root); repository && isWithin(folder, repository); folder = dirname(folder))
     folders.unshift(folder);
-  return folders
+  return folders;
+}
+
+/** The rules of those folders, but for any that ignore the connected one: the person chose it. */
+export function rulesAbove(root: string): IgnoreFile[] {
+  return foldersAbove(root)
     .reduce<IgnoreFile[]>((above, folder) => withRulesOf(folder, above), [])
     .filter((file) => !isIgnored(root, true, [file]));
 }
