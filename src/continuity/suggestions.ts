@@ -1,7 +1,10 @@
 // The person's statements that may be worth saying unasked, and wait for their word.
+
 import { FORMS, KINDS, REVIEWS, ROLES } from '../contract/labels.ts';
+import { ABSENT } from '../memory/atom-columns.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
 import type { Memory } from '../memory/memory.ts';
+import { eachPaced } from '../platform/pace.ts';
 import { outcomeIn } from '../text/actions.ts';
 import { oddsOn, SAYS_WHO, SURE } from '../text/kinds/bearing.ts';
 import { logit } from '../text/kinds/odds.ts';
@@ -55,8 +58,14 @@ function isOwnStatement({ atoms, places }: Memory, n: number): boolean {
 }
 
 /** The best suggestions among the atoms of `scope`, one for each thing said. What was answered or stands already is none. */
-export function suggestionsIn(memory: Memory, reach: AtomSet, scope: (n: number) => boolean): Suggestion[] {
-  const { end, bearing, review, conversation, length } = memory.atoms.columns;
+export async function suggestionsIn(
+  memory: Memory,
+  reachNow: () => AtomSet,
+  scope: (n: number) => boolean,
+): Promise<Suggestion[]> {
+  const { columns } = memory.atoms;
+  const { end, bearing, review, conversation, length } = columns;
+  let reach = reachNow();
   const [open, settled] = [[] as number[], [] as number[]];
   for (let n = 1; n < end; n++) {
     if ((bearing[n] === 0 && review[n] === 0) || !reach.has(n) || !isOwnStatement(memory, n)) continue;
@@ -64,13 +73,18 @@ export function suggestionsIn(memory: Memory, reach: AtomSet, scope: (n: number)
     if (answer === 'everywhere' || (scope(n) && (answer !== 'open' || standingOf(memory, n)))) settled.push(n);
     else if (answer === 'open' && scope(n) && oddsOf(memory, n) > LEAST_ODDS) open.push(n);
   }
-  const same = sayingTheSame(memory);
+  const isAlike = sayingTheSame(memory);
+  const same = (n: number, other: number): boolean => columns.state[other] !== ABSENT && isAlike(n, other);
   const groups: number[][] = [];
-  for (const n of open.sort((a, b) => oddsOf(memory, b) - oddsOf(memory, a) || b - a).slice(0, COMPARED)) {
-    if (settled.some((other) => same(n, other)) || memory.supersession.successor(n, reach) !== undefined) continue;
+  const likeliest = open.sort((a, b) => oddsOf(memory, b) - oddsOf(memory, a) || b - a).slice(0, COMPARED);
+  await eachPaced(likeliest, (n) => {
+    if (columns.state[n] === ABSENT || settled.some((other) => same(n, other))) return;
+    if (memory.supersession.successor(n, reach) !== undefined) return;
     if (!groups.find(([first]) => same(n, first as number))?.push(n)) groups.push([n]);
-  }
-  const scored = groups.map(([atom = 0, ...others]) => {
+  });
+  reach = reachNow();
+  const heard = groups.map((group) => group.filter((n) => reach.has(n))).filter((group) => group.length > 0);
+  const scored = heard.map(([atom = 0, ...others]) => {
     const elsewhere = others.filter((n) => conversation[n] !== conversation[atom]);
     const repeats = [...new Map(elsewhere.map((n) => [conversation[n], n])).values()];
     const corrects = [atom, ...others].some((n) => isCorrection(memory, n, reach));

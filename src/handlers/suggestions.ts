@@ -30,16 +30,20 @@ function kindAsStanding({ atoms }: Memory, n: number): Kind {
   return kind === 'task' || kind === 'remark' ? 'preference' : kind;
 }
 
-function listed({ memory, gate }: Needs, audience: Audience, { state, all }: Input<'suggestion list'>): Suggestion[] {
+async function listed(
+  { memory, gate }: Needs,
+  audience: Audience,
+  { state, all }: Input<'suggestion list'>,
+): Promise<Suggestion[]> {
   const { columns } = memory.atoms;
-  const reach = gate.atomsFor(audience);
   const whereabouts = whereaboutsFor(memory, audience);
   const isAnywhere = all || audience.path === '' || !canBeProject(audience.path);
   const scope = (n: number): boolean =>
     isAnywhere ||
     whereabouts(columns.place[n] ?? 0) !== 'elsewhere' ||
     REVIEWS[columns.review[n] ?? 0] === 'everywhere';
-  if ((state ?? 'open') === 'open') return suggestionsIn(memory, reach, scope);
+  if ((state ?? 'open') === 'open') return suggestionsIn(memory, () => gate.atomsFor(audience), scope);
+  const reach = gate.atomsFor(audience);
   const isWanted = (n: number): boolean =>
     state === 'dismissed'
       ? REVIEWS[columns.review[n] ?? 0] === state
@@ -96,9 +100,9 @@ function answered(needs: Needs, atoms: readonly Atom[], review: Review): Answer<
 
 export const SUGGESTION_HANDLERS: Handlers<'suggestion list' | 'suggestion accept' | 'suggestion dismiss', Needs> = {
   'suggestion list': {
-    run(needs, { input, audience }) {
+    async run(needs, { input, audience }) {
       const { gate, memory } = needs;
-      const all = listed(needs, audience, input);
+      const all = await listed(needs, audience, input);
       const page = all.slice(0, input.limit ?? 20);
       const { ref, rows } = say(gate, audience, {
         verb: 'suggestion list',

@@ -285,3 +285,17 @@ t.test('an expired request loses its buttons, and says so in plain words', async
   t.same(await page.getByRole('button', { name: /Approve|Decline/ }).count(), 0);
   t.same(faults, []);
 });
+
+t.test('Home shows a backfill for as long as it lasts', async (t) => {
+  const { labelling } = dory.services;
+  labelling.wake = () => {};
+  const lines = Array.from({ length: 300 }, (_, at) => `Shard ${at} has moved to its new host.`);
+  await dory.import(lines, '--domain work --no-wait');
+  await page.keyboard.press('Escape');
+  await visit('Home');
+  await sees('0% done');
+  t.equal(await page.getByRole('progressbar', { name: 'History read' }).count(), 1);
+  delete labelling.wake;
+  labelling.wake();
+  await gone('Reading your history');
+});

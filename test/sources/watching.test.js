@@ -88,11 +88,12 @@ t.test('a folder is watched that was gone when its rule went', async (t) => {
 
 t.test('a new repository, and an ignore file above a source, are noticed', async (t) => {
   const git = (cwd, ...args) =>
-    execFileSync('git', ['-c', 'user.name=Sam', '-c', 'user.email=sam@example.com', ...args], {
+    execFileSync('git', ['-c', 'user.name=Sam', ...args], {
       cwd: s.path(cwd),
       env: s.env,
     });
   git('notes/ops', 'init', '--quiet');
+  git('notes/ops', 'config', 'user.email', 'sam@example.com');
   git('notes/ops', 'commit', '--allow-empty', '-m', 'Move the rota to a weekly handover on Tuesdays');
   note('ops/alerts.md', 'alerts');
   t.ok(await comes('weekly handover'));
