@@ -18,6 +18,8 @@ const FEWEST_ATOMS = 200;
 /** The speed is that of the last minute, and is not told before there are some seconds of it. */
 const SPEED_MS = { least: 2000, most: MINUTE };
 const POWER_MS = 30_000;
+/** A round of labelling is over by then, unless labelling has stopped. */
+const ROUND_MS = 10_000;
 
 function dashed(path: string): string {
   return path.replace(/[^a-z\d]+/gi, '-').replace(/^-/, '');
@@ -37,6 +39,8 @@ export class Backfill {
   readonly #clock: Clock;
   #current: Audience | undefined;
   #power = { onBattery: false, at: -Infinity };
+  /** Set while the last week is being labelled: when it begins, and when the round was chosen. */
+  #week: { from: number; chosenAt: number } | undefined;
   #done = { atoms: 0, bytes: 0, read: 0 };
   /** How many atoms had been labelled at each of the last moments. */
   #samples: { at: number; atoms: number }[] = [];
@@ -77,7 +81,15 @@ export class Backfill {
       const rank = (at > live ? 4 * STEP : 0) + precedence(at, newest, isCurrent(place[n] as number));
       if (rank > best.floor) best.offer(n, rank);
     }
+    const isOnWeek = best.floor >= 2 * STEP;
+    this.#week = isOnWeek ? { from: newest - RECENT, chosenAt: performance.now() } : undefined;
     return [...new Set(best.atoms().map((n) => conversation[n] as number))];
+  }
+
+  /** Whether reading this transcript now would only take the cores from the last week's labelling. */
+  canWait({ modified }: Pick<ListedFile, 'modified'>): boolean {
+    const week = this.#week;
+    return week !== undefined && modified < week.from && performance.now() - week.chosenAt < ROUND_MS;
   }
 
   async easesOff(): Promise<boolean> {
@@ -102,6 +114,7 @@ export class Backfill {
   noteFinished(): void {
     this.#done = { atoms: 0, bytes: 0, read: 0 };
     this.#samples = [];
+    this.#week = undefined;
   }
 
   /** The files that wait are taken to hold as many atoms for their size as those that have been read. */

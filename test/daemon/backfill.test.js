@@ -35,6 +35,10 @@ t.test('the current project and the newest conversations come first, with their 
     ['blog', '2026-05-22', 60],
   ]);
   t.match((await s.ask('status', { cwd: s.path('shop') })).backfill, { percent: 0, seconds_left: null });
+  const { backfill } = s.services;
+  const canWait = () => ['2026-01-10', '2026-05-21'].map((day) => backfill.canWait({ modified: Date.parse(day) }));
+  backfill.nextConversations(96);
+  t.same(canWait(), [true, false], 'an old transcript is not read meanwhile');
   const { atoms, transitions } = s.services.memory;
   const { relabel } = transitions;
   const order = [];
@@ -47,6 +51,7 @@ t.test('the current project and the newest conversations come first, with their 
   await s.idle();
   t.same(order, ['shop-2026-05-20', 'blog-2026-05-22', 'shop-2026-01-10', 'shop-2025-08-01', 'blog-2026-03-01']);
   t.equal((await s.ask('status')).backfill, null);
+  t.same(canWait(), [false, false]);
 
   const files = [`${s.path('blog')}`, s.path('shop')].map((root) => ({
     path: `/transcripts/${root.replace(/\W/g, '-')}/1.jsonl`,

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Problem } from '../../contract/answers/sources.ts';
 import { isConnectable } from '../../contract/source-kinds.ts';
 import type { Source } from '../../memory/sources.ts';
@@ -53,6 +53,7 @@ interface Open {
 
 /** Of a scan's changed files, so many of the newest go before every backlog. */
 const LIVE = 2;
+const PUT_OFF_MS = 50;
 const NOT_STORED: Problem = { line: null, cause: 'failed', message: 'What was read could not be stored.' };
 
 /** Scans sources and reads their files, one step at a time. */
@@ -123,12 +124,18 @@ export class ReadingQueue {
         const [scan] = this.#scans.keys();
         const due = scan ? undefined : this.due.next();
         if (!scan && !due) break;
-        await this.#work(scan ?? (due as Due).source, due);
+        if (due && this.#canWait(due)) await setTimeout(PUT_OFF_MS);
+        else await this.#work(scan ?? (due as Due).source, due);
         this.#parts.progress.notify();
       }
       this.#running = undefined;
       this.#parts.progress.notify();
     });
+  }
+
+  #canWait(due: Due): boolean {
+    const { backfill, labelling, memory } = this.#parts;
+    return backfill.canWait(due) && !labelling.idle && isConnectable(memory.sources.get(due.source).kind);
   }
 
   async #work(id: string, due: Due | undefined): Promise<void> {
