@@ -36,7 +36,12 @@ export class Reverts {
   async #set(run: Run, reverted: boolean): Promise<void> {
     const atomsOfRun = (): number[] => this.#store.sql<number>(IN_RUN).pluck().all({ run: run.n });
     const noted = reverted ? atomsOfRun() : [];
-    await new Pace(100, 5000).each(noted, (some) => this.#store.writeUnsynced((tx) => this.#note(tx, run.n, some)));
+    const passages: string[] = [];
+    await new Pace(100, 5000).each(noted, (some) => passages.push(...this.#passagesOf(run.n, some)));
+    // In order, each slice writes a few pages and not a part of every one.
+    await new Pace(100, 5000).each(passages.sort(), (some) =>
+      this.#store.writeUnsynced((tx) => this.#note(tx, run.n, some)),
+    );
     this.#store.write((tx) => {
       const [atoms, last] = [atomsOfRun(), noted.reduce((highest, n) => Math.max(highest, n), 0)];
       tx.sql('UPDATE runs SET reverted = ?, open = 0 WHERE n = ?').run(Number(reverted), run.n);
@@ -44,17 +49,29 @@ export class Reverts {
         this.#note(
           tx,
           run.n,
-          atoms.filter((n) => n > last),
+          this.#passagesOf(
+            run.n,
+            atoms.filter((n) => n > last),
+          ),
         );
       else tx.sql('DELETE FROM reverted_passages WHERE run = ?').run(run.n);
       this.#transitions.retireAll(tx, atoms, REVERTED, reverted);
     });
   }
 
-  #note(tx: Transaction, run: number, atoms: readonly number[]): void {
+  #passagesOf(run: number, atoms: readonly number[]): string[] {
     const chosen = 'FROM passages WHERE atom IN (SELECT value FROM json_each(:atoms))';
-    tx.sql(`INSERT OR IGNORE INTO reverted_passages SELECT origin, :run ${chosen}
-      UNION SELECT statement, :run ${chosen} AND ${READ_A_FOLDER}`).run({ run, atoms: JSON.stringify(atoms) });
+    return this.#store
+      .sql<string>(`SELECT origin ${chosen} UNION ALL SELECT statement ${chosen} AND ${READ_A_FOLDER}`)
+      .pluck()
+      .all({ run, atoms: JSON.stringify(atoms) });
+  }
+
+  #note(tx: Transaction, run: number, passages: readonly string[]): void {
+    tx.sql('INSERT OR IGNORE INTO reverted_passages SELECT value, ? FROM json_each(?)').run(
+      run,
+      JSON.stringify(passages),
+    );
   }
 
   /** An edited passage of a reverted run is that run's too. */
