@@ -11,7 +11,7 @@ const AFTER_START_MS = 1000;
 /** Lets a waiting request in between two steps. */
 const PAUSE_MS = 5;
 /** With fewer, the first capsule is quick enough. */
-const MANY_ATOMS = 10_000;
+const MANY_ATOMS = 1000;
 
 /** It names a date, as any prompt with a digit in it may. */
 const PROMPT = 'Why did the build fail on 3 May?';

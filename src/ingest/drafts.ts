@@ -27,8 +27,8 @@ export interface DraftPassage extends Passage, Voice {
 export interface Draft extends Omit<Message, 'text' | 'parts' | 'form' | 'kind' | 'contained' | 'labels' | 'identity'> {
   passages: DraftPassage[];
   inherited: number;
-  /** Shared by the pieces of a long message: its first atom, and how far it has been stored. */
-  whole?: { message: number | null; parts: number; piecesLeft: number };
+  /** Shared by the pieces of a long message: its first atom, and the position of the passage in hand. */
+  whole?: { message: number | null; part: number; piecesLeft: number };
 }
 
 /** A text as it may be stored. */

@@ -98,10 +98,10 @@ export class Intake {
     const { ref, place: path } = draft;
     const around = draft.inherited | (draft.title ? corrections.labelsFor(draft.title) : 0);
     const title = forgotten.leftOfName(draft.title);
-    const whole = draft.whole ?? { message: null, parts: 0 };
+    const whole = draft.whole ?? { message: null, part: -1 };
     let conversation: number | undefined;
     for (const drafted of draft.passages) {
-      whole.parts++;
+      whole.part++;
       const { origin, role } = drafted;
       const seen = role === 'person' ? undefined : shown;
       const inherited = around | (seen?.labels ?? 0);
@@ -138,9 +138,9 @@ export class Intake {
       } else {
         conversation ??= transitions.conversation(tx, source.id, draft.conversation);
         const begun = draft.whole?.message === null && labelQueue.heldIn(file ?? 0, conversation);
-        if (begun) Object.assign(whole, { message: begun.message, parts: begun.part + 2 });
+        if (begun) Object.assign(whole, { message: begun.message, part: begun.part + 1 });
         n = transitions.add(tx, {
-          ...{ ...passage, part: whole.parts - 1, message: whole.message, conversation, file, domain, place },
+          ...{ ...passage, part: whole.part, message: whole.message, conversation, file, domain, place },
           saidAt: ancestry?.saidAt ?? draft.at,
           inherited: inherited | corrections.labelsFor(drafted.text),
           uncut: isWhole ? undefined : `${draft.title ?? ''}\n${drafted.text}`,

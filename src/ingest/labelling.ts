@@ -30,7 +30,7 @@ interface Parts {
 const ROUND = 96;
 /** A live turn is a few atoms, which are done before the backfill's process could have started. */
 const LIVE = 8;
-/** On battery a round is short, and is followed by a rest of twice its length. A machine may sleep through a round, so the rest has a limit. */
+/** On battery a round is short, and is followed by a rest of twice its length, with a limit in case the machine slept. */
 const ON_BATTERY = { round: 24, rest: 2, longestRestMs: 3000 };
 const RETRY_MS = 5000;
 

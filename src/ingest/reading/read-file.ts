@@ -65,7 +65,7 @@ const ALL_ERASED: Problem = {
 function piecesOf(draft: Draft, source: Source): Draft[] {
   const { passages, revises, role } = draft;
   if (passages.length <= PIECE || revises || (role === 'assistant' && isConnectable(source.kind))) return [draft];
-  const whole = { message: null, parts: 0, piecesLeft: Math.ceil(passages.length / PIECE) };
+  const whole = { message: null, part: -1, piecesLeft: Math.ceil(passages.length / PIECE) };
   return Array.from({ length: whole.piecesLeft }, (_, at) => ({
     ...draft,
     // What any part of a paste quotes protects all of it.
