@@ -1,5 +1,5 @@
-import { constants, getPriority, setPriority } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
+import { lowerPriority } from '../platform/power.ts';
 import { type Model, modelFiles } from './catalogue.ts';
 import { fileIsSound, type ModelFailure, modelPath } from './model-files.ts';
 import type { ModelReply } from './model-process.ts';
@@ -18,9 +18,7 @@ export function serveModel<Request, Answer>(
   load: (setup: ModelSetup) => Promise<Handler<Request, Answer>>,
 ): void {
   const [modelsDir = '', threads, priority] = process.argv.slice(2);
-  // The lowest priority is avoided, since on a busy machine it would all but stop an import that someone is waiting
-  // for.
-  if (priority === 'background') setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  if (priority === 'background') lowerPriority();
   setFlagsFromString('--optimize-for-size');
   // The channel closes however the parent ends, kill -9 included.
   process.on('disconnect', () => process.exit());

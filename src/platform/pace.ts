@@ -1,13 +1,14 @@
 // Long work shares one thread with requests. It runs in slices, and waits while an assistant is being answered. The
 // state is the module's, since the thread is the process's.
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Changes } from './changes.ts';
 
 /** Longer slices spend less on commits. They are short while questions are coming, since each waits for one. */
 const SLICE_MS = { asked: 5, quiet: 30 };
 const QUIET_MS = 2000;
-/** A stream of questions must not stop the work altogether. */
-const LONGEST_WAIT_MS = 60;
+const REST_MS = 10;
+/** This outlasts a hook's patience. A stream of questions must not stop the work altogether. */
+const LONGEST_WAIT_MS = 200;
 
 const answered = new Changes();
 let underWay = 0;
@@ -38,6 +39,8 @@ function sliceMs(): number {
 export async function giveWay(): Promise<void> {
   await setImmediate();
   await setImmediate();
+  // The next hook is a process that has yet to start, and needs a core for that.
+  if (!isQuiet()) await setTimeout(REST_MS);
   if (underWay === 0) return;
   await answered.until(() => underWay === 0, { ms: LONGEST_WAIT_MS });
   await setImmediate();

@@ -1,6 +1,6 @@
 // How much of the machine background work may take.
 import { readdirSync, readFileSync } from 'node:fs';
-import { availableParallelism, loadavg } from 'node:os';
+import { availableParallelism, constants, getPriority, loadavg, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { printed } from './resources.ts';
 
@@ -11,6 +11,11 @@ const MOST_THREADS = 4;
 /** One core is left for requests, and those that other programs keep busy are left to them. */
 export function freeCores(cores: number = availableParallelism(), load: number = loadavg()[0] ?? 0): number {
   return Math.max(1, Math.min(MOST_THREADS, cores - Math.max(1, Math.round(load))));
+}
+
+/** The lowest priority is avoided, since on a busy machine it would all but stop an import that someone is waiting for. */
+export function lowerPriority(): void {
+  setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 }
 
 /** Whether Linux shows a battery of the machine's own as draining. A mouse's has the scope `Device`. */

@@ -154,8 +154,9 @@ export class Store {
       );
     }
     // WAL lowers `synchronous` unless it is set on every open. On macOS a plain fsync leaves a commit in the disk's cache.
+    // A checkpoint holds the request thread, for about 100 ms at SQLite's usual 1,000 pages.
     this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
-      PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8000;`);
+      PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 300;`);
     migrations.slice(format).forEach((migration, done) => {
       this.write(() => this.#db.exec(`${migration}; PRAGMA user_version = ${format + done + 1}`));
     });

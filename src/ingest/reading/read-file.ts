@@ -50,7 +50,8 @@ export interface FileJob {
 }
 
 /** A message of more passages than this is stored in pieces. */
-const PIECE = 32;
+const LONGEST_WHOLE = 32;
+const PIECE = 8;
 
 const ALL_ERASED: Problem = {
   line: null,
@@ -64,7 +65,8 @@ const ALL_ERASED: Problem = {
  */
 function piecesOf(draft: Draft, source: Source): Draft[] {
   const { passages, revises, role } = draft;
-  if (passages.length <= PIECE || revises || (role === 'assistant' && isConnectable(source.kind))) return [draft];
+  if (passages.length <= LONGEST_WHOLE || revises || (role === 'assistant' && isConnectable(source.kind)))
+    return [draft];
   const whole = { message: null, part: -1, piecesLeft: Math.ceil(passages.length / PIECE) };
   return Array.from({ length: whole.piecesLeft }, (_, at) => ({
     ...draft,

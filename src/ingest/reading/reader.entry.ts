@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import { isRecord } from '../../contract/records.ts';
 import { isConnectable } from '../../contract/source-kinds.ts';
+import { lowerPriority } from '../../platform/power.ts';
 import { Scope } from '../../platform/scope.ts';
 import type { Listing } from '../../sources/listing.ts';
 import { problemOf, type Step } from '../../sources/message.ts';
@@ -9,6 +10,9 @@ import { READERS } from '../../sources/readers.ts';
 import { scrubUncut } from '../../text/secrets/scrub.ts';
 import { type Contexts, type Draft, Drafter } from '../drafts.ts';
 import type { FolderToList, ReaderReply, ReaderTask, SourceFile } from './reader-thread.ts';
+
+// On Linux a priority is a thread's own. Elsewhere this would lower the whole daemon.
+if (process.platform === 'linux') lowerPriority();
 
 const open = new Map<number, AsyncGenerator<Step<Draft>>>();
 
