@@ -79,7 +79,13 @@ export class Embedder {
           count(-1);
           this.#handOut();
         };
-        resolve(process.ask(text).then(copied).finally(done));
+        const embedding = process.ask(text).then(copied);
+        // Whoever waits for the rest gives up at the first failure.
+        const failRest = (): void => {
+          for (const waiting of this.#backlog.splice(0)) waiting.resolve(embedding);
+        };
+        embedding.catch(failRest).then(done);
+        resolve(embedding);
       }
     }
   }

@@ -25,10 +25,10 @@ t.test('an atom is said again only when every cause of its retirement is gone', 
   const n = await added('The exporter runs at noon.');
   store.write((tx) => {
     for (const cause of [SEVERED, REVERTED]) transitions.retire(tx, n, cause);
-    transitions.reinstate(tx, n, SEVERED);
+    transitions.reinstate(tx, n);
   });
   t.same(await found('exporter'), []);
-  store.write((tx) => transitions.reinstate(tx, n, REVERTED));
+  store.write((tx) => transitions.retireAll(tx, [n], REVERTED, false));
   t.same(await found('exporter'), ['The exporter runs at noon.']);
 });
 
