@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { isQuiet } from '../platform/pace.ts';
 import { freeCores } from '../platform/power.ts';
+import { Turns } from '../platform/turns.ts';
 import { EMBEDDING_MODEL } from './catalogue.ts';
 import { ModelProcess } from './model-process.ts';
 
@@ -29,7 +30,7 @@ export class Embedder {
   readonly #passages: ModelProcess<string, Embedding>;
   readonly #backlog: { text: string; resolve(embedding: Promise<Embedding>): void }[] = [];
   readonly #inFlight = new Map<ModelProcess<string, Embedding>, number>();
-  #lastUrgent: Promise<unknown> = Promise.resolve();
+  readonly #urgent = new Turns();
 
   constructor(modelsDir: string) {
     const shared = { entry: 'embedder' as const, model: EMBEDDING_MODEL, modelsDir };
@@ -49,9 +50,7 @@ export class Embedder {
 
   /** Reads a passage in the process of questions. They go one at a time, so that a question waits for one at most. */
   embedUrgently(text: string): Promise<Embedding> {
-    const embedding = this.#lastUrgent.then(() => this.#questions.ask(text)).then(copied);
-    this.#lastUrgent = embedding.catch(() => {});
-    return embedding;
+    return this.#urgent.take(() => this.#questions.ask(text).then(copied));
   }
 
   embedPassage(text: string): Promise<Embedding> {
