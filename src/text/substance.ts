@@ -6,6 +6,15 @@ import { indexTerms } from './terms.ts';
 
 const FILLER =
   /\b(?:hi|hey|hello|[hu]m+|[aeo]h+|sorry|good (?:morning|evening|afternoon)|thanks?|thank you|ok(?:ay)?|yes|yeah|yep|sure|please|great|perfect|good|nice|cool|continue|proceed|go (?:on|ahead)|carry on|keep going|try again|looks|sounds|lgtm)\b/gi;
+/** What shows that a text is about git or a pull request, and not about a program's own addresses or comments. */
+const VERSION_CONTROL = new RegExp(
+  `\\b(?:${[
+    'git|commit|committed|push|rebase?|[PM]R|pull request|merge conflict|review (?:comment|thread|feedback)',
+    '(?:merge?|pull|fetch|branch)(?:e?s|ed)?(?: \\w+){0,3} (?:main|master|origin|parent|branch)',
+    '(?:main|master|parent) branch',
+  ].join('|')})(?:e?s|ed)?\\b`,
+  'i',
+);
 const HOUSEKEEPING =
   /\b(?:commit|committed|push|pull|fetch|merge?|rebase?|conflict|branch|origin|main|master|parent|draft|open|PR|MR|review|comment|thread|feedback|respond|reply|replied|address|ready|remaining|done|complete|successfully|summary)(?:e?s|ed)?\b/gi;
 /** Links, ids and branch names have many terms, and say little to someone who does not know them. */
@@ -41,9 +50,17 @@ export function saysSomething(prompt: string): boolean {
   return termsBeyondFiller(prompt) >= 2;
 }
 
+/** Each of these words also names things in programs, so one alone, as in "push notifications", is no chore. */
+function choresIn(text: string): number {
+  const plain = text.replace(OPAQUE, ' ');
+  const count = VERSION_CONTROL.test(plain) ? (plain.match(HOUSEKEEPING)?.length ?? 0) : 0;
+  return count > 1 ? count : 0;
+}
+
 /** The terms of a text that tell one piece of work from another. */
 export function termsOfWork(text: string): string[] {
-  return indexTerms([GAP_OF_LINES, OPAQUE, HOUSEKEEPING, FILLER].reduce((rest, each) => rest.replace(each, ' '), text));
+  const leftOut = [GAP_OF_LINES, OPAQUE, ...(choresIn(text) > 0 ? [HOUSEKEEPING] : []), FILLER];
+  return indexTerms(leftOut.reduce((rest, each) => rest.replace(each, ' '), text));
 }
 
 /**
@@ -51,8 +68,8 @@ export function termsOfWork(text: string): string[] {
  * something needs more words of its own, and so does one that lists many chores.
  */
 export function namesWork(prompt: string): boolean {
-  const chores = prompt.replace(OPAQUE, ' ').match(HOUSEKEEPING)?.length ?? 0;
-  return termsOfWork(prompt).length >= Math.max(FEWEST_TERMS * (POINTS_BACK.test(prompt) ? 2 : 1), 3 * chores - 2);
+  const fewest = Math.max(FEWEST_TERMS * (POINTS_BACK.test(prompt) ? 2 : 1), 3 * choresIn(prompt) - 2);
+  return termsOfWork(prompt).length >= fewest;
 }
 
 /** Whether a reply opens as an answer does, and so means little without its question. */

@@ -165,6 +165,19 @@ t.test('a stopping point is the last piece of work, told so that a stranger can 
   t.match(described, { length: 2, ...[SEARCH, /^Committed .*misspelt/s] }, 'a full message stands in for the reply');
 });
 
+t.test('the words of git and of reviews name work where they are not about those', async (t) => {
+  const reply = 'The checkout screen now saves each field as the customer types, and the three new tests pass.';
+  for (const prompt of [
+    'Fix the address form',
+    'Add a comment field to the review summary page',
+    'Add push notifications',
+    'Make the main thread respond while a draft is open',
+  ])
+    t.same(await pointAfter({ prompt }, { edit: 'form.ts' }, { reply }), [prompt, reply], prompt);
+  for (const prompt of ['Fix the review comments and reply to each thread', 'Fix it up from the parent branch a/b-c'])
+    t.same(await pointAfter({ prompt }, { edit: 'form.ts' }, { reply }), [reply], prompt);
+});
+
 t.test('an inferred task ends with a commit, a closing reply, moving on or age', async (t) => {
   const others = [
     'Why is the staging deploy so slow?',
