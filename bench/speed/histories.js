@@ -1,13 +1,14 @@
-// What a real history costs to read, and how soon a long one is of use.
+// What a real history costs to read, how soon a long one is of use, and what the first release's store costs to open.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { MODELS, ROOT, Scratch } from '../../test/support/scratch.js';
 import { readHistories, startOf, writeHistory } from '../histories/sets.js';
-import { cpuSeconds } from './measures.js';
-import { under, using } from './running.js';
+import { cpuSeconds, timed } from './measures.js';
+import { ATOMS, under, using } from './running.js';
+import { sentencesIn } from './texts.js';
 
 const FIRST_RELEASE = 'b17ad4c';
 const DAY = 86_400_000;
@@ -51,6 +52,31 @@ export async function history(_texts, data) {
     [`Reading ${first.name} now, ${now.atoms} atoms`, now.seconds, 'CPU s'],
     ['The one over the other', now.seconds / then.seconds, 'times', under(0.25)],
   ];
+}
+
+/** Opens a store that the first release wrote, without a model, while conversations keep starting. */
+export async function upgrade({ messages }) {
+  return using((await firstRelease()).Scratch.onboarded(null), async (then) => {
+    await then.import(sentencesIn(messages, ATOMS), '--domain work --no-wait');
+    await then.idle(3600);
+    await then.ask(['task', 'start', 'Move the checkout to the new payments API']);
+    await then.stop();
+    return using(new Scratch(), async (s) => {
+      cpSync(then.doryHome, s.doryHome, { recursive: true });
+      const began = performance.now();
+      const startMs = await timed(() => s.ask('daemon start'));
+      const input = JSON.stringify({ hook_event_name: 'SessionStart', cwd: s.home, session_id: 'first' });
+      const opening = async () => (await s.dory('hook --assistant claude-code', { input })).stdout;
+      let longest = 0;
+      do longest = Math.max(longest, await timed(() => s.raw({ verb: 'daemon status' })));
+      while ((await opening()).includes('did not load'));
+      return [
+        [`A store of ${FIRST_RELEASE} with ${ATOMS} atoms is migrated and listening after`, startMs / 1000, 's'],
+        ['Its first opening capsule comes after', (performance.now() - began) / 1000, 's'],
+        ['The longest that a request waited for the thread in between', longest, 'ms'],
+      ];
+    });
+  });
 }
 
 /** The history, again and again back over a year, so that its last conversation ended an hour ago. */

@@ -6,7 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
-import { history, year } from './histories.js';
+import { history, upgrade, year } from './histories.js';
 import { jobs } from './jobs.js';
 import { cpuSeconds, median, percentile, residentMegabytes, timed, timeEach } from './measures.js';
 import { pageTimes } from './page.js';
@@ -144,4 +144,4 @@ function page(texts) {
   });
 }
 
-export const ROWS = { page, recall, jobs, million, history, backfill, year, first, cli, idle };
+export const ROWS = { page, recall, jobs, million, history, upgrade, backfill, year, first, cli, idle };

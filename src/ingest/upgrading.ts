@@ -7,7 +7,7 @@ import type { Gate } from '../gate/gate.ts';
 import { ERASING } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Log } from '../platform/log.ts';
-import { eachPaced } from '../platform/pace.ts';
+import { eachPaced, Pace } from '../platform/pace.ts';
 import { stampOf } from '../sources/listing.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { NAME_COVER_VERSION } from '../text/name-forms.ts';
@@ -54,6 +54,7 @@ export class Upgrading {
       store.setting(SCRUBBED_BY) !== SCRUBBER_VERSION ||
       store.setting(COVERED_BY) !== NAME_COVER_VERSION ||
       store.setting(IMPORTS_DUE) !== undefined ||
+      memory.sightings.quotations.isBehind ||
       memory.mends.nextToJudge() !== undefined;
   }
 
@@ -85,7 +86,14 @@ export class Upgrading {
   }
 
   async #upgrade(): Promise<void> {
-    const { store, gate, log } = this.#parts;
+    const { store, memory, gate, log } = this.#parts;
+    const { quotations } = memory.sightings;
+    if (quotations.isBehind)
+      await new Pace(20, 2000).each([...quotations.catchUp()], (writes) =>
+        this.#write((tx) => {
+          for (const write of writes) write(tx);
+        }),
+      );
     if (store.setting(COVERED_BY) !== NAME_COVER_VERSION) {
       await this.#inSlices(gate.rules.coverAgain());
       store.write(() => store.setSetting(COVERED_BY, NAME_COVER_VERSION));
@@ -127,10 +135,12 @@ export class Upgrading {
 
   /** Each step of `work` yields what it has to write, if anything. */
   async #inSlices(work: Iterable<((tx: Transaction) => void) | undefined>): Promise<void> {
-    await eachPaced(work, (write) => {
-      if (this.#stopped) throw new DoryError('DAEMON_NOT_READY', 'doryd is stopping.');
-      if (write) this.#parts.store.writeUnsynced(write);
-    });
+    await eachPaced(work, (write) => this.#write(write));
+  }
+
+  #write(write: ((tx: Transaction) => void) | undefined): void {
+    if (this.#stopped) throw new DoryError('DAEMON_NOT_READY', 'doryd is stopping.');
+    if (write) this.#parts.store.writeUnsynced(write);
   }
 
   *#scrubAtoms(changed: Map<string, string>): Generator<((tx: Transaction) => void) | undefined> {

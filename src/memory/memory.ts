@@ -68,7 +68,6 @@ export function openMemory(store: Store, clock: Clock): Memory {
   const runs = new Runs(store, clock);
   const transitions = new Transitions({ atoms, mentions, places, derivations, runs });
   const sightings = new Sightings(store, { folders, places, transitions });
-  sightings.quotations.catchUp();
   return {
     ...{ sources, folders, places, atoms, transitions, derivations, runs, sightings, mentions, vectors, supersession },
     files: new Files(store),

@@ -87,22 +87,22 @@ export class Quotations implements Follower {
       );
   }
 
-  /** Takes in the documents and replies of a store from before phrases were kept.  */
-  catchUp(): void {
-    if (!this.#store.setting(BACKLOG)) return;
-    this.#store.write((tx) => {
-      const replies = tx.sql<{
-        n: number;
-        file: number;
-      }>(`SELECT a.n, file FROM atoms a CROSS JOIN places p ON p.n = place
-        CROSS JOIN sources s ON s.id = p.source
-        WHERE role = ? AND file IN (SELECT n FROM files) AND s.kind IN (SELECT value FROM json_each(?)) ORDER BY a.n`);
-      const text = tx.sql<string>('SELECT text FROM passages WHERE atom = ?').pluck();
-      for (const { n, file } of replies.all(ROLES.indexOf('assistant'), JSON.stringify(CONNECTABLE)))
-        this.note(tx, file, samplePhrases(text.get(n) ?? ''), null, n - 1);
-      for (const n of tx.sql<number>(`SELECT a.n FROM ${DOCUMENTS}`).pluck().all()) this.added(tx, n);
-      this.#store.dropSetting(BACKLOG);
-    });
+  /** Whether the store is from before phrases were kept. Nothing may be said until `catchUp` is through. */
+  get isBehind(): boolean {
+    return this.#store.setting(BACKLOG) !== undefined;
+  }
+
+  /** Takes in the replies and documents of such a store, and yields what is to be written. */
+  *catchUp(): Generator<(tx: Transaction) => void> {
+    const store = this.#store;
+    const replies = store.sql<{ n: number; file: number }>(`SELECT a.n, file FROM atoms a
+      CROSS JOIN places p ON p.n = place CROSS JOIN sources s ON s.id = p.source
+      WHERE role = ? AND file IN (SELECT n FROM files) AND s.kind IN (SELECT value FROM json_each(?)) ORDER BY a.n`);
+    const text = store.sql<string>('SELECT text FROM passages WHERE atom = ?').pluck();
+    for (const { n, file } of replies.all(ROLES.indexOf('assistant'), JSON.stringify(CONNECTABLE)))
+      yield (tx) => this.note(tx, file, samplePhrases(text.get(n) ?? ''), null, n - 1);
+    for (const n of store.sql<number>(`SELECT a.n FROM ${DOCUMENTS}`).pluck().all()) yield (tx) => this.added(tx, n);
+    yield () => store.dropSetting(BACKLOG);
   }
 
   /** A document's phrases as JSON, and nothing for any other atom. */

@@ -149,6 +149,30 @@ t.test(
   },
 );
 
+t.test('a long reply is stored in pieces too, all of it, and each as closely as what its tools saw', async (t) => {
+  const s = await Hosted.onboarded(t);
+  s.write('Journal/may.md', 'A quiet week.\n');
+  await s.person('source add-root Journal');
+  const lines = Array.from({ length: 900 }, (_, at) => `Step ${at} of the rollout moves shard ${at} to its new host.`);
+  const steps = [{ prompt: 'Plan the rollout.' }, { edit: '../Journal/may.md' }, { reply: lines.join(' ') }];
+  holdWork(s, { id: 'long', cwd: s.path('shop') }, steps);
+  const { intake, memory } = s.services;
+  const { keep } = intake;
+  intake.keep = (tx, drafts, provenance) => {
+    if (drafts[0].whole) memory.sources.save({ ...provenance.source, state: 'paused' });
+    return keep.call(intake, tx, drafts, provenance);
+  };
+  const { source_id } = await s.person('source connect --kind claude-code --domain work');
+  await s.idle();
+  await s.restart();
+  const reply = async () => (await s.revealed()).flatMap(({ text }) => (text.startsWith('Step') ? text : []));
+  t.ok((await reply()).join(' ').length < lines.join(' ').length, 'it was cut short');
+  await s.person(`source resume ${source_id}`);
+  await s.idle();
+  t.equal((await reply()).join(' '), lines.join(' '));
+  t.same(await s.listed(), ['Plan the rollout.']);
+});
+
 t.test('paced work does every item once, and goes on under a request that never ends', async (t) => {
   let answer;
   const request = ahead(() => new Promise((resolve) => (answer = resolve)));

@@ -59,19 +59,15 @@ const ALL_ERASED: Problem = {
   message: 'All that it says was erased with `dory forget`, and stays out.',
 };
 
-/**
- * A transcript's reply stays whole, since a reading that was cut short would take its first piece for all of it. So
- * does a revision, which replaces what it lacks.
- */
+/** A revision stays whole, since it replaces what it lacks. */
 function piecesOf(draft: Draft, source: Source): Draft[] {
-  const { passages, revises, role } = draft;
-  if (passages.length <= LONGEST_WHOLE || revises || (role === 'assistant' && isConnectable(source.kind)))
-    return [draft];
+  const { passages, revises, shown } = draft;
+  if (passages.length <= LONGEST_WHOLE || revises) return [draft];
   const whole = { message: null, part: -1, piecesLeft: Math.ceil(passages.length / PIECE) };
   return Array.from({ length: whole.piecesLeft }, (_, at) => ({
     ...draft,
     // What any part of a paste quotes protects all of it.
-    ...(at === 0 && isConnectable(source.kind) && { shown: shownWith(draft) }),
+    shown: at === 0 && isConnectable(source.kind) ? shownWith(draft) : shown && { ...shown, paths: [], phrases: [] },
     passages: passages.slice(at * PIECE, (at + 1) * PIECE),
     whole,
   }));
