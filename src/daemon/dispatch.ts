@@ -6,6 +6,7 @@ import { keepsOwnWords, refuseInShell } from '../contract/shell-powers.ts';
 import { type DaemonVerb, effectOf, type Input, VERBS } from '../contract/verb-table.ts';
 import type { Caller, Envelope, Reply } from '../contract/wire.ts';
 import { audienceOf, thePerson } from '../gate/audience.ts';
+import type { Backfill } from '../ingest/backfill.ts';
 import { MINUTE } from '../platform/clock.ts';
 import type { ClockWatch } from '../platform/clock-watch.ts';
 import { diskSpace } from '../platform/disk.ts';
@@ -24,6 +25,8 @@ export interface Dispatching extends Approving {
   clockWatch: ClockWatch;
   /** These are kept apart from the page's, so that neither kind of login works in the other's place. */
   shellLogins: Logins;
+  /** It is absent while the store is shut. */
+  backfill?: Pick<Backfill, 'noteCaller'>;
 }
 
 /** No caller on the socket can claim these routes, which each take a login that the person approved. */
@@ -53,6 +56,7 @@ async function dispatch(parts: Dispatching, request: CheckedRequest, cancel: Abo
 
   const { runner } = parts;
   const call = { input, audience: audienceOf(caller), cancel };
+  parts.backfill?.noteCaller(call.audience);
   const effect = effectOf(verb, input);
   // Logging in was itself an approved reveal.
   if (isLoggedIn(caller) && effect === 'reveal' && VERBS[verb].effect === 'read') {
@@ -78,7 +82,10 @@ async function admitted(parts: Dispatching, request: CheckedRequest, cancel: Abo
   const release = VERBS[request.verb].unlimited ? null : parts.rateLimits.admit(name);
   try {
     const answering = (): Promise<Envelope> => dispatch(parts, request, cancel);
-    const answer = await (URGENT.includes(request.verb) ? ahead(answering) : answering());
+    const isUrgent = URGENT.includes(request.verb);
+    // A job gives way to an urgent request, so a request that waits for a job must not count as one yet.
+    if (isUrgent) await parts.runner.ready?.(request.verb);
+    const answer = await (isUrgent ? ahead(answering) : answering());
     // How long a wait took says nothing about the daemon.
     if (!VERBS[request.verb].waits) parts.traffic.answered(request.verb, performance.now() - began);
     return answer;

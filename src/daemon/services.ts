@@ -239,10 +239,9 @@ export function openServices(basics: Basics, store: Store, key: Buffer): Service
   );
   const services: Services = {
     ...parts,
-    runner: heldBack(runner, (verb, { audience }) => {
-      parts.backfill.noteCaller(audience);
-      return upgrading.isDue && !saysNoMemory(verb) ? upgrading.finishInTime(upgraded()) : undefined;
-    }),
+    runner: heldBack(runner, (verb) =>
+      upgrading.isDue && !saysNoMemory(verb) ? upgrading.finishInTime(upgraded()) : undefined,
+    ),
     start() {
       isWaiting = upgrading.isDue;
       if (isWaiting) upgraded().catch((error: unknown) => log.failure('upgrading failed', error));

@@ -6,6 +6,8 @@ import type { Log } from '../platform/log.ts';
 
 /** The handlers of one state of the daemon, with the parts that they need. It asks no one's leave: the dispatcher does. */
 export interface VerbRunner {
+  /** Resolves once the verb can be answered. It is absent where no verb has to wait. */
+  ready?(verb: DaemonVerb): Promise<void> | undefined;
   propose(verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Proposal | undefined>;
   narrows(verb: DaemonVerb, call: Call<DaemonVerb>): boolean;
   run(verb: DaemonVerb, call: Call<DaemonVerb>): Promise<Envelope>;
@@ -41,14 +43,12 @@ export function verbRunner<Names extends DaemonVerb, Needs extends { log: Log }>
   };
 }
 
-/** A verb for which `until` gives a promise waits for it, and fails with it. */
-export function heldBack(
-  runner: VerbRunner,
-  until: (verb: DaemonVerb, call: Call<DaemonVerb>) => Promise<void> | undefined,
-): VerbRunner {
+/** A verb for which `ready` gives a promise waits for it, and fails with it. */
+export function heldBack(runner: VerbRunner, ready: NonNullable<VerbRunner['ready']>): VerbRunner {
   return {
+    ready,
     narrows: runner.narrows,
-    propose: (verb, call) => until(verb, call)?.then(() => runner.propose(verb, call)) ?? runner.propose(verb, call),
-    run: (verb, call) => until(verb, call)?.then(() => runner.run(verb, call)) ?? runner.run(verb, call),
+    propose: (verb, call) => ready(verb)?.then(() => runner.propose(verb, call)) ?? runner.propose(verb, call),
+    run: (verb, call) => ready(verb)?.then(() => runner.run(verb, call)) ?? runner.run(verb, call),
   };
 }

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { backfillText } from '../../src/contract/gate-words.ts';
 import { READY } from '../../src/memory/atom-columns.ts';
-import { ahead, Pace } from '../../src/platform/pace.ts';
+import { ahead, isQuiet, Pace } from '../../src/platform/pace.ts';
 import { freeCores, isDraining } from '../../src/platform/power.ts';
 import { holdWork } from '../continuity/work.js';
 import { Hosted } from '../support/in-process.js';
@@ -171,6 +171,24 @@ t.test('a long reply is stored in pieces too, all of it, and each as closely as 
   await s.idle();
   t.equal((await reply()).join(' '), lines.join(' '));
   t.same(await s.listed(), ['Plan the rollout.']);
+});
+
+t.test('a question that waits for the check after an update does not slow that check', async (t) => {
+  const s = await Hosted.onboarded(t);
+  const { upgrading } = s.services;
+  let finish;
+  Object.defineProperty(upgrading, 'isDue', { value: true, configurable: true });
+  upgrading.finish = () =>
+    new Promise((resolve) => {
+      finish = resolve;
+    });
+  await eventually(isQuiet);
+  const answer = s.as('cli').ask('recall', { question: 'Where does staging run?' });
+  await eventually(() => finish);
+  t.ok(isQuiet());
+  delete upgrading.isDue;
+  finish();
+  t.same((await answer).lines, []);
 });
 
 t.test('paced work does every item once, and goes on under a request that never ends', async (t) => {
