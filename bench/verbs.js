@@ -17,9 +17,9 @@ const { values, positionals } = parseArgs({
 });
 const texts = readTexts(positionals[0]);
 
-/** These need a Mac, a sandbox, a language model or a release, or only wait, or end the daemon. */
+/** These need a Mac, a sandbox, a language model a release or a second machine, or only wait, or end the daemon. */
 const LEFT_OUT =
-  /^(?:mac |sandbox (?!list)|machine backup (?!status)|wait machine|lane connect|improve|ask|update|uninstall|daemon shutdown|card |keys (?:unlock|protect)|approver (?!status)|approve (?!list)|backup (?:adopt|accept)|recovery reissue|events next|shell|app|model skip|source authorize|network corporate (?!status))/;
+  /^(?:mac |sandbox (?!list)|machine backup (?!status)|wait machine|lane connect|improve|ask|update|uninstall|daemon shutdown|card |keys (?:unlock|protect)|approver (?!status)|approve (?!list)|backup (?:adopt|accept)|recovery reissue|events next|shell|app|model skip|source authorize|sync (?:join|remove)|network corporate (?!status))/;
 /** These take most of the store away, or replace it. */
 const LAST = [
   'source pause',

@@ -6,7 +6,7 @@ import ts from 'typescript';
 
 const LAYERS = [
   ...['cli', 'mcp', 'web'],
-  ...`assistants client daemon handlers confinement transfer custody projections ingest continuity consent gate recall
+  ...`assistants client daemon handlers confinement sync transfer custody projections ingest continuity consent gate recall
     memory sources lanes models text store sandbox platform contract`
     .split(/\s+/)
     .map((name) => `src/${name}`),

@@ -1,4 +1,5 @@
 // Each row measures through the real daemon, and gives [what, figure, unit, target] lines.
+
 import { execFile } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -13,6 +14,7 @@ import { pageTimes } from './page.js';
 import { ATOMS, atLeast, restart, under, using } from './running.js';
 import { searchTime } from './server-memory.js';
 import { homeWith, openHome } from './stores.js';
+import { sync } from './sync.js';
 
 const THREADS = availableParallelism();
 const STARTS = 3;
@@ -144,4 +146,4 @@ function page(texts) {
   });
 }
 
-export const ROWS = { page, recall, jobs, million, history, upgrade, backfill, year, first, cli, idle };
+export const ROWS = { page, recall, jobs, million, history, upgrade, backfill, year, sync, first, cli, idle };

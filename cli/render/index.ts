@@ -27,6 +27,7 @@ import { SETUP_RENDERERS } from './setup.ts';
 import { SHELL_RENDERERS } from './shell.ts';
 import { SOURCE_RENDERERS } from './sources.ts';
 import { SUGGESTION_RENDERERS } from './suggestions.ts';
+import { SYNC_RENDERERS } from './sync.ts';
 
 const RENDERERS: Renderers<Contract> = {
   ...READING_RENDERERS,
@@ -39,6 +40,7 @@ const RENDERERS: Renderers<Contract> = {
   ...SANDBOX_RENDERERS,
   ...MACHINE_BACKUP_RENDERERS,
   ...REMOTE_RENDERERS,
+  ...SYNC_RENDERERS,
   ...APP_RENDERERS,
   ...SHELL_RENDERERS,
   ...CONSENT_RENDERERS,

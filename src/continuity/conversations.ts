@@ -1,7 +1,7 @@
 import type { ConversationRow } from '../contract/answers/conversations.ts';
 import type { AtomRow, Line, Said, Withholding } from '../contract/answers/fields.ts';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
-import { commandText, shellWord } from '../contract/plain-text.ts';
+import { commandText, plainJson, shellWord } from '../contract/plain-text.ts';
 import { isConnectable, traitsOf } from '../contract/source-kinds.ts';
 import type { Answer, Input } from '../contract/verb-table.ts';
 import type { Audience } from '../gate/audience.ts';
@@ -176,11 +176,13 @@ export class Conversations {
     const [gate, audience] = [this.#gate, this.#audience];
     // A client looks for a conversation under the folder in which it began.
     const first = this.find(reference)[0] as number;
-    const { conversation, sourceKind } = gate.memory.atoms.read(first);
+    const { conversation, source, sourceKind } = gate.memory.atoms.read(first);
+    const machine = gate.memory.sources.get(source).options?.machine;
     const id = gate.memory.forgotten.leftOfName(conversation) ?? '';
     const { client, name } = traitsOf(sourceKind);
-    if (!client || !CLIENT_ID.test(id)) {
-      const why = client ? `${name} takes no id of that form` : 'It was imported';
+    if (!client || machine || !CLIENT_ID.test(id)) {
+      const elsewhere = machine && `Its transcript is on ${plainJson(machine)}`;
+      const why = client ? elsewhere || `${name} takes no id of that form` : 'It was imported';
       throw new DoryError('OPERATION_REFUSED', `${why}, so no command resumes this conversation.`, {
         hint: '`dory conversation show` reads it.',
       });

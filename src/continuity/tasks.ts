@@ -59,6 +59,11 @@ export class Tasks implements Follower {
     });
   }
 
+  /** When the latest move was made that came from a command or a note. */
+  get lastToldAt(): number {
+    return this.#all().findLast(({ isInferred }) => !isInferred)?.at ?? 0;
+  }
+
   has({ atom, move, at }: Pick<Move, 'atom' | 'move' | 'at'>): boolean {
     return (
       this.#store.sql('SELECT 1 FROM task_moves WHERE atom = ? AND move = ? AND at = ?').get(atom, move, at) !==

@@ -13,7 +13,7 @@ export const STAGES = {
   assistants: ['launcher', 'config', 'owed', 'recall'],
 } as const;
 
-const UNSTAGED = ['node', 'descriptors', 'mac', 'containers'] as const;
+const UNSTAGED = ['node', 'descriptors', 'mac', 'sync', 'containers'] as const;
 
 export type Check = (typeof STAGES)[keyof typeof STAGES][number] | (typeof UNSTAGED)[number];
 export const CHECKS: readonly Check[] = [...Object.values(STAGES).flat(), ...UNSTAGED];

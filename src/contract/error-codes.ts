@@ -164,6 +164,15 @@ const IMPORT_ERRORS = {
   EXPORT_UNREADABLE: ['refused', 'The export is damaged, cut short or from a newer Dory. Nothing of it was restored.'],
 } as const satisfies ErrorCodes;
 
+const SYNC_ERRORS = {
+  SYNC_OFF: ['refused', 'This machine does not sync, or not yet. `dory sync status` says which.'],
+  SYNC_CODE_REFUSED: [
+    'refused',
+    'The code opens no invitation in that folder. A code admits one machine, within an hour.',
+  ],
+  SYNC_FOLDER_UNUSABLE: ['refused', "The sync folder is missing, closed to this user, or holds another group's files."],
+} as const satisfies ErrorCodes;
+
 const LANE_ERRORS = {
   MODEL_UNAVAILABLE: [
     'refused',
@@ -256,6 +265,7 @@ export const ERROR_CODES = {
   ...CONSENT_ERRORS,
   ...SOURCE_ERRORS,
   ...IMPORT_ERRORS,
+  ...SYNC_ERRORS,
   ...LANE_ERRORS,
   ...SANDBOX_ERRORS,
   ...SETUP_ERRORS,

@@ -29,6 +29,7 @@ import { SETUP_VERBS } from './verbs/setup.ts';
 import { SHELL_VERBS } from './verbs/shell.ts';
 import { SOURCE_VERBS } from './verbs/sources.ts';
 import { SUGGESTION_VERBS } from './verbs/suggestions.ts';
+import { SYNC_VERBS } from './verbs/sync.ts';
 
 /** The sections of help, in order. */
 export const VERB_GROUPS = {
@@ -38,6 +39,7 @@ export const VERB_GROUPS = {
   'Carry work on': { ...CONVERSATION_VERBS, ...CONTINUITY_VERBS, ...SUGGESTION_VERBS },
   'Use a language model': LANE_VERBS,
   'Decide what is said': GATE_VERBS,
+  'Keep machines in step': SYNC_VERBS,
   'Reach memory from elsewhere': REMOTE_VERBS,
   'Confine an agent': { ...SANDBOX_VERBS, ...MACHINE_BACKUP_VERBS },
   Approve: CONSENT_VERBS,

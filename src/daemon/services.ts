@@ -35,6 +35,7 @@ import type { Paths } from '../platform/paths.ts';
 import { Projections } from '../projections/projections.ts';
 import { RecallIndex } from '../recall/recall-index.ts';
 import type { Store } from '../store/store.ts';
+import { Syncing } from '../sync/syncing.ts';
 import { answerFrame, type Dispatching } from './dispatch.ts';
 import { PageServer } from './page-server.ts';
 import type { RateLimits } from './rate-limits.ts';
@@ -86,6 +87,7 @@ export interface Services extends ShutServices {
   reading: Reading;
   watching: Watching;
   backups: Backups;
+  syncing: Syncing;
   network: Network;
   connections: Connections;
   budget: Budget;
@@ -146,15 +148,20 @@ function partsOver(
   const reading = new Reading({ ...core, labelling });
   const standing = new Standing(core);
   const sandboxes = new Sandboxes({ ...core, openEndpoint: (...given) => openEndpoint(...given, vouch) });
-  memory.transitions.follow(index, gate.rules, labelling, standing.tasks, core.intake.succession);
-  return {
+  const jobs = {
     ...{ ...core, labelling, reading, standing },
-    startedAt: clock(),
     projections: new Projections(gate, standing, (error) => log.failure('projection failed', error)),
     erasing: new Erasing({ ...core, standing }),
-    upgrading: new Upgrading(core),
     watching: new Watching(core, reading),
     backups: new Backups(core, key),
+  };
+  const syncing = new Syncing(jobs);
+  // The register is last, since it may have a new atom take another's place.
+  memory.transitions.follow(index, gate.rules, labelling, standing.tasks, core.intake.succession, syncing.register);
+  return {
+    ...{ ...jobs, syncing },
+    startedAt: clock(),
+    upgrading: new Upgrading(core),
     network: new Network(store),
     connections: new Connections(store, clock),
     budget: new Budget(store, clock),
@@ -173,6 +180,7 @@ function startJobs(parts: Parts, closing: AbortSignal): void {
   parts.labelling.review();
   parts.backups.start();
   parts.watching.start();
+  parts.syncing.start();
   rehearse(parts, standing, closing).catch(
     (error: unknown) => closing.aborted || log.failure('rehearsing a capsule failed', error),
   );
@@ -193,18 +201,23 @@ async function stopJobs(parts: Parts, closing: AbortController): Promise<void> {
   closing.abort();
   await parts.upgrading.stop();
   parts.connections.stop();
-  const jobs = [backups, watching, reading, parts.machineBackups, sandboxes, labelling, erasing, models];
+  const jobs = [parts.syncing, backups, watching, reading, parts.machineBackups, sandboxes, labelling, erasing, models];
   await Promise.all([...jobs.map((job) => job.stop()), parts.laneWork.settled()]);
   parts.projections.stop();
   parts.gate.ledger.saveHead();
 }
 
 /** A verb that may have changed what can be said, or that waited for that, returns only once the projections follow. */
-function afterVerb({ projections, progress, backups, upgrading }: Parts, verb: DaemonVerb, effect: Effect): void {
+function afterVerb(
+  { projections, progress, backups, syncing, upgrading }: Parts,
+  verb: DaemonVerb,
+  effect: Effect,
+): void {
   if (upgrading.isDue) return;
   // A refresh can log an event, which would wake the follower of events for ever.
   if (VERBS[verb].effect !== 'read' || (VERBS[verb].waits && verb !== 'events next')) projections.refresh();
   if (effect !== 'read') progress.notify();
+  if (effect !== 'read' && (effect !== 'reveal' || verb === 'sync invite')) syncing.wake();
   if (effect !== 'read' && effect !== 'reveal') backups.followSoon();
 }
 

@@ -152,6 +152,28 @@ export class Rules implements Follower {
     await this.learnAliases();
   }
 
+  /** Has a rule cover what it has come to cover in another store. */
+  extend(id: string, cover: { aliases: readonly Alias[]; statements: readonly string[] }): Promise<void> {
+    const extend = async (): Promise<void> => {
+      const rule = this.#rules.get(id);
+      if (!rule) return;
+      const stating = this.#store.sql<number>("SELECT atom FROM passages WHERE statement = ? AND text <> ''").pluck();
+      for (const statement of cover.statements.filter((each) => !rule.statements.has(each))) {
+        const covered = stating.all(statement);
+        this.#store.write((tx) => {
+          tx.sql('INSERT OR IGNORE INTO rule_statements VALUES (?, ?)').run(id, statement);
+          this.#keep(tx, rule, [], covered);
+        });
+        rule.statements.add(statement);
+        for (const n of covered) rule.atoms.add(n);
+      }
+      const isNew = ({ name }: Alias): boolean => !rule.aliases.some((each) => each.name === name);
+      await this.#takeIn(rule, cover.aliases.filter(isNew));
+    };
+    this.#learning = this.#learning.then(extend, extend);
+    return this.#learning;
+  }
+
   remove(tx: Transaction, id: string): void {
     tx.sql('DELETE FROM rules WHERE id = ?').run(id);
     tx.afterCommit(() => this.#rules.delete(id));

@@ -37,6 +37,7 @@ import { SOURCE_REPORT_HANDLERS } from './source-reports.ts';
 import { SOURCE_HANDLERS } from './sources.ts';
 import { STATUS_HANDLERS } from './status.ts';
 import { SUGGESTION_HANDLERS } from './suggestions.ts';
+import { SYNC_HANDLERS } from './sync.ts';
 import { TASK_HANDLERS } from './tasks.ts';
 import { WAIT_HANDLERS } from './waits.ts';
 import { YIELD_HANDLERS } from './yield.ts';
@@ -90,6 +91,7 @@ export const HANDLERS = {
   ...SOURCE_HANDLERS,
   ...SOURCE_REPORT_HANDLERS,
   ...STATUS_HANDLERS,
+  ...SYNC_HANDLERS,
   ...TASK_HANDLERS,
   ...WAIT_HANDLERS,
   ...YIELD_HANDLERS,

@@ -23,7 +23,7 @@ type Status = Answer<'network corporate status'>;
 
 function destinations({ connections, memory }: Needs): { purpose: string; url: string }[] {
   const lane = connections.find();
-  const remote = memory.sources.all().filter(({ kind, state }) => isService(kind) && state === 'active');
+  const remote = memory.sources.own().filter(({ kind, state }) => isService(kind) && state === 'active');
   return [
     { purpose: 'models', url: process.env.HF_ENDPOINT || 'https://huggingface.co' },
     ...(lane ? [{ purpose: 'lane', url: lane.url }] : []),

@@ -51,7 +51,7 @@ function askingForToken(kind: KindOf<'service'>, path: string, what: string, set
 
 function serviceSource(memory: Memory, id: string): Source & { kind: KindOf<'service'> } {
   const { kind, ...source } = memory.sources.get(id);
-  if (isService(kind) && source.state !== 'removed') return { ...source, kind };
+  if (isService(kind) && source.state !== 'removed' && !source.options?.machine) return { ...source, kind };
   const names = SERVICES.map((each) => traitsOf(each).name).join(' or ');
   throw new DoryError('SOURCE_NOT_APPLICABLE', `Only a ${names} source that has not been removed takes a token.`);
 }

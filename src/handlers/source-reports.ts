@@ -102,7 +102,7 @@ export const SOURCE_REPORT_HANDLERS: Handlers<'source status' | 'source discover
       const { found, closed } = await discover(process.env, input.in);
       const paths = [...found, ...closed].map(({ path }) => (path === '' ? undefined : { text: path }));
       const { words } = say(gate, audience, { verb: 'source discover', atoms: [], words: paths });
-      const sources = memory.sources.all().filter(({ state }) => state !== 'removed');
+      const sources = memory.sources.own().filter(({ state }) => state !== 'removed');
       return {
         found: found.map(({ kind, what, path, conversations }, at) => ({
           ...{ kind, what, path: words[at] ?? null, conversations },

@@ -51,10 +51,16 @@ function planSettings(
   if (domain === undefined && contained === undefined && actions === undefined)
     throw new DoryError('CLI_USAGE', 'Give --domain, --contained, --no-contained, --actions or --no-actions.');
   const now = memory.sources.get(sourceId);
-  if (actions !== undefined && !isConnectable(now.kind))
-    throw new DoryError('SOURCE_NOT_APPLICABLE', "Only an assistant's transcripts hold actions.");
+  if (actions !== undefined && (!isConnectable(now.kind) || now.options?.machine))
+    throw new DoryError(
+      'SOURCE_NOT_APPLICABLE',
+      "Only an assistant's transcripts on this machine have actions to read.",
+    );
   const kept = actions === undefined ? now.options : ({ ...now.options, actions: actions ? 'yes' : 'no' } as const);
-  const options = now.kind === 'folder' && contained === !now.contained ? openedIf(!contained) : kept;
+  const options =
+    now.kind === 'folder' && contained === !now.contained
+      ? { machine: now.options?.machine, ...openedIf(!contained) }
+      : kept;
   return {
     now,
     source: { ...now, options, domain: domain ?? now.domain, contained: contained ?? now.contained },
@@ -71,7 +77,7 @@ function quieten(state: Source['state']): Handler<'source pause' | 'source disab
   return {
     run(needs, { input }) {
       const now = needs.memory.sources.get(input.sourceId);
-      if (state === 'paused' && now.path === '') {
+      if (state === 'paused' && (now.path === '' || now.options?.machine)) {
         throw new DoryError(
           'SOURCE_NOT_APPLICABLE',
           'Dory is told what is in this source, so there is no reading to pause.',

@@ -53,7 +53,7 @@ export function statusOf(needs: StatusNeeds): Status {
   const { store, memory, gate, models, intents, reading } = needs;
   const enrolment = enrolmentIn(store);
   const model = models.embedding;
-  const sources = memory.sources.all().filter(({ state, path }) => state === 'active' && path !== '');
+  const sources = memory.sources.own().filter(({ state, path }) => state === 'active' && path !== '');
   const troubled = reading.troubled;
   const unknown = unknownTranscripts(memory);
   const disk = diskSpace(needs.paths.home).state;

@@ -68,9 +68,22 @@ function isSever({ ruleId, replacementId }: Correction): boolean {
 }
 
 /** Lets the rules on the versions before `atom` pass what `text` says, which may go back to their very words. */
-function spareEarlierVersions(tx: Transaction, { memory, gate }: CorrectingParts, atom: Atom, text: string): void {
+export function spareEarlierVersions(
+  tx: Transaction,
+  { memory, gate }: CorrectingParts,
+  atom: Atom,
+  text: string,
+): void {
   for (const { atom: earlier, ruleId } of versionsBefore(memory, atom))
     if (ruleId) gate.rules.spare(tx, ruleId, earlier, text);
+}
+
+/** Does for a correction's words that came from another machine what `replaceWords` does for those given here. */
+export function followCorrection(tx: Transaction, parts: CorrectingParts, atom: Atom, replacement: number): void {
+  const { memory, gate, standing } = parts;
+  const ownRules = memory.corrections.of(atom).flatMap(({ ruleId }) => ruleId ?? []);
+  gate.rules.succeeded(tx, atom.n, replacement, ownRules);
+  standing.tasks.replace(tx, atom.n, replacement);
 }
 
 /** Takes back a correction or a sever, in every wording that the passage has had since. */

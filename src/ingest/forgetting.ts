@@ -8,7 +8,7 @@ import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
 import { versionsAfter } from '../memory/versions.ts';
 import type { Transaction } from '../store/store.ts';
-import { cutOut, Marks, marksOf, tellingPartsOf } from '../text/marks.ts';
+import { cutOut, Marks, marksOf, type Span, tellingPartsOf } from '../text/marks.ts';
 import { overlap } from '../text/restating.ts';
 import { indexTerms } from '../text/terms.ts';
 import type { Erasing } from './erasing.ts';
@@ -68,20 +68,33 @@ const DRAWS_ON = 0.3;
  * The result holds until the next `await`.
  */
 export async function planForgetting(memory: Memory, atom: Atom): Promise<Forgetting> {
-  const { atoms, derivations } = memory;
   // A correction that went back to these very words is one more copy of them.
   const later = versionsAfter(memory, atom).filter(({ statement }) => statement !== atom.statement);
   const marks = marksOf(
     atom.text,
     later.map(({ text }) => text),
   );
+  return planAround(memory, marks, [atom], later);
+}
+
+/** `named` go whole, and `later` stay whole. */
+async function planAround(
+  { atoms, derivations }: Memory,
+  marks: string[],
+  named: readonly Atom[],
+  later: readonly Atom[],
+): Promise<Forgetting> {
   const finder = new Marks(marks);
   const holders = await atoms.holding(finder, true);
-  for (const { n } of [atom, ...later]) holders.delete(n);
+  for (const { n } of [...named, ...later]) holders.delete(n);
 
   const cut: Forgetting['cut'] = new Map();
-  const going = atoms.present([atom.n]);
-  const terms = new Set(indexTerms(atom.text));
+  const going = atoms.present(named.map(({ n }) => n));
+  const found = ([n, spans]: [number, Span[]]): string[] =>
+    spans.map(({ start, end }) => atoms.read(n).text.slice(start, end));
+  const terms = new Set(
+    (named.length > 0 ? named.map(({ text }) => text) : [...holders].flatMap(found)).flatMap(indexTerms),
+  );
   const drawsOnIt = (n: number): boolean => {
     const own = new Set(indexTerms(cut.get(n)?.text ?? atoms.read(n).text));
     return overlap([...own].filter((term) => terms.has(term)).length, own.size, terms.size) >= DRAWS_ON;
@@ -120,6 +133,15 @@ export async function forgetStatement({ memory, store, erasing }: ForgettingPart
     const { atomIds, answered } = erasing.condemn(tx, erased);
     const sentences = tellingPartsOf(atom.text).filter((part) => finder.isIn(part));
     return { atomIds: [...atomIds, ...cutIds], answered, sentences };
+  });
+}
+
+/** Erases the words that another machine has erased, of which only their marks are known here. */
+export async function forgetMarks({ memory, store, erasing }: ForgettingParts, marks: string[]): Promise<void> {
+  const { erased, cut } = await planAround(memory, marks, [], []);
+  store.write((tx) => {
+    for (const [n, { text, title }] of cut) memory.transitions.replace(tx, n, text, title);
+    erasing.condemn(tx, erased);
   });
 }
 

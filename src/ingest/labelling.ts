@@ -56,6 +56,12 @@ export class Labelling implements Follower {
     return this.#parts.models.floor === 'none';
   }
 
+  /** Whether what this labeller found on another machine is as good as what would be found here. */
+  trusts(labeller: string | null): boolean {
+    const { classifier, words } = this.#versions;
+    return labeller === classifier || (labeller === words && this.#parts.models.floor === 'words');
+  }
+
   /** Queues what an earlier labeller judged. Call at the start, and when the model comes or goes. */
   review(): void {
     const { store, memory, models } = this.#parts;

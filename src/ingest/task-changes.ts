@@ -45,8 +45,9 @@ export async function changeTasks(
     const words = note ? keep(tx, note) : [];
     if (task !== null) for (const n of words) memory.derivations.add(tx, n, task, 'concerns');
     const atom = note ? words[0] : task;
-    if (move && atom)
-      standing.tasks.record(tx, { move, atom, task, terms: taskTerms(subject), assistant, at: clock() });
+    // The last move may be from a machine whose clock is ahead.
+    const at = Math.max(clock(), standing.tasks.lastToldAt + 1);
+    if (move && atom) standing.tasks.record(tx, { move, atom, task, terms: taskTerms(subject), assistant, at });
     return words;
   });
   await labelling.labelNow(added);

@@ -93,7 +93,7 @@ async function touchedBy(memory: Memory, { names, conversation, path: folder }: 
   const thread = new ReaderThread();
   try {
     // Any assistant may pause a source, so pausing must not switch this off.
-    for (const { kind, state, path } of memory.sources.all()) {
+    for (const { kind, state, path } of memory.sources.own()) {
       if (!isConnectable(kind) || !clientOf(kind).namesConversations || !names.includes(kind) || state === 'removed')
         continue;
       const reply = await thread.touched({ kind, root: path, conversation });

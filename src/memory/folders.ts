@@ -145,7 +145,8 @@ export class Folders {
   restore(tx: Transaction, folder: Folder): void {
     const known = this.#byId.get(folder.id);
     const inodes = [...new Set([...(known?.inodes ?? []), ...folder.inodes])];
-    if (inodes.length !== known?.inodes.length) this.#save(tx, { ...(known ?? folder), inodes });
+    const marks = known && (hasHistory(known) || !hasHistory(folder)) ? known : folder;
+    if (marks !== known || inodes.length !== known.inodes.length) this.#save(tx, { ...marks, inodes });
   }
 
   /** Takes each folder below another home to be the one at the same place below this one. */

@@ -1,3 +1,4 @@
+import { format, parse } from 'node:path';
 import type { Store, Transaction } from '../store/store.ts';
 import { cutOut, Marks, marksOfPart, standsFor, statementsIn } from '../text/marks.ts';
 import { sentencesOf } from '../text/sentences.ts';
@@ -91,22 +92,22 @@ export class Forgotten {
   }
 
   isWholly(origin: Origin): boolean {
-    return this.#has(originDigest(origin));
+    return this.has(originDigest(origin));
   }
 
   /** The text without what is forgotten in it. Without a scope, only what is kept out of every source goes. */
   leftOf(text: string, scope?: Scope): string {
     if (!this.#store.sql('SELECT 1 FROM forgotten LIMIT 1').get()) return text;
-    if (scope && this.#has(passageDigest(scope.origin))) return '';
+    if (scope && this.has(passageDigest(scope.origin))) return '';
     const isForgotten = (statement: string): boolean =>
-      this.#has(statement) ||
+      this.has(statement) ||
       (scope !== undefined &&
-        (this.#has(digest(scope.conversation, statement)) || this.#has(folderDigest(scope.source, statement))));
+        (this.has(digest(scope.conversation, statement)) || this.has(folderDigest(scope.source, statement))));
     const sentences = statementsIn(text).filter((piece) => isForgotten(piece.statement) && standsFor(piece, text));
     this.#sequences ??= new Marks(
       this.#store.sql<string>("SELECT digest FROM forgotten WHERE digest GLOB '*[.:]*'").pluck().all(),
     );
-    const exactly = !scope || !this.#has(editedDigest(scope.source));
+    const exactly = !scope || !this.has(editedDigest(scope.source));
     return cutOut(text, [...sentences, ...this.#sequences.spansIn(text, exactly)]);
   }
 
@@ -116,11 +117,18 @@ export class Forgotten {
     return left === name || identifies(name as string) === 'never' ? name : left || null;
   }
 
+  /** A note may be named after a sentence that has been erased since. */
+  leftOfPath(path: string): string {
+    const { dir, name, ext } = parse(path);
+    const left = ext === '' ? name : this.leftOfName(name);
+    return left === name ? path : format({ dir, name: left ?? 'erased', ext });
+  }
+
   /** Format 1 kept only the digests of erased sentences. One that is read again gains the mark that finds it anywhere. */
   recognise(tx: Transaction, text: string): void {
     for (const sentence of sentencesOf(text))
-      if (identifies(sentence) === 'anywhere' && this.#has(statementOf(sentence)))
-        for (const mark of marksOfPart(sentence)) if (!this.#has(mark)) this.add(tx, mark);
+      if (identifies(sentence) === 'anywhere' && this.has(statementOf(sentence)))
+        for (const mark of marksOfPart(sentence)) if (!this.has(mark)) this.add(tx, mark);
   }
 
   /** Adds a mark or a digest as it is, such as one of another store. */
@@ -133,7 +141,7 @@ export class Forgotten {
     });
   }
 
-  #has(mark: string): boolean {
+  has(mark: string): boolean {
     return this.#store.sql('SELECT 1 FROM forgotten WHERE digest = ?').get(mark) !== undefined;
   }
 }

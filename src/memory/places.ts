@@ -180,6 +180,15 @@ export class Places {
       }) as number;
   }
 
+  /** Adds a place of another machine. It is contained if it is so there, or by what is contained here. */
+  receive(tx: Transaction, place: StoredPlace): number {
+    this.#reviewChanged(tx);
+    const contained = place.contained || [place, ...place.ties].some((tie) => this.#isContained(tie));
+    const n = this.restore(tx, { ...place, contained });
+    tx.afterCommit(() => this.#load(n));
+    return n;
+  }
+
   /** The number of the place that is this one with further ties. */
   withTies(tx: Transaction, place: StoredPlace, ties: readonly Tie[]): number {
     const n = this.restore(tx, { ...place, ties: [...place.ties, ...ties] });
@@ -329,8 +338,9 @@ export class Places {
   }
 
   /** A source's own folder and those that it skips are known from the start, before any words are read in them. */
-  #anchor(tx: Transaction, { kind, path, skips = [] }: Source): void {
-    for (const root of kind === 'folder' ? [path] : skips) if (canBeProject(root)) this.#folders.anchor(tx, root);
+  #anchor(tx: Transaction, { kind, path, skips = [], options }: Source): void {
+    for (const root of kind === 'folder' && !options?.machine ? [path] : skips)
+      if (canBeProject(root)) this.#folders.anchor(tx, root);
   }
 
   #reviewChanged(tx: Transaction): void {

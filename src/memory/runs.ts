@@ -70,7 +70,8 @@ export class Runs {
   restore(tx: Transaction, run: Omit<Run, 'n' | 'open'> & { lastAt: number }): Run {
     tx.sql(`INSERT INTO runs (id, kind, origin, open, reverted, started_at, last_at, messages, added)
       VALUES (:id, :kind, :origin, 0, :reverted, :startedAt, :lastAt, :messages, :added)
-      ON CONFLICT DO UPDATE SET reverted = reverted OR :reverted`).run(run);
+      ON CONFLICT DO UPDATE SET reverted = reverted OR :reverted, last_at = max(last_at, :lastAt),
+        messages = max(messages, :messages), added = max(added, :added)`).run(run);
     return this.withId(run.id);
   }
 

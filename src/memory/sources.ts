@@ -48,6 +48,11 @@ export class Sources {
     return this.#store.sql<Source>(`SELECT ${COLUMNS} FROM sources ORDER BY rowid`).all().map(fromRow);
   }
 
+  /** Without those that another machine reads. */
+  own(): Source[] {
+    return this.all().filter(({ options }) => options?.machine === undefined);
+  }
+
   get(id: string): Source {
     const row = this.#store.sql<Source>(`SELECT ${COLUMNS} FROM sources WHERE id = ?`).get(id);
     if (row) return fromRow(row);

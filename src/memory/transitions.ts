@@ -113,17 +113,21 @@ export class Transitions {
 
   /** Puts an atom with fewer words in the place of this one, with all that protects it or rests on it. */
   replace(tx: Transaction, n: number, text: string, title: string | null = this.#parts.atoms.read(n).title): number {
-    const { atoms, derivations } = this.#parts;
+    const { atoms } = this.#parts;
     const { id, lineage } = atoms.read(n);
     const copy = this.#copy(tx, n, { text, title, lineage });
     tx.sql('UPDATE corrections SET replacement_id = ? WHERE replacement_id = ?').run(atoms.idOf(copy), id);
-    derivations.pass(tx, n, copy);
-    for (const follower of this.#followers) {
-      follower.succeeded?.(tx, n, copy, []);
-      follower.replaced?.(tx, n, copy);
-    }
-    this.#delete(tx, n);
+    for (const follower of this.#followers) follower.succeeded?.(tx, n, copy, []);
+    this.#giveWay(tx, n, copy);
     return copy;
+  }
+
+  /** Puts a new atom in the place of another machine's copy of its passage, with the copy's id and all that protects it. */
+  supplant(tx: Transaction, from: number, to: number): void {
+    const { id, lineage } = this.#parts.atoms.read(from);
+    this.inherit(tx, from, to, { released: true, corrections: true, sparedRules: [] });
+    this.#giveWay(tx, from, to);
+    tx.sql('UPDATE passages SET id = :id, lineage = nullif(:lineage, :id) WHERE atom = :to').run({ id, lineage, to });
   }
 
   /** Gives an atom the author, form or date that a better reading finds. */
@@ -407,6 +411,12 @@ export class Transitions {
     this.#parts.mentions.read(tx, copy);
     this.#enter(tx, copy, terms, run);
     return copy;
+  }
+
+  #giveWay(tx: Transaction, from: number, to: number): void {
+    this.#parts.derivations.pass(tx, from, to);
+    for (const follower of this.#followers) follower.replaced?.(tx, from, to);
+    this.#delete(tx, from);
   }
 
   #delete(tx: Transaction, n: number): void {

@@ -12,6 +12,8 @@ export interface SourceOptions {
   opened?: 'yes';
   /** Whether the actions in transcripts are read. It is unset until the person has been asked. */
   actions?: 'yes' | 'no';
+  /** Set for a source that another machine reads and this one syncs: that machine's name. */
+  machine?: string;
 }
 
 export interface FileToRead {

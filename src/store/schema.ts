@@ -12,6 +12,7 @@ import { REMOTE_SCHEMA } from './format-1/remote.ts';
 import { SANDBOXES_SCHEMA } from './format-1/sandboxes.ts';
 import { SOURCES_SCHEMA } from './format-1/sources.ts';
 import { FORMAT_2 } from './format-2.ts';
+import { FORMAT_3 } from './format-3.ts';
 
 // `n` is a row's number inside the store and never leaves the daemon; `id` is random and may.
 // Times are milliseconds since 1970.
@@ -33,4 +34,4 @@ const FIRST = [
 ].join('');
 
 /** A store's format is the number of these that it has run. A released one never changes: add the next. */
-export const MIGRATIONS: readonly string[] = [FIRST, FORMAT_2];
+export const MIGRATIONS: readonly string[] = [FIRST, FORMAT_2, FORMAT_3];

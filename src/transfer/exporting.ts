@@ -1,5 +1,4 @@
 import { homedir } from 'node:os';
-import { format, parse } from 'node:path';
 import type { Standing } from '../continuity/standing.ts';
 import { DoryError } from '../contract/errors.ts';
 import { REVIEWS, type Review } from '../contract/labels.ts';
@@ -100,16 +99,9 @@ function settings({ gate, memory, store, clock }: ExportingParts): ExportRecord[
     ...memory.places
       .stored()
       .flatMap(({ n: number, ...place }): ExportRecord[] =>
-        inUse.has(number) ? [['place', { number, ...place, path: withoutErased(memory, place.path) }]] : [],
+        inUse.has(number) ? [['place', { number, ...place, path: memory.forgotten.leftOfPath(place.path) }]] : [],
       ),
   ];
-}
-
-/** A note may be named after a sentence that has been erased since. */
-function withoutErased({ forgotten }: Memory, path: string): string {
-  const { dir, name, ext } = parse(path);
-  const left = ext === '' ? name : forgotten.leftOfName(name);
-  return left === name ? path : format({ dir, name: left ?? 'erased', ext });
 }
 
 /** What refers to atoms, and what keeps words out. A move that a prompt made is found in the prompt again. */
@@ -135,7 +127,10 @@ function afterwards({ store, memory, standing }: ExportingParts): ExportRecord[]
     ...shown
       .all()
       .map(
-        (row): ExportRecord => ['shown', { ...row, name: withoutErased(memory, row.name), contained: !!row.contained }],
+        (row): ExportRecord => [
+          'shown',
+          { ...row, name: memory.forgotten.leftOfPath(row.name), contained: !!row.contained },
+        ],
       ),
     ...standing.pins
       .all()
@@ -164,7 +159,7 @@ function* said({ gate }: ExportingParts, audience: Audience, records: ExportReco
 }
 
 function atomPage({ gate, store, memory }: ExportingParts, audience: Audience, stored: AtomRow[]): ExportPage {
-  const words = stored.map(({ file }) => (file === null ? undefined : { text: withoutErased(memory, file) }));
+  const words = stored.map(({ file }) => (file === null ? undefined : { text: memory.forgotten.leftOfPath(file) }));
   const saying = say(gate, audience, {
     verb: 'export',
     atoms: stored.map(({ n }) => n),

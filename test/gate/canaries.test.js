@@ -85,6 +85,7 @@ await dory.ask('backup create');
 await dory.person(`forget ${idOf('zqerasedzq')}`);
 await dory.person(`correct ${idOf('zqcorrectedzq')} --topics beliefs`);
 await dory.person('recall zqrevealzq --reveal');
+await dory.person('sync start Diary/zqfolderzq/zqsynczq');
 await dory.person('remote reach on --port 0');
 const credential = await dory.person('remote credential create far --sharing work');
 
@@ -102,6 +103,7 @@ const PLACEHOLDERS = {
   'credential-id': [credential.credential_id],
   'backup-id': (await dory.ask('backup list')).backups.map(({ backup_id }) => backup_id),
   'allowance-id': ['alw_none'],
+  machine: ['mch_none'],
   intent: ['int_none'],
 };
 

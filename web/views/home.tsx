@@ -6,6 +6,7 @@ import { Card, Empty, Message, QuotedText, Shown } from '../parts.tsx';
 import { assistantTitle, type Source, sourceTitle } from '../words.ts';
 import { Waiting } from './approvals.tsx';
 import { Deliveries } from './disclosures.tsx';
+import { Machines } from './machines.tsx';
 import { Sources } from './sources.tsx';
 
 const LATEST = 5;
@@ -166,6 +167,7 @@ export function Home(): JSX.Element {
             <Holdings />
             <Said />
             <Sources sources={sources} />
+            <Machines />
           </>
         );
       }}

@@ -14,6 +14,7 @@ import type { Paths } from '../../platform/paths.ts';
 import { ANSWER_MS, type Client, socketFault } from '../client.ts';
 import { keyFindings, machineBackupFindings } from './custody.ts';
 import { fault, finding, RESTART } from './finding.ts';
+import { syncFindings } from './sync.ts';
 
 type Status = Answer<'status'>;
 type Parts = Answer<'health report'>['parts'];
@@ -139,6 +140,7 @@ export async function daemonFindings(client: Client): Promise<Finding[]> {
       indexFinding(status),
       modelFinding(status),
       sourcesFinding(status, parts),
+      ...syncFindings(await client.ask('sync status', {}, ANSWER_MS)),
       ...limitFindings(parts),
     ];
   } catch (error) {

@@ -25,6 +25,7 @@ import { SETUP_ANSWERS } from './setup.ts';
 import { SHELL_ANSWERS } from './shell.ts';
 import { SOURCE_ANSWERS } from './sources.ts';
 import { SUGGESTION_ANSWERS } from './suggestions.ts';
+import { SYNC_ANSWERS } from './sync.ts';
 
 /** Each answer's fields by contract, without the `contract` field that all of them carry. */
 export const ANSWER_SCHEMAS = {
@@ -51,6 +52,7 @@ export const ANSWER_SCHEMAS = {
   ...APP_ANSWERS,
   ...SHELL_ANSWERS,
   ...REMOTE_ANSWERS,
+  ...SYNC_ANSWERS,
   ...SANDBOX_ANSWERS,
   ...MACHINE_BACKUP_ANSWERS,
 };

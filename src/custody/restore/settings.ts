@@ -9,11 +9,25 @@ export const REMOTE_REACH = 'remote reach';
 
 export const MACHINE_BACKUPS = 'machine backups';
 
+export const SYNC_GROUP = 'sync group';
+export const SYNC_CHOICES = 'sync choices';
+/** It names atoms by their numbers, which a restore gives out again. */
+export const SYNC_BATCHES = 'sync batches';
+
 /** The settings that say who the person is and what they chose. The others describe a store's contents, and stay with them. */
 function isThePersons(name: string): boolean {
   return (
     name.startsWith('approver') ||
-    ['wrong tries', PROTECTION, 'network', REMOTE_REACH, WITHOUT_MODEL, MACHINE_BACKUPS].includes(name)
+    [
+      'wrong tries',
+      PROTECTION,
+      'network',
+      REMOTE_REACH,
+      WITHOUT_MODEL,
+      MACHINE_BACKUPS,
+      SYNC_GROUP,
+      SYNC_CHOICES,
+    ].includes(name)
   );
 }
 

@@ -12,7 +12,7 @@ import type { Shelf } from '../backups/shelf.ts';
 import { cardsAmong } from '../cards/pinned-cards.ts';
 import { everyKey, type Keys } from '../rotation.ts';
 import { carryLedger, carryOver } from './carried.ts';
-import { carrySettings, REMOTE_REACH } from './settings.ts';
+import { carrySettings, REMOTE_REACH, SYNC_BATCHES, SYNC_GROUP } from './settings.ts';
 import { nothingUnsettled, UNSETTLED } from './settling.ts';
 
 function changeStore(path: string, key: Buffer, work: (store: Store) => void): void {
@@ -65,7 +65,7 @@ function merge(restored: Store, remains: Remains | null): void {
   // Only a live store can vouch for these: an intent may have run since, and a grant been revoked.
   for (const table of ['intents', 'remote_credentials', 'sandbox_allowances', 'sandboxes'])
     restored.sql(`DELETE FROM ${table}`).run();
-  restored.dropSetting(REMOTE_REACH);
+  for (const name of [REMOTE_REACH, SYNC_GROUP, SYNC_BATCHES]) restored.dropSetting(name);
   if (settings) carrySettings(restored, settings);
   const sameStore = !settings || settings.get('secret') === restored.setting('secret');
   announceEpoch(restored, !(live && sameStore && carryLedger(restored, live)));
