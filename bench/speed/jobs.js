@@ -33,6 +33,7 @@ const JOBS = {
     },
     run: (s) => s.idle(3600),
   },
+  'the first sync': { run: (s) => s.person('sync start carried').then(() => s.ask('sync now')) },
   'a backup': { run: (s) => s.ask('backup create') },
 };
 

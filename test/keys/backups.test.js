@@ -300,7 +300,8 @@ t.test('a damaged store is named, and a restore mends it with what can still be 
 
 t.test('every table is either kept across a restore, or known to go back with the backup', async (t) => {
   const goesBack = `atoms passages claims mentions links derivations distilled quotations task_moves conversations files
-    shown imports run_spans rule_matches vectors postings occurrences document_phrases shown_phrases`.split(/\s+/);
+    shown imports run_spans rule_matches vectors postings occurrences document_phrases shown_phrases
+    sync_atoms sync_offers sync_taken`.split(/\s+/);
   const keptApart = ['settings', 'ledger', 'questions', 'handles'];
   const tables = dory.services.store
     .sql("SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'")

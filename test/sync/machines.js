@@ -81,11 +81,11 @@ export class Machine extends Scratch {
     return (await this.atoms()).findLast(({ text }) => text.includes(words))?.atom_id;
   }
 
-  /** The holds, the active task and the earlier ones, without the handles that each machine gives its lines. */
+  /** The holds, the active task and the earlier ones, without the names that each machine may give them. */
   async tasks(cwd) {
     const { holds, active, archive } = await this.call('task show', { archive: 50 }, { cwd });
     return JSON.stringify({ holds, active, archive }, (key, value) =>
-      ['handle', 'project'].includes(key) ? undefined : value,
+      ['handle', 'project', 'atom_id', 'source'].includes(key) ? undefined : value,
     );
   }
 

@@ -1,7 +1,7 @@
 import type { ChainLink, LedgerEntry } from '../../gate/ledger-chain.ts';
 import { Permissions } from '../../gate/sharing.ts';
 import { CARRIED_MEMORY } from '../../memory/carried.ts';
-import { type Carry, insertRows, liveRowsOnly, rowsOfBoth } from '../../store/carry.ts';
+import { applyingRows, type Carry, insertRows, liveRowsOnly, rowsOfBoth } from '../../store/carry.ts';
 import type { Remains } from '../../store/remains.ts';
 import type { Store } from '../../store/store.ts';
 import type { Unsettled } from './settling.ts';
@@ -57,6 +57,15 @@ export const CARRIED: readonly Carry<never, Unsettled>[] = [
   SHARING,
   rowsOfBoth('seals', 'seals'),
   ...CARRIED_MEMORY,
+  // Another machine may offer again an atom that was erased or tightened since the backup.
+  {
+    ...applyingRows(
+      'erasures',
+      "SELECT id, notice, key FROM sync_notices WHERE key NOT NULL AND notice ->> 'type' IN ('erased', 'label')",
+      'INSERT OR IGNORE INTO sync_notices (id, notice, key, pending) VALUES (:id, :notice, :key, 0)',
+    ),
+    watch: null,
+  },
   liveRowsOnly('never-say allowances', 'never_say_uses'),
   liveRowsOnly('intents', 'intents'),
   liveRowsOnly('projections', 'projections', 'SELECT id FROM projections'),
