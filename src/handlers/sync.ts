@@ -29,7 +29,7 @@ function statusOf({ gate, syncing }: Needs): Answer<'sync status'> {
   return syncStatus(gate, syncing);
 }
 
-function newcomerOf({ paths, syncing }: Needs, { folder, name, domain }: Input<'sync start'>): Newcomer {
+function newcomerOf({ paths, syncing }: Needs, { folder, name, domain }: Input<'sync join'>): Newcomer {
   syncing.refuseIfOn();
   if (isWithin(realPath(folder), realPath(paths.home)))
     throw new DoryError('SYNC_FOLDER_UNUSABLE', "The sync folder cannot lie in Dory's own home.");

@@ -78,11 +78,22 @@ export function spareEarlierVersions(
     if (ruleId) gate.rules.spare(tx, ruleId, earlier, text);
 }
 
-/** Does for a correction's words that came from another machine what `replaceWords` does for those given here. */
-export function followCorrection(tx: Transaction, parts: CorrectingParts, atom: Atom, replacement: number): void {
-  const { memory, gate, standing } = parts;
-  const ownRules = memory.corrections.of(atom).flatMap(({ ruleId }) => ruleId ?? []);
-  gate.rules.succeeded(tx, atom.n, replacement, ownRules);
+/**
+ * Does for a correction's words that came from another machine what `replaceWords` does for those given here. `seen` are
+ * the rules of the corrections that its author knew of. A sever that they did not know of holds for the new words.
+ */
+export function followCorrection(
+  tx: Transaction,
+  { memory, gate, standing }: CorrectingParts,
+  atom: Atom,
+  replacement: number,
+  seen: readonly string[] | undefined,
+): void {
+  const spared = memory.corrections
+    .of(atom)
+    .flatMap((each) => (each.ruleId && (!isSever(each) || !seen || seen.includes(each.ruleId)) ? each.ruleId : []));
+  gate.rules.succeeded(tx, atom.n, replacement, spared);
+  memory.transitions.relabel(tx, replacement, { enforced: memory.atoms.refresh(tx, atom.n) });
   standing.tasks.replace(tx, atom.n, replacement);
 }
 

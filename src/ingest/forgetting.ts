@@ -3,7 +3,7 @@ import { mirrorsDeletions } from '../contract/source-kinds.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Atom } from '../memory/atoms.ts';
 import type { Anchored } from '../memory/folders.ts';
-import type { Origin, Traces } from '../memory/forgotten.ts';
+import { conversationDigestsOf, type Origin, type Traces } from '../memory/forgotten.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
 import { versionsAfter } from '../memory/versions.ts';
@@ -138,6 +138,9 @@ export async function forgetStatement({ memory, store, erasing }: ForgettingPart
 
 /** Erases the words that another machine has erased, of which only their marks are known here. */
 export async function forgetMarks({ memory, store, erasing }: ForgettingParts, marks: string[]): Promise<void> {
+  const given = new Set(marks);
+  const whole = await memory.atoms.scan((atom) => conversationDigestsOf(atom).some((each) => given.has(each)));
+  store.write((tx) => erasing.condemn(tx, memory.derivations.closure(whole)));
   const { erased, cut } = await planAround(memory, marks, [], []);
   store.write((tx) => {
     for (const [n, { text, title }] of cut) memory.transitions.replace(tx, n, text, title);

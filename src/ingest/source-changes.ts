@@ -48,8 +48,8 @@ export function openedIf(opened: boolean): SourceOptions {
 
 /** A source that the person had erased is read again as a new one, since its old id keeps its words out. */
 export function afresh(memory: Memory, source: Source, now: number): SourcePlan['source'] {
-  const wasErased =
-    source.kind !== 'import' && source.state === 'removed' && memory.forgotten.isWholly({ source: source.id });
+  const isRead = source.kind !== 'import' && !source.options?.machine;
+  const wasErased = isRead && source.state === 'removed' && memory.forgotten.isWholly({ source: source.id });
   return wasErased ? { ...source, id: undefined, addedAt: now } : source;
 }
 
@@ -123,7 +123,7 @@ export function changeSource(
       if (source.state !== 'active') reading.interrupt(source.id);
       watching.follow(source);
       // A folder around this one gives up the files that are now this one's.
-      for (const outer of memory.sources.all()) {
+      for (const outer of memory.sources.own()) {
         if (outer.kind === 'folder' && outer.id !== source.id && isWithin(source.path, outer.path))
           reading.scan(outer.id);
       }

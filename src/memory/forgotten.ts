@@ -55,6 +55,14 @@ function passageDigest(origin: string): string {
   return digest('passage', origin);
 }
 
+/** The digests that erasing an atom's conversation leaves of it, and that are the same on every machine. */
+export function conversationDigestsOf({ conversation, statement, origin, sourceKind }: Atom): string[] {
+  // Every README.md is a conversation of that name.
+  return conversation === null || sourceKind === 'folder'
+    ? []
+    : [digest(conversation, statement), passageDigest(origin)];
+}
+
 /** Marks and digests of what the person erased, so that reading its source again does not bring it back. */
 export class Forgotten {
   readonly #store: Store;

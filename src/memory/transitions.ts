@@ -126,6 +126,7 @@ export class Transitions {
   supplant(tx: Transaction, from: number, to: number): void {
     const { id, lineage } = this.#parts.atoms.read(from);
     this.inherit(tx, from, to, { released: true, corrections: true, sparedRules: [] });
+    this.relabel(tx, to, { enforced: this.#parts.atoms.refresh(tx, from) });
     this.#giveWay(tx, from, to);
     tx.sql('UPDATE passages SET id = :id, lineage = nullif(:lineage, :id) WHERE atom = :to').run({ id, lineage, to });
   }

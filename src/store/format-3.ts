@@ -34,8 +34,8 @@ CREATE INDEX sync_notices_pending ON sync_notices (n) WHERE pending;
 -- The batches of other machines that have been read.
 CREATE TABLE sync_taken (
   sender TEXT NOT NULL,
-  batch TEXT NOT NULL,
-  lacks TEXT NOT NULL, -- JSON: the keys of the evidence for which some of its atoms wait
+  batch TEXT NOT NULL, -- JSON: its first and last number, and a digest of its files' names
+  lacks TEXT NOT NULL, -- JSON: what some of its atoms wait for
   PRIMARY KEY (sender, batch)
 ) STRICT, WITHOUT ROWID;
 `;

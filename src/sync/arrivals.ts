@@ -1,11 +1,12 @@
 // Brings another machine's atoms into the store.
-import type { Standing } from '../continuity/standing.ts';
+
 import { FORMS, type Form, KINDS, type Kind, REVIEWS, ROLES, type Role } from '../contract/labels.ts';
 import { isConnectable, mirrorsDeletions } from '../contract/source-kinds.ts';
 import { type CorrectingParts, followCorrection, spareEarlierVersions } from '../ingest/correcting.ts';
 import { clean } from '../ingest/drafts.ts';
+import type { Intake } from '../ingest/intake.ts';
 import { UNLABELLED } from '../memory/atom-columns.ts';
-import { REVERTED, SEVERED } from '../memory/atoms.ts';
+import { EMPTIED, REVERTED, SEVERED } from '../memory/atoms.ts';
 import type { StoredPlace } from '../memory/places.ts';
 import type { Run } from '../memory/runs.ts';
 import type { Source } from '../memory/sources.ts';
@@ -18,10 +19,10 @@ import { type AtomNoticeParts, applyToAtom, tighten } from './atom-notices.ts';
 import { idOfErasure } from './notice-book.ts';
 import { PortablePaths } from './portable-paths.ts';
 import type { AtomRecord, Setting, SourceRecord } from './records.ts';
-import type { Entry } from './register.ts';
+import { type Entry, placeOfTwins } from './register.ts';
 
 export interface ArrivalParts extends AtomNoticeParts, CorrectingParts {
-  standing: Standing;
+  intake: Intake;
 }
 
 export interface Sender {
@@ -43,7 +44,7 @@ interface Arrival {
 
 /** Takes in the atoms of one batch, in the sender's order. */
 export class Arrivals {
-  /** The keys of the evidence for which some atoms wait. */
+  /** What some atoms wait for: the key of their evidence, or the id of a source that was erased here and may be resumed. */
   readonly lacks = new Set<string>();
   readonly #parts: ArrivalParts;
   readonly #sender: Sender;
@@ -74,15 +75,17 @@ export class Arrivals {
 
   #takeOne(tx: Transaction, record: AtomRecord, setting: Setting): void {
     const { register, book, memory } = this.#parts;
-    const [twin] = register.withKey(record.key);
-    if (!twin && book.has(idOfErasure({ type: 'erased', key: record.key }))) return;
+    const twins = register.withKey(record.key);
+    const twin = twins.find(({ atom }) => !memory.atoms.isRetiredFor(atom, EMPTIED)) ?? twins[0];
+    const isHere = twin !== undefined && !this.#mayReturn(tx, twin);
+    if (!isHere && book.has(idOfErasure({ type: 'erased', key: record.key }))) return;
     const lacking = record.evidence.filter(({ key }) => register.withKey(key).length === 0);
     for (const { key } of lacking) this.lacks.add(key);
-    if (!twin && lacking.length > 0) return;
+    if (!isHere && lacking.length > 0) return;
 
     const arrival = this.#arrivalOf(record, setting);
-    if (!twin && this.#staysOut(arrival)) return;
-    const n = twin ? this.#meet(tx, twin, arrival) : this.#add(tx, arrival, record.key);
+    if (!isHere && this.#staysOut(arrival)) return;
+    const n = isHere ? this.#meet(tx, twin, arrival) : this.#enter(tx, arrival, twin);
     for (const { key, relation, quote } of record.evidence) {
       const evidence = register.withKey(key)[0]?.atom;
       if (!evidence || evidence === n || memory.derivations.evidence.get(n)?.includes(evidence)) continue;
@@ -90,6 +93,12 @@ export class Arrivals {
       else memory.derivations.distil(tx, n, evidence, clean(quote));
     }
     register.noteOffer(tx, this.#sender.id, record.n, n);
+  }
+
+  /** An emptied document that the person had decided about is kept as it is, since its later wordings inherit from it. */
+  #mayReturn(tx: Transaction, { atom, received }: Entry): boolean {
+    const { atoms, transitions } = this.#parts.memory;
+    return atoms.isRetiredFor(atom, EMPTIED) && (received === 1 || !transitions.isProtected(tx, atom));
   }
 
   #arrivalOf(record: AtomRecord, setting: Setting): Arrival {
@@ -106,9 +115,11 @@ export class Arrivals {
   }
 
   /** A machine that has taken over this one's documents does not bring back those that were deleted here. */
-  #staysOut({ record, source, words }: Arrival): boolean {
+  #staysOut({ record, source, isSenders, words }: Arrival): boolean {
     const isErased = source.state === 'removed' && this.#parts.memory.forgotten.isWholly({ source: source.id });
-    const isReadHere = mirrorsDeletions(source.kind) && !source.options?.machine && record.corrects === null;
+    if (isErased) this.lacks.add(source.id);
+    const isReadHere =
+      mirrorsDeletions(source.kind) && !source.options?.machine && !isSenders && record.corrects === null;
     return words.text === '' || isErased || isReadHere;
   }
 
@@ -127,18 +138,21 @@ export class Arrivals {
     return source;
   }
 
-  #placeFor(tx: Transaction, { record, place, setting }: Arrival, own?: Partial<StoredPlace>): number {
-    const known = own ? undefined : this.#places.get(record.place);
-    if (known) return known;
-    const { folders, places } = this.#parts.memory;
+  /** The place as it stands in this store, whose folders are added. */
+  #translate(tx: Transaction, { place, setting }: Arrival): StoredPlace {
     const restore = (id: string | null): void => {
       const folder = setting.folders.find((each) => each.id === id);
       if (folder) restore(folder.parent);
-      if (folder) folders.restore(tx, this.#paths.ofFolder(folder));
+      if (folder) this.#parts.memory.folders.restore(tx, this.#paths.ofFolder(folder));
     };
     for (const { folder } of [place, ...place.ties]) restore(folder);
-    const n = places.receive(tx, { ...this.#paths.ofPlace(place), ...own });
-    if (!own) this.#places.set(record.place, n);
+    return this.#paths.ofPlace(place);
+  }
+
+  #placeFor(tx: Transaction, arrival: Arrival): number {
+    const { place } = arrival.record;
+    const n = this.#places.get(place) ?? this.#parts.memory.places.receive(tx, this.#translate(tx, arrival));
+    this.#places.set(place, n);
     return n;
   }
 
@@ -163,15 +177,47 @@ export class Arrivals {
     );
   }
 
-  #add(tx: Transaction, arrival: Arrival, key: string | null): number {
+  /**
+   * Adds an atom with what has been decided about it, in the place of its emptied self if that is here. A correction of
+   * what this machine reads becomes its own, so that it stays at home when its source does.
+   */
+  #enter(tx: Transaction, arrival: Arrival, emptied: Entry | undefined): number {
     const { memory, register, book } = this.#parts;
+    const { record, source, isSenders, words } = arrival;
+    const received = isSenders || source.options?.machine !== undefined;
+    const corrected = register.withKey(record.corrects ?? '').map(({ atom }) => memory.atoms.read(atom));
+    for (const atom of corrected) spareEarlierVersions(tx, this.#parts, atom, words.text);
+    const n = this.#add(tx, arrival);
+    if (emptied) {
+      this.#supplant(tx, emptied.atom, n);
+      register.setReceived(tx, n, received);
+    } else register.enterArrival(tx, n, record.key, received);
+
+    const [made] = book
+      .about(record.corrects ?? '')
+      .flatMap(({ notice }) =>
+        notice.type === 'correction' && notice.correction.replacementId === record.id ? notice : [],
+      );
+    for (const atom of corrected) followCorrection(tx, this.#parts, atom, n, made?.seen);
+    register.setTold(tx, n, { labels: memory.atoms.refresh(tx, n), review: record.review, kind: record.givenKind });
+    for (const each of book.about(record.key))
+      if (each.notice.type === 'move') book.setPending(tx, each.id);
+      else applyToAtom(tx, this.#parts, n, each);
+    return n;
+  }
+
+  #supplant(tx: Transaction, from: number, to: number): void {
+    this.#parts.intake.succession.forget(from);
+    this.#parts.memory.transitions.supplant(tx, from, to);
+    this.#places.clear();
+  }
+
+  #add(tx: Transaction, arrival: Arrival): number {
+    const { memory, register } = this.#parts;
     const { atoms, transitions, corrections } = memory;
     const { record, words } = arrival;
     const first = this.#messages.get(record.message) ?? register.offeredAs(this.#sender.id, record.message);
     const [message, run] = [(record.message !== record.n && first) || null, this.#runFor(tx, arrival)];
-    const corrected =
-      record.corrects === null ? [] : register.withKey(record.corrects).map(({ atom }) => atoms.read(atom));
-    for (const atom of corrected) spareEarlierVersions(tx, this.#parts, atom, words.text);
     const n = transitions.add(
       tx,
       {
@@ -187,21 +233,13 @@ export class Arrivals {
       run?.n,
     );
     this.#messages.set(record.message, message ?? n);
-    const labels = transitions.relabel(tx, n, {
+    transitions.relabel(tx, n, {
       enforced: record.inForce | corrections.labelsFor(words.text) | corrections.labelsFor(words.title ?? ''),
     });
     if (record.review !== 0) transitions.relabel(tx, n, { review: REVIEWS[record.review] ?? 'dismissed' });
     if (record.severed) transitions.retire(tx, n, SEVERED);
     if (run?.reverted) transitions.retire(tx, n, REVERTED);
     this.#judgeLikeSender(tx, n, arrival);
-    if (key === null) return n;
-
-    register.enterReceived(tx, n, key);
-    register.setTold(tx, n, { labels, review: record.review, kind: record.givenKind });
-    for (const each of book.about(key))
-      if (each.notice.type === 'move') book.setPending(tx, each.id);
-      else applyToAtom(tx, this.#parts, n, each);
-    for (const atom of corrected) followCorrection(tx, this.#parts, atom, n);
     return n;
   }
 
@@ -233,7 +271,7 @@ export class Arrivals {
     if (twin.received && memory.atoms.columns.state[n] === UNLABELLED && !memory.labelQueue.has(n))
       memory.labelQueue.addAgain(tx, n);
     if (held.source !== source.id) this.#learnPlace(tx, n, arrival);
-    if (held.source !== source.id || !source.options?.machine || !isSenders) return n;
+    if (held.source !== source.id || !isSenders || !(twin.received || source.options?.machine)) return n;
     if (!twin.received) register.setReceived(tx, n, true);
     return this.#follow(tx, n, arrival);
   }
@@ -254,23 +292,18 @@ export class Arrivals {
       this.#places.clear();
       return n;
     }
-    const later = this.#add(tx, arrival, null);
-    transitions.supplant(tx, n, later);
-    this.#places.clear();
+    const later = this.#add(tx, arrival);
+    this.#supplant(tx, n, later);
     return later;
   }
 
-  /** A transcript that was copied here names folders that this machine has never seen. */
   #learnPlace(tx: Transaction, n: number, arrival: Arrival): void {
     const { atoms, places, transitions } = this.#parts.memory;
     const [own] = places.stored(atoms.columns.place[n] ?? 0);
-    if (!own) return;
-    const theirs = this.#paths.ofPlace(arrival.place);
-    const isKnownThere = own.vanished && !theirs.vanished && theirs.path !== '';
-    if (!isKnownThere && theirs.ties.length === 0) return;
-    const ties = [...own.ties, ...theirs.ties];
-    const better = isKnownThere ? { source: own.source, contained: own.contained, ties } : { ...own, ties };
-    transitions.tie(tx, n, this.#placeFor(tx, arrival, better));
+    const better = own && placeOfTwins(own, this.#paths.ofPlace(arrival.place));
+    if (!better) return;
+    this.#translate(tx, arrival);
+    transitions.tie(tx, n, places.receive(tx, better));
     this.#places.clear();
   }
 }

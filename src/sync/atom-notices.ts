@@ -1,7 +1,9 @@
 // What the person decides about single atoms. A stricter word travels, and a looser one stays where it was given.
+
 import { KINDS, REVIEWS } from '../contract/labels.ts';
 import { SEVERED } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
+import { versionsAfter } from '../memory/versions.ts';
 import type { Transaction } from '../store/store.ts';
 import type { NoticeBook } from './notice-book.ts';
 import type { NoticeOf, NoticeRecord } from './records.ts';
@@ -56,7 +58,7 @@ export function tighten(
   n: number,
   { labels = 0, review = 0 }: { labels?: number; review?: number },
 ): void {
-  const told = register.entryOf(n) as Entry;
+  const told = register.enter(tx, n);
   const own = tx.sql<number>('SELECT review FROM atoms WHERE n = ?').pluck().get(n) ?? 0;
   const isStricter = strictnessOf(review) > strictnessOf(own);
   if (labels !== 0) memory.transitions.relabel(tx, n, { enforced: labels });
@@ -71,8 +73,11 @@ export function tighten(
 /** Does to an atom what a notice about it says. */
 export function applyToAtom(tx: Transaction, parts: AtomNoticeParts, n: number, { notice }: NoticeRecord): void {
   const { memory, book, register } = parts;
-  if (notice.type === 'label') tighten(tx, parts, n, { labels: notice.bit });
-  else if (notice.type === 'review') tighten(tx, parts, n, { review: notice.review });
+  if (notice.type === 'label') {
+    // The atom may have been reworded before its sender heard of that.
+    for (const each of [n, ...versionsAfter(memory, memory.atoms.read(n)).map((version) => version.n)])
+      tighten(tx, parts, each, { labels: notice.bit });
+  } else if (notice.type === 'review') tighten(tx, parts, n, { review: notice.review });
   else if (notice.type === 'correction' && notice.correction.ruleId) memory.transitions.retire(tx, n, SEVERED);
   else if (notice.type === 'kind') {
     const { kind } = latestKind(book.about(notice.key)) ?? notice;

@@ -1,8 +1,12 @@
 // Finds what has been decided in this store, and keeps the notice book in step with it.
+
+import { dirname } from 'node:path';
 import type { Gate } from '../gate/gate.ts';
+import { isContainedInside } from '../memory/containment.ts';
 import type { StoredCorrection } from '../memory/corrections.ts';
 import type { Memory } from '../memory/memory.ts';
 import { Pace } from '../platform/pace.ts';
+import { isWithin } from '../platform/paths.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { digest } from '../text/statement.ts';
 import { RUN_RECORDS } from './atom-files.ts';
@@ -112,6 +116,7 @@ export class Decisions {
           ({ project, folder }): Notice => ({ type: 'seal', path: project, folders: memory.folders.around(folder) }),
         ),
       ...contained,
+      ...this.#containedInside().map((path): Notice => ({ type: 'contained folder', path, folders: [] })),
       ...store
         .sql<RunRecord>(`${RUN_RECORDS} WHERE reverted`)
         .all()
@@ -119,8 +124,25 @@ export class Decisions {
       ...memory.corrections
         .all()
         .filter(({ labels, ruleId }) => labels !== 0 || ruleId !== null)
-        .map((correction): Notice => ({ type: 'correction', key: null, correction })),
+        .map((correction): Notice => ({ type: 'correction', key: null, correction, seen: [] })),
     ];
+  }
+
+  /** The journals, mail folders and vaults inside the folders that are read here and are not contained themselves. */
+  #containedInside(): string[] {
+    const { sources, places } = this.#parts.memory;
+    const roots = new Map(sources.own().map((source) => [source.id, source]));
+    const found = new Set<string>();
+    for (const { source, path, contained } of places.all()) {
+      const root = roots.get(source);
+      if (!contained || root?.kind !== 'folder' || root.contained || [...found].some((each) => isWithin(path, each)))
+        continue;
+      let outermost: string | undefined;
+      for (let step = dirname(path); step !== root.path && isWithin(step, root.path); step = dirname(step))
+        if (isContainedInside(root.path, step)) outermost = step;
+      if (outermost) found.add(outermost);
+    }
+    return [...found];
   }
 
   /** Adds what is dear to look up, and so is left out until a notice is made. */
@@ -128,7 +150,9 @@ export class Decisions {
     const { memory, register } = this.#parts;
     if (notice.type === 'correction') {
       const [n] = memory.atoms.ofLineage(notice.correction.atomId);
-      return { ...notice, key: n === undefined ? null : register.enter(tx, n).key };
+      const rules = memory.corrections.of({ lineage: notice.correction.atomId }).map(({ ruleId }) => ruleId);
+      const seen = rules.slice(0, rules.indexOf(notice.correction.ruleId)).filter((rule) => rule !== null);
+      return { ...notice, key: n === undefined ? null : register.enter(tx, n).key, seen };
     }
     if (notice.type !== 'contained folder') return withPaths(notice, this.#paths);
     const folders = memory.folders.around(memory.folders.anchor(tx, notice.path).id);

@@ -12,6 +12,12 @@ export interface Peer extends Machine {
   heardAt: number | null;
 }
 
+/**
+ * `removed`: it is told so, since it may not know. `left`: no other is told of it yet, since each has a last manifest of
+ * its own to read. `gone`: it is only told of.
+ */
+type Leaving = 'removed' | 'left' | 'gone';
+
 export interface GroupState {
   /** `copied`: another machine writes under this one's name, since a Dory home was copied to it. */
   state: 'joining' | 'on' | 'removed' | 'copied';
@@ -21,8 +27,7 @@ export interface GroupState {
   /** No file of this machine has a later one. */
   round: number;
   peers: Peer[];
-  /** `tell` is set for one that this machine knew, and that may not know that it was removed. */
-  departures: (Departure & { tell: boolean })[];
+  departures: (Departure & { as: Leaving })[];
   /** The codes that are out, each as its keys and the name of its file. */
   invitations: { naming: string; content: string; file: string; until: number }[];
   /** The files of the pairing that this machine waits on. */
@@ -85,7 +90,7 @@ export class Group {
     const isAmong = (some: readonly { publicKey: string }[], { publicKey }: { publicKey: string }): boolean =>
       some.some((each) => each.publicKey === publicKey);
     // A machine that takes work alone cannot bring in one that takes more.
-    const takesAll = sender.workOnly ? [] : machines.filter(({ workOnly }) => !workOnly);
+    const takesAll = sender.workOnly && !self.workOnly ? [] : machines.filter(({ workOnly }) => !workOnly);
     const added = machines.filter((each) => !isAmong([self, ...peers, ...known], each));
     const all = [...peers, ...added.map((each) => peerOf({ ...each, workOnly: true }, sender.publicKey))].map((each) =>
       each.publicKey === sender.publicKey
@@ -94,24 +99,25 @@ export class Group {
     );
     this.#store.write(() => {
       this.change({ state: isAmong(departures, self) || state === 'removed' ? 'removed' : 'on', peers: all });
-      for (const departure of departures) if (!isAmong(this.#now.departures, departure)) this.#drop(departure, true);
+      for (const departure of departures)
+        if (!isAmong(this.#now.departures, departure)) this.#drop(departure, 'removed');
     });
   }
 
   /** From here on no manifest of that machine is read, and none is written that gives it a key. */
-  remove({ publicKey }: Peer, tell: boolean): void {
+  remove({ publicKey }: Peer, as: Leaving): void {
     const vouched = [this.#now.self, ...this.#now.peers].map((each) => each.publicKey);
-    this.#drop({ publicKey, vouched }, tell);
+    this.#drop({ publicKey, vouched }, as);
   }
 
-  #drop({ publicKey, vouched }: Departure, tell: boolean): void {
+  #drop({ publicKey, vouched }: Departure, as: Leaving): void {
     const { peers, departures } = this.#now;
     const others = peers.filter((each) => each.publicKey !== publicKey);
     this.change({
       peers: others,
-      departures: [...departures, { publicKey, vouched, tell: tell && others.length < peers.length }],
+      departures: [...departures, { publicKey, vouched, as: others.length < peers.length ? as : 'gone' }],
     });
     for (const each of others.filter(({ via }) => via === publicKey))
-      if (!vouched.includes(each.publicKey)) this.#drop({ publicKey: each.publicKey, vouched }, true);
+      if (!vouched.includes(each.publicKey)) this.#drop({ publicKey: each.publicKey, vouched }, 'removed');
   }
 }

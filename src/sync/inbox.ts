@@ -32,7 +32,7 @@ function senderOf({ publicKey }: Machine, { epoch }: Manifest): string {
 }
 
 function idOf({ first, last, files }: Batch): string {
-  return digest(first, last, ...files.map(({ name }) => name));
+  return JSON.stringify([first, last, digest(files.map(({ name }) => name))]);
 }
 
 /** Reads the other machines' files. None of a machine's atoms is read before every notice of its manifest is in force. */
@@ -119,11 +119,11 @@ export class Inbox {
 
   /** The batches of a manifest that are yet to be read, or that hold atoms whose evidence has come since. */
   #due(sender: string, batches: readonly Batch[]): Batch[] {
-    const { store, register } = this.#parts;
+    const { store } = this.#parts;
     const lacksOf = store.sql<string>('SELECT lacks FROM sync_taken WHERE sender = ? AND batch = ?').pluck();
     return batches.filter((batch) => {
       const lacks = lacksOf.get(sender, idOf(batch));
-      return lacks === undefined || (JSON.parse(lacks) as string[]).some((key) => register.withKey(key).length > 0);
+      return lacks === undefined || (JSON.parse(lacks) as string[]).some((lack) => this.#isThere(lack));
     });
   }
 
@@ -164,8 +164,14 @@ export class Inbox {
       }
     }
     report.waiting += unread + this.#due(sender, manifest.atoms).flatMap(({ files }) => files).length;
-    if (unread === 0 && manifest.leaving) this.#group.remove(peer, false);
-    return unread === 0 && !manifest.leaving;
+    const { bequest } = manifest;
+    if (unread === 0 && bequest) {
+      const { store, register } = this.#parts;
+      store.write((tx) => register.dropOffers(tx, sender, 0, Number.MAX_SAFE_INTEGER, bequest));
+      this.#mayHaveWithdrawn = true;
+      this.#group.remove(peer, 'left');
+    }
+    return unread === 0 && !bequest;
   }
 
   /** A batch that cannot be read holds up the later ones, since a conversation is kept in the order of its arrival. */
@@ -189,14 +195,18 @@ export class Inbox {
     }
     report.taken = editionOf(manifest);
     // Another round finds the atoms that waited for these.
-    return { changed: due.length > 0, more: due.length > 0 && this.#isEvidenceAwaited() };
+    return { changed: due.length > 0, more: due.length > 0 && this.#hasLacksThatAreThere() };
   }
 
-  #isEvidenceAwaited(): boolean {
-    const awaited = this.#parts.store.sql(
-      'SELECT 1 FROM sync_taken, json_each(lacks) j WHERE EXISTS (SELECT 1 FROM sync_atoms WHERE sync_atoms.key = j.value)',
-    );
-    return awaited.get() !== undefined;
+  #isThere(lack: string): boolean {
+    const { register, memory } = this.#parts;
+    if (register.withKey(lack).length > 0) return true;
+    return lack.startsWith('src_') && memory.sources.all().some(({ id, state }) => id === lack && state !== 'removed');
+  }
+
+  #hasLacksThatAreThere(): boolean {
+    const lacks = this.#parts.store.sql<string>('SELECT j.value FROM sync_taken, json_each(lacks) j').pluck();
+    return lacks.all().some((lack) => this.#isThere(lack));
   }
 
   async #take(
@@ -224,17 +234,26 @@ export class Inbox {
       this.#mayHaveWithdrawn = true;
   }
 
-  /** Deletes what no machine offers any more. Returns whether there was any. */
+  /**
+   * Deletes what no machine offers any more, and returns whether there was any. An atom that has notes on it or is
+   * protected is only emptied, so that those still hold if it is offered again.
+   */
   async #dropWithdrawn(): Promise<boolean> {
-    const { store, memory, register } = this.#parts;
+    const { store, memory, register, clock } = this.#parts;
+    const { transitions, derivations } = memory;
     const withdrawn = this.#mayHaveWithdrawn ? register.withdrawn() : [];
     await new Pace(4, 200).each(withdrawn, (some) =>
-      store.writeUnsynced((tx) =>
-        memory.transitions.erase(
+      store.writeUnsynced((tx) => {
+        const isKept = (n: number): boolean => derivations.restingOn(n).length > 0 || transitions.isProtected(tx, n);
+        const isDue = (n: number): boolean => register.entryOf(n)?.received === 1;
+        const kept = some.filter((n) => isDue(n) && isKept(n));
+        // Emptying an atom erases the facts that quote it.
+        for (const n of kept) if (isDue(n)) transitions.empty(tx, n, clock());
+        transitions.erase(
           tx,
-          some.filter((n) => register.entryOf(n)?.received),
-        ),
-      ),
+          some.filter((n) => isDue(n) && !kept.includes(n)),
+        );
+      }),
     );
     this.#mayHaveWithdrawn = false;
     return withdrawn.length > 0;

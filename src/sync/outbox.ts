@@ -159,16 +159,19 @@ export class Outbox {
   async #writeManifests({ folder, mends, leaving = false, takenOf }: Publishing): Promise<void> {
     const { self, peers, departures: known } = this.#group.now;
     const { epoch, manifests: last } = this.#written;
-    const departures = known.map(({ publicKey, vouched }) => ({ publicKey, vouched }));
-    const common = { machines: peers.map(machineOf), departures, epoch, leaving };
+    const departures = known.flatMap(({ publicKey, vouched, as }) => (as === 'left' ? [] : { publicKey, vouched }));
+    const routes = leaving ? [...this.#parts.stock.routes()] : undefined;
+    const bequestTo = ({ workOnly }: Machine): number[] | null =>
+      routes?.flatMap((route, n) => (route <= (workOnly ? TO_ALL : TO_SOME) ? n : [])) ?? null;
+    const common = { machines: peers.map(machineOf), departures, epoch, bequest: null };
     const dismissal = { ...common, machines: [], notices: [], atoms: [], taken: null };
     const manifests: [to: string, Manifest][] = [
       ...peers.map((peer): [string, Manifest] => [
         peer.publicKey,
-        { ...common, ...this.offerTo(peer), taken: takenOf(peer) },
+        { ...common, ...this.offerTo(peer), taken: takenOf(peer), bequest: bequestTo(peer) },
       ]),
-      ...known.flatMap(({ publicKey, tell }): [string, Manifest][] =>
-        tell && !leaving ? [[publicKey, { ...dismissal, departures: [{ publicKey, vouched: [] }] }]] : [],
+      ...known.flatMap(({ publicKey, as }): [string, Manifest][] =>
+        as === 'removed' && !leaving ? [[publicKey, { ...dismissal, departures: [{ publicKey, vouched: [] }] }]] : [],
       ),
     ];
     const print = digest(manifests);

@@ -61,7 +61,10 @@ export async function requestToJoin(
       details: { cause: lines },
     });
   const { inviter, naming } = JSON.parse(lines.join()) as Invitation;
-  const [own, request] = [newGroup(newcomer), newName(keys.naming, REQUEST)];
+  const [own, request] = [
+    newGroup({ ...newcomer, workOnly: newcomer.workOnly || inviter.workOnly }),
+    newName(keys.naming, REQUEST),
+  ];
   const asking: JoinRequest = { joiner: machineOf(own.self), at: now };
   await folder.write(request, keys.content, [JSON.stringify(asking)]);
   return { ...own, state: 'joining', naming, peers: [peerOf(inviter, null)], joining: { invitation, request } };
@@ -81,7 +84,12 @@ export async function admit(group: Group, folder: SharedFolder, now: number): Pr
     await folder.remove([invitation.file]);
     group.change({
       invitations: group.now.invitations.filter((each) => each !== invitation),
-      peers: [...group.now.peers, ...admitted.map(({ joiner }) => peerOf(joiner, null))],
+      peers: [
+        ...group.now.peers,
+        ...admitted.map(({ joiner }) =>
+          peerOf({ ...joiner, workOnly: joiner.workOnly || group.now.self.workOnly }, null),
+        ),
+      ],
     });
   }
 }

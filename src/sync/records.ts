@@ -60,8 +60,8 @@ export interface Manifest {
   atoms: Batch[];
   /** The edition of the recipient's manifest that the sender has read whole. */
   taken: string | null;
-  /** The sender has stopped syncing. What it had offered stays with the recipient. */
-  leaving: boolean;
+  /** Set once the sender has stopped syncing: the numbers of its atoms that may stay with the recipient. */
+  bequest: number[] | null;
 }
 
 export type RunRecord = Omit<Run, 'n' | 'open'> & { lastAt: number };
@@ -130,7 +130,8 @@ export type Notice =
   | { type: 'contained folder'; path: string; folders: Folder[] }
   | { type: 'contained source'; source: string }
   | { type: 'revert'; run: RunRecord }
-  | { type: 'correction'; key: string | null; correction: StoredCorrection }
+  /** `seen` are the rules of the atom's earlier corrections and severs, as its author knew them. */
+  | { type: 'correction'; key: string | null; correction: StoredCorrection; seen: string[] }
   | { type: 'label'; key: string; bit: number }
   | { type: 'review'; key: string; review: number }
   | { type: 'kind'; key: string; kind: Kind | null; version: number }

@@ -167,7 +167,7 @@ export class Syncing {
 
   remove(given: string): Promise<void> {
     return this.#turns.take(async () => {
-      this.required('on').group.remove(this.find(given), true);
+      this.required('on').group.remove(this.find(given), 'removed');
       await this.#round(false).catch(() => {});
     });
   }
@@ -315,11 +315,17 @@ export class Syncing {
   async #sweep({ group }: Link, folder: SharedFolder, wanted: readonly string[]): Promise<void> {
     const { state, peers, departures, invitations } = group.now;
     const tagsOf = (some: readonly { publicKey: string }[]): string[] => some.map(({ publicKey }) => tagOf(publicKey));
+    const files = folder.names.map((name) => ({ name, ...group.addressOf(name) }));
+    const [readers, left] = [tagsOf(peers), departures.filter(({ as }) => as === 'left')];
+    const unread = tagsOf(left).filter((tag) => files.some(({ from, to }) => from === tag && readers.includes(to)));
+    const read = left.filter(({ publicKey }) => !unread.includes(tagOf(publicKey)));
+    if (read.length > 0)
+      group.change({ departures: departures.map((each) => (read.includes(each) ? { ...each, as: 'gone' } : each)) });
     const swept = [group.tag, ...(state === 'on' ? tagsOf(departures) : [])];
-    await folder.remove(
-      folder.names.filter((name) => swept.includes(group.addressOf(name).from) && !wanted.includes(name)),
-    );
-    const known = [group.tag, ...tagsOf(peers)];
+    const isSwept = ({ name, from, to }: (typeof files)[number]): boolean =>
+      swept.includes(from) && !wanted.includes(name) && (to === group.tag || !unread.includes(from));
+    await folder.remove(files.filter(isSwept).map(({ name }) => name));
+    const known = [group.tag, ...readers, ...unread];
     const isKnown = (name: string): boolean =>
       known.includes(group.addressOf(name).from) || invitations.some(({ file }) => file === name);
     this.strays = folder.names.filter((name) => !isKnown(name)).length;

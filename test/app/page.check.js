@@ -1,6 +1,8 @@
 // Every view, empty and filled, and the ordinary acts on each.
+
 import t from 'tap';
 import { Scratch } from '../support/scratch.js';
+import { Machine } from '../sync/machines.js';
 import { NARROW, openPage, VIEWS, WIDE } from './browser.js';
 import { fill, HTML } from './example.js';
 
@@ -153,6 +155,19 @@ t.test('sharing narrows at once, and widens only with the passphrase', async (t)
   await page.getByLabel('Working in').selectOption({ label: 'shop' });
   await button('Show').click();
   await button('Never say', page.getByRole('listitem').filter({ hasText: 'on Tuesdays' })).waitFor();
+});
+
+t.test('Home shows each machine that syncs, and its name as text', async (t) => {
+  const laptop = await Machine.called(t, 'laptop', { folder: dory.path('carried') });
+  await dory.person('sync start carried --name desk');
+  const { code } = await dory.person('sync invite');
+  await laptop.call('sync join', { folder: laptop.folder, name: '<b>laptop' }, { secret: code });
+  await visit('Home');
+  await sees('Last heard from');
+  await sees('<b>laptop');
+  await button('Sync now').click();
+  await sees('Synced.');
+  await look(t, 'machines');
 });
 
 t.test('the link is spent, locking clears the screen, and nothing came from outside', async (t) => {

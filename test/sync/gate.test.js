@@ -170,12 +170,14 @@ t.test('a work laptop takes work alone, and cannot bring in a machine that takes
     ['work', 'friend'].map((name) => Machine.called(t, name, { folder: desk.folder })),
   );
   await desk.take(['The standup is at half past nine.']);
+  await work.take(['We are going to Porto in June.'], { domain: 'personal' });
   await pair(desk, work, undefined, { domain: 'work' });
   await pair(work, friend);
   const all = () => converge([desk, laptop, work, friend]);
   await all();
   for (const machine of [work, friend])
     t.same([await holds(machine, 'standup'), await holds(machine, 'Lisbon')], [true, false]);
+  t.same([await holds(desk, 'Porto'), await holds(friend, 'Porto')], [true, false], 'what it reads itself travels');
   await desk.call('tighten', { ids: [await desk.idOf('standup')], as: ['personal'] });
   await all();
   t.same([await holds(work, 'standup'), await holds(laptop, 'standup')], [false, true]);

@@ -5,7 +5,6 @@ const SYNC = { runs: 'daemon', parameters: {}, answer: 'dory-cli-sync/1' } as co
 const NEWCOMER = {
   folder: argument(path('folder', 'A folder that iCloud Drive, Syncthing or Dropbox carries')),
   name: text('name', 'What the other machines call this one (default: its host name)', 40),
-  domain: choice(['work'], 'Take only work atoms from the other machines'),
 };
 const SUBJECT = {
   source: text('source-id', 'From source status'),
@@ -34,7 +33,7 @@ export const SYNC_VERBS = {
     summary: 'Share the memory of the machine that invited this one; the code is pasted when approving',
     effect: 'widen',
     agentMayRun: false,
-    parameters: NEWCOMER,
+    parameters: { ...NEWCOMER, domain: choice(['work'], 'Take only work atoms from the other machines') },
     examples: ['sync join ~/Dropbox/Dory', 'sync join ~/Dropbox/Dory --name work-laptop --domain work'],
   },
   'sync now': {
