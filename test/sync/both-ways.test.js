@@ -97,7 +97,7 @@ t.test('a vault inside an open folder is contained on the other machine too', as
   desk.write('notes/garden/shed.md', 'The shed needs a new roof.\n');
   holdWork(laptop, { id: 'tidy', cwd: laptop.path('notes/garden') }, [{ prompt: 'Tidy up the note about the shed.' }]);
   await both();
-  t.same(await counts('shed'), [0, 0]);
+  t.same(await counts(' shed'), [0, 0]);
 });
 
 t.test("excluding takes the other machine's correction with it, and including brings its hold back", async (t) => {

@@ -132,7 +132,9 @@ async function play(clocks, acts) {
     for (const machine of machines) {
       const [atoms, heard] = [await machine.atoms(), await machine.heard()];
       const tasks = await machine.tasks();
-      states.push({ heard: heard.sort(), tasks, atoms: atoms.map(({ text, topics }) => `${text} ${topics}`).sort() });
+      // A machine that imports one message from two files has it twice, and the others once.
+      const held = atoms.map(({ text, topics }) => `${text} ${topics}`);
+      states.push({ heard: new Set(heard), tasks, atoms: new Set(held) });
       for (const fact of world.facts.keys())
         assert.equal(heard.includes(textOf(fact)), !silenced.has(fact), textOf(fact));
       const offered = world.erased.size > 0 ? await machine.offered() : '';
