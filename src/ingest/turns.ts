@@ -160,7 +160,8 @@ export class Turns {
     const passages = unknown.filter(({ text }) => !stored.includes(text.replace(/\s/g, '')));
     const isReply = draft.role === 'assistant' && !revises && passages[0]?.form === 'words';
     const prose = isReply ? this.#atomsOfReply(draft) : [];
-    const isStored = (draft.ref === null ? prose.length > 0 : isReply && stored !== '') && !this.#isCutShort(prose);
+    const isCutShort = prose[0] !== undefined && this.#parts.memory.labelQueue.isHeld(this.#file, prose[0]);
+    const isStored = (draft.ref === null ? prose.length > 0 : isReply && stored !== '') && !isCutShort;
     const { atoms, transitions } = this.#parts.memory;
     // Nothing that was decided about a reply would hold for code that is stored apart from it.
     const isClosed = isStored && atoms.present(prose).some((n) => transitions.isProtected(tx, n));
@@ -170,12 +171,6 @@ export class Turns {
       fresh: { ...draft, passages: isStored ? code() : passages },
       revised: held.filter(({ origin }) => gone.includes(origin)),
     };
-  }
-
-  /** Whether these are the first pieces of a long reply, whose reading is to go on. */
-  #isCutShort([first]: readonly number[]): boolean {
-    const { atoms, labelQueue } = this.#parts.memory;
-    return first !== undefined && labelQueue.heldIn(this.#file, atoms.columns.conversation[first] ?? 0) !== undefined;
   }
 
   /** The atoms of a reply that was stored while its code was left out. */

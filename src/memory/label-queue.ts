@@ -99,6 +99,10 @@ export class LabelQueue {
     );
   }
 
+  isHeld(file: number, n: number): boolean {
+    return this.#store.sql(`SELECT 1 FROM atoms WHERE ${HELD} AND n = ?`).get(file, n) !== undefined;
+  }
+
   /** Where a message was cut short, whose reading is to go on. */
   heldIn(file: number, conversation: number): { message: number; part: number } | undefined {
     return this.#store

@@ -1,7 +1,9 @@
 // Does here what other machines' notices say. Each step can be done again, so a crash loses none.
+
 import type { Standing } from '../continuity/standing.ts';
 import { type ForgettingParts, forgetMarks } from '../ingest/forgetting.ts';
 import { changeSource } from '../ingest/source-changes.ts';
+import { versionsAfter } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
 import { Pace } from '../platform/pace.ts';
 import { isWithin } from '../platform/paths.ts';
@@ -45,7 +47,21 @@ export function enterNotices(parts: ApplyingParts, lines: readonly string[]): Pr
   });
 }
 
-async function applyRules({ gate }: ApplyingParts, records: readonly NoticeRecord[]): Promise<void> {
+/** Whoever reworded an atom before a rule arrived did not know of it, so it holds for the new words too. */
+function coverRewordings(parts: ApplyingParts, arrived: readonly string[]): Promise<void> {
+  const { memory, gate } = parts;
+  const rewordings = memory.corrections.all().filter(({ replacementId }) => replacementId !== null);
+  const isSpared = (id: string): boolean => !arrived.includes(id) || rewordings.some(({ ruleId }) => ruleId === id);
+  const spared = gate.rules.all().flatMap(({ id }) => (isSpared(id) ? id : []));
+  return inSlices(parts, rewordings, (tx, { atomId }) => {
+    for (const n of memory.atoms.present(memory.atoms.ofLineage(atomId)))
+      for (const later of versionsAfter(memory, memory.atoms.read(n))) gate.rules.succeeded(tx, n, later.n, spared);
+  });
+}
+
+async function applyRules(parts: ApplyingParts, records: readonly NoticeRecord[]): Promise<void> {
+  const { gate } = parts;
+  const known = new Set(gate.rules.all().map(({ id }) => id));
   const [aliases, statements] = [ofType(records, 'alias'), ofType(records, 'statement')];
   const coverOf = (id: string): Parameters<typeof gate.rules.extend>[1] => ({
     aliases: aliases.flatMap(({ rule, alias }) => (rule === id ? alias : [])),
@@ -53,6 +69,8 @@ async function applyRules({ gate }: ApplyingParts, records: readonly NoticeRecor
   });
   const added = new Map(ofType(records, 'rule').map(({ rule }) => [rule.id, rule]));
   if (added.size > 0) await gate.rules.restore([...added.values()].map((rule) => ({ ...rule, ...coverOf(rule.id) })));
+  const arrived = [...added.keys()].filter((id) => !known.has(id));
+  if (arrived.length > 0) await coverRewordings(parts, arrived);
   for (const id of new Set([...aliases, ...statements].map(({ rule }) => rule)))
     await gate.rules.extend(id, coverOf(id));
 }

@@ -262,7 +262,9 @@ export class Arrivals {
     const { record, source, isSenders } = arrival;
     const n = twin.atom;
     const held = memory.atoms.read(n);
-    if (!register.isOffered(n, this.#sender.id)) {
+    // A correction that was made here comes back with the labels of a machine on which its original was not released.
+    const isEcho = record.corrects !== null && !twin.received;
+    if (!isEcho && !register.isOffered(n, this.#sender.id)) {
       tighten(tx, this.#parts, n, { labels: record.inForce, review: record.review });
       // Whatever is stricter here is news to the sender.
       register.setTold(tx, n, { ...(register.entryOf(n) as Entry), labels: record.inForce });

@@ -13,8 +13,8 @@ export interface Peer extends Machine {
 }
 
 /**
- * `removed`: it is told so, since it may not know. `left`: no other is told of it yet, since each has a last manifest of
- * its own to read. `gone`: it is only told of.
+ * `removed`: it is told so, since it may not know. `left`: no other is told of it yet, since each of its `readers` has a
+ * last manifest to read. `gone`: it is only told of.
  */
 type Leaving = 'removed' | 'left' | 'gone';
 
@@ -27,7 +27,7 @@ export interface GroupState {
   /** No file of this machine has a later one. */
   round: number;
   peers: Peer[];
-  departures: (Departure & { as: Leaving })[];
+  departures: (Departure & { as: Leaving; readers: string[] })[];
   /** The codes that are out, each as its keys and the name of its file. */
   invitations: { naming: string; content: string; file: string; until: number }[];
   /** The files of the pairing that this machine waits on. */
@@ -105,17 +105,21 @@ export class Group {
   }
 
   /** From here on no manifest of that machine is read, and none is written that gives it a key. */
-  remove({ publicKey }: Peer, as: Leaving): void {
+  remove({ publicKey }: Peer, as: Leaving, readers: readonly Machine[] = []): void {
     const vouched = [this.#now.self, ...this.#now.peers].map((each) => each.publicKey);
-    this.#drop({ publicKey, vouched }, as);
+    this.#drop(
+      { publicKey, vouched },
+      as,
+      readers.map((each) => each.publicKey),
+    );
   }
 
-  #drop({ publicKey, vouched }: Departure, as: Leaving): void {
+  #drop({ publicKey, vouched }: Departure, as: Leaving, readers: string[] = []): void {
     const { peers, departures } = this.#now;
     const others = peers.filter((each) => each.publicKey !== publicKey);
     this.change({
       peers: others,
-      departures: [...departures, { publicKey, vouched, as: others.length < peers.length ? as : 'gone' }],
+      departures: [...departures, { publicKey, vouched, readers, as: others.length < peers.length ? as : 'gone' }],
     });
     for (const each of others.filter(({ via }) => via === publicKey))
       if (!vouched.includes(each.publicKey)) this.#drop({ publicKey: each.publicKey, vouched }, 'removed');

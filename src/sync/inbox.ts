@@ -72,13 +72,14 @@ export class Inbox {
       changed ||= outcome.changed;
       more ||= outcome.more;
     }
-    if (!more) await this.adoptFromGone();
+    if (!more) await this.#adoptFromGone();
     if (!more && (await this.#dropWithdrawn())) changed = true;
     return { changed: (await applyMoves(this.#parts)) || changed, more };
   }
 
   /** What a machine had offered stays here when it goes, or when it has lost it in a restore. */
-  async adoptFromGone(peers: readonly Peer[] = this.#group.now.peers): Promise<void> {
+  async #adoptFromGone(): Promise<void> {
+    const { peers } = this.#group.now;
     const { store, register } = this.#parts;
     const mayStillOffer = (sender: string): boolean =>
       peers.some((peer) => {
@@ -169,7 +170,7 @@ export class Inbox {
       const { store, register } = this.#parts;
       store.write((tx) => register.dropOffers(tx, sender, 0, Number.MAX_SAFE_INTEGER, bequest));
       this.#mayHaveWithdrawn = true;
-      this.#group.remove(peer, 'left');
+      this.#group.remove(peer, 'left', manifest.machines);
     }
     return unread === 0 && !bequest;
   }

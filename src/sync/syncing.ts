@@ -124,14 +124,14 @@ export class Syncing {
         throw new DoryError('SYNC_FOLDER_UNUSABLE', 'That folder holds the files of another Dory.', {
           hint: 'To share its memory, run `dory sync invite` there and `dory sync join` here. Or choose another folder.',
         });
-      await this.#enter(newGroup(newcomer));
+      this.#enter(newGroup(newcomer));
     });
   }
 
   async join(newcomer: Newcomer, code: string): Promise<void> {
     await this.#turns.take(async () => {
       this.refuseIfOn();
-      await this.#enter(await requestToJoin(await listed(newcomer.folder), code, newcomer, this.#parts.clock()));
+      this.#enter(await requestToJoin(await listed(newcomer.folder), code, newcomer, this.#parts.clock()));
     });
     const began = performance.now();
     while (this.#link?.group.now.state === 'joining' && performance.now() - began < ADMISSION_MS)
@@ -179,7 +179,6 @@ export class Syncing {
       if (!link) return;
       const folder = await listed(link.group.now.folder).catch(() => undefined);
       if (folder && link.group.now.state !== 'copied') await this.#withdraw(link, folder);
-      await link.inbox.adoptFromGone([]);
       link.group.end();
       this.#connect(undefined);
     });
@@ -193,9 +192,8 @@ export class Syncing {
     await folder.remove([...invitations.map(({ file }) => file), ...(joining ? [joining.request] : [])]);
   }
 
-  async #enter(state: GroupState): Promise<void> {
+  #enter(state: GroupState): void {
     const { store } = this.#parts;
-    await this.#link?.inbox.adoptFromGone([]);
     const group = new Group(store, state);
     store.write((tx) => {
       store.dropSetting(SYNC_BATCHES);
@@ -312,12 +310,19 @@ export class Syncing {
   }
 
   /** Deletes this machine's files but those that it means to have, and those of machines that can no longer do so. */
-  async #sweep({ group }: Link, folder: SharedFolder, wanted: readonly string[]): Promise<void> {
+  async #sweep({ group, inbox }: Link, folder: SharedFolder, wanted: readonly string[]): Promise<void> {
     const { state, peers, departures, invitations } = group.now;
     const tagsOf = (some: readonly { publicKey: string }[]): string[] => some.map(({ publicKey }) => tagOf(publicKey));
     const files = folder.names.map((name) => ({ name, ...group.addressOf(name) }));
     const [readers, left] = [tagsOf(peers), departures.filter(({ as }) => as === 'left')];
-    const unread = tagsOf(left).filter((tag) => files.some(({ from, to }) => from === tag && readers.includes(to)));
+    // A machine has read the last manifest of one that left once it no longer lists that one.
+    const lists = (peer: Peer, gone: string): boolean =>
+      inbox.reportOf(peer).manifest?.machines.some(({ publicKey }) => publicKey === gone) ?? true;
+    const unread = tagsOf(
+      left.filter(({ publicKey, readers: its }) =>
+        peers.some((peer) => its.includes(peer.publicKey) && lists(peer, publicKey)),
+      ),
+    );
     const read = left.filter(({ publicKey }) => !unread.includes(tagOf(publicKey)));
     if (read.length > 0)
       group.change({ departures: departures.map((each) => (read.includes(each) ? { ...each, as: 'gone' } : each)) });

@@ -12,6 +12,7 @@ const VERSION_CONTROL = new RegExp(
     'git|commit|committed|push|rebase?|[PM]R|pull request|merge conflict|review (?:comment|thread|feedback)',
     '(?:merge?|pull|fetch|branch)(?:e?s|ed)?(?: \\w+){0,3} (?:main|master|origin|parent|branch)',
     '(?:main|master|parent) branch',
+    '(?:address|respond to|reply to) (?:the|all|each|any)(?: \\w+){0,2} (?:comment|feedback|thread)',
   ].join('|')})(?:e?s|ed)?\\b`,
   'i',
 );

@@ -174,7 +174,11 @@ t.test('the words of git and of reviews name work where they are not about those
     'Make the main thread respond while a draft is open',
   ])
     t.same(await pointAfter({ prompt }, { edit: 'form.ts' }, { reply }), [prompt, reply], prompt);
-  for (const prompt of ['Fix the review comments and reply to each thread', 'Fix it up from the parent branch a/b-c'])
+  for (const prompt of [
+    'Fix the review comments and reply to each thread',
+    'Fix and address the remaining feedback',
+    'Fix it up from the parent branch a/b-c',
+  ])
     t.same(await pointAfter({ prompt }, { edit: 'form.ts' }, { reply }), [reply], prompt);
 });
 

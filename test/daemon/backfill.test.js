@@ -173,6 +173,21 @@ t.test('a long reply is stored in pieces too, all of it, and each as closely as 
   t.same(await s.listed(), ['Plan the rollout.']);
 });
 
+t.test('a long reply gains its code later, and not its prose again', async (t) => {
+  const s = await Hosted.onboarded(t);
+  const prose = (at) => `Step ${at} moves one more shard to its new host, and then checks it twice. `.repeat(9);
+  const reply = Array.from({ length: 45 }, (_, at) => `${prose(at)}\n\n\`\`\`sh\nmove --shard ${at}\n\`\`\``).join(
+    '\n\n',
+  );
+  holdWork(s, { id: 'long', cwd: s.path('shop') }, [{ prompt: 'Plan the rollout.' }, { reply }]);
+  const { source_id } = await s.person('source connect --kind claude-code --domain work --no-actions');
+  const steps = async () => (await s.idle()) && (await s.listed()).join().match(/Step \d+/g).length;
+  const before = await steps();
+  await s.person(`source set ${source_id} --actions`);
+  t.equal(await steps(), before);
+  t.match((await s.listed()).join(), 'move --shard 44');
+});
+
 t.test('a question that waits for the check after an update does not slow that check', async (t) => {
   const s = await Hosted.onboarded(t);
   const { upgrading } = s.services;

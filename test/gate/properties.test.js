@@ -261,7 +261,7 @@ t.test("nothing that runs without approval adds to any caller's reach", async (t
     fc.record({ sharing: subset(DOMAINS), topics: subset(TOPICS) }, { requiredKeys: [] }),
   );
   let narrowed = 0;
-  const property = fc.asyncProperty(worlds, fc.array(step, { minLength: 20, maxLength: 20 }), async (world, steps) => {
+  const property = fc.asyncProperty(worlds, fc.array(step, { minLength: 26, maxLength: 26 }), async (world, steps) => {
     const built = await build(world);
     built.runs = built.dory.services.store.sql('SELECT id FROM runs ORDER BY n').pluck().all();
     try {

@@ -1,8 +1,11 @@
 // What happens when both machines have read, or have acted on, the same words.
+
 import { cpSync, renameSync, rmSync } from 'node:fs';
 import t from 'tap';
+import { addressOf, tagOf } from '../../src/sync/ciphers.ts';
 import { holdWork } from '../continuity/work.js';
-import { converge, machinesAt, pair } from './machines.js';
+import { withStore } from '../support/in-process.js';
+import { Carrier, converge, Machine, machinesAt, pair } from './machines.js';
 
 const [desk, laptop] = await machinesAt(t, ['desk', 'laptop']);
 const both = async () => {
@@ -49,6 +52,7 @@ t.test('a rewording escapes no label or sever of the other machine', async (t) =
   await desk.stop();
   await laptop.call('tighten', { ids: [dinner], as: ['personal'] });
   await laptop.call('sever', { atomId: billing });
+  await laptop.call('sync now');
   await laptop.stop();
   renameSync(desk.folder, desk.path('away'));
   await desk.start();
@@ -57,10 +61,24 @@ t.test('a rewording escapes no label or sever of the other machine', async (t) =
   await desk.call('correct', { atomId: coast, domain: 'work' });
   await desk.call('correct', { atomId: coast, text: 'The offsite is on the coast in June.' });
   renameSync(desk.path('away'), desk.folder);
+  await desk.call('sync now');
+  t.notMatch((await desk.heard()).join(), /harbour|attic/, 'even while that machine sleeps');
   await laptop.start();
   await both();
   t.same([...(await counts('harbour')), ...(await counts('attic'))], [0, 0, 0, 0]);
   t.same(await counts('coast'), [1, 0], 'nor does it carry a release');
+});
+
+t.test('a release that was approved here outlasts a rewording here', async (t) => {
+  await desk.take(['The piano tuner comes on Tuesday.'], { domain: 'personal' });
+  await both();
+  await laptop.call('correct', {
+    atomId: await laptop.idOf('piano'),
+    domain: 'work',
+    text: 'The piano tuner comes on Friday.',
+  });
+  await both();
+  t.same(await counts('piano'), [0, 1]);
 });
 
 t.test('a rename carries no release', async (t) => {
@@ -158,4 +176,34 @@ t.test('what was excluded just before stopping is not left behind', async (t) =>
   await desk.call('sync now');
   t.same(await counts('forty thousand'), [0, 1]);
   t.same(await counts('sandbox keys'), [1, 1]);
+});
+
+t.test('nor does a third machine keep it, however late it hears, or spread it when it joins again', async (t) => {
+  const machines = await Promise.all(['one', 'two', 'three'].map((name) => Machine.called(t, name)));
+  const [[one, two, three], carrier] = [machines, new Carrier(machines)];
+  const first = await one.take(['The client pays forty thousand a month.']);
+  const second = await two.take(['The vendor contract ends in October.']);
+  await pair(one, two, carrier);
+  await pair(one, three, carrier);
+  await converge(machines, carrier);
+
+  await one.call('sync exclude', { source: first.source_id });
+  await one.call('sync stop');
+  await three.stop();
+  const { naming, self } = withStore(three, (store) => store.setting('sync group'));
+  const isLate = (name) =>
+    carrier.archive.get(name).from === one && addressOf(naming, name).to === tagOf(self.publicKey);
+  await three.start();
+  for (const machine of [two, three]) {
+    for (const name of carrier.dueFor(machine).filter((each) => !isLate(each))) carrier.deliver(machine, name);
+    await machine.call('sync now');
+  }
+  await converge([two, three], carrier);
+  t.same([await two.heard(), await three.heard()], Array(2).fill(['The vendor contract ends in October.']));
+
+  await three.call('sync stop');
+  await two.call('sync exclude', { source: second.source_id });
+  await pair(two, three, carrier);
+  await converge([two, three], carrier);
+  t.same(await three.heard(), []);
 });
