@@ -6,7 +6,7 @@ import { type Atom, type Overrides, SEVERED } from '../memory/atoms.ts';
 import type { Voice } from '../memory/changes.ts';
 import type { Correction } from '../memory/corrections.ts';
 import type { Memory } from '../memory/memory.ts';
-import { versionsAfter, versionsBefore } from '../memory/versions.ts';
+import { rewordingsOf, versionsAfter, versionsBefore } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
 import { Pace } from '../platform/pace.ts';
 import type { Store, Transaction } from '../store/store.ts';
@@ -135,11 +135,12 @@ export interface Relabelled {
 }
 
 /** The other atoms that would take labels from these changes, each with those bits. */
-export async function copiesOf({ atoms }: Memory, changes: readonly Relabelled[]): Promise<Map<number, number>> {
+export async function copiesOf(memory: Memory, changes: readonly Relabelled[]): Promise<Map<number, number>> {
   const copies = new Map<number, number>();
   for (const bits of new Set(changes.flatMap(({ spreads }) => spreads || []))) {
     const marks = new Marks(changes.flatMap(({ marks, spreads }) => (spreads === bits ? marks : [])));
-    for (const n of (await atoms.holding(marks, false)).keys()) copies.set(n, bits | (copies.get(n) ?? 0));
+    for (const copy of (await memory.atoms.holding(marks, false)).keys())
+      for (const n of [copy, ...rewordingsOf(memory, copy)]) copies.set(n, bits | (copies.get(n) ?? 0));
   }
   for (const { atom } of changes) copies.delete(atom.n);
   return copies;

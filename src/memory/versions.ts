@@ -16,6 +16,15 @@ export function versionsAfter(memory: Memory, atom: Atom): Atom[] {
   return next ? [next, ...versionsAfter(memory, next)] : [];
 }
 
+/** Every correction that descends from an atom. Two machines may each have made one at the same time. */
+export function rewordingsOf(memory: Memory, n: number): number[] {
+  const { atoms, corrections } = memory;
+  return corrections
+    .of(atoms.read(n))
+    .flatMap(({ replacementId }) => (replacementId && atoms.numberOf(replacementId)) || [])
+    .flatMap((later) => [later, ...rewordingsOf(memory, later)]);
+}
+
 /** The versions that an atom corrects, the first one last, each with the rule that keeps it from being said. */
 export function versionsBefore(memory: Memory, atom: Atom): { atom: Atom; ruleId: string | null }[] {
   const { atoms, corrections } = memory;

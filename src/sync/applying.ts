@@ -3,7 +3,7 @@
 import type { Standing } from '../continuity/standing.ts';
 import { type ForgettingParts, forgetMarks } from '../ingest/forgetting.ts';
 import { changeSource } from '../ingest/source-changes.ts';
-import { versionsAfter } from '../memory/versions.ts';
+import { rewordingsOf } from '../memory/versions.ts';
 import type { Clock } from '../platform/clock.ts';
 import { Pace } from '../platform/pace.ts';
 import { isWithin } from '../platform/paths.ts';
@@ -55,7 +55,7 @@ function coverRewordings(parts: ApplyingParts, arrived: readonly string[]): Prom
   const spared = gate.rules.all().flatMap(({ id }) => (isSpared(id) ? id : []));
   return inSlices(parts, rewordings, (tx, { atomId }) => {
     for (const n of memory.atoms.present(memory.atoms.ofLineage(atomId)))
-      for (const later of versionsAfter(memory, memory.atoms.read(n))) gate.rules.succeeded(tx, n, later.n, spared);
+      for (const later of rewordingsOf(memory, n)) gate.rules.succeeded(tx, n, later, spared);
   });
 }
 
@@ -131,10 +131,18 @@ async function applyErasures(parts: ApplyingParts, records: readonly NoticeRecor
   if (erased.length + marks.length > 0) await erasing.finish();
 }
 
-/** Applies all that is pending but the moves. Returns whether there was any. */
-export async function applyNotices(parts: ApplyingParts): Promise<boolean> {
-  const { store, memory, book } = parts;
-  const records = book.pending().filter(({ notice }) => notice.type !== 'move');
+/**
+ * Applies all that is pending but the moves, and returns whether there was any. Unless every machine's notices `areWhole`,
+ * what adds to a rule waits for that rule, which may lie in a file that has yet to come.
+ */
+export async function applyNotices(parts: ApplyingParts, areWhole: boolean): Promise<boolean> {
+  const { store, memory, gate, book } = parts;
+  const pending = book.pending();
+  const rules = new Set([...gate.rules.all(), ...ofType(pending, 'rule').map(({ rule }) => rule)].map(({ id }) => id));
+  const waits = ({ notice }: NoticeRecord): boolean =>
+    notice.type === 'move' ||
+    ((notice.type === 'alias' || notice.type === 'statement') && !areWhole && !rules.has(notice.rule));
+  const records = pending.filter((each) => !waits(each));
   if (records.length === 0) return false;
   const [paths, subjects] = [new PortablePaths('received'), new Map<string, string | null>()];
   await inSlices(parts, records, (tx, each) => subjects.set(each.id, subjectOf(applyAtOnce(tx, parts, each, paths))));

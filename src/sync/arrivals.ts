@@ -13,9 +13,10 @@ import type { Source } from '../memory/sources.ts';
 import { toVector } from '../memory/vector-rows.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Transaction } from '../store/store.ts';
+import { PERSONAL } from '../text/labels/bits.ts';
 import { passageOf } from '../text/passages.ts';
 import { SCRUBBER_VERSION } from '../text/secrets/scrub.ts';
-import { type AtomNoticeParts, applyToAtom, tighten } from './atom-notices.ts';
+import { type AtomNoticeParts, applyToAtom, tighten, tightenRewordings } from './atom-notices.ts';
 import { idOfErasure } from './notice-book.ts';
 import { PortablePaths } from './portable-paths.ts';
 import type { AtomRecord, Setting, SourceRecord } from './records.ts';
@@ -198,11 +199,20 @@ export class Arrivals {
       .flatMap(({ notice }) =>
         notice.type === 'correction' && notice.correction.replacementId === record.id ? notice : [],
       );
+    const labels = memory.atoms.refresh(tx, n);
     for (const atom of corrected) followCorrection(tx, this.#parts, atom, n, made?.seen);
-    register.setTold(tx, n, { labels: memory.atoms.refresh(tx, n), review: record.review, kind: record.givenKind });
+    // What a correction inherits here is news to its author, unless they had released it.
+    const released = record.labels | record.inherited | (record.domain === 'work' ? PERSONAL : 0);
+    const told = labels | (corrected.length > 0 ? memory.atoms.refresh(tx, n) & released : 0);
+    register.setTold(tx, n, { labels: told, review: record.review, kind: record.givenKind });
     for (const each of book.about(record.key))
       if (each.notice.type === 'move') book.setPending(tx, each.id);
       else applyToAtom(tx, this.#parts, n, each);
+    // A third machine's correction of it may have come first.
+    for (const { notice } of emptied ? [] : book.about(record.key)) {
+      const later = notice.type === 'correction' && memory.atoms.numberOf(notice.correction.replacementId ?? '');
+      if (later) followCorrection(tx, this.#parts, memory.atoms.read(n), later, notice.seen);
+    }
     return n;
   }
 
@@ -265,6 +275,7 @@ export class Arrivals {
     // A correction that was made here comes back with the labels of a machine on which its original was not released.
     const isEcho = record.corrects !== null && !twin.received;
     if (!isEcho && !register.isOffered(n, this.#sender.id)) {
+      tightenRewordings(tx, memory, n, record.inForce & ~(memory.atoms.columns.labels[n] ?? 0));
       tighten(tx, this.#parts, n, { labels: record.inForce, review: record.review });
       // Whatever is stricter here is news to the sender.
       register.setTold(tx, n, { ...(register.entryOf(n) as Entry), labels: record.inForce });

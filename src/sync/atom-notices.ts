@@ -3,7 +3,7 @@
 import { KINDS, REVIEWS } from '../contract/labels.ts';
 import { SEVERED } from '../memory/atoms.ts';
 import type { Memory } from '../memory/memory.ts';
-import { versionsAfter } from '../memory/versions.ts';
+import { rewordingsOf } from '../memory/versions.ts';
 import type { Transaction } from '../store/store.ts';
 import type { NoticeBook } from './notice-book.ts';
 import type { NoticeOf, NoticeRecord } from './records.ts';
@@ -70,13 +70,18 @@ export function tighten(
   });
 }
 
+/** An atom may have been reworded before the machine that tightened it heard of that. This is then news to all. */
+export function tightenRewordings(tx: Transaction, memory: Memory, n: number, enforced: number): void {
+  for (const later of enforced === 0 ? [] : rewordingsOf(memory, n))
+    memory.transitions.relabel(tx, later, { enforced });
+}
+
 /** Does to an atom what a notice about it says. */
 export function applyToAtom(tx: Transaction, parts: AtomNoticeParts, n: number, { notice }: NoticeRecord): void {
   const { memory, book, register } = parts;
   if (notice.type === 'label') {
-    // The atom may have been reworded before its sender heard of that.
-    for (const each of [n, ...versionsAfter(memory, memory.atoms.read(n)).map((version) => version.n)])
-      tighten(tx, parts, each, { labels: notice.bit });
+    tighten(tx, parts, n, { labels: notice.bit });
+    tightenRewordings(tx, memory, n, notice.bit);
   } else if (notice.type === 'review') tighten(tx, parts, n, { review: notice.review });
   else if (notice.type === 'correction' && notice.correction.ruleId) memory.transitions.retire(tx, n, SEVERED);
   else if (notice.type === 'kind') {

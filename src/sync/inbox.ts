@@ -66,7 +66,7 @@ export class Inbox {
 
     const whole: Peer[] = [];
     for (const peer of group.now.peers) if (await this.#readNotices(folder, peer)) whole.push(peer);
-    let [changed, more] = [await applyNotices(this.#parts), false];
+    let [changed, more] = [await applyNotices(this.#parts, whole.length === group.now.peers.length), false];
     for (const peer of whole) {
       const outcome = await this.#readAtoms(folder, peer, stopped);
       changed ||= outcome.changed;

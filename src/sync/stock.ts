@@ -5,7 +5,7 @@ import type { Place } from '../memory/places.ts';
 import { giveWay, Pace } from '../platform/pace.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED, PERSONAL } from '../text/labels/bits.ts';
-import { type AtomNoticeParts, noteChanges } from './atom-notices.ts';
+import { type AtomNoticeParts, noteChanges, tightenRewordings } from './atom-notices.ts';
 import type { Choices, Travels } from './choices.ts';
 import type { Entry } from './register.ts';
 
@@ -137,6 +137,8 @@ export class Stock {
     if (now.labels === entry.labels && now.review === entry.review && now.kind === entry.kind) return;
     const isSecret = memory.places.get(place[n] as number)?.contained && travelsFrom(place[n] as number) === 'nothing';
     if (entry.labels !== null && (!isSecret || register.isOffered(n))) noteChanges(tx, book, entry, now);
+    // The other machines do the same with its notice.
+    if (entry.labels !== null) tightenRewordings(tx, memory, n, (labels[n] as number) & ~entry.labels);
     register.setTold(tx, n, now);
   }
 

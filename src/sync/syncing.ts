@@ -10,7 +10,7 @@ import { refusalOf } from '../platform/refusals.ts';
 import { Turns } from '../platform/turns.ts';
 import type { Projections } from '../projections/projections.ts';
 import { Choices } from './choices.ts';
-import { keyBetween, machineIdOf, tagOf } from './ciphers.ts';
+import { machineIdOf } from './ciphers.ts';
 import { Decisions } from './decisions.ts';
 import { Group, type GroupState, type Peer } from './group.ts';
 import { Inbox, type InboxParts } from './inbox.ts';
@@ -20,6 +20,7 @@ import { admit, invite, type Newcomer, newGroup, requestToJoin } from './pairing
 import { Register } from './register.ts';
 import { SharedFolder } from './shared-folder.ts';
 import { Stock } from './stock.ts';
+import { isCopy, sweep } from './sweeping.ts';
 
 interface Parts extends Omit<InboxParts, 'book' | 'register'> {
   progress: Changes;
@@ -188,7 +189,7 @@ export class Syncing {
     const { state, peers, invitations, joining } = link.group.now;
     const hasReaders = state === 'on' && peers.length > 0;
     if (hasReaders) await this.#publish(link, folder, { mends: true, leaving: true });
-    await this.#sweep(link, folder, hasReaders ? link.outbox.names : []);
+    await sweep(link, folder, hasReaders ? link.outbox.names : []);
     await folder.remove([...invitations.map(({ file }) => file), ...(joining ? [joining.request] : [])]);
   }
 
@@ -261,7 +262,7 @@ export class Syncing {
     const { clock, log, progress, projections, backups } = this.#parts;
     const { group, inbox, outbox } = link;
     const before = JSON.stringify(group.now);
-    if (await this.#isCopy(group, folder)) {
+    if (await isCopy(group, folder)) {
       group.change({ state: 'copied' });
       return false;
     }
@@ -285,54 +286,14 @@ export class Syncing {
     const mends = isAsked || performance.now() - this.#last.mendedAt > HOUR;
     const [memory, at] = [this.#memoryVersion(), performance.now()];
     if (state === 'on') await this.#publish(link, folder, { mends });
-    if (state !== 'joining') await this.#sweep(link, folder, state === 'on' ? outbox.names : []);
+    if (state !== 'joining') this.strays = await sweep(link, folder, state === 'on' ? outbox.names : []);
     this.#last = { names: folder.names.join(), memory, at, mendedAt: mends ? at : this.#last.mendedAt };
     if (changed || before !== JSON.stringify(group.now)) log.note('synced', { machines: group.now.peers.length });
     return more;
   }
 
-  /** Whether a manifest was written with this machine's key, and not by this store. */
-  async #isCopy(group: Group, folder: SharedFolder): Promise<boolean> {
-    const { self, peers, round } = group.now;
-    for (const name of folder.names) {
-      const address = group.addressOf(name);
-      const isLater = address.from === group.tag && address.round > round;
-      const reader = isLater && peers.find(({ publicKey }) => tagOf(publicKey) === address.to);
-      if (reader && Array.isArray(await folder.read({ name, key: keyBetween(self, reader.publicKey, 'to') })))
-        return true;
-    }
-    return false;
-  }
-
   #publish({ inbox, outbox }: Link, folder: SharedFolder, how: { mends: boolean; leaving?: boolean }): Promise<void> {
     const stopped = this.#stopping.signal;
     return outbox.publish({ ...how, folder, stopped, takenOf: (peer) => inbox.reportOf(peer).taken });
-  }
-
-  /** Deletes this machine's files but those that it means to have, and those of machines that can no longer do so. */
-  async #sweep({ group, inbox }: Link, folder: SharedFolder, wanted: readonly string[]): Promise<void> {
-    const { state, peers, departures, invitations } = group.now;
-    const tagsOf = (some: readonly { publicKey: string }[]): string[] => some.map(({ publicKey }) => tagOf(publicKey));
-    const files = folder.names.map((name) => ({ name, ...group.addressOf(name) }));
-    const [readers, left] = [tagsOf(peers), departures.filter(({ as }) => as === 'left')];
-    // A machine has read the last manifest of one that left once it no longer lists that one.
-    const lists = (peer: Peer, gone: string): boolean =>
-      inbox.reportOf(peer).manifest?.machines.some(({ publicKey }) => publicKey === gone) ?? true;
-    const unread = tagsOf(
-      left.filter(({ publicKey, readers: its }) =>
-        peers.some((peer) => its.includes(peer.publicKey) && lists(peer, publicKey)),
-      ),
-    );
-    const read = left.filter(({ publicKey }) => !unread.includes(tagOf(publicKey)));
-    if (read.length > 0)
-      group.change({ departures: departures.map((each) => (read.includes(each) ? { ...each, as: 'gone' } : each)) });
-    const swept = [group.tag, ...(state === 'on' ? tagsOf(departures) : [])];
-    const isSwept = ({ name, from, to }: (typeof files)[number]): boolean =>
-      swept.includes(from) && !wanted.includes(name) && (to === group.tag || !unread.includes(from));
-    await folder.remove(files.filter(isSwept).map(({ name }) => name));
-    const known = [group.tag, ...readers, ...unread];
-    const isKnown = (name: string): boolean =>
-      known.includes(group.addressOf(name).from) || invitations.some(({ file }) => file === name);
-    this.strays = folder.names.filter((name) => !isKnown(name)).length;
   }
 }

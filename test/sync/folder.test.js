@@ -35,6 +35,7 @@ t.test('pairing takes approval on both machines and a code that works once', asy
   t.match(await join(laptop, code.replace(/.$/, '0')), { error: { code: 'SYNC_CODE_REFUSED' } });
   t.match(await join(laptop, ` ${code.toUpperCase().replaceAll('-', ' ')}`), { json: { state: 'on' } });
   t.match(await join(third, code), { error: { code: 'SYNC_CODE_REFUSED' } });
+  t.match(await refusal(laptop.call('sync start', { folder: laptop.path('other') })), { message: /syncs already/ });
   await converge([desk, laptop]);
   t.same(await laptop.heard(), ['We moved the zqcanaryzq API to Fastify.']);
 
@@ -62,6 +63,9 @@ t.test('of two machines that answer one code, the second gets nothing', async (t
   await desk.take(['We moved the API to Fastify.']);
   await desk.call('sync start', { folder: desk.folder, name: 'desk' });
   const { code } = await desk.call('sync invite');
+  for (const name of carrier.dueFor(laptop)) carrier.deliver(laptop, name, { share: 0.5 });
+  const early = laptop.call('sync join', { folder: laptop.folder }, { secret: code });
+  t.match(await refusal(early), { code: 'SYNC_CODE_REFUSED', details: { cause: 'damaged' } }, 'half an invitation');
   carrier.carry();
   const joining = [];
   for (const machine of [laptop, thief]) {
@@ -161,8 +165,9 @@ t.test('a removed machine reads and forges nothing that follows, and what it gav
   await lost.start();
   t.match(await lost.call('sync now'), { state: 'removed', problems: [{ cause: 'removed' }] });
   t.same(await lost.heard(), ['The cache is flushed at two.']);
-  await pair(laptop, spare);
+  await pair(laptop, spare, undefined, { name: 'laptop' });
   await converge([desk, laptop, spare]);
+  t.match(await refusal(desk.call('sync remove', { machine: 'laptop' })), { message: /Several machines/ });
   t.same((await spare.heard()).sort(), ['The cache is flushed at two.', 'The queue moves to Kafka.']);
 });
 

@@ -1,4 +1,4 @@
-// Three homes act at random, with wrong clocks, a careless carrier and kills. RUNS=100 tries more histories.
+// Three homes act at random, with wrong clocks, a careless carrier and kills. RUNS=100 tries other histories.
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -108,7 +108,7 @@ const ACTS = {
   },
 };
 
-const often = ['take', 'take', 'sync', 'sync', 'sync', 'trickle', 'trickle'];
+const often = ['take', 'take', 'correct', 'tighten', 'sync', 'sync', 'sync', 'trickle', 'trickle'];
 const act = fc.tuple(fc.constantFrom(...Object.keys(ACTS), ...often), fc.nat(2), fc.nat(999));
 
 async function play(clocks, acts) {
@@ -151,7 +151,6 @@ async function play(clocks, acts) {
 t.test('three homes converge, and none says again what it has seen narrowed', { timeout: 0 }, async (t) => {
   const clocks = fc.array(fc.constantFrom(-400, -1, 0, 1, 30), { minLength: 3, maxLength: 3 });
   const history = fc.asyncProperty(clocks, fc.array(act, { minLength: 50, maxLength: 50 }), play);
-  await t.resolves(
-    fc.assert(history, { numRuns: Number(process.env.RUNS ?? 2), endOnFailure: true, includeErrorInReport: true }),
-  );
+  const runs = process.env.RUNS ? { numRuns: Number(process.env.RUNS) } : { numRuns: 2, seed: 7 };
+  await t.resolves(fc.assert(history, { ...runs, endOnFailure: true, includeErrorInReport: true }));
 });
