@@ -269,12 +269,17 @@ export class Syncing {
     await admit(group, folder, clock());
     // An atom is recognised when it arrives only if its twin here has a key.
     await this.#stock.survey();
-    const { changed, more } = await inbox.read(folder, this.#stopping.signal);
-    if (changed) {
+    const follow = (): void => {
       projections.refresh();
       backups.followSoon();
       progress.notify();
-    }
+    };
+    const { changed, more } = await inbox.read(folder, this.#stopping.signal).catch((error: unknown) => {
+      // A rule or an erasure may have been applied before the failure.
+      follow();
+      throw error;
+    });
+    if (changed) follow();
 
     const { state, joining } = group.now;
     if (state === 'joining' && joining && !folder.has(joining.invitation)) this.trouble = 'invitation_gone';

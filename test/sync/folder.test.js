@@ -136,6 +136,25 @@ t.test('a file that is missing, half-copied, changed, evicted or replayed waits,
   t.match(await laptop.offered(), 'Heron ships', 'its own files are written again');
 });
 
+t.test('what a rule has come to cover waits for the rule, if that arrives later', async (t) => {
+  const machines = await Promise.all(['desk', 'laptop'].map((name) => Machine.called(t, name)));
+  const [[desk, laptop], carrier] = [machines, new Carrier(machines)];
+  await pair(desk, laptop, carrier);
+  await converge(machines, carrier);
+  await desk.take(['Project Heron ships in the spring.']);
+  await desk.call('rule add', { name: 'Project Heron' });
+  await desk.call('sync now');
+  const late = carrier.dueFor(laptop);
+  const atomId = await desk.idOf('Heron');
+  await desk.call('correct', { atomId, text: 'The big launch has moved to the autumn.' });
+  await desk.call('forget', { atomId });
+  await desk.call('sync now');
+  for (const name of carrier.dueFor(laptop).filter((each) => !late.includes(each))) carrier.deliver(laptop, name);
+  t.ok(causesOf(await laptop.rowOf(desk)).includes('missing'));
+  await converge(machines, carrier);
+  t.same([(await laptop.atoms()).length, await laptop.heard()], [1, []]);
+});
+
 t.test('a removed machine reads and forges nothing that follows, and what it gave stays', async (t) => {
   const [desk, laptop, lost, spare] = await machinesAt(t, ['desk', 'laptop', 'lost', 'spare']);
   await lost.take(['The cache is flushed at two.']);
