@@ -217,8 +217,9 @@ function afterVerb(
   // A refresh can log an event, which would wake the follower of events for ever.
   if (VERBS[verb].effect !== 'read' || (VERBS[verb].waits && verb !== 'events next')) projections.refresh();
   if (effect !== 'read') progress.notify();
-  if (effect !== 'read' && (effect !== 'reveal' || verb === 'sync invite')) syncing.wake();
-  if (effect !== 'read' && effect !== 'reveal') backups.followSoon();
+  if (effect === 'read' || effect === 'reveal') return;
+  syncing.wake();
+  backups.followSoon();
 }
 
 function saysNoMemory(verb: DaemonVerb): boolean {

@@ -6,6 +6,7 @@ import type { Atom } from '../memory/atoms.ts';
 import type { Follower } from '../memory/changes.ts';
 import type { Memory } from '../memory/memory.ts';
 import { type Clock, DAY, iso } from '../platform/clock.ts';
+import { Turns } from '../platform/turns.ts';
 import { newId } from '../store/ids.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { hasLabel } from '../text/labels/bits.ts';
@@ -60,7 +61,7 @@ export class Rules implements Follower {
   readonly #rules = new Map<string, Rule>();
   /** The name rules for which a new atom may have brought an alias to light. */
   readonly #mayLearn = new Set<Rule>();
-  #learning: Promise<void> = Promise.resolve();
+  readonly #learning = new Turns();
 
   constructor(store: Store, memory: Memory, clock: Clock) {
     this.#store = store;
@@ -170,8 +171,7 @@ export class Rules implements Follower {
       const isNew = ({ name }: Alias): boolean => !rule.aliases.some((each) => each.name === name);
       await this.#takeIn(rule, cover.aliases.filter(isNew));
     };
-    this.#learning = this.#learning.then(extend, extend);
-    return this.#learning;
+    return this.#learning.take(extend);
   }
 
   remove(tx: Transaction, id: string): void {
@@ -276,8 +276,7 @@ export class Rules implements Follower {
         }
       }
     };
-    this.#learning = this.#learning.then(learn, learn);
-    return this.#learning;
+    return this.#learning.take(learn);
   }
 
   async #takeIn(rule: Rule, learned: readonly Alias[]): Promise<void> {

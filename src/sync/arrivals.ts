@@ -27,7 +27,7 @@ export interface ArrivalParts extends AtomNoticeParts, CorrectingParts {
 }
 
 export interface Sender {
-  /** Its public key with its epoch. */
+  /** Its id with its epoch. */
   id: string;
   name: string;
 }
@@ -186,7 +186,9 @@ export class Arrivals {
     const { memory, register, book } = this.#parts;
     const { record, source, isSenders, words } = arrival;
     const received = isSenders || source.options?.machine !== undefined;
-    const corrected = register.withKey(record.corrects ?? '').map(({ atom }) => memory.atoms.read(atom));
+    const corrected = (record.corrects ? register.withKey(record.corrects) : []).map(({ atom }) =>
+      memory.atoms.read(atom),
+    );
     for (const atom of corrected) spareEarlierVersions(tx, this.#parts, atom, words.text);
     const n = this.#add(tx, arrival);
     if (emptied) {
@@ -194,22 +196,21 @@ export class Arrivals {
       register.setReceived(tx, n, received);
     } else register.enterArrival(tx, n, record.key, received);
 
-    const [made] = book
-      .about(record.corrects ?? '')
-      .flatMap(({ notice }) =>
-        notice.type === 'correction' && notice.correction.replacementId === record.id ? notice : [],
-      );
+    const [made] = (record.corrects ? book.about(record.corrects) : []).flatMap(({ notice }) =>
+      notice.type === 'correction' && notice.correction.replacementId === record.id ? notice : [],
+    );
     const labels = memory.atoms.refresh(tx, n);
     for (const atom of corrected) followCorrection(tx, this.#parts, atom, n, made?.seen);
     // What a correction inherits here is news to its author, unless they had released it.
     const released = record.labels | record.inherited | (record.domain === 'work' ? PERSONAL : 0);
     const told = labels | (corrected.length > 0 ? memory.atoms.refresh(tx, n) & released : 0);
     register.setTold(tx, n, { labels: told, review: record.review, kind: record.givenKind });
-    for (const each of book.about(record.key))
+    const notices = book.about(record.key);
+    for (const each of notices)
       if (each.notice.type === 'move') book.setPending(tx, each.id);
       else applyToAtom(tx, this.#parts, n, each);
     // A third machine's correction of it may have come first.
-    for (const { notice } of emptied ? [] : book.about(record.key)) {
+    for (const { notice } of emptied ? [] : notices) {
       const later = notice.type === 'correction' && memory.atoms.numberOf(notice.correction.replacementId ?? '');
       if (later) followCorrection(tx, this.#parts, memory.atoms.read(n), later, notice.seen);
     }

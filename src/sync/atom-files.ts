@@ -1,4 +1,5 @@
 // Writes atoms as the lines of a file.
+
 import { DEPARTED, EMPTIED, ERASING, SEVERED } from '../memory/atoms.ts';
 import type { Folder } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
@@ -8,10 +9,12 @@ import type { Store } from '../store/store.ts';
 import { SCRUBBER_VERSION } from '../text/secrets/scrub.ts';
 import { PortablePaths } from './portable-paths.ts';
 import type { AtomRecord, RunRecord, Setting } from './records.ts';
+import type { Register } from './register.ts';
 
 interface Parts {
   store: Store;
   memory: Memory;
+  register: Register;
 }
 
 type Row = Omit<AtomRecord, 'run' | 'inForce' | 'vector' | 'odds' | 'evidence'> &
@@ -106,8 +109,8 @@ export class AtomFile {
   }
 
   #keyOfLineage(lineage: string | undefined): string | null {
-    const { store, memory } = this.#parts;
-    const [n = 0] = lineage ? memory.atoms.ofLineage(lineage) : [];
-    return (n > 0 && store.sql<string>('SELECT key FROM sync_atoms WHERE atom = ?').pluck().get(n)) || null;
+    const { memory, register } = this.#parts;
+    const [n] = lineage ? memory.atoms.ofLineage(lineage) : [];
+    return (n && register.entryOf(n)?.key) || null;
   }
 }

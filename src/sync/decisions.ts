@@ -29,7 +29,7 @@ const MOVES = `SELECT 'move' AS type, own.key, move, task.key AS task, terms <> 
   WHERE task.key NOT NULL OR (m.task IS NULL AND (SELECT s.kind FROM atoms a CROSS JOIN places p ON p.n = a.place
     CROSS JOIN sources s ON s.id = p.source WHERE a.n = m.atom) IN ('remembered', 'notes')) ORDER BY m.n`;
 
-export function subjectOfCorrection({ atomId, labels, before, ruleId }: StoredCorrection): string {
+function subjectOfCorrection({ atomId, labels, before, ruleId }: StoredCorrection): string {
   return `correction ${digest(atomId, labels, before.domain, before.topics, before.severed, ruleId)}`;
 }
 

@@ -1,5 +1,4 @@
 import type { SyncCause } from '../contract/sync-words.ts';
-import type { Log } from '../platform/log.ts';
 import { eachPaced, Pace } from '../platform/pace.ts';
 import { digest } from '../text/statement.ts';
 import { type ApplyingParts, applyMoves, applyNotices, enterNotices } from './applying.ts';
@@ -10,9 +9,7 @@ import { editionOf } from './outbox.ts';
 import type { AtomRecord, Batch, Machine, Manifest, Setting } from './records.ts';
 import type { SharedFolder } from './shared-folder.ts';
 
-export interface InboxParts extends ApplyingParts, ArrivalParts {
-  log: Log;
-}
+export type InboxParts = ApplyingParts & ArrivalParts;
 
 /** What has come of one machine's files. */
 export interface Report {

@@ -13,6 +13,7 @@ import type { Decisions } from './decisions.ts';
 import { type Group, machineOf } from './group.ts';
 import type { NoticeBook } from './notice-book.ts';
 import type { Batch, BatchFile, Machine, Manifest } from './records.ts';
+import type { Register } from './register.ts';
 import type { SharedFolder } from './shared-folder.ts';
 import { AT_HOME, mixed, type Stock, TO_ALL, TO_SOME } from './stock.ts';
 
@@ -21,6 +22,7 @@ interface Parts {
   memory: Memory;
   clock: Clock;
   book: NoticeBook;
+  register: Register;
   choices: Choices;
   stock: Stock;
   decisions: Decisions;

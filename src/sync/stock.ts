@@ -14,7 +14,7 @@ interface Parts extends AtomNoticeParts {
   choices: Choices;
 }
 
-/** Where an atom goes: nowhere, to every machine, or to those that take personal atoms. A higher one is stricter. */
+/** Where an atom goes: to every machine, to those that take personal atoms, or nowhere. A higher one is stricter. */
 export const [TO_ALL, TO_SOME, AT_HOME] = [0, 1, 2];
 
 const AT_ONCE = 20_000;

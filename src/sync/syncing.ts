@@ -142,7 +142,9 @@ export class Syncing {
   invite(): Promise<{ code: string; until: number }> {
     return this.#turns.take(async () => {
       const { group } = this.required('on');
-      return invite(group, await listed(group.now.folder), this.#parts.clock());
+      const invitation = await invite(group, await listed(group.now.folder), this.#parts.clock());
+      this.wake();
+      return invitation;
     });
   }
 
@@ -153,7 +155,7 @@ export class Syncing {
   }
 
   /** By its id, or by a name that only one machine has. */
-  find(given: string): Peer {
+  #find(given: string): Peer {
     const { self, peers } = this.required('on').group.now;
     const isNamed = ({ publicKey, name }: Pick<Peer, 'publicKey' | 'name'>): boolean =>
       machineIdOf(publicKey) === given || name.toLowerCase() === given.toLowerCase();
@@ -168,7 +170,7 @@ export class Syncing {
 
   remove(given: string): Promise<void> {
     return this.#turns.take(async () => {
-      this.required('on').group.remove(this.find(given), 'removed');
+      this.required('on').group.remove(this.#find(given), 'removed');
       await this.#round(false).catch(() => {});
     });
   }

@@ -1,10 +1,9 @@
 // What Dory guarantees is asserted. What so small a model achieves is only reported.
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import t from 'tap';
+import { freePort } from '../support/ports.js';
 import { PASSPHRASE, Scratch } from '../support/scratch.js';
 
 const KEY = 'a-key-for-this-check';
@@ -24,14 +23,6 @@ const QUESTIONS = [
   ['Who owns the release checklist?', /Priya/],
   ['Which language is the mobile app written in?', /Kotlin/],
 ];
-
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
 
 const port = await freePort();
 const url = `http://127.0.0.1:${port}`;

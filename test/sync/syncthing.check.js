@@ -2,9 +2,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import t from 'tap';
+import { freePort } from '../support/ports.js';
 import { eventually } from '../support/scratch.js';
 import { Machine } from './machines.js';
 
@@ -32,14 +32,6 @@ function configOf(own, peers) {
       <reconnectionIntervalS>1</reconnectionIntervalS>
     </options>
   </configuration>`;
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }
 
 async function nodeFor(machine) {
