@@ -117,11 +117,13 @@ export class Arrivals {
 
   /** A machine that has taken over this one's documents does not bring back those that were deleted here. */
   #staysOut({ record, source, isSenders, words }: Arrival): boolean {
-    const isErased = source.state === 'removed' && this.#parts.memory.forgotten.isWholly({ source: source.id });
+    const { forgotten } = this.#parts.memory;
+    const quotesErased = record.evidence.some(({ quote }) => quote !== null && forgotten.leftOf(quote) !== quote);
+    const isErased = source.state === 'removed' && forgotten.isWholly({ source: source.id });
     if (isErased) this.lacks.add(source.id);
     const isReadHere =
       mirrorsDeletions(source.kind) && !source.options?.machine && !isSenders && record.corrects === null;
-    return words.text === '' || isErased || isReadHere;
+    return words.text === '' || quotesErased || isErased || isReadHere;
   }
 
   /** Another machine's source keeps its id. Its path names that machine, so that nothing takes it for a path here. */

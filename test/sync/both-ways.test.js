@@ -81,6 +81,32 @@ t.test('a release that was approved here outlasts a rewording here', async (t) =
   t.same(await counts('piano'), [0, 1]);
 });
 
+t.test('a fact that quotes words which were erased here meanwhile stays out', async (t) => {
+  const erased = 'The spare office key lies under the blue flowerpot.';
+  await desk.take([erased, `The reception opens at eight. ${erased}`]);
+  await both();
+  await laptop.stop();
+  await desk.take(['Reception has a way in.']);
+  await desk.stop();
+  // This is what a model's distilling leaves in the store.
+  withStore(desk, (store) => {
+    const atomLike = (text) => store.sql('SELECT atom FROM passages WHERE text LIKE ?').pluck().get(text);
+    const fact = atomLike('Reception has%');
+    store.sql("INSERT INTO derivations VALUES (?, ?, 'distils')").run(fact, atomLike('The reception opens%'));
+    store.sql('INSERT INTO quotations VALUES (?, ?)').run(fact, erased);
+  });
+  await desk.start();
+  await desk.call('sync now');
+  await desk.stop();
+  renameSync(desk.folder, desk.path('away'));
+  await laptop.start();
+  await laptop.call('forget', { atomId: (await laptop.atoms()).find(({ text }) => text === erased).atom_id });
+  renameSync(desk.path('away'), desk.folder);
+  await laptop.call('sync now');
+  t.notMatch(JSON.stringify(await laptop.atoms()), 'flowerpot');
+  await desk.start();
+});
+
 t.test('a rename carries no release', async (t) => {
   desk.write('family/a.md', 'The kids start their swimming lessons on Monday.\n');
   await connect(desk, 'family', { domain: 'personal' });
