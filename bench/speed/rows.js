@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
 import { history, upgrade, year } from './histories.js';
-import { jobs } from './jobs.js';
+import { jobs, spaced } from './jobs.js';
 import { cpuSeconds, median, percentile, residentMegabytes, timed, timeEach } from './measures.js';
 import { pageTimes } from './page.js';
 import { ATOMS, atLeast, restart, under, using } from './running.js';
@@ -146,4 +146,4 @@ function page(texts) {
   });
 }
 
-export const ROWS = { page, recall, jobs, million, history, upgrade, backfill, year, sync, first, cli, idle };
+export const ROWS = { page, recall, jobs, spaced, million, history, upgrade, backfill, year, sync, first, cli, idle };

@@ -18,6 +18,8 @@ async function main(argv: string[]): Promise<void> {
   process.umask(0o077);
   // V8 would otherwise let the heaps of this thread and the reader's grow by some 70 MB during a backfill.
   setFlagsFromString('--optimize-for-size');
+  // Reading runs through much code that is only warm, and compiling that with its callees cost more than it saved.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=0');
   // `dory daemon start` reads stderr only until the daemon answers, so a later write to it fails and is ignored.
   process.stderr.on('error', () => {});
   // Node opens its inspector on this signal unless something else listens for it.

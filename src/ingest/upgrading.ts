@@ -89,11 +89,7 @@ export class Upgrading {
     const { store, memory, gate, log } = this.#parts;
     const { quotations } = memory.sightings;
     if (quotations.isBehind)
-      await new Pace(20, 2000).each([...quotations.catchUp()], (writes) =>
-        this.#write((tx) => {
-          for (const write of writes) write(tx);
-        }),
-      );
+      await store.writeEach(new Pace(20, 2000), [...quotations.catchUp()], (_tx, write) => this.#write(write));
     if (store.setting(COVERED_BY) !== NAME_COVER_VERSION) {
       await this.#inSlices(gate.rules.coverAgain());
       store.write(() => store.setSetting(COVERED_BY, NAME_COVER_VERSION));

@@ -83,11 +83,16 @@ const ATOM_LABELS: Carry<{ id: string; retired: number }, UnsettledAtoms> = {
     const tighten = restored.sql(`UPDATE atoms SET labels = labels | :labels, inherited = inherited | :inherited,
       domain = :domain, topics = :topics, confidential = :confidential, given_kind = :given_kind, review = :review,
       retired = retired | (:retired & ~${DEPARTED | EMPTIED})
-      WHERE n = (SELECT atom FROM passages WHERE id = :id)`);
-    for (const row of rows) tighten.run(row);
-    const live = new Set(rows.flatMap(({ id, retired }) => (retired & EMPTIED ? [] : id)));
-    const atoms = restored.sql<[number, string]>('SELECT atom, id FROM passages ORDER BY atom').raw().all();
-    unsettled.unseen = atoms.filter(([, id]) => !live.has(id)).map(([n]) => n);
+      WHERE n = :n`);
+    const live = new Map(rows.map((row) => [row.id, row]));
+    const atoms = restored.sql<[number, string]>('SELECT atom, id FROM passages').raw().all();
+    unsettled.unseen = [];
+    // In the order of the table, each of its pages is read and written once.
+    for (const [n, id] of atoms.sort(([first], [second]) => first - second)) {
+      const row = live.get(id);
+      if (row) tighten.run({ ...row, n });
+      if (!row || row.retired & EMPTIED) unsettled.unseen.push(n);
+    }
   },
 };
 

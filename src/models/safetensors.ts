@@ -17,7 +17,10 @@ const ROWS_AT_ONCE = 256;
 
 function quantise(from: Float32Array, to: Int8Array, limit: number): number {
   let largest = Number.MIN_VALUE;
-  for (let i = 0; i < from.length; i++) largest = Math.max(largest, Math.abs(from[i] as number));
+  for (let i = 0; i < from.length; i++) {
+    const size = Math.abs(from[i] as number);
+    if (size > largest) largest = size;
+  }
   const factor = limit / largest;
   for (let i = 0; i < from.length; i++) to[i] = Math.floor((from[i] as number) * factor + 0.5);
   return largest / limit;

@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { DoryError } from '../contract/errors.ts';
+import type { Pace } from '../platform/pace.ts';
 import { MIGRATIONS } from './schema.ts';
 import { type Database, openEncrypted, openSqlite, type Statement } from './sqlite.ts';
 
@@ -81,6 +82,15 @@ export class Store {
     } finally {
       this.#db.exec('PRAGMA synchronous = FULL');
     }
+  }
+
+  /** Writes each item, in unsynced transactions that `pace` keeps short. */
+  writeEach<Item>(pace: Pace, items: readonly Item[], write: (tx: Transaction, item: Item) => void): Promise<void> {
+    return pace.each(items, (some) =>
+      this.writeUnsynced((tx) => {
+        for (const item of some) write(tx, item);
+      }),
+    );
   }
 
   get inTransaction(): boolean {

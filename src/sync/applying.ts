@@ -29,11 +29,7 @@ function inSlices<Item>(
   items: readonly Item[],
   write: (tx: Transaction, item: Item) => void,
 ): Promise<void> {
-  return new Pace(10, 2000).each(items, (some) =>
-    store.writeUnsynced((tx) => {
-      for (const item of some) write(tx, item);
-    }),
-  );
+  return store.writeEach(new Pace(10, 2000), items, write);
 }
 
 /** Enters notices in the book. Erased words are kept out from this moment, and `applyNotices` finds those that are here. */

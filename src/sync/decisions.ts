@@ -81,11 +81,7 @@ export class Decisions {
       const notice = { type: 'forgotten', mark } as const;
       writes.push((tx) => book.add(tx, notice, { id: idOfErasure(notice) }));
     }
-    await this.#pace.each(writes, (some) =>
-      store.writeUnsynced((tx) => {
-        for (const write of some) write(tx);
-      }),
-    );
+    await store.writeEach(this.#pace, writes, (tx, write) => write(tx));
     this.#marks = marks;
   }
 
