@@ -23,7 +23,7 @@ import { newPresence } from './presence.ts';
 import type { Reopen } from './reopening.ts';
 import { PROTECTION } from './restore/settings.ts';
 import { setAside, stageRestore } from './restore/staging.ts';
-import { isVouchedFor } from './restore/vouching.ts';
+import { goesOnFrom, unreadableParts } from './restore/vouching.ts';
 import { beginRotation, everyKey, type Keys, withPrevious } from './rotation.ts';
 
 export interface RecoveryParts {
@@ -105,7 +105,8 @@ async function outcomeOf(paths: Paths, { card, keys, from, presence }: Recovery)
     card_id: card.id,
     backup_id: from?.backup.facts.id ?? null,
     backup_created_at: from && iso(from.backup.facts.createdAt),
-    awaits_approval: from !== null && !isVouchedFor(paths, keys, from),
+    awaits_approval:
+      from !== null && (!goesOnFrom(paths, keys, from) || (await unreadableParts(paths, keys)).length > 0),
     approver: (await enclaveObstacle()) ? 'passphrase' : 'enclave',
     protection: presence ? 'presence' : (await defaultKeeper()).protection,
   };

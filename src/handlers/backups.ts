@@ -8,17 +8,14 @@ import { type Backups, backupToRestore, type KeptBackups } from '../custody/back
 import { keyInSlots } from '../custody/cards/pinned-cards.ts';
 import type { Custody } from '../custody/custody.ts';
 import type { Reopen } from '../custody/reopening.ts';
-import { unreadableIn } from '../custody/restore/carried.ts';
 import { carrySettings } from '../custody/restore/settings.ts';
 import { setAsideFolders, stageRestore } from '../custody/restore/staging.ts';
-import { isVouchedFor, unvouchedWarning } from '../custody/restore/vouching.ts';
-import { everyKey } from '../custody/rotation.ts';
+import { goesOnFrom, unreadableParts, unvouchedWarning } from '../custody/restore/vouching.ts';
 import { tallyOfAll } from '../gate/details.ts';
 import { heldSince, release } from '../gate/restore-hold.ts';
 import type { Memory } from '../memory/memory.ts';
 import { iso } from '../platform/clock.ts';
 import type { Paths } from '../platform/paths.ts';
-import { Remains } from '../store/remains.ts';
 import type { Settings } from '../store/store.ts';
 import type { Handlers } from './handler.ts';
 
@@ -42,13 +39,9 @@ export function backupRow({ facts, path, bytes, cards }: Backup): BackupRow {
   };
 }
 
-function notKept({ paths, custody }: Needs): string[] {
-  return Remains.read(paths.store, everyKey(custody.keys), unreadableIn);
-}
-
-function restorePreview(needs: Needs): string[] {
-  const lost = notKept(needs);
-  return lost.length > 0 ? [`These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`] : [];
+/** It takes its turn among the backups, as all other readers of the store's file do, so that an erasure can wait for it. */
+function notKept({ paths, custody, backups }: Needs): Promise<string[]> {
+  return backups.inTurn(() => unreadableParts(paths, custody.keys));
 }
 
 function awaited({ settings }: Needs): number {
@@ -85,20 +78,22 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
   },
 
   'backup restore': {
-    propose(needs, { input }) {
+    async propose(needs, { input }) {
       const { paths, custody, memory } = needs;
+      const lost = await notKept(needs);
       const from = backupToRestore(needs.backups, custody.keys, input.backup);
       const { id, createdAt, atoms, reason } = from.backup.facts;
       return {
         summary: [
           `Replace all that Dory remembers with backup ${id} of ${localDay(createdAt)}.`,
-          isVouchedFor(paths, custody.keys, from)
+          lost.length === 0 && goesOnFrom(paths, custody.keys, from)
             ? 'Newer rules, narrowings and erasures stay in force.'
             : unvouchedWarning(createdAt),
           ...(reason === 'adopted' ? ['It was brought in with a recovery card. Approve only if you did that.'] : []),
           'The store as it is now is backed up or set aside. Connected sources are read again from where the backup ends.',
         ],
-        preview: restorePreview(needs),
+        preview:
+          lost.length > 0 ? [`These cannot be read whole, so changes to them may be lost: ${lost.join(', ')}.`] : [],
         details: () => [
           `The backup holds ${counted(atoms, 'atom')}${memory ? `, and the store ${memory.atoms.count} now` : ''}.`,
         ],
@@ -106,8 +101,8 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
     },
     async run(needs, { input, cancel }) {
       const { custody, backups, paths, settings, reopen } = needs;
+      const not_kept = await notKept(needs);
       const from = backupToRestore(needs.backups, needs.custody.keys, input.backup);
-      const not_kept = notKept(needs);
       await reopen(cancel, async () => {
         const keys = custody.held;
         await backups.inTurn(() =>

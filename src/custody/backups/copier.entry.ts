@@ -2,7 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { systemCode } from '../../contract/errors.ts';
 import type { Traces } from '../../memory/forgotten.ts';
+import { Remains } from '../../store/remains.ts';
 import { type Database, isDamage, rawKey, removeDatabase, withEncrypted } from '../../store/sqlite.ts';
+import { unreadableIn } from '../restore/carried.ts';
 import type { Contents, CopierReply, CopierTasks, Keyed } from './copying.ts';
 import { applyNarrowings, behind, copyBack } from './rewriting.ts';
 
@@ -43,6 +45,14 @@ function copy(from: Keyed, to: Keyed): Contents {
   }
 }
 
+function unreadable(path: string, keys: Uint8Array[]): string[] {
+  return Remains.read(
+    path,
+    keys.map((key) => Buffer.from(key)),
+    unreadableIn,
+  );
+}
+
 const HOLDS = `SELECT EXISTS (SELECT 1 FROM passages WHERE id IN (SELECT value FROM json_each(:atomIds)))
   OR EXISTS (SELECT 1 FROM conversations WHERE source = :source AND (:conversation IS NULL OR name = :conversation))
   OR EXISTS (SELECT 1 FROM places WHERE project = :project)
@@ -74,7 +84,7 @@ async function takeOn(live: Keyed, file: Keyed, earlier: string | null): Promise
 }
 
 async function perform({ task, given }: { task: keyof CopierTasks; given: never[] }): Promise<CopierReply> {
-  const tasks = { copy, inspect, holding, behind, takeOn } satisfies CopierWork;
+  const tasks = { copy, inspect, unreadable, holding, behind, takeOn } satisfies CopierWork;
   try {
     return { result: await (tasks[task] as (...given: never[]) => unknown)(...given) };
   } catch (error) {

@@ -18,6 +18,8 @@ export interface Contents {
 export interface CopierTasks {
   copy(from: Keyed, to: Keyed): Contents;
   inspect(file: Keyed): Contents;
+  /** What a restore would not find whole in the store at this path, which may be missing or under none of the keys. */
+  unreadable(path: string, keys: Uint8Array[]): string[];
   /** Says for each backup whether it holds anything that was erased. A backup that cannot be read counts as a yes. */
   holding(files: Keyed[], traces: Traces): boolean[];
   /** Whether the live store has narrowed or erased anything that each backup has yet to take on. */

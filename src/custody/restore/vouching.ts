@@ -1,18 +1,21 @@
 import { localDay } from '../../contract/plain-text.ts';
 import { isHeldAmong } from '../../gate/restore-hold.ts';
 import type { Paths } from '../../platform/paths.ts';
-import { glanceAt, Remains } from '../../store/remains.ts';
+import { glanceAt } from '../../store/remains.ts';
 import type { OpenedBackup } from '../backups/backup-file.ts';
+import { offThread } from '../backups/copying.ts';
 import { everyKey, type Keys } from '../rotation.ts';
-import { unreadableIn } from './carried.ts';
 
-/** Whether the live store goes on from this backup and can be read whole, and so knows all that was narrowed since. */
-export function isVouchedFor(paths: Paths, keys: Keys | null, { backup, key }: OpenedBackup): boolean {
+/** What a restore would not find whole in the live store. That takes reading most of it, so it is done off the thread. */
+export function unreadableParts(paths: Paths, keys: Keys | null): Promise<string[]> {
+  return offThread('unreadable', paths.store, everyKey(keys));
+}
+
+/** Whether the live store goes on from this backup. If it can also be read whole, it knows all that was narrowed since. */
+export function goesOnFrom(paths: Paths, keys: Keys | null, { backup, key }: OpenedBackup): boolean {
   const secret = glanceAt(backup.path, [key])?.settings?.get('secret');
-  return Remains.read(paths.store, everyKey(keys), (live) => {
-    const settings = live?.settings();
-    return !!settings && settings.get('secret') === secret && !isHeldAmong(settings) && unreadableIn(live).length === 0;
-  });
+  const settings = glanceAt(paths.store, everyKey(keys))?.settings;
+  return !!settings && settings.get('secret') === secret && !isHeldAmong(settings);
 }
 
 /** What the person must know before anything is said from a backup that no live store vouches for. */
