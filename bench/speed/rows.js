@@ -7,6 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { withStore } from '../../test/support/in-process.js';
 import { DORY, MODELS } from '../../test/support/scratch.js';
+import { documents } from './documents.js';
 import { history, upgrade, year } from './histories.js';
 import { jobs, spaced } from './jobs.js';
 import { cpuSeconds, median, percentile, residentMegabytes, timed, timeEach } from './measures.js';
@@ -146,4 +147,19 @@ function page(texts) {
   });
 }
 
-export const ROWS = { page, recall, jobs, spaced, million, history, upgrade, backfill, year, sync, first, cli, idle };
+export const ROWS = {
+  page,
+  recall,
+  jobs,
+  spaced,
+  documents,
+  million,
+  history,
+  upgrade,
+  backfill,
+  year,
+  sync,
+  first,
+  cli,
+  idle,
+};

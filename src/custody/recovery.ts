@@ -100,20 +100,23 @@ async function plan(parts: RecoveryParts, { words, from: file }: Input<'card che
   return { card, keys: live ? keys : custody.keys, from, presence: settings?.get(PROTECTION) === 'presence' };
 }
 
-async function outcomeOf(paths: Paths, { card, keys, from, presence }: Recovery): Promise<Answer<'recovery restore'>> {
+async function outcomeOf(
+  { paths, backups }: RecoveryParts,
+  { card, keys, from, presence }: Recovery,
+): Promise<Answer<'recovery restore'>> {
+  const isWhole = async (): Promise<boolean> => (await backups.inTurn(() => unreadableParts(paths, keys))).length === 0;
   return {
     card_id: card.id,
     backup_id: from?.backup.facts.id ?? null,
     backup_created_at: from && iso(from.backup.facts.createdAt),
-    awaits_approval:
-      from !== null && (!goesOnFrom(paths, keys, from) || (await unreadableParts(paths, keys)).length > 0),
+    awaits_approval: from !== null && !(goesOnFrom(paths, keys, from) && (await isWhole())),
     approver: (await enclaveObstacle()) ? 'passphrase' : 'enclave',
     protection: presence ? 'presence' : (await defaultKeeper()).protection,
   };
 }
 
 export async function checkRecovery(parts: RecoveryParts, input: Input<'card check'>): Promise<Answer<'card check'>> {
-  return outcomeOf(parts.paths, await plan(parts, input));
+  return outcomeOf(parts, await plan(parts, input));
 }
 
 /** On the store as it was opened, whose own list of cards has the last word. */
@@ -144,7 +147,7 @@ export async function recover(
     const recovery = await plan(parts, input);
     const { card, from } = recovery;
     await checkCandidate(passphrase);
-    outcome = await outcomeOf(paths, recovery);
+    outcome = await outcomeOf(parts, recovery);
     const keeper = recovery.presence ? await newPresence(passphrase, SCRYPT_COST, cancel) : await defaultKeeper();
     if (!recovery.keys) setAside(paths, paths.key, paths.previousKey);
     const keys = recovery.keys

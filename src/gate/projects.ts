@@ -8,12 +8,13 @@ import {
   type Folders,
   isIn,
   isSameRepository,
+  keysOf,
   type Location,
   projectOf,
   repositoryIn,
 } from '../memory/folders.ts';
 import type { Memory } from '../memory/memory.ts';
-import { type Place, type Places, UNRESOLVED } from '../memory/places.ts';
+import { type Place, type Places, type Tie, UNRESOLVED } from '../memory/places.ts';
 import { hasHistory, isSameFolder } from '../platform/folder-marks.ts';
 import { visibleNamesIn } from '../platform/links.ts';
 import { isWithin } from '../platform/paths.ts';
@@ -44,6 +45,12 @@ export interface Seclusion {
   keepsFrom(place: Place): boolean;
 }
 
+/** A seal that bears on a location, by its position among the seals: it holds the location, or that may be a fork. */
+interface Bearing {
+  seal: number;
+  holds: boolean;
+}
+
 export const NO_SECLUSION: Seclusion = { closed: 0, key: '', keepsFrom: () => false };
 
 function isSameProject(known: Anchored, seen: Anchored): boolean {
@@ -55,11 +62,29 @@ function isForkOf({ folder }: Anchored, { folders }: Location): boolean {
   return folders.some(({ commits }) => commits.some((commit) => folder?.commits.includes(commit)));
 }
 
+/** Each joins the earliest group whose first member is the same project. */
+function grouped<Item extends Anchored>(projects: Iterable<Item>): Item[][] {
+  const groups: [Item, ...Item[]][] = [];
+  const byKey = new Map<string, number[]>();
+  for (const project of projects) {
+    const keys = [`at ${project.root}`, ...(project.folder ? keysOf(project.folder) : [])];
+    const near = keys.flatMap((key) => byKey.get(key) ?? []).sort((first, second) => first - second);
+    const same = near.map((at) => groups[at]).find((group) => group && isSameProject(group[0], project));
+    if (same) same.push(project);
+    else {
+      for (const key of keys) if (!byKey.get(key)?.push(groups.length)) byKey.set(key, [groups.length]);
+      groups.push([project]);
+    }
+  }
+  return groups;
+}
+
 /** The projects that atoms belong to, and the seals on them. A folder can be sealed before anything is read from it. */
 export class Projects {
   readonly #store: Store;
   readonly #places: Places;
   readonly #folders: Folders;
+  #bearings = { at: '', known: new Map<string, Bearing[]>() };
 
   constructor(store: Store, { places, folders }: Memory) {
     this.#store = store;
@@ -112,8 +137,10 @@ export class Projects {
   /** Another project whose seal holds this one too. */
   sealAround(project: Anchored, all: readonly Project[] = this.all()): Project | undefined {
     const { root, folder } = project;
+    const sealed = all.filter((other) => other.sealed && !isSameProject(other, project));
+    if (sealed.length === 0) return undefined;
     const location = this.#places.locate({ path: root, project: folder?.repository ? root : null });
-    return all.find((other) => other.sealed && !isSameProject(other, project) && this.holds(other, location));
+    return sealed.find((other) => this.holds(other, location));
   }
 
   /** Whether a location lies in any sealed project. */
@@ -121,6 +148,12 @@ export class Projects {
     return this.seals()
       .map((seal) => this.#anchored(seal))
       .some((seal) => this.holds(seal, location) || isForkOf(seal, location));
+  }
+
+  /** Those of these places that lie in any sealed project. */
+  sealedAmong(places: readonly Place[]): Place[] {
+    const bearingsOn = this.#bearingsOf(this.seals());
+    return places.filter((place) => bearingsOn(place).length > 0);
   }
 
   /** As `isIn`, and a folder also holds every clone of the repositories below it. */
@@ -134,18 +167,18 @@ export class Projects {
   }
 
   seclusionOf(audience: Audience): Seclusion {
-    const seals = this.seals().map((seal) => this.#anchored(seal));
-    if (seals.length === 0) return NO_SECLUSION;
+    const stored = this.seals();
+    if (stored.length === 0) return NO_SECLUSION;
+    const [seals, bearingsOn] = [stored.map((seal) => this.#anchored(seal)), this.#bearingsOf(stored)];
     const caller = this.#places.locate(audience);
     const closed = seals.filter((seal) => !isIn(caller, seal));
     // A repository below a sealed folder is one project in all its clones, and its own words are heard in each.
     const isCallers = (location: Location): boolean =>
       Boolean(repositoryIn(caller)) && isSameRepository(location, caller);
-    const bars = (location: Location): boolean =>
-      closed.some((seal) =>
-        this.holds(seal, location)
-          ? seal.folder?.repository || !isCallers(location)
-          : isForkOf(seal, location) && !isCallers(location),
+    const isClosed = seals.map((seal) => closed.includes(seal));
+    const bars = (location: Tie & Location): boolean =>
+      bearingsOn(location).some(
+        ({ seal, holds }) => isClosed[seal] && ((holds && seals[seal]?.folder?.repository) || !isCallers(location)),
       );
     const mayBeClosed = (place: Place): boolean => {
       if (place.unknown !== 'repository') return place.unknown === 'any' && closed.length > 0;
@@ -164,22 +197,22 @@ export class Projects {
     const seen = new Map<unknown, Anchored & { open: boolean }>();
     const see = (project: Anchored, open: boolean): void => {
       const key = project.folder ?? project.root;
-      seen.set(key, { ...project, open: open || (seen.get(key)?.open ?? false) });
+      const known = seen.get(key);
+      if (known?.root !== project.root || (open && !known.open))
+        seen.set(key, { ...project, open: open || (known?.open ?? false) });
     };
     for (const seal of seals) see(seal, !this.#places.isContainedPath(seal.root));
     for (const place of this.#places.all()) {
       const project = projectOf(place);
       if (project) see(project, !place.contained);
     }
-    const groups: (Anchored & { open: boolean })[][] = [];
-    for (const project of seen.values())
-      if (!groups.find(([first]) => first && isSameProject(first, project))?.push(project)) groups.push([project]);
-    return groups
+    const idOf = this.#ids();
+    return grouped(seen.values())
       .map((group) => {
         const { root, folder } = group.find((each) => existsSync(each.root)) ?? (group.at(-1) as Anchored);
         const sealed = seals.some((seal) => group.some((each) => isSameProject(seal, each)));
         return {
-          id: this.#idOf(group[0] as Anchored),
+          id: idOf(group[0] as Anchored),
           root,
           folder,
           sealed,
@@ -208,6 +241,30 @@ export class Projects {
     return { root: project, folder: this.#folders.get(folder) };
   }
 
+  /**
+   * Makes a function that gives the seals which bear on a location. Every hook asks about every place, so the answers are
+   * kept until a seal or a folder changes, and the documents of one folder share theirs.
+   */
+  #bearingsOf(stored: readonly Seal[]): (location: Tie & Location) => Bearing[] {
+    const at = JSON.stringify([stored, this.#folders.version]);
+    if (this.#bearings.at !== at) this.#bearings = { at, known: new Map() };
+    const { known } = this.#bearings;
+    const seals = stored.map((seal) => this.#anchored(seal));
+    const roots = new Set(seals.map(({ root }) => root));
+    return (location) => {
+      const { path, project, folder, folders } = location;
+      const key = [roots.has(path), roots.has(path) ? path : dirname(path), project, folder, folders.length].join('\0');
+      const bearings =
+        known.get(key) ??
+        seals.flatMap((each, seal) => {
+          const holds = this.holds(each, location);
+          return holds || isForkOf(each, location) ? { seal, holds } : [];
+        });
+      known.set(key, bearings);
+      return bearings;
+    };
+  }
+
   #atFolder(given: string | null, all: Project[]): Project | undefined {
     if (given === null) return undefined;
     const path = realPath(given);
@@ -216,13 +273,23 @@ export class Projects {
     const here = { root, folder: this.#folders.recall(root).find((each) => each.root === root) };
     const known = all.find((project) => isSameProject(project, here));
     if (known || !existsSync(root) || !canBeProject(root)) return known;
-    return { ...here, id: this.#idOf(here), sealed: false, contained: false };
+    return { ...here, id: this.#ids()(here), sealed: false, contained: false };
   }
 
-  /** It goes by the project's first path. A later repository at the same path gets another. */
-  #idOf({ root, folder }: Anchored): string {
-    const first = folder && this.#folders.all().find((each) => each.root === root && hasHistory(each));
-    const name = first && !isSameFolder(first, folder) ? `${root} ${folder.inodes.at(-1)}` : root;
-    return `prj_${spell(createHmac('sha256', this.#store.subkey('project ids')).update(name).digest().subarray(0, 10))}`;
+  /** An id goes by the project's first path. A later repository at the same path gets another. */
+  #ids(): (project: Anchored) => string {
+    const key = this.#store.subkey('project ids');
+    const firsts = new Map(
+      this.#folders
+        .all()
+        .filter(hasHistory)
+        .reverse()
+        .map((each) => [each.root, each]),
+    );
+    return ({ root, folder }) => {
+      const first = firsts.get(root);
+      const name = folder && first && !isSameFolder(first, folder) ? `${root} ${folder.inodes.at(-1)}` : root;
+      return `prj_${spell(createHmac('sha256', key).update(name).digest().subarray(0, 10))}`;
+    };
   }
 }

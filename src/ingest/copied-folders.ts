@@ -39,11 +39,11 @@ export class CopiedFolders {
     if (files.length < 2) return files;
     const names = new Set(files.map(({ path }) => basename(path)));
     const listed = new Set(files.map(({ path }) => path));
+    const namesakes = this.#documents().filter(({ path }) => names.has(basename(path)) && !listed.has(path));
     const guarded = new Set(
-      this.#documents()
-        .filter(({ path }) => names.has(basename(path)) && !listed.has(path))
-        .filter((place) => place.contained || this.#projects.isSealed(place))
-        .map(({ path }) => basename(path)),
+      [...namesakes.filter(({ contained }) => contained), ...this.#projects.sealedAmong(namesakes)].map(({ path }) =>
+        basename(path),
+      ),
     );
     const rank = ({ path }: File): number => (guarded.has(basename(path)) ? 0 : 1);
     return files.toSorted((first, second) => rank(first) - rank(second));

@@ -79,6 +79,20 @@ export class Erasing {
     memory.transitions.erase(tx, atoms);
   }
 
+  /** Removes what is kept about the files of erased sources, and returns how many rows that was. */
+  async #removeFiles(): Promise<number> {
+    const { store, memory } = this.#parts;
+    const pace = new Pace(20, 2000);
+    let removed = 0;
+    for (const { id } of memory.sources.all().filter((source) => memory.forgotten.hasEnded(source)))
+      for (let more = true; more && !this.#stopped; ) {
+        const most = pace.size;
+        const rows = await pace.run(most, () => store.writeUnsynced(() => memory.files.removeSome(id, most)));
+        [more, removed] = [rows === most, removed + rows];
+      }
+    return removed;
+  }
+
   async #erase(): Promise<number> {
     const { store, memory, gate } = this.#parts;
     const statements = new Set<string>();
@@ -88,7 +102,7 @@ export class Erasing {
       if (slice.length === 0) break;
       await pace.run(slice.length, () => store.writeUnsynced((tx) => this.#eraseAtoms(tx, slice, statements)));
     }
-    if (statements.size === 0) return 0;
+    if ((await this.#removeFiles()) + statements.size === 0) return 0;
     store.write((tx) =>
       memory.places.pruneFolders(
         tx,

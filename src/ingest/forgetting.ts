@@ -169,12 +169,12 @@ export function forgetProject(parts: ForgettingParts, project: Anchored): Erasur
   });
 }
 
-/** It also stops reading the source. */
+/** It also stops reading the source. An import may be made again under the same id, so its file goes at once. */
 export function forgetSource(parts: ForgettingParts, source: string): Erasure {
   const { store, memory } = parts;
   return store.write((tx) => {
-    changeSource(parts, { ...memory.sources.get(source), state: 'removed' }, false);
-    for (const file of memory.files.of(source)) memory.files.remove(file.n);
+    const { kind } = changeSource(parts, { ...memory.sources.get(source), state: 'removed' }, false);
+    for (const file of kind === 'import' ? memory.files.of(source) : []) memory.files.remove(file.n);
     return forgetAll(tx, parts, { source }, atomsFrom(parts.gate, source));
   });
 }

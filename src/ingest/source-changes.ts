@@ -48,8 +48,7 @@ export function openedIf(opened: boolean): SourceOptions {
 
 /** A source that the person had erased is read again as a new one, since its old id keeps its words out. */
 export function afresh(memory: Memory, source: Source, now: number): SourcePlan['source'] {
-  const isRead = source.kind !== 'import' && !source.options?.machine;
-  const wasErased = isRead && source.state === 'removed' && memory.forgotten.isWholly({ source: source.id });
+  const wasErased = !source.options?.machine && memory.forgotten.hasEnded(source);
   return wasErased ? { ...source, id: undefined, addedAt: now } : source;
 }
 

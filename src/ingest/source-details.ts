@@ -1,7 +1,7 @@
 import type { Audience } from '../gate/audience.ts';
 import { tally, whereItLies } from '../gate/details.ts';
 import type { Gate } from '../gate/gate.ts';
-import { containedByDefault, isContainedInside } from '../memory/containment.ts';
+import { containedByDefault, isContainedInside, oncePerFolder } from '../memory/containment.ts';
 import type { Memory } from '../memory/memory.ts';
 import type { Place } from '../memory/places.ts';
 import { isWithin } from '../platform/paths.ts';
@@ -15,8 +15,8 @@ export function overruledContainment({ source: { kind, path, contained } }: Sour
 
 /** For a summary: that a source which the person had erased will be read again. */
 export function readAgain({ sources, forgotten }: Memory, { source: { kind, path, state } }: SourcePlan): string[] {
-  const earlier = kind === 'import' ? undefined : sources.find(kind, path);
-  const wasErased = state === 'active' && earlier?.state === 'removed' && forgotten.isWholly({ source: earlier.id });
+  const earlier = sources.find(kind, path);
+  const wasErased = state === 'active' && earlier && forgotten.hasEnded(earlier);
   return wasErased
     ? ['All that came from it was erased, and this READS IT AGAIN. Statements that were forgotten one by one stay out.']
     : [];
@@ -30,11 +30,12 @@ export function sourceDetails(gate: Gate, person: Audience, { source }: SourcePl
     atoms.present(atoms.inPlaces([...places.all()].filter(test).map(({ n }) => n)));
   const isOwn = (place: Place): boolean => place.source === source.id;
   const held = atomsIn(isOwn);
+  const staysContained = oncePerFolder(({ path }) => isContainedInside(source.path, path));
   // Opening a folder also opens the conversations that were held in it.
   const opened = atomsIn((place) => {
     if (source.contained || !place.contained) return false;
     if (!isFolder) return isOwn(place) && (place.path === '' || !places.isContainedPath(place.path));
-    if (!isWithin(place.path, source.path) || isContainedInside(source.path, place.path)) return false;
+    if (!isWithin(place.path, source.path) || staysContained(place)) return false;
     return isOwn(place) || sources.get(place.source).kind === 'folder' || !sources.get(place.source).contained;
   });
   return [

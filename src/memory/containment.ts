@@ -2,13 +2,16 @@ import { basename, dirname, join } from 'node:path';
 import { visibleNamesIn } from '../platform/links.ts';
 import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
-import { isVault } from '../sources/listing.ts';
+import { isDocument, isVault } from '../sources/listing.ts';
 import { holdsCode, isCode, isInCodeTree, isWriting } from './source-code.ts';
 
 const JOURNAL = 'journals?|journaling|diary|diaries|diario|diário|tagebuch|dagboek|日記|日记|일기';
 const NAMES_A_JOURNAL = new RegExp(`(?<!\\p{L})(?:my|daily|private|personal)?(?:${JOURNAL})(?!\\p{L})`, 'iu');
 const IS_A_JOURNAL = new RegExp(`^(?:(?:my|daily|private|personal)[ _-]?)?(?:${JOURNAL})$`, 'iu');
 const PERSONAL_LIFE = /^(e?mail|maildir|messages|whatsapp|imessage)$/i;
+
+/** A path, and the id of the innermost folder at or above it. */
+type Whereabouts = Record<'path' | 'folder', string>;
 
 /** The path and each folder above it. */
 function stepsOf(path: string): string[] {
@@ -50,6 +53,21 @@ export function isContainedInside(root: string, path: string): boolean {
   return stepsOf(path)
     .filter((step) => step !== root && isWithin(step, root))
     .some((step) => ((isNamed(step, NAMES_A_JOURNAL) || isMail(step)) && covers(step, path)) || isVault(step));
+}
+
+/**
+ * Has `judge` asked once about all the documents of a folder that these rules cannot tell apart. It is for one pass over
+ * the places, since the disk may change.
+ */
+export function oncePerFolder<Verdict>(judge: (at: Whereabouts) => Verdict): (at: Whereabouts) => Verdict {
+  const known = new Map<string, Verdict>();
+  return (at) => {
+    const name = basename(at.path);
+    const isPlain = isDocument(name) && !isNamed(name, NAMES_A_JOURNAL);
+    const key = (isPlain ? [at.folder, dirname(at.path), isWriting(name)] : [at.folder, at.path]).join('\0');
+    if (!known.has(key)) known.set(key, judge(at));
+    return known.get(key) as Verdict;
+  };
 }
 
 /** Where the links in a folder lead that are named like a journal or mail. */

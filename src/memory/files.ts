@@ -88,6 +88,21 @@ export class Files {
       .all(source, cause);
   }
 
+  /** Removes a source's files, and the many phrases that a transcript has, up to `most` rows. Returns how many went. */
+  removeSome(source: string, most: number): number {
+    const files = this.#store.sql<number>('SELECT n FROM files WHERE source = ? LIMIT ?').pluck().all(source, most);
+    const phrases = this.#store.sql(`DELETE FROM shown_phrases
+      WHERE file = :file AND phrase IN (SELECT phrase FROM shown_phrases WHERE file = :file LIMIT :left)`);
+    let rows = 0;
+    for (const file of files) {
+      rows += phrases.run({ file, left: most - rows }).changes;
+      if (rows === most) break;
+      this.remove(file);
+      rows++;
+    }
+    return rows;
+  }
+
   remove(file: number): void {
     this.#store.sql('DELETE FROM files WHERE n = ?').run(file);
   }

@@ -55,7 +55,8 @@ export function isSameRepository(known: Location, seen: Location): boolean {
   return own && other ? isSameFolder(own, other) : known.project !== null && known.project === seen.project;
 }
 
-function keysOf({ root, inodes, commits, remotes }: FolderMarks): string[] {
+/** Two folders that are the same share one of these. */
+export function keysOf({ root, inodes, commits, remotes }: FolderMarks): string[] {
   return [`at ${root}`, ...inodes, ...commits, ...remotes];
 }
 
@@ -63,6 +64,8 @@ function keysOf({ root, inodes, commits, remotes }: FolderMarks): string[] {
 export class Folders {
   /** Told of a folder that has turned out to be one that was known elsewhere, or has changed what it is. */
   onChange: (tx: Transaction, roots: string[]) => void = () => {};
+  /** Changes with anything that bears on a known folder, which a new and unrelated one does not. */
+  version = 0;
   readonly #store: Store;
   /** In the order in which they were first seen. */
   readonly #byId = new Map<string, Folder>();
@@ -175,6 +178,7 @@ export class Folders {
       tx.sql('DELETE FROM folders WHERE id = ?').run(folder.id);
       this.#byId.delete(folder.id);
       for (const key of keysOf(folder)) this.#byKey.get(key)?.delete(folder);
+      this.version++;
       tx.afterRollback(() => this.#index(folder));
     }
   }
@@ -233,6 +237,7 @@ export class Folders {
     const known = this.#byId.get(folder.id);
     if (known) for (const key of keysOf(known)) this.#byKey.get(key)?.delete(known);
     const indexed = Object.assign(known ?? {}, folder);
+    if (known || keysOf(indexed).some((key) => this.#byKey.get(key)?.size)) this.version++;
     this.#byId.set(folder.id, indexed);
     for (const key of keysOf(indexed)) this.#byKey.set(key, (this.#byKey.get(key) ?? new Set<Folder>()).add(indexed));
     return indexed;
@@ -245,6 +250,7 @@ export class Folders {
     const stored = new Set(rows.map(({ id }) => id));
     for (const id of this.#byId.keys()) if (!stored.has(id)) this.#byId.delete(id);
     this.#byKey.clear();
+    this.version++;
     for (const { marks, ...row } of rows) this.#index({ ...row, ...JSON.parse(marks) });
   }
 }

@@ -5,6 +5,7 @@ import { sentencesOf } from '../text/sentences.ts';
 import { digest, statementOf } from '../text/statement.ts';
 import { identifies } from '../text/word-sequences.ts';
 import type { Atom } from './atoms.ts';
+import type { Source } from './sources.ts';
 
 /** What was erased, as it can be recognised in a backup. */
 export interface Traces {
@@ -101,6 +102,11 @@ export class Forgotten {
 
   isWholly(origin: Origin): boolean {
     return this.has(originDigest(origin));
+  }
+
+  /** Whether a source was erased and is never read again under its id. An import can be. */
+  hasEnded({ id, kind, state }: Source): boolean {
+    return kind !== 'import' && state === 'removed' && this.isWholly({ source: id });
   }
 
   /** The text without what is forgotten in it. Without a scope, only what is kept out of every source goes. */

@@ -9,7 +9,7 @@ import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { codexProjects } from '../sources/transcripts/codex-projects.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { containedLinkTargets, isContainedInside, isUnderJournal } from './containment.ts';
+import { containedLinkTargets, isContainedInside, isUnderJournal, oncePerFolder } from './containment.ts';
 import type { Folder, Folders, Location } from './folders.ts';
 import type { Source, Sources } from './sources.ts';
 /** Another path whose protection some words share: one that they were moved from, or that their assistant had looked at. */
@@ -237,16 +237,14 @@ export class Places {
     for (const source of this.#sources.all()) this.#anchor(tx, source);
     if (otherHome) this.#folders.rehome(tx, otherHome, realPath(homedir()));
     this.#changedRoots.clear();
-    this.#decide(tx, () => true, false);
+    this.#decide(tx, () => true);
   }
 
   /** Decides containment again after a source or what lies in it changed. Only an approved change may lift it. */
   review(tx: Transaction, changed: Source, mayLift: boolean): void {
     this.#anchor(tx, changed);
     this.#reviewChanged(tx);
-    const isConcerned = (source: string, paths: string[]): boolean =>
-      source === changed.id || (changed.kind === 'folder' && paths.some((path) => isWithin(path, changed.path)));
-    this.#decide(tx, isConcerned, mayLift);
+    this.#decide(tx, (path) => changed.kind === 'folder' && isWithin(path, changed.path), changed.id, mayLift);
     for (const source of this.#sources.all()) this.reviewPlaceless(tx, source, mayLift && source.id === changed.id);
   }
 
@@ -347,17 +345,20 @@ export class Places {
     const roots = [...this.#changedRoots];
     this.#changedRoots.clear();
     if (roots.length > 1 && roots.some((root) => this.#isContainedByPath(root)))
-      this.#decide(tx, (_source, paths) => paths.some((path) => roots.some((root) => isWithin(path, root))), false);
+      this.#decide(tx, (path) => roots.some((root) => isWithin(path, root)));
   }
 
-  #decide(tx: Transaction, isConcerned: (source: string, paths: string[]) => boolean, mayLift: boolean): void {
-    const pathsOf = ({ path, folder }: Tie): string[] =>
-      this.#folders.pathsOf({ path, folders: this.#folders.around(folder) });
+  /** Judges the places that lie at a path which `isConcerned` accepts, under any of their names, and all those of `source`. */
+  #decide(tx: Transaction, isConcerned: (path: string) => boolean, source?: string, mayLift = false): void {
+    const isTouched = oncePerFolder(({ path, folder }) =>
+      this.#folders.pathsOf({ path, folders: this.#folders.around(folder) }).some(isConcerned),
+    );
+    const isContained = oncePerFolder((tie) => this.#isContained(tie));
     for (const place of this.stored()) {
       const ties = [place, ...place.ties];
-      if (place.path === '' || (place.contained && !mayLift) || !isConcerned(place.source, ties.flatMap(pathsOf)))
+      if (place.path === '' || (place.contained && !mayLift) || !(place.source === source || ties.some(isTouched)))
         continue;
-      const contained = ties.some((tie) => this.#isContained(tie));
+      const contained = ties.some(isContained);
       if (contained !== place.contained)
         tx.sql('UPDATE places SET contained = ? WHERE n = ?').run(Number(contained), place.n);
     }

@@ -1,5 +1,6 @@
 import { readFileSync, renameSync } from 'node:fs';
 import t from 'tap';
+import { forgetSource } from '../../src/ingest/forgetting.ts';
 import { refusal } from '../support/in-process.js';
 import { Desk } from './desk.js';
 
@@ -229,3 +230,37 @@ t.test("a rule on a commit or a pull request covers its message without the acti
     t.same(await desk.heard('shop'), [OTHER], frame);
   }
 });
+
+for (const isCutShort of [false, true]) {
+  t.test(
+    `an erased source leaves no file or phrase behind${isCutShort ? ', though the daemon stops at once' : ''}`,
+    async (t) => {
+      const desk = await withShop(t);
+      const output = Array.from(
+        { length: 400 },
+        (_, at) => `Worker ${at} finished the nightly export of batch ${at * 7}.`,
+      );
+      for (const turn of [SECRET, OTHER])
+        desk.talk('shop', [
+          turn,
+          { call: { command: 'cat log' } },
+          { output: output.join('\n') },
+          { reply: 'It ran.' },
+        ]);
+      desk.write('shop/plan.md', OTHER);
+      await desk.settle();
+      const rows = () =>
+        ['files', 'shown_phrases'].map((table) =>
+          desk.services.store.sql(`SELECT count(*) FROM ${table}`).pluck().get(),
+        );
+      t.ok(rows()[1] > 100);
+      const source = desk.services.memory.sources.all().find(({ kind }) => kind === 'claude-code').id;
+      if (isCutShort) {
+        forgetSource(desk.services, source);
+        await desk.restart();
+        await desk.services.erasing.finish();
+      } else await desk.approve('forget', { source });
+      t.same(rows(), [1, 0]);
+    },
+  );
+}

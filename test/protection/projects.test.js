@@ -50,6 +50,28 @@ for (const [place, make] of Object.entries(PLACES)) {
   });
 }
 
+t.test('what was heard is sealed once its repository turns up in a sealed folder', async (t) => {
+  const desk = await twoProjects(t);
+  desk.write('clients/list.txt', '');
+  await desk.run('project seal', { project: desk.path('clients') });
+  desk.talk('work/shop', [CART]);
+  t.same(await desk.heard(''), [CART]);
+  desk.git('', 'clone', 'work/shop', 'clients/shop');
+  desk.talk('clients/shop', [PLAN]);
+  t.same(await desk.heard(''), []);
+});
+
+t.test('documents that lie side by side are each judged by their own name when their source changes', async (t) => {
+  const desk = await Desk.opened(t);
+  const pages = { 'a.md': CART, 'diary.md': FENCE, 'src/journal/README.md': PLAN, 'src/journal/monday.md': HOLD };
+  for (const [name, text] of Object.entries({ ...pages, 'package.json': '', 'src/journal/entry.ts': '' }))
+    desk.write(`shop/${name}`, text);
+  const { source_id: sourceId } = await desk.addRoot('shop', { contained: true });
+  t.same(await desk.heard('shop'), []);
+  await desk.approve('source set', { sourceId, contained: false });
+  t.same((await desk.heard('shop')).sort(), [PLAN, CART]);
+});
+
 t.test("a repository's own folders are still its own when they are gone", async (t) => {
   const desk = await twoProjects(t);
   desk.write('work/shop/packages/cart/index.js', '');

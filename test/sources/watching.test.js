@@ -55,8 +55,35 @@ t.test('a tree that is made in one go is watched to its depth', async (t) => {
   t.notOk(scans.flat().includes('notes/ops/backup.md'));
 });
 
+t.test('a folder that takes the place of another is watched to its depth', async (t) => {
+  const names = ['copied', 'moved', 'swapped'];
+  for (const name of names) note(`${name}/guide/setup.md`, `${name}-first`);
+  await Promise.all(names.map((name) => comes(`${name}-first`)));
+  const script = `cp -R copied ../a && rm -r copied && cp -R ../a copied
+    cp -R moved ../b && rm -r moved && mv ../b moved
+    cp -R swapped ../c && mv swapped ../d && mv ../c swapped`;
+  execFileSync('sh', ['-ec', script], { cwd: s.path('notes') });
+  // A scan follows the replacement, and would find the next edit without any watch.
+  for (const edit of ['second', 'third', 'fourth']) {
+    for (const name of names) note(`${name}/guide/setup.md`, `${name}-${edit}`);
+    t.ok(await Promise.all(names.map((name) => comes(`${name}-${edit}`))));
+  }
+});
+
+t.test('many files that change at once are all read', async (t) => {
+  const change = (version) => {
+    for (let at = 0; at < 150; at++) note(`many/${at}.md`, `shard${at}${version}`);
+    return eventually(async () => (await s.listed()).filter((text) => text.includes(version)).length === 150);
+  };
+  await change('old');
+  await change('new');
+  t.notOk((await s.listed()).some((text) => /shard\d+old/.test(text)));
+  rmSync(s.path('notes/many'), { recursive: true });
+  t.ok(await goes('shard'));
+});
+
 t.test('what the source ignores is not watched, until it is no longer ignored', async (t) => {
-  if (process.platform === 'linux') t.ok(watches().used - before < 20);
+  if (process.platform === 'linux') t.ok(watches().used - before < 30);
   s.write('notes/.gitignore', 'ops/\n');
   await Promise.all([comes('generated'), goes('backup')]);
   note('out/7/later.md', 'mailer');
@@ -97,6 +124,9 @@ t.test('a new repository, and an ignore file above a source, are noticed', async
   git('notes/ops', 'commit', '--allow-empty', '-m', 'Move the rota to a weekly handover on Tuesdays');
   note('ops/alerts.md', 'alerts');
   t.ok(await comes('weekly handover'));
+  await comes('alerts');
+  s.write('notes/ops/.git/info/exclude', 'alerts.md\n');
+  t.ok(await goes('alerts'));
 
   s.write('repo/docs/plans.md', 'The ledger service moves to its own database.\n');
   git('repo', 'init', '--quiet');
@@ -105,6 +135,10 @@ t.test('a new repository, and an ignore file above a source, are noticed', async
   t.ok(await holds('ledger service'));
   s.write('repo/.doryignore', 'plans.md\n');
   t.ok(await goes('ledger service'));
+  s.write('repo/docs/draft.md', 'The invoice service moves to its own queue.\n');
+  await comes('invoice service');
+  s.write('repo/.git/info/exclude', 'draft.md\n');
+  t.ok(await goes('invoice service'));
 });
 
 t.test('a folder that becomes a vault is contained', async (t) => {

@@ -53,6 +53,8 @@ interface Open {
 
 /** Of a scan's changed files, so many of the newest go before every backlog. */
 const LIVE = 2;
+/** Looking up more changed paths than this, one by one, holds the thread for longer than a whole scan does. */
+const MOST_PATHS = 2000;
 const PUT_OFF_MS = 50;
 const NOT_STORED: Problem = { line: null, cause: 'failed', message: 'What was read could not be stored.' };
 
@@ -142,14 +144,16 @@ export class ReadingQueue {
     this.#current = id;
     this.#listing = due ? null : id;
     try {
-      await (due ? this.#step(due) : this.#scan(id));
+      if (!due) await this.#scan(id);
+      else if (this.#active(id)) await this.#step(due);
+      else await this.#dropAll(id);
       if (!this.#stopped && !this.#scans.has(id) && this.due.of(id).size === 0) await eraseDeparted(this.#parts, id);
     } catch (error) {
       // A file keeps its old stamp, so the next scan tries it again, and nothing tries before that.
       if (!(error instanceof Postponed)) this.#parts.log.failure('reading failed', error);
       this.#trouble(id, error instanceof Postponed ? error.problem : NOT_STORED);
-      const whole = error instanceof Postponed && error.whole;
-      for (const each of whole ? [...this.due.of(id).values()] : due ? [due] : []) await this.#drop(each);
+      if (error instanceof Postponed && error.whole) await this.#dropAll(id);
+      else if (due) await this.#drop(due);
     }
     this.#current = this.#listing = null;
     if (this.isReading(id) || this.#stopped) return;
@@ -177,7 +181,8 @@ export class ReadingQueue {
     const source = this.#active(id);
     // Only a whole listing can show that a trouble is over.
     const isPartial = source && paths && !paths.includes(source.path) && !this.#reports.troubles.has(id);
-    const scope = isPartial ? new Scope(paths) : undefined;
+    const tops = isPartial ? new Scope(paths).tops : undefined;
+    const scope = tops && tops.length <= MOST_PATHS ? new Scope(tops) : undefined;
     const reply = source && (await this.#access.list(source, scope?.tops));
     if (!source || !reply || !this.#active(id)) return;
     this.#trouble(id, 'problem' in reply ? reply.problem : reply.result.trouble);
@@ -226,6 +231,10 @@ export class ReadingQueue {
     this.#open.set(`${id} ${path}`, open);
     await open.steps.next();
     return open;
+  }
+
+  async #dropAll(source: string): Promise<void> {
+    for (const due of [...this.due.of(source).values()]) await this.#drop(due);
   }
 
   async #drop(due: Due): Promise<void> {

@@ -1,4 +1,5 @@
 import { unwatchFile, watch, watchFile } from 'node:fs';
+import { join } from 'node:path';
 import { type Event, subscribe } from '@parcel/watcher';
 import { DEPENDENCY_FOLDERS } from '../../sources/listing.ts';
 
@@ -38,6 +39,12 @@ export function watchOpenFile(path: string, changed: () => void): Release {
   } catch {
     return () => {};
   }
+}
+
+/** Each commit adds a line to the reflog, and `info` holds the repository's own ignore rules. */
+export function watchRepository(gitDir: string, changed: () => void): Release {
+  const releases = ['logs/HEAD', 'info'].map((name) => watchOpenFile(join(gitDir, name), changed));
+  return () => releases.map((release) => release());
 }
 
 /** A database that another program holds open, whose log comes and goes. */

@@ -7,6 +7,7 @@ import type { Source } from '../../memory/sources.ts';
 import type { Changes } from '../../platform/changes.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import type { Log } from '../../platform/log.ts';
+import { eachPaced } from '../../platform/pace.ts';
 import { isWithin, type Paths } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
 import { Scope } from '../../platform/scope.ts';
@@ -21,7 +22,7 @@ import {
 } from '../../sources/listing.ts';
 import { SERVICE_READERS } from '../../sources/service-readers.ts';
 import type { Reading } from './reading.ts';
-import { type Release, watchDatabase, watchNames, watchOpenFile, watchTree } from './watches.ts';
+import { type Release, watchDatabase, watchNames, watchOpenFile, watchRepository, watchTree } from './watches.ts';
 
 interface Parts {
   paths: Paths;
@@ -45,6 +46,8 @@ interface Watch {
   commits: Map<string, string>;
   /** The paths that have changed and wait to settle. */
   changed: Set<string>;
+  /** The folders that wait for a watch of their own. */
+  newTrees: Set<string>;
 }
 
 /** Editors save in several steps, and an assistant writes many lines a turn. */
@@ -59,6 +62,8 @@ const WHOLE_SCAN_MS = 10 * MINUTE;
 const NEWEST = 8;
 /** With more watches than this on new folders, the source is watched afresh as one tree. */
 const MOST_TREES = 32;
+/** Of more changes than this at once, none goes before the backlog for being new. */
+const MOST_LIVE = 100;
 
 /** The folder in which a source's files come and go, or its one file. */
 function watchedPath({ kind, path }: Source): string {
@@ -71,7 +76,7 @@ function isFolder(path: string): boolean {
 
 function holdsFolders(path: string): boolean {
   try {
-    return readdirSync(path, { withFileTypes: true }).some((entry) => entry.isDirectory());
+    return isFolder(path) && readdirSync(path, { withFileTypes: true }).some((entry) => entry.isDirectory());
   } catch {
     return false;
   }
@@ -105,7 +110,13 @@ export class Watching {
     if (source.watched || cutShort()) this.#reading.scan(source.id);
     if (!source.watched) return;
     const watch: Watch = {
-      ...{ source, ended: new AbortController(), releases: new Map(), changed: new Set<string>() },
+      ...{
+        source,
+        ended: new AbortController(),
+        releases: new Map(),
+        changed: new Set<string>(),
+        newTrees: new Set<string>(),
+      },
       ...{ ignored: [], unwatched: [], newest: [], commits: new Map() },
       ready: earlier.then(() => this.#watch(watch)),
     };
@@ -136,7 +147,9 @@ export class Watching {
     const scans = setInterval(changed, WHOLE_SCAN_MS).unref();
     releases.set('scans', () => clearInterval(scans));
     try {
-      for (const folder of kind === 'folder' ? foldersAbove(path) : [])
+      const above = kind === 'folder' ? foldersAbove(path) : [];
+      if (above[0]) releases.set('excludes', watchOpenFile(join(above[0], '.git/info'), changed));
+      for (const folder of above)
         releases.set(
           folder,
           watchNames(folder, IGNORE_FILES, changed, () => this.#retry(source)),
@@ -165,28 +178,27 @@ export class Watching {
     const noticed = (events: Event[] | null): void => {
       if (ended.signal.aborted) return;
       if (!events || !existsSync(watchedPath(source))) this.#retry(source);
-      const named = (events ?? []).map(({ type, path }) => ({ type, path: join(folder, relative(tree, path)) }));
-      this.#noticed(watch, named);
+      const named = (events ?? []).map(({ type, path }) => ({ type, path: folder + path.slice(tree.length) }));
+      this.#noticed(watch, named).catch((error: unknown) => this.#parts.log.failure('watching failed', error));
     };
     watch.unwatched.push(...ignored);
     releases.set(folder, await watchTree(tree, ignored, noticed));
   }
 
-  /** inotify misses the folders that were made inside a new one before it was watched, as by `mkdir -p`. */
-  #watchNewTree(watch: Watch, folder: string): void {
-    const { source } = watch;
-    if (watch.ended.signal.aborted) return;
-    if (watch.releases.size > MOST_TREES) {
-      this.#renew(source);
-      return;
-    }
-    watch.ready = watch.ready
-      .then(() => this.#watchTree(watch, folder))
-      .then(
-        () => this.#reading.scan(source.id, [folder]),
-        () => isFolder(folder) && this.#retry(source),
-      )
-      .then(() => {});
+  /** inotify misses the folders inside one that is new or has taken another's place, as after `mkdir -p` or a checkout. */
+  #watchNewTrees(watch: Watch): void {
+    const { source, releases, newTrees } = watch;
+    const folders = new Scope(newTrees).tops;
+    newTrees.clear();
+    if (releases.size + folders.length > MOST_TREES) this.#renew(source);
+    else
+      for (const folder of folders)
+        watch.ready = watch.ready
+          .then(() => this.#watchTree(watch, folder))
+          .then(
+            () => this.#reading.scan(source.id, [folder]),
+            () => void (isFolder(folder) && this.#retry(source)),
+          );
   }
 
   #listed(source: Source, { files, ignored = [] }: Listing, scope: Scope | undefined): void {
@@ -197,7 +209,7 @@ export class Watching {
     const still = new Scope(watch.ignored);
     if (watch.unwatched.some((folder) => !still.holds(folder))) this.#renew(source);
 
-    // A folder's watch leaves out .git, where each commit adds a line to the reflog.
+    // A folder's watch leaves out .git.
     const own = isConnectable(source.kind) ? files : files.filter(({ path }) => basename(path) === '.git');
     // A commit can change who wrote any document of its repository.
     for (const { path, stamp } of source.kind === 'folder' ? own : []) {
@@ -207,7 +219,7 @@ export class Watching {
     const kept = watch.newest.map(({ file }) => file).filter(({ path }) => isKept(path));
     const watchFile = (path: string): Release =>
       source.kind === 'folder'
-        ? watchOpenFile(join(path, 'logs/HEAD'), () => this.#scanSoon(watch, dirname(path)))
+        ? watchRepository(path, () => this.#scanSoon(watch, dirname(path)))
         : watchOpenFile(path, () => this.#readSoon(source, path));
     for (const { release } of watch.newest) release();
     watch.newest = [...new Map([...kept, ...own].map((file) => [file.path, file])).values()]
@@ -216,25 +228,30 @@ export class Watching {
       .map((file) => ({ file, release: watchFile(file.path) }));
   }
 
-  #noticed(watch: Watch, events: readonly Event[]): void {
-    const { source } = watch;
+  /** A large change, such as a checkout, is gone through in slices, and its files wait their turn. */
+  #noticed(watch: Watch, events: readonly Event[]): Promise<void> {
+    const { source, ended, newTrees } = watch;
     const { memory, paths } = this.#parts;
     const left = new Scope([realPath(paths.home), ...watch.ignored]);
-    for (const { type, path } of events.filter(({ path }) => !left.holds(dirname(path)))) {
+    const isLive = (path: string): boolean => events.length <= MOST_LIVE && !!memory.files.find(source.id, path);
+    return eachPaced(events, ({ type, path }) => {
+      if (ended.signal.aborted || left.holds(dirname(path))) return;
       const name = basename(path);
       const ruled = IGNORE_FILES.includes(name) ? dirname(path) : vaultMarkedBy(path);
       if (ruled) this.#scanSoon(watch, ruled);
-      else if (/(^|\/)\./.test(relative(watchedPath(source), path))) continue;
-      else if (type === 'update' && memory.files.find(source.id, path)) this.#readSoon(source, path);
+      else if (/(^|\/)\./.test(relative(watchedPath(source), path))) return;
+      else if (type === 'update' && isLive(path)) this.#readSoon(source, path);
       // A transcript that goes may have been archived, in a folder that is not watched.
       else if (type === 'delete' && source.kind !== 'folder') this.#scanSoon(watch, source.path);
       // What is deleted may have been a folder, whatever its name.
       else if (type === 'delete' || (source.kind === 'folder' ? isDocument(name) : /\.jsonl?$/.test(name)))
         this.#scanSoon(watch, path);
       else if (isFolder(path)) this.#scanSoon(watch, path);
-      if (type === 'create' && process.platform === 'linux' && !left.holds(path) && holdsFolders(path))
-        this.#after(SETTLE_MS, `tree ${source.id} ${path}`, () => this.#watchNewTree(watch, path));
-    }
+      // The library reports a deletion and a creation in quick succession as an update.
+      if (type === 'delete' || process.platform !== 'linux' || left.holds(path) || !holdsFolders(path)) return;
+      newTrees.add(path);
+      this.#after(SETTLE_MS, `trees ${source.id}`, () => this.#watchNewTrees(watch));
+    });
   }
 
   #readSoon({ id }: Source, path: string): void {
@@ -282,8 +299,10 @@ export class Watching {
     const watch = this.#watches.get(id);
     if (!watch) return;
     this.#watches.delete(id);
-    clearTimeout(this.#timers.get(`changed ${id}`));
-    this.#timers.delete(`changed ${id}`);
+    for (const key of [`changed ${id}`, `trees ${id}`]) {
+      clearTimeout(this.#timers.get(key));
+      this.#timers.delete(key);
+    }
     watch.ended.abort();
     for (const { release } of watch.newest) release();
     await watch.ready;
