@@ -354,13 +354,12 @@ export class Places {
       this.#folders.pathsOf({ path, folders: this.#folders.around(folder) }).some(isConcerned),
     );
     const isContained = oncePerFolder((tie) => this.#isContained(tie));
-    for (const place of this.stored()) {
-      const ties = [place, ...place.ties];
+    for (const place of this.#rows()) {
+      const ties: Tie[] = [place, ...JSON.parse(place.ties)];
       if (place.path === '' || (place.contained && !mayLift) || !(place.source === source || ties.some(isTouched)))
         continue;
-      const contained = ties.some(isContained);
-      if (contained !== place.contained)
-        tx.sql('UPDATE places SET contained = ? WHERE n = ?').run(Number(contained), place.n);
+      const contained = Number(ties.some(isContained));
+      if (contained !== place.contained) tx.sql('UPDATE places SET contained = ? WHERE n = ?').run(contained, place.n);
     }
     tx.afterCommit(() => this.#load());
   }
@@ -391,21 +390,29 @@ export class Places {
     if (only !== undefined && !isDeepStrictEqual(before, this.#anyContained)) this.#load();
   }
 
-  #placeOf({ vanished, ties, ...row }: Row, source: Source): Place {
-    const location = { ...row, folders: this.#folders.around(row.folder) };
-    const unknown = vanished ? 'repository' : row.path === '' && isConnectable(source.kind) ? 'any' : null;
+  /** It names each field, since spreading the rows took most of the time of loading many thousands. */
+  #placeOf(row: Row, source: Source): Place {
+    const { n, path, project, folder } = row;
+    const folders = this.#folders.around(folder);
+    const unknown = row.vanished ? 'repository' : path === '' && isConnectable(source.kind) ? 'any' : null;
     const located = (tie: Tie): Tie & Location => ({
       ...tie,
       project: null,
       folders: this.#folders.around(tie.folder),
     });
     return {
-      ...location,
+      n,
+      source: source.id,
+      path,
+      project,
+      folder,
+      folders,
       unknown,
       repository: !!row.repository,
       contained: !!row.contained || source.contained || (unknown !== null && this.#anyContained[unknown]),
-      removed: source.state === 'removed' || source.state === 'disabled' || this.#skips(source, location),
-      ties: (JSON.parse(ties) as Tie[]).map(located),
+      removed:
+        source.state === 'removed' || source.state === 'disabled' || this.#skips(source, { path, project, folders }),
+      ties: (JSON.parse(row.ties) as Tie[]).map(located),
     };
   }
 }
