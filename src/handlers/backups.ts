@@ -101,8 +101,9 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
     },
     async run(needs, { input, cancel }) {
       const { custody, backups, paths, settings, reopen } = needs;
-      const not_kept = await notKept(needs);
+      // Before any waiting, while the newest backup is still the one that was approved.
       const from = backupToRestore(needs.backups, needs.custody.keys, input.backup);
+      const not_kept = await notKept(needs);
       await reopen(cancel, async () => {
         const keys = custody.held;
         await backups.inTurn(() =>

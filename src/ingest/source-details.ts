@@ -30,7 +30,7 @@ export function sourceDetails(gate: Gate, person: Audience, { source }: SourcePl
     atoms.present(atoms.inPlaces([...places.all()].filter(test).map(({ n }) => n)));
   const isOwn = (place: Place): boolean => place.source === source.id;
   const held = atomsIn(isOwn);
-  const staysContained = oncePerFolder(({ path }) => isContainedInside(source.path, path));
+  const staysContained = oncePerFolder(sources, ({ path }) => isContainedInside(source.path, path));
   // Opening a folder also opens the conversations that were held in it.
   const opened = atomsIn((place) => {
     if (source.contained || !place.contained) return false;

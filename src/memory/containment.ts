@@ -4,14 +4,19 @@ import { isWithin } from '../platform/paths.ts';
 import { realPath } from '../platform/repository.ts';
 import { isDocument, isVault } from '../sources/listing.ts';
 import { holdsCode, isCode, isInCodeTree, isWriting } from './source-code.ts';
+import type { Sources } from './sources.ts';
 
 const JOURNAL = 'journals?|journaling|diary|diaries|diario|diário|tagebuch|dagboek|日記|日记|일기';
 const NAMES_A_JOURNAL = new RegExp(`(?<!\\p{L})(?:my|daily|private|personal)?(?:${JOURNAL})(?!\\p{L})`, 'iu');
 const IS_A_JOURNAL = new RegExp(`^(?:(?:my|daily|private|personal)[ _-]?)?(?:${JOURNAL})$`, 'iu');
 const PERSONAL_LIFE = /^(e?mail|maildir|messages|whatsapp|imessage)$/i;
 
-/** A path, and the id of the innermost folder at or above it. */
-type Whereabouts = Record<'path' | 'folder', string>;
+/** A place, or a tie, which has no source. `folder` is the id of the innermost folder at or above its path. */
+interface Whereabouts {
+  path: string;
+  folder: string;
+  source?: string;
+}
 
 /** The path and each folder above it. */
 function stepsOf(path: string): string[] {
@@ -59,11 +64,16 @@ export function isContainedInside(root: string, path: string): boolean {
  * Has `judge` asked once about all the documents of a folder that these rules cannot tell apart. It is for one pass over
  * the places, since the disk may change.
  */
-export function oncePerFolder<Verdict>(judge: (at: Whereabouts) => Verdict): (at: Whereabouts) => Verdict {
+export function oncePerFolder<Verdict>(
+  sources: Sources,
+  judge: (at: Whereabouts) => Verdict,
+): (at: Whereabouts) => Verdict {
+  const kinds = new Map(sources.all().map(({ id, kind }) => [id, kind]));
   const known = new Map<string, Verdict>();
   return (at) => {
     const name = basename(at.path);
-    const isPlain = isDocument(name) && !isNamed(name, NAMES_A_JOURNAL);
+    // A conversation may have been held in a folder that is named like a document.
+    const isPlain = kinds.get(at.source ?? '') === 'folder' && isDocument(name) && !isNamed(name, NAMES_A_JOURNAL);
     const key = (isPlain ? [at.folder, dirname(at.path), isWriting(name)] : [at.folder, at.path]).join('\0');
     if (!known.has(key)) known.set(key, judge(at));
     return known.get(key) as Verdict;

@@ -350,10 +350,10 @@ export class Places {
 
   /** Judges the places that lie at a path which `isConcerned` accepts, under any of their names, and all those of `source`. */
   #decide(tx: Transaction, isConcerned: (path: string) => boolean, source?: string, mayLift = false): void {
-    const isTouched = oncePerFolder(({ path, folder }) =>
+    const isTouched = oncePerFolder(this.#sources, ({ path, folder }) =>
       this.#folders.pathsOf({ path, folders: this.#folders.around(folder) }).some(isConcerned),
     );
-    const isContained = oncePerFolder((tie) => this.#isContained(tie));
+    const isContained = oncePerFolder(this.#sources, (tie) => this.#isContained(tie));
     for (const place of this.#rows()) {
       const ties: Tie[] = [place, ...JSON.parse(place.ties)];
       if (place.path === '' || (place.contained && !mayLift) || !(place.source === source || ties.some(isTouched)))

@@ -17,6 +17,7 @@ import { DAY } from '../../src/platform/clock.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { storeKey } from '../../src/store/store-key.ts';
 import { Hosted, refusal } from '../support/in-process.js';
+import { PASSPHRASE } from '../support/scratch.js';
 import {
   approved,
   ask,
@@ -315,4 +316,19 @@ t.test('every table is either kept across a restore, or known to go back with th
     [],
     'add it to CARRIED if it holds a narrowing or a grant, and otherwise to this list',
   );
+});
+
+t.test('a backup that is taken while a restore is being checked does not become the one restored', async (t) => {
+  const home = await Hosted.onboarded(t);
+  await imported(home, 'talk', ['We moved the API to Fastify.']);
+  const { backup_id } = await ask(home, 'backup create');
+  const { details } = await refusal(ask(home, 'backup restore'));
+  const { backups } = home.services;
+  backups.inTurn = (check) => {
+    delete backups.inTurn;
+    return Promise.all([backups.inTurn(check), void backups.create('requested')]).then(([result]) => result);
+  };
+  const { approved } = await ask(home, 'approver sign', { intents: [details.intent], passphrase: PASSPHRASE });
+  t.equal(approved[0].answer.backup_id, backup_id);
+  t.equal((await ask(home, 'backup list')).backups.filter(({ reason }) => reason === 'requested').length, 2);
 });

@@ -72,6 +72,18 @@ t.test('documents that lie side by side are each judged by their own name when t
   t.same((await desk.heard('shop')).sort(), [PLAN, CART]);
 });
 
+t.test('a folder that is named like a document is contained by itself', async (t) => {
+  const desk = await Desk.opened(t);
+  desk.write('papers/plan.md', PLAN);
+  await desk.addRoot('papers');
+  await desk.connect();
+  await desk.settle();
+  desk.talk('papers/private.md', [FENCE]);
+  t.ok(await desk.hears(FENCE, 'papers'));
+  await desk.addRoot('papers/private.md', { contained: true });
+  t.same(await desk.heard('papers'), [PLAN]);
+});
+
 t.test("a repository's own folders are still its own when they are gone", async (t) => {
   const desk = await twoProjects(t);
   desk.write('work/shop/packages/cart/index.js', '');

@@ -63,8 +63,9 @@ t.test('a folder that takes the place of another is watched to its depth', async
     cp -R moved ../b && rm -r moved && mv ../b moved
     cp -R swapped ../c && mv swapped ../d && mv ../c swapped`;
   execFileSync('sh', ['-ec', script], { cwd: s.path('notes') });
-  // A scan follows the replacement, and would find the next edit without any watch.
-  for (const edit of ['second', 'third', 'fourth']) {
+  // A scan follows each change, and would find the next edit without any watch.
+  for (const edit of ['second', 'third', 'fourth', 'fifth', 'sixth']) {
+    if (edit === 'fourth') rmSync(s.path('d'), { recursive: true });
     for (const name of names) note(`${name}/guide/setup.md`, `${name}-${edit}`);
     t.ok(await Promise.all(names.map((name) => comes(`${name}-${edit}`))));
   }

@@ -247,8 +247,10 @@ export class Watching {
       else if (type === 'delete' || (source.kind === 'folder' ? isDocument(name) : /\.jsonl?$/.test(name)))
         this.#scanSoon(watch, path);
       else if (isFolder(path)) this.#scanSoon(watch, path);
-      // The library reports a deletion and a creation in quick succession as an update.
-      if (type === 'delete' || process.platform !== 'linux' || left.holds(path) || !holdsFolders(path)) return;
+      // The library reports a quick replacement as an update. When a folder that was moved away is deleted, it reports
+      // the old path, and stops watching what lies there now.
+      if (process.platform !== 'linux' || left.holds(path) || !(type === 'delete' ? isFolder : holdsFolders)(path))
+        return;
       newTrees.add(path);
       this.#after(SETTLE_MS, `trees ${source.id}`, () => this.#watchNewTrees(watch));
     });
