@@ -101,15 +101,15 @@ async function plan(parts: RecoveryParts, { words, from: file }: Input<'card che
 }
 
 async function outcomeOf(
-  { paths, backups }: RecoveryParts,
+  parts: RecoveryParts,
   { card, keys, from, presence }: Recovery,
 ): Promise<Answer<'recovery restore'>> {
-  const isWhole = async (): Promise<boolean> => (await backups.inTurn(() => unreadableParts(paths, keys))).length === 0;
   return {
     card_id: card.id,
     backup_id: from?.backup.facts.id ?? null,
     backup_created_at: from && iso(from.backup.facts.createdAt),
-    awaits_approval: from !== null && !(goesOnFrom(paths, keys, from) && (await isWhole())),
+    awaits_approval:
+      from !== null && !(goesOnFrom(parts.paths, keys, from) && (await unreadableParts(parts, keys)).length === 0),
     approver: (await enclaveObstacle()) ? 'passphrase' : 'enclave',
     protection: presence ? 'presence' : (await defaultKeeper()).protection,
   };

@@ -39,11 +39,6 @@ export function backupRow({ facts, path, bytes, cards }: Backup): BackupRow {
   };
 }
 
-/** It takes its turn among the backups, as all other readers of the store's file do, so that an erasure can wait for it. */
-function notKept({ paths, custody, backups }: Needs): Promise<string[]> {
-  return backups.inTurn(() => unreadableParts(paths, custody.keys));
-}
-
 function awaited({ settings }: Needs): number {
   const takenAt = heldSince(settings);
   if (takenAt !== undefined) return takenAt;
@@ -80,7 +75,7 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
   'backup restore': {
     async propose(needs, { input }) {
       const { paths, custody, memory } = needs;
-      const lost = await notKept(needs);
+      const lost = await unreadableParts(needs, custody.keys);
       const from = backupToRestore(needs.backups, custody.keys, input.backup);
       const { id, createdAt, atoms, reason } = from.backup.facts;
       return {
@@ -103,7 +98,7 @@ export const BACKUP_HANDLERS: Handlers<'backup list' | 'backup verify' | 'backup
       const { custody, backups, paths, settings, reopen } = needs;
       // Before any waiting, while the newest backup is still the one that was approved.
       const from = backupToRestore(needs.backups, needs.custody.keys, input.backup);
-      const not_kept = await notKept(needs);
+      const not_kept = await unreadableParts(needs, custody.keys);
       await reopen(cancel, async () => {
         const keys = custody.held;
         await backups.inTurn(() =>

@@ -20,7 +20,7 @@ export class Session {
     const session = await runtime.InferenceSession.create(graph, {
       intraOpNumThreads: threads,
       interOpNumThreads: 1,
-      // These graphs are written with the fused operators already, and searching them for more doubles the loading time.
+      // These graphs are written with the fused operators already, and searching them for more only slows the loading.
       graphOptimizationLevel: 'basic',
       enableCpuMemArena: false,
       enableMemPattern: false,

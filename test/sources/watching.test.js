@@ -55,6 +55,14 @@ t.test('a tree that is made in one go is watched to its depth', async (t) => {
   t.notOk(scans.flat().includes('notes/ops/backup.md'));
 });
 
+t.test('what the source ignores is not watched, until it is no longer ignored', async (t) => {
+  if (process.platform === 'linux') t.ok(watches().used - before < 20);
+  s.write('notes/.gitignore', 'ops/\n');
+  await Promise.all([comes('generated'), goes('backup')]);
+  note('out/7/later.md', 'mailer');
+  t.ok(await comes('mailer'));
+});
+
 t.test('a folder that takes the place of another is watched to its depth', async (t) => {
   const names = ['copied', 'moved', 'swapped'];
   for (const name of names) note(`${name}/guide/setup.md`, `${name}-first`);
@@ -81,14 +89,6 @@ t.test('many files that change at once are all read', async (t) => {
   t.notOk((await s.listed()).some((text) => /shard\d+old/.test(text)));
   rmSync(s.path('notes/many'), { recursive: true });
   t.ok(await goes('shard'));
-});
-
-t.test('what the source ignores is not watched, until it is no longer ignored', async (t) => {
-  if (process.platform === 'linux') t.ok(watches().used - before < 30);
-  s.write('notes/.gitignore', 'ops/\n');
-  await Promise.all([comes('generated'), goes('backup')]);
-  note('out/7/later.md', 'mailer');
-  t.ok(await comes('mailer'));
 });
 
 t.test('a new transcript is read without listing the others', async (t) => {

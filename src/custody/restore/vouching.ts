@@ -3,12 +3,19 @@ import { isHeldAmong } from '../../gate/restore-hold.ts';
 import type { Paths } from '../../platform/paths.ts';
 import { glanceAt } from '../../store/remains.ts';
 import type { OpenedBackup } from '../backups/backup-file.ts';
+import type { KeptBackups } from '../backups/backups.ts';
 import { offThread } from '../backups/copying.ts';
 import { everyKey, type Keys } from '../rotation.ts';
 
-/** What a restore would not find whole in the live store. That takes reading most of it, so it is done off the thread. */
-export function unreadableParts(paths: Paths, keys: Keys | null): Promise<string[]> {
-  return offThread('unreadable', paths.store, everyKey(keys));
+/**
+ * What a restore would not find whole in the live store. That takes reading most of it, so it is done off the thread,
+ * and in turn with the backups, for which an erasure waits before it empties the log.
+ */
+export function unreadableParts(
+  { paths, backups }: { paths: Paths; backups: KeptBackups },
+  keys: Keys | null,
+): Promise<string[]> {
+  return backups.inTurn(() => offThread('unreadable', paths.store, everyKey(keys)));
 }
 
 /** Whether the live store goes on from this backup. If it can also be read whole, it knows all that was narrowed since. */

@@ -53,7 +53,7 @@ interface Open {
 
 /** Of a scan's changed files, so many of the newest go before every backlog. */
 const LIVE = 2;
-/** Looking up more changed paths than this, one by one, holds the thread for longer than a whole scan does. */
+/** Each changed path takes two queries on the request thread, and a whole scan one, so more than this get a whole scan. */
 const MOST_PATHS = 2000;
 const PUT_OFF_MS = 50;
 const NOT_STORED: Problem = { line: null, cause: 'failed', message: 'What was read could not be stored.' };
