@@ -100,7 +100,9 @@ t.test('it narrows at once, asks for each widening and reveal, and installs noth
     PASSPHRASE_ASKED,
     [/Go ahead\?|\n.*dory> \S*$/, (shown) => (/Go ahead/.test(shown) ? `y${ENTER}` : ENTER)],
     ...typed('daemon stop', 'setup codex', 'mcp serve', 'shell', 'backup create', 'update --from x'),
-    [PROMPT, `${UP.repeat(20)}${CTRL_C}${ENTER}`],
+    // Ctrl-D is lost if it arrives between two prompts, so the last keys wait until the whole history was shown.
+    [PROMPT, UP.repeat(20)],
+    [/permissions set codex/, CTRL_C],
   ]);
   t.same([passphrasesIn(screen), screen.match(/Declined/g).length], [4, 2]);
   t.equal(screen.match(/does not run inside this shell/g).length, 6);

@@ -4,10 +4,12 @@ import { once } from 'node:events';
 import { argvOf, DORY } from './scratch.js';
 
 const PTY = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
+const SILENCE_MS = 180_000;
 
 /**
  * `replies` are `[prompt, keys]` pairs: each is typed once its prompt appears. `keys` may be a function of
- * what was shown since the last reply. Gives the exit code and the screen.
+ * what was shown since the last reply. Gives the exit code and the screen. A command that waits for keys which never come
+ * fails with its screen.
  */
 export async function atTerminal(scratch, command, replies = [], { cwd = scratch.home } = {}) {
   const env = { ...scratch.env, TERM: 'xterm' };
@@ -15,7 +17,9 @@ export async function atTerminal(scratch, command, replies = [], { cwd = scratch
   const waiting = [...replies];
   let screen = '';
   let answeredAt = 0;
+  const silence = setTimeout(() => child.kill(), SILENCE_MS);
   child.stdout.setEncoding('utf8').on('data', (chunk) => {
+    silence.refresh();
     screen += chunk;
     if (waiting.length === 0 || !waiting[0][0].test(screen.slice(answeredAt))) return;
     const [, keys] = waiting.shift();
@@ -23,5 +27,7 @@ export async function atTerminal(scratch, command, replies = [], { cwd = scratch
     answeredAt = screen.length;
   });
   const [code] = await once(child, 'close');
+  clearTimeout(silence);
+  if (child.killed) throw new Error(`\`dory ${command}\` stalled before ${waiting[0]?.[0] ?? 'its end'}:\n${screen}`);
   return { code, screen: screen.replaceAll('\r\n', '\n') };
 }
