@@ -240,3 +240,18 @@ t.test('the server ends when its parent dies while its input stays open', async 
   parent.kill('SIGKILL');
   t.ok(await eventually(() => parent.stdout.readableEnded));
 });
+
+t.test('the server ends when it can no longer answer, though its input and its parent stay', async (t) => {
+  const ping = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
+  const faults = {
+    'nobody reads its answers': (server) => server.stdout.destroy().once('close', () => server.stdin.write(ping)),
+    'a line has no end': (server) => server.stdin.write('x'.repeat(20_000_000)),
+  };
+  for (const [name, cause] of Object.entries(faults)) {
+    const server = spawn(process.execPath, [DORY, 'mcp', 'serve'], { env: dory.env });
+    t.teardown(() => server.kill());
+    server.stdin.on('error', () => {});
+    cause(server);
+    t.ok(await eventually(() => server.exitCode !== null), name);
+  }
+});
