@@ -105,14 +105,14 @@ function during(job, texts, round) {
 
 const share = (told) => (100 * told.filter(Boolean).length) / told.length;
 
-async function withoutPause({ opening, prompt, recall, memory }, count) {
+async function withoutPause({ opening, prompt, recall, memory }) {
   await opening();
   for (let turn = 0; turn < 4; turn++) {
     await prompt();
     await setTimeout(PAUSE_MS);
     await recall();
   }
-  if (count % 5 === 0) memory();
+  memory();
 }
 
 async function afterQuiet({ opening, prompt }, count, isOver) {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 
 const CAPITAL = String.raw`[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`;
 const SMALL = String.raw`[\p{Ll}\p{Lm}\p{Lo}\p{M}]`;
@@ -10,6 +10,8 @@ const WORD = new RegExp(
 );
 /** Merging takes quadratic time, so a longer run of letters is cut. */
 const LONGEST_WORD = 256;
+/** The vocabulary ends within so many bytes of the file, whose checksum is fixed. The other 20 MB are the merges. */
+const VOCABULARY_BYTES = 5_000_000;
 
 /** The vocabulary spells each byte as a printable character. */
 const SPELLINGS = ((): string[] => {
@@ -26,7 +28,10 @@ export class BytePairs {
   readonly #ids: Record<string, number | undefined>;
 
   constructor(tokenizerPath: string) {
-    const file = readFileSync(tokenizerPath);
+    const file = Buffer.alloc(VOCABULARY_BYTES);
+    const descriptor = openSync(tokenizerPath, 'r');
+    readSync(descriptor, file);
+    closeSync(descriptor);
     const start = file.indexOf('{', file.indexOf('"vocab":'));
     const end = file.lastIndexOf('}', file.indexOf('"merges": [', start)) + 1;
     this.#ids = Object.setPrototypeOf(JSON.parse(file.toString('utf8', start, end)), null);

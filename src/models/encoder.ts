@@ -13,6 +13,11 @@ const OVERLAP = 24;
 /** Chooses what the graph gives back, from the states before the first layer and after each. */
 export type Outputs = (graph: OnnxGraph, states: string[]) => string[];
 
+function modelOf(weights: Safetensors, outputs: Outputs): Uint8Array {
+  const graph = new OnnxGraph();
+  return graph.toModel(outputs(graph, addModernBert(graph, weights)));
+}
+
 /** The embedding model with its tokenizer. */
 export class Encoder {
   readonly tokenizer: BytePairs;
@@ -26,8 +31,8 @@ export class Encoder {
   }
 
   static async load({ weightsPath, tokenizerPath, threads }: ModelSetup, outputs: Outputs): Promise<Encoder> {
-    const [graph, weights] = [new OnnxGraph(), new Safetensors(weightsPath)];
-    const session = await Session.load(graph.toModel(outputs(graph, addModernBert(graph, weights))), threads);
+    const weights = new Safetensors(weightsPath);
+    const session = await Session.load(modelOf(weights, outputs), threads);
     return new Encoder(new BytePairs(tokenizerPath), weights, session);
   }
 

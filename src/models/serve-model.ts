@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { lowerPriority } from '../platform/power.ts';
 import { type Model, modelFiles } from './catalogue.ts';
+import { collectGarbage } from './garbage.ts';
 import { fileIsSound, type ModelFailure, modelPath } from './model-files.ts';
 import type { ModelReply } from './model-process.ts';
 
@@ -31,7 +32,9 @@ export function serveModel<Request, Answer>(
       weightsPath: modelPath(modelsDir, model, model.weights),
       tokenizerPath: modelPath(modelsDir, model, model.tokenizer),
       threads: Number(threads),
-    }).catch(() => 'unloadable' as const);
+    })
+      .catch(() => 'unloadable' as const)
+      .finally(collectGarbage);
   }
 
   const started = start();

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { InferenceSession } from 'onnxruntime-common';
+import { collectGarbage } from './garbage.ts';
 
 /** onnxruntime-node re-exports this package and has no types of its own. */
 type Runtime = typeof import('onnxruntime-common');
@@ -15,6 +16,7 @@ export class Session {
   }
 
   static async load(graph: Uint8Array, threads: number): Promise<Session> {
+    collectGarbage();
     // The runtime is loaded here and not at the top, so that a failure to load it is reported to the parent.
     const runtime: Runtime = require('onnxruntime-node');
     const session = await runtime.InferenceSession.create(graph, {
