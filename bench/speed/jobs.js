@@ -60,6 +60,10 @@ const JOBS = {
       await s.ask('sync now');
     },
   },
+  'rebuilding the keyword index': {
+    before: (store) => store.sql("INSERT INTO postings (rowid, terms) VALUES (9999999, 'stray')").run(),
+    run: (s) => s.ask('repair indexes --apply'),
+  },
   'a backup': { run: (s) => s.ask('backup create') },
 };
 

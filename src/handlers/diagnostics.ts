@@ -80,7 +80,10 @@ async function diagnoseIndexes(needs: Needs): Promise<Diagnosis> {
   const steps = [
     postings !== 0 && [`The keyword index ${wrong}.`, 'Make the keyword index again from the stored text.'],
     vectors.length > 0 && [`The vector is missing for ${counted(vectors.length, 'atom')}.`, 'Embed those again.'],
-    strayVectors > 0 && [`There is no atom for ${counted(strayVectors, 'vector')}.`, 'Delete those vectors.'],
+    strayVectors.length > 0 && [
+      `There is no atom for ${counted(strayVectors.length, 'vector')}.`,
+      'Delete those vectors.',
+    ],
   ].filter((step) => step !== false);
   return {
     found: steps.map(([found]) => found).join(' ') || 'The indexes match the stored text.',

@@ -3,7 +3,8 @@ import { DUE } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Models } from '../models/models.ts';
-import { giveWay } from '../platform/pace.ts';
+import { giveWay, Pace } from '../platform/pace.ts';
+import type { Indexed } from '../recall/postings.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store } from '../store/store.ts';
 import { termsOfPassage } from '../text/passages.ts';
@@ -22,7 +23,7 @@ export interface IndexFaults {
   postings: number | null;
   /** Labelled atoms that should have a vector and have none. */
   vectors: number[];
-  strayVectors: number;
+  strayVectors: number[];
 }
 
 interface Text {
@@ -33,7 +34,8 @@ interface Text {
 
 const PAGE = 200;
 const RANGE = 2000;
-const STRAY_VECTORS = 'FROM vectors WHERE atom NOT IN (SELECT n FROM atoms)';
+const STRAY_VECTORS =
+  'SELECT atom FROM vectors WHERE atom NOT IN (SELECT n FROM atoms) AND atom >= :from AND atom < :to';
 
 /** FNV-1a. Summed over an atom's terms, it compares two lists without holding either. */
 function hashOf(term: string): number {
@@ -42,11 +44,11 @@ function hashOf(term: string): number {
   return hash >>> 0;
 }
 
-function* pagesOfText(store: Store): Generator<Text[]> {
-  const page = store.sql<Text>(
-    `SELECT atom, title, text FROM passages WHERE atom > ? AND text <> '' ORDER BY atom LIMIT ${PAGE}`,
-  );
-  for (let rows = page.all(0); rows.length > 0; rows = page.all(rows.at(-1)?.atom)) yield rows;
+function indexedAfter(store: Store, n: number, count: number): Indexed[] {
+  return store
+    .sql<Text>("SELECT atom, title, text FROM passages WHERE atom > ? AND text <> '' ORDER BY atom LIMIT ?")
+    .all(n, count)
+    .map(({ atom, title, text }) => ({ atom, terms: termsOfPassage({ title, text }) }));
 }
 
 /** It reads a page at a time, with requests answered in between. Atoms that come or go meanwhile are left out. */
@@ -66,9 +68,10 @@ async function wrongPostings({ store, memory }: Parts): Promise<number> {
     await giveWay();
   }
   let wrong = strays.size;
-  for (const page of pagesOfText(store)) {
-    for (const { atom, title, text } of page) {
-      const sum = termsOfPassage({ title, text }).reduce((total, term) => (total + hashOf(term)) >>> 0, 0);
+  const after = (n = 0): Indexed[] => indexedAfter(store, n, PAGE);
+  for (let page = after(); page.length > 0; page = after(page.at(-1)?.atom)) {
+    for (const { atom, terms } of page) {
+      const sum = terms.reduce((total, term) => (total + hashOf(term)) >>> 0, 0);
       if (atom < sums.length && sum !== sums[atom]) wrong++;
     }
     await giveWay();
@@ -105,23 +108,20 @@ export async function indexFaults(parts: Parts): Promise<IndexFaults> {
     if (systemCode(error) === 'SQLITE_CORRUPT_VTAB') return null;
     throw error;
   });
-  const strays = await inRanges(parts, `SELECT atom ${STRAY_VECTORS} AND atom >= :from AND atom < :to`);
-  return { postings, vectors: await withoutVectors(parts), strayVectors: strays.length };
+  const strays = await inRanges(parts, STRAY_VECTORS);
+  return { postings, vectors: await withoutVectors(parts), strayVectors: strays };
 }
 
-/** One transaction, so that a crash leaves the old index. Nothing else is answered while the postings are made. */
-export function mendIndexes({ store, memory, index, labelling }: Parts, faults: IndexFaults): void {
-  store.write((tx) => {
-    if (faults.postings !== 0) {
-      index.clearTerms(tx);
-      for (const page of pagesOfText(store))
-        for (const { atom, title, text } of page) index.added(tx, atom, termsOfPassage({ title, text }));
-    }
-    for (const n of store.sql<number>(`SELECT atom ${STRAY_VECTORS}`).pluck().all()) index.vectors.remove(tx, n);
-    for (const n of faults.vectors) {
-      index.vectors.remove(tx, n);
-      memory.labelQueue.addAgain(tx, n);
-    }
+export async function mendIndexes({ store, memory, index, labelling }: Parts, faults: IndexFaults): Promise<void> {
+  if (faults.postings !== 0) await index.rebuildPostings((n, count) => indexedAfter(store, n, count));
+  const exists = store.sql('SELECT 1 FROM atoms WHERE n = ? AND emptied_at IS NULL');
+  const pace = new Pace(8, 1000);
+  await store.writeEach(pace, faults.strayVectors, (tx, n) => exists.get(n) || index.vectors.remove(tx, n));
+  // An atom may have been erased since it was found.
+  await store.writeEach(pace, faults.vectors, (tx, n) => {
+    if (!exists.get(n)) return;
+    index.vectors.remove(tx, n);
+    memory.labelQueue.addAgain(tx, n);
   });
   labelling.wake();
 }

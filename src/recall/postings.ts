@@ -1,45 +1,84 @@
 import { LRUCache } from 'lru-cache';
+import { Pace } from '../platform/pace.ts';
+import { Turns } from '../platform/turns.ts';
 import type { Store, Transaction } from '../store/store.ts';
 
 /** Four bytes each. */
 const CACHED_OCCURRENCES = 8_000_000;
 /** What a cached term costs beyond its occurrences, in the same unit. */
 const TERM_OVERHEAD = 64;
+/** The table that a rebuild fills, while the old one goes on answering. */
+const NEXT = 'postings_next';
 
 interface Cached {
   atoms: Uint32Array;
   length: number;
 }
 
+export interface Indexed {
+  atom: number;
+  terms: readonly string[];
+}
+
+function insert(tx: Transaction, table: string, n: number, terms: readonly string[]): void {
+  tx.sql(`INSERT INTO ${table} (rowid, terms) VALUES (?, ?)`).run(n, terms.join(' '));
+}
+
 /** Which atoms hold which terms. FTS5 keeps the lists; those that were asked for lately are in memory too. */
 export class Postings {
   readonly #store: Store;
+  readonly #rebuilds = new Turns();
   readonly #cache = new LRUCache<string, Cached>({
     maxSize: CACHED_OCCURRENCES,
     sizeCalculation: ({ atoms }) => atoms.length + TERM_OVERHEAD,
   });
 
+  /** During a rebuild, the next table holds the atoms up to this one, and follows their changes. */
+  #rebuiltTo = 0;
+
   constructor(store: Store) {
     this.#store = store;
+    // What a crash or a backup kept of a rebuild would follow no erasure.
+    this.#dropNext();
   }
 
   add(tx: Transaction, n: number, terms: readonly string[]): void {
-    tx.sql('INSERT INTO postings (rowid, terms) VALUES (?, ?)').run(n, terms.join(' '));
+    for (const table of this.#tablesOf(n)) insert(tx, table, n, terms);
     tx.afterCommit(() => {
       for (const term of terms) this.#append(term, n);
     });
   }
 
   remove(tx: Transaction, n: number, terms: readonly string[]): void {
-    tx.sql("INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)").run(n, terms.join(' '));
+    for (const table of this.#tablesOf(n))
+      tx.sql(`INSERT INTO ${table} (${table}, rowid, terms) VALUES ('delete', ?, ?)`).run(n, terms.join(' '));
     tx.afterCommit(() => {
       for (const term of terms) this.#cache.delete(term);
     });
   }
 
-  clear(tx: Transaction): void {
-    tx.sql("INSERT INTO postings (postings) VALUES ('delete-all')").run();
-    tx.afterCommit(() => this.#cache.clear());
+  /** Makes the lists again, a slice at a time. `after` gives up to `count` atoms with their terms, rising from `n`. */
+  rebuild(after: (n: number, count: number) => Indexed[]): Promise<void> {
+    return this.#rebuilds.take(async () => {
+      const store = this.#store;
+      const pace = new Pace(8, 2000);
+      const schema = store.sql<string>("SELECT sql FROM sqlite_schema WHERE name = 'postings'").pluck().get();
+      this.#dropNext();
+      try {
+        store.write((tx) => {
+          tx.sql(`${schema}`.replace('postings', NEXT)).run();
+          tx.sql(`INSERT INTO ${NEXT} (${NEXT}, rank) VALUES ('secure-delete', 1)`).run();
+        });
+        for (let isLeft = true; isLeft; ) {
+          const { size } = pace;
+          isLeft = await pace.run(size, () =>
+            store.writeUnsynced((tx) => this.#fill(tx, after(this.#rebuiltTo, size))),
+          );
+        }
+      } finally {
+        this.#dropNext();
+      }
+    });
   }
 
   /** The atoms that hold a term, rising, each as many times as it holds it. */
@@ -48,6 +87,28 @@ export class Postings {
     // What an open transaction shows may yet be rolled back, or be appended again when it commits.
     if (!this.#store.inTransaction) this.#cache.set(term, cached);
     return cached.atoms.subarray(0, cached.length);
+  }
+
+  #tablesOf(n: number): string[] {
+    return n <= this.#rebuiltTo ? ['postings', NEXT] : ['postings'];
+  }
+
+  /** With no atom left to add, the next table takes the old one's place, and the answer is false. */
+  #fill(tx: Transaction, atoms: readonly Indexed[]): boolean {
+    for (const { atom, terms } of atoms) insert(tx, NEXT, atom, terms);
+    tx.afterCommit(() => {
+      this.#rebuiltTo = atoms.at(-1)?.atom ?? 0;
+    });
+    if (atoms.length > 0) return true;
+    tx.sql('DROP TABLE postings').run();
+    tx.sql(`ALTER TABLE ${NEXT} RENAME TO postings`).run();
+    tx.afterCommit(() => this.#cache.clear());
+    return false;
+  }
+
+  #dropNext(): void {
+    this.#store.sql(`DROP TABLE IF EXISTS ${NEXT}`).run();
+    this.#rebuiltTo = 0;
   }
 
   #read(term: string): Cached {

@@ -13,7 +13,7 @@ import { type Implying, withImplied } from './implied-terms.ts';
 import { Keywords } from './keywords.ts';
 import { isForeign } from './languages.ts';
 import { newerFirst } from './newer-first.ts';
-import { Postings } from './postings.ts';
+import { type Indexed, Postings } from './postings.ts';
 import type { Query, RecallModels } from './query.ts';
 import { readQuestion, suitsReranker } from './question.ts';
 import { relevant } from './relevance.ts';
@@ -85,9 +85,8 @@ export class RecallIndex implements Follower {
     this.vectors.remove(tx, n);
   }
 
-  /** Empties the postings, so that the same transaction can add every atom again. */
-  clearTerms(tx: Transaction): void {
-    this.#postings.clear(tx);
+  rebuildPostings(after: (n: number, count: number) => Indexed[]): Promise<void> {
+    return this.#postings.rebuild(after);
   }
 
   /** The atoms that hold every one of the words, stopwords aside. */
