@@ -25,6 +25,7 @@ reading.listed = (source, listing, scope) => {
   listed(source, listing, scope);
 };
 
+const git = (cwd, ...args) => execFileSync('git', ['-c', 'user.name=Sam', ...args], { cwd: s.path(cwd), env: s.env });
 const holds = async (subject) => (await s.listed()).some((text) => text.includes(subject));
 const comes = (subject) => eventually(() => holds(subject));
 const goes = (subject) => eventually(async () => !(await holds(subject)));
@@ -115,11 +116,6 @@ t.test('a folder is watched that was gone when its rule went', async (t) => {
 });
 
 t.test('a new repository, and an ignore file above a source, are noticed', async (t) => {
-  const git = (cwd, ...args) =>
-    execFileSync('git', ['-c', 'user.name=Sam', ...args], {
-      cwd: s.path(cwd),
-      env: s.env,
-    });
   git('notes/ops', 'init', '--quiet');
   git('notes/ops', 'config', 'user.email', 'sam@example.com');
   git('notes/ops', 'commit', '--allow-empty', '-m', 'Move the rota to a weekly handover on Tuesdays');
@@ -140,6 +136,37 @@ t.test('a new repository, and an ignore file above a source, are noticed', async
   await comes('invoice service');
   s.write('repo/.git/info/exclude', 'draft.md\n');
   t.ok(await goes('invoice service'));
+});
+
+t.test('every repository below a source is followed, however new it is and however many are newer', async (t) => {
+  const start = (folder) => {
+    git(folder, 'init', '--quiet');
+    git(folder, 'config', 'user.email', 'sam@example.com');
+  };
+  const commit = (folder, message) => git(folder, 'commit', '--allow-empty', '-m', message);
+  for (let at = 0; at < 12; at++) {
+    s.write(`code/${at}/plan.md`, `The plan${at}x service has a queue of its own.\n`);
+    start(`code/${at}`);
+    commit(`code/${at}`, 'Start');
+  }
+  s.write('code/plain/plan.md', 'The plainer service has no repository yet.\n');
+  await s.person('source add-root code --domain work');
+  await s.idle();
+  s.write('code/0/.git/info/exclude', 'plan.md\n');
+  t.ok(await goes('plan0x'));
+  commit('code/1', 'Keep the invoices for seven years in cold storage');
+  t.ok(await comes('cold storage'));
+
+  start('code/plain');
+  s.write('code/plain/more.md', 'The marker service shows that the folder was looked at.\n');
+  await comes('marker service');
+  await s.idle();
+  commit('code/plain', 'Send the reminders from a nightly batch');
+  t.ok(await comes('nightly batch'));
+  commit('code/plain', 'Retry the failed reminders after an hour');
+  t.ok(await comes('after an hour'));
+  s.write('code/plain/.git/info/exclude', 'plan.md\n');
+  t.ok(await goes('plainer'));
 });
 
 t.test('a folder that becomes a vault is contained', async (t) => {

@@ -6,7 +6,9 @@ import { DEPENDENCY_FOLDERS } from '../../sources/listing.ts';
 /** Ends a watch. */
 export type Release = () => unknown;
 
-const UNWATCHED = ['.git', ...DEPENDENCY_FOLDERS].flatMap((name) => [`**/${name}`, `**/${name}/**`]);
+const DEPENDENCIES = DEPENDENCY_FOLDERS.flatMap((name) => [`**/${name}`, `**/${name}/**`]);
+/** Each commit adds a line to the reflog, and `info` holds the repository's own ignore rules. The rest is not watched. */
+const REST_OF_GIT = /(?:^|\/)\.git\/(?!(?:logs(?:\/HEAD)?|info(?:\/exclude)?)$)/;
 const POLL_MS = 500;
 
 /** Everything below a folder, but for the `ignored` folders. `null` says that the watch has broken. */
@@ -20,7 +22,7 @@ export async function watchTree(
   const subscription = await subscribe(folder, (error, events) => noticed(error ? null : events), {
     backend,
     // The library takes a name with such a character for a pattern.
-    ignore: [...UNWATCHED, ...ignored.filter((path) => !/[*?!()[\]{}\\]/.test(path))],
+    ignore: [REST_OF_GIT, ...DEPENDENCIES, ...ignored.filter((path) => !/[*?!()[\]{}\\]/.test(path))],
   });
   return () => subscription.unsubscribe().catch(() => {});
 }
@@ -41,7 +43,7 @@ export function watchOpenFile(path: string, changed: () => void): Release {
   }
 }
 
-/** Each commit adds a line to the reflog, and `info` holds the repository's own ignore rules. */
+/** The commits and ignore rules of a repository that lies outside every watched tree. */
 export function watchRepository(gitDir: string, changed: () => void): Release {
   const releases = ['logs/HEAD', 'info'].map((name) => watchOpenFile(join(gitDir, name), changed));
   return () => releases.map((release) => release());

@@ -55,15 +55,16 @@ const SETTLE_MS = 150;
 /** How often Dory looks for a folder that is not there yet, and how often it scans one that cannot be watched. */
 const ABSENT_MS = 1000;
 const RETRY_MS = 5000;
-/** A whole scan now and then finds what raises no event, such as a commit in a repository that had long been quiet. */
+/** A whole scan now and then finds what raises no event, such as a commit in a repository that keeps no reflog. */
 const WHOLE_SCAN_MS = 10 * MINUTE;
 
-/** How many of a source's newest transcripts or repositories get a watch of their own. */
+/** How many of a source's newest transcripts get a watch of their own. */
 const NEWEST = 8;
 /** With more watches than this on new folders, the source is watched afresh as one tree. */
 const MOST_TREES = 32;
 /** Of more changes than this at once, none goes before the backlog for being new. */
 const MOST_LIVE = 100;
+const GIT_PATH = /^(.*)\/\.git(?:\/(?:logs|info)(?:\/[^/]+)?)?$/s;
 
 /** The folder in which a source's files come and go, or its one file. */
 function watchedPath({ kind, path }: Source): string {
@@ -148,7 +149,7 @@ export class Watching {
     releases.set('scans', () => clearInterval(scans));
     try {
       const above = kind === 'folder' ? foldersAbove(path) : [];
-      if (above[0]) releases.set('excludes', watchOpenFile(join(above[0], '.git/info'), changed));
+      if (above[0]) releases.set('repository', watchRepository(join(above[0], '.git'), changed));
       for (const folder of above)
         releases.set(
           folder,
@@ -209,23 +210,19 @@ export class Watching {
     const still = new Scope(watch.ignored);
     if (watch.unwatched.some((folder) => !still.holds(folder))) this.#renew(source);
 
-    // A folder's watch leaves out .git.
-    const own = isConnectable(source.kind) ? files : files.filter(({ path }) => basename(path) === '.git');
     // A commit can change who wrote any document of its repository.
-    for (const { path, stamp } of source.kind === 'folder' ? own : []) {
+    for (const { path, stamp } of source.kind === 'folder' ? files : []) {
+      if (basename(path) !== '.git') continue;
       if (isKept(path) && watch.commits.get(path) !== stamp) this.#scanSoon(watch, dirname(path));
       watch.commits.set(path, stamp);
     }
+    if (!isConnectable(source.kind)) return;
     const kept = watch.newest.map(({ file }) => file).filter(({ path }) => isKept(path));
-    const watchFile = (path: string): Release =>
-      source.kind === 'folder'
-        ? watchRepository(path, () => this.#scanSoon(watch, dirname(path)))
-        : watchOpenFile(path, () => this.#readSoon(source, path));
     for (const { release } of watch.newest) release();
-    watch.newest = [...new Map([...kept, ...own].map((file) => [file.path, file])).values()]
+    watch.newest = [...new Map([...kept, ...files].map((file) => [file.path, file])).values()]
       .sort((first, second) => second.modified - first.modified)
       .slice(0, NEWEST)
-      .map((file) => ({ file, release: watchFile(file.path) }));
+      .map((file) => ({ file, release: watchOpenFile(file.path, () => this.#readSoon(source, file.path)) }));
   }
 
   /** A large change, such as a checkout, is gone through in slices, and its files wait their turn. */
@@ -237,7 +234,8 @@ export class Watching {
     return eachPaced(events, ({ type, path }) => {
       if (ended.signal.aborted || left.holds(dirname(path))) return;
       const name = basename(path);
-      const ruled = IGNORE_FILES.includes(name) ? dirname(path) : vaultMarkedBy(path);
+      const repository = source.kind === 'folder' ? GIT_PATH.exec(path)?.[1] : undefined;
+      const ruled = repository ?? (IGNORE_FILES.includes(name) ? dirname(path) : vaultMarkedBy(path));
       if (ruled) this.#scanSoon(watch, ruled);
       else if (/(^|\/)\./.test(relative(watchedPath(source), path))) return;
       else if (type === 'update' && isLive(path)) this.#readSoon(source, path);
@@ -251,7 +249,8 @@ export class Watching {
       // the old path, and stops watching what lies there now.
       if (process.platform !== 'linux' || left.holds(path) || !(type === 'delete' ? isFolder : holdsFolders)(path))
         return;
-      newTrees.add(path);
+      // What is left out of a `.git` is told by its name, so its watch starts above it.
+      newTrees.add(repository ?? path);
       this.#after(SETTLE_MS, `trees ${source.id}`, () => this.#watchNewTrees(watch));
     });
   }
