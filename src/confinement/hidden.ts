@@ -35,7 +35,7 @@ function rawMemory({ paths, memory, store }: Parts): string[] {
 
 /** A vault that was never connected counts too, as it would be contained if it were. */
 function isContained({ memory }: Parts, path: string): boolean {
-  return memory.places.isContainedPath(path) || (!memory.sources.rootOf(path) && isVault(path));
+  return memory.boundaries.isContainedPath(path) || (!memory.sources.rootOf(path) && isVault(path));
 }
 
 function isPrivate(parts: Parts, entry: Dirent, path: string): boolean {

@@ -150,7 +150,7 @@ export async function hookContext(
   if (silent) return { disclosure_ref: emptied, lines: [] };
   const verb = moment === 'start' ? START : standing.length > 0 ? STANDING : PROMPT;
   const keepsPrompt =
-    atoms.length > 0 && !memory.sources.all().some((source) => memory.places.isSkipped(source, audience.path));
+    atoms.length > 0 && !memory.sources.all().some((source) => memory.boundaries.isSkipped(source, audience.path));
   const said = saySheet(gate, audience, sheet, { verb, atoms, question: keepsPrompt ? question : undefined });
   return standing.length > 0 ? said : { ...said, state: undefined };
 }

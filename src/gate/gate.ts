@@ -111,7 +111,7 @@ export class Gate {
   /** Whether any caller may see a path: it is not inside something contained, and gives away no rule's name or topic. */
   mayName(path: string): boolean {
     if (this.isHeld) return false;
-    if (this.memory.places.isContainedPath(dirname(path)) || namesATopic(basename(path))) return false;
+    if (this.memory.boundaries.isContainedPath(dirname(path)) || namesATopic(basename(path))) return false;
     return new Reach(this.memory, {
       sharing: [],
       rules: this.rules.all(),

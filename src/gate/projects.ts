@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { anyoneRuns, DoryError } from '../contract/errors.ts';
+import type { Boundaries } from '../memory/boundaries.ts';
 import {
   type Anchored,
   type Folder,
@@ -83,12 +84,14 @@ function grouped<Item extends Anchored>(projects: Iterable<Item>): Item[][] {
 export class Projects {
   readonly #store: Store;
   readonly #places: Places;
+  readonly #boundaries: Boundaries;
   readonly #folders: Folders;
   #bearings = { at: '', known: new Map<string, Bearing[]>() };
 
-  constructor(store: Store, { places, folders }: Memory) {
+  constructor(store: Store, { places, boundaries, folders }: Memory) {
     this.#store = store;
     this.#places = places;
+    this.#boundaries = boundaries;
     this.#folders = folders;
     const unresolved = this.seals().filter(({ folder }) => folder === UNRESOLVED);
     for (const { project } of unresolved) {
@@ -201,7 +204,7 @@ export class Projects {
       if (known?.root !== project.root || (open && !known.open))
         seen.set(key, { ...project, open: open || (known?.open ?? false) });
     };
-    for (const seal of seals) see(seal, !this.#places.isContainedPath(seal.root));
+    for (const seal of seals) see(seal, !this.#boundaries.isContainedPath(seal.root));
     for (const place of this.#places.all()) {
       const project = projectOf(place);
       if (project) see(project, !place.contained);

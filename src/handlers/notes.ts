@@ -51,7 +51,8 @@ export const NOTE_HANDLERS: Handlers<'remember' | 'note add', Needs> = {
       if (withoutOwnOutput(text).trim() === '')
         throw new DoryError('CLI_USAGE', 'That is a capsule, and Dory does not learn from itself.');
       const summary = [`Remember as your own words${domain ? `, in the ${domain} domain` : ''}: ${plainJson(text)}`];
-      if (memory.places.isContainedPath(audience.path)) summary.push('It is contained, because the working folder is.');
+      if (memory.boundaries.isContainedPath(audience.path))
+        summary.push('It is contained, because the working folder is.');
       else if (gate.projects.isSealed(memory.places.locate(audience))) {
         summary.push('It belongs to the sealed project of the working folder.');
       }

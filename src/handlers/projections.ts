@@ -90,7 +90,7 @@ function named(
   { gate, memory }: Needs,
   { id, client, folder }: Projection,
 ): Pick<ProjectionRow, 'projection_id' | 'client' | 'path'> {
-  const open = gate.mayName(folder) && !memory.places.isContainedPath(folder);
+  const open = gate.mayName(folder) && !memory.boundaries.isContainedPath(folder);
   return { projection_id: id, client, path: open ? join(folder, client === 'aider' ? AIDER_FILE : '') : null };
 }
 

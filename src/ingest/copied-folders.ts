@@ -51,12 +51,12 @@ export class CopiedFolders {
 
   /** Call this when the document at `path` has turned out to be the one that `original` is or was. */
   recognise(tx: Transaction, original: Place, path: string): void {
-    const { places, folders } = this.#memory;
+    const { places, boundaries, folders } = this.#memory;
     for (const [from, to] of counterparts(original.path, path)) {
       const folder = folders.around(original.folder).find(({ root }) => root === from);
       const seen = folders.look(to);
       if (!folder || seen[0]?.root !== to || (hasHistory(folder) && hasHistory(seen[0]))) continue;
-      const contains = original.contained && places.isContainedPath(from) && !places.isContainedPath(to);
+      const contains = original.contained && boundaries.isContainedPath(from) && !boundaries.isContainedPath(to);
       const seals =
         this.#projects.hasSeal(folder) && !this.#projects.isSealed({ path: to, project: null, folders: seen });
       if (!(contains || seals) || !this.#isCopy(folder, seen[0])) continue;

@@ -45,7 +45,7 @@ export class Intake {
     let [messages, isNews] = [0, false];
     for (const draft of drafts) {
       const [known, continues] = [kept.known, Boolean(draft.whole?.message)];
-      if (this.#memory.places.isSkipped(provenance.source, draft.place)) continue;
+      if (this.#memory.boundaries.isSkipped(provenance.source, draft.place)) continue;
       const before = kept.added.length;
       this.#keepMessage(tx, draft, provenance, kept);
       if (draft.whole) this.#holdUntilWhole(tx, draft.whole, kept.added.slice(before), provenance.file ?? 0);

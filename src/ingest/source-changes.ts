@@ -53,12 +53,12 @@ export function afresh(memory: Memory, source: Source, now: number): SourcePlan[
 }
 
 /** Why a new source is contained unless the person says otherwise. */
-function likenessOf({ places }: Memory, kind: Source['kind'], names: string[]): string | false {
+function likenessOf({ boundaries }: Memory, kind: Source['kind'], names: string[]): string | false {
   if (isConnectable(kind)) return false;
   const { containedAs } = traitsOf(kind);
   if (containedAs) return containedAs;
   const likeness = names.map(containedByDefault).find(Boolean);
-  return likeness ?? (names.some((name) => places.isContainedPath(name)) && 'part of a contained folder');
+  return likeness ?? (names.some((name) => boundaries.isContainedPath(name)) && 'part of a contained folder');
 }
 
 /**

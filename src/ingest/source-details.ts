@@ -24,7 +24,7 @@ export function readAgain({ sources, forgotten }: Memory, { source: { kind, path
 
 /** What only the person is told about a change to a source: what Dory holds of it, and what would be opened. */
 export function sourceDetails(gate: Gate, person: Audience, { source }: SourcePlan): string[] {
-  const { atoms, places, sources } = gate.memory;
+  const { atoms, boundaries, places, sources } = gate.memory;
   const isFolder = source.kind === 'folder';
   const atomsIn = (test: (place: Place) => boolean): number[] =>
     atoms.present(atoms.inPlaces([...places.all()].filter(test).map(({ n }) => n)));
@@ -34,7 +34,7 @@ export function sourceDetails(gate: Gate, person: Audience, { source }: SourcePl
   // Opening a folder also opens the conversations that were held in it.
   const opened = atomsIn((place) => {
     if (source.contained || !place.contained) return false;
-    if (!isFolder) return isOwn(place) && (place.path === '' || !places.isContainedPath(place.path));
+    if (!isFolder) return isOwn(place) && (place.path === '' || !boundaries.isContainedPath(place.path));
     if (!isWithin(place.path, source.path) || staysContained(place)) return false;
     return isOwn(place) || sources.get(place.source).kind === 'folder' || !sources.get(place.source).contained;
   });

@@ -138,11 +138,11 @@ export async function noting(
   const { store, memory } = parts;
   requireEnrolment(store);
   const paths = await touchedBy(memory, audience);
-  const touched = (paths?.some((path) => memory.places.isContainedPath(path)) ?? true) ? CONTAINED : 0;
+  const touched = (paths?.some((path) => memory.boundaries.isContainedPath(path)) ?? true) ? CONTAINED : 0;
   return (tx, { text, kind, corrected }) => {
     const served = servedTo(parts, audience);
     const quoted = pathsIn(memory, { paths: [], phrases: everyPhrase(text) }, audience.path);
-    const quotes = quoted.some((path) => memory.places.isContainedPath(path)) ? CONTAINED : 0;
+    const quotes = quoted.some((path) => memory.boundaries.isContainedPath(path)) ? CONTAINED : 0;
     const terms = new Set(indexTerms(text));
     const restated = served.atoms.filter((n) => noteRestates(terms, new Set(indexTerms(memory.atoms.read(n).text))));
     const { added } = tell(tx, parts, {

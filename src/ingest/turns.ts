@@ -89,11 +89,11 @@ export class Turns {
   }
 
   keep(tx: Transaction, drafts: readonly Draft[], provenance: Provenance): Kept {
-    const { derivations, atoms, places, sightings, transitions } = this.#parts.memory;
+    const { derivations, atoms, boundaries, places, sightings, transitions } = this.#parts.memory;
     const all: Kept = { added: [], known: 0, forgotten: 0 };
     if (drafts.some(({ place }) => place === null)) places.reviewPlaceless(tx, provenance.source, false);
     for (const draft of drafts) {
-      if (places.isSkipped(provenance.source, draft.place)) continue;
+      if (boundaries.isSkipped(provenance.source, draft.place)) continue;
       const { fresh, revised } = this.#fresh(tx, draft, provenance.source);
       const asked = this.#labelsOfRequest(draft);
       const held = (draft.ref !== null && this.#conversation?.atoms.get(draft.ref)) || [];

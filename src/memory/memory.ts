@@ -2,6 +2,7 @@ import { EMBEDDING_MODEL } from '../models/catalogue.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Store } from '../store/store.ts';
 import { Atoms } from './atoms.ts';
+import { Boundaries } from './boundaries.ts';
 import { Corrections } from './corrections.ts';
 import { Departures } from './departures.ts';
 import { Derivations } from './derivations.ts';
@@ -27,6 +28,7 @@ export interface Memory {
   files: Files;
   imports: Imports;
   folders: Folders;
+  boundaries: Boundaries;
   places: Places;
   atoms: Atoms;
   transitions: Transitions;
@@ -47,7 +49,8 @@ export interface Memory {
 export function openMemory(store: Store, clock: Clock): Memory {
   const sources = new Sources(store);
   const folders = new Folders(store);
-  const places = new Places(store, sources, folders);
+  const boundaries = new Boundaries(sources, folders);
+  const places = new Places(store, sources, folders, boundaries);
   places.open();
   const atoms = new Atoms(store, clock);
   const mentions = new Mentions(store);
@@ -67,9 +70,10 @@ export function openMemory(store: Store, clock: Clock): Memory {
   });
   const runs = new Runs(store, clock);
   const transitions = new Transitions({ atoms, mentions, places, derivations, runs });
-  const sightings = new Sightings(store, { folders, places, transitions });
+  const sightings = new Sightings(store, { boundaries, folders, places, transitions });
   return {
     ...{ sources, folders, places, atoms, transitions, derivations, runs, sightings, mentions, vectors, supersession },
+    boundaries,
     files: new Files(store),
     imports: new Imports(store, sources, places, transitions),
     labelQueue: new LabelQueue(store),

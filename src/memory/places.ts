@@ -9,9 +9,11 @@ import { isWithin } from '../platform/paths.ts';
 import { canBeProject, realPath, repositoryOf } from '../platform/repository.ts';
 import { codexProjects } from '../sources/transcripts/codex-projects.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { containedLinkTargets, isContainedInside, isUnderJournal, oncePerFolder } from './containment.ts';
+import type { Boundaries } from './boundaries.ts';
+import { containedLinkTargets, oncePerFolder } from './containment.ts';
 import type { Folder, Folders, Location } from './folders.ts';
 import type { Source, Sources } from './sources.ts';
+
 /** Another path whose protection some words share: one that they were moved from, or that their assistant had looked at. */
 export interface Tie {
   path: string;
@@ -66,6 +68,7 @@ export class Places {
   readonly #store: Store;
   readonly #sources: Sources;
   readonly #folders: Folders;
+  readonly #boundaries: Boundaries;
   readonly #places = new Map<number, Place>();
   readonly #media = new Map<string, Medium>();
   /** The passages of one transaction mostly share their place, so the disk is asked once. */
@@ -77,10 +80,11 @@ export class Places {
   /** Changes whenever a place does. */
   version = 0;
 
-  constructor(store: Store, sources: Sources, folders: Folders) {
+  constructor(store: Store, sources: Sources, folders: Folders, boundaries: Boundaries) {
     this.#store = store;
     this.#sources = sources;
     this.#folders = folders;
+    this.#boundaries = boundaries;
     folders.onChange = (tx, roots) => {
       for (const root of roots) this.#changedRoots.add(root);
       tx.afterCommit(() => this.version++);
@@ -146,7 +150,7 @@ export class Places {
     const repository = repositoryOf(path || '/') ?? around.find((each) => each.repository)?.root ?? null;
     const own = source.kind === 'folder' ? source.path : path;
     const project = repository ?? (own !== '' && canBeProject(own) ? own : null);
-    const isContained = contained || [{ path, folder }, ...ties].some((tie) => this.#isContained(tie));
+    const isContained = contained || [{ path, folder }, ...ties].some((tie) => this.#boundaries.isContainedTie(tie));
     const vanished = this.#hasVanished(source, path, around);
     const n = this.restore(tx, {
       source: source.id,
@@ -183,7 +187,7 @@ export class Places {
   /** Adds a place of another machine. It is contained if it is so there, or by what is contained here. */
   receive(tx: Transaction, place: StoredPlace): number {
     this.#reviewChanged(tx);
-    const contained = place.contained || [place, ...place.ties].some((tie) => this.#isContained(tie));
+    const contained = place.contained || [place, ...place.ties].some((tie) => this.#boundaries.isContainedTie(tie));
     const n = this.restore(tx, { ...place, contained });
     tx.afterCommit(() => this.#load(n));
     return n;
@@ -261,7 +265,9 @@ export class Places {
       .sql<{ n: number; contained: number }>("SELECT n, contained FROM places WHERE source = ? AND path = ''")
       .get(source.id);
     if (!placeless || (placeless.contained && !mayLift)) return;
-    const contained = Number(codexProjects(source.path)?.some((path) => this.isContainedPath(path)) ?? true);
+    const contained = Number(
+      codexProjects(source.path)?.some((path) => this.#boundaries.isContainedPath(path)) ?? true,
+    );
     if (contained === placeless.contained) return;
     tx.sql('UPDATE places SET contained = ? WHERE n = ?').run(contained, placeless.n);
     tx.afterCommit(() => this.#load(placeless.n));
@@ -285,45 +291,10 @@ export class Places {
       ids.add(JSON.parse(tie).folder);
     const roots = new Set(this.#sources.all().flatMap(({ path, skips = [] }) => [path, ...skips]));
     // A contained folder is remembered even when it is empty, so that renaming it opens nothing.
-    this.#folders.prune(tx, ({ id, root }) => ids.has(id) || roots.has(root) || this.#isContainedByPath(root));
-  }
-
-  /** Whether what is said at this path is contained, whichever source it comes from. */
-  isContainedPath(path: string): boolean {
-    return this.#isContainedByPath(path) || this.#wasContained(path, this.#folders.recall(path));
-  }
-
-  /** Whether a source leaves out the conversations held in this folder. One held who knows where may be among them. */
-  isSkipped(source: Source, folder: string | null): boolean {
-    if (!source.skips?.length) return false;
-    const path = folder ? realPath(folder) : '';
-    return this.#skips(source, { path, project: repositoryOf(path || '/'), folders: this.#folders.recall(path) });
-  }
-
-  #skips({ skips = [] }: Source, location: Location): boolean {
-    if (skips.length === 0 || location.path === '') return skips.length > 0;
-    const paths = [...this.#folders.pathsOf(location), location.project ?? ''];
-    return skips.some((root) => paths.some((path) => isWithin(path, root)));
-  }
-
-  #isContainedByPath(path: string): boolean {
-    const roots = this.#sources.foldersOver(path);
-    if (roots.some((root) => root.contained || isContainedInside(root.path, path))) return true;
-    // A removed folder only adds containment.
-    return roots.every(({ state }) => state === 'removed') && isUnderJournal(path);
-  }
-
-  /** Under an earlier name, or in another clone. A folder that the person has opened since has left that behind. */
-  #wasContained(path: string, around: readonly FolderMarks[]): boolean {
-    const others = (folders: readonly FolderMarks[]): string[] => this.#folders.pathsOf({ path, folders }).slice(1);
-    if (others(around).length === 0) return false;
-    const root = this.#sources.rootOf(path);
-    const counted = root?.options?.opened ? around.filter((folder) => folder.root.length > root.path.length) : around;
-    return others(counted).some((other) => this.#isContainedByPath(other));
-  }
-
-  #isContained({ path, folder }: Tie): boolean {
-    return path !== '' && (this.#isContainedByPath(path) || this.#wasContained(path, this.#folders.around(folder)));
+    this.#folders.prune(
+      tx,
+      ({ id, root }) => ids.has(id) || roots.has(root) || this.#boundaries.isContainedByName(root),
+    );
   }
 
   #hasVanished({ kind }: Source, path: string, around: readonly Folder[]): boolean {
@@ -344,7 +315,7 @@ export class Places {
   #reviewChanged(tx: Transaction): void {
     const roots = [...this.#changedRoots];
     this.#changedRoots.clear();
-    if (roots.length > 1 && roots.some((root) => this.#isContainedByPath(root)))
+    if (roots.length > 1 && roots.some((root) => this.#boundaries.isContainedByName(root)))
       this.#decide(tx, (path) => roots.some((root) => isWithin(path, root)));
   }
 
@@ -353,7 +324,7 @@ export class Places {
     const isTouched = oncePerFolder(this.#sources, ({ path, folder }) =>
       this.#folders.pathsOf({ path, folders: this.#folders.around(folder) }).some(isConcerned),
     );
-    const isContained = oncePerFolder(this.#sources, (tie) => this.#isContained(tie));
+    const isContained = oncePerFolder(this.#sources, (tie) => this.#boundaries.isContainedTie(tie));
     for (const place of this.#rows()) {
       const ties: Tie[] = [place, ...JSON.parse(place.ties)];
       if (place.path === '' || (place.contained && !mayLift) || !(place.source === source || ties.some(isTouched)))
@@ -383,7 +354,7 @@ export class Places {
         before.any ||
         containedRows.length > 0 ||
         [...sources.values()].some(({ kind, contained }) => kind === 'folder' && contained),
-      repository: before.repository || [...repositories].some((root) => this.#isContainedByPath(root)),
+      repository: before.repository || [...repositories].some((root) => this.#boundaries.isContainedByName(root)),
     };
     for (const { row, source } of rows) this.#places.set(row.n, this.#placeOf(row, source));
     this.version++;
@@ -411,7 +382,9 @@ export class Places {
       repository: !!row.repository,
       contained: !!row.contained || source.contained || (unknown !== null && this.#anyContained[unknown]),
       removed:
-        source.state === 'removed' || source.state === 'disabled' || this.#skips(source, { path, project, folders }),
+        source.state === 'removed' ||
+        source.state === 'disabled' ||
+        this.#boundaries.skips(source, { path, project, folders }),
       ties: (JSON.parse(row.ties) as Tie[]).map(located),
     };
   }

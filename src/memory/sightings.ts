@@ -5,6 +5,7 @@ import { realPath, repositoryOf } from '../platform/repository.ts';
 import type { Shown } from '../sources/message.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { CONTAINED } from '../text/labels/bits.ts';
+import type { Boundaries } from './boundaries.ts';
 import type { Folders } from './folders.ts';
 import type { Places, Tie } from './places.ts';
 import { Quotations } from './quotations.ts';
@@ -12,6 +13,7 @@ import type { Transitions } from './transitions.ts';
 
 interface Parts {
   folders: Folders;
+  boundaries: Boundaries;
   places: Places;
   transitions: Transitions;
 }
@@ -57,7 +59,7 @@ export class Sightings {
     if (overflows) add.run(file, 'anything', 1, '');
     let any = this.#overtaken.delete(file) || overflows;
     for (const path of paths.filter((path) => !known.get(file, path)).map(realPath)) {
-      const contained = this.#parts.places.isContainedPath(path);
+      const contained = this.#parts.boundaries.isContainedPath(path);
       add.run(file, path, Number(contained), this.#tieAsJson(tx, path));
       any ||= contained;
     }
@@ -153,7 +155,7 @@ export class Sightings {
     const isTied = tx.sql('SELECT 1 FROM shown WHERE file = ? AND tie = ? AND after <= ?').get(file, tie, after);
     tx.sql('INSERT OR REPLACE INTO shown VALUES (?, ?, ?, 0, ?)').run(file, path, after, tie);
     if (tie !== '' && !isTied) this.#tieReplies(tx, file, after);
-    if (this.#parts.places.isContainedPath(path)) this.#contain(tx, file, path, after);
+    if (this.#parts.boundaries.isContainedPath(path)) this.#contain(tx, file, path, after);
   }
 
   /** Contains the replies that followed a tool's look at something in this folder that is contained by now. */
@@ -164,7 +166,7 @@ export class Sightings {
       )
       .all(folder);
     for (const { file, name, after } of rows)
-      if (isWithin(name, folder) && this.#parts.places.isContainedPath(name)) this.#contain(tx, file, name, after);
+      if (isWithin(name, folder) && this.#parts.boundaries.isContainedPath(name)) this.#contain(tx, file, name, after);
   }
 
   #contain(tx: Transaction, file: number, name: string, after: number): void {

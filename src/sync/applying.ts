@@ -87,7 +87,7 @@ async function spreadLabels(parts: ApplyingParts, corrections: readonly NoticeOf
 /** A folder that this machine does not read is contained as a removed source is, in all its clones. */
 function containFolder(parts: ApplyingParts, path: string): void {
   const { memory, clock } = parts;
-  if (memory.places.isContainedPath(path)) return;
+  if (memory.boundaries.isContainedPath(path)) return;
   const inside = memory.sources.own().filter((each) => each.kind === 'folder' && isWithin(each.path, path));
   for (const source of inside)
     if (!source.contained) changeSource(parts, { ...source, contained: true, options: {} }, false);
