@@ -85,11 +85,9 @@ export class Erasing {
     const pace = new Pace(20, 2000);
     let removed = 0;
     for (const { id } of memory.sources.all().filter((source) => memory.forgotten.hasEnded(source)))
-      for (let more = true; more && !this.#stopped; ) {
-        const most = pace.size;
-        const rows = await pace.run(most, () => store.writeUnsynced(() => memory.files.removeSome(id, most)));
-        [more, removed] = [rows === most, removed + rows];
-      }
+      removed += await pace.drain((most) =>
+        this.#stopped ? 0 : store.writeUnsynced(() => memory.files.removeSome(id, most)),
+      );
     return removed;
   }
 

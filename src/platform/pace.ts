@@ -86,6 +86,16 @@ export class Pace {
     return result;
   }
 
+  /** Repeats a batch of at most so many items until one does fewer, and gives how many were done in all. */
+  async drain(batch: (most: number) => number): Promise<number> {
+    for (let all = 0; ; ) {
+      const most = this.size;
+      const done = await this.run(most, () => batch(most));
+      all += done;
+      if (done < most) return all;
+    }
+  }
+
   async each<Item>(items: readonly Item[], batch: (some: Item[]) => void): Promise<void> {
     for (let at = 0; at < items.length; ) {
       const some = items.slice(at, at + this.size);

@@ -61,7 +61,6 @@ export class Postings {
   rebuild(after: (n: number, count: number) => Indexed[]): Promise<void> {
     return this.#rebuilds.take(async () => {
       const store = this.#store;
-      const pace = new Pace(8, 2000);
       const schema = store.sql<string>("SELECT sql FROM sqlite_schema WHERE name = 'postings'").pluck().get();
       this.#dropNext();
       try {
@@ -69,12 +68,9 @@ export class Postings {
           tx.sql(`${schema}`.replace('postings', NEXT)).run();
           tx.sql(`INSERT INTO ${NEXT} (${NEXT}, rank) VALUES ('secure-delete', 1)`).run();
         });
-        for (let isLeft = true; isLeft; ) {
-          const { size } = pace;
-          isLeft = await pace.run(size, () =>
-            store.writeUnsynced((tx) => this.#fill(tx, after(this.#rebuiltTo, size))),
-          );
-        }
+        await new Pace(8, 2000).drain((most) =>
+          store.writeUnsynced((tx) => this.#fill(tx, after(this.#rebuiltTo, most), most)),
+        );
       } finally {
         this.#dropNext();
       }
@@ -93,17 +89,19 @@ export class Postings {
     return n <= this.#rebuiltTo ? ['postings', NEXT] : ['postings'];
   }
 
-  /** With no atom left to add, the next table takes the old one's place, and the answer is false. */
-  #fill(tx: Transaction, atoms: readonly Indexed[]): boolean {
+  /** With the last atoms the next table takes the old one's place, so that none can be added in between. */
+  #fill(tx: Transaction, atoms: readonly Indexed[], most: number): number {
     for (const { atom, terms } of atoms) insert(tx, NEXT, atom, terms);
+    const isWhole = atoms.length < most;
+    if (isWhole) {
+      tx.sql('DROP TABLE postings').run();
+      tx.sql(`ALTER TABLE ${NEXT} RENAME TO postings`).run();
+    }
     tx.afterCommit(() => {
-      this.#rebuiltTo = atoms.at(-1)?.atom ?? 0;
+      this.#rebuiltTo = isWhole ? 0 : (atoms.at(-1) as Indexed).atom;
+      if (isWhole) this.#cache.clear();
     });
-    if (atoms.length > 0) return true;
-    tx.sql('DROP TABLE postings').run();
-    tx.sql(`ALTER TABLE ${NEXT} RENAME TO postings`).run();
-    tx.afterCommit(() => this.#cache.clear());
-    return false;
+    return atoms.length;
   }
 
   #dropNext(): void {

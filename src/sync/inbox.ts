@@ -87,8 +87,7 @@ export class Inbox {
     const pace = new Pace(20, 2000);
     for (const sender of register.senders().filter((each) => !mayStillOffer(each))) {
       store.write((tx) => tx.sql('DELETE FROM sync_taken WHERE sender = ?').run(sender));
-      for (let most = pace.size; ; most = pace.size)
-        if ((await pace.run(most, () => store.writeUnsynced((tx) => register.adopt(tx, sender, most)))) < most) break;
+      await pace.drain((most) => store.writeUnsynced((tx) => register.adopt(tx, sender, most)));
     }
   }
 
