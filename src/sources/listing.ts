@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../contract/answers/sources.ts';
+import { visibleNamesIn } from '../platform/links.ts';
 import type { Scope } from '../platform/scope.ts';
 import { authorStamps, type Checkout, checkoutAt, checkoutOf } from './documents/checkout.ts';
 import { type IgnoreFile, isIgnored, rulesAbove, withRulesOf } from './documents/ignore-rules.ts';
@@ -105,7 +106,10 @@ function add(path: string, listing: Listing, stamps: Stamps): void {
 /** A repository's commit messages are listed as one file, its `.git`. */
 function addCommits(gitDir: string, listing: Listing): void {
   if (!existsSync(join(gitDir, 'objects'))) return;
-  const times = GIT_TRACES.map((name) => statSync(join(gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  const worktrees = visibleNamesIn(join(gitDir, 'worktrees')).map((name) => `worktrees/${name}/logs/HEAD`);
+  const times = [...GIT_TRACES, ...worktrees].map(
+    (name) => statSync(join(gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+  );
   listing.files.push({ path: gitDir, stamp: times.join(':'), modified: Math.max(...times) });
 }
 

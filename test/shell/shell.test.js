@@ -101,6 +101,7 @@ t.test('it narrows at once, asks for each widening and reveal, and installs noth
     [/Go ahead\?|\n.*dory> \S*$/, (shown) => (/Go ahead/.test(shown) ? `y${ENTER}` : ENTER)],
     ...typed('daemon stop', 'setup codex', 'mcp serve', 'shell', 'backup create', 'update --from x'),
     // Ctrl-D is lost if it arrives between two prompts, so the last keys wait until the whole history was shown.
+    // They go past its oldest line to an empty one, where Ctrl-C draws a new prompt.
     [PROMPT, UP.repeat(20)],
     [/permissions set codex/, CTRL_C],
   ]);

@@ -167,6 +167,33 @@ t.test('every repository below a source is followed, however new it is and howev
   t.ok(await comes('after an hour'));
   s.write('code/plain/.git/info/exclude', 'plan.md\n');
   t.ok(await goes('plainer'));
+
+  git('code/plain', 'worktree', 'add', '--quiet', s.path('aside'), '-b', 'sam/digest');
+  for (const subject of ['weekly digest', 'monthly summary']) {
+    await s.idle();
+    commit('aside', `Send a ${subject} to every team lead`);
+    t.ok(await comes(subject), 'a commit in a worktree');
+  }
+});
+
+t.test('commits above a source are noticed, from the first on and after git has tidied up', async (t) => {
+  s.write('mono/docs/plans.md', 'The tariff service moves to its own database.\n');
+  git('mono', 'init', '--quiet');
+  git('mono', 'config', 'user.email', 'sam@example.com');
+  await s.person('source add-root mono/docs --domain work');
+  const { files, sources } = s.services.memory;
+  const { id } = sources.rootOf(s.path('mono/docs'));
+  const stamp = () => files.stamps(id).get(s.path('mono/docs/plans.md'));
+  for (const round of ['first', 'second', 'third']) {
+    s.write('mono/docs/plans.md', `The tariff service moves in the ${round} quarter.\n`);
+    await comes(`${round} quarter`);
+    await s.idle();
+    const uncommitted = stamp();
+    git('mono', 'add', '.');
+    git('mono', 'commit', '-m', 'Plan');
+    t.ok(await eventually(() => stamp() !== uncommitted), round);
+    git('mono', 'gc', '--quiet');
+  }
 });
 
 t.test('a folder that becomes a vault is contained', async (t) => {

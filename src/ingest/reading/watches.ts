@@ -1,15 +1,23 @@
 import { unwatchFile, watch, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { type Event, subscribe } from '@parcel/watcher';
+import type { Checkout } from '../../sources/documents/checkout.ts';
 import { DEPENDENCY_FOLDERS } from '../../sources/listing.ts';
 
 /** Ends a watch. */
 export type Release = () => unknown;
 
 const DEPENDENCIES = DEPENDENCY_FOLDERS.flatMap((name) => [`**/${name}`, `**/${name}/**`]);
-/** Each commit adds a line to the reflog, and `info` holds the repository's own ignore rules. The rest is not watched. */
-const REST_OF_GIT = /(?:^|\/)\.git\/(?!(?:logs(?:\/HEAD)?|info(?:\/exclude)?)$)/;
+/** What is watched in a `.git`: the reflogs, to which each commit adds a line, and the repository's own ignore rules. */
+const IN_GIT = '(?:worktrees(?:/[^/]+)?|(?:worktrees/[^/]+/)?logs(?:/HEAD)?|info(?:/exclude)?)$';
+const REST_OF_GIT = RegExp(String.raw`(?:^|/)\.git/(?!${IN_GIT})`);
+const GIT_PATH = RegExp(String.raw`^(.*)/\.git(?:$|/${IN_GIT})`, 's');
 const POLL_MS = 500;
+
+/** The repository whose `.git` this path of an event is, or lies in. */
+export function repositoryAt(path: string): string | undefined {
+  return GIT_PATH.exec(path)?.[1];
+}
 
 /** Everything below a folder, but for the `ignored` folders. `null` says that the watch has broken. */
 export async function watchTree(
@@ -43,9 +51,16 @@ export function watchOpenFile(path: string, changed: () => void): Release {
   }
 }
 
-/** The commits and ignore rules of a repository that lies outside every watched tree. */
-export function watchRepository(gitDir: string, changed: () => void): Release {
-  const releases = ['logs/HEAD', 'info'].map((name) => watchOpenFile(join(gitDir, name), changed));
+/**
+ * The commits and ignore rules of a checkout that begins above a source. Their folders are watched, since `git gc`
+ * replaces the files. `stale` says that this watch must be made again, as after the first commit.
+ */
+export function watchCheckout({ gitDir }: Checkout, changed: () => void, stale: () => void): Release {
+  const names = ['logs', 'info'];
+  const releases = [
+    watchNames(gitDir, names, stale, stale),
+    ...names.map((name) => watchOpenFile(join(gitDir, name), changed)),
+  ];
   return () => releases.map((release) => release());
 }
 

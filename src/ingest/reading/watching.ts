@@ -11,6 +11,7 @@ import { eachPaced } from '../../platform/pace.ts';
 import { isWithin, type Paths } from '../../platform/paths.ts';
 import { realPath } from '../../platform/repository.ts';
 import { Scope } from '../../platform/scope.ts';
+import { checkoutAt } from '../../sources/documents/checkout.ts';
 import {
   foldersAbove,
   IGNORE_FILES,
@@ -22,7 +23,15 @@ import {
 } from '../../sources/listing.ts';
 import { SERVICE_READERS } from '../../sources/service-readers.ts';
 import type { Reading } from './reading.ts';
-import { type Release, watchDatabase, watchNames, watchOpenFile, watchRepository, watchTree } from './watches.ts';
+import {
+  type Release,
+  repositoryAt,
+  watchCheckout,
+  watchDatabase,
+  watchNames,
+  watchOpenFile,
+  watchTree,
+} from './watches.ts';
 
 interface Parts {
   paths: Paths;
@@ -64,7 +73,6 @@ const NEWEST = 8;
 const MOST_TREES = 32;
 /** Of more changes than this at once, none goes before the backlog for being new. */
 const MOST_LIVE = 100;
-const GIT_PATH = /^(.*)\/\.git(?:\/(?:logs|info)(?:\/[^/]+)?)?$/s;
 
 /** The folder in which a source's files come and go, or its one file. */
 function watchedPath({ kind, path }: Source): string {
@@ -149,7 +157,12 @@ export class Watching {
     releases.set('scans', () => clearInterval(scans));
     try {
       const above = kind === 'folder' ? foldersAbove(path) : [];
-      if (above[0]) releases.set('repository', watchRepository(join(above[0], '.git'), changed));
+      const checkout = above[0] && checkoutAt(above[0]);
+      if (checkout && existsSync(checkout.gitDir))
+        releases.set(
+          'checkout',
+          watchCheckout(checkout, changed, () => this.#renew(source)),
+        );
       for (const folder of above)
         releases.set(
           folder,
@@ -234,7 +247,7 @@ export class Watching {
     return eachPaced(events, ({ type, path }) => {
       if (ended.signal.aborted || left.holds(dirname(path))) return;
       const name = basename(path);
-      const repository = source.kind === 'folder' ? GIT_PATH.exec(path)?.[1] : undefined;
+      const repository = source.kind === 'folder' ? repositoryAt(path) : undefined;
       const ruled = repository ?? (IGNORE_FILES.includes(name) ? dirname(path) : vaultMarkedBy(path));
       if (ruled) this.#scanSoon(watch, ruled);
       else if (/(^|\/)\./.test(relative(watchedPath(source), path))) return;
