@@ -3,6 +3,7 @@ import { counted } from '../contract/plain-text.ts';
 import { type Diagnosis, repaired } from '../contract/repairs.ts';
 import type { Answer } from '../contract/verb-table.ts';
 import type { Gate } from '../gate/gate.ts';
+import type { Erasing } from '../ingest/erasing.ts';
 import { indexFaults, mendIndexes } from '../ingest/index-repair.ts';
 import type { Labelling } from '../ingest/labelling.ts';
 import type { Reading } from '../ingest/reading/reading.ts';
@@ -25,6 +26,7 @@ interface Needs {
   index: RecallIndex;
   gate: Gate;
   labelling: Labelling;
+  erasing: Erasing;
   reading: Reading;
   intents: Intents;
   rateLimits: { open: number };
@@ -73,7 +75,7 @@ async function metricsOf(needs: Needs): Promise<Answer<'metrics'>> {
   };
 }
 
-async function diagnoseIndexes(needs: Needs): Promise<Diagnosis> {
+async function diagnoseIndexes(needs: Needs, cancel: AbortSignal): Promise<Diagnosis> {
   const faults = await indexFaults(needs);
   const { postings, vectors, strayVectors } = faults;
   const wrong = postings === null ? 'cannot be read' : `is wrong for ${counted(postings, 'atom')}`;
@@ -88,7 +90,7 @@ async function diagnoseIndexes(needs: Needs): Promise<Diagnosis> {
   return {
     found: steps.map(([found]) => found).join(' ') || 'The indexes match the stored text.',
     actions: steps.map(([, action]) => action as string),
-    mend: () => mendIndexes(needs, faults),
+    mend: () => mendIndexes(needs, faults, cancel),
   };
 }
 
@@ -102,7 +104,7 @@ function diagnoseClock({ clockWatch }: Needs): Diagnosis {
 export const DIAGNOSTIC_HANDLERS: Handlers<'metrics' | 'repair indexes' | 'repair clock', Needs> = {
   metrics: { run: metricsOf },
   'repair indexes': {
-    run: async (needs, { input }) => repaired('indexes', await diagnoseIndexes(needs), input.apply),
+    run: async (needs, { input, cancel }) => repaired('indexes', await diagnoseIndexes(needs, cancel), input.apply),
   },
   'repair clock': { run: (needs, { input }) => repaired('clock', diagnoseClock(needs), input.apply) },
 };

@@ -1,4 +1,4 @@
-import { systemCode } from '../contract/errors.ts';
+import { DoryError, systemCode } from '../contract/errors.ts';
 import { DUE } from '../memory/label-queue.ts';
 import type { Memory } from '../memory/memory.ts';
 import { EMBEDDING_MODEL } from '../models/catalogue.ts';
@@ -8,6 +8,7 @@ import type { Indexed } from '../recall/postings.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store } from '../store/store.ts';
 import { termsOfPassage } from '../text/passages.ts';
+import type { Erasing } from './erasing.ts';
 import type { Labelling } from './labelling.ts';
 
 interface Parts {
@@ -16,6 +17,7 @@ interface Parts {
   index: RecallIndex;
   models: Models;
   labelling: Labelling;
+  erasing: Erasing;
 }
 
 export interface IndexFaults {
@@ -112,8 +114,19 @@ export async function indexFaults(parts: Parts): Promise<IndexFaults> {
   return { postings, vectors: await withoutVectors(parts), strayVectors: strays };
 }
 
-export async function mendIndexes({ store, memory, index, labelling }: Parts, faults: IndexFaults): Promise<void> {
-  if (faults.postings !== 0) await index.rebuildPostings((n, count) => indexedAfter(store, n, count));
+export async function mendIndexes(parts: Parts, faults: IndexFaults, cancel: AbortSignal): Promise<void> {
+  const { store, memory, index, labelling, erasing } = parts;
+  if (faults.postings !== 0) {
+    await index.rebuildPostings((n, count) => {
+      if (!cancel.aborted) return indexedAfter(store, n, count);
+      throw new DoryError(
+        'OPERATION_REFUSED',
+        'The repair was stopped, and the keyword index is as it was. Run it again.',
+      );
+    });
+    // An erasure stops at an index that cannot be read.
+    await erasing.finish();
+  }
   const exists = store.sql('SELECT 1 FROM atoms WHERE n = ? AND emptied_at IS NULL');
   const pace = new Pace(8, 1000);
   await store.writeEach(pace, faults.strayVectors, (tx, n) => exists.get(n) || index.vectors.remove(tx, n));

@@ -1,14 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { Pace } from '../platform/pace.ts';
 import { Turns } from '../platform/turns.ts';
+import { NEXT_POSTINGS } from '../store/schema.ts';
 import type { Store, Transaction } from '../store/store.ts';
 
 /** Four bytes each. */
 const CACHED_OCCURRENCES = 8_000_000;
 /** What a cached term costs beyond its occurrences, in the same unit. */
 const TERM_OVERHEAD = 64;
-/** The table that a rebuild fills, while the old one goes on answering. */
-const NEXT = 'postings_next';
 
 interface Cached {
   atoms: Uint32Array;
@@ -38,7 +37,7 @@ export class Postings {
 
   constructor(store: Store) {
     this.#store = store;
-    // What a crash or a backup kept of a rebuild would follow no erasure.
+    // A crash may have cut a rebuild short.
     this.#dropNext();
   }
 
@@ -57,7 +56,10 @@ export class Postings {
     });
   }
 
-  /** Makes the lists again, a slice at a time. `after` gives up to `count` atoms with their terms, rising from `n`. */
+  /**
+   * Makes the lists again, a slice at a time, while the old ones go on answering. `after` gives up to `count` atoms with
+   * their terms, rising from `n`.
+   */
   rebuild(after: (n: number, count: number) => Indexed[]): Promise<void> {
     return this.#rebuilds.take(async () => {
       const store = this.#store;
@@ -65,8 +67,8 @@ export class Postings {
       this.#dropNext();
       try {
         store.write((tx) => {
-          tx.sql(`${schema}`.replace('postings', NEXT)).run();
-          tx.sql(`INSERT INTO ${NEXT} (${NEXT}, rank) VALUES ('secure-delete', 1)`).run();
+          tx.sql(`${schema}`.replace('postings', NEXT_POSTINGS)).run();
+          tx.sql(`INSERT INTO ${NEXT_POSTINGS} (${NEXT_POSTINGS}, rank) VALUES ('secure-delete', 1)`).run();
         });
         await new Pace(8, 2000).drain((most) =>
           store.writeUnsynced((tx) => this.#fill(tx, after(this.#rebuiltTo, most), most)),
@@ -86,16 +88,16 @@ export class Postings {
   }
 
   #tablesOf(n: number): string[] {
-    return n <= this.#rebuiltTo ? ['postings', NEXT] : ['postings'];
+    return n <= this.#rebuiltTo ? ['postings', NEXT_POSTINGS] : ['postings'];
   }
 
   /** With the last atoms the next table takes the old one's place, so that none can be added in between. */
   #fill(tx: Transaction, atoms: readonly Indexed[], most: number): number {
-    for (const { atom, terms } of atoms) insert(tx, NEXT, atom, terms);
+    for (const { atom, terms } of atoms) insert(tx, NEXT_POSTINGS, atom, terms);
     const isWhole = atoms.length < most;
     if (isWhole) {
       tx.sql('DROP TABLE postings').run();
-      tx.sql(`ALTER TABLE ${NEXT} RENAME TO postings`).run();
+      tx.sql(`ALTER TABLE ${NEXT_POSTINGS} RENAME TO postings`).run();
     }
     tx.afterCommit(() => {
       this.#rebuiltTo = isWhole ? 0 : (atoms.at(-1) as Indexed).atom;
@@ -105,7 +107,7 @@ export class Postings {
   }
 
   #dropNext(): void {
-    this.#store.sql(`DROP TABLE IF EXISTS ${NEXT}`).run();
+    this.#store.sql(`DROP TABLE IF EXISTS ${NEXT_POSTINGS}`).run();
     this.#rebuiltTo = 0;
   }
 

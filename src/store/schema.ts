@@ -35,3 +35,6 @@ const FIRST = [
 
 /** A store's format is the number of these that it has run. A released one never changes: add the next. */
 export const MIGRATIONS: readonly string[] = [FIRST, FORMAT_2, FORMAT_3];
+
+/** The table that a rebuild of the keyword index fills. It follows erasures only while that runs, so no copy may keep it. */
+export const NEXT_POSTINGS = 'postings_next';

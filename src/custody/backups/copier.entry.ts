@@ -3,6 +3,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { systemCode } from '../../contract/errors.ts';
 import type { Traces } from '../../memory/forgotten.ts';
 import { Remains } from '../../store/remains.ts';
+import { NEXT_POSTINGS } from '../../store/schema.ts';
 import { type Database, isDamage, rawKey, removeDatabase, withEncrypted } from '../../store/sqlite.ts';
 import { unreadableIn } from '../restore/carried.ts';
 import type { Contents, CopierReply, CopierTasks, Keyed } from './copying.ts';
@@ -36,7 +37,8 @@ function copy(from: Keyed, to: Keyed): Contents {
     writeFileSync(to.path, '', { mode: 0o600 });
     reading(from, (db) => db.prepare('VACUUM INTO ?').run(to.path));
     withEncrypted(to.path, Buffer.from(from.key), {}, (db) =>
-      db.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA rekey = ${rawKey(Buffer.from(to.key))}`),
+      db.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
+        DROP TABLE IF EXISTS ${NEXT_POSTINGS}; PRAGMA rekey = ${rawKey(Buffer.from(to.key))}`),
     );
     return inspect(to);
   } catch (error) {
