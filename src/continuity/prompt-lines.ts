@@ -48,6 +48,7 @@ export function linesForPrompt(
 ): Promise<number[]> {
   const { memory } = gate;
   const query = {
+    ...inTime(until),
     question,
     limit: CANDIDATES,
     relevance: 'clear',
@@ -69,7 +70,7 @@ export function linesForPrompt(
     );
     return [...statements.map((n) => memory.supersession.successor(n, reach) ?? n).filter(states), ...outcomes];
   };
-  return inTime((effort) => index.withSignals({ ...query, effort }, gate.atomsFor(audience), choose), until);
+  return index.withSignals(query, gate.atomsFor(audience), choose);
 }
 
 export function linesForFailure({ gate, index }: Searching, audience: Audience, failure: Failure): number[] {

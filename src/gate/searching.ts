@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import type { Domain, Effort, Topic } from '../contract/labels.ts';
 import type { Input } from '../contract/verb-table.ts';
 import type { AtomSet } from '../memory/atom-set.ts';
@@ -18,7 +17,7 @@ export interface Searching {
   clock: Clock;
 }
 
-/** The time to search by keywords, record and reply. */
+/** The time to rank, record and reply. */
 const KEYWORDS_MS = 70;
 
 const talkIn = new WeakMap<AtomSet, AtomSet>();
@@ -30,10 +29,9 @@ function withoutActions({ memory }: Gate, reach: AtomSet): AtomSet {
   return talkIn.get(reach) as AtomSet;
 }
 
-/** Runs a search, by keywords alone if the model is still loading, or busy, when the time until `until` runs short. */
-export async function inTime<Found>(by: (effort: Effort) => Promise<Found>, until: number | undefined): Promise<Found> {
-  const late = until ? [setTimeout(Math.max(1, until - KEYWORDS_MS - Date.now()), null, { ref: false })] : [];
-  return (await Promise.race([by('medium'), ...late])) ?? (await by('low'));
+/** The effort of a search whose answer is due by `until`. */
+export function inTime(until: number | undefined): Pick<Query, 'effort' | 'embeddedBy'> {
+  return { effort: 'medium', embeddedBy: until && until - KEYWORDS_MS };
 }
 
 export async function searchInTime(
@@ -42,9 +40,9 @@ export async function searchInTime(
   asked: Pick<Query, 'question' | 'limit' | 'relevance'>,
   until: number | undefined,
 ): Promise<number[]> {
-  const query = { ...asked, now: clock(), inProject: inCurrentProject(gate.memory, audience) };
+  const query = { ...asked, ...inTime(until), now: clock(), inProject: inCurrentProject(gate.memory, audience) };
   const reach = (): AtomSet => withoutActions(gate, gate.atomsFor(audience));
-  return (await inTime((effort) => index.search({ ...query, effort }, reach), until)).atoms;
+  return (await index.search(query, reach)).atoms;
 }
 
 /** More than the default budget can hold. */

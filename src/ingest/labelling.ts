@@ -8,7 +8,7 @@ import type { Embedding } from '../models/embedder.ts';
 import type { Models } from '../models/models.ts';
 import type { Changes } from '../platform/changes.ts';
 import type { Log } from '../platform/log.ts';
-import { Pace } from '../platform/pace.ts';
+import { afterAnswers, Pace } from '../platform/pace.ts';
 import type { RecallIndex } from '../recall/recall-index.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { labellerVersion } from '../text/labels/labeller.ts';
@@ -164,6 +164,7 @@ export class Labelling implements Follower {
       const slice = round.slice(at, at + this.#pace.size);
       at += slice.length;
       await embedAll(slice);
+      await afterAnswers();
       if (this.#stopped) return;
       await this.#pace.run(slice.length, () =>
         store.writeUnsynced((tx) => judge.judge(tx, slice, this.#versions[floor])),

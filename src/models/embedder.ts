@@ -8,8 +8,8 @@ import { ModelProcess } from './model-process.ts';
 /** Questions are answered one after another, so a pasted file must not hold up the next caller. */
 const QUESTION_CHARACTERS = 2000;
 const PASSAGES_IDLE_MS = 5000;
-/** With so many passages on their way to a process, it never waits for the daemon. */
-const IN_FLIGHT = 2;
+/** With two passages on their way, a process never waits for the daemon. A question must wait for all that are ahead of it. */
+const IN_FLIGHT = { passages: 2, questions: 1 };
 
 /** What one pass of the encoder makes of a text. */
 export interface Embedding {
@@ -72,7 +72,8 @@ export class Embedder {
     const shares = availableParallelism() === 2 && isQuiet();
     for (const process of shares ? [this.#passages, this.#questions] : [this.#passages]) {
       const count = (more: number): unknown => this.#inFlight.set(process, (this.#inFlight.get(process) ?? 0) + more);
-      for (const { text, resolve } of this.#backlog.splice(0, IN_FLIGHT - (this.#inFlight.get(process) ?? 0))) {
+      const most = process === this.#passages ? IN_FLIGHT.passages : IN_FLIGHT.questions;
+      for (const { text, resolve } of this.#backlog.splice(0, most - (this.#inFlight.get(process) ?? 0))) {
         count(1);
         const done = (): void => {
           count(-1);

@@ -41,6 +41,11 @@ export async function giveWay(): Promise<void> {
   await setImmediate();
   // The next hook is a process that has yet to start, and needs a core for that.
   if (!isQuiet()) await setTimeout(REST_MS);
+  await afterAnswers();
+}
+
+/** For a job that has waited for something else, such as a model, and would go on in the middle of a request. */
+export async function afterAnswers(): Promise<void> {
   if (underWay === 0) return;
   await answered.until(() => underWay === 0, { ms: LONGEST_WAIT_MS });
   await setImmediate();

@@ -6,6 +6,8 @@ export interface Query {
   /** The moment that "last week" counts from. */
   now: number;
   limit: number;
+  /** When, on the system's clock, the search stops waiting for a model that is loading or busy, and goes by keywords alone. */
+  embeddedBy?: number;
   /** How sure the ranker must be that a line bears on the question. */
   relevance: 'any' | 'likely' | 'clear';
   inProject: (place: number) => boolean;

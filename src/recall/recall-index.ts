@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Effort } from '../contract/labels.ts';
 import type { AtomColumns } from '../memory/atom-columns.ts';
 import { AtomSet } from '../memory/atom-set.ts';
@@ -122,7 +123,9 @@ export class RecallIndex implements Follower {
     const circumstances = new Circumstances(question, survey, query);
     const byWords = keywords.best(Math.max(FEWEST_SEEDS, query.limit), circumstances);
 
-    const vector = await embedding;
+    const { embeddedBy } = query;
+    const late = embeddedBy ? [setTimeout(Math.max(1, embeddedBy - Date.now()), null, { ref: false })] : [];
+    const vector = await Promise.race([embedding, ...late]);
     const cosines = vector ? this.vectors.similarities(vector, reach, this.#columns.end) : undefined;
     const foreign = cosines !== undefined && isForeign(question.text, keywords, cosines, this.textOf);
     return use({ question, survey, keywords, circumstances, cosines, isForeign: foreign }, byWords);

@@ -6,7 +6,7 @@ import { MOST_PROBLEMS } from '../../memory/files.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Source } from '../../memory/sources.ts';
 import type { Clock } from '../../platform/clock.ts';
-import type { Pace } from '../../platform/pace.ts';
+import { afterAnswers, type Pace } from '../../platform/pace.ts';
 import { type Step, Unreadable } from '../../sources/message.ts';
 import type { Store } from '../../store/store.ts';
 import type { Backfill } from '../backfill.ts';
@@ -159,6 +159,7 @@ export async function* readFile(parts: FileParts, job: FileJob): AsyncGenerator<
     first.catch(() => {});
     yield;
     for (let next = await first; !next.done; next = await steps.next()) {
+      await afterAnswers();
       const step = next.value;
       step.items = step.items.map((draft) => asFirstRead(parts, begun, draft));
       if (step.replaces) origins ??= new Set();
