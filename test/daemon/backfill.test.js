@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import t from 'tap';
 import { backfillText } from '../../src/contract/gate-words.ts';
 import { READY } from '../../src/memory/atom-columns.ts';
@@ -215,4 +216,17 @@ t.test('paced work does every item once, and goes on under a request that never 
   await request;
   t.same(batches.flat(), items);
   t.ok(batches.every(({ length }) => length <= 8));
+});
+
+t.test('labelling does not go on in the middle of a request, unless that takes very long', async (t) => {
+  const { s, release } = await withBacklog(t, [['shop', '2026-05-20', 3]]);
+  const { transitions } = s.services.memory;
+  const labelled = t.capture(transitions, 'relabel', transitions.relabel);
+  const began = performance.now();
+  await ahead(async () => {
+    release();
+    for (let turn = 0; turn < 10; turn++) await setImmediate();
+    t.ok(labelled.calls.length === 0 || performance.now() - began >= 190);
+  });
+  t.ok(await eventually(() => labelled.calls.length > 0));
 });
