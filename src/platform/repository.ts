@@ -35,12 +35,22 @@ export function canBeProject(folder: string): boolean {
   return folder !== '/' && folder !== realHome(homedir());
 }
 
+/** The root of the worktree that holds this path, be it the main one or not. */
+export function worktreeOf(path: string): string | null {
+  for (let folder = path; canBeProject(folder); folder = dirname(folder))
+    if (existsSync(join(folder, '.git'))) return folder;
+  return null;
+}
+
 /** The root of the repository that holds this path, the same from each of its worktrees. */
 export function repositoryOf(path: string): string | null {
-  for (let folder = path; canBeProject(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return mainWorktree(folder);
-  }
-  return null;
+  const worktree = worktreeOf(path);
+  return worktree && mainWorktree(worktree);
+}
+
+/** The git folder that all the worktrees of a repository share, given the one that is a worktree's own. */
+export function commonDirOf(gitDir: string): string {
+  return resolve(gitDir, shortText(join(gitDir, 'commondir')).trim());
 }
 
 const TRUNKS = ['main', 'master', 'trunk', 'develop', 'dev', 'HEAD'];

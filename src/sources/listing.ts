@@ -106,7 +106,9 @@ function add(path: string, listing: Listing, stamps: Stamps): void {
 /** A repository's commit messages are listed as one file, its `.git`. */
 function addCommits(gitDir: string, listing: Listing): void {
   if (!existsSync(join(gitDir, 'objects'))) return;
-  const worktrees = visibleNamesIn(join(gitDir, 'worktrees')).map((name) => `worktrees/${name}/logs/HEAD`);
+  const worktrees = visibleNamesIn(join(gitDir, 'worktrees'))
+    .map((name) => `worktrees/${name}/logs/HEAD`)
+    .filter((name) => existsSync(join(gitDir, name)));
   const times = [...GIT_TRACES, ...worktrees].map(
     (name) => statSync(join(gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
   );

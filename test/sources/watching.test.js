@@ -187,6 +187,7 @@ t.test('commits above a source are noticed, from the first on and after git has 
   for (const round of ['first', 'second', 'third']) {
     s.write('mono/docs/plans.md', `The tariff service moves in the ${round} quarter.\n`);
     await comes(`${round} quarter`);
+    s.services.watching.scanAll();
     await s.idle();
     const uncommitted = stamp();
     git('mono', 'add', '.');
@@ -194,6 +195,38 @@ t.test('commits above a source are noticed, from the first on and after git has 
     t.ok(await eventually(() => stamp() !== uncommitted), round);
     git('mono', 'gc', '--quiet');
   }
+});
+
+t.test('the ignore files of a worktree hold for a source in it, as they do in the main one', async (t) => {
+  s.write('trunk/.gitignore', 'private.md\n');
+  git('trunk', 'init', '--quiet');
+  git('trunk', 'config', 'user.email', 'sam@example.com');
+  git('trunk', 'add', '.');
+  git('trunk', 'commit', '-m', 'Start');
+  s.write('trunk/.git/info/exclude', 'scratch.md\n');
+  for (const [worktree, source] of [
+    ['side', 'side/docs'],
+    ['whole', 'whole'],
+  ]) {
+    git('trunk', 'worktree', 'add', '--quiet', s.path(worktree));
+    for (const name of ['private', 'scratch', 'open'])
+      s.write(`${worktree}/docs/${name}.md`, `The ${name}${worktree} service has a port of its own.\n`);
+    await s.person(`source add-root ${source} --domain work`);
+    await s.idle();
+    t.same(await Promise.all(['private', 'scratch', 'open'].map((name) => holds(name + worktree))), [
+      false,
+      false,
+      true,
+    ]);
+  }
+  s.write('trunk/.git/info/exclude', 'scratch.md\nopen.md\n');
+  t.ok((await goes('openside')) && (await goes('openwhole')));
+});
+
+t.test('a stray file among the worktrees stops no reading', async (t) => {
+  s.write('code/2/.git/worktrees/desktop.ini', '');
+  s.write('code/2/late.md', 'The latecomer service has a queue of its own.\n');
+  t.ok(await comes('latecomer'));
 });
 
 t.test('a folder that becomes a vault is contained', async (t) => {

@@ -1,6 +1,7 @@
 import { unwatchFile, watch, watchFile } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type Event, subscribe } from '@parcel/watcher';
+import { commonDirOf } from '../../platform/repository.ts';
 import type { Checkout } from '../../sources/documents/checkout.ts';
 import { DEPENDENCY_FOLDERS } from '../../sources/listing.ts';
 
@@ -52,15 +53,14 @@ export function watchOpenFile(path: string, changed: () => void): Release {
 }
 
 /**
- * The commits and ignore rules of a checkout that begins above a source. Their folders are watched, since `git gc`
+ * The commits and ignore rules of a checkout whose `.git` lies outside a source. Their folders are watched, since `git gc`
  * replaces the files. `stale` says that this watch must be made again, as after the first commit.
  */
 export function watchCheckout({ gitDir }: Checkout, changed: () => void, stale: () => void): Release {
-  const names = ['logs', 'info'];
-  const releases = [
-    watchNames(gitDir, names, stale, stale),
-    ...names.map((name) => watchOpenFile(join(gitDir, name), changed)),
-  ];
+  const releases = [join(gitDir, 'logs'), join(commonDirOf(gitDir), 'info')].flatMap((folder) => [
+    watchNames(dirname(folder), [basename(folder)], stale, stale),
+    watchOpenFile(folder, changed),
+  ]);
   return () => releases.map((release) => release());
 }
 

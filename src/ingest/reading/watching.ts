@@ -9,7 +9,7 @@ import { MINUTE } from '../../platform/clock.ts';
 import type { Log } from '../../platform/log.ts';
 import { eachPaced } from '../../platform/pace.ts';
 import { isWithin, type Paths } from '../../platform/paths.ts';
-import { realPath } from '../../platform/repository.ts';
+import { realPath, worktreeOf } from '../../platform/repository.ts';
 import { Scope } from '../../platform/scope.ts';
 import { checkoutAt } from '../../sources/documents/checkout.ts';
 import {
@@ -157,8 +157,10 @@ export class Watching {
     releases.set('scans', () => clearInterval(scans));
     try {
       const above = kind === 'folder' ? foldersAbove(path) : [];
-      const checkout = above[0] && checkoutAt(above[0]);
-      if (checkout && existsSync(checkout.gitDir))
+      const top = kind === 'folder' && worktreeOf(path);
+      const checkout = top && checkoutAt(top);
+      // The watch on the tree covers a `.git` that lies in it.
+      if (checkout && existsSync(checkout.gitDir) && !isWithin(checkout.gitDir, path))
         releases.set(
           'checkout',
           watchCheckout(checkout, changed, () => this.#renew(source)),

@@ -2,8 +2,9 @@ import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isWithin } from '../../platform/paths.ts';
-import { repositoryOf } from '../../platform/repository.ts';
+import { commonDirOf, repositoryOf, worktreeOf } from '../../platform/repository.ts';
 import { Unreadable } from '../message.ts';
+import { checkoutAt } from './checkout.ts';
 
 export const IGNORE_FILES = ['.gitignore', '.doryignore'];
 
@@ -31,15 +32,20 @@ function ignoreFile(folder: string, name: string): IgnoreFile[] {
   return [{ folder, rules: ignore().add(lines), forDory: name === '.doryignore' }];
 }
 
+/** The way to git's own ignore file, from a folder at which a checkout begins. A worktree shares its repository's. */
+function excludesOf(folder: string): string[] {
+  const marker = join(folder, '.git');
+  const entry = lstatSync(marker, { throwIfNoEntry: false });
+  const gitDir = entry && (entry.isDirectory() ? marker : checkoutAt(folder)?.gitDir);
+  return gitDir ? [relative(folder, join(commonDirOf(gitDir), 'info/exclude'))] : [];
+}
+
 /**
  * Adds a folder's own ignore files to those above it. The last rule that matches decides, and any .doryignore comes
  * after git's.
  */
 export function withRulesOf(folder: string, above: readonly IgnoreFile[]): IgnoreFile[] {
-  const isRepository = lstatSync(join(folder, '.git'), { throwIfNoEntry: false })?.isDirectory();
-  const own = [...(isRepository ? ['.git/info/exclude'] : []), ...IGNORE_FILES].flatMap((name) =>
-    ignoreFile(folder, name),
-  );
+  const own = [...excludesOf(folder), ...IGNORE_FILES].flatMap((name) => ignoreFile(folder, name));
   return [...above, ...own].sort((first, second) => Number(first.forDory) - Number(second.forDory));
 }
 
@@ -52,7 +58,8 @@ export function isIgnored(path: string, isFolder: boolean, files: readonly Ignor
 
 /** The folders of the repository around a connected one, the outermost first. */
 export function foldersAbove(root: string): string[] {
-  const repository = repositoryOf(root);
+  // A worktree may lie inside the main one, whose rules then hold too.
+  const repository = [repositoryOf(root), worktreeOf(root)].find((top) => top && isWithin(root, top));
   const folders: string[] = [];
   for (let folder = dirname(root); repository && isWithin(folder, repository); folder = dirname(folder))
     folders.unshift(folder);
