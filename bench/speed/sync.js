@@ -7,7 +7,7 @@ import { ATOMS, under, using } from './running.js';
 import { homeWith } from './stores.js';
 import { sentencesIn } from './texts.js';
 
-/** Reading all of them afresh takes most of an hour, so every so many is read, and the time is scaled. */
+/** Reading all of them afresh is slow, so every so many is read, and the time is scaled. */
 const SAMPLED_EVERY = 50;
 const PROMPTS = 20;
 
