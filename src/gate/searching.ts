@@ -18,7 +18,7 @@ export interface Searching {
 }
 
 /** The time to rank, record and reply. */
-const KEYWORDS_MS = 70;
+const RANKING_MS = 70;
 
 const talkIn = new WeakMap<AtomSet, AtomSet>();
 
@@ -31,7 +31,7 @@ function withoutActions({ memory }: Gate, reach: AtomSet): AtomSet {
 
 /** The effort of a search whose answer is due by `until`. */
 export function inTime(until: number | undefined): Pick<Query, 'effort' | 'embeddedBy'> {
-  return { effort: 'medium', embeddedBy: until && until - KEYWORDS_MS };
+  return { effort: 'medium', embeddedBy: until && until - RANKING_MS };
 }
 
 export async function searchInTime(

@@ -72,11 +72,9 @@ function shortText(path: string): string {
 
 /** The branch that is checked out in the worktree that holds this path. */
 export function branchAt(path: string): string | undefined {
-  for (let folder = path; canBeProject(folder); folder = dirname(folder)) {
-    const git = join(folder, '.git');
-    if (!existsSync(git)) continue;
-    const linked = /^gitdir: (.+)/.exec(shortText(git))?.[1];
-    return /^ref: refs\/heads\/(\S+)/.exec(shortText(join(linked ? resolve(folder, linked) : git, 'HEAD')))?.[1];
-  }
-  return undefined;
+  const folder = worktreeOf(path);
+  if (folder === null) return undefined;
+  const git = join(folder, '.git');
+  const linked = /^gitdir: (.+)/.exec(shortText(git))?.[1];
+  return /^ref: refs\/heads\/(\S+)/.exec(shortText(join(linked ? resolve(folder, linked) : git, 'HEAD')))?.[1];
 }
